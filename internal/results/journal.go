@@ -1,0 +1,123 @@
+package results
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"infercard/internal/badinput"
+)
+
+// JournalFile holds the work that the Parquet files do not hold yet. It is also
+// the run's lock, and exists only while a run is open or after a crash.
+const JournalFile = "journal.jsonl"
+
+// ErrLocked means that another process is writing the run.
+var ErrLocked = errors.New("another collect is writing this run")
+
+// An entry is one line of the journal. A level's raw rows come before the level
+// itself, so rows that no level follows were cut short and are dropped.
+type entry struct {
+	Request   *Request   `json:"request,omitempty"`
+	Gap       *Gap       `json:"gap,omitempty"`
+	Telemetry *Telemetry `json:"telemetry,omitempty"`
+	Level     *Level     `json:"level,omitempty"`
+	Answer    *Answer    `json:"answer,omitempty"`
+}
+
+type journal struct {
+	file *os.File
+	size int64 // up to the end of the last whole level or answer
+}
+
+func lockJournal(dir string) (*journal, error) {
+	path := filepath.Join(dir, JournalFile)
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) || err == nil && !stillNamed(file, path) {
+		err = fmt.Errorf("%s: %w; wait for it to end, or stop it", dir, ErrLocked)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &journal{file: file}, nil
+}
+
+// stillNamed is false if the last holder removed the file between our open and our lock.
+func stillNamed(file *os.File, path string) bool {
+	opened, err1 := file.Stat()
+	named, err2 := os.Stat(path)
+	return err1 == nil && err2 == nil && os.SameFile(opened, named)
+}
+
+// replay hands over every whole level and answer, and cuts off a torn end.
+func (j *journal) replay(level func(Measurement), answer func(Answer)) error {
+	reader := bufio.NewReader(j.file)
+	var pending Measurement
+	var offset int64
+	for number := 1; ; number++ {
+		line, err := reader.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return j.file.Truncate(j.size)
+		}
+		var e entry
+		if err == nil {
+			err = json.Unmarshal(line, &e)
+		}
+		if err != nil {
+			return badinput.Errorf("%s:%d: %w; delete this line and those after it to measure their work again", j.file.Name(), number, err)
+		}
+		offset += int64(len(line))
+		switch {
+		case e.Request != nil:
+			pending.Requests = append(pending.Requests, *e.Request)
+		case e.Gap != nil:
+			pending.Gaps = append(pending.Gaps, *e.Gap)
+		case e.Telemetry != nil:
+			pending.Telemetry = append(pending.Telemetry, *e.Telemetry)
+		case e.Level != nil:
+			pending.Level = *e.Level
+			level(pending)
+			pending, j.size = Measurement{}, offset
+		case e.Answer != nil:
+			answer(*e.Answer)
+			j.size = offset
+		}
+	}
+}
+
+// commit appends all that write adds, durably, or nothing.
+func (j *journal) commit(write func(add func(entry))) error {
+	buffer := bufio.NewWriter(j.file)
+	encoder := json.NewEncoder(buffer)
+	var err error
+	write(func(e entry) {
+		if err == nil {
+			err = encoder.Encode(e)
+		}
+	})
+	if err == nil {
+		err = buffer.Flush()
+	}
+	if err == nil {
+		err = j.file.Sync()
+	}
+	if err != nil {
+		return errors.Join(err, j.file.Truncate(j.size))
+	}
+	j.size, err = j.file.Seek(0, io.SeekEnd)
+	return err
+}
+
+func (j *journal) clear() error {
+	j.size = 0
+	return j.file.Truncate(0)
+}

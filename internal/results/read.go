@@ -1,0 +1,142 @@
+package results
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"infercard/internal/badinput"
+)
+
+// The files of a run's folder.
+const (
+	RunFile       = "run.parquet"
+	LevelsFile    = "levels.parquet"
+	RequestsFile  = "requests.parquet"
+	GapsFile      = "gaps.parquet"
+	TelemetryFile = "telemetry.parquet"
+	ScoresFile    = "scores.parquet"
+	SamplesFile   = "samples.parquet"
+	RepliesFolder = "replies"
+)
+
+// Stored is a run's small tables: all that a card needs.
+type Stored struct {
+	Dir    string
+	Run    Run
+	Levels []Level
+	Scores []Score
+}
+
+// Raw is a run's large tables.
+type Raw struct {
+	Requests  []Request
+	Gaps      []Gap
+	Telemetry []Telemetry
+	Samples   []Sample
+	Replies   map[string][]Reply // by task
+}
+
+// Dirs lists the run folders under root, by name. A missing root holds none.
+func Dirs(root string) ([]string, error) {
+	entries, err := os.ReadDir(root)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, badinput.Mark(err)
+	}
+	var dirs []string
+	for _, entry := range entries {
+		dir := filepath.Join(root, entry.Name())
+		if !strings.HasPrefix(entry.Name(), ".") && (exists(dir, RunFile) || exists(dir, LevelsFile) || exists(dir, ScoresFile)) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, nil
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+// Find returns the folder that a user means by a path, a run's id, or a part of only one id.
+func Find(root, name string) (string, error) {
+	for _, dir := range []string{name, filepath.Join(root, name)} {
+		if exists(dir, RunFile) {
+			return dir, nil
+		}
+	}
+	dirs, err := Dirs(root)
+	if err != nil {
+		return "", err
+	}
+	var matches []string
+	for _, dir := range dirs {
+		if strings.Contains(filepath.Base(dir), name) {
+			matches = append(matches, dir)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return "", badinput.Errorf("no run %q in %s; give a run's id or folder, or name its parent with --results", name, root)
+	case 1:
+		return matches[0], nil
+	}
+	return "", badinput.Errorf("%q fits %d runs; give one of:\n  %s", name, len(matches), strings.Join(matches, "\n  "))
+}
+
+// ReadRun reads a folder's run.parquet.
+func ReadRun(dir string) (Run, error) {
+	path := filepath.Join(dir, RunFile)
+	rows, err := ReadTable[Run](path, "format_version")
+	switch {
+	case err != nil:
+		return Run{}, err
+	case len(rows) != 1 || rows[0].RunID == "":
+		return Run{}, badinput.Errorf("%s: must hold one row with a run_id; restore the file or move the run away", path)
+	case rows[0].FormatVersion > FormatVersion:
+		return Run{}, badinput.Errorf("%s: has format version %d and this build reads up to %d; upgrade infercard", path, rows[0].FormatVersion, FormatVersion)
+	}
+	return rows[0], nil
+}
+
+// Read reads a run's small tables. It never writes.
+func Read(dir string) (stored Stored, err error) {
+	stored.Dir = dir
+	if stored.Run, err = ReadRun(dir); err != nil {
+		return stored, err
+	}
+	return stored, errors.Join(
+		readInto(&stored.Levels, stored, LevelsFile, "level_id"),
+		readInto(&stored.Scores, stored, ScoresFile, "metric"))
+}
+
+// ReadRaw reads the run's large tables.
+func (s Stored) ReadRaw() (Raw, error) {
+	raw := Raw{Replies: map[string][]Reply{}}
+	err := errors.Join(
+		readInto(&raw.Requests, s, RequestsFile, "sent_us"),
+		readInto(&raw.Gaps, s, GapsFile, "upper_us"),
+		readInto(&raw.Telemetry, s, TelemetryFile, "at_us"),
+		readInto(&raw.Samples, s, SamplesFile, "outcome"))
+	// Replies are private by default, so a run may well have travelled without them.
+	names, _ := fs.Glob(os.DirFS(s.Dir), RepliesFolder+"/*.parquet")
+	for _, name := range names {
+		var replies []Reply
+		err = errors.Join(err, readInto(&replies, s, name, "response"))
+		raw.Replies[strings.TrimSuffix(filepath.Base(name), ".parquet")] = replies
+	}
+	return raw, err
+}
+
+// readInto takes an absent table as empty, unless run.parquet lists it.
+func readInto[Row any](rows *[]Row, s Stored, name, required string) (err error) {
+	path := filepath.Join(s.Dir, name)
+	if exists(s.Dir, name) {
+		*rows, err = ReadTable[Row](path, required)
+	} else if _, listed := s.Run.Checksums[name]; listed {
+		err = badinput.Errorf("%s: missing, though %s lists it; copy the run's whole folder", path, RunFile)
+	}
+	return err
+}

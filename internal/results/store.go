@@ -1,0 +1,267 @@
+package results
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+)
+
+// A Store is a run that is open for writing. It is not safe for concurrent use.
+//
+// Parquet cannot be appended to, so work goes to the journal first, and Save
+// rebuilds the tables, run.parquet last. Replaying the journal over tables that
+// already hold part of it changes nothing, so a crash at any point loses no work.
+type Store struct {
+	Stored
+	Raw
+	journal  *journal
+	sampleAt map[question]int
+	replyAt  map[question]int
+}
+
+type question struct{ task, id string }
+
+var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Slug reduces any name to a short one that is safe in a path or a URL.
+func Slug(name string) string {
+	slug := notSlug.ReplaceAllString(strings.ToLower(name), "-")
+	if slug = strings.Trim(slug[:min(len(slug), 60)], "-"); slug == "" {
+		return "x"
+	}
+	return slug
+}
+
+// Create starts a new run under root, and gives it an id.
+func Create(root string, run Run, now time.Time) (*Store, error) {
+	name := run.Pair
+	if name == "" {
+		name = path.Base(run.Model) + "-" + run.Precision + "-" + run.Hardware
+	}
+	run.RunID = now.UTC().Format("20060102T150405Z") + "_" + Slug(name) + "_" + strings.ToLower(rand.Text()[:6])
+	run.FormatVersion, run.StartedAt = FormatVersion, now.UTC().Format(TimeLayout)
+	dir := filepath.Join(root, run.RunID)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	journal, err := lockJournal(dir)
+	if err != nil {
+		return nil, err
+	}
+	store := &Store{Stored: Stored{Dir: dir, Run: run}, Raw: Raw{Replies: map[string][]Reply{}}, journal: journal}
+	store.indexAnswers()
+	if err := store.Save(); err != nil {
+		return nil, errors.Join(err, store.Discard())
+	}
+	return store, nil
+}
+
+// TimeLayout is RFC 3339 at a fixed width, so that times sort as text.
+const TimeLayout = "2006-01-02T15:04:05.000Z"
+
+// Open continues a run, with whatever a crash left in its journal.
+func Open(dir string) (*Store, error) {
+	journal, err := lockJournal(dir)
+	if err != nil {
+		return nil, err
+	}
+	store := &Store{journal: journal}
+	if store.Stored, err = Read(dir); err == nil {
+		store.Raw, err = store.ReadRaw()
+	}
+	if err == nil {
+		store.indexAnswers()
+		err = journal.replay(store.putLevel, store.putAnswer)
+	}
+	if err != nil {
+		return nil, errors.Join(err, journal.file.Close())
+	}
+	leftovers, _ := fs.Glob(os.DirFS(dir), ".*.parquet*") // temporary files of a killed Save
+	for _, name := range leftovers {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+	}
+	return store, err
+}
+
+func (s *Store) indexAnswers() {
+	s.sampleAt, s.replyAt = map[question]int{}, map[question]int{}
+	for i, sample := range s.Samples {
+		s.sampleAt[question{sample.Task, sample.ID}] = i
+	}
+	for task, replies := range s.Replies {
+		for i, reply := range replies {
+			s.replyAt[question{task, reply.ID}] = i
+		}
+	}
+}
+
+// AddLevel names a finished level and makes it durable.
+func (s *Store) AddLevel(m Measurement) error {
+	runID, levelID := s.Run.RunID, fmt.Sprintf("%s/%03d", s.Run.RunID, len(s.Levels)+1)
+	m.Level.RunID, m.Level.LevelID = runID, levelID
+	err := s.journal.commit(func(add func(entry)) {
+		for i := range m.Requests {
+			m.Requests[i].RunID, m.Requests[i].LevelID = runID, levelID
+			add(entry{Request: &m.Requests[i]})
+		}
+		for i := range m.Gaps {
+			m.Gaps[i].RunID, m.Gaps[i].LevelID = runID, levelID
+			add(entry{Gap: &m.Gaps[i]})
+		}
+		for i := range m.Telemetry {
+			m.Telemetry[i].RunID, m.Telemetry[i].LevelID = runID, levelID
+			add(entry{Telemetry: &m.Telemetry[i]})
+		}
+		add(entry{Level: &m.Level})
+	})
+	if err == nil {
+		s.putLevel(m)
+	}
+	return err
+}
+
+func (s *Store) putLevel(m Measurement) {
+	id := m.Level.LevelID
+	s.Levels = append(slices.DeleteFunc(s.Levels, func(l Level) bool { return l.LevelID == id }), m.Level)
+	s.Requests = append(slices.DeleteFunc(s.Requests, func(r Request) bool { return r.LevelID == id }), m.Requests...)
+	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(g Gap) bool { return g.LevelID == id }), m.Gaps...)
+	s.Telemetry = append(slices.DeleteFunc(s.Telemetry, func(t Telemetry) bool { return t.LevelID == id }), m.Telemetry...)
+}
+
+// AddAnswer makes an answer durable. It replaces any earlier one to the same question.
+func (s *Store) AddAnswer(a Answer) error {
+	err := s.journal.commit(func(add func(entry)) { add(entry{Answer: &a}) })
+	if err == nil {
+		s.putAnswer(a)
+	}
+	return err
+}
+
+func (s *Store) putAnswer(a Answer) {
+	q := question{a.Sample.Task, a.Sample.ID}
+	a.Sample.RunID = s.Run.RunID
+	s.Samples = upsert(s.Samples, s.sampleAt, q, a.Sample)
+	if a.Reply != nil {
+		a.Reply.RunID = s.Run.RunID
+		s.Replies[q.task] = upsert(s.Replies[q.task], s.replyAt, q, *a.Reply)
+	}
+}
+
+func upsert[Row any](rows []Row, at map[question]int, q question, row Row) []Row {
+	if i, ok := at[q]; ok {
+		rows[i] = row
+		return rows
+	}
+	at[q] = len(rows)
+	return append(rows, row)
+}
+
+// Answer returns what is stored for a question.
+func (s *Store) Answer(task, id string) (a Answer, found bool) {
+	i, found := s.sampleAt[question{task, id}]
+	if !found {
+		return a, false
+	}
+	a.Sample = s.Samples[i]
+	if i, ok := s.replyAt[question{task, id}]; ok {
+		a.Reply = new(s.Replies[task][i])
+	}
+	return a, true
+}
+
+// SetScores replaces a task's scores. They follow from the answers, so they skip the journal.
+func (s *Store) SetScores(task string, scores []Score) {
+	s.Scores = slices.DeleteFunc(s.Scores, func(old Score) bool { return old.Task == task })
+	for _, score := range scores {
+		score.RunID = s.Run.RunID
+		s.Scores = append(s.Scores, score)
+	}
+}
+
+// Save rebuilds the Parquet files, each atomically, and empties the journal.
+func (s *Store) Save() error {
+	s.Run.Checksums = map[string]string{}
+	steps := []func() error{
+		saver(s, RequestsFile, s.Requests), saver(s, GapsFile, s.Gaps), saver(s, TelemetryFile, s.Telemetry),
+	}
+	for _, task := range slices.Sorted(maps.Keys(s.Replies)) {
+		steps = append(steps, saver(s, RepliesFolder+"/"+task+".parquet", s.Replies[task]))
+	}
+	steps = append(steps, saver(s, SamplesFile, s.Samples), saver(s, LevelsFile, s.Levels), saver(s, ScoresFile, s.Scores))
+	if !exists(s.Dir, RunFile) {
+		steps, s.Run.Checksums = nil, nil // so that a crash never leaves tables without their run
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	if _, err := writeTable(s.Dir, RunFile, []Run{s.Run}); err != nil {
+		return err
+	}
+	if err := syncDir(s.Dir); err != nil {
+		return err
+	}
+	return s.journal.clear()
+}
+
+func saver[Row any](s *Store, name string, rows []Row) func() error {
+	return func() (err error) {
+		s.Run.Checksums[name], err = writeTable(s.Dir, name, rows)
+		return err
+	}
+}
+
+func writeTable[Row any](dir, name string, rows []Row) (checksum string, err error) {
+	target := filepath.Join(dir, name)
+	data, err := Encode(rows)
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(target), 0o755)
+	}
+	if err == nil {
+		err = renameio.WriteFile(target, data, 0o644, renameio.WithTempDir(dir))
+	}
+	if err != nil {
+		return "", fmt.Errorf("writing %s: %w", target, err)
+	}
+	return Checksum(data), nil
+}
+
+// Checksum is the digest that run.parquet records of a file.
+func Checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// syncDir makes the renames durable before the journal forgets their content.
+func syncDir(dir string) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// Close saves the run and releases it. If saving fails, the journal stays.
+func (s *Store) Close() error {
+	err := s.Save()
+	if err == nil {
+		err = os.Remove(s.journal.file.Name())
+	}
+	return errors.Join(err, s.journal.file.Close())
+}
+
+// Empty reports whether the run holds no level and no answer.
+func (s *Store) Empty() bool { return len(s.Levels)+len(s.Samples)+len(s.Scores) == 0 }
+
+// Discard removes an empty run.
+func (s *Store) Discard() error { return errors.Join(os.RemoveAll(s.Dir), s.journal.file.Close()) }
