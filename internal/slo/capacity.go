@@ -1,0 +1,33 @@
+package slo
+
+// A Point is a load, in users or requests a second, and its verdict.
+type Point struct {
+	Load    float64
+	Verdict string
+}
+
+// Capacity brackets the highest load within an SLO.
+type Capacity struct {
+	// Known is false when no level has a verdict.
+	Known bool
+	// Max is the highest pass below the lowest fail, or 0.
+	Max float64
+	// FirstFail is the lowest fail, or 0 when none failed and Max is a lower bound.
+	FirstFail float64
+}
+
+// CapacityOf ignores points without a verdict, and passes above a fail.
+func CapacityOf(points []Point) (c Capacity) {
+	for _, p := range points {
+		c.Known = c.Known || p.Verdict != Unknown
+		if p.Verdict == Fail && (c.FirstFail == 0 || p.Load < c.FirstFail) {
+			c.FirstFail = p.Load
+		}
+	}
+	for _, p := range points {
+		if p.Verdict == Pass && (c.FirstFail == 0 || p.Load < c.FirstFail) {
+			c.Max = max(c.Max, p.Load)
+		}
+	}
+	return c
+}

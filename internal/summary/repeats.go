@@ -1,0 +1,73 @@
+package summary
+
+import (
+	"cmp"
+	"slices"
+
+	"infercard/internal/results"
+)
+
+// Load is what tells a profile's levels apart.
+type Load struct {
+	Users, Batch int
+	Rate         float64
+}
+
+// LoadOf returns a level's load, with zero for what does not apply.
+func LoadOf(l results.Level) Load {
+	return Load{Users: int(countOr(l.Users, 0)), Batch: int(countOr(l.Batch, 0)), Rate: orZero(l.Rate)}
+}
+
+// ByLoad groups one profile's levels into repeats of one load, lightest first.
+func ByLoad(levels []results.Level) (groups [][]results.Level) {
+	levels = slices.Clone(levels)
+	slices.SortStableFunc(levels, func(x, y results.Level) int {
+		a, b := LoadOf(x), LoadOf(y)
+		return cmp.Or(a.Batch-b.Batch, a.Users-b.Users, cmp.Compare(a.Rate, b.Rate))
+	})
+	for i, level := range levels {
+		if i == 0 || LoadOf(level) != LoadOf(levels[i-1]) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], level)
+	}
+	return groups
+}
+
+// Merge makes one level of a load's repeats: the first, with each figure's
+// median and each count's sum.
+func Merge(repeats []results.Level) results.Level {
+	merged := repeats[0]
+	if len(repeats) == 1 {
+		return merged
+	}
+	for _, column := range results.Columns[results.Figures]() {
+		values := Values(repeats, column)
+		if len(values) == 0 {
+			continue
+		}
+		value := *Median(values)
+		if column.Summed {
+			value = sum(values)
+		}
+		_ = column.Set(&merged.Figures, value) // a number always fits a numeric column
+	}
+	merged.Failures = map[string]int{}
+	for _, repeat := range repeats {
+		merged.FirstError = cmp.Or(merged.FirstError, repeat.FirstError)
+		for class, count := range repeat.Failures {
+			merged.Failures[class] += count
+		}
+	}
+	return merged
+}
+
+// Values lists a figure over the repeats that have it.
+func Values(repeats []results.Level, figure results.Column) (values []float64) {
+	for i := range repeats {
+		if value := figure.Number(&repeats[i].Figures); value != nil {
+			values = append(values, *value)
+		}
+	}
+	return values
+}
