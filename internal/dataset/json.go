@@ -1,0 +1,85 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+// readJSON takes one array of objects, or objects one after another, whatever the file's ending.
+func readJSON(path string, text io.Reader, visit func(Row) error) error {
+	buffered := bufio.NewReader(text)
+	start, _ := buffered.Peek(buffered.Size()) // a shorter file is fine
+	inArray := bytes.HasPrefix(bytes.TrimSpace(start), []byte("["))
+	source := &lineCounter{source: buffered}
+	decoder := json.NewDecoder(source)
+	if inArray {
+		_, _ = decoder.Token() // the bracket that was just seen
+	}
+	for decoder.More() {
+		place := fmt.Sprintf("%s:%d", path, source.lineAt(decoder))
+		var record json.RawMessage
+		if err := decoder.Decode(&record); err != nil {
+			return fmt.Errorf("%s: %w; mend or remove this record", place, err)
+		}
+		row, err := decodeRow(place, record)
+		if err == nil {
+			err = visit(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if inArray {
+		if _, err := decoder.Token(); err != nil {
+			return fmt.Errorf("%s: the list is not closed; is the file cut short?", path)
+		}
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s:%d: stray text after the last record; remove it", path, source.lineAt(decoder))
+	}
+	return nil
+}
+
+func decodeRow(place string, record []byte) (Row, error) {
+	row := Row{Place: place}
+	if !utf8.Valid(record) {
+		return row, fmt.Errorf("%s: %w", place, errNotUTF8)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(record))
+	decoder.UseNumber()
+	if decoder.Decode(&row.Fields) != nil || row.Fields == nil {
+		return row, fmt.Errorf(`%s: is not an object; write each record as {"name": value}`, place)
+	}
+	return row, nil
+}
+
+// lineCounter follows a decoder through a file, and stops it in a record that is too long.
+type lineCounter struct {
+	source  io.Reader
+	unseen  []byte // read, and not yet passed by the decoder
+	offset  int64  // of unseen in the file
+	newline int    // line ends before it
+}
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	if len(c.unseen) > MaxLineBytes {
+		return 0, fmt.Errorf("a record is over %d MiB", MaxLineBytes>>20)
+	}
+	n, err := c.source.Read(p[:min(len(p), 64<<10)])
+	c.unseen = append(c.unseen, p[:n]...)
+	return n, err
+}
+
+// lineAt returns the line on which the decoder's next value starts.
+func (c *lineCounter) lineAt(decoder *json.Decoder) int {
+	passed := decoder.InputOffset() - c.offset
+	c.newline += bytes.Count(c.unseen[:passed], []byte("\n"))
+	c.unseen, c.offset = c.unseen[passed:], c.offset+passed
+	lead := len(c.unseen) - len(bytes.TrimLeft(c.unseen, ", \t\r\n"))
+	return 1 + c.newline + bytes.Count(c.unseen[:lead], []byte("\n"))
+}

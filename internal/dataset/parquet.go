@@ -1,0 +1,66 @@
+package dataset
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+)
+
+const batchRows = 1024
+
+// readParquet passes each row through JSON, so that lists and structs look as they do in JSONL.
+func readParquet(path string, source *os.File, visit func(Row) error) (err error) {
+	damaged := func(cause any) error {
+		return fmt.Errorf("%s: damaged, or not Parquet (%v); copy or download it again", path, cause)
+	}
+	defer func() { // the Parquet library panics on some damaged files
+		if cause := recover(); cause != nil {
+			err = damaged(cause)
+		}
+	}()
+	opened, err := file.NewParquetReader(source)
+	if err != nil {
+		return damaged(err)
+	}
+	reader, err := pqarrow.NewFileReader(opened, pqarrow.ArrowReadProperties{BatchSize: batchRows}, memory.DefaultAllocator)
+	if err != nil {
+		return damaged(err)
+	}
+	batches, err := reader.GetRecordReader(context.Background(), nil, nil)
+	if err != nil {
+		return damaged(err)
+	}
+	defer batches.Release()
+	for number := 0; batches.Next(); {
+		batch := batches.RecordBatch()
+		for i := range int(batch.NumRows()) {
+			fields := map[string]any{}
+			for c, column := range batch.Columns() {
+				fields[batch.ColumnName(c)] = column.GetOneForMarshal(i)
+			}
+			record, err := json.Marshal(fields)
+			if err != nil {
+				return damaged(err)
+			}
+			number++
+			row, err := decodeRow(fmt.Sprintf("%s: row %d", path, number), record)
+			if err == nil {
+				err = visit(row)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	if err := batches.Err(); err != nil && !errors.Is(err, io.EOF) {
+		return damaged(err)
+	}
+	return nil
+}

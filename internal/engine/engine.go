@@ -1,0 +1,89 @@
+// Package engine knows each serving engine: how to launch it, how it describes
+// itself, how it wants requests, and what it calls its metrics. One file an engine.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"infercard/internal/badinput"
+	"infercard/internal/llm"
+)
+
+// An Engine is a kind of server.
+type Engine struct {
+	Name  string
+	Label string
+	// Simulated marks runs that measured no model.
+	Simulated bool
+
+	ownedBy string
+	// launch is nil for an engine that needs a command from the plan.
+	launch func(Spec) (program []string, flags []flag)
+	// describe adds what the live server says of itself. What it cannot learn stays unknown.
+	describe func(context.Context, *llm.Client, Spec, *Identity)
+	// fingerprint reads the system_fingerprint of a reply.
+	fingerprint func(string, *Identity)
+	// kvInLog finds the KV cache's size, for versions that report it nowhere else.
+	kvInLog *regexp.Regexp
+	// readyPath answers 200 once the model is loaded.
+	readyPath   string
+	exactLength map[string]any
+	thinking    func(on bool) map[string]any
+	oneShot     bool
+	metrics     metricNames
+}
+
+func all() []*Engine { return []*Engine{vllm, llamaCpp, simulator, generic} }
+
+// Named returns the engine that a plan names.
+func Named(name string) (*Engine, error) {
+	var names []string
+	for _, e := range all() {
+		if plain(e.Name) == plain(name) {
+			return e, nil
+		}
+		names = append(names, e.Name)
+	}
+	return nil, fmt.Errorf("unknown engine %q; %s", name, badinput.Suggest(name, names))
+}
+
+func plain(name string) string {
+	return strings.NewReplacer(".", "", "-", "", "_", "").Replace(strings.ToLower(name))
+}
+
+// Label is an engine's name for readers.
+func Label(name string) string {
+	if e, err := Named(name); err == nil {
+		return e.Label
+	}
+	return name
+}
+
+// Default is launched when a plan names no engine and no command.
+func Default() *Engine { return vllm }
+
+// generic is any other server with OpenAI's interface.
+var generic = &Engine{
+	Name:        "openai",
+	Label:       "OpenAI-compatible",
+	readyPath:   "/v1/models",
+	exactLength: ignoreEOS,
+	thinking:    templateThinking,
+}
+
+var ignoreEOS = map[string]any{"ignore_eos": true}
+
+func templateThinking(on bool) map[string]any {
+	return map[string]any{"chat_template_kwargs": map[string]bool{"enable_thinking": on}}
+}
+
+// ReadyPath is the page that answers once a launched server can serve. e may be nil.
+func (e *Engine) ReadyPath() string {
+	if e == nil {
+		return generic.readyPath
+	}
+	return e.readyPath
+}

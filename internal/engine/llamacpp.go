@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"infercard/internal/llm"
+)
+
+var llamaCpp = &Engine{
+	Name:        "llama.cpp",
+	Label:       "llama.cpp",
+	ownedBy:     "llamacpp",
+	launch:      launchLlamaCpp,
+	describe:    describeLlamaCpp,
+	readyPath:   "/health",
+	exactLength: ignoreEOS,
+	thinking:    templateThinking,
+	oneShot:     true,
+	metrics: metricNames{
+		running: []string{"llamacpp:requests_processing"},
+		waiting: []string{"llamacpp:requests_deferred"},
+	},
+}
+
+func launchLlamaCpp(s Spec) ([]string, []flag) {
+	weights := flag{"model", s.File}
+	if s.File == "" {
+		weights = flag{"hf-repo", strings.TrimSuffix(s.Repo+":"+strings.ToUpper(s.Precision), ":")}
+	}
+	context := s.MaxLen
+	if slots, ok := s.Args["parallel"].(int64); ok && !s.hasArg("kv-unified", "kvu") {
+		context *= int(slots) // each slot gets an equal share
+	}
+	flags := set(weights, flag{"alias", s.ServedName}, flag{"host", "127.0.0.1"}, flag{"port", s.Port}, flag{"ctx-size", context}, flag{"metrics", true})
+	if s.Thinking != nil {
+		flags = append(flags, flag{"reasoning", map[bool]string{true: "on", false: "off"}[*s.Thinking]})
+	}
+	return []string{"llama-server"}, flags
+}
+
+// GGUF files are named after their quantisation, and not every build reports it.
+var quantisationInName = regexp.MustCompile(`(?i)[-_.](i?q\d_[0-9a-z]+(?:_[a-z]+)?|b?f16|f32|mxfp4)(?:-\d+-of-\d+)?\.gguf$`)
+
+func describeLlamaCpp(ctx context.Context, client *llm.Client, spec Spec, id *Identity) {
+	var props struct {
+		BuildInfo  string `json:"build_info"`
+		ModelPath  string `json:"model_path"`
+		TotalSlots int    `json:"total_slots"`
+		Slot       struct {
+			Context int `json:"n_ctx"`
+		} `json:"default_generation_settings"`
+	}
+	if client.GetJSON(ctx, "/props", &props) != nil {
+		return
+	}
+	id.Version, id.Slots, id.MaxLen = props.BuildInfo, props.TotalSlots, props.Slot.Context
+	if match := quantisationInName.FindStringSubmatch(props.ModelPath); match != nil {
+		id.Precision = strings.ToLower(match[1])
+	}
+	// The server does not say whether its slots share one pool. Only its flags tell.
+	switch {
+	case id.Slots == 1, spec.Launched && (spec.hasArg("kv-unified", "kvu") || len(spec.Command) == 0 && !spec.hasArg("parallel", "np")):
+		id.KVTokens = id.MaxLen
+	case spec.Launched && spec.hasArg("parallel", "np"):
+		id.KVTokens = id.MaxLen * id.Slots
+	}
+}

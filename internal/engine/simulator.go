@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"infercard/internal/llm"
+	"infercard/internal/sim"
+)
+
+// Self, as the first word of a command, means the running program.
+const Self = "infercard"
+
+var simulator = &Engine{
+	Name:        "simulator",
+	Label:       "Simulator",
+	Simulated:   true,
+	ownedBy:     sim.OwnedBy,
+	launch:      launchSimulator,
+	describe:    describeSimulator,
+	readyPath:   "/health",
+	exactLength: ignoreEOS,
+	metrics:     vllmMetrics,
+}
+
+func launchSimulator(s Spec) ([]string, []flag) {
+	return []string{Self, "simulate"}, set(flag{"model", cmp.Or(s.ServedName, s.Repo)}, flag{"port", s.Port}, flag{"max-len", s.MaxLen})
+}
+
+func describeSimulator(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
+	var info map[string]any
+	if client.GetJSON(ctx, "/server_info", &info) != nil {
+		return
+	}
+	for name, value := range info {
+		id.Settings[name] = FormatValue(value)
+		if slices.Contains([]string{"ttft", "itl", "prefill", "slowdown"}, name) {
+			id.Settings[name] = time.Duration(whole(id.Settings[name])).String()
+		}
+	}
+	id.Slots, id.KVTokens = whole(id.Settings["slots"]), whole(id.Settings["kv-tokens"])
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+
+	"infercard/internal/llm"
+)
+
+var vllm = &Engine{
+	Name:        "vllm",
+	Label:       "vLLM",
+	ownedBy:     "vllm",
+	launch:      launchVLLM,
+	describe:    describeVLLM,
+	fingerprint: fingerprintVLLM,
+	kvInLog:     regexp.MustCompile(`KV cache size: ([\d,]+) tokens`),
+	readyPath:   "/health",
+	exactLength: ignoreEOS,
+	thinking:    templateThinking,
+	metrics:     vllmMetrics,
+}
+
+var vllmMetrics = metricNames{
+	running: []string{"vllm:num_requests_running"},
+	waiting: []string{"vllm:num_requests_waiting"},
+}
+
+func launchVLLM(s Spec) ([]string, []flag) {
+	flags := set(
+		flag{"", cmp.Or(s.File, s.Repo)},
+		flag{"revision", s.HubRevision()},
+		flag{"served-model-name", s.ServedName},
+		flag{"host", "127.0.0.1"},
+		flag{"port", s.Port},
+		flag{"max-model-len", s.MaxLen},
+		flag{"tensor-parallel-size", s.TP},
+		flag{"pipeline-parallel-size", s.PP},
+		flag{"data-parallel-size", s.DP},
+		flag{"enable-expert-parallel", s.EP > 1},
+	)
+	flags = append(flags, precisionFlags(s)...)
+	if s.Thinking != nil {
+		flags = append(flags, flag{"default-chat-template-kwargs", map[string]bool{"enable_thinking": *s.Thinking}})
+	}
+	return []string{"vllm", "serve"}, flags
+}
+
+func describeVLLM(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
+	var version struct{ Version string }
+	if client.GetJSON(ctx, "/version", &version) == nil {
+		id.Version = version.Version
+	}
+	text, err := client.Get(ctx, "/metrics")
+	if err != nil {
+		return
+	}
+	page, _ := ParsePage(text) // a page that cannot be read leaves the cache unknown
+	engines := page["vllm:cache_config_info"]
+	if len(engines) == 0 {
+		return
+	}
+	cache := engines[0].Labels
+	// The token count is for one data-parallel engine; the block count is already summed.
+	id.KVTokens = cmp.Or(whole(cache["kv_cache_size_tokens"])*len(engines), whole(cache["num_gpu_blocks"])*whole(cache["block_size"]))
+	for label, setting := range map[string]string{
+		"gpu_memory_utilization": "gpu-memory-utilization", "cache_dtype": "kv-cache-dtype", "enable_prefix_caching": "enable-prefix-caching",
+	} {
+		if value := cache[label]; value != "" && value != "None" {
+			id.Settings[setting] = strings.ToLower(value)
+		}
+	}
+}
+
+var vllmDegree = regexp.MustCompile(`-(tp|pp|dp)(\d+)`)
+
+// fingerprintVLLM reads vllm-VERSION[-tpN][-ppN][-dpN][-ep]-HASH, which leaves out degrees of 1.
+func fingerprintVLLM(fingerprint string, id *Identity) {
+	if !strings.HasPrefix(fingerprint, "vllm-"+id.Version+"-") {
+		return
+	}
+	degrees := map[string]int{"tp": 1, "pp": 1, "dp": 1}
+	for _, match := range vllmDegree.FindAllStringSubmatch(fingerprint, -1) {
+		degrees[match[1]] = whole(match[2])
+	}
+	id.TP, id.PP, id.DP, id.EP = degrees["tp"], degrees["pp"], degrees["dp"], 1
+	if strings.Contains(fingerprint, "-ep-") {
+		id.EP = id.TP * id.DP
+	}
+}

@@ -1,0 +1,91 @@
+package llm
+
+import "bytes"
+
+// Usage is the server's own count of a request's tokens. What it did not say is -1.
+type Usage struct{ Input, Output, Cached int }
+
+var noUsage = Usage{-1, -1, -1}
+
+// A chunk is what one event says. Its slices point into the event.
+type chunk struct {
+	hasToken    bool
+	finish      []byte
+	fingerprint []byte
+	usage       Usage
+	isError     bool
+}
+
+func parseChunk(event []byte) (c chunk, ok bool) {
+	c.usage = noUsage
+	s := scanner{data: event}
+	if !s.enter('{') {
+		return c, false
+	}
+	for s.more() {
+		switch string(s.key()) {
+		case "choices":
+			for inside := s.enter('['); inside && s.more(); {
+				c.readChoice(&s)
+			}
+		case "usage":
+			c.usage.read(&s)
+		case "system_fingerprint":
+			c.fingerprint = s.text()
+		case "error":
+			c.isError = !bytes.HasPrefix(s.value(), []byte("null")) || c.isError
+		case "object":
+			c.isError = string(s.text()) == "error" || c.isError
+		default:
+			s.value()
+		}
+	}
+	return c, !s.bad
+}
+
+func (c *chunk) readChoice(s *scanner) {
+	for inside := s.enter('{'); inside && s.more(); {
+		switch string(s.key()) {
+		case "delta":
+			c.readDelta(s)
+		case "text":
+			c.hasToken = len(s.text()) > 0 || c.hasToken
+		case "finish_reason":
+			c.finish = s.text()
+		default:
+			s.value()
+		}
+	}
+}
+
+func (c *chunk) readDelta(s *scanner) {
+	for inside := s.enter('{'); inside && s.more(); {
+		switch string(s.key()) {
+		case "content", "reasoning", "reasoning_content":
+			c.hasToken = len(s.text()) > 0 || c.hasToken
+		default:
+			s.value()
+		}
+	}
+}
+
+func (u *Usage) read(s *scanner) {
+	for inside := s.enter('{'); inside && s.more(); {
+		switch string(s.key()) {
+		case "prompt_tokens":
+			u.Input = s.count()
+		case "completion_tokens":
+			u.Output = s.count()
+		case "prompt_tokens_details":
+			for details := s.enter('{'); details && s.more(); {
+				if string(s.key()) == "cached_tokens" {
+					u.Cached = s.count()
+				} else {
+					s.value()
+				}
+			}
+		default:
+			s.value()
+		}
+	}
+}

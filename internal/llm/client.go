@@ -1,0 +1,121 @@
+// Package llm speaks to a model server: requests out, streams in. It knows the wire only.
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const (
+	maxPageBytes = 16 << 20
+	// Servers drop idle connections after 5 s, and Go does not replay a POST on a dead one.
+	idleTimeout = 4 * time.Second
+	// DefaultSilence is how long a request may go without an event.
+	DefaultSilence = 10 * time.Minute
+)
+
+// A DialFunc opens a connection. Tests give one that stays in memory.
+type DialFunc func(ctx context.Context, network, address string) (net.Conn, error)
+
+// Client is one server. It is safe for concurrent use.
+type Client struct {
+	// Base is the server's root, without /v1.
+	Base string
+	Key  string
+	HTTP *http.Client
+	// Silence is the longest wait for a stream's next event.
+	Silence time.Duration
+	// OneShot is for a server that offers keep-alive, then closes after every stream.
+	OneShot bool
+}
+
+// NewClient returns a client for a URL that BaseURL has checked. A nil dial uses the network.
+func NewClient(base, key string, dial DialFunc) *Client {
+	transport := &http.Transport{
+		DialContext:         dial, // setting it also keeps HTTP/2, with its shared connection, off
+		MaxIdleConnsPerHost: 1 << 16,
+		IdleConnTimeout:     idleTimeout,
+		TLSHandshakeTimeout: 10 * time.Second,
+		DisableCompression:  true,
+	}
+	if dial == nil {
+		transport.DialContext = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	return &Client{Base: base, Key: key, HTTP: &http.Client{Transport: transport}, Silence: DefaultSilence}
+}
+
+// BaseURL reduces the ways in which people write a server's address to its root.
+func BaseURL(address string) (string, error) {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+		return "", errors.New("is not a server's address; write it like http://localhost:8000")
+	case u.User != nil || u.RawQuery != "":
+		return "", errors.New("holds credentials or a query; put the key in a variable and name that with key_env or --key-env")
+	}
+	base := u.Scheme + "://" + u.Host + u.EscapedPath()
+	for _, suffix := range []string{"/", "/chat/completions", "/completions", "/embeddings", "/v1"} {
+		base = strings.TrimSuffix(base, suffix)
+	}
+	return base, nil
+}
+
+func (c *Client) newRequest(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.Base+path, body)
+	if err != nil {
+		return nil, err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if c.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Key)
+	}
+	request.Close = c.OneShot
+	return request, nil
+}
+
+// Get returns a page's body. Its errors are of the type *Failure.
+func (c *Client) Get(ctx context.Context, path string) ([]byte, error) {
+	request, err := c.newRequest(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.HTTP.Do(request)
+	if err != nil {
+		return nil, connectionFailure(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return nil, statusFailure(response)
+	}
+	page, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
+	if err != nil {
+		return nil, connectionFailure(err)
+	}
+	return page, nil
+}
+
+// GetJSON decodes a page into out.
+func (c *Client) GetJSON(ctx context.Context, path string, out any) error {
+	page, err := c.Get(ctx, path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(page, out); err != nil {
+		return fmt.Errorf("%s is not the JSON that was expected: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package llm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+const (
+	startBufferBytes = 2 << 10
+	// MaxLineBytes is the longest line that a stream may hold.
+	MaxLineBytes = 16 << 20
+)
+
+var errLongLine = fmt.Errorf("a line of the stream is over %d MiB", MaxLineBytes>>20)
+
+// lines splits a stream, and knows when each line's last byte arrived.
+// The time is taken once for each read, before any parsing.
+type lines struct {
+	source   io.Reader
+	now      func() time.Time
+	buffer   []byte
+	start    int // of the bytes not yet returned
+	searched int // how many of those are known to hold no line end
+	arrived  time.Time
+	err      error
+}
+
+func (l *lines) reset(source io.Reader, now func() time.Time) {
+	if l.buffer == nil {
+		l.buffer = make([]byte, 0, startBufferBytes)
+	}
+	*l = lines{source: source, now: now, buffer: l.buffer[:0]}
+}
+
+// next returns a line that is valid until the next call.
+func (l *lines) next() ([]byte, error) {
+	for {
+		rest := l.buffer[l.start:]
+		if end := bytes.IndexByte(rest[l.searched:], '\n'); end >= 0 {
+			line := rest[:l.searched+end]
+			l.start, l.searched = l.start+len(line)+1, 0
+			return bytes.TrimSuffix(line, []byte("\r")), nil
+		}
+		if errors.Is(l.err, io.EOF) && len(rest) > 0 {
+			l.start, l.searched = len(l.buffer), 0
+			return rest, nil
+		}
+		if l.err != nil {
+			return nil, l.err
+		}
+		l.searched = len(rest)
+		l.fill()
+	}
+}
+
+func (l *lines) fill() {
+	if l.start > 0 {
+		l.buffer, l.start = l.buffer[:copy(l.buffer, l.buffer[l.start:])], 0
+	}
+	held := len(l.buffer)
+	if held >= MaxLineBytes {
+		l.err = errLongLine
+		return
+	}
+	if held == cap(l.buffer) {
+		l.buffer = append(make([]byte, 0, 2*held), l.buffer...)
+	}
+	n, err := l.source.Read(l.buffer[held:cap(l.buffer)])
+	if n > 0 {
+		l.arrived = l.now()
+	}
+	l.buffer, l.err = l.buffer[:held+n], err
+}

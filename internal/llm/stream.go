@@ -1,0 +1,176 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+// A Result is what happened to one request.
+type Result struct {
+	// First and Last are when the first and last tokens came; zero if none did.
+	Sent, First, Last, End time.Time
+	// Chunks counts the events that carried tokens.
+	Chunks int
+	Usage  Usage
+	// Fingerprint is the last system_fingerprint, where some engines describe themselves.
+	Fingerprint string
+	// Failure is nil if the request was served or cancelled.
+	Failure   *Failure
+	Cancelled bool
+}
+
+// A Stream sends one request at a time and times its tokens. Reusing it for the
+// next request reuses its buffer, so that an ordinary chunk allocates nothing.
+type Stream struct {
+	Client *Client
+	// OnToken, if set, is called for each chunk that carries tokens.
+	OnToken func(arrived time.Time)
+
+	lines lines
+	quiet atomic.Int64 // when the last event came, as a time.Duration since the request was sent
+}
+
+var errSilence = errors.New("silence")
+
+// Do sends the request and reads its stream to the end. It never retries.
+func (s *Stream) Do(ctx context.Context, request Request) Result {
+	watched, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	result := Result{Usage: noUsage}
+	prepared, err := s.Client.newRequest(watched, http.MethodPost, request.Path, bytes.NewReader(request.Body))
+	if err != nil {
+		result.Failure = connectionFailure(err)
+		return result
+	}
+	result.Sent = time.Now()
+	s.watchSilence(watched, result.Sent, cancel)
+	result.Failure = s.exchange(prepared, &result)
+	result.End = time.Now()
+
+	broken := result.Failure != nil && (result.Failure.Class == Connection || result.Failure.Class == CutStream || result.Failure.Class == Timeout)
+	switch {
+	case broken && errors.Is(context.Cause(watched), errSilence):
+		result.Failure = &Failure{Class: Timeout, Message: fmt.Sprintf("the server was silent for %v", s.Client.Silence)}
+	case broken && ctx.Err() != nil:
+		result.Failure, result.Cancelled = nil, true
+	}
+	return result
+}
+
+// watchSilence wakes only when the limit could have passed, so a chunk costs no timer.
+func (s *Stream) watchSilence(ctx context.Context, sent time.Time, cancel context.CancelCauseFunc) {
+	s.quiet.Store(0)
+	var timer atomic.Pointer[time.Timer]
+	var check func()
+	check = func() {
+		left := s.Client.Silence - (time.Since(sent) - time.Duration(s.quiet.Load()))
+		if left <= 0 {
+			cancel(errSilence)
+		} else if ctx.Err() == nil {
+			timer.Store(time.AfterFunc(left, check))
+		}
+	}
+	check()
+	context.AfterFunc(ctx, func() {
+		if running := timer.Load(); running != nil {
+			running.Stop()
+		}
+	})
+}
+
+func (s *Stream) exchange(request *http.Request, result *Result) *Failure {
+	response, err := s.Client.HTTP.Do(request)
+	if err != nil {
+		return connectionFailure(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return statusFailure(response)
+	}
+	if failure := s.read(response.Body, time.Now, result); failure != nil {
+		return failure
+	}
+	// The connection is reused only once its body has ended. Do not wait long for that.
+	giveUp := time.AfterFunc(100*time.Millisecond, func() { response.Body.Close() })
+	defer giveUp.Stop()
+	_, _ = io.Copy(io.Discard, response.Body)
+	return nil
+}
+
+// read takes a stream as served if it has tokens, a finish reason, a proper end and no error.
+func (s *Stream) read(body io.Reader, now func() time.Time, result *Result) *Failure {
+	s.lines.reset(body, now)
+	var finished, sawEvent bool
+	for {
+		line, err := s.lines.next()
+		if err != nil {
+			return endOfStream(err, sawEvent, finished, result)
+		}
+		event, isData := bytes.CutPrefix(line, []byte("data:"))
+		if !isData {
+			if message, isError := bytes.CutPrefix(line, []byte("error:")); isError {
+				return &Failure{Class: ErrorEvent, Message: ErrorMessage(message)}
+			}
+			continue // comments keep a connection open, but do not end a silence
+		}
+		sawEvent = true
+		s.quiet.Store(int64(s.lines.arrived.Sub(result.Sent)))
+		if event = bytes.TrimSpace(event); string(event) == "[DONE]" {
+			return endOfStream(io.EOF, sawEvent, finished, result)
+		} else if len(event) == 0 {
+			continue
+		}
+		c, ok := parseChunk(event)
+		switch {
+		case !ok && s.lines.err != nil:
+			return &Failure{Class: CutStream, Message: "the stream ended inside an event"}
+		case !ok:
+			return &Failure{Class: BadStream, Message: "an event is not a JSON object: " + ErrorMessage(event)}
+		case c.isError:
+			return &Failure{Class: ErrorEvent, Message: ErrorMessage(event)}
+		case string(c.finish) == "abort" || string(c.finish) == "error":
+			return &Failure{Class: ErrorEvent, Message: "the server ended the reply with the reason " + string(c.finish)}
+		}
+		finished = finished || len(c.finish) > 0
+		s.record(c, result)
+	}
+}
+
+func (s *Stream) record(c chunk, result *Result) {
+	if c.usage.Input > 0 || c.usage.Output > 0 { // Ollama sends zeros until the last chunk
+		result.Usage, result.Fingerprint = c.usage, string(c.fingerprint)
+	}
+	if !c.hasToken {
+		return
+	}
+	if result.Chunks == 0 {
+		result.First = s.lines.arrived
+	}
+	result.Last = s.lines.arrived
+	result.Chunks++
+	if s.OnToken != nil {
+		s.OnToken(s.lines.arrived)
+	}
+}
+
+func endOfStream(err error, sawEvent, finished bool, result *Result) *Failure {
+	switch {
+	case errors.Is(err, errLongLine):
+		return &Failure{Class: BadStream, Message: err.Error()}
+	case !errors.Is(err, io.EOF):
+		return &Failure{Class: CutStream, Message: "the stream broke: " + err.Error()}
+	case !sawEvent:
+		return &Failure{Class: BadStream, Message: "the reply is not a stream of events"}
+	case !finished:
+		return &Failure{Class: CutStream, Message: "the stream ended with no finish reason"}
+	case result.Chunks == 0:
+		return &Failure{Class: NoOutput, Message: "the reply held no text"}
+	}
+	return nil
+}

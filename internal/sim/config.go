@@ -1,0 +1,93 @@
+// Package sim is a model server with known timing and faults. It has no model:
+// it exists to test the measuring, and to try the tool without a GPU.
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"infercard/internal/badinput"
+)
+
+// OwnedBy is how the simulator names itself in /v1/models, so that its runs are marked.
+const OwnedBy = "infercard-simulator"
+
+// TemplateTokens is what the chat template adds to a prompt.
+const TemplateTokens = 8
+
+// Faults that a request can be given.
+const (
+	FaultHTTP  = "http-error"
+	FaultEvent = "error-event"
+	FaultCut   = "cut-stream"
+	FaultHang  = "hang"
+	FaultEmpty = "no-output"
+)
+
+// FaultNames lists the faults.
+func FaultNames() []string { return []string{FaultHTTP, FaultEvent, FaultCut, FaultHang, FaultEmpty} }
+
+// Config sets a simulator's behaviour. A zero limit is no limit.
+type Config struct {
+	Model string `json:"-"`
+	Key   string `json:"-"`
+	// TTFT is the time from admission to the first token, and ITL between tokens.
+	TTFT time.Duration `json:"ttft"`
+	ITL  time.Duration `json:"itl"`
+	// Prefill is the time for each prompt token. Prompts are read one at a time.
+	Prefill time.Duration `json:"prefill,omitempty"`
+	// Slowdown is added to each gap for every other request that is running.
+	Slowdown time.Duration `json:"slowdown,omitempty"`
+	Slots    int           `json:"slots,omitempty"`
+	KVTokens int           `json:"kv-tokens,omitempty"`
+	MaxLen   int           `json:"max-len,omitempty"`
+	// TokensPerChunk packs tokens, as speculative decoding does.
+	TokensPerChunk int `json:"tokens-per-chunk,omitempty"`
+	// Faults gives a fault to every Nth request.
+	Faults map[string]int `json:"faults,omitempty"`
+
+	// EarlyRole sends the role chunk before queueing, rather than with the first token.
+	EarlyRole bool `json:"early-role,omitempty"`
+	// CRLF, Comments and SplitBytes vary a stream's bytes without changing its meaning.
+	CRLF       bool `json:"crlf,omitempty"`
+	Comments   bool `json:"comments,omitempty"`
+	SplitBytes int  `json:"split-bytes,omitempty"`
+
+	// Reply, if set, scripts the text for a conversation's last message.
+	Reply func(question string) string `json:"-"`
+}
+
+// ParseFault reads "NAME" or "NAME:N", which is the fault on every Nth request.
+func ParseFault(text string) (name string, every int, err error) {
+	name, count, hasCount := strings.Cut(text, ":")
+	if !slices.Contains(FaultNames(), name) {
+		return "", 0, fmt.Errorf("unknown fault %q; %s", name, badinput.Suggest(name, FaultNames()))
+	}
+	if !hasCount {
+		return name, 1, nil
+	}
+	if every, err = strconv.Atoi(count); err != nil || every < 1 {
+		return "", 0, fmt.Errorf("%q needs a count of 1 or more, as in %s:10", text, name)
+	}
+	return name, every, nil
+}
+
+func (c Config) faultFor(request int) string {
+	for _, name := range FaultNames() {
+		if every := c.Faults[name]; every > 0 && request%every == 0 {
+			return name
+		}
+	}
+	return ""
+}
+
+// longest is the context length: no request may outgrow the whole KV cache.
+func (c Config) longest() int {
+	if c.KVTokens > 0 && (c.MaxLen == 0 || c.KVTokens < c.MaxLen) {
+		return c.KVTokens
+	}
+	return c.MaxLen
+}

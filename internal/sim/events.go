@@ -1,0 +1,95 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+)
+
+// An eventWriter writes one request's stream.
+type eventWriter struct {
+	config  Config
+	to      http.ResponseWriter
+	chat    bool
+	pending []byte
+	started bool
+	// The event for the last text is kept, since most replies repeat one word.
+	lastText  string
+	lastEvent []byte
+}
+
+func (e *eventWriter) add(event []byte) {
+	end := "\n"
+	if e.config.CRLF {
+		end = "\r\n"
+	}
+	if e.config.Comments {
+		e.pending = append(e.pending, ": keep-alive"+end+end...)
+	}
+	e.pending = append(append(append(append(e.pending, "data: "...), event...), end...), end...)
+}
+
+func (e *eventWriter) flush() {
+	if !e.started {
+		e.to.Header().Set("Content-Type", "text/event-stream")
+		e.started = true
+	}
+	for part := range slices.Chunk(e.pending, cmp.Or(e.config.SplitBytes, len(e.pending)+1)) {
+		_, _ = e.to.Write(part) // a client that has gone shows in the request's context
+		e.to.(http.Flusher).Flush()
+	}
+	e.pending = e.pending[:0]
+}
+
+func (e *eventWriter) chunk(fields object) []byte {
+	fields["id"], fields["object"], fields["created"], fields["model"] = "chatcmpl-0123456789abcdef", "chat.completion.chunk", 1, e.config.Model
+	encoded, _ := json.Marshal(fields) // text, numbers and maps always encode
+	return encoded
+}
+
+func (e *eventWriter) choice(delta object, finish any) []byte {
+	choice := object{"index": 0, "logprobs": nil, "finish_reason": finish}
+	if e.chat {
+		choice["delta"] = delta
+	} else {
+		choice["text"] = cmp.Or(delta["content"], any(""))
+	}
+	return e.chunk(object{"choices": []object{choice}})
+}
+
+func (e *eventWriter) role() { e.add(e.choice(object{"role": "assistant", "content": ""}, nil)) }
+
+func (e *eventWriter) text(text string) {
+	if e.lastEvent == nil || text != e.lastText {
+		e.lastText, e.lastEvent = text, e.choice(object{"content": text}, nil)
+	}
+	e.add(e.lastEvent)
+}
+
+func (e *eventWriter) end(j job) {
+	e.add(e.choice(object{}, j.finish))
+	e.add(e.chunk(object{"choices": []object{}, "usage": j.usage()}))
+	e.add([]byte("[DONE]"))
+	e.flush()
+}
+
+// inject breaks the stream as the fault says, and reports whether it did.
+func (e *eventWriter) inject(ctx context.Context, fault string) bool {
+	switch fault {
+	case FaultEvent:
+		e.add([]byte(`{"error":{"message":"simulated fault","code":500}}`))
+		e.add([]byte("[DONE]"))
+		e.flush()
+	case FaultCut:
+		e.flush()
+		panic(http.ErrAbortHandler) // net/http's way to drop a connection
+	case FaultHang:
+		e.flush()
+		<-ctx.Done()
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,154 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const (
+	maxRequestBytes = 64 << 20
+	// naturalLength is where a reply ends unless ignore_eos holds it open.
+	naturalLength = 16
+)
+
+type request struct {
+	Model    string
+	Prompt   string
+	Messages []struct{ Content string }
+	Stream   bool
+	// OpenAI has two names for the limit.
+	MaxTokens           int  `json:"max_tokens"`
+	MaxCompletionTokens int  `json:"max_completion_tokens"`
+	IgnoreEOS           bool `json:"ignore_eos"`
+}
+
+// A job is a request that has been accepted.
+type job struct {
+	input, cached, output int
+	scripted              []string
+	finish, fault         string
+}
+
+func (j job) token(i int) string {
+	if j.scripted != nil {
+		return j.scripted[i]
+	}
+	return " word"
+}
+
+func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
+	var asked request
+	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&asked); err != nil {
+		refuse(w, http.StatusBadRequest, "bad request body: %v", err)
+		return
+	}
+	chat := strings.Contains(r.URL.Path, "chat")
+	j := s.accept(asked, chat)
+	switch longest := s.config.longest(); {
+	case asked.Model != s.config.Model:
+		refuse(w, http.StatusNotFound, "the model %q does not exist", asked.Model)
+	case longest > 0 && j.input+j.output > longest:
+		refuse(w, http.StatusBadRequest, "the context holds %d tokens, and the request needs %d", longest, j.input+j.output)
+	case j.fault == FaultHTTP:
+		refuse(w, http.StatusInternalServerError, "simulated fault")
+	case asked.Stream:
+		s.stream(r.Context(), &eventWriter{config: s.config, to: w, chat: chat}, j)
+	default:
+		var text strings.Builder
+		if s.run(r.Context(), j, func(i int) bool { text.WriteString(j.token(i)); return true }) {
+			choice := object{"index": 0, "finish_reason": j.finish, "text": text.String(), "message": object{"role": "assistant", "content": text.String()}}
+			answer(w, http.StatusOK, object{"model": s.config.Model, "choices": []object{choice}, "usage": j.usage()})
+		}
+	}
+}
+
+func (s *Server) accept(asked request, chat bool) job {
+	j := job{fault: s.config.faultFor(int(s.requests.Add(1))), output: naturalLength, finish: "stop"}
+	prompt, question := asked.Prompt, asked.Prompt
+	for _, message := range asked.Messages {
+		prompt, question = prompt+" "+message.Content, message.Content
+	}
+	j.input, j.cached = s.cache.lookUp(prompt)
+	if chat {
+		j.input += TemplateTokens
+	}
+	if s.config.Reply != nil && !asked.IgnoreEOS {
+		j.scripted = strings.SplitAfter(s.config.Reply(question), " ")
+		j.output = len(j.scripted)
+	}
+	if limit := cmp.Or(asked.MaxCompletionTokens, asked.MaxTokens); limit > 0 && (asked.IgnoreEOS || limit < j.output) {
+		j.output, j.finish = limit, "length"
+	}
+	return j
+}
+
+func (j job) usage() object {
+	return object{
+		"prompt_tokens": j.input, "completion_tokens": j.output, "total_tokens": j.input + j.output,
+		"prompt_tokens_details": object{"cached_tokens": j.cached},
+	}
+}
+
+// run calls emit when each token is due. Deadlines are absolute, so lateness does not add up.
+func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (finished bool) {
+	seq := s.scheduler.enqueue(j.input)
+	defer s.scheduler.release(seq)
+	if !seq.await(ctx) {
+		return false
+	}
+	due := s.scheduler.prefill(j.input - j.cached)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for i := range j.output {
+		if i > 0 {
+			gap, preempted := s.scheduler.grow(seq)
+			if preempted {
+				if !seq.await(ctx) {
+					return false
+				}
+				due = s.scheduler.prefill(j.input + i)
+			}
+			due = due.Add(gap)
+		}
+		timer.Reset(time.Until(due))
+		select {
+		case <-timer.C:
+		case <-ctx.Done():
+			return false
+		}
+		if !emit(i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Server) stream(ctx context.Context, out *eventWriter, j job) {
+	if s.config.EarlyRole {
+		out.role()
+		out.flush()
+	}
+	packed := ""
+	finished := s.run(ctx, j, func(i int) bool {
+		if i == 0 && !s.config.EarlyRole {
+			out.role()
+		}
+		if i == j.output/2 && out.inject(ctx, j.fault) {
+			return false
+		}
+		packed += j.token(i)
+		if j.fault != FaultEmpty && ((i+1)%max(1, s.config.TokensPerChunk) == 0 || i == j.output-1) {
+			out.text(packed)
+			out.flush()
+			packed = ""
+		}
+		return true
+	})
+	if finished {
+		out.end(j)
+	}
+}

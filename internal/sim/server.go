@@ -1,0 +1,83 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+)
+
+// Server is the simulator, as an http.Handler. Its metrics have vLLM's names.
+type Server struct {
+	config    Config
+	routes    *http.ServeMux
+	scheduler scheduler
+	cache     prefixCache
+	requests  atomic.Int64
+}
+
+// New returns a simulator.
+func New(config Config) *Server {
+	config.Model = cmp.Or(config.Model, "simulated-model")
+	s := &Server{config: config, routes: http.NewServeMux(), scheduler: scheduler{config: config}}
+	s.routes.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
+	s.routes.HandleFunc("GET /v1/models", s.models)
+	s.routes.HandleFunc("GET /server_info", s.info)
+	s.routes.HandleFunc("GET /metrics", s.metrics)
+	s.routes.HandleFunc("POST /v1/chat/completions", s.generate)
+	s.routes.HandleFunc("POST /v1/completions", s.generate)
+	return s
+}
+
+// Requests counts the generation requests received so far.
+func (s *Server) Requests() int { return int(s.requests.Load()) }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.config.Key != "" && strings.HasPrefix(r.URL.Path, "/v1/") && r.Header.Get("Authorization") != "Bearer "+s.config.Key {
+		refuse(w, http.StatusUnauthorized, "invalid API key")
+		return
+	}
+	s.routes.ServeHTTP(w, r)
+}
+
+type object = map[string]any
+
+func answer(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // a client that has gone needs no answer
+}
+
+func refuse(w http.ResponseWriter, status int, format string, args ...any) {
+	answer(w, status, object{"error": object{"message": fmt.Sprintf(format, args...), "code": status}})
+}
+
+func (s *Server) models(w http.ResponseWriter, _ *http.Request) {
+	model := object{"id": s.config.Model, "object": "model", "owned_by": OwnedBy, "max_model_len": s.config.longest()}
+	answer(w, http.StatusOK, object{"object": "list", "data": []object{model}})
+}
+
+func (s *Server) info(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, s.config) }
+
+func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) {
+	var page strings.Builder
+	add := func(name, kind string, value any) {
+		fmt.Fprintf(&page, "# TYPE vllm:%s %s\nvllm:%[1]s %[3]v\n", name, kind, value)
+	}
+	s.scheduler.mu.Lock()
+	add("num_requests_running", "gauge", s.scheduler.running)
+	add("num_requests_waiting", "gauge", len(s.scheduler.waiting))
+	add("num_preemptions_total", "counter", s.scheduler.preemptions)
+	if s.config.KVTokens > 0 {
+		add("kv_cache_usage_perc", "gauge", float64(s.scheduler.kvUsed)/float64(s.config.KVTokens))
+	}
+	s.scheduler.mu.Unlock()
+	s.cache.mu.Lock()
+	add("prefix_cache_queries_total", "counter", s.cache.queries)
+	add("prefix_cache_hits_total", "counter", s.cache.hits)
+	s.cache.mu.Unlock()
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4")
+	fmt.Fprint(w, page.String())
+}

@@ -1,0 +1,69 @@
+package workload
+
+import (
+	_ "embed"
+	"errors"
+	"slices"
+	"strings"
+)
+
+//go:embed words.txt
+var commonWords string
+
+const (
+	// firstWord is fixed because tokenizers split a word differently with no space before it.
+	firstWord = "Describe"
+	// wordsPerProbe keeps a probe within the smallest of contexts.
+	wordsPerProbe = 64
+	fewestWords   = 16
+)
+
+// ErrNoCount means that the server does not say how long a prompt was.
+var ErrNoCount = errors.New("the server reports no token counts")
+
+// A Vocabulary holds words that a server counts as one token each. With them, a
+// prompt of any exact length needs no local tokenizer.
+type Vocabulary struct {
+	Words []string
+	// Template is the length of a prompt of the first word alone, or 0 if that is not known.
+	Template int
+}
+
+// Calibrate finds a server's vocabulary. count returns its length for a prompt.
+// On ErrNoCount it returns the best guess along with that error.
+func Calibrate(count func(prompt string) (int, error)) (Vocabulary, error) {
+	candidates := strings.Fields(commonWords)
+	template, err := count(firstWord)
+	if err != nil {
+		return Vocabulary{Words: candidates}, err
+	}
+	v := Vocabulary{Template: template}
+	var sift func(words []string) error
+	sift = func(words []string) error {
+		n, err := count(firstWord + " " + strings.Join(words, " "))
+		switch {
+		case err != nil:
+			return err
+		case n == template+len(words):
+			v.Words = append(v.Words, words...)
+		case len(words) > 1:
+			if err := sift(words[:len(words)/2]); err != nil {
+				return err
+			}
+			return sift(words[len(words)/2:])
+		}
+		return nil
+	}
+	for words := range slices.Chunk(candidates, wordsPerProbe) {
+		if err := sift(words); err != nil {
+			return v, err
+		}
+		if len(v.Words) == 0 {
+			break // a count that ignores words will not improve
+		}
+	}
+	if len(v.Words) < fewestWords {
+		return Vocabulary{Words: candidates}, ErrNoCount
+	}
+	return v, nil
+}
