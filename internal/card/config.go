@@ -1,0 +1,98 @@
+package card
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"infercard/internal/engine"
+	"infercard/internal/results"
+)
+
+// A Fact is a line of the configuration block.
+type Fact struct{ Label, Value string }
+
+// Configuration lists what was measured. The main facts are always there, with a dash if unknown.
+func (c Card) Configuration() []Fact {
+	run := c.Run
+	stored := func(name string) Fact {
+		column := results.ColumnNamed[results.Run](name)
+		return Fact{column.Label, Text(column, &run)}
+	}
+	facts := []Fact{
+		{"Model", join(" @ ", run.Model, shortHash(run.Revision))},
+		{"Precision", strings.ToUpper(run.Precision)},
+		{"Max model length", strings.TrimSuffix(stored("max_len").Value, " tokens")},
+		{"Thinking mode", onOff(run.Thinking)},
+		{"Machine", join(" ", run.Machine, c.spot(run.Machine != ""))},
+		{"Engine", c.Engine()},
+		{"Driver / CUDA", join(" / ", run.Driver, run.CUDA)},
+		stored("kv_cache_tokens"),
+		{"Parallelism", join(" ", width("TP", run.TP), width("PP", run.PP), width("DP", run.DP), width("EP", run.EP))},
+		{"Price", c.Price()},
+		{"Git commit", shortHash(run.GitCommit)},
+		{"Run date", c.Date()},
+	}
+	for i := range facts {
+		facts[i].Value = cmp.Or(facts[i].Value, Dash)
+	}
+	for _, extra := range []Fact{stored("gpu_name"), stored("slots"), stored("startup_s"), {"Settings", c.Settings()}, stored("tool"), stored("run_id")} {
+		if extra.Value != Dash && extra.Value != "" {
+			facts = append(facts, extra)
+		}
+	}
+	return facts
+}
+
+// Engine names the engine and its version.
+func (c Card) Engine() string { return join(" ", engine.Label(c.Run.Engine), c.Run.EngineVersion) }
+
+// Price gives the hourly price with its kind and date, or nothing.
+func (c Card) Price() string {
+	if c.Run.PricePerHour == nil {
+		return ""
+	}
+	price := join(" ", Format("USD/h", *c.Run.PricePerHour), c.spot(true))
+	return join(" on ", price, c.Run.PriceDate)
+}
+
+// Settings lists the engine's other settings.
+func (c Card) Settings() string {
+	settings := c.Run.SettingsMap()
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		parts = append(parts, join("=", name, settings[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (c Card) spot(shown bool) string {
+	if shown && orZero(c.Run.Spot) {
+		return "(spot)"
+	}
+	return ""
+}
+
+func onOff(value *bool) string {
+	switch {
+	case value == nil:
+		return ""
+	case *value:
+		return "On"
+	}
+	return "Off"
+}
+
+func width(kind string, n *int) string {
+	if n == nil {
+		return ""
+	}
+	return fmt.Sprint(kind, *n)
+}
+
+var longHash = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28,}\b`)
+
+func shortHash(text string) string { return longHash.ReplaceAllString(text, "$1") }

@@ -1,0 +1,68 @@
+package card
+
+import (
+	"slices"
+
+	"infercard/internal/results"
+	"infercard/internal/slo"
+	"infercard/internal/summary"
+)
+
+// A Level is one load of a profile, with the columns that derive from its figures.
+type Level struct {
+	results.Level
+	TokSUser       *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed."`
+	TokensPerJoule *float64 `json:"tokens_per_joule" label:"Tokens/J" unit:"tok/J" better:"higher" doc:"Output tokens over the GPUs' energy in the same window."`
+	USDPerMTok     *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load."`
+	Verdict        string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing."`
+	Limits         string   `json:"slo_limits" doc:"The limits that the level was judged by."`
+	Broken         []string `json:"broken_limits" doc:"The columns whose limits are broken, as a JSON list."`
+	Warnings       []string `json:"warnings" doc:"Codes of the doubts about the level, as a JSON list."`
+	Repeats        int      `json:"repeats" doc:"Measurements merged into the row: figures are their medians, and counts their sums."`
+
+	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
+}
+
+// MarshalJSON writes every column.
+func (l Level) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), nil }
+
+func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Level {
+	l := Level{Level: summary.Merge(repeats), Limits: limits.String(), Repeats: len(repeats), Spread: spread(repeats)}
+	gap := l.ITL.P50
+	if slo.Packed(l.Figures) {
+		gap = l.TPOT.P50
+	}
+	l.TokSUser = ratio(new(1000.0), gap, 1)
+	l.TokensPerJoule = ratio(l.OutputTokS, l.Watts, 1)
+	l.USDPerMTok = ratio(pricePerHour, l.OutputTokS, 1e6/3600)
+	if limits != nil {
+		l.Verdict, l.Broken = limits.Judge(l.Figures)
+	}
+	for _, w := range warnings {
+		if w.applies(l.Level, limits) {
+			l.Warnings = append(l.Warnings, w.code)
+		}
+	}
+	return l
+}
+
+// ratio is nil unless both figures are known and the result is finite.
+func ratio(over, under *float64, scale float64) *float64 {
+	if over == nil || under == nil || *under <= 0 {
+		return nil
+	}
+	return finite(*over / *under * scale)
+}
+
+func spread(repeats []results.Level) map[string][2]float64 {
+	if len(repeats) < 2 {
+		return nil
+	}
+	ranges := map[string][2]float64{}
+	for _, column := range results.Columns[results.Figures]() {
+		if values := summary.Values(repeats, column); len(values) > 1 && !column.Summed {
+			ranges[column.Name] = [2]float64{slices.Min(values), slices.Max(values)}
+		}
+	}
+	return ranges
+}

@@ -1,0 +1,60 @@
+// Package terminal prints cards and progress as text.
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"infercard/internal/card"
+)
+
+// Card prints a run's card.
+func Card(w io.Writer, c card.Card) error {
+	var out page
+	out.line(c.Title())
+	out.line(c.Subtitle())
+	for _, notice := range c.Notices() {
+		out.line("! " + notice)
+	}
+	out.heading("Configuration")
+	for _, fact := range c.Configuration() {
+		out.line(fmt.Sprintf("  %-18s%s", fact.Label, fact.Value))
+	}
+	if c.Run.LaunchCommand != "" {
+		out.heading("Launch command")
+		out.line("  " + c.Run.LaunchCommand)
+	}
+	for _, profile := range c.Profiles {
+		out.profile(profile)
+	}
+	if accuracy := c.Accuracy(); len(accuracy.Rows) > 0 {
+		out.heading("Accuracy")
+		out.table(accuracy)
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// page gathers text. All of it passes through line, which cleans it.
+type page struct{ strings.Builder }
+
+func (p *page) line(text string) { p.WriteString(strings.TrimRight(Clean(text), " ") + "\n") }
+
+func (p *page) heading(text string) {
+	p.line("")
+	p.line(text)
+}
+
+func (p *page) profile(profile card.Profile) {
+	p.heading(profile.Name)
+	if len(profile.Levels) > 0 {
+		p.line("Max concurrent users: " + profile.Capacity() + " " + profile.Conditions())
+	}
+	for _, note := range profile.Notes {
+		p.line("! " + note)
+	}
+	if len(profile.Levels) > 0 {
+		p.table(profile.Table())
+	}
+}
