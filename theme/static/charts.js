@@ -1,0 +1,60 @@
+// Draws the charts whose options a page embeds as JSON, in the page's own colours.
+"use strict";
+(() => {
+  /** @param {string} name a custom property of site.css */
+  const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+  /** @param {number} value */
+  const tick = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
+
+  /**
+   * A node, because ECharts would read a string as HTML.
+   * @param {{name: string}} point
+   */
+  const tooltip = (point) => Object.assign(document.createElement("span"), { textContent: point.name });
+
+  /** @param {any} options ECharts options with one x and one y axis, which gain their style in place */
+  function style(options) {
+    const [x] = options.xAxis;
+    const [y] = options.yAxis;
+    for (const axis of [x, y]) {
+      axis.axisLabel = { color: colour("quiet"), formatter: tick, hideOverlap: true };
+      axis.nameTextStyle = { color: colour("quiet") };
+      axis.axisLine = axis.axisTick = { show: false };
+      axis.splitLine = { lineStyle: { color: colour("rule") } };
+    }
+    Object.assign(x, { nameLocation: "middle", nameGap: 26, logBase: 2 });
+    options.color = [colour("accent")];
+    options.textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
+    options.grid = { left: 56, right: 16, top: 34, bottom: 44 };
+    options.tooltip = {
+      confine: true,
+      formatter: tooltip,
+      backgroundColor: colour("panel"),
+      textStyle: { color: colour("ink"), fontSize: 12 },
+    };
+    for (const series of options.series) {
+      series.symbolSize = 8;
+      for (const point of series.data) {
+        if (point.symbol === "triangle") point.itemStyle = { color: colour("fail") };
+      }
+      if (series.markLine) {
+        Object.assign(series.markLine, {
+          symbol: "none",
+          silent: true,
+          lineStyle: { color: colour("ink"), type: "dashed" },
+          label: { formatter: "{b}", position: "insideStartTop", color: colour("ink") },
+        });
+      }
+    }
+    return options;
+  }
+
+  for (const element of document.querySelectorAll(".chart")) {
+    const chart = echarts.init(/** @type {HTMLElement} */ (element), null, { renderer: "svg" });
+    const draw = () => chart.setOption(style(JSON.parse(element.nextElementSibling?.textContent ?? "")), true);
+    draw();
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+    new ResizeObserver(() => chart.resize()).observe(element);
+  }
+})();

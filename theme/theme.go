@@ -1,0 +1,39 @@
+// Package theme holds the site's templates, styles and scripts.
+package theme
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// The chart runtime: its place in a theme, and a public copy of the version that package.json pins.
+const (
+	Runtime          = "runtime/echarts.min.js"
+	RuntimeURL       = "https://cdn.jsdelivr.net/npm/echarts@6.1.0/dist/echarts.min.js"
+	RuntimeIntegrity = "sha384-C2iskrW/uPW46KzOjrvJIQo4YkV8lkD+QS0CrDN18IIPIpT/g2USu8bTP3nvmIAD"
+)
+
+//go:embed templates static runtime
+var builtIn embed.FS
+
+// A Folder overrides the built-in theme file by file. It may be absent, or empty for none.
+type Folder string
+
+// Read returns the folder's file of this name, or else the built-in one.
+func (f Folder) Read(name string) ([]byte, error) {
+	if f != "" {
+		if data, err := os.ReadFile(filepath.Join(string(f), name)); !errors.Is(err, fs.ErrNotExist) {
+			return data, err
+		}
+	}
+	return builtIn.ReadFile(name)
+}
+
+// Static lists the files that every site gets as they are.
+func Static() []string {
+	names, _ := fs.Glob(builtIn, "static/*") // fails only on a bad pattern
+	return names
+}
