@@ -1,0 +1,76 @@
+package load
+
+import (
+	"context"
+	"time"
+
+	"infercard/internal/llm"
+	"infercard/internal/results"
+	"infercard/internal/summary"
+)
+
+// A sender has one request in flight at a time. It keeps that request's gaps as
+// counts by bucket, so its memory does not grow with the tokens streamed.
+type sender struct {
+	run    *Run
+	id     int
+	stream llm.Stream
+	used   bool
+
+	previous time.Time
+	inWindow int
+	gaps     map[int]int
+}
+
+func (r *Run) newSender(id int) *sender {
+	s := &sender{run: r, id: id, gaps: map[int]int{}}
+	s.stream.Client, s.stream.OnToken = r.level.Client, s.onToken
+	return s
+}
+
+func (s *sender) onToken(arrived time.Time) {
+	if !s.previous.IsZero() {
+		s.gaps[summary.GapBucket(micros(arrived.Sub(s.previous)))]++
+	}
+	s.previous = arrived
+	if s.run.window.holds(s.run.at(arrived)) {
+		s.inWindow++
+	}
+}
+
+func (s *sender) send(ctx context.Context, index int) results.Request {
+	request, prompt := s.run.level.Request(index)
+	s.previous, s.inWindow = time.Time{}, 0
+	clear(s.gaps)
+	s.run.begin(s.id, !s.used)
+	s.used = true
+	result := s.stream.Do(ctx, request)
+
+	sent := s.run.at(result.Sent)
+	row := results.Request{
+		ScheduledUS: sent, SentUS: sent, EndUS: s.run.at(result.End), Outcome: results.OK,
+		Chunks: result.Chunks, ChunksInWindow: s.inWindow,
+		AskedInput: positive(prompt.InputTokens), AskedOutput: positive(prompt.OutputTokens),
+		InputTokens: positive(result.Usage.Input), OutputTokens: positive(result.Usage.Output),
+	}
+	if result.Usage.Cached >= 0 {
+		row.CachedTokens = new(result.Usage.Cached)
+	}
+	if result.Chunks > 0 {
+		row.FirstUS, row.LastUS = new(s.run.at(result.First)), new(s.run.at(result.Last))
+	}
+	if result.Cancelled {
+		row.Outcome = results.Cancelled
+	} else if result.Failure != nil {
+		row.Outcome, row.Error = result.Failure.Class, result.Failure.Error()
+	}
+	s.run.finish(s.id, row, s.gaps)
+	return row
+}
+
+func positive(n int) *int {
+	if n <= 0 {
+		return nil
+	}
+	return &n
+}

@@ -1,0 +1,238 @@
+package evals
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"infercard/evals/internal/scorer"
+	"infercard/internal/badinput"
+	"infercard/internal/dataset"
+)
+
+// shotSeed fixes random shots, so that every model gets the same prompts.
+const shotSeed = 1234
+
+// A Message is one turn of a conversation.
+type Message struct{ Role, Content string }
+
+// A Question is one row of a task, ready to ask and to grade.
+type Question struct {
+	ID      string
+	Index   int
+	Subject string
+	// Messages is empty in an exam that was prepared only to grade.
+	Messages []Message
+	gold     string
+	graders  []scorer.Grader
+}
+
+// An Exam is a task with all of its questions.
+type Exam struct {
+	Task      *Task
+	Questions []Question
+	origin    string
+}
+
+// Prepare fetches a task's data and builds every question, so that a bad row
+// is found before any server starts.
+func (t *Task) Prepare(ctx context.Context, source Source) (*Exam, error) {
+	exam, rows, err := t.prepareKeys(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	examples, err := t.readShots(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		if exam.Questions[i].Messages, err = t.messages(exam.Questions[i], row, examples); err != nil {
+			return nil, err
+		}
+	}
+	return exam, nil
+}
+
+// PrepareToGrade is Prepare without the prompts.
+func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*Exam, error) {
+	exam, _, err := t.prepareKeys(ctx, source)
+	return exam, err
+}
+
+func (t *Task) prepareKeys(ctx context.Context, source Source) (*Exam, []dataset.Row, error) {
+	columns := append(columnsIn(t.System, t.Prompt), t.Answer, t.Dataset.ID, t.Dataset.Subject)
+	rows, origin, err := source.read(ctx, t, t.Dataset.Split, slices.DeleteFunc(columns, func(c string) bool { return c == "" }))
+	if err != nil {
+		return nil, nil, err
+	}
+	exam := &Exam{Task: t, origin: origin}
+	placeOf := map[string]string{}
+	for i, row := range rows {
+		q, err := t.question(i, row)
+		if err != nil {
+			return nil, nil, err
+		}
+		if first, taken := placeOf[q.ID]; taken {
+			return nil, nil, badinput.Errorf("%s: has the id %q, as %s has; give each question its own", row.Place, q.ID, first)
+		}
+		placeOf[q.ID] = row.Place
+		exam.Questions = append(exam.Questions, q)
+	}
+	return exam, rows, nil
+}
+
+func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
+	q = Question{ID: strconv.Itoa(index), Index: index}
+	if t.Dataset.ID != "" {
+		if q.ID, err = filled(row, t.Dataset.ID); err != nil {
+			return q, err
+		}
+	}
+	if t.Dataset.Subject != "" {
+		if q.Subject, err = filled(row, t.Dataset.Subject); err != nil {
+			return q, err
+		}
+	}
+	key, err := t.key(row)
+	if err != nil {
+		return q, err
+	}
+	q.gold = key.Gold
+	for _, bind := range t.scorers {
+		grader, err := bind(key)
+		if err != nil {
+			return q, badinput.Errorf("%s: %w", row.Place, err)
+		}
+		q.graders = append(q.graders, grader)
+	}
+	return q, nil
+}
+
+// filled returns a column that may not be empty.
+func filled(row dataset.Row, column string) (string, error) {
+	text, err := row.String(column)
+	if text = strings.TrimSpace(text); err == nil && text == "" {
+		err = badinput.Errorf("%s: %s is empty; fill it in, or remove the row", row.Place, column)
+	}
+	return text, err
+}
+
+func (t *Task) key(row dataset.Row) (key scorer.Key, err error) {
+	key.Row = row
+	if key.Gold, err = filled(row, cmp.Or(t.Answer, "answer")); err != nil || t.answerPattern == nil {
+		return key, err
+	}
+	match := t.answerPattern.FindStringSubmatch(key.Gold)
+	if match == nil {
+		return key, badinput.Errorf("%s: the answer does not match the task's answer_pattern, %s", row.Place, t.AnswerPattern)
+	}
+	key.Gold = strings.TrimSpace(match[len(match)-1])
+	return key, nil
+}
+
+type example struct {
+	subject string
+	turns   []Message
+}
+
+func (t *Task) readShots(ctx context.Context, source Source) ([]example, error) {
+	if t.Shots.Count == 0 {
+		return nil, nil
+	}
+	rows, _, err := source.read(ctx, t, t.Shots.Split, columnsIn(t.Prompt, t.Shots.Reply))
+	if err != nil {
+		return nil, err
+	}
+	examples := make([]example, len(rows))
+	for i, row := range rows {
+		asked, err1 := fill(t.Prompt, row)
+		reply, err2 := fill(t.Shots.Reply, row)
+		var err3 error
+		if t.Shots.Pick == "subject" {
+			examples[i].subject, err3 = filled(row, t.Dataset.Subject)
+		}
+		if err := cmp.Or(err1, err2, err3); err != nil {
+			return nil, err
+		}
+		examples[i].turns = []Message{{"user", asked}, {"assistant", strings.TrimSpace(strings.TrimPrefix(reply, t.Shots.TrimPrefix))}}
+	}
+	return examples, nil
+}
+
+func (t *Task) pickShots(q Question, examples []example) (picked []example) {
+	if t.Shots.Pick == "random" && len(examples) >= t.Shots.Count {
+		random, taken := rand.New(rand.NewPCG(shotSeed, uint64(q.Index))), map[int]bool{}
+		for len(picked) < t.Shots.Count {
+			if i := random.IntN(len(examples)); !taken[i] {
+				taken[i], picked = true, append(picked, examples[i])
+			}
+		}
+	}
+	for _, e := range examples {
+		if len(picked) == t.Shots.Count {
+			break
+		}
+		if t.Shots.Pick != "subject" || e.subject == q.Subject {
+			picked = append(picked, e)
+		}
+	}
+	return picked
+}
+
+func (t *Task) messages(q Question, row dataset.Row, examples []example) (messages []Message, err error) {
+	system, err1 := fill(t.System, row)
+	asked, err2 := fill(t.Prompt, row)
+	if err := cmp.Or(err1, err2); err != nil {
+		return nil, err
+	}
+	if system != "" {
+		messages = append(messages, Message{"system", system})
+	}
+	picked := t.pickShots(q, examples)
+	if len(picked) < t.Shots.Count {
+		return nil, badinput.Errorf("%s: has %d of its %d shots in %s; add examples, or lower shots.count", row.Place, len(picked), t.Shots.Count, t.Shots.File)
+	}
+	for _, shot := range picked {
+		messages = append(messages, shot.turns...)
+	}
+	return append(messages, Message{"user", asked}), nil
+}
+
+// digest is a short name for values, the same on every machine.
+func digest(values ...any) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(values) // text, numbers, and lists and maps of them
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}
+
+// Sample returns a seeded choice of questions, in order, with each subject in
+// proportion. A larger limit holds every question of a smaller one. 0 is all.
+func (e *Exam) Sample(limit, seed int) []Question {
+	if limit <= 0 || limit >= len(e.Questions) {
+		return e.Questions
+	}
+	shuffled := slices.Clone(e.Questions)
+	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	sizes, seen := countBySubject(e.Questions), map[string]int{}
+	depth := make([]float64, len(shuffled)) // how far through its subject each question comes
+	for _, q := range shuffled {
+		depth[q.Index] = float64(seen[q.Subject]) / float64(sizes[q.Subject])
+		seen[q.Subject]++
+	}
+	slices.SortStableFunc(shuffled, func(a, b Question) int { return cmp.Compare(depth[a.Index], depth[b.Index]) })
+	return slices.SortedFunc(slices.Values(shuffled[:limit]), func(a, b Question) int { return a.Index - b.Index })
+}
+
+func countBySubject(questions []Question) map[string]int {
+	counts := map[string]int{}
+	for _, q := range questions {
+		counts[q.Subject]++
+	}
+	return counts
+}

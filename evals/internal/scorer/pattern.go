@@ -1,0 +1,89 @@
+package scorer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// A Step is one way to find an answer. It sets exactly one field.
+type Step struct {
+	// First and Last take that match of a pattern: its first group that is not empty, or else all of it.
+	First string `toml:"first"`
+	Last  string `toml:"last"`
+}
+
+type finder func(reply string, key Key) (answer string, found bool)
+
+func (s Step) compile() (finder, error) {
+	if (s.First == "") == (s.Last == "") {
+		return nil, errors.New("each step of find needs one of first and last")
+	}
+	pattern, err := regexp.Compile(s.First + s.Last)
+	if err != nil {
+		return nil, fmt.Errorf("find: %w", err)
+	}
+	return func(reply string, _ Key) (string, bool) {
+		if s.First != "" {
+			return captured(pattern.FindStringSubmatch(reply))
+		}
+		return captured(lastMatch(pattern, reply))
+	}, nil
+}
+
+func lastMatch(pattern *regexp.Regexp, text string) []string {
+	matches := pattern.FindAllStringSubmatch(text, -1)
+	if len(matches) == 0 {
+		return nil
+	}
+	return matches[len(matches)-1]
+}
+
+func captured(match []string) (string, bool) {
+	if match == nil {
+		return "", false
+	}
+	return strings.TrimSpace(cmp.Or(cmp.Or(match[1:]...), match[0])), true
+}
+
+// newPattern finds an answer and compares it as text, as lm-eval's filters and exact_match do.
+func newPattern(c Config) (Scorer, error) {
+	if len(c.Find) == 0 {
+		return nil, errors.New(`scorer "pattern" needs find, such as find = [{ last = 'Answer: (\w+)' }]`)
+	}
+	finders := make([]finder, len(c.Find))
+	ignored := make([]*regexp.Regexp, len(c.Ignore))
+	var err error
+	for i, step := range c.Find {
+		if finders[i], err = step.compile(); err != nil {
+			return nil, err
+		}
+	}
+	for i, pattern := range c.Ignore {
+		if ignored[i], err = regexp.Compile(pattern); err != nil {
+			return nil, fmt.Errorf("ignore: %w", err)
+		}
+	}
+	comparable := func(text string) string {
+		for _, pattern := range ignored {
+			text = pattern.ReplaceAllString(text, "")
+		}
+		if c.IgnoreCase {
+			return strings.ToLower(text)
+		}
+		return text
+	}
+	return func(key Key) (Grader, error) {
+		gold := comparable(key.Gold)
+		return func(reply string) Verdict {
+			for _, find := range finders {
+				if answer, found := find(reply, key); found {
+					return verdict(answer, comparable(answer) == gold)
+				}
+			}
+			return notFound()
+		}, nil
+	}, nil
+}

@@ -1,0 +1,82 @@
+// Package scorer grades a reply's final text against a question's key.
+package scorer
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"infercard/internal/badinput"
+	"infercard/internal/dataset"
+)
+
+// Version names the scoring rules. It rises when a reply could get another verdict.
+const Version = 1
+
+// Config is a metric as a task file gives it.
+type Config struct {
+	Name   string `toml:"name"`
+	Scorer string `toml:"scorer"`
+	// Find is tried in order until a step finds an answer.
+	Find []Step `toml:"find"`
+	// Ignore is deleted, in order, from the answer and the gold before they are compared.
+	Ignore     []string `toml:"ignore"`
+	IgnoreCase bool     `toml:"ignore_case"`
+}
+
+// Key is what a question's replies are graded against.
+type Key struct {
+	// Gold is the right answer; for a question with options, its letter.
+	Gold    string
+	Options []string
+	Row     dataset.Row
+}
+
+// Verdict is one metric's reading of one reply.
+type Verdict struct {
+	Extracted string
+	Found     bool
+	// Correct has one entry, or one for each instruction.
+	Correct []bool
+}
+
+func verdict(extracted string, correct bool) Verdict {
+	return Verdict{Extracted: extracted, Found: true, Correct: []bool{correct}}
+}
+
+func notFound() Verdict { return Verdict{Correct: []bool{false}} }
+
+// A Grader grades replies to one question.
+type Grader func(reply string) Verdict
+
+// A Scorer makes a question's Grader, or says why its key cannot be used.
+type Scorer func(Key) (Grader, error)
+
+var kinds = map[string]func(Config) (Scorer, error){
+	"pattern": newPattern,
+	"number":  fixed(number),
+}
+
+// fixed is for a scorer that has no settings.
+func fixed(scorer Scorer) func(Config) (Scorer, error) {
+	return func(c Config) (Scorer, error) {
+		if len(c.Find)+len(c.Ignore) > 0 || c.IgnoreCase {
+			return nil, errors.New(`find, ignore and ignore_case belong to scorer = "pattern"`)
+		}
+		return scorer, nil
+	}
+}
+
+// New returns the scorer that a metric names.
+func New(c Config) (Scorer, error) {
+	build, ok := kinds[strings.ToLower(c.Scorer)]
+	if !ok {
+		return nil, fmt.Errorf("unknown scorer %q; %s", c.Scorer, badinput.Suggest(c.Scorer, slices.Collect(maps.Keys(kinds))))
+	}
+	return build(c)
+}
+
+// Letter names the option with this index.
+func Letter(index int) string { return string(rune('A' + index)) }

@@ -1,0 +1,125 @@
+package evals
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"infercard/internal/results"
+)
+
+// giveUpAfter is how many questions in a row may fail before the server is taken to be broken.
+const giveUpAfter = 20
+
+// A Ledger keeps answers as they come. A results.Store is one.
+type Ledger interface {
+	Answer(task, id string) (results.Answer, bool)
+	AddAnswer(results.Answer) error
+}
+
+// A Sitting is a candidate taking some of an exam's questions.
+type Sitting struct {
+	Exam      *Exam
+	Planned   []Question
+	Candidate Candidate
+	Ledger    Ledger
+	// Concurrency is how many questions are open at once.
+	Concurrency int
+	// Scrub makes an error message fit to store.
+	Scrub func(string) string
+	// Progress hears how many of the planned questions are done.
+	Progress func(done int)
+}
+
+func (s Sitting) asked(q Question) string {
+	return digest(q.Messages, s.Exam.Task.Stop, s.Candidate.Sampling)
+}
+
+// kept returns a question's stored answer, if it was asked as it would be now.
+func (s Sitting) kept(q Question) (results.Answer, bool) {
+	answer, found := s.Ledger.Answer(s.Exam.Task.Name, q.ID)
+	return answer, found && answer.Sample.Asked == s.asked(q)
+}
+
+// Missing lists the planned questions that have no reply yet.
+func (s Sitting) Missing() (missing []Question) {
+	for _, q := range s.Planned {
+		if answer, ok := s.kept(q); !ok || answer.Sample.Outcome == results.RequestFailed {
+			missing = append(missing, q)
+		}
+	}
+	return missing
+}
+
+// Samples returns the verdicts on the planned questions so far.
+func (s Sitting) Samples() (samples []results.Sample) {
+	for _, q := range s.Planned {
+		if answer, ok := s.kept(q); ok {
+			samples = append(samples, answer.Sample)
+		}
+	}
+	return samples
+}
+
+// Run asks the missing questions, and records each answer as it comes. It returns
+// an error if any of them is left without a reply.
+func (s Sitting) Run(ctx context.Context) error {
+	missing := s.Missing()
+	var mu sync.Mutex
+	var lastFailure error
+	done, failed, failedInRow := len(s.Planned)-len(missing), 0, 0
+	s.Progress(done)
+
+	group, asking := errgroup.WithContext(ctx)
+	group.SetLimit(max(1, s.Concurrency))
+	for _, q := range missing {
+		if asking.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			reply, err := s.Candidate.ask(asking, q.Messages, s.Exam.Task.Stop)
+			if err != nil && asking.Err() != nil {
+				return asking.Err()
+			}
+			answer := s.answer(q, reply, err)
+			mu.Lock()
+			defer mu.Unlock()
+			if done, failedInRow = done+1, failedInRow+1; err == nil {
+				failedInRow = 0
+			} else {
+				failed, lastFailure = failed+1, err
+			}
+			if err := s.Ledger.AddAnswer(answer); err != nil {
+				return err
+			}
+			if s.Progress(done); failedInRow >= giveUpAfter {
+				return fmt.Errorf("gave up after %d questions in a row failed: %w", giveUpAfter, lastFailure)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil || failed == 0 {
+		return cmp.Or(ctx.Err(), err)
+	}
+	return fmt.Errorf("%d of %d questions got no reply, so the score is incomplete: %w", failed, len(s.Planned), lastFailure)
+}
+
+func (s Sitting) answer(q Question, reply Reply, failure error) (answer results.Answer) {
+	task := s.Exam.Task
+	if failure != nil {
+		answer.Sample = results.Sample{Task: task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Outcome: results.RequestFailed}
+		if !task.Dataset.Private { // an error can quote the request
+			answer.Sample.Error = s.Scrub(failure.Error())
+		}
+	} else {
+		answer.Sample = s.Exam.Grade(q, reply, s.Candidate.Thinking != nil && *s.Candidate.Thinking, task.Stop)
+		if !task.Dataset.Private {
+			answer.Reply = &results.Reply{ID: q.ID, Response: reply.Content, Reasoning: reply.Reasoning}
+		}
+	}
+	answer.Sample.Asked = s.asked(q)
+	return answer
+}

@@ -1,0 +1,29 @@
+package evals
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"infercard/internal/dataset"
+)
+
+var placeholder = regexp.MustCompile(`\{\{\s*([^{}]+?)\s*\}\}`)
+
+// columnsIn lists the columns that templates use.
+func columnsIn(templates ...string) (columns []string) {
+	for _, match := range placeholder.FindAllStringSubmatch(strings.Join(templates, "\n"), -1) {
+		columns = append(columns, match[1])
+	}
+	return columns
+}
+
+// fill replaces each {{column}} once. Braces in a row's own text stay as they are.
+func fill(template string, row dataset.Row) (text string, err error) {
+	text = placeholder.ReplaceAllStringFunc(template, func(marker string) string {
+		value, missing := row.String(strings.Trim(marker, "{} \t"))
+		err = cmp.Or(err, missing)
+		return value
+	})
+	return text, err
+}
