@@ -115,9 +115,15 @@ func loadBoard(entries []entry) board {
 	for _, name := range []string{"output_tok_s", "tok_s_user", "tokens_per_joule", "usd_per_mtok"} {
 		b.Columns = append(b.Columns, results.ColumnNamed[card.Level](name))
 	}
-	unpriced := slices.ContainsFunc(entries, func(e entry) bool {
-		return e.complete && e.profile.AtCapacity() != nil && e.Run.PricePerHour == nil
-	})
+	var withPrice, rankableWithout int
+	for _, e := range entries {
+		if e.Run.PricePerHour != nil {
+			withPrice++
+		} else if e.complete && e.profile.AtCapacity() != nil {
+			rankableWithout++
+		}
+	}
+	unpriced := withPrice == 0 || rankableWithout > 0
 	if unpriced {
 		b.RankedBy = "throughput per GPU at max users"
 	}

@@ -97,8 +97,8 @@ func (t *Table) mark(text string) string {
 	return t.Footnotes[i].Mark
 }
 
-// Doubts puts the level's warnings into words.
-func (l Level) Doubts() (doubts []string) {
+// doubts puts the level's warnings into words.
+func (l Level) doubts() (doubts []string) {
 	for _, w := range warnings {
 		if slices.Contains(l.Warnings, w.code) {
 			doubts = append(doubts, w.code+": "+w.text)
@@ -109,7 +109,7 @@ func (l Level) Doubts() (doubts []string) {
 
 // remarks are a level's footnotes: its warnings, its failures, and the spread of its repeats.
 func (p Profile) remarks(l Level) []string {
-	remarks, load := l.Doubts(), users(orZero(l.Users))
+	remarks, load := l.doubts(), users(orZero(l.Users))
 	if orZero(l.Failed)+orZero(l.FailedOutside) > 0 {
 		failures := fmt.Sprintf("%s: %s of %s requests failed", load, count(orZero(l.Failed)), count(orZero(l.Requests)))
 		if outside := orZero(l.FailedOutside); outside > 0 {

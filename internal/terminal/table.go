@@ -9,7 +9,7 @@ import (
 
 // table aligns text to the left and figures to the right.
 func (p *page) table(t card.Table) {
-	// Headers take two lines, which keeps the SLO table near 120 columns.
+	// Headers take two lines, which keeps the SLO table narrower.
 	var above, below []string
 	for _, column := range t.Columns {
 		first, rest, split := strings.Cut(column.Label, " ")

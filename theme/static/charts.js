@@ -7,6 +7,9 @@
   /** @param {number} value */
   const tick = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
 
+  /** @param {number} ms */
+  const timeTick = (ms) => (ms < 1000 ? `${tick(ms)} ms` : `${tick(ms / 1000)} s`);
+
   /**
    * A node, because ECharts would read a string as HTML.
    * @param {{name: string}} point
@@ -22,6 +25,10 @@
       axis.nameTextStyle = { color: colour("quiet") };
       axis.axisLine = axis.axisTick = { show: false };
       axis.splitLine = { lineStyle: { color: colour("rule") } };
+    }
+    if (y.name === "ms") {
+      y.name = "";
+      y.axisLabel.formatter = timeTick;
     }
     Object.assign(x, { nameLocation: "middle", nameGap: 26, logBase: 2 });
     options.color = [colour("accent")];

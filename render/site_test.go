@@ -1,0 +1,201 @@
+package render_test
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"infercard/internal/badinput"
+	"infercard/internal/card"
+	"infercard/internal/results"
+	"infercard/render"
+)
+
+const hostile = `=</script><img src=x onerror="console.error(1)">__f__../'`
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func save(t *testing.T, file, text string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+	must(t, os.WriteFile(file, []byte(text), 0o644))
+}
+
+func saveTable[Row any](t *testing.T, file string, rows ...Row) {
+	t.Helper()
+	data, err := results.Encode(rows)
+	must(t, err)
+	save(t, file, string(data))
+}
+
+func project(t *testing.T) render.Options {
+	dir := t.TempDir()
+	return render.Options{Content: dir + "/content", Results: dir + "/content/results", Out: dir + "/public", Theme: dir + "/theme"}
+}
+
+// addRun stores a run that passes at 1 and 4 users and fails at 8. Its id is also its model.
+func addRun(t *testing.T, o render.Options, id string, tokS float64, change func(*results.Stored)) {
+	t.Helper()
+	s := results.Stored{
+		Run:    results.Run{RunID: id, Status: results.Complete, Source: results.Measured, StartedAt: "2026-01-01T00:00:00.000Z", Setup: results.Setup{Model: id}},
+		Scores: []results.Score{{Task: "quiz", Metric: "exact_match", Headline: true, Score: new(tokS / 1000), N: new(10), NTotal: new(10)}},
+	}
+	for _, users := range []int{1, 4, 8} {
+		s.Levels = append(s.Levels, results.Level{
+			RunID: id, Profile: "chat", Users: &users, Protocol: results.Protocol{Input: "8", Output: "8", Start: results.Steady},
+			Figures: results.Figures{TTFT: results.Latency{P99: new(300 * float64(users))}, ITL: results.Latency{P50: new(10.0)}, OutputTokS: &tokS},
+		})
+	}
+	if change != nil {
+		change(&s)
+	}
+	saveTable(t, filepath.Join(o.Results, id, results.RunFile), s.Run)
+	saveTable(t, filepath.Join(o.Results, id, results.LevelsFile), s.Levels...)
+	saveTable(t, filepath.Join(o.Results, id, results.ScoresFile), s.Scores...)
+}
+
+func files(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	found := map[string]string{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		found[name] = string(data)
+		return err
+	}))
+	return found
+}
+
+func build(t *testing.T, o render.Options) map[string]string {
+	t.Helper()
+	must(t, render.Site(o))
+	return files(t, o.Out)
+}
+
+var rankedRow = regexp.MustCompile(`class="rank">([^<]+)</td>\s*<th[^>]*><a href="runs/([^/]+)/`)
+
+// boards gives each table of the leaderboard as "1 first, 2 second".
+func boards(index string) (tables []string) {
+	for _, board := range strings.Split(index, `<section class="board">`)[1:] {
+		var rows []string
+		for _, row := range rankedRow.FindAllStringSubmatch(board, -1) {
+			rows = append(rows, row[1]+" "+row[2])
+		}
+		tables = append(tables, strings.Join(rows, ", "))
+	}
+	return tables
+}
+
+func TestOnlyLikeAndWholeResultsRankTogether(t *testing.T) {
+	o := project(t)
+	addRun(t, o, "slow", 100, nil)
+	addRun(t, o, "fast", 200, nil)
+	addRun(t, o, "older", 900, func(s *results.Stored) { s.Run.Model, s.Run.StartedAt = "slow", "2025" })
+	addRun(t, o, "sim", 900, func(s *results.Stored) { s.Run.Source = results.Simulated })
+	addRun(t, o, "cut", 900, func(s *results.Stored) { s.Run.Status, s.Scores[0].N = results.Unfinished, new(5) })
+	addRun(t, o, "a-slo", 900, func(s *results.Stored) { s.Run.SLO, s.Scores = "ttft_p99=9s", nil })
+	want := []string{"1 fast, 2 slow, – cut", "1 a-slo", "1 fast, 2 slow, – cut", "1 sim", "1 sim"}
+	if got := boards(build(t, o)["index.html"]); !slices.Equal(got, want) {
+		t.Errorf("by throughput: got %q, want %q", got, want)
+	}
+	o.Terms = func(r results.Run) card.Terms {
+		return card.Terms{Price: new(map[bool]float64{true: 9, false: 1}[r.Model == "fast"])}
+	}
+	if got := boards(build(t, o)["index.html"])[0]; got != "1 slow, 2 fast, – cut" {
+		t.Errorf("by cost: got %q", got)
+	}
+}
+
+func TestPrivateThingsStayOff(t *testing.T) {
+	o := project(t)
+	addRun(t, o, "open", 100, nil)
+	addRun(t, o, "secret-a", 100, func(s *results.Stored) { s.Run.Publish = new(false) })
+	addRun(t, o, "secret-b", 100, nil)
+	save(t, o.Results+"/open/replies/quiz.parquet", "secret-reply")
+	save(t, o.Results+"/open/notes.md", "secret-note")
+	o.Hidden = func(r results.Run) bool { return r.RunID == "secret-b" }
+	for name, text := range build(t, o) {
+		if strings.Contains(name+text, "secret-") {
+			t.Errorf("%s holds something private", name)
+		}
+	}
+	levels, err := results.ReadTable[card.Level](o.Out+"/data/levels.parquet", "source")
+	must(t, err)
+	if len(levels) != 3 || levels[2].Verdict != "fail" || *levels[2].TokSUser != 100 {
+		t.Errorf("got %+v", levels)
+	}
+}
+
+func TestPagesLinkToFilesAndKeepTextAsText(t *testing.T) {
+	o := project(t)
+	o.Title = hostile
+	addRun(t, o, "one", 100, func(s *results.Stored) {
+		s.Run.Model, s.Run.LaunchCommand, s.Levels[0].Profile = hostile, hostile, hostile
+	})
+	save(t, o.Content+"/about us.md", "\ufeff# About *us*\r\n\r\n[deep](notes/deep.md#top) <img src=x> [bad](javascript:alert(1))\r\n")
+	save(t, o.Content+"/notes/deep.md", "[home](../index.md) ![plot](plot.png)")
+	save(t, o.Content+"/notes/plot.png", "png")
+	site := build(t, o)
+	for name, text := range site {
+		if path.Ext(name) != ".html" {
+			continue
+		}
+		if strings.Contains(text, "<img src=x") || strings.Contains(text, "javascript:") || !strings.Contains(text, ">About us</a>") {
+			t.Errorf("%s:\n%s", name, text)
+		}
+		for _, link := range regexp.MustCompile(`(?:href|src)="([^"#:]+)["#]`).FindAllStringSubmatch(text, -1) {
+			if _, ok := site[path.Join(path.Dir(name), strings.ReplaceAll(link[1], "%20", " "))]; !ok {
+				t.Errorf("%s links to %s, which is no file", name, link[1])
+			}
+		}
+	}
+}
+
+func TestRenderingAgain(t *testing.T) {
+	o := project(t)
+	save(t, o.Out+"/CNAME", "mine")
+	empty := build(t, o)
+	addRun(t, o, "one", 100, nil)
+	first := build(t, o)
+	if !maps.Equal(first, build(t, o)) {
+		t.Error("the same input gave other bytes")
+	}
+	save(t, o.Theme+"/templates/leaderboard.html", "{{.NoSuchField}}")
+	if err := render.Site(o); !badinput.Is(err) || !maps.Equal(first, files(t, o.Out)) {
+		t.Errorf("a broken theme gave %v, or changed the site", err)
+	}
+	must(t, os.RemoveAll(o.Theme))
+	must(t, os.RemoveAll(o.Results))
+	if !maps.Equal(empty, build(t, o)) || empty["CNAME"] != "mine" || !strings.Contains(empty["index.html"], "no results yet") {
+		t.Error("removing the run did not restore the empty site")
+	}
+}
+
+func TestBadInputIsNamed(t *testing.T) {
+	for want, spoil := range map[string]func(render.Options){
+		"cannot name a folder": func(o render.Options) { addRun(t, o, "two", 1, func(s *results.Stored) { s.Run.RunID = "../../up" }) },
+		"both hold the run":    func(o render.Options) { addRun(t, o, "two", 1, func(s *results.Stored) { s.Run.RunID = "one" }) },
+		"levels.parquet":       func(o render.Options) { save(t, o.Results+"/one/levels.parquet", "cut") },
+		"is in the way":        func(o render.Options) { save(t, o.Out+"/index.html", "mine") },
+	} {
+		o := project(t)
+		addRun(t, o, "one", 100, nil)
+		spoil(o)
+		if err := render.Site(o); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
