@@ -154,9 +154,10 @@ func set(flags ...flag) []flag {
 }
 
 // hasArg reports whether the plan passes any of the flags, in its arguments or its command.
+// One that is set to false is not passed: its --no- form is.
 func (s Spec) hasArg(names ...string) bool {
 	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(s.Command), maps.Keys(s.Args)), func(word string) bool {
-		return slices.Contains(names, strings.TrimLeft(word, "-"))
+		return slices.Contains(names, strings.TrimLeft(word, "-")) && s.Args[word] != false
 	})
 }
 

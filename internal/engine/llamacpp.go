@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strings"
@@ -30,7 +31,7 @@ func launchLlamaCpp(s Spec) ([]string, []flag) {
 		weights = flag{"hf-repo", strings.TrimSuffix(s.Repo+":"+strings.ToUpper(s.Precision), ":")}
 	}
 	context := s.MaxLen
-	if slots, ok := s.Args["parallel"].(int64); ok && !s.hasArg("kv-unified", "kvu") {
+	if slots, ok := cmp.Or(s.Args["parallel"], s.Args["--parallel"], s.Args["-np"]).(int64); ok && !s.hasArg("kv-unified", "kvu") {
 		context *= int(slots) // each slot gets an equal share
 	}
 	flags := set(weights, flag{"alias", s.ServedName}, flag{"host", "127.0.0.1"}, flag{"port", s.Port}, flag{"ctx-size", context}, flag{"metrics", true})

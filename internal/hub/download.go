@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
 	"time"
@@ -56,7 +57,8 @@ func (h Hub) Download(ctx context.Context, f File, progress Progress) (string, e
 func (h Hub) fetch(ctx context.Context, f File, path string, progress Progress) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	body, size, err := h.get(ctx, "datasets/"+f.Repo, "/datasets/"+f.Repo+"/resolve/"+f.Revision+"/"+f.Path)
+	address := url.URL{Path: "/datasets/" + f.Repo + "/resolve/" + f.Revision + "/" + f.Path}
+	body, size, err := h.get(ctx, "datasets/"+f.Repo, address.EscapedPath())
 	if err != nil {
 		return err
 	}

@@ -96,7 +96,7 @@ func (h Hub) get(ctx context.Context, page, path string) (io.ReadCloser, int64, 
 		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true},
 		// Go would pass the token on to a subdomain or another port, where storage may be.
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			if next.URL.Host != via[0].URL.Host {
+			if next.URL.Host != via[0].URL.Host || next.URL.Scheme != via[0].URL.Scheme {
 				next.Header.Del("Authorization")
 			}
 			if len(via) > maxRedirects {

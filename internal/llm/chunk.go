@@ -51,7 +51,9 @@ func (c *chunk) readChoice(s *scanner) {
 		case "text":
 			c.hasToken = len(s.text()) > 0 || c.hasToken
 		case "finish_reason":
-			c.finish = s.text()
+			if reason := s.text(); len(reason) > 0 {
+				c.finish = reason
+			}
 		default:
 			s.value()
 		}

@@ -25,6 +25,7 @@ type lines struct {
 	start    int // of the bytes not yet returned
 	searched int // how many of those are known to hold no line end
 	arrived  time.Time
+	unended  bool // the last line returned had no line end
 	err      error
 }
 
@@ -45,7 +46,7 @@ func (l *lines) next() ([]byte, error) {
 			return bytes.TrimSuffix(line, []byte("\r")), nil
 		}
 		if errors.Is(l.err, io.EOF) && len(rest) > 0 {
-			l.start, l.searched = len(l.buffer), 0
+			l.start, l.searched, l.unended = len(l.buffer), 0, true
 			return rest, nil
 		}
 		if l.err != nil {

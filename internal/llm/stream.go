@@ -128,7 +128,7 @@ func (s *Stream) read(body io.Reader, now func() time.Time, result *Result) *Fai
 		}
 		c, ok := parseChunk(event)
 		switch {
-		case !ok && s.lines.err != nil:
+		case !ok && s.lines.unended:
 			return &Failure{Class: CutStream, Message: "the stream ended inside an event"}
 		case !ok:
 			return &Failure{Class: BadStream, Message: "an event is not a JSON object: " + ErrorMessage(event)}

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -23,12 +24,13 @@ var (
 // A Redactor hides what any user would want hidden, and the secrets it was given.
 type Redactor struct {
 	secrets []string
+	hosts   []string
 	home    *regexp.Regexp
 }
 
 // New returns a Redactor for one server. Any argument may be empty.
 func New(serverURL string, secrets ...string) Redactor {
-	r := Redactor{secrets: secrets}
+	r := Redactor{secrets: slices.Clone(secrets)}
 	for _, entry := range os.Environ() {
 		// Short values such as "1" would blank out ordinary text.
 		if name, value, _ := strings.Cut(entry, "="); IsSecret(name) && len(value) >= 8 {
@@ -37,10 +39,10 @@ func New(serverURL string, secrets ...string) Redactor {
 	}
 	if u, err := url.Parse(serverURL); err == nil && u.Host != "" {
 		if u.Port() != "" {
-			r.secrets = append(r.secrets, u.Host)
+			r.hosts = append(r.hosts, u.Host)
 		}
 		if strings.Contains(u.Hostname(), ".") && !ipAddress.MatchString(u.Hostname()) {
-			r.secrets = append(r.secrets, u.Hostname())
+			r.hosts = append(r.hosts, u.Hostname())
 		}
 	}
 	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
@@ -53,9 +55,11 @@ func New(serverURL string, secrets ...string) Redactor {
 func IsSecret(name string) bool { return secretName.MatchString(name) }
 
 // Keys hides credentials only. It is for the user's own terminal, where an address helps.
-func (r Redactor) Keys(text string) string {
-	for _, secret := range r.secrets {
-		if len(secret) >= 4 && !strings.Contains(secret, ":") {
+func (r Redactor) Keys(text string) string { return hide(text, r.secrets) }
+
+func hide(text string, secrets []string) string {
+	for _, secret := range secrets {
+		if len(secret) >= 4 {
 			text = strings.ReplaceAll(text, secret, Hidden)
 		}
 	}
@@ -64,12 +68,7 @@ func (r Redactor) Keys(text string) string {
 
 // Text makes text fit to publish.
 func (r Redactor) Text(text string) string {
-	text = anyURL.ReplaceAllLiteralString(text, "URL")
-	for _, secret := range r.secrets {
-		if len(secret) >= 4 {
-			text = strings.ReplaceAll(text, secret, Hidden)
-		}
-	}
+	text = hide(anyURL.ReplaceAllLiteralString(r.Keys(text), "URL"), r.hosts)
 	text = ipAddress.ReplaceAllStringFunc(text, func(address string) string {
 		if address == "127.0.0.1" || address == "0.0.0.0" {
 			return address
@@ -85,12 +84,14 @@ func (r Redactor) Text(text string) string {
 // Command returns a command line that is fit to publish and safe to paste into a shell.
 func (r Redactor) Command(args []string) string {
 	words := make([]string, len(args))
+	hiding := false // after a secret flag, which may take several values
 	for i, arg := range args {
 		name, _, assigns := strings.Cut(arg, "=")
+		hiding = i > 0 && isSecretFlag(args[i-1]) && !strings.HasPrefix(arg, "--") || hiding && !strings.HasPrefix(arg, "-")
 		switch {
 		case assigns && IsSecret(name):
 			arg = name + "=" + Hidden
-		case i > 0 && isSecretFlag(args[i-1]) && !strings.HasPrefix(arg, "--"):
+		case hiding:
 			arg = Hidden
 		default:
 			arg = r.Text(arg)

@@ -121,3 +121,12 @@ func (j *journal) clear() error {
 	j.size = 0
 	return j.file.Truncate(0)
 }
+
+// abandon releases the lock, and leaves the file only if it holds work.
+func (j *journal) abandon() error {
+	info, err := j.file.Stat()
+	if err == nil && info.Size() == 0 {
+		err = os.Remove(j.file.Name())
+	}
+	return errors.Join(err, j.file.Close())
+}

@@ -86,7 +86,7 @@ func Open(dir string) (*Store, error) {
 		err = journal.replay(store.putLevel, store.putAnswer)
 	}
 	if err != nil {
-		return nil, errors.Join(err, journal.file.Close())
+		return nil, errors.Join(err, journal.abandon())
 	}
 	leftovers, _ := fs.Glob(os.DirFS(dir), ".*.parquet*") // temporary files of a killed Save
 	for _, name := range leftovers {

@@ -1,0 +1,97 @@
+package llm
+
+import (
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"infercard/internal/testenv"
+)
+
+const (
+	role   = `data: {"choices":[{"delta":{"role":"assistant","content":""}}]}` + "\n\n"
+	token  = `data: {"choices":[{"delta":{"content":"é\"}"}}]}` + "\n\n"
+	finish = `data: {"choices":[{"delta":{},"finish_reason":"length"}]}` + "\n\n"
+	ending = finish + `data: {"choices":[],"usage":{"prompt_tokens":5,"completion_tokens":2}}` + "\n\ndata: [DONE]\n\n"
+)
+
+type outcome struct {
+	class  string
+	chunks int
+	usage  Usage
+}
+
+func outcomeOf(body io.Reader) outcome {
+	result := Result{Usage: noUsage}
+	if failure := new(Stream).read(body, time.Now, &result); failure != nil {
+		return outcome{class: failure.Class, chunks: result.Chunks}
+	}
+	return outcome{"", result.Chunks, result.Usage}
+}
+
+func TestStreamsSplitAtEveryByte(t *testing.T) {
+	const plain = role + token + token + ending
+	served := outcome{"", 2, Usage{5, 2, -1}}
+	for name, c := range map[string]struct {
+		body string
+		want outcome
+	}{
+		"plain":          {plain, served},
+		"CRLF":           {strings.ReplaceAll(plain, "\n", "\r\n"), served},
+		"comments":       {strings.ReplaceAll(plain, "\n\n", "\n\n: ping\n\nevent: message\ndata:\n"), served},
+		"no space":       {strings.ReplaceAll(plain, "data: ", "data:"), served},
+		"no last line":   {strings.TrimSuffix(plain, "\n\ndata: [DONE]\n\n"), served},
+		"long line":      {strings.Replace(plain, "é", strings.Repeat("é", startBufferBytes), 1), served},
+		"no usage":       {token + finish, outcome{"", 1, noUsage}},
+		"error event":    {token + `data: {"error":{"message":"x"}}` + "\n\n" + ending, outcome{class: ErrorEvent, chunks: 1}},
+		"error field":    {token + "error: {}\n\n" + ending, outcome{class: ErrorEvent, chunks: 1}},
+		"aborted":        {token + strings.Replace(ending, "length", "abort", 1), outcome{class: ErrorEvent, chunks: 1}},
+		"cut":            {token, outcome{class: CutStream, chunks: 1}},
+		"cut in a line":  {token + token[:30], outcome{class: CutStream, chunks: 1}},
+		"done too early": {token + "data: [DONE]\n\n", outcome{class: CutStream, chunks: 1}},
+		"no text":        {role + ending, outcome{class: NoOutput}},
+		"not JSON":       {"data: oops\n\n" + ending, outcome{class: BadStream}},
+		"not a stream":   {"<html>\n", outcome{class: BadStream}},
+	} {
+		for at := range len(c.body) {
+			// DataErrReader returns the last bytes together with EOF, as net/http does.
+			split := iotest.DataErrReader(io.MultiReader(strings.NewReader(c.body[:at]), strings.NewReader(c.body[at:])))
+			if got := outcomeOf(split); got != c.want {
+				t.Errorf("%s, split at %d: got %+v, want %+v", name, at, got, c.want)
+				break
+			}
+		}
+	}
+	if got := outcomeOf(strings.NewReader(strings.Repeat("x", MaxLineBytes+1) + "\n" + plain)); got.class != BadStream {
+		t.Errorf("an endless line: got %+v", got)
+	}
+}
+
+func TestCapturedStreams(t *testing.T) {
+	for name, want := range map[string]outcome{
+		"vllm-hosted-chat":                              {"", 13, Usage{46, 14, 0}},
+		"llamacpp-b10499-chat":                          {"", 2, Usage{19, 7, 18}},
+		"llamacpp-b10499-chat-reasoning":                {"", 123, Usage{18, 128, 17}},
+		"ollama-openai-chat-reasoning":                  {"", 284, Usage{17, 289, -1}},
+		"local/vllm-0.32.0-chat-stream":                 {"", 22, Usage{33, 24, -1}},
+		"local/vllm-0.32.0-chat-stream-cached-tokens":   {"", 2, Usage{131, 2, 128}},
+		"local/vllm-0.32.0-completions-stream":          {"", 6, Usage{2, 6, -1}},
+		"local/llamacpp-b9222-chat":                     {"", 8, Usage{34, 8, 24}},
+		"local/llamacpp-b9222-completions":              {"", 8, Usage{5, 8, 0}},
+		"local/ollama-0.24.0-chat":                      {"", 8, Usage{13, 8, -1}},
+		"local/ollama-0.24.0-completions":               {"", 8, Usage{14, 8, -1}},
+		"local/ollama-0.24.0-chat-repeat-abort":         {class: CutStream, chunks: 31},
+		"local/llamacpp-b9222-chat-cut-sigkill":         {class: CutStream, chunks: 4},
+		"local/llamacpp-b9222-chat-error-kv-full":       {class: ErrorEvent, chunks: 9},
+		"local/llamacpp-b9222-chat-error-invalid-utf8":  {class: ErrorEvent},
+		"local/llamacpp-b9222-chat-tokens-without-text": {class: NoOutput},
+	} {
+		body, err := os.ReadFile(testenv.Shared(t, "data/captures/"+name+".sse"))
+		if got := outcomeOf(iotest.OneByteReader(strings.NewReader(string(body)))); err != nil || got != want {
+			t.Errorf("%s: got %+v, %v; want %+v", name, got, err, want)
+		}
+	}
+}

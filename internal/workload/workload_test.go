@@ -1,0 +1,61 @@
+package workload
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"testing"
+)
+
+func TestParse(t *testing.T) {
+	if p, err := Parse("my-chat-12-34"); err != nil || p.Input != 12 || p.Output != 34 {
+		t.Errorf("got %+v, %v", p, err)
+	}
+	for _, name := range []string{"chat", "chat-128", "chat-0-1", "chat-1-99999999999999999999", "a b-1-1"} {
+		if _, err := Parse(name); err == nil {
+			t.Errorf("%s was accepted", name)
+		}
+	}
+}
+
+// count has a template of 30 tokens, and splits the words that hold an "r".
+func count(prompt string) (int, error) {
+	return 30 + len(strings.Fields(prompt)) + strings.Count(prompt, "r"), nil
+}
+
+func TestCalibratedPromptsHaveExactLengths(t *testing.T) {
+	vocabulary, err := Calibrate(count)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for asked, want := range map[int]int{1: 32, 32: 32, 33: 33, 128: 128, 8192: 8192} {
+		prompt := Prompts{Profile: Profile{Input: asked}, Vocabulary: vocabulary}.At(asked)
+		if got, _ := count(prompt.Text); got != want || prompt.InputTokens != want {
+			t.Errorf("asked for %d: counted %d, recorded %d, want %d", asked, got, prompt.InputTokens, want)
+		}
+	}
+}
+
+func TestCalibrateWithoutCounts(t *testing.T) {
+	for want, failure := range map[error]error{ErrNoCount: nil, io.EOF: io.EOF} {
+		if v, err := Calibrate(func(string) (int, error) { return 7, failure }); !errors.Is(err, want) || len(v.Words) == 0 || v.Template != 0 {
+			t.Errorf("got %d words, template %d, %v", len(v.Words), v.Template, err)
+		}
+	}
+}
+
+func TestPromptsRepeatOnlyWithTheirSalt(t *testing.T) {
+	vocabulary, _ := Calibrate(count)
+	starts := map[string]bool{}
+	for salt := range 30 {
+		prompts := Prompts{Profile: Profile{Input: 128}, Vocabulary: vocabulary, Salt: salt}
+		for i := range 30 {
+			first, again := prompts.At(i), prompts.At(i)
+			start := strings.Join(strings.Fields(first.Text)[:8], " ")
+			if starts[start] || first != again {
+				t.Fatalf("salt %d, prompt %d: %q", salt, i, start)
+			}
+			starts[start] = true
+		}
+	}
+}
