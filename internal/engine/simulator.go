@@ -10,7 +10,7 @@ import (
 	"infercard/internal/sim"
 )
 
-// Self, as the first word of a command, means the running program.
+// Self means the running program when it is the first word of a command.
 const Self = "infercard"
 
 var simulator = &Engine{

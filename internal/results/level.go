@@ -1,7 +1,5 @@
 package results
 
-import "reflect"
-
 // Ways to start a closed-loop level.
 const (
 	Steady = "steady"
@@ -24,8 +22,6 @@ type Window struct {
 	DurationS     *float64 `json:"duration_s" unit:"s" doc:"The window that was asked for; null is automatic."`
 	BurstRequests *int     `json:"burst_requests" doc:"The size of burst that was asked for; null is automatic."`
 }
-
-func (w Window) equal(other Window) bool { return reflect.DeepEqual(w, other) }
 
 // Latency summarises one kind of delay over a level.
 type Latency struct {

@@ -150,7 +150,7 @@ func decodeColumn[Row any](group *file.RowGroupReader, index int, column Column,
 	if err != nil {
 		return err
 	}
-	defer chunk.Close()
+	defer chunk.Close() //nolint:errcheck // it only frees buffers
 	if _, scaled := chunk.Descriptor().LogicalType().(schema.DecimalLogicalType); scaled {
 		return errors.New("is a decimal, where a double or an integer belongs")
 	}

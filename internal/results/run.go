@@ -9,6 +9,7 @@ package results
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 )
 
@@ -95,7 +96,7 @@ type ProfileNote struct {
 
 // Covers reports whether the level was measured as the note describes.
 func (n ProfileNote) Covers(l Level) bool {
-	return l.Profile == n.Name && l.Protocol == n.Protocol && l.Window.equal(n.Window)
+	return l.Profile == n.Name && l.Protocol == n.Protocol && reflect.DeepEqual(l.Window, n.Window)
 }
 
 // SetProfile adds a note, or replaces the one with the same name and protocol.
