@@ -1,0 +1,108 @@
+// Package plan reads infercard.toml, reports all of its mistakes at once, and
+// expands it into model and hardware pairs.
+package plan
+
+import (
+	"time"
+
+	"infercard/evals"
+	"infercard/internal/engine"
+	"infercard/internal/results"
+	"infercard/internal/slo"
+	"infercard/internal/workload"
+)
+
+// A Plan is a file's pairs, and what it says of the site.
+type Plan struct {
+	// Path is empty for the plan that flags alone make.
+	Path  string
+	Pairs []Pair
+	Site  Site
+	// Results is the folder of runs, or empty for the default.
+	Results string
+
+	slo      slo.SLO
+	hardware map[string]Hardware
+}
+
+// Site is the plan's site table.
+type Site struct{ Title, URL string }
+
+// A Pair is one model on one piece of hardware, with all that is to be measured on it.
+type Pair struct {
+	Name     string
+	Hardware Hardware
+	Server   engine.Spec
+	// Dir is where a launched server runs, and what the plan's paths are relative to.
+	Dir string
+	// URL is set for a server that is already running.
+	URL    string
+	KeyEnv string
+	// Skip is the reason why the pair is not run.
+	Skip    string
+	Publish bool
+
+	Loads        []Load
+	SLO          slo.SLO
+	Timeout      time.Duration
+	ReadyTimeout time.Duration
+	Seed         int
+	// KVTokens stands in where the server does not report its cache.
+	KVTokens int
+
+	Tasks       []*evals.Task
+	Sampling    evals.Sampling
+	Limit       int
+	Concurrency int
+	Datasets    string
+}
+
+// Hardware is a plan's hardware entry. Zero values are not stated.
+type Hardware struct {
+	Name, GPU, Machine string
+	GPUs               int
+	// Devices names the server's GPUs by index, where they cannot be found out.
+	Devices   []int
+	Price     *float64
+	PriceDate string
+	Spot      *bool
+}
+
+// A Load is a profile, and the levels at which to measure it.
+type Load struct {
+	workload.Profile
+	// Users is empty for the automatic ladder.
+	Users            []int
+	Search           bool
+	Start            string
+	Warmup, Duration *time.Duration
+	// Requests is the size of a burst, or 0 for the automatic one.
+	Requests int
+	// SLO is nil where the plan states none.
+	SLO slo.SLO
+}
+
+// Limits is the SLO that the profile is searched under.
+func (l Load) Limits() slo.SLO {
+	if l.SLO == nil {
+		return slo.Default()
+	}
+	return l.SLO
+}
+
+// Note describes the load for storing. It keeps only the overrides that its start uses.
+func (l Load) Note() results.ProfileNote {
+	note := results.ProfileNote{Name: l.Name, Protocol: l.Protocol(l.Start), SLO: l.Limits().String(), Status: results.Unfinished}
+	seconds := func(d *time.Duration) *float64 {
+		if d == nil {
+			return nil
+		}
+		return new(d.Seconds())
+	}
+	if l.Start == results.Steady {
+		note.Window = results.Window{WarmupS: seconds(l.Warmup), DurationS: seconds(l.Duration)}
+	} else if l.Requests > 0 {
+		note.Window.BurstRequests = new(l.Requests)
+	}
+	return note
+}
