@@ -67,6 +67,8 @@ type Dataset struct {
 	// ID and Subject name columns. With no id, a question is known by its position.
 	ID      string `toml:"id"`
 	Subject string `toml:"subject"`
+	// Size is the number of questions, for estimates before the file is at hand.
+	Size int `toml:"size"`
 	// Private keeps replies, which quote the questions, out of the results.
 	Private bool `toml:"private"`
 }

@@ -47,7 +47,7 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 		return Identity{}, err
 	}
 	id := Identity{
-		Engine: cmp.Or(spec.Engine, generic), ServedName: model.ID, Model: publicName(cmp.Or(model.Root, model.ID)),
+		Engine: cmp.Or(spec.Engine, generic), ServedName: model.ID, Model: PublicName(cmp.Or(model.Root, model.ID)),
 		MaxLen: model.MaxModelLen, Settings: map[string]string{},
 	}
 	// What answers outranks what the plan expected, so the simulator cannot pass for an engine.
@@ -79,7 +79,7 @@ func pickModel(ctx context.Context, client *llm.Client, spec Spec) (listedModel,
 	wanted = cmp.Or(wanted, spec.Repo)
 	var names []string
 	for _, model := range listing.Data {
-		if wanted != "" && slices.Contains(append(model.Aliases, model.ID, publicName(model.ID), strings.TrimSuffix(model.ID, ":latest")), wanted) {
+		if wanted != "" && slices.Contains(append(model.Aliases, model.ID, PublicName(model.ID), strings.TrimSuffix(model.ID, ":latest")), wanted) {
 			return model, nil
 		}
 		names = append(names, model.ID)
@@ -90,8 +90,8 @@ func pickModel(ctx context.Context, client *llm.Client, spec Spec) (listedModel,
 	return listedModel{}, badinput.Errorf("the server has no model %q; it serves: %s", wanted, strings.Join(names, ", "))
 }
 
-// publicName keeps a repository's name, and reduces a path on the server to its last part.
-func publicName(id string) string {
+// PublicName keeps a repository's name, and reduces a path on the server to its last part.
+func PublicName(id string) string {
 	if _, cached, ok := strings.Cut(id, "/models--"); ok { // the Hub's cache: models--OWNER--NAME/snapshots/…
 		folder, _, _ := strings.Cut(cached, "/")
 		return strings.Replace(folder, "--", "/", 1)

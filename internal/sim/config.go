@@ -3,6 +3,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -90,4 +91,12 @@ func (c Config) longest() int {
 		return c.KVTokens
 	}
 	return c.MaxLen
+}
+
+// Check reports settings that no server could have.
+func (c Config) Check() error {
+	if min(c.TTFT, c.ITL, c.Prefill, c.Slowdown) < 0 || min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk) < 0 {
+		return errors.New("times and sizes cannot be negative")
+	}
+	return nil
 }

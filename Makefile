@@ -1,0 +1,26 @@
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+CHARTS := theme/runtime/echarts.min.js
+# go-nvml calls functions that its own header marks as deprecated.
+export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
+
+.PHONY: build charts test lint demo
+
+build: charts ## bin/infercard
+	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
+
+# Without the chart script the build goes on, and sites link to a pinned copy of it.
+charts:
+	@$(MAKE) --no-print-directory -s $(CHARTS) || echo "Building without the chart script, which needs npm."
+
+$(CHARTS): theme/package-lock.json
+	cd theme && npm ci --omit=dev --silent
+	cp theme/node_modules/echarts/dist/echarts.min.js $@
+
+test:
+	go test ./...
+
+lint: charts
+	scripts/lint
+
+demo: build
+	scripts/demo

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"infercard/collect"
+	"infercard/internal/badinput"
+	"infercard/internal/card"
+	"infercard/internal/plan"
+	"infercard/internal/results"
+	"infercard/internal/terminal"
+)
+
+type collectFlags struct {
+	project
+	selection     plan.Selection
+	fresh, dryRun bool
+	// settings are the flags that set a key of the plan.
+	settings *pflag.FlagSet
+}
+
+func (a app) collectCommand() *cobra.Command {
+	f := collectFlags{settings: settingFlags()}
+	command := &cobra.Command{
+		Use:   "collect",
+		Short: "Measure a plan's pairs, or one running server",
+		Long:  "Measure a plan's pairs, or one running server. Run again, it measures only what is missing.",
+		Example: `  infercard collect --url http://localhost:8000
+  infercard collect --url http://localhost:8000 --profile rag-4096-256 --users 1,8,32 --price 2.50
+  infercard collect --url http://localhost:8000 --task gsm8k --limit 100
+  infercard collect --dry-run
+  infercard collect --hardware h100`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.collect(command.Context(), f) },
+	}
+	f.addFlags(command)
+	flags := command.Flags()
+	flags.StringVar(&f.selection.Hardware, "hardware", "", "which of the plan's hardware this machine is; with --url, a `NAME` for it")
+	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "run only the pair of this `NAME` (repeatable)")
+	flags.BoolVar(&f.fresh, "fresh", false, "start new runs instead of continuing")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, hours and cost, and start nothing")
+	flags.AddFlagSet(f.settings)
+	command.MarkFlagsMutuallyExclusive("url", "pair")
+	return command
+}
+
+// settingFlags holds values as text, so that the plan checks them as it does its own.
+func settingFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("settings", pflag.ContinueOnError)
+	flags.String("url", "", "measure the server running at this `URL`, and ignore any plan")
+	flags.String("model", "", "with --url, the model's `NAME`, where the server has several")
+	flags.String("precision", "", "with --url, the weights' precision, as a `LABEL`")
+	flags.String("engine", "", "with --url, the engine's `NAME`, where it is not recognised")
+	flags.String("key-env", "", "the `VARIABLE` that holds the server's key (default "+collect.DefaultKeyEnv+")")
+	flags.String("price", "", "the hardware's price in `USD` an hour")
+	flags.String("gpus", "", "the `NUMBER` of GPUs that the server has")
+	flags.StringSlice("devices", nil, "the server's GPUs on this machine, as a `LIST` of indices, where they are not found")
+	flags.StringArray("profile", nil, "a `PROFILE` to measure: NAME-IN-OUT, or one of the plan's (repeatable)")
+	flags.String("endpoint", "", "`chat` or completions")
+	flags.StringSlice("users", nil, "the `LIST` of simultaneous users to measure, such as 1,4,16")
+	flags.Bool("search", false, "search for the most users within the SLO (default without --users)")
+	flags.String("start", "", "`steady` or burst")
+	flags.String("warmup", "", "each level's warm-up `TIME` (default: until every user has started and one has finished)")
+	flags.String("duration", "", "each level's measured `TIME` (default 60s, or twice a request's time)")
+	flags.String("requests", "", "the `NUMBER` of requests in a burst (default 5 a user, and at least 50)")
+	flags.String("timeout", "", "the `TIME` of silence that fails a request (default 10m)")
+	flags.String("slo", "", "the `LIMITS` (default ttft_p99=2s,itl_p50=50ms)")
+	flags.StringArray("task", nil, "a `TASK` to score: a built-in name, or a .toml file (repeatable)")
+	flags.String("limit", "", "ask a sample of this `NUMBER` of each task's questions")
+	flags.String("concurrency", "", "the `NUMBER` of questions open at once (default 64, or the server's slots)")
+	flags.Bool("thinking", false, "turn the model's thinking on, or off with --thinking=false")
+	flags.String("datasets", "", "read datasets from this `DIR` instead of downloading them")
+	flags.String("seed", "", "the `NUMBER` that seeds prompts and samples (default 0)")
+	return flags
+}
+
+func (f collectFlags) planFlags() plan.Flags {
+	values := plan.Flags{}
+	f.settings.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed {
+			return
+		}
+		key := strings.ReplaceAll(flag.Name, "-", "_")
+		if key == "profile" || key == "task" {
+			key += "s"
+		}
+		values[key] = flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			var items []any
+			for _, item := range list.GetSlice() {
+				items = append(items, item)
+			}
+			values[key] = items
+		} else if flag.Value.Type() == "bool" {
+			values[key] = flag.Value.String() == "true"
+		}
+	})
+	return values
+}
+
+func (f collectFlags) pairs() (*plan.Plan, []plan.Pair, error) {
+	values := f.planFlags()
+	if values["url"] != nil {
+		if f.selection.Hardware != "" {
+			values["hardware"] = f.selection.Hardware
+		}
+		p, err := plan.ForURL(values)
+		if err != nil {
+			return nil, nil, err
+		}
+		return p, p.Pairs, nil
+	}
+	for _, name := range []string{"model", "precision", "engine"} {
+		if values[name] != nil {
+			return nil, nil, badinput.Errorf("--%s goes with --url; pick from a plan with --pair", name)
+		}
+	}
+	p, err := f.readPlan(values)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.selection.Anywhere = f.dryRun
+	pairs, err := p.Select(f.selection)
+	return p, pairs, err
+}
+
+func (a app) collect(ctx context.Context, f collectFlags) error {
+	p, pairs, err := f.pairs()
+	if err != nil {
+		return err
+	}
+	if f.dryRun {
+		collect.DryRun(a.stdout, pairs)
+		return nil
+	}
+	options := collect.Options{
+		Results: f.resultsDir(p), Fresh: f.fresh, PlanPath: p.Path, Tool: "infercard " + toolVersion(),
+		Cache: a.cache(), Getenv: a.getenv, Progress: a.progress,
+	}
+	var outcomes []collect.Outcome
+	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
+		outcome.Err = errors.Join(outcome.Err, a.printRun(outcome.Dir))
+		if outcome.Err != nil && len(pairs) > 1 {
+			a.progress.Line("%s failed: %v", outcome.Pair.Name, outcome.Err)
+		}
+		outcomes = append(outcomes, outcome)
+	})
+	if err != nil {
+		return err
+	}
+	return overall(outcomes, len(pairs))
+}
+
+func (a app) printRun(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	stored, err := results.Read(dir)
+	if err != nil {
+		return err
+	}
+	a.progress.Clear()
+	err = terminal.Card(a.stdout, card.New(stored, card.Terms{}))
+	a.progress.Line("Stored in %s", dir)
+	return err
+}
+
+// overall is a lone pair's own error, or a failure that names the pairs that failed.
+func overall(outcomes []collect.Outcome, pairs int) error {
+	var failed []string
+	for _, outcome := range outcomes {
+		if pairs == 1 {
+			return outcome.Err
+		}
+		if outcome.Err != nil {
+			failed = append(failed, outcome.Pair.Name)
+		}
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("%d of %d pairs failed: %s", len(failed), len(outcomes), strings.Join(failed, ", "))
+	}
+	return nil
+}

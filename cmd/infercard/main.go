@@ -1,0 +1,103 @@
+// Command infercard measures how fast, how cheaply and how accurately a model
+// runs on given hardware, and publishes the results as a static leaderboard.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"infercard/internal/badinput"
+	"infercard/internal/terminal"
+)
+
+// Exit codes. A missed SLO is a result, and exits with exitDone.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// version is set by the linker.
+var version string
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr, os.Getenv))
+}
+
+// An app is what every command is given.
+type app struct {
+	stdout, stderr io.Writer
+	getenv         func(string) string
+	progress       *terminal.Progress
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv func(string) string) int {
+	a := app{stdout, stderr, getenv, terminal.NewProgress(stderr, getenv)}
+	understood := false
+	root := &cobra.Command{
+		Use:           "infercard",
+		Short:         "Benchmark LLM serving, and publish the results as a static leaderboard",
+		Version:       toolVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+			understood = err == nil
+			return err
+		},
+	}
+	root.AddCommand(a.initCommand(), a.collectCommand(), a.showCommand(), a.renderCommand(), a.simulateCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	a.progress.Clear()
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "infercard: interrupted. Finished work is kept; run the same command to go on.")
+		return exitInterrupted
+	case !understood:
+		err = badinput.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
+	}
+	fmt.Fprintln(stderr, "infercard:", terminal.CleanLines(err.Error()))
+	if badinput.Is(err) {
+		return exitBadInput
+	}
+	return exitFailed
+}
+
+func toolVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	} else if version == "" {
+		return "devel"
+	}
+	return version
+}
+
+// cache is the folder for downloads and for the records of launched servers.
+func (a app) cache() string {
+	if dir := a.getenv("INFERCARD_CACHE"); dir != "" {
+		return dir
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil { // a batch job may have no home
+		return filepath.Join(os.TempDir(), fmt.Sprint("infercard-", os.Getuid()))
+	}
+	return filepath.Join(dir, "infercard")
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"infercard/internal/card"
+	"infercard/internal/plan"
+	"infercard/internal/results"
+)
+
+const defaultResults = "content/results"
+
+// A project is the plan and the results folder that a command's flags name.
+type project struct {
+	config, results string
+}
+
+func (p *project) addFlags(command *cobra.Command) {
+	command.Flags().StringVarP(&p.config, "config", "c", "", "the plan's `FILE` (default "+plan.DefaultPath+")")
+	command.Flags().StringVar(&p.results, "results", "", "the `DIR` of runs (default "+defaultResults+")")
+}
+
+func (p *project) readPlan(flags plan.Flags) (*plan.Plan, error) {
+	return plan.Read(cmp.Or(p.config, plan.DefaultPath), flags)
+}
+
+// optionalPlan is empty where none is named and there is none by the default name.
+func (p *project) optionalPlan() (*plan.Plan, error) {
+	if _, err := os.Stat(plan.DefaultPath); err != nil && p.config == "" {
+		return &plan.Plan{}, nil //nolint:nilerr // no plan is no mistake
+	}
+	return p.readPlan(nil)
+}
+
+func (p *project) resultsDir(from *plan.Plan) string {
+	return cmp.Or(p.results, from.Results, filepath.FromSlash(defaultResults))
+}
+
+// termsOf lets the plan's SLO and prices override those that runs were measured under.
+func termsOf(p *plan.Plan) func(results.Run) card.Terms {
+	return func(run results.Run) card.Terms {
+		terms := p.TermsFor(run)
+		return card.Terms{SLO: terms.SLO, ProfileSLO: terms.ProfileSLO, Price: terms.Hardware.Price, PriceDate: terms.Hardware.PriceDate, Spot: terms.Hardware.Spot}
+	}
+}
+
+// readRun finds a run by its id or folder. The plan is read only if it is needed to find the results.
+func (p *project) readRun(name string) (results.Stored, error) {
+	dir, err := results.Find(p.resultsDir(&plan.Plan{}), name)
+	if err != nil && p.results == "" {
+		if from, planErr := p.optionalPlan(); planErr == nil {
+			dir, err = results.Find(p.resultsDir(from), name)
+		}
+	}
+	if err != nil {
+		return results.Stored{}, err
+	}
+	return results.Read(dir)
+}
+
+// readCard shows a run as it was measured, or under the terms of a plan named with -c.
+func (p *project) readCard(name string) (card.Card, error) {
+	stored, err := p.readRun(name)
+	from := &plan.Plan{}
+	if err == nil && p.config != "" {
+		from, err = p.readPlan(nil)
+	}
+	if err != nil {
+		return card.Card{}, err
+	}
+	return card.New(stored, termsOf(from)(stored.Run)), nil
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"infercard/internal/badinput"
+	"infercard/internal/results"
+	"infercard/render"
+)
+
+type siteFlags struct {
+	project
+	content, theme, out string
+}
+
+func (f *siteFlags) addFlags(command *cobra.Command) {
+	f.project.addFlags(command)
+	command.Flags().StringVar(&f.content, "content", "content", "the `DIR` of Markdown pages")
+	command.Flags().StringVar(&f.theme, "theme", "theme", "the `DIR` of files that replace the built-in theme's")
+	command.Flags().StringVar(&f.out, "out", "public", "the `DIR` to write the site to")
+}
+
+func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, error) {
+	// A default folder may be absent. One that the user names, and that is not there, is a slip.
+	for _, name := range []string{"content", "theme", "results"} {
+		flag := command.Flags().Lookup(name)
+		if _, err := os.Stat(flag.Value.String()); err != nil && flag.Changed {
+			return render.Options{}, badinput.Errorf("--%s: no folder %s; check the path", name, flag.Value)
+		}
+	}
+	p, err := f.optionalPlan()
+	if err != nil {
+		return render.Options{}, err
+	}
+	return render.Options{
+		Content: f.content, Results: f.resultsDir(p), Theme: f.theme, Out: f.out, Title: p.Site.Title, URL: p.Site.URL,
+		Terms: termsOf(p), Hidden: func(run results.Run) bool { return p.TermsFor(run).Hidden }, Log: a.stderr,
+	}, nil
+}
+
+func (a app) renderCommand() *cobra.Command {
+	var f siteFlags
+	command := &cobra.Command{
+		Use:     "render",
+		Short:   "Build the site from the stored runs",
+		Long:    "Build the site from the stored runs. A plan, where there is one, gives its title, SLO and prices.",
+		Example: "  infercard render\n  infercard render --results ~/runs --out /var/www/board",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options, err := a.siteOptions(command, f)
+			if err == nil {
+				err = render.Site(options)
+			}
+			if err == nil {
+				fmt.Fprintln(a.stdout, filepath.Join(f.out, "index.html"))
+			}
+			return err
+		},
+	}
+	f.addFlags(command)
+	return command
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"infercard/internal/badinput"
+	"infercard/internal/sim"
+)
+
+func (a app) simulateCommand() *cobra.Command {
+	config := sim.Config{Faults: map[string]int{}}
+	var port int
+	var faults []string
+	var keyEnv string
+	command := &cobra.Command{
+		Use:     "simulate",
+		Short:   "Serve a simulated model on loopback",
+		Long:    "Serve a simulated model on loopback, with set timing and faults. Its runs are marked as simulated.",
+		Example: "  infercard simulate --slots 32 --slowdown 100us &\n  infercard collect --url localhost:8000 --duration 5s",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			for _, fault := range faults {
+				name, every, err := sim.ParseFault(fault)
+				if err != nil {
+					return badinput.Errorf("--fault: %w", err)
+				}
+				config.Faults[name] = every
+			}
+			if err := config.Check(); err != nil {
+				return badinput.Mark(err)
+			}
+			config.Key = a.getenv(keyEnv)
+			return a.serveLoopback(command.Context(), port, sim.New(config))
+		},
+	}
+	flags := command.Flags()
+	flags.IntVar(&port, "port", 8000, "the port to listen on; 0 picks a free one")
+	flags.StringVar(&config.Model, "model", "simulated-model", "the model's `NAME`")
+	flags.StringVar(&keyEnv, "key-env", "", "require the key that this `VARIABLE` holds")
+	flags.DurationVar(&config.TTFT, "ttft", 50*time.Millisecond, "time from admission to the first token")
+	flags.DurationVar(&config.ITL, "itl", 10*time.Millisecond, "time between tokens")
+	flags.DurationVar(&config.Prefill, "prefill", 0, "time for each prompt token; prompts are read one at a time")
+	flags.DurationVar(&config.Slowdown, "slowdown", 0, "added to each gap for every other running request")
+	flags.IntVar(&config.Slots, "slots", 256, "requests that run at once, while the rest queue; 0 is no limit")
+	flags.IntVar(&config.KVTokens, "kv-tokens", 0, "the KV cache's size, past which requests are preempted; 0 is no limit")
+	flags.IntVar(&config.MaxLen, "max-len", 32768, "the context length; 0 is no limit")
+	flags.IntVar(&config.TokensPerChunk, "tokens-per-chunk", 0, "pack this many tokens into a chunk")
+	flags.BoolVar(&config.EarlyRole, "early-role", false, "send the role chunk at once")
+	flags.StringArrayVar(&faults, "fault", nil, "`FAULT:N` breaks every Nth request: "+strings.Join(sim.FaultNames(), ", ")+" (repeatable)")
+	return command
+}
+
+// serveLoopback prints its address, and serves until ctx ends.
+func (a app) serveLoopback(ctx context.Context, port int, handler http.Handler) error {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return badinput.Errorf("%w; pick another with --port", err)
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	fmt.Fprintf(a.stdout, "http://%s\n", listener.Addr())
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+// Package telemetry reads the GPUs and the server through a level.
+package telemetry
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"infercard/collect/internal/gpu"
+	"infercard/internal/results"
+)
+
+const interval = 500 * time.Millisecond
+
+// A Source takes one reading. It returns false where it could not, which is a missing sample.
+type Source func(context.Context) (results.Telemetry, bool)
+
+// NVML reads this machine's GPUs.
+func NVML(gpus gpu.Set) Source {
+	return func(context.Context) (results.Telemetry, bool) {
+		reading := gpus.Read()
+		return results.Telemetry{EnergyJ: reading.EnergyJ}, reading.EnergyJ != nil
+	}
+}
+
+// A Recording is a level's readings so far.
+type Recording struct {
+	origin  time.Time
+	sources []Source
+	cancel  context.CancelFunc
+	polling sync.WaitGroup
+
+	mu   sync.Mutex
+	rows []results.Telemetry
+}
+
+// Record reads each source now, and then on a schedule of its own, so that a slow one delays no other.
+func Record(ctx context.Context, origin time.Time, sources ...Source) *Recording {
+	r := &Recording{origin: origin, sources: sources}
+	r.readAll(ctx)
+	ctx, r.cancel = context.WithCancel(ctx)
+	for _, source := range sources {
+		r.polling.Go(func() {
+			ticker := time.NewTicker(interval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ticker.C:
+					r.read(ctx, source)
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
+	return r
+}
+
+func (r *Recording) read(ctx context.Context, source Source) {
+	if row, ok := source(ctx); ok {
+		row.AtUS = int(time.Since(r.origin).Microseconds())
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.rows = append(r.rows, row)
+	}
+}
+
+func (r *Recording) readAll(ctx context.Context) {
+	var reading sync.WaitGroup
+	for _, source := range r.sources {
+		reading.Go(func() { r.read(ctx, source) })
+	}
+	reading.Wait()
+}
+
+// Stop takes a last reading, so that the readings span the whole level, and returns them in order.
+func (r *Recording) Stop(ctx context.Context) []results.Telemetry {
+	r.cancel()
+	r.polling.Wait()
+	r.readAll(ctx)
+	slices.SortStableFunc(r.rows, func(a, b results.Telemetry) int { return a.AtUS - b.AtUS })
+	return r.rows
+}

@@ -1,0 +1,166 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"infercard/collect/internal/load"
+	"infercard/collect/internal/telemetry"
+	"infercard/internal/card"
+	"infercard/internal/llm"
+	"infercard/internal/results"
+	"infercard/internal/summary"
+)
+
+const statusInterval = 500 * time.Millisecond
+
+// measureLevel measures one load once, and stores it.
+func (p *profile) measureLevel(ctx context.Context, users float64) error {
+	repeat := 1
+	for _, known := range p.known() {
+		if known.Load == users {
+			repeat += known.Repeats
+		}
+	}
+	title := fmt.Sprintf("%s, %s", p.Name, count(int(users), "user"))
+	if repeat > 1 {
+		title += fmt.Sprintf(", repeat %d", repeat)
+	}
+	prompts := p.prompts()
+	level := load.Level{
+		Users: int(users), Spread: p.spread(users), Warmup: p.Warmup, Duration: p.Duration,
+		Request: func(index int) (llm.Request, llm.Prompt) {
+			prompt := prompts.At(index)
+			return p.dialect.Request(p.Endpoint, prompt), prompt
+		},
+	}
+	if p.Start == results.Burst {
+		level.Burst = cmp.Or(p.Requests, load.BurstSize(level.Users))
+	}
+	p.waitIdle(ctx)
+	m, err := p.drive(ctx, title, level)
+	if err != nil {
+		return err
+	}
+
+	row := &m.Level
+	row.Profile, row.Users, row.Repeat = p.Name, &level.Users, repeat
+	row.Protocol, row.Window, row.MethodVersion = p.note.Protocol, p.note.Window, summary.MethodVersion
+	row.Seed, row.Salt, row.TemplateTokens = prompts.Seed, prompts.Salt, known(prompts.Vocabulary.Template)
+	p.scrubErrors(m.Requests)
+	row.Figures = summary.Level(m)
+	if err := p.store.AddLevel(m); err != nil {
+		return fatal{err}
+	}
+	p.Progress.Line("%s: %s", title, p.brief(row.Figures))
+	return p.save()
+}
+
+// drive runs a level while it watches the server, and abandons it if the server dies.
+func (s *session) drive(ctx context.Context, title string, level load.Level) (results.Measurement, error) {
+	loading, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	failures := make(chan struct{}, 1)
+	level.Client, level.OnFailure = s.client, func() {
+		select {
+		case failures <- struct{}{}:
+		default:
+		}
+	}
+	origin := time.Now()
+	recording := telemetry.Record(ctx, origin, s.telemetrySources()...)
+	run := load.NewRun(level, origin)
+	measured, watched := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(watched)
+		if s.watch(ctx, measured, failures, func() { s.showStatus(title, run.Status()) }) {
+			abandon(errServerDied)
+		}
+	}()
+	m, err := run.Measure(loading)
+	close(measured)
+	m.Telemetry = recording.Stop(ctx)
+	<-watched
+	return m, cmp.Or(err, context.Cause(loading))
+}
+
+// watch reports whether the server died before the level was over. It asks the server only after a failure.
+func (s *session) watch(ctx context.Context, measured, failures <-chan struct{}, tick func()) (died bool) {
+	ticker := time.NewTicker(statusInterval)
+	defer ticker.Stop()
+	diedOfFailure := func() bool {
+		select {
+		case <-failures:
+			return s.dead(ctx)
+		default:
+			return false
+		}
+	}
+	for {
+		select {
+		case <-s.exited():
+			return true
+		case <-measured:
+			return diedOfFailure()
+		case <-ticker.C:
+			if tick(); diedOfFailure() {
+				return true
+			}
+		}
+	}
+}
+
+func (s *session) telemetrySources() (sources []telemetry.Source) {
+	if len(s.gpus) > 0 {
+		sources = append(sources, telemetry.NVML(s.gpus))
+	}
+	return sources
+}
+
+func (s *session) showStatus(title string, status load.Status) {
+	text := fmt.Sprintf("%s: %s, %d done", title, status.Phase, status.Done)
+	if status.Failed > 0 {
+		text += fmt.Sprintf(", %d failed", status.Failed)
+	}
+	s.Progress.Status("%s%s", text, timeLeft(status.Left))
+}
+
+func timeLeft(left time.Duration) string {
+	if left <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(", about %v left", max(time.Second, left.Round(time.Second)))
+}
+
+func (s *session) scrubErrors(requests []results.Request) {
+	for i := range requests {
+		if requests[i].Error != "" {
+			requests[i].Error = s.redact.Text(requests[i].Error)
+		}
+	}
+}
+
+// brief gives a level's verdict with the figures that decided it.
+func (p *profile) brief(f results.Figures) string {
+	var parts []string
+	for _, limit := range p.Limits() {
+		column := limit.Column(f)
+		parts = append(parts, column.Label+" "+card.Text(column, &f))
+	}
+	parts = append(parts, card.Text(results.ColumnNamed[results.Figures]("output_tok_s"), &f)+" tok/s", count(*f.Requests, "request"))
+	if failed := *f.Failed + *f.FailedOutside; failed > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed (%s)", failed, f.FirstError))
+	}
+	verdict, _ := p.Limits().Judge(f)
+	return strings.Join(append(parts, cmp.Or(verdict, "no verdict")), ", ")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,55 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"infercard/evals"
+	"infercard/internal/results"
+	"infercard/internal/summary"
+)
+
+// defaultConcurrency is for a server that does not say how many requests it runs at once.
+const defaultConcurrency = 64
+
+// sit asks what is missing of a task, and stores its scores however far that gets.
+func (s *session) sit(ctx context.Context, exam *evals.Exam) error {
+	name := exam.Task.Name
+	sitting := evals.Sitting{
+		Exam: exam, Planned: exam.Sample(s.pair.Limit, s.pair.Seed), Ledger: s.store, Scrub: s.redact.Text,
+		Candidate:   evals.Candidate{Sampling: s.pair.Sampling, Thinking: s.pair.Server.Thinking},
+		Concurrency: cmp.Or(s.pair.Concurrency, s.identity.Slots, defaultConcurrency),
+	}
+	began, total := time.Now(), len(sitting.Planned)
+	before := total - len(sitting.Missing())
+	sitting.Progress = func(done int) {
+		var left time.Duration
+		if done > before {
+			left = time.Since(began) * time.Duration(total-done) / time.Duration(done-before)
+		}
+		s.Progress.Status("%s: %d of %d questions%s", name, done, total, timeLeft(left))
+	}
+	err := s.surviving(ctx, func() error {
+		sitting.Candidate.Client, sitting.Candidate.Dialect = s.client, s.dialect // a restart renews them
+		return sitting.Run(ctx)
+	})
+	samples := sitting.Samples()
+	if len(samples) == 0 {
+		return err
+	}
+	scores := summary.Scores(exam.Paper(sitting.Planned, s.pair.Sampling), samples)
+	s.store.SetScores(name, scores)
+	if err == nil {
+		s.reportScore(scores[0], total-before)
+	}
+	return cmp.Or(s.save(), err)
+}
+
+func (s *session) reportScore(score results.Score, asked int) {
+	if asked == 0 {
+		s.Progress.Line("%s: already answered", score.Task)
+		return
+	}
+	s.Progress.Line("%s: %s %.1f%% on %d of %d questions", score.Task, score.Metric, 100**score.Score, *score.N, *score.NTotal)
+}
