@@ -83,7 +83,9 @@ func (r *Run) Measure(ctx context.Context) (results.Measurement, error) {
 	}
 	var users sync.WaitGroup
 	for user := range r.level.Users {
-		users.Go(func() { r.closedLoop(loading, user, begin.Add(spread*time.Duration(user)/time.Duration(r.level.Users))) })
+		users.Go(func() {
+			r.closedLoop(loading, user, begin.Add(spread*time.Duration(user)/time.Duration(r.level.Users)))
+		})
 	}
 	if r.level.Burst == 0 {
 		r.awaitWindow(ctx)

@@ -35,11 +35,7 @@ func (l Ladder) Next(known []Known) (load float64, ok bool) {
 	find := func(load float64) int {
 		return slices.IndexFunc(known, func(k Known) bool { return k.Load == load })
 	}
-	points := make([]slo.Point, len(known))
-	for i, k := range known {
-		points[i] = k.Point
-	}
-	capacity := slo.CapacityOf(points)
+	capacity := capacityOf(known)
 	for _, load := range l.rungs(known, capacity) {
 		if find(load) < 0 {
 			return load, true
@@ -58,6 +54,14 @@ func (l Ladder) Next(known []Known) (load float64, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+func capacityOf(known []Known) slo.Capacity {
+	points := make([]slo.Point, len(known))
+	for i, k := range known {
+		points[i] = k.Point
+	}
+	return slo.CapacityOf(points)
 }
 
 // rungs is 1, 4, 16 and then doubles, up to one rung past the first failure.

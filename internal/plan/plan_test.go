@@ -1,0 +1,214 @@
+package plan
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"infercard/internal/badinput"
+	"infercard/internal/results"
+)
+
+const board = `
+profiles = ["chat-128-128", "short"]
+tasks = ["gsm8k"]
+precision = ["bf16", "FP8"]
+max_len = 4096
+slo = { ttft_p99 = "1s" }
+duration = "10s"
+
+[engine]
+args = { seed = 42 }
+
+[hardware]
+h100 = { gpu = "H100", price = 6.57 }
+twin = { gpu = "L40S", gpus = 2, tp = 2, max_len = 2048, models = ["big"], args = { seed = 1 } }
+
+[model.small]
+repo = "acme/Small"
+
+[model.big]
+repo = "acme/Big"
+revision = "abc"
+max_len = 8192
+fp8.repo = "acme/Big-FP8"
+
+[[except]]
+when = { model = "big", hardware = "h100", precision = "bf16" }
+skip = "too large"
+
+[[except]]
+when = { hardware = "twin" }
+tasks = []
+
+[attach.remote]
+url = "example.org:8000/v1/"
+publish = false
+
+[profile.short]
+input = 8
+output = 4
+users = [2, 1]
+duration = "5s"
+`
+
+func readText(t *testing.T, text string, flags Flags) (*Plan, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "infercard.toml")
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return Read(path, flags)
+}
+
+func mustRead(t *testing.T, text string, flags Flags) *Plan {
+	t.Helper()
+	p, err := readText(t, text, flags)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func commands(p *Plan) (lines []string) {
+	for _, pair := range p.Pairs {
+		line := pair.URL + pair.Skip
+		if line == "" {
+			line = strings.ReplaceAll(strings.Join(pair.Server.Argv()[2:], " "), " --host 127.0.0.1", "")
+		}
+		lines = append(lines, pair.Name+": "+line)
+	}
+	return lines
+}
+
+func TestExpansion(t *testing.T) {
+	want := []string{
+		"small-bf16-h100: acme/Small --max-model-len 4096 --dtype bfloat16 --seed 42",
+		"small-fp8-h100: acme/Small --max-model-len 4096 --quantization fp8 --seed 42",
+		"big-bf16-h100: too large",
+		"big-fp8-h100: acme/Big-FP8 --max-model-len 8192 --seed 42",
+		"big-bf16-twin: acme/Big --revision abc --max-model-len 2048 --tensor-parallel-size 2 --dtype bfloat16 --seed 1",
+		"big-fp8-twin: acme/Big-FP8 --max-model-len 2048 --tensor-parallel-size 2 --seed 1",
+		"remote: http://example.org:8000",
+	}
+	for name, text := range map[string]string{"clean": board, "from Windows": "\uFEFF" + strings.ReplaceAll(board, "\n", "\r\n")} {
+		p := mustRead(t, text, nil)
+		if got := commands(p); !slices.Equal(got, want) {
+			t.Fatalf("%s: got\n%s", name, strings.Join(got, "\n"))
+		}
+		if remote := p.Pairs[6]; len(p.Pairs[0].Tasks) != 1 || len(p.Pairs[4].Tasks) != 0 || remote.Server.Precision != "" || remote.Server.MaxLen != 0 || len(remote.Loads) != 2 {
+			t.Errorf("%s: tasks or the attached pair are wrong: %+v", name, remote)
+		}
+	}
+}
+
+func TestAProfileOverridesThePlanAndFlagsOverrideBoth(t *testing.T) {
+	loads := mustRead(t, board, nil).Pairs[0].Loads
+	if chat, short := loads[0], loads[1]; *chat.Duration != 10*time.Second || !chat.Search || *short.Duration != 5*time.Second || short.Search {
+		t.Errorf("got %+v", loads)
+	}
+	pair := mustRead(t, board, Flags{"duration": "1s", "profiles": []any{"short"}}).Pairs[0]
+	if len(pair.Loads) != 1 || *pair.Loads[0].Duration != time.Second || len(pair.Tasks) != 0 {
+		t.Errorf("got %+v and %d tasks", pair.Loads, len(pair.Tasks))
+	}
+}
+
+func TestAllMistakesAreReportedTogether(t *testing.T) {
+	_, err := readText(t, `
+profile_s = ["x"]
+profiles = ["chat"]
+tasks = ["gsm9k"]
+slo = { ttft_p98 = "2s", itl_p50 = 50 }
+duration = 60
+key_env = "sk-secret"
+[engine]
+name = "vlm"
+users = [1]
+[hardware.h100]
+gpu = "H100"
+price = "$2"
+tp = 2
+models = ["a", "b", "qwen"]
+[model.a]
+revison = "main"
+fp9.repo = "x/y"
+[model.b]
+command = ["serve", "{prot}"]
+[[except]]
+when = { model = "c" }
+[[except]]
+when = { precision = "int4" }
+[attach.r]
+`, Flags{"users": []any{"0"}})
+	for _, want := range []string{
+		`infercard.toml: profile_s: unknown key; did you mean "profiles"?`,
+		`profiles: unknown profile "chat"`,
+		`tasks: unknown task "gsm9k"; did you mean "gsm8k"?`,
+		`slo: unknown limit "ttft_p98"; did you mean`,
+		`slo: itl_p50 is "50"; give a time with its unit`,
+		`duration: is 60; give a time`,
+		`key_env: must name an environment variable`,
+		`engine.name: unknown engine "vlm"; did you mean "vllm"?`,
+		`engine.users: does not belong in an engine table`,
+		`hardware.h100.price: is "$2"; give a number`,
+		`hardware.h100.tp: pair a-h100 needs 2 GPUs`,
+		`hardware.h100.models: no model is named "qwen"`,
+		`model.a.revison: unknown key; did you mean "revision"?`,
+		`model.a.fp9: is neither a key nor a precision`,
+		`model.a: needs repo`,
+		`model.b.command: unknown placeholder {prot}; did you mean "{port}"?`,
+		`except[1].when.model: no model is named "c"`,
+		`except[2].when: matches no pair`,
+		`attach.r: needs url`,
+		`--users: is "0"`,
+	} {
+		if !badinput.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("missing: %s", want)
+		}
+	}
+	if t.Failed() || strings.Contains(err.Error(), "sk-secret") {
+		t.Errorf("got:\n%v", err)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for text, want := range map[string]string{
+		"a = 1\nb = \n":                                "infercard.toml:2: not valid TOML",
+		"a = " + strings.Repeat("[", 1000):             "nests over 64 deep",
+		"#" + strings.Repeat("x", MaxBytes):            "over the limit",
+		"[model.m]\ncommand = ['serve']":               "does not say where the server listens",
+		"[model.m]\nrepo = 'a/b'\nargs = { port = 1 }": "use the plan's key port",
+		"precision = ['q4_0', 'q8_0']\nengine = 'llama.cpp'\n[model.m]\nfile = 'm.gguf'": "would measure the same server",
+	} {
+		if _, err := readText(t, text, nil); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestEachMachineGetsItsShare(t *testing.T) {
+	p := mustRead(t, board, nil)
+	for _, c := range []struct {
+		selection Selection
+		pairs     int
+	}{
+		{Selection{Hardware: "twin"}, 2}, {Selection{Pairs: []string{"remote"}}, 1}, {Selection{Anywhere: true}, 7},
+		{Selection{}, -1}, {Selection{Hardware: "a100"}, -1}, {Selection{Hardware: "twin", Pairs: []string{"remote"}}, -1},
+	} {
+		if got, err := p.Select(c.selection); c.pairs < 0 && !badinput.Is(err) || c.pairs >= 0 && (err != nil || len(got) != c.pairs) {
+			t.Errorf("%+v: %d pairs, %v", c.selection, len(got), err)
+		}
+	}
+}
+
+func TestTermsForAStoredRun(t *testing.T) {
+	p := mustRead(t, board, nil)
+	unlisted := p.TermsFor(results.Run{Setup: results.Setup{Hardware: "h100"}})
+	larger := p.TermsFor(results.Run{Setup: results.Setup{Hardware: "h100", GPUCount: new(8)}})
+	if *unlisted.Hardware.Price != 6.57 || unlisted.SLO.String() != "ttft_p99=1s" || larger.Hardware.Price != nil || !p.TermsFor(results.Run{Pair: "remote"}).Hidden {
+		t.Errorf("got %+v and %+v", unlisted, larger)
+	}
+}
