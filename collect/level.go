@@ -38,7 +38,7 @@ func (p *profile) measureLevel(ctx context.Context, users float64) error {
 		},
 	}
 	if p.Start == results.Burst {
-		level.Burst = cmp.Or(p.Requests, load.BurstSize(level.Users))
+		level.Burst = max(level.Users, cmp.Or(p.Requests, load.BurstSize(level.Users))) // fewer would leave users idle
 	}
 	p.waitIdle(ctx)
 	m, err := p.drive(ctx, title, level)

@@ -197,3 +197,22 @@ func TestFirstContactExplainsItself(t *testing.T) {
 		})
 	}
 }
+
+func TestUsersThatHangInTheWarmUpFailTheLevel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := healthy
+		config.Faults = map[string]int{sim.FaultHang: 100}
+		b := newBench(t, sim.New(config))
+		level := b.collect(`profiles = "p-20-16"; users = 4; warmup = "10s"; duration = "1s"; timeout = "12s"`).Profiles[0].Levels[0]
+		if *level.FailedFromWarmup == 0 || *level.Failed > 0 || level.Verdict != slo.Fail {
+			t.Errorf("got %s", results.MarshalRow(level))
+		}
+	})
+}
+
+func TestABurstKeepsEveryUserBusy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newBench(t, sim.New(healthy)).collect(`profiles = "p-20-16"; users = 8; start = "burst"; requests = 3`)
+		expect(t, c.Profiles[0].Levels[0], map[string]float64{"requests": 8, "in_flight_mean": 8})
+	})
+}

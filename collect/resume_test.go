@@ -126,3 +126,20 @@ func TestTwoCollectsCannotWriteOneRun(t *testing.T) {
 		}
 	})
 }
+
+func TestACompleteProfileStaysUntilItsReplacementIs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, sim.New(healthy))
+		b.collect(`profiles = "p-20-16"; users = 1; duration = "1s"; price = 2`)
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+		defer cancel()
+		longer := `profiles = "p-20-16"; users = 1; duration = "9s"; price = 9`
+		b.try(ctx, longer)
+		if notes := b.runs()[0].Run.Profiles; len(notes) != 2 || notes[0].Status != results.Complete {
+			t.Errorf("after the interrupt: %+v", notes)
+		}
+		if c := b.collect(longer); len(c.Profiles) != 1 || *c.Profiles[0].Levels[0].DurationS != 9 || *c.Run.PricePerHour != 9 {
+			t.Errorf("at the end: %+v", c.Run)
+		}
+	})
+}

@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"infercard/evals"
@@ -39,11 +40,19 @@ func (s *session) sit(ctx context.Context, exam *evals.Exam) error {
 		return err
 	}
 	scores := summary.Scores(exam.Paper(sitting.Planned, s.pair.Sampling), samples)
-	s.store.SetScores(name, scores)
+	if !slices.ContainsFunc(s.store.Scores, func(kept results.Score) bool { return outranks(kept, scores[0]) }) {
+		s.store.SetScores(name, scores)
+	}
 	if err == nil {
 		s.reportScore(scores[0], total-before)
 	}
 	return cmp.Or(s.save(), err)
+}
+
+// outranks keeps a quick sample from replacing a finished score of more questions.
+func outranks(kept, fresh results.Score) bool {
+	alike := kept.Task == fresh.Task && kept.TaskProtocol == fresh.TaskProtocol && kept.Sampling == fresh.Sampling
+	return alike && kept.Headline && !kept.Incomplete() && kept.N != nil && *kept.N > *fresh.NPlanned
 }
 
 func (s *session) reportScore(score results.Score, asked int) {

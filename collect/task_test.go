@@ -73,6 +73,9 @@ func TestNoQuestionIsAskedTwice(t *testing.T) {
 		if score := b.collect(settings).Scores[0]; *score.Score.Score != 0.75 || int(asked.Load()) != 40-*kept.N {
 			t.Errorf("score %v; asked %d more after %d", *score.Score.Score, asked.Load(), *kept.N)
 		}
+		if score := b.collect(settings + "; limit = 5").Scores[0]; *score.N != 40 {
+			t.Errorf("a smaller limit left a score of %d questions", *score.N)
+		}
 		asked.Store(0)
 		if b.collect(settings + "; sampling = { temperature = 0.5 }"); asked.Load() != 40 {
 			t.Errorf("new sampling asked %d questions, want all", asked.Load())

@@ -78,7 +78,7 @@ func (c Candidate) askOnce(ctx context.Context, messages []Message, fields map[s
 	// A service, unlike a client, takes nothing from OPENAI_* variables that are meant for another server.
 	chat := openai.NewChatCompletionService(c.options(fields, &refusal)...)
 	stream := chat.NewStreaming(ctx, c.params(messages))
-	defer stream.Close()
+	defer stream.Close() //nolint:errcheck // it only releases the connection
 	var reply Reply
 	var content, reasoning strings.Builder
 	for stream.Next() && content.Len()+reasoning.Len() < maxReply {

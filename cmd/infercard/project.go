@@ -31,7 +31,7 @@ func (p *project) readPlan(flags plan.Flags) (*plan.Plan, error) {
 // optionalPlan is empty where none is named and there is none by the default name.
 func (p *project) optionalPlan() (*plan.Plan, error) {
 	if _, err := os.Stat(plan.DefaultPath); err != nil && p.config == "" {
-		return &plan.Plan{}, nil //nolint:nilerr // no plan is no mistake
+		return &plan.Plan{}, nil
 	}
 	return p.readPlan(nil)
 }

@@ -106,9 +106,10 @@ func Read(path string, flags Flags) (*Plan, error) {
 func tooDeep(written string) bool {
 	depth := 0
 	for _, c := range written {
-		if c == '[' || c == '{' {
+		switch c {
+		case '[', '{':
 			depth++
-		} else if c == ']' || c == '}' {
+		case ']', '}':
 			depth = max(0, depth-1)
 		}
 		if depth > maxNesting {

@@ -37,7 +37,7 @@ func (l layer) without(names ...string) layer {
 type mistakes []string
 
 func (m *mistakes) add(place string, err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only a direct join is split
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
 			m.add(place, part)
 		}

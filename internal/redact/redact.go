@@ -16,9 +16,11 @@ const Hidden = "REDACTED"
 
 var (
 	secretName = regexp.MustCompile(`(?i)(^|[-_.])(api[-_]?key|key|token|secret|password|passwd|authorization|credentials?)$`)
-	anyURL     = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s"'<>]+`)
-	ipAddress  = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}(:\d+)?\b|\[[0-9a-fA-F:]+\]:\d+`)
-	homeFolder = regexp.MustCompile(`(^|[\s"'=:,(])/(home|Users)/[^/\s"':,]+`)
+	// innerSecret is a credential inside a longer text, such as a header or a shell script.
+	innerSecret = regexp.MustCompile(`(?i)(\bbearer\s+|--(?:\w+-)*(?:key|token|secret|password)\s+|(?:\b|_)(?:api_?key|key|token|secret|password|authorization)(?:=|"\s*:\s*")(?:(?:bearer|basic)\s+)?["']?)[^\s"',;]+`)
+	anyURL      = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s"'<>]+`)
+	ipAddress   = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}(:\d+)?\b|\[[0-9a-fA-F:]+\]:\d+`)
+	homeFolder  = regexp.MustCompile(`(^|[\s"'=:,(])/(home|Users)/[^/\s"':,]+`)
 )
 
 // A Redactor hides what any user would want hidden, and the secrets it was given.
@@ -69,6 +71,7 @@ func hide(text string, secrets []string) string {
 // Text makes text fit to publish.
 func (r Redactor) Text(text string) string {
 	text = hide(anyURL.ReplaceAllLiteralString(r.Keys(text), "URL"), r.hosts)
+	text = innerSecret.ReplaceAllString(text, "${1}"+Hidden)
 	text = ipAddress.ReplaceAllStringFunc(text, func(address string) string {
 		if address == "127.0.0.1" || address == "0.0.0.0" {
 			return address
@@ -89,7 +92,7 @@ func (r Redactor) Command(args []string) string {
 		name, _, assigns := strings.Cut(arg, "=")
 		hiding = i > 0 && isSecretFlag(args[i-1]) && !strings.HasPrefix(arg, "--") || hiding && !strings.HasPrefix(arg, "-")
 		switch {
-		case assigns && IsSecret(name):
+		case assigns && IsSecret(name) && (i == 0 || !strings.HasSuffix(args[i-1], "c") || !strings.HasPrefix(args[i-1], "-")): // not a script, as in sh -c
 			arg = name + "=" + Hidden
 		case hiding:
 			arg = Hidden

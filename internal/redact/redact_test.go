@@ -47,3 +47,15 @@ func TestShellReadsBackTheArguments(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestSecretsInsideAnArgument(t *testing.T) {
+	for want, args := range map[string][]string{
+		"env 'HEADERS=Authorization=Bearer REDACTED'":                    {"env", "HEADERS=Authorization=Bearer hunter3"},
+		"sh -c 'MY_KEY=REDACTED exec serve --api-key REDACTED --seed 1'": {"sh", "-c", "MY_KEY=abc exec serve --api-key def --seed 1"},
+		`serve '{"token": "REDACTED", "max_tokens": "9"}'`:               {"serve", `{"token": "abc", "max_tokens": "9"}`},
+	} {
+		if got := New("").Command(args); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}

@@ -55,11 +55,12 @@ type Level struct {
 
 // Figures are the columns of a level that are computed from its raw rows.
 type Figures struct {
-	Requests      *int           `json:"requests" merge:"sum" label:"Requests" doc:"Requests started in the window, failed ones included."`
-	Failed        *int           `json:"failed" merge:"sum" label:"Failed" better:"lower" doc:"Requests started in the window that failed."`
-	Failures      map[string]int `json:"failures" doc:"Those failures by class, as a JSON object."`
-	FailedOutside *int           `json:"failed_outside" merge:"sum" better:"lower" doc:"Failures among the requests started before or after the window."`
-	FirstError    string         `json:"first_error" doc:"The first failure's message."`
+	Requests         *int           `json:"requests" merge:"sum" label:"Requests" doc:"Requests started in the window, failed ones included."`
+	Failed           *int           `json:"failed" merge:"sum" label:"Failed" better:"lower" doc:"Requests started in the window that failed."`
+	Failures         map[string]int `json:"failures" doc:"Those failures by class, as a JSON object."`
+	FailedOutside    *int           `json:"failed_outside" merge:"sum" better:"lower" doc:"Failures among the requests started before or after the window."`
+	FailedFromWarmup *int           `json:"failed_from_warmup" merge:"sum" better:"lower" doc:"Those of failed_outside that were started in the warm-up and failed after the window opened. They count against the SLO."`
+	FirstError       string         `json:"first_error" doc:"The first failure's message."`
 
 	TTFT Latency `json:"ttft" label:"TTFT" doc:"Time from sending a request to its first token."`
 	ITL  Latency `json:"itl" label:"Inter-token" doc:"Gap between chunks that carry tokens, pooled over requests."`

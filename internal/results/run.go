@@ -99,14 +99,18 @@ func (n ProfileNote) Covers(l Level) bool {
 	return l.Profile == n.Name && l.Protocol == n.Protocol && reflect.DeepEqual(l.Window, n.Window)
 }
 
-// SetProfile adds a note, or replaces the one with the same name and protocol.
+// SetProfile adds a note, in place of any with the same name and protocol.
+// A complete one of another window stays until the new one is complete too.
 func (r *Run) SetProfile(note ProfileNote) {
-	i := slices.IndexFunc(r.Profiles, func(n ProfileNote) bool { return n.Name == note.Name && n.Protocol == note.Protocol })
+	replaced := func(n ProfileNote) bool {
+		return n.Name == note.Name && n.Protocol == note.Protocol && (n.Window.equal(note.Window) || n.Status != Complete || note.Status == Complete)
+	}
+	i := slices.IndexFunc(r.Profiles, replaced)
 	if i < 0 {
 		r.Profiles = append(r.Profiles, note)
 		return
 	}
-	r.Profiles[i] = note
+	r.Profiles = slices.Insert(slices.DeleteFunc(r.Profiles, replaced), i, note)
 }
 
 // SettingsMap decodes the settings column.

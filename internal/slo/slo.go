@@ -2,6 +2,7 @@
 package slo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -119,13 +120,21 @@ func (s SLO) Judge(f results.Figures) (verdict string, broken []string) {
 			broken = append(broken, limit.Column(f).Name)
 		}
 	}
-	if f.Failed != nil && f.Requests != nil && float64(*f.Failed) > MaxFailedShare*float64(*f.Requests) {
+	if tooManyFailed(f) {
 		broken = append(broken, Errors)
 	}
 	if len(broken) > 0 {
 		return Fail, broken
 	}
 	return verdict, nil
+}
+
+func tooManyFailed(f results.Figures) bool {
+	if f.Failed == nil || f.Requests == nil {
+		return false
+	}
+	carried := *cmp.Or(f.FailedFromWarmup, new(0))
+	return float64(*f.Failed+carried) > MaxFailedShare*float64(*f.Requests+carried)
 }
 
 // Close reports whether a figure is within 10% of its limit, where noise could flip the verdict.

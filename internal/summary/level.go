@@ -15,6 +15,12 @@ func Level(m results.Measurement) results.Figures {
 	measureLengths(&f, m.Requests)
 	if start, end := m.Level.WindowStartUS, m.Level.WindowEndUS; start != nil && end != nil && *end > *start {
 		w := window{*start, *end}
+		f.FailedFromWarmup = new(0)
+		for _, r := range m.Requests {
+			if r.Phase == results.WarmUp && r.HasFailed() && r.EndUS > w.start {
+				*f.FailedFromWarmup++
+			}
+		}
 		measureThroughput(&f, m.Requests, w)
 		measureTelemetry(&f, m.Telemetry, w)
 	}

@@ -122,7 +122,8 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// awaitWindow returns once the window has closed and every request started in it has ended.
+// awaitWindow returns once the window has closed and every request started before then has ended.
+// That includes those of the warm-up: one that hangs must be seen to fail.
 func (r *Run) awaitWindow(ctx context.Context) {
 	for {
 		var closing <-chan time.Time
@@ -151,7 +152,7 @@ func (r *Run) windowBusy() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, begun := range r.sending {
-		if r.window.phase(begun) == results.InWindow {
+		if r.window.phase(begun) != results.Tail {
 			return true
 		}
 	}
