@@ -103,7 +103,7 @@ func (n ProfileNote) Covers(l Level) bool {
 // A complete one of another window stays until the new one is complete too.
 func (r *Run) SetProfile(note ProfileNote) {
 	replaced := func(n ProfileNote) bool {
-		return n.Name == note.Name && n.Protocol == note.Protocol && (n.Window.equal(note.Window) || n.Status != Complete || note.Status == Complete)
+		return n.Name == note.Name && n.Protocol == note.Protocol && (reflect.DeepEqual(n.Window, note.Window) || n.Status != Complete || note.Status == Complete)
 	}
 	i := slices.IndexFunc(r.Profiles, replaced)
 	if i < 0 {
