@@ -29,7 +29,7 @@ type Question struct {
 	Subject string
 	// Messages is empty in an exam that was prepared only to grade.
 	Messages []Message
-	gold     string
+	key      scorer.Key
 	graders  []scorer.Grader
 }
 
@@ -43,7 +43,7 @@ type Exam struct {
 // Prepare fetches a task's data and builds every question, so that a bad row
 // is found before any server starts.
 func (t *Task) Prepare(ctx context.Context, source Source) (*Exam, error) {
-	exam, rows, err := t.prepareKeys(ctx, source)
+	exam, err := t.PrepareToGrade(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +51,8 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*Exam, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, row := range rows {
-		if exam.Questions[i].Messages, err = t.messages(exam.Questions[i], row, examples); err != nil {
+	for i, q := range exam.Questions {
+		if exam.Questions[i].Messages, err = t.messages(q, examples); err != nil {
 			return nil, err
 		}
 	}
@@ -61,30 +61,25 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*Exam, error) {
 
 // PrepareToGrade is Prepare without the prompts.
 func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*Exam, error) {
-	exam, _, err := t.prepareKeys(ctx, source)
-	return exam, err
-}
-
-func (t *Task) prepareKeys(ctx context.Context, source Source) (*Exam, []dataset.Row, error) {
-	columns := append(columnsIn(t.System, t.Prompt), t.Answer, t.Dataset.ID, t.Dataset.Subject)
+	columns := slices.Concat(columnsIn(t.System, t.Prompt), t.Options.From, []string{t.answerColumn(), t.Dataset.ID, t.Dataset.Subject})
 	rows, origin, err := source.read(ctx, t, t.Dataset.Split, slices.DeleteFunc(columns, func(c string) bool { return c == "" }))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	exam := &Exam{Task: t, origin: origin}
 	placeOf := map[string]string{}
 	for i, row := range rows {
 		q, err := t.question(i, row)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if first, taken := placeOf[q.ID]; taken {
-			return nil, nil, badinput.Errorf("%s: has the id %q, as %s has; give each question its own", row.Place, q.ID, first)
+			return nil, badinput.Errorf("%s: has the id %q, as %s has; give each question its own", row.Place, q.ID, first)
 		}
 		placeOf[q.ID] = row.Place
 		exam.Questions = append(exam.Questions, q)
 	}
-	return exam, rows, nil
+	return exam, nil
 }
 
 func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
@@ -99,13 +94,11 @@ func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
 			return q, err
 		}
 	}
-	key, err := t.key(row)
-	if err != nil {
+	if q.key, err = t.key(index, row); err != nil {
 		return q, err
 	}
-	q.gold = key.Gold
 	for _, bind := range t.scorers {
-		grader, err := bind(key)
+		grader, err := bind(q.key)
 		if err != nil {
 			return q, badinput.Errorf("%s: %w", row.Place, err)
 		}
@@ -123,85 +116,27 @@ func filled(row dataset.Row, column string) (string, error) {
 	return text, err
 }
 
-func (t *Task) key(row dataset.Row) (key scorer.Key, err error) {
+func (t *Task) answerColumn() string { return cmp.Or(t.Answer, "answer") }
+
+func (t *Task) key(index int, row dataset.Row) (key scorer.Key, err error) {
 	key.Row = row
-	if key.Gold, err = filled(row, cmp.Or(t.Answer, "answer")); err != nil || t.answerPattern == nil {
+	if !slices.ContainsFunc(t.Metrics, scorer.Config.NeedsGold) {
+		return key, nil
+	}
+	if key.Gold, err = filled(row, t.answerColumn()); err != nil {
 		return key, err
 	}
-	match := t.answerPattern.FindStringSubmatch(key.Gold)
-	if match == nil {
-		return key, badinput.Errorf("%s: the answer does not match the task's answer_pattern, %s", row.Place, t.AnswerPattern)
-	}
-	key.Gold = strings.TrimSpace(match[len(match)-1])
-	return key, nil
-}
-
-type example struct {
-	subject string
-	turns   []Message
-}
-
-func (t *Task) readShots(ctx context.Context, source Source) ([]example, error) {
-	if t.Shots.Count == 0 {
-		return nil, nil
-	}
-	rows, _, err := source.read(ctx, t, t.Shots.Split, columnsIn(t.Prompt, t.Shots.Reply))
-	if err != nil {
-		return nil, err
-	}
-	examples := make([]example, len(rows))
-	for i, row := range rows {
-		asked, err1 := fill(t.Prompt, row)
-		reply, err2 := fill(t.Shots.Reply, row)
-		var err3 error
-		if t.Shots.Pick == "subject" {
-			examples[i].subject, err3 = filled(row, t.Dataset.Subject)
+	if t.answerPattern != nil {
+		match := t.answerPattern.FindStringSubmatch(key.Gold)
+		if match == nil {
+			return key, badinput.Errorf("%s: the answer does not match the task's answer_pattern, %s", row.Place, t.AnswerPattern)
 		}
-		if err := cmp.Or(err1, err2, err3); err != nil {
-			return nil, err
-		}
-		examples[i].turns = []Message{{"user", asked}, {"assistant", strings.TrimSpace(strings.TrimPrefix(reply, t.Shots.TrimPrefix))}}
+		key.Gold = strings.TrimSpace(match[len(match)-1])
 	}
-	return examples, nil
-}
-
-func (t *Task) pickShots(q Question, examples []example) (picked []example) {
-	if t.Shots.Pick == "random" && len(examples) >= t.Shots.Count {
-		random, taken := rand.New(rand.NewPCG(shotSeed, uint64(q.Index))), map[int]bool{}
-		for len(picked) < t.Shots.Count {
-			if i := random.IntN(len(examples)); !taken[i] {
-				taken[i], picked = true, append(picked, examples[i])
-			}
-		}
+	if len(t.Options.From) > 0 {
+		key.Options, key.Gold, err = t.Options.read(index, row, t.answerColumn(), key.Gold)
 	}
-	for _, e := range examples {
-		if len(picked) == t.Shots.Count {
-			break
-		}
-		if t.Shots.Pick != "subject" || e.subject == q.Subject {
-			picked = append(picked, e)
-		}
-	}
-	return picked
-}
-
-func (t *Task) messages(q Question, row dataset.Row, examples []example) (messages []Message, err error) {
-	system, err1 := fill(t.System, row)
-	asked, err2 := fill(t.Prompt, row)
-	if err := cmp.Or(err1, err2); err != nil {
-		return nil, err
-	}
-	if system != "" {
-		messages = append(messages, Message{"system", system})
-	}
-	picked := t.pickShots(q, examples)
-	if len(picked) < t.Shots.Count {
-		return nil, badinput.Errorf("%s: has %d of its %d shots in %s; add examples, or lower shots.count", row.Place, len(picked), t.Shots.Count, t.Shots.File)
-	}
-	for _, shot := range picked {
-		messages = append(messages, shot.turns...)
-	}
-	return append(messages, Message{"user", asked}), nil
+	return key, err
 }
 
 // digest is a short name for values, the same on every machine.

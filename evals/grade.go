@@ -49,7 +49,7 @@ func (e *Exam) Grade(q Question, reply Reply, thinking bool, stops []string) res
 	text, thought := reply.finalText(thinking)
 	sample := results.Sample{
 		Task: e.Task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Metrics: map[string][]bool{},
-		FinishReason: reply.FinishReason, OutputTokens: reply.OutputTokens, OnlyThinking: thought && strings.TrimSpace(text) == "",
+		FinishReason: reply.FinishReason, OutputTokens: reply.OutputTokens, Thought: thought, OnlyThinking: thought && strings.TrimSpace(text) == "",
 	}
 	for _, stop := range stops {
 		if before, _, stopped := strings.Cut(text, stop); stopped {
@@ -83,7 +83,7 @@ func (e *Exam) Grade(q Question, reply Reply, thinking bool, stops []string) res
 func (e *Exam) Paper(planned []Question, sampling Sampling) summary.Paper {
 	var keys, prompts []string
 	for _, q := range e.Questions {
-		keys, prompts = append(keys, q.ID, q.gold), append(prompts, digest(q.Messages))
+		keys, prompts = append(keys, q.ID, q.key.Gold), append(prompts, digest(q.Messages))
 	}
 	return summary.Paper{
 		Metrics: e.Task.MetricNames(), Planned: countBySubject(planned), Total: countBySubject(e.Questions),
@@ -91,7 +91,7 @@ func (e *Exam) Paper(planned []Question, sampling Sampling) summary.Paper {
 			Task: e.Task.Name, TaskLabel: e.Task.Label, Dataset: e.origin, Sampling: sampling.String(),
 			TaskProtocol: results.TaskProtocol{
 				Data: digest(keys), Prompt: digest(prompts, e.Task.Stop), Shots: e.Task.Shots.Count,
-				Scorer: e.Task.Metrics[0].Scorer + ":" + digest(e.Task.Metrics), ScorerVersion: scorer.Version,
+				Scorer: e.Task.Metrics[0].Scorer + ":" + digest(e.Task.Metrics[0]), ScorerVersion: scorer.Version,
 			},
 		},
 	}

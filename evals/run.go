@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"infercard/evals/internal/scorer"
 	"infercard/internal/results"
 )
 
@@ -17,7 +19,7 @@ const giveUpAfter = 20
 // A Ledger keeps answers as they come. A results.Store is one.
 type Ledger interface {
 	Answer(task, id string) (results.Answer, bool)
-	AddAnswer(results.Answer) error
+	AddAnswers(...results.Answer) error
 }
 
 // A Sitting is a candidate taking some of an exam's questions.
@@ -35,7 +37,11 @@ type Sitting struct {
 }
 
 func (s Sitting) asked(q Question) string {
-	return digest(q.Messages, s.Exam.Task.Stop, s.Candidate.Sampling)
+	task := s.Exam.Task
+	if task.Dataset.Private { // with no reply to regrade, new scoring means asking again
+		return digest(q.Messages, task.Stop, s.Candidate.Sampling, q.key.Gold, task.Metrics, scorer.Version)
+	}
+	return digest(q.Messages, task.Stop, s.Candidate.Sampling)
 }
 
 // kept returns a question's stored answer, if it was asked as it would be now.
@@ -67,6 +73,9 @@ func (s Sitting) Samples() (samples []results.Sample) {
 // Run asks the missing questions, and records each answer as it comes. It returns
 // an error if any of them is left without a reply.
 func (s Sitting) Run(ctx context.Context) error {
+	if err := s.regradeKept(); err != nil {
+		return err
+	}
 	missing := s.Missing()
 	var mu sync.Mutex
 	var lastFailure error
@@ -92,7 +101,7 @@ func (s Sitting) Run(ctx context.Context) error {
 			} else {
 				failed, lastFailure = failed+1, err
 			}
-			if err := s.Ledger.AddAnswer(answer); err != nil {
+			if err := s.Ledger.AddAnswers(answer); err != nil {
 				return err
 			}
 			if s.Progress(done); failedInRow >= giveUpAfter {
@@ -105,6 +114,19 @@ func (s Sitting) Run(ctx context.Context) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	return fmt.Errorf("%d of %d questions got no reply, so the score is incomplete: %w", failed, len(s.Planned), lastFailure)
+}
+
+// regradeKept keeps verdicts from before a change of scorer or answer key out of the new score.
+func (s Sitting) regradeKept() error {
+	var changed []results.Answer
+	for _, q := range s.Planned {
+		if old, ok := s.kept(q); ok {
+			if answer := s.Exam.regrade(q, old, s.Candidate.Thinking); !reflect.DeepEqual(answer, old) {
+				changed = append(changed, answer)
+			}
+		}
+	}
+	return s.Ledger.AddAnswers(changed...)
 }
 
 func (s Sitting) answer(q Question, reply Reply, failure error) (answer results.Answer) {

@@ -33,6 +33,7 @@ type Task struct {
 	Label   string  `toml:"label"`
 	Dataset Dataset `toml:"dataset"`
 	Shots   Shots   `toml:"shots"`
+	Options Options `toml:"options"`
 	// System and Prompt are templates: {{column}} stands for a row's value.
 	System string `toml:"system"`
 	Prompt string `toml:"prompt"`
@@ -166,8 +167,11 @@ func (t *Task) checkData(report reporter) {
 	} else if err := t.hubFile(t.Dataset.Split).Check(); t.Dataset.Repo != "" && err != nil {
 		report("dataset", "%v", err)
 	}
-	if !placeholder.MatchString(t.Prompt) {
-		report("prompt", `holds no column; write it like "Question: {{question}}"`)
+	if err := t.checkPrompt(); err != nil {
+		report("prompt", "%v", err)
+	}
+	if _, err := fill(t.Options.line(), optionRow("", "")); err != nil {
+		report("options.line", "may hold only {{letter}} and {{text}}")
 	}
 	var err error
 	if t.AnswerPattern != "" {
@@ -186,6 +190,34 @@ func (t *Task) checkData(report reporter) {
 	case shots.Pick == "subject" && t.Dataset.Subject == "":
 		report("shots.pick", "needs dataset.subject")
 	}
+}
+
+func (t *Task) checkPrompt() error {
+	switch columns := columnsIn(t.Prompt); {
+	case len(columns) == 0:
+		return errors.New(`holds no column; write it like "Question: {{question}}"`)
+	case t.Options.Shuffle && !slices.Contains(columns, optionsMarker):
+		return errors.New("must hold {{options}}, since they are shuffled")
+	}
+	return nil
+}
+
+// An Override rewords a task. Its scores then rank only with those of the same wording.
+type Override struct {
+	Prompt, System *string
+	Shots          *int
+}
+
+// Apply changes the task as a plan says.
+func (t *Task) Apply(o Override) error {
+	t.Prompt, t.System, t.Shots.Count = *cmp.Or(o.Prompt, &t.Prompt), *cmp.Or(o.System, &t.System), *cmp.Or(o.Shots, &t.Shots.Count)
+	if t.Shots.Count > 0 && t.Shots.File == "" {
+		return errors.New("has no examples, so shots can only be 0")
+	}
+	if err := t.checkPrompt(); err != nil {
+		return fmt.Errorf("prompt %w", err)
+	}
+	return nil
 }
 
 func (t *Task) compileMetrics(report reporter) {

@@ -57,6 +57,7 @@ func (s *source) expand(plan *Plan) {
 		plan.Pairs = append(plan.Pairs, s.attach(server))
 	}
 	s.checkUse()
+	s.checkOverrides()
 	s.checkApart(plan.Pairs)
 }
 

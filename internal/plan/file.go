@@ -39,6 +39,7 @@ type source struct {
 	profiles  []entry
 	excepts   []*exception
 	tasks     map[string]*evals.Task
+	overrides map[string]evals.Override
 }
 
 // An entry is a named table.
@@ -85,12 +86,13 @@ func Read(path string, flags Flags) (*Plan, error) {
 	}
 
 	s := &source{path: path, dir: filepath.Dir(path)}
-	s.top = s.readLayer(path+": ", document, inTop, "model", "hardware", "attach", "profile", "except", "site", "results")
+	s.top = s.readLayer(path+": ", document, inTop, "model", "hardware", "attach", "profile", "except", "task", "site", "results")
 	s.models = s.readEntries(document, meta, "model", inModel)
 	s.hardware = s.readEntries(document, meta, "hardware", inHardware)
 	s.attached = s.readEntries(document, meta, "attach", inAttach)
 	s.profiles = s.readEntries(document, meta, "profile", inProfile)
 	s.readExceptions(document["except"])
+	s.readTaskOverrides(document["task"])
 	s.flags = s.readFlags(flags)
 
 	plan := &Plan{Path: path, Site: s.readSite(document["site"])}

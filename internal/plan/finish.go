@@ -74,22 +74,7 @@ func (s *source) load(d draft, name string) (Load, error) {
 }
 
 func (s *source) addTask(d *draft, name, place string) {
-	dir := s.dir
-	if strings.HasPrefix(place, "--") {
-		dir = "."
-	}
-	task, loaded := s.tasks[dir+"\x00"+name]
-	if !loaded {
-		var err error
-		if task, err = evals.Load(name, dir); err != nil {
-			s.add(place, err)
-			task = nil
-		}
-		if s.tasks == nil {
-			s.tasks = map[string]*evals.Task{}
-		}
-		s.tasks[dir+"\x00"+name] = task
-	}
+	task := s.task(name, place)
 	if task == nil {
 		return
 	}

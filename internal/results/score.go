@@ -34,6 +34,7 @@ type Score struct {
 
 	NoAnswer         *int     `json:"no_answer" doc:"Finished replies in which no answer was found."`
 	CutOff           *int     `json:"cut_off" doc:"Replies that reached the token limit."`
+	Thought          *int     `json:"thought" doc:"Replies that held thinking, in tags or in a field of its own."`
 	OnlyThinking     *int     `json:"only_thinking" doc:"Finished replies that held thinking and nothing else."`
 	Failed           *int     `json:"failed" doc:"Questions whose request failed on every try."`
 	OutputTokensMean *float64 `json:"output_tokens_mean" label:"Mean reply" unit:"tokens" doc:"Mean reply length, thinking included."`
@@ -62,6 +63,7 @@ type Sample struct {
 	Correct      *bool  `json:"correct" doc:"The headline metric's verdict. Null where the request failed."`
 	Outcome      string `json:"outcome" doc:"right, wrong, no-answer, cut-off or failed."`
 	FinishReason string `json:"finish_reason" doc:"Why the server ended the reply."`
+	Thought      bool   `json:"thought" doc:"The reply held thinking."`
 	OnlyThinking bool   `json:"only_thinking" doc:"The reply held thinking and nothing else."`
 	OutputTokens *int   `json:"output_tokens" unit:"tokens" doc:"The reply's length, thinking included."`
 	Error        string `json:"error" doc:"Why the request failed."`

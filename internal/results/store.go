@@ -140,13 +140,20 @@ func (s *Store) putLevel(m Measurement) {
 	s.Telemetry = append(slices.DeleteFunc(s.Telemetry, func(t Telemetry) bool { return t.LevelID == id }), m.Telemetry...)
 }
 
-// AddAnswer makes an answer durable. It replaces any earlier one to the same question.
-func (s *Store) AddAnswer(a Answer) error {
-	err := s.journal.commit(func(add func(entry)) { add(entry{Answer: &a}) })
-	if err == nil {
+// AddAnswers makes answers durable. Each replaces any earlier one to the same question.
+func (s *Store) AddAnswers(answers ...Answer) error {
+	err := s.journal.commit(func(add func(entry)) {
+		for _, a := range answers {
+			add(entry{Answer: &a})
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, a := range answers {
 		s.putAnswer(a)
 	}
-	return err
+	return nil
 }
 
 func (s *Store) putAnswer(a Answer) {

@@ -42,7 +42,7 @@ func addWork(t *testing.T, s *Store, id string) {
 		Gaps:      []Gap{{UpperUS: 100, Count: 3}},
 		Telemetry: []Telemetry{{AtUS: 5, EnergyJ: new(1.5)}},
 	}))
-	must(t, s.AddAnswer(Answer{Sample{Task: "quiz", ID: id, Correct: new(false), Metrics: map[string][]bool{"m": {false}}}, &Reply{ID: id, Response: "é"}}))
+	must(t, s.AddAnswers(Answer{Sample{Task: "quiz", ID: id, Correct: new(false), Metrics: map[string][]bool{"m": {false}}}, &Reply{ID: id, Response: "é"}}))
 }
 
 func expectSameWork(t *testing.T, got, want *Store) {

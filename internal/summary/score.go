@@ -52,6 +52,7 @@ func sumCounts(counts map[string]int) (total int) {
 func Score(row results.Score, metric string, samples []results.Sample) results.Score {
 	row.Metric, row.Stderr = metric, nil
 	row.N, row.NoAnswer, row.CutOff, row.OnlyThinking, row.Failed = new(0), new(0), new(0), new(0), new(0)
+	row.Thought = new(0)
 	var right, length mean
 	for _, sample := range samples {
 		if sample.Outcome == results.RequestFailed {
@@ -67,6 +68,9 @@ func Score(row results.Score, metric string, samples []results.Sample) results.S
 		}
 		if sample.Outcome == results.NoAnswer {
 			*row.NoAnswer++
+		}
+		if sample.Thought {
+			*row.Thought++
 		}
 		length.addCount(sample.OutputTokens)
 		for _, correct := range sample.Metrics[metric] {

@@ -28,12 +28,28 @@ func Card(w io.Writer, c card.Card) error {
 	for _, profile := range c.Profiles {
 		out.profile(profile)
 	}
-	if accuracy := c.Accuracy(); len(accuracy.Rows) > 0 {
-		out.heading("Accuracy")
-		out.table(accuracy)
-	}
+	out.scores(c)
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// Scores prints a card's accuracy alone.
+func Scores(w io.Writer, c card.Card) error {
+	var out page
+	out.scores(c)
+	_, err := io.WriteString(w, strings.TrimPrefix(out.String(), "\n"))
+	return err
+}
+
+func (p *page) scores(c card.Card) {
+	if accuracy := c.Accuracy(); len(accuracy.Rows) > 0 {
+		p.heading("Accuracy")
+		p.table(accuracy)
+	}
+	if subjects := c.Subjects(); len(subjects.Rows) > 0 {
+		p.heading("By subject")
+		p.table(subjects)
+	}
 }
 
 // page gathers text. All of it passes through line, which cleans it.

@@ -13,13 +13,18 @@ type Step struct {
 	// First and Last take that match of a pattern: its first group that is not empty, or else all of it.
 	First string `toml:"first"`
 	Last  string `toml:"last"`
+	// OptionText takes the letter of the option whose text comes last in the reply.
+	OptionText bool `toml:"option_text"`
 }
 
 type finder func(reply string, key Key) (answer string, found bool)
 
 func (s Step) compile() (finder, error) {
-	if (s.First == "") == (s.Last == "") {
-		return nil, errors.New("each step of find needs one of first and last")
+	if s == (Step{OptionText: true}) {
+		return lastOptionText, nil
+	}
+	if (s.First == "") == (s.Last == "") || s.OptionText {
+		return nil, errors.New("each step of find needs one of first, last and option_text")
 	}
 	pattern, err := regexp.Compile(s.First + s.Last)
 	if err != nil {

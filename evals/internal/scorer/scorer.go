@@ -24,7 +24,13 @@ type Config struct {
 	// Ignore is deleted, in order, from the answer and the gold before they are compared.
 	Ignore     []string `toml:"ignore"`
 	IgnoreCase bool     `toml:"ignore_case"`
+	// Loose and EachInstruction pick one of IFEval's four readings.
+	Loose           bool `toml:"loose"`
+	EachInstruction bool `toml:"each_instruction"`
 }
+
+// NeedsGold is false where a row's other columns say what is right.
+func (c Config) NeedsGold() bool { return !strings.EqualFold(c.Scorer, "ifeval") }
 
 // Key is what a question's replies are graded against.
 type Key struct {
@@ -56,24 +62,30 @@ type Scorer func(Key) (Grader, error)
 
 var kinds = map[string]func(Config) (Scorer, error){
 	"pattern": newPattern,
+	"ifeval":  newIFEval,
 	"number":  fixed(number),
+	"choice":  fixed(choice),
+	"exact":   fixed(exact),
+	"maths":   fixed(equivalent),
+	"math":    fixed(equivalent),
 }
 
 // fixed is for a scorer that has no settings.
 func fixed(scorer Scorer) func(Config) (Scorer, error) {
-	return func(c Config) (Scorer, error) {
-		if len(c.Find)+len(c.Ignore) > 0 || c.IgnoreCase {
-			return nil, errors.New(`find, ignore and ignore_case belong to scorer = "pattern"`)
-		}
-		return scorer, nil
-	}
+	return func(Config) (Scorer, error) { return scorer, nil }
 }
 
 // New returns the scorer that a metric names.
 func New(c Config) (Scorer, error) {
-	build, ok := kinds[strings.ToLower(c.Scorer)]
-	if !ok {
+	kind := strings.ToLower(c.Scorer)
+	build, ok := kinds[kind]
+	switch {
+	case !ok:
 		return nil, fmt.Errorf("unknown scorer %q; %s", c.Scorer, badinput.Suggest(c.Scorer, slices.Collect(maps.Keys(kinds))))
+	case kind != "pattern" && (len(c.Find)+len(c.Ignore) > 0 || c.IgnoreCase):
+		return nil, errors.New(`find, ignore and ignore_case belong to scorer = "pattern"`)
+	case kind != "ifeval" && (c.Loose || c.EachInstruction):
+		return nil, errors.New(`loose and each_instruction belong to scorer = "ifeval"`)
 	}
 	return build(c)
 }

@@ -1,0 +1,23 @@
+package scorer
+
+import "strings"
+
+// exact compares the whole reply, apart from its case, spacing, quotes, emphasis and final full stop.
+func exact(key Key) (Grader, error) {
+	gold := plainText(key.Gold)
+	return func(reply string) Verdict {
+		if strings.TrimSpace(reply) == "" {
+			return notFound()
+		}
+		return verdict(strings.TrimSpace(reply), plainText(reply) == gold)
+	}, nil
+}
+
+func plainText(text string) string {
+	const wrapping = "\"'`* "
+	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
+	if bare := strings.Trim(strings.TrimSuffix(strings.Trim(text, wrapping), "."), wrapping); bare != "" {
+		return bare
+	}
+	return text
+}

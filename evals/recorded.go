@@ -1,0 +1,134 @@
+package evals
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"infercard/internal/badinput"
+	"infercard/internal/dataset"
+	"infercard/internal/results"
+	"infercard/internal/summary"
+)
+
+// Recorded is the verdict on one line of a file of replies.
+type Recorded struct {
+	// ID is as the file wrote it: text, or a number.
+	ID     any
+	Sample results.Sample
+}
+
+// GradeFile grades {id, response} records, each whole, with no stop strings.
+func (e *Exam) GradeFile(path string) (graded []Recorded, scores []results.Score, err error) {
+	byID := e.byID()
+	var questions []Question
+	var samples []results.Sample
+	rows, err := dataset.ReadAll(path, []string{"id", "response"})
+	for _, row := range rows {
+		id, err1 := row.Need("id")
+		response, err2 := row.String("response")
+		if err := cmp.Or(err1, err2); err != nil {
+			return nil, nil, err
+		}
+		q, ok := byID[strings.TrimSpace(dataset.AsText(id))]
+		if !ok {
+			return nil, nil, badinput.Errorf("%s: %s has no question with the id %.60q; its ids look like %q", row.Place, e.Task.Name, dataset.AsText(id), e.Questions[0].ID)
+		}
+		finish, _ := row.Value("finish_reason")
+		sample := e.Grade(q, Reply{Content: response, FinishReason: dataset.AsText(finish)}, false, nil)
+		graded, questions, samples = append(graded, Recorded{id, sample}), append(questions, q), append(samples, sample)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	paper := e.Paper(questions, nil)
+	paper.Common.Prompt, paper.Common.Shots, paper.Common.Sampling = "", 0, "" // whoever recorded the replies chose these
+	return graded, summary.Scores(paper, samples), nil
+}
+
+func (e *Exam) byID() map[string]Question {
+	byID := make(map[string]Question, len(e.Questions))
+	for _, q := range e.Questions {
+		byID[q.ID] = q
+	}
+	return byID
+}
+
+// regrade gives a stored answer today's verdicts. One without its reply stays as it is.
+func (e *Exam) regrade(q Question, old results.Answer, thinking *bool) results.Answer {
+	if old.Reply == nil || old.Sample.Outcome == results.RequestFailed {
+		return old
+	}
+	reply := Reply{old.Reply.Response, old.Reply.Reasoning, old.Sample.FinishReason, old.Sample.OutputTokens}
+	sample := e.Grade(q, reply, thinking != nil && *thinking, e.Task.Stop)
+	sample.RunID, sample.Asked = old.Sample.RunID, old.Sample.Asked
+	return results.Answer{Sample: sample, Reply: old.Reply}
+}
+
+// Regrade grades a stored task's replies again. old is its headline score, and
+// stored finds an answer by its question's id.
+func (e *Exam) Regrade(run results.Run, old results.Score, stored func(id string) (results.Answer, bool)) (answers []results.Answer, scores []results.Score, err error) {
+	paper := e.Paper(nil, nil)
+	if paper.Common.Data != old.Data && paper.Common.Prompt != old.Prompt || len(old.Verdicts) != len(e.Questions) {
+		return nil, nil, badinput.Errorf("%s was asked from other data than %s; give the data that it used with --datasets", old.Task, e.origin)
+	}
+	var samples []results.Sample
+	for _, q := range e.Questions {
+		answer, found := stored(q.ID)
+		if old.Verdicts[q.Index] == '-' && (!found || answer.Sample.Outcome != results.RequestFailed) {
+			continue
+		}
+		if !found || answer.Reply == nil && answer.Sample.Outcome != results.RequestFailed {
+			return nil, nil, fmt.Errorf("%s: %w", old.Task, ErrNoReplies)
+		}
+		answer = e.regrade(q, answer, run.Thinking)
+		answers, samples = append(answers, answer), append(samples, answer.Sample)
+		paper.Planned[q.Subject]++
+	}
+	paper.Common.Prompt, paper.Common.Shots, paper.Common.Sampling = old.Prompt, old.Shots, old.Sampling
+	scores = summary.Scores(paper, samples)
+	for i := range scores {
+		if scores[i].Subject == "" {
+			scores[i].NPlanned = old.NPlanned // it counts questions that were never reached
+		}
+	}
+	return answers, scores, nil
+}
+
+// ErrNoReplies means that a run does not hold a task's replies.
+var ErrNoReplies = errors.New("its replies are not stored, so it cannot be regraded")
+
+// A TaskFinder returns the task of a name, or nil.
+type TaskFinder func(name string) *Task
+
+// RegradeRun updates the verdicts and scores of each task that it can, and says what became of each.
+func RegradeRun(ctx context.Context, store *results.Store, find TaskFinder, source Source, say func(string, ...any)) (regraded int, err error) {
+	for _, old := range slices.Clone(store.Scores) {
+		if !old.Headline || old.Score == nil {
+			continue
+		}
+		task := find(old.Task)
+		if task == nil || len(store.Replies[old.Task]) == 0 {
+			say("%s: left as it is. Regrading needs its stored replies, and its task, from the plan or --task", old.Task)
+			continue
+		}
+		exam, err := task.Prepare(ctx, source)
+		if err != nil {
+			return regraded, err
+		}
+		answers, scores, err := exam.Regrade(store.Run, old, func(id string) (results.Answer, bool) { return store.Answer(old.Task, id) })
+		if err == nil {
+			err = store.AddAnswers(answers...)
+		}
+		if err != nil {
+			return regraded, err
+		}
+		store.SetScores(old.Task, scores)
+		say("%s: %s was %.1f%%, and is now %.1f%%", old.Task, scores[0].Metric, 100**old.Score, 100**scores[0].Score)
+		regraded++
+	}
+	return regraded, nil
+}
