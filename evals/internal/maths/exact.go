@@ -1,0 +1,102 @@
+package maths
+
+import "math/big"
+
+const (
+	maxExactBits = 1 << 14
+	maxFactorial = 1000
+)
+
+// exact returns the value of n if it is rational, of modest size and needs no algebra; else nil.
+func (j *judge) exact(n *node) *big.Rat {
+	if !j.spend(1) || n.number != nil {
+		return n.number
+	}
+	args := make([]*big.Rat, len(n.args))
+	for i, arg := range n.args {
+		if args[i] = j.exact(arg); args[i] == nil {
+			return nil
+		}
+	}
+	switch {
+	case n.kind == kindPercent:
+		return new(big.Rat).Mul(args[0], big.NewRat(1, 100))
+	case n.kind == kindSum:
+		return j.fold(args, (*big.Rat).Add)
+	case n.kind == kindProduct:
+		return j.fold(args, (*big.Rat).Mul)
+	case n.kind == kindPower:
+		return j.bounded(exactPower(args[0], args[1]))
+	case n.kind == kindCall:
+		return j.bounded(j.exactCall(n.name, args))
+	}
+	return nil
+}
+
+func bitsOf(r *big.Rat) int { return r.Num().BitLen() + r.Denom().BitLen() }
+
+// bounded charges for the size of a result, and drops one that is too large.
+func (j *judge) bounded(r *big.Rat) *big.Rat {
+	if r == nil || !j.spend(bitsOf(r)/16) || bitsOf(r) > maxExactBits {
+		return nil
+	}
+	return r
+}
+
+func (j *judge) fold(args []*big.Rat, combine func(result, a, b *big.Rat) *big.Rat) *big.Rat {
+	total := args[0]
+	for _, arg := range args[1:] {
+		if total = j.bounded(combine(new(big.Rat), total, arg)); total == nil {
+			break
+		}
+	}
+	return total
+}
+
+func exactPower(base, exponent *big.Rat) *big.Rat {
+	times := new(big.Int).Abs(exponent.Num())
+	if !exponent.IsInt() || !times.IsInt64() || times.Int64() > int64(2*maxExactBits/bitsOf(base)) {
+		return nil
+	}
+	top, bottom := new(big.Int).Exp(base.Num(), times, nil), new(big.Int).Exp(base.Denom(), times, nil)
+	if exponent.Sign() < 0 {
+		top, bottom = bottom, top
+	}
+	if bottom.Sign() == 0 {
+		return nil
+	}
+	return new(big.Rat).SetFrac(top, bottom)
+}
+
+func (j *judge) exactCall(name string, args []*big.Rat) *big.Rat {
+	whole := make([]*big.Int, len(args))
+	for i, arg := range args {
+		if !arg.IsInt() {
+			return nil
+		}
+		whole[i] = arg.Num()
+	}
+	small := func(n *big.Int, limit int64) bool { return n.Sign() >= 0 && n.IsInt64() && n.Int64() <= limit }
+	switch {
+	case name == "!" && small(whole[0], maxFactorial):
+		return new(big.Rat).SetInt(new(big.Int).MulRange(1, whole[0].Int64()))
+	case name == `\binom` && small(whole[0], 10*maxFactorial) && small(whole[1], maxFactorial) && j.spend(int(whole[1].Int64())):
+		return new(big.Rat).SetInt(new(big.Int).Binomial(whole[0].Int64(), whole[1].Int64()))
+	case name == `\mod` && whole[1].Sign() > 0:
+		return new(big.Rat).SetInt(new(big.Int).Mod(whole[0], whole[1]))
+	case name == `\gcd`:
+		return j.fold(args, gcd)
+	case name == `\lcm`:
+		return j.fold(args, func(result, a, b *big.Rat) *big.Rat {
+			if result.Abs(result.Mul(a, b)); result.Sign() == 0 {
+				return result
+			}
+			return result.Quo(result, gcd(new(big.Rat), a, b))
+		})
+	}
+	return nil
+}
+
+func gcd(result, a, b *big.Rat) *big.Rat {
+	return result.SetInt(new(big.Int).GCD(nil, nil, a.Num(), b.Num()))
+}

@@ -1,0 +1,141 @@
+package maths
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// maxScanSteps bounds how far one pattern may look ahead, in all, over one text.
+const maxScanSteps = 2_000_000
+
+type notation int
+
+const (
+	latexSpan  notation = iota // between delimiters; all of its boxes count
+	looseBoxes                 // running text; only its last boxes count
+	plainText                  // a number or arithmetic
+)
+
+type formula struct {
+	text     string
+	notation notation
+	percent  bool // a percent sign follows it
+}
+
+// candidate is a stretch of the text that may be the answer.
+type candidate struct {
+	start, end int
+	formulas   []formula
+}
+
+// A matcher tries a pattern at one position.
+type matcher func(at int) (candidate, bool)
+
+type scanner struct {
+	text      string
+	lower     string           // text with ASCII letters in lower case, so offsets agree
+	positions map[string][]int // where each delimiter occurs, filled on demand
+	stepsLeft int
+}
+
+func newScanner(text string) *scanner {
+	text = strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.IsSpace(r) {
+			return ' '
+		}
+		return r
+	}, text)
+	lower := []byte(text)
+	for i, b := range lower {
+		if 'A' <= b && b <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return &scanner{text: text, lower: string(lower), positions: map[string][]int{}}
+}
+
+// all returns the matches, from left to right and not overlapping, that begin with cue in any case.
+// The matcher starts after the cue.
+func (s *scanner) all(cue string, match matcher) []candidate {
+	var found []candidate
+	s.stepsLeft = maxScanSteps
+	for at := 0; at < len(s.text) && s.stepsLeft > 0; {
+		if cue != "" {
+			ahead := strings.Index(s.lower[at:], cue)
+			if ahead < 0 {
+				break
+			}
+			at += ahead
+		}
+		c, ok := match(at + len(cue))
+		if !ok {
+			at++
+			continue
+		}
+		c.start, at = at, c.end
+		// No more than the last few thousand can ever be read.
+		if keep := maxReadBytes / minFormulaCost; len(found) == 2*keep {
+			found = slices.Delete(found, 0, keep)
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+// byteAt returns 0 outside the text.
+func (s *scanner) byteAt(at int) byte {
+	if at < 0 || at >= len(s.text) {
+		return 0
+	}
+	return s.text[at]
+}
+
+func (s *scanner) has(at int, literal string) bool {
+	return at <= len(s.text) && strings.HasPrefix(s.text[at:], literal)
+}
+
+// skip steps over the first of the literals that is at this position, if any is.
+func (s *scanner) skip(at int, literals ...string) int {
+	for _, literal := range literals {
+		if s.has(at, literal) {
+			return at + len(literal)
+		}
+	}
+	return at
+}
+
+func (s *scanner) skipWhile(at int, in func(byte) bool) int {
+	for ; s.stepsLeft > 0 && in(s.byteAt(at)); at++ {
+		s.stepsLeft--
+	}
+	return at
+}
+
+// next returns where the delimiter next occurs, at or after from, or the length of the text.
+// A lone dollar sign does not count if it is escaped.
+func (s *scanner) next(delimiter string, from int) int {
+	positions, ok := s.positions[delimiter]
+	if !ok {
+		for at := 0; ; at++ {
+			ahead := strings.Index(s.text[at:], delimiter)
+			if ahead < 0 {
+				break
+			}
+			if at += ahead; delimiter != "$" || s.byteAt(at-1) != '\\' {
+				positions = append(positions, at)
+			}
+		}
+		s.positions[delimiter] = positions
+	}
+	if i, _ := slices.BinarySearch(positions, from); i < len(positions) {
+		return positions[i]
+	}
+	return len(s.text)
+}
+
+func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+func isSpace(b byte) bool  { return b == ' ' || '\t' <= b && b <= '\r' }
+
+func oneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }

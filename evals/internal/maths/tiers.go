@@ -1,0 +1,115 @@
+package maths
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// How many characters may stand between a cue and its answer.
+const (
+	finalAnswerReach = 100
+	equalsReach      = 100
+	answerReach      = 50
+)
+
+// tiers lists the ways of finding candidates, the most trusted first.
+func (s *scanner) tiers() []func() []candidate {
+	return []func() []candidate{
+		s.minervaSentences,
+		func() []candidate { return append(s.finalAnswers(), s.boxes()...) },
+		func() []candidate { return s.after("answer:") },
+		func() []candidate { return s.after("answer") },
+		s.anyMaths,
+	}
+}
+
+// minervaSentences finds "final answer is X. I hope".
+func (s *scanner) minervaSentences() []candidate {
+	const cue = "final answer is"
+	hopes := func(at int) bool {
+		return s.has(s.skip(s.skip(at, "."), " ", "\n", "\t"), "I hope")
+	}
+	latex := s.all(cue, func(at int) (candidate, bool) {
+		c, ok := s.spansAfterSpace(s.skip(at, ":"))
+		return c, ok && hopes(c.end)
+	})
+	return append(latex, s.all(cue, func(at int) (candidate, bool) {
+		return s.plain(s.skipWhile(s.skip(at, ":"), isSpace)-1, hopes)
+	})...)
+}
+
+// finalAnswers finds "final answer ... is X".
+func (s *scanner) finalAnswers() []candidate {
+	afterIs := func(match matcher) matcher {
+		return func(at int) (candidate, bool) {
+			word := s.skipWhile(at, isSpace)
+			if word == at || !s.has(word, "is") {
+				return candidate{}, false
+			}
+			return match(s.skip(word+len("is"), ":"))
+		}
+	}
+	plain := func(at int) (candidate, bool) { return s.plain(at, anyEnd) }
+	return append(
+		s.all("final answer", s.within(finalAnswerReach, true, afterIs(s.spansAfterSpace))),
+		s.all("final answer", s.within(finalAnswerReach, false, afterIs(plain)))...)
+}
+
+// boxes finds the spans that hold a box, and the text from the first box to the last brace.
+func (s *scanner) boxes() []candidate {
+	start, end := strings.Index(s.text, boxOpener), strings.LastIndexByte(s.text, '}')+1
+	if start < 0 || end <= start+len(boxOpener)+1 {
+		return nil
+	}
+	spans := s.all("", func(at int) (candidate, bool) { return s.spans(at, true) })
+	return append(spans, candidate{start, end, []formula{{text: s.text[start:end], notation: looseBoxes}}})
+}
+
+// after finds maths that closely follows the cue. Of plain numbers, one after the line's last
+// equals sign comes first, and one before an equals sign does not count.
+func (s *scanner) after(cue string) []candidate {
+	notLeftSide := func(at int) bool { return s.byteAt(s.skipWhile(at, isSpace)) != '=' }
+	nearest := s.within(answerReach, false, func(at int) (candidate, bool) { return s.plain(at, notLeftSide) })
+	plain := func(at int) (candidate, bool) {
+		for sign := s.ahead(at, equalsReach, false); sign >= at; sign-- {
+			if s.byteAt(sign) != '=' {
+				continue
+			}
+			if c, ok := s.plain(s.skipWhile(sign+1, isSpace)-1, notLeftSide); ok && isSpace(s.byteAt(sign+1)) {
+				return c, true
+			}
+		}
+		return nearest(at)
+	}
+	return append(s.all(cue, s.within(answerReach, true, s.anySpans)), s.all(cue, plain)...)
+}
+
+func (s *scanner) anyMaths() []candidate {
+	return slices.Concat(
+		s.all("", s.anySpans),
+		s.all("", func(at int) (candidate, bool) { return s.arithmetic(at, anyEnd) }),
+		s.all("", func(at int) (candidate, bool) { return s.number(at, anyEnd) }))
+}
+
+// within tries match at each of the next characters, the nearest first.
+func (s *scanner) within(characters int, acrossLines bool, match matcher) matcher {
+	return func(at int) (candidate, bool) {
+		for last := s.ahead(at, characters, acrossLines); at <= last; at++ {
+			if c, ok := match(at); ok {
+				return c, true
+			}
+		}
+		return candidate{}, false
+	}
+}
+
+// ahead returns the position so many characters on, or the end of the text or line if nearer.
+func (s *scanner) ahead(at, characters int, acrossLines bool) int {
+	for ; characters > 0 && at < len(s.text) && (acrossLines || s.text[at] != '\n'); characters-- {
+		_, size := utf8.DecodeRuneInString(s.text[at:])
+		at += size
+		s.stepsLeft--
+	}
+	return at
+}
