@@ -13,7 +13,7 @@ const (
 	separatedBoxGap = 70
 )
 
-var boxSeparator = regexp.MustCompile(`\b(and|or)\b|[,;]`)
+var boxSeparator = regexp.MustCompile(`and|or|[,;]`)
 
 // unbox returns the contents of the text's boxes, joined by commas, or the text if it has none.
 // With lastOnly it takes the last box and those that belong with it.
@@ -36,10 +36,7 @@ func unbox(text string, lastOnly bool) string {
 		if lastOnly && len(contents) > 0 && !joinsBoxes(argument[end+1:], repeated) {
 			break
 		}
-		if !repeated {
-			contents = append(contents, content)
-		}
-		text = text[:start]
+		contents, text = append(contents, content), text[:start]
 	}
 	if len(contents) == 0 {
 		return text

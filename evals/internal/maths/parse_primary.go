@@ -43,7 +43,11 @@ func (p *parser) startedBy(t token) *node {
 		p.expect("{")
 		return p.group()
 	case "{":
-		return p.group()
+		value := p.group()
+		if p.require(value.kind != kindSetOperation); value.kind == kindTuple || value.kind == kindInterval {
+			return branch(kindSet, value)
+		}
+		return value
 	case `\{`:
 		members := slices.Concat(p.rows()...)
 		p.expect(`\}`)

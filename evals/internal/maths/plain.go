@@ -43,7 +43,7 @@ func (s *scanner) arithmetic(at int, accept func(end int) bool) (candidate, bool
 	shortest := skipOperator(operator) + 1
 	stop := operator
 	for next := skipOperator(stop); next > stop && s.stepsLeft > 0; next = skipOperator(stop) {
-		s.stepsLeft -= 10
+		s.stepsLeft -= attemptSteps
 		stop = s.skipWhile(next, isOperand)
 	}
 	for ; stop >= shortest; stop-- {

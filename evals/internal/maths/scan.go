@@ -6,8 +6,10 @@ import (
 	"unicode"
 )
 
-// maxScanSteps bounds how far one pattern may look ahead, in all, over one text.
-const maxScanSteps = 2_000_000
+const (
+	maxScanSteps = 2_000_000 // for one pattern over one text; looking ahead one character is a step
+	attemptSteps = 8         // what it costs to try a pattern, or one of its operators
+)
 
 type notation int
 
@@ -61,12 +63,8 @@ func (s *scanner) all(cue string, match matcher) []candidate {
 	var found []candidate
 	s.stepsLeft = maxScanSteps
 	for at := 0; at < len(s.text) && s.stepsLeft > 0; {
-		if cue != "" {
-			ahead := strings.Index(s.lower[at:], cue)
-			if ahead < 0 {
-				break
-			}
-			at += ahead
+		if at = s.seek(cue, at); at == len(s.text) {
+			break
 		}
 		c, ok := match(at + len(cue))
 		if !ok {
@@ -81,6 +79,24 @@ func (s *scanner) all(cue string, match matcher) []candidate {
 		found = append(found, c)
 	}
 	return found
+}
+
+// seek returns where the cue next occurs or, without a cue, the next place where maths could
+// start. At the end it returns the length of the text.
+func (s *scanner) seek(cue string, at int) int {
+	if cue != "" {
+		if ahead := strings.Index(s.lower[at:], cue); ahead >= 0 {
+			return at + ahead
+		}
+		return len(s.text)
+	}
+	for ; at > 0 && at < len(s.text); at++ {
+		b, next := s.text[at], s.byteAt(at+1)
+		if b == '$' || b == '\\' || b == '-' || (isSpace(b) || b == '=') && !isSpace(next) && !isLetter(next) {
+			break
+		}
+	}
+	return at
 }
 
 // byteAt returns 0 outside the text.

@@ -96,6 +96,7 @@ func (s *scanner) anyMaths() []candidate {
 func (s *scanner) within(characters int, acrossLines bool, match matcher) matcher {
 	return func(at int) (candidate, bool) {
 		for last := s.ahead(at, characters, acrossLines); at <= last; at++ {
+			s.stepsLeft -= attemptSteps
 			if c, ok := match(at); ok {
 				return c, true
 			}
