@@ -34,5 +34,5 @@ func onlyCase(text string, wanted, other func(rune) bool) bool {
 
 // fold maps letters that differ only in case to one letter, such as both forms of sigma.
 func fold(text string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
+	return strings.ToLower(strings.ToUpper(text))
 }

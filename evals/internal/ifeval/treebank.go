@@ -1,24 +1,25 @@
 package ifeval
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// treebankTokens yields words by the Penn Treebank's conventions, as NLTK does: hyphens,
+// countCapitalTokens parts words by the Penn Treebank's conventions, as NLTK does: hyphens,
 // slashes and single dots join, other punctuation separates, and DON'T is DO and N'T.
-func treebankTokens(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for word := range strings.FieldsSeq(blankSeparators(text)) {
-			word = strings.TrimRight(word, ".'")
-			cut := secondHalf(word)
-			if !yield(word[:cut]) || cut < len(word) && !yield(word[cut:]) {
-				return
+func countCapitalTokens(field string) int {
+	n := 0
+	for word := range strings.FieldsSeq(blankSeparators(field)) {
+		word = strings.TrimRight(word, ".'")
+		cut := secondHalf(word)
+		for _, token := range []string{word[:cut], word[cut:]} {
+			if allCapitals(token) {
+				n++
 			}
 		}
 	}
+	return n
 }
 
 func blankSeparators(text string) string {
@@ -34,7 +35,7 @@ func blankSeparators(text string) string {
 				r = ' '
 			}
 		default:
-			if isSpace(r) || strings.ContainsRune(";@#$%&?!*()[]{}<>\"`«»“”‘’„‒–—―", r) {
+			if !isWord(r) && strings.ContainsRune(";@#$%&?!*()[]{}<>\"`«»“”‘’„‒–—―", r) {
 				r = ' '
 			}
 		}

@@ -72,9 +72,9 @@ func capitalWordCount(a *arguments) rule {
 	limit := a.limit("capital_frequency", "capital_relation")
 	return func(text string) bool {
 		n := 0
-		for token := range treebankTokens(text) {
-			if allCapitals(token) {
-				n++
+		for field := range strings.FieldsFuncSeq(text, isSpace) {
+			if n < limit.threshold && strings.ContainsFunc(field, isCapital) {
+				n += countCapitalTokens(field)
 			}
 		}
 		return limit.allows(n)
