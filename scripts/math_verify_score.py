@@ -19,7 +19,9 @@ def main(dataset: str, responses: str) -> None:
     solutions = {row["unique_id"]: row["solution"] for row in read(dataset)}
     parse_gold = cache(parse)  # an id may repeat, and its gold need be parsed only once
     rows = read(responses)
-    right = sum(verify(parse_gold(solutions[row["id"]]), parse(row["response"])) for row in rows)
+    right = sum(
+        verify(parse_gold(solutions[row["id"]]), parse(row["response"])) for row in rows
+    )
     print(f"Math-Verify: {right} of {len(rows)} right")
 
 

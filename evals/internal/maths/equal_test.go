@@ -129,7 +129,7 @@ var verdicts = map[string]string{
 		\text{(E)} ~ (E)
 		\text{(C)} # D
 		\oops ~ \oops
-		\oops # \other`,
+		\oops # \unknown`,
 }
 
 func TestEqual(t *testing.T) {

@@ -18,16 +18,16 @@ func (j *judge) exact(n *node) *big.Rat {
 			return nil
 		}
 	}
-	switch {
-	case n.kind == kindPercent:
+	switch n.kind {
+	case kindPercent:
 		return new(big.Rat).Mul(args[0], big.NewRat(1, 100))
-	case n.kind == kindSum:
+	case kindSum:
 		return j.fold(args, (*big.Rat).Add)
-	case n.kind == kindProduct:
+	case kindProduct:
 		return j.fold(args, (*big.Rat).Mul)
-	case n.kind == kindPower:
+	case kindPower:
 		return j.bounded(exactPower(args[0], args[1]))
-	case n.kind == kindCall:
+	case kindCall:
 		return j.bounded(j.exactCall(n.name, args))
 	}
 	return nil

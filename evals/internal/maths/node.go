@@ -43,7 +43,7 @@ func named(k kind, name string, args ...*node) *node {
 	return &node{kind: k, name: name, args: args}
 }
 
-func rational(a, b int64) *node { return &node{kind: kindRational, number: big.NewRat(a, b)} }
+func integer(n int64) *node { return &node{kind: kindRational, number: big.NewRat(n, 1)} }
 
 func (n *node) is(k kind, name string) bool { return n.kind == k && n.name == name }
 func (n *node) isInteger() bool             { return n.kind == kindRational && n.number.IsInt() }
@@ -111,7 +111,7 @@ func negate(n *node) *node {
 	if n.number != nil {
 		return &node{kind: n.kind, number: new(big.Rat).Neg(n.number)}
 	}
-	return multiply(rational(-1, 1), n)
+	return multiply(integer(-1), n)
 }
 
 func add(a, b *node) *node {
@@ -139,7 +139,7 @@ func divide(a, b *node) *node {
 	if a.isInteger() && b.isInteger() && b.number.Sign() != 0 {
 		return &node{kind: kindRational, number: new(big.Rat).Quo(a.number, b.number)}
 	}
-	return multiply(a, branch(kindPower, b, rational(-1, 1)))
+	return multiply(a, branch(kindPower, b, integer(-1)))
 }
 
 func flatten(k kind, operands ...*node) *node {

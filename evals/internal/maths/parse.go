@@ -71,7 +71,7 @@ func (p *parser) require(ok bool) { p.failed = p.failed || !ok }
 // fail returns a value that is safe to build on.
 func (p *parser) fail() *node {
 	p.failed = true
-	return rational(0, 1)
+	return integer(0)
 }
 
 // nested applies a rule one level deeper.

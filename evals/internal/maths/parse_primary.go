@@ -68,11 +68,11 @@ func (p *parser) startedBy(t token) *node {
 	case `\binom`:
 		return named(kindCall, t.sign, p.braced(), p.braced())
 	case `\sqrt`:
-		degree := rational(2, 1)
+		degree := integer(2)
 		if p.accept("[") != "" {
 			degree = p.closedBy("]")
 		}
-		return branch(kindPower, p.braced(), divide(rational(1, 1), degree))
+		return branch(kindPower, p.braced(), divide(integer(1), degree))
 	case `\begin{matrix}`:
 		return p.matrix()
 	case `\gcd`, `\lcm`, `\max`, `\min`:
@@ -111,14 +111,14 @@ func (p *parser) function(name string) *node {
 	value := named(kindCall, name, argument)
 	if name == `\log` {
 		if base == nil {
-			base = rational(10, 1)
+			base = integer(10)
 		}
 		value = divide(named(kindCall, `\ln`, argument), named(kindCall, `\ln`, p.operand(base)))
 	}
 	if exponent == nil {
 		return value
 	}
-	if inverse := `\arc` + name[1:]; functions[inverse] != nil && exponent.key() == rational(-1, 1).key() {
+	if inverse := `\arc` + name[1:]; functions[inverse] != nil && exponent.key() == integer(-1).key() {
 		return named(kindCall, inverse, argument)
 	}
 	return branch(kindPower, value, exponent)
