@@ -60,11 +60,12 @@ func inLanguage(text, code string) bool {
 		return true // as in lm-eval
 	}
 	wanted, best := languages[code], lang.DetectWithOptions(text, allLanguages).Lang
-	return slices.Contains(wanted, best) || slices.ContainsFunc(wanted, func(candidate lang.Lang) bool {
-		duel := lang.DetectWithOptions(text, among([]lang.Lang{best, candidate}))
-		// On a long text the loser can score below zero, which makes the confidence negative.
-		return duel.Lang == candidate || 0 <= duel.Confidence && duel.Confidence < clearLead
-	})
+	if slices.Contains(wanted, best) {
+		return true
+	}
+	duel := lang.DetectWithOptions(text, among(append([]lang.Lang{best}, wanted...)))
+	// On a long text the loser can score below zero, which makes the confidence negative.
+	return slices.Contains(wanted, duel.Lang) || 0 <= duel.Confidence && duel.Confidence < clearLead
 }
 
 // sampleLength is how many characters langdetect reads.
