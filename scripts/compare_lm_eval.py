@@ -3,6 +3,7 @@
 import json
 import pickle
 import socket
+import string
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +17,7 @@ METRICS = (
     "prompt_level_loose_acc",
     "inst_level_loose_acc",
 )
+DATASET = "datasets/ifeval/input_data.jsonl"
 
 
 class Answer(NamedTuple):
@@ -35,7 +37,7 @@ def convert_punkt(package: Path, nltk_data: Path) -> None:
 
 def prepare(rows: Path, count: int, work: Path) -> None:
     """Writes the first rows, and a task that is lm-eval's own but for where it reads them."""
-    dataset = work / "datasets/ifeval/input_data.jsonl"
+    dataset = work / DATASET
     dataset.parent.mkdir(parents=True)
     dataset.write_bytes(b"".join(rows.read_bytes().splitlines(keepends=True)[:count]))
     task = {
@@ -72,6 +74,15 @@ def read_infercard(folder: Path) -> dict[str, Answer]:
     }
 
 
+def graded_at_random(dataset: Path) -> set[str]:
+    """Asked to count a character outside a-z, lm-eval counts a random letter instead."""
+    return {
+        str(row["key"])
+        for row in map(json.loads, dataset.read_bytes().splitlines())
+        if any((kwargs.get("letter") or "a") not in string.ascii_letters for kwargs in row["kwargs"])
+    }
+
+
 def passed(answers: dict[str, Answer], metric: str) -> str:
     verdicts = [v for answer in answers.values() for v in answer.verdicts[metric]]
     return f"{sum(verdicts)} of {len(verdicts)}"
@@ -86,13 +97,19 @@ def compare(work: Path) -> None:
         print(f"{metric:<24}{passed(theirs, metric):>10}{passed(ours, metric):>11}")
 
     same = [key for key in theirs if theirs[key].reply == ours[key].reply]
-    disputed = [key for key in same if theirs[key].verdicts != ours[key].verdicts]
+    differing = [key for key in same if theirs[key].verdicts != ours[key].verdicts]
+    random = graded_at_random(work / DATASET)
     print(f"\nSame reply: {len(same)} of {len(theirs)} prompts")
-    print(f"Same verdicts on all four metrics: {len(same) - len(disputed)} of those {len(same)}")
-    for key in disputed:
-        print(f"{key}: lm-eval {theirs[key].verdicts}, infercard {ours[key].verdicts}")
-    if disputed or not same:
-        sys.exit("The verdicts differ." if disputed else "No reply was the same, so nothing was compared.")
+    print(f"Same verdicts on all four metrics: {len(same) - len(differing)} of those {len(same)}")
+    for key in differing:
+        print(f"Prompt {key} differs" + (", as lm-eval counts a random letter there" if key in random else ""))
+        for metric in METRICS:
+            if theirs[key].verdicts[metric] != ours[key].verdicts[metric]:
+                print(f"  {metric}: lm-eval {theirs[key].verdicts[metric]}, infercard {ours[key].verdicts[metric]}")
+    if not set(same) - random:
+        sys.exit("No reply was the same, so nothing was compared.")
+    if set(differing) - random:
+        sys.exit("The verdicts differ.")
 
 
 def main() -> None:
