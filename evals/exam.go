@@ -98,7 +98,7 @@ func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
 		return q, err
 	}
 	for _, bind := range t.scorers {
-		grader, err := bind(q.key)
+		grader, err := bind(&q.key)
 		if err != nil {
 			return q, badinput.Errorf("%s: %w", row.Place, err)
 		}

@@ -25,7 +25,7 @@ var letterTiers = []*regexp.Regexp{
 
 // choice finds the chosen letter however it is marked: stated, boxed, bold or bracketed.
 // A reply that is just one option's text counts as that option.
-func choice(key Key) (Grader, error) {
+func choice(key *Key) (Grader, error) {
 	if len(key.Options) == 0 {
 		return nil, errors.New(`scorer "choice" needs an [options] table in the task`)
 	}
@@ -48,7 +48,7 @@ func choice(key Key) (Grader, error) {
 
 // lastOptionText finds the option whose text the reply mentions last, as lm-eval's
 // multi_choice_regex does: in lower case and without punctuation.
-func lastOptionText(reply string, key Key) (string, bool) {
+func lastOptionText(reply string, key *Key) (string, bool) {
 	bare := func(text string) string {
 		return strings.Map(func(r rune) rune {
 			if unicode.IsPunct(r) {

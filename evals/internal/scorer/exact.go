@@ -3,7 +3,7 @@ package scorer
 import "strings"
 
 // exact compares the whole reply, apart from its case, spacing, quotes, emphasis and final full stop.
-func exact(key Key) (Grader, error) {
+func exact(key *Key) (Grader, error) {
 	gold := plainText(key.Gold)
 	return func(reply string) Verdict {
 		if strings.TrimSpace(reply) == "" {

@@ -6,29 +6,53 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"infercard/evals/internal/ifeval"
 	"infercard/internal/dataset"
 )
 
+// instructions remembers its last reading, since four metrics ask about each reply in turn.
+type instructions struct {
+	checker *ifeval.Checker
+	last    atomic.Pointer[reading]
+}
+
+type reading struct {
+	reply         string
+	strict, loose []bool
+}
+
+func (i *instructions) read(reply string) *reading {
+	r := i.last.Load()
+	if r == nil || r.reply != reply {
+		r = &reading{reply, i.checker.Strict(reply), i.checker.Loose(reply)}
+		i.last.Store(r)
+	}
+	return r
+}
+
 // newIFEval checks the instructions that a row's instruction_id_list and kwargs give.
 func newIFEval(c Config) (Scorer, error) {
-	return func(key Key) (Grader, error) {
-		var ids []string
-		var kwargs []map[string]any
-		if err := cmp.Or(decodeColumn(key.Row, "instruction_id_list", &ids), decodeColumn(key.Row, "kwargs", &kwargs)); err != nil {
-			return nil, err
-		}
-		checker, err := ifeval.New(ids, kwargs)
-		if err != nil {
-			return nil, err
-		}
-		check := checker.Strict
-		if c.Loose {
-			check = checker.Loose
+	return func(key *Key) (Grader, error) {
+		if key.instructions == nil {
+			var ids []string
+			var kwargs []map[string]any
+			if err := cmp.Or(decodeColumn(key.Row, "instruction_id_list", &ids), decodeColumn(key.Row, "kwargs", &kwargs)); err != nil {
+				return nil, err
+			}
+			checker, err := ifeval.New(ids, kwargs)
+			if err != nil {
+				return nil, err
+			}
+			key.instructions = &instructions{checker: checker}
 		}
 		return func(reply string) Verdict {
-			followed := check(reply)
+			r := key.instructions.read(reply)
+			followed := r.strict
+			if c.Loose {
+				followed = r.loose
+			}
 			if !c.EachInstruction {
 				followed = []bool{!slices.Contains(followed, false)}
 			}

@@ -8,7 +8,7 @@ import (
 )
 
 // equivalent takes a worked solution with a boxed answer, as Math-Verify does, or a bare answer.
-func equivalent(key Key) (Grader, error) {
+func equivalent(key *Key) (Grader, error) {
 	written := key.Gold
 	if !strings.Contains(written, `\boxed`) && !strings.Contains(written, `\fbox`) && !strings.Contains(strings.ReplaceAll(written, `\$`, ""), "$") {
 		written = `\boxed{` + written + `}`

@@ -22,7 +22,7 @@ var (
 )
 
 // number compares by value: the reply's last marked answer, or else its last number.
-func number(key Key) (Grader, error) {
+func number(key *Key) (Grader, error) {
 	written := strings.TrimSpace(key.Gold)
 	text, gold := lastNumber(written)
 	if gold == nil || strings.Trim(strings.ReplaceAll(written, "$", ""), "%+") != text {

@@ -17,7 +17,7 @@ type Step struct {
 	OptionText bool `toml:"option_text"`
 }
 
-type finder func(reply string, key Key) (answer string, found bool)
+type finder func(reply string, key *Key) (answer string, found bool)
 
 func (s Step) compile() (finder, error) {
 	if s == (Step{OptionText: true}) {
@@ -30,7 +30,7 @@ func (s Step) compile() (finder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find: %w", err)
 	}
-	return func(reply string, _ Key) (string, bool) {
+	return func(reply string, _ *Key) (string, bool) {
 		if s.First != "" {
 			return captured(pattern.FindStringSubmatch(reply))
 		}
@@ -80,7 +80,7 @@ func newPattern(c Config) (Scorer, error) {
 		}
 		return text
 	}
-	return func(key Key) (Grader, error) {
+	return func(key *Key) (Grader, error) {
 		gold := comparable(key.Gold)
 		return func(reply string) Verdict {
 			for _, find := range finders {

@@ -38,6 +38,8 @@ type Key struct {
 	Gold    string
 	Options []string
 	Row     dataset.Row
+
+	instructions *instructions // shared by the question's IFEval metrics
 }
 
 // Verdict is one metric's reading of one reply.
@@ -58,7 +60,7 @@ func notFound() Verdict { return Verdict{Correct: []bool{false}} }
 type Grader func(reply string) Verdict
 
 // A Scorer makes a question's Grader, or says why its key cannot be used.
-type Scorer func(Key) (Grader, error)
+type Scorer func(*Key) (Grader, error)
 
 var kinds = map[string]func(Config) (Scorer, error){
 	"pattern": newPattern,
