@@ -30,6 +30,8 @@ type Options struct {
 	Results string
 	// Fresh starts new runs, where existing ones could be continued.
 	Fresh bool
+	// Smoke sends one request of each kind to each pair, and stores nothing.
+	Smoke bool
 	// PlanPath is empty where there is no plan.
 	PlanPath string
 	// Tool is this program's name and version.
@@ -83,7 +85,9 @@ func Run(ctx context.Context, pairs []plan.Pair, options Options, ended func(Out
 		return cmp.Or(ctx.Err(), err)
 	}
 	for i, pair := range pairs {
-		if len(pairs) > 1 {
+		if c.Smoke && pair.Name != "" {
+			c.Progress.Line("Pair %d of %d: %s", i+1, len(pairs), pair.Name)
+		} else if len(pairs) > 1 {
 			c.Progress.Line("Pair %d of %d: %s, %s", i+1, len(pairs), pair.Name, roughTime(Estimate(pair)))
 		}
 		dir, err := c.measurePair(ctx, pair)
@@ -115,6 +119,9 @@ func (c *collector) measurePair(ctx context.Context, pair plan.Pair) (dir string
 		return "", err
 	}
 	defer server.stop()
+	if c.Smoke {
+		return "", server.smoke(ctx)
+	}
 	store, err := c.openRun(server)
 	if err != nil {
 		return "", err

@@ -30,13 +30,13 @@ func Estimate(pair plan.Pair) (total time.Duration) {
 		total = assumedStartup
 	}
 	for _, l := range pair.Loads {
-		levels := len(l.Users)
+		levels := len(l.Given())
 		if levels == 0 {
 			levels = assumedSearchLevels
 		} else if l.Search {
 			levels += assumedBisections
 		}
-		total += time.Duration(levels) * estimateLevel(l)
+		total += time.Duration(levels*len(l.Batches())) * estimateLevel(l)
 	}
 	for _, task := range pair.Tasks {
 		questions := cmp.Or(task.Dataset.Size, assumedTaskQuestions)
@@ -46,7 +46,7 @@ func Estimate(pair plan.Pair) (total time.Duration) {
 }
 
 func estimateLevel(l plan.Load) time.Duration {
-	request := time.Duration(l.Output)*assumedToken + time.Duration(l.Input)*assumedPromptToken
+	request := time.Duration(l.Output.Mean)*assumedToken + time.Duration(l.Input.Mean)*assumedPromptToken
 	if l.Start == results.Burst {
 		return 10 * request // each user sends five, and more where there are few users
 	}

@@ -18,45 +18,68 @@ import (
 const statusInterval = 500 * time.Millisecond
 
 // measureLevel measures one load once, and stores it.
-func (p *profile) measureLevel(ctx context.Context, users float64) error {
-	repeat := 1
-	for _, known := range p.known() {
-		if known.Load == users {
-			repeat += known.Repeats
+func (p *profile) measureLevel(ctx context.Context, batch int, amount float64) error {
+	row := results.Level{Profile: p.Name, Batch: known(batch), Repeat: 1, Protocol: p.note.Protocol, Window: p.note.Window, MethodVersion: summary.MethodVersion}
+	for _, known := range p.known(batch) {
+		if known.Load == amount {
+			row.Repeat += known.Repeats
 		}
 	}
-	title := fmt.Sprintf("%s, %s", p.Name, count(int(users), "user"))
-	if repeat > 1 {
-		title += fmt.Sprintf(", repeat %d", repeat)
-	}
-	prompts := p.prompts()
+	p.prompts.Batch = batch
+	prompts := p.prompts.Salted()
+	row.Seed, row.Salt, row.TemplateTokens = prompts.Seed, prompts.Salt, known(prompts.Vocabulary.Template)
+
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
 	level := load.Level{
-		Users: int(users), Spread: p.spread(users), Warmup: p.Warmup, Duration: p.Duration,
+		Spread: p.spread(batch, amount), Warmup: p.Warmup, Duration: p.Duration,
 		Request: func(index int) (llm.Request, llm.Prompt) {
-			prompt := prompts.At(index)
+			prompt, err := prompts.At(index)
+			if err != nil {
+				abandon(err)
+			}
 			return p.dialect.Request(p.Endpoint, prompt), prompt
 		},
+	}
+	if p.Arrivals == results.Closed {
+		level.Users, row.Users = int(amount), new(int(amount))
+	} else {
+		level.Open = &load.Schedule{Rate: amount, Poisson: p.Arrivals == results.Poisson, Seed: p.pair.Seed + row.Repeat, MaxInFlight: p.MaxInFlight}
+		row.Rate, row.GoodputSLO = &amount, p.Limits().String()
 	}
 	if p.Start == results.Burst {
 		level.Burst = max(level.Users, cmp.Or(p.Requests, load.BurstSize(level.Users))) // fewer would leave users idle
 	}
 	p.waitIdle(ctx)
-	m, err := p.drive(ctx, title, level)
+	m, err := p.drive(ctx, titleOf(row), level)
 	if err != nil {
 		return err
 	}
-
-	row := &m.Level
-	row.Profile, row.Users, row.Repeat = p.Name, &level.Users, repeat
-	row.Protocol, row.Window, row.MethodVersion = p.note.Protocol, p.note.Window, summary.MethodVersion
-	row.Seed, row.Salt, row.TemplateTokens = prompts.Seed, prompts.Salt, known(prompts.Vocabulary.Template)
+	row.StartedAt, row.WindowStartUS, row.WindowEndUS = m.Level.StartedAt, m.Level.WindowStartUS, m.Level.WindowEndUS
+	m.Level = row
 	p.scrubErrors(m.Requests)
-	row.Figures = summary.Level(m)
+	m.Level.Figures = summary.Level(m)
 	if err := p.store.AddLevel(m); err != nil {
 		return fatal{err}
 	}
-	p.Progress.Line("%s: %s", title, p.brief(row.Figures))
+	p.Progress.Line("%s: %s", titleOf(row), p.brief(m.Level.Figures))
 	return p.save()
+}
+
+func titleOf(l results.Level) string {
+	parts := []string{l.Profile}
+	if l.Batch != nil {
+		parts = append(parts, fmt.Sprint("batch ", *l.Batch))
+	}
+	if l.Rate != nil {
+		parts = append(parts, fmt.Sprint(*l.Rate, " req/s"))
+	} else {
+		parts = append(parts, count(*l.Users, "user"))
+	}
+	if l.Repeat > 1 {
+		parts = append(parts, fmt.Sprint("repeat ", l.Repeat))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // drive runs a level while it watches the server, and abandons it if the server dies.
@@ -71,7 +94,7 @@ func (s *session) drive(ctx context.Context, title string, level load.Level) (re
 		}
 	}
 	origin := time.Now()
-	recording := telemetry.Record(ctx, origin, s.telemetrySources()...)
+	recording := telemetry.Record(ctx, origin, s.telemetrySources(loading)...)
 	run := load.NewRun(level, origin)
 	measured, watched := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -113,13 +136,6 @@ func (s *session) watch(ctx context.Context, measured, failures <-chan struct{},
 	}
 }
 
-func (s *session) telemetrySources() (sources []telemetry.Source) {
-	if len(s.gpus) > 0 {
-		sources = append(sources, telemetry.NVML(s.gpus))
-	}
-	return sources
-}
-
 func (s *session) showStatus(title string, status load.Status) {
 	text := fmt.Sprintf("%s: %s, %d done", title, status.Phase, status.Done)
 	if status.Failed > 0 {
@@ -150,7 +166,13 @@ func (p *profile) brief(f results.Figures) string {
 		column := limit.Column(f)
 		parts = append(parts, column.Label+" "+card.Text(column, &f))
 	}
-	parts = append(parts, card.Text(results.ColumnNamed[results.Figures]("output_tok_s"), &f)+" tok/s", count(*f.Requests, "request"))
+	if f.OutputTokS != nil {
+		parts = append(parts, card.Format("tok/s", *f.OutputTokS)+" tok/s")
+	}
+	if f.RequestS != nil && (f.OutputTokS == nil || f.ArrivalS != nil) {
+		parts = append(parts, card.Format("req/s", *f.RequestS)+" req/s served")
+	}
+	parts = append(parts, count(*f.Requests, "request"))
 	if failed := *f.Failed + *f.FailedOutside; failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed (%s)", failed, f.FirstError))
 	}

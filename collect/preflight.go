@@ -16,6 +16,7 @@ import (
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/hub"
+	"infercard/internal/llm"
 	"infercard/internal/plan"
 )
 
@@ -44,21 +45,27 @@ func (c *collector) preflight(ctx context.Context, pairs []plan.Pair) (ready []p
 		case pair.KeyEnv != "" && c.Getenv(pair.KeyEnv) == "":
 			note(badinput.Errorf("the variable %s, which is to hold the server's key, is not set; export it", pair.KeyEnv))
 		}
-		if len(pair.Hardware.Devices) > 0 {
+		if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
 			_, err := c.machine.Pick(pair.Hardware.Devices)
 			note(prefixed("devices", err))
 		}
 		if pair.Server.Launched {
 			note(c.checkMachine(pair))
-			note(findProgram(pair))
+			note(findProgram(pair, pair.Server.Argv()[0]))
 			note(prefixed(pair.Name, c.pin(ctx, &pair)))
+		}
+		for _, load := range pair.Loads {
+			note(c.loadReplay(load))
+		}
+		if len(pair.AfterSave) > 0 {
+			note(prefixed("after_save", findProgram(pair, pair.AfterSave[0])))
 		}
 		for _, task := range pair.Tasks {
 			note(c.prepareExam(ctx, examKey{task, pair.Datasets}))
 		}
 		ready = append(ready, pair)
 	}
-	if len(mistakes) == 0 && len(ready) > 0 {
+	if len(mistakes) == 0 && len(ready) > 0 && !c.Smoke {
 		note(badinput.Mark(os.MkdirAll(c.Results, 0o755)))
 	}
 	return ready, errors.Join(mistakes...)
@@ -71,8 +78,21 @@ func (c *collector) checkMachine(pair plan.Pair) error {
 	return prefixed(c.PlanPath+": hardware."+pair.Hardware.Name, c.machine.Check(pair.Hardware.GPU, pair.Hardware.GPUs))
 }
 
-func findProgram(pair plan.Pair) error {
-	program := pair.Server.Argv()[0]
+func (c *collector) loadReplay(load plan.Load) error {
+	if load.Replay == nil {
+		return nil
+	}
+	remark, err := load.Replay.Load()
+	if remark != "" {
+		c.Progress.Line("%s", remark)
+	}
+	if err == nil && load.Replay.HasImages() && load.Endpoint != llm.Chat {
+		return badinput.Errorf("%s: has images, which need the chat endpoint", load.Replay.File)
+	}
+	return err
+}
+
+func findProgram(pair plan.Pair, program string) error {
 	if program == engine.Self {
 		return nil
 	}
@@ -80,7 +100,7 @@ func findProgram(pair plan.Pair) error {
 		program, _ = filepath.Abs(fromPlan(pair, program))
 	}
 	if _, err := exec.LookPath(program); err != nil {
-		return badinput.Errorf("cannot run %s; install it and put it on PATH, or give the engine a command", program)
+		return badinput.Errorf("cannot run %s; install it and put it on PATH, or change the plan's command", program)
 	}
 	return nil
 }

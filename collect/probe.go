@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"infercard/internal/engine"
+	"infercard/collect/internal/telemetry"
 	"infercard/internal/llm"
+	"infercard/internal/plan"
+	"infercard/internal/results"
 	"infercard/internal/workload"
 )
 
@@ -74,34 +77,52 @@ func (s *server) calibrate(ctx context.Context, endpoint string) (workload.Vocab
 // A misfit is a profile that this server cannot take.
 type misfit struct{ error }
 
-// tryProfile sends one request of the profile, and returns how long it took.
+// promptsFor checks that a profile fits, and finds the words for its prompts.
+func (s *server) promptsFor(ctx context.Context, l plan.Load) (workload.Prompts, error) {
+	prompts := workload.Prompts{Profile: l.Profile, Seed: s.pair.Seed, Batch: l.Batches()[0], Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen)}
+	if needs := l.Input.Stated() + l.Output.Stated(); prompts.Context > 0 && needs > prompts.Context {
+		return prompts, misfit{fmt.Errorf("it needs %d tokens and the server's context holds %d; raise max_len, or shorten the profile", needs, prompts.Context)}
+	}
+	if l.Replay != nil {
+		return prompts, nil
+	}
+	if _, calibrated := s.vocabularies[l.Endpoint]; !calibrated {
+		vocabulary, err := s.calibrate(ctx, l.Endpoint)
+		if err != nil {
+			return prompts, s.explain(err)
+		}
+		s.vocabularies[l.Endpoint] = vocabulary
+	}
+	if prompts.Vocabulary = s.vocabularies[l.Endpoint]; prompts.Vocabulary.Template > l.Input.Min && l.Input.SD == 0 {
+		s.Progress.Line("%s: the server's template makes the shortest prompt %d tokens, so none is shorter", l.Name, prompts.Vocabulary.Template)
+	}
+	return prompts, nil
+}
+
+// tryProfile sends one request of the profile's mean lengths, and returns how long it took.
 func (s *server) tryProfile(ctx context.Context, prompts workload.Prompts) (time.Duration, error) {
-	s.Progress.Status("%s: trying one request", prompts.Profile.Name)
+	profile := &prompts.Profile
+	s.Progress.Status("%s: trying one request", profile.Name)
+	profile.Input, profile.Output = workload.Fixed(profile.Input.Mean), workload.Fixed(profile.Output.Mean)
 	var asked llm.Prompt
-	result, err := s.probe(ctx, prompts.Profile.Endpoint, func() llm.Prompt {
-		prompts.Salt = workload.NewSalt()
-		asked = prompts.At(0)
+	var unreadable error
+	index := -1
+	result, err := s.probe(ctx, profile.Endpoint, func() llm.Prompt {
+		index++
+		asked, unreadable = prompts.Salted().At(index)
 		return asked
 	})
-	switch got := result.Usage.Input; {
-	case llm.FailureOf(err).TooLong():
+	switch got, tooLong := result.Usage.Input, llm.FailureOf(err).TooLong(); {
+	case tooLong && profile.Replay != nil && unreadable == nil:
+		s.Progress.Line("%s: some of its prompts do not fit the server, and will count as failures (%v)", profile.Name, err)
+	case tooLong:
 		return 0, misfit{fmt.Errorf("the server refuses its length (%w)", err)}
-	case err != nil:
-		return 0, err
+	case cmp.Or(unreadable, err) != nil:
+		return 0, cmp.Or(unreadable, err)
 	case prompts.Vocabulary.Template > 0 && got > 0 && got < asked.InputTokens*99/100:
 		return 0, misfit{fmt.Errorf("the server cut its prompt of %d tokens to %d; give the server a longer context", asked.InputTokens, got)}
 	}
 	return result.End.Sub(result.Sent), nil
-}
-
-// gauges reads the server's metrics page.
-func (s *server) gauges(ctx context.Context) (engine.Gauges, error) {
-	text, err := s.client.Get(ctx, "/metrics")
-	if err != nil {
-		return engine.Gauges{}, err
-	}
-	page, err := engine.ParsePage(text)
-	return s.identity.Engine.Gauges(page), err
 }
 
 // waitIdle lets the last level's cancelled requests drain, which some servers go on working at.
@@ -109,12 +130,15 @@ func (s *server) waitIdle(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, idleWait)
 	defer cancel()
 	for ctx.Err() == nil {
-		gauges, err := s.gauges(ctx)
-		if err != nil || gauges.Running == nil {
+		var gauges results.Telemetry
+		if s.metrics != nil {
+			gauges, _ = telemetry.Server(s.metrics, s.identity.Engine)(ctx)
+		}
+		if gauges.Running == nil {
 			_, _ = s.greet(ctx) // only its return matters; the level will meet any failure itself
 			return
 		}
-		if *gauges.Running == 0 && (gauges.Waiting == nil || *gauges.Waiting == 0) {
+		if *gauges.Running+*cmp.Or(gauges.Waiting, new(0.0)) == 0 {
 			return
 		}
 		s.Progress.Status("Waiting for the server to go idle")

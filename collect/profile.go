@@ -3,7 +3,6 @@ package collect
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -20,42 +19,46 @@ import (
 type profile struct {
 	*session
 	plan.Load
-	note   results.ProfileNote
-	ladder load.Ladder
+	note    results.ProfileNote
+	ladder  load.Ladder
+	prompts workload.Prompts
 	// probed is the time of one request alone.
 	probed time.Duration
 }
 
 // newProfile notes the profile in the run at once, so that a card shows what is still to come.
 func (s *session) newProfile(l plan.Load) *profile {
-	p := &profile{session: s, Load: l, note: l.Note(), ladder: ladderOf(l)}
-	if _, more := p.ladder.Next(p.known()); !more {
+	p := &profile{session: s, Load: l, note: l.Note()}
+	p.ladder = load.Ladder{Given: l.Given(), Search: l.Search, Rates: l.Arrivals != results.Closed}
+	if _, _, more := p.next(); !more {
 		p.conclude()
 	}
 	s.store.Run.SetProfile(p.note)
 	return p
 }
 
-func ladderOf(l plan.Load) load.Ladder {
-	ladder := load.Ladder{Search: l.Search}
-	for _, users := range slices.Sorted(slices.Values(l.Users)) {
-		ladder.Given = append(ladder.Given, float64(users))
+// next climbs a ladder for each batch size in turn.
+func (p *profile) next() (batch int, amount float64, more bool) {
+	for _, batch = range p.Batches() {
+		if amount, more = p.ladder.Next(p.known(batch)); more {
+			break
+		}
 	}
-	return ladder
+	return batch, amount, more
 }
 
 // levels returns the stored levels that can be reused, as repeats of each load.
-func (p *profile) levels() [][]results.Level {
+func (p *profile) levels(batch int) [][]results.Level {
 	return summary.ByLoad(slices.DeleteFunc(slices.Clone(p.store.Levels), func(l results.Level) bool {
-		return !p.note.Covers(l) || l.MethodVersion != summary.MethodVersion
+		return !p.note.Covers(l) || l.MethodVersion != summary.MethodVersion || summary.LoadOf(l).Batch != batch
 	}))
 }
 
-func (p *profile) known() (known []load.Known) {
-	for _, repeats := range p.levels() {
+func (p *profile) known(batch int) (known []load.Known) {
+	for _, repeats := range p.levels(batch) {
 		level := summary.Merge(repeats)
 		verdict, _ := p.Limits().Judge(level.Figures)
-		point := slo.Point{Load: float64(*level.Users), Verdict: verdict}
+		point := slo.Point{Load: summary.LoadOf(level).Amount(), Verdict: verdict}
 		known = append(known, load.Known{Point: point, Repeats: len(repeats), Close: p.Limits().Close(level.Figures)})
 	}
 	return known
@@ -63,8 +66,10 @@ func (p *profile) known() (known []load.Known) {
 
 func (p *profile) conclude() {
 	p.note.Status = results.Complete
-	if p.Search && slices.ContainsFunc(p.known(), func(k load.Known) bool { return k.Verdict == slo.Unknown }) {
-		p.note.Reason = "the search stopped at a level that lacks a figure of the SLO; try a longer duration"
+	for _, batch := range p.Batches() {
+		if p.Search && slices.ContainsFunc(p.known(batch), func(k load.Known) bool { return k.Verdict == slo.Unknown }) {
+			p.note.Reason = "a level lacks a figure of the SLO; try a longer duration"
+		}
 	}
 }
 
@@ -99,44 +104,30 @@ func (p *profile) climb(ctx context.Context) error {
 		return err
 	}
 	for {
-		next, more := p.ladder.Next(p.known())
+		batch, amount, more := p.next()
 		if !more {
 			return nil
 		}
-		if err := p.surviving(ctx, func() error { return p.measureLevel(ctx, next) }); err != nil {
+		if err := p.surviving(ctx, func() error { return p.measureLevel(ctx, batch, amount) }); err != nil {
 			return err
 		}
 	}
 }
 
 func (p *profile) prepare(ctx context.Context) (err error) {
-	if context := p.store.Run.MaxLen; context != nil && p.Input+p.Output > *context {
-		return misfit{fmt.Errorf("it needs %d tokens and the server's context holds %d; raise max_len, or shorten the profile", p.Input+p.Output, *context)}
+	if p.prompts, err = p.promptsFor(ctx, p.Load); err == nil {
+		p.probed, err = p.tryProfile(ctx, p.prompts)
 	}
-	if _, calibrated := p.vocabularies[p.Endpoint]; !calibrated {
-		vocabulary, err := p.calibrate(ctx, p.Endpoint)
-		if err != nil {
-			return p.explain(err)
-		}
-		p.vocabularies[p.Endpoint] = vocabulary
-	}
-	if shortest := p.vocabularies[p.Endpoint].Template; shortest > p.Input {
-		p.Progress.Line("%s: the chat template makes the shortest prompt %d tokens, so that is what is sent", p.Name, shortest)
-	}
-	p.probed, err = p.tryProfile(ctx, p.prompts())
 	return err
 }
 
-func (p *profile) prompts() workload.Prompts {
-	return workload.Prompts{Profile: p.Profile, Vocabulary: p.vocabularies[p.Endpoint], Seed: p.pair.Seed, Salt: workload.NewSalt()}
-}
-
 // spread is the end-to-end time of the nearest measured level, or else of the probe.
-func (p *profile) spread(users float64) time.Duration {
+// The time of an open loop that fell behind is that of its backlog, and tells nothing.
+func (p *profile) spread(batch int, amount float64) time.Duration {
 	spread, nearest := p.probed, math.Inf(1)
-	for _, repeats := range p.levels() {
+	for _, repeats := range p.levels(batch) {
 		level := summary.Merge(repeats)
-		if distance := math.Abs(float64(*level.Users) - users); distance < nearest && level.E2E.P50 != nil {
+		if distance := math.Abs(summary.LoadOf(level).Amount() - amount); distance < nearest && level.E2E.P50 != nil && !slo.FellBehind(level.Figures) {
 			spread, nearest = time.Duration(*level.E2E.P50*float64(time.Millisecond)), distance
 		}
 	}

@@ -27,8 +27,8 @@ func (s *server) describeRun() results.Run {
 		Status: results.Unfinished, Source: results.Measured, Pair: pair.Name, Publish: &pair.Publish, Tool: s.Tool,
 		Setup: results.Setup{
 			Model: cmp.Or(engine.PublicName(spec.Repo), live.Model), Revision: cmp.Or(spec.Revision, live.Revision),
-			Precision: cmp.Or(spec.Precision, live.Precision), Hardware: hardware.Name, GPUCount: known(hardware.GPUs, len(s.gpus)),
-			Engine: live.Engine.Name, Settings: s.settings(), Thinking: spec.Thinking, Slots: known(live.Slots),
+			Precision: cmp.Or(spec.Precision, live.Precision),
+			Engine:    live.Engine.Name, Settings: s.settings(), Thinking: spec.Thinking, Slots: known(live.Slots),
 			MaxLen: known(live.MaxLen, spec.MaxLen), TP: known(live.TP, spec.TP), PP: known(live.PP, spec.PP),
 			DP: known(live.DP, spec.DP), EP: known(live.EP, spec.EP),
 		},
@@ -42,10 +42,7 @@ func (s *server) describeRun() results.Run {
 	if spec.Launched {
 		run.LaunchCommand = LaunchCommand(pair, s.redact)
 	}
-	if len(s.gpus) > 0 {
-		run.GPUName, run.Driver, run.CUDA = s.gpus[0].Name, s.machine.Driver, s.machine.CUDA
-		run.Hardware = cmp.Or(run.Hardware, run.GPUName)
-	}
+	s.describeGPUs(&run)
 	return run
 }
 

@@ -5,19 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/url"
-	"strconv"
+	"slices"
 	"time"
 
 	"infercard/collect/internal/gpu"
 	"infercard/collect/internal/process"
+	"infercard/collect/internal/telemetry"
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
+	"infercard/internal/workload"
 )
 
 const (
@@ -36,7 +36,11 @@ type server struct {
 	identity engine.Identity
 	dialect  llm.Dialect
 	redact   redact.Redactor
-	gpus     gpu.Set
+	// These three are nil where there is nothing of that kind to read.
+	gpus         gpu.Set
+	exporter     *telemetry.Exporter
+	metrics      *llm.Client
+	vocabularies map[string]workload.Vocabulary // by endpoint
 	// These two are nil for a server that is attached to.
 	process *process.Server
 	startup *float64
@@ -44,21 +48,19 @@ type server struct {
 
 // connect returns a server that has answered a request. The caller stops it.
 func (c *collector) connect(ctx context.Context, pair plan.Pair) (s *server, err error) {
-	s = &server{collector: c, pair: pair, redact: c.redactor(pair)}
+	s = &server{collector: c, pair: pair, redact: c.redactor(pair), vocabularies: map[string]workload.Vocabulary{}}
 	if pair.Server.Launched {
 		err = s.launch(ctx)
 	} else {
 		s.dial(pair.URL)
 	}
 	if err == nil {
-		err = s.explain(s.identify(ctx))
+		err = s.learn(ctx)
 	}
 	if err != nil {
 		s.stop()
 		return nil, err
 	}
-	s.Progress.Line("Measuring %v", s.identity)
-	s.findGPUs()
 	return s, nil
 }
 
@@ -68,12 +70,27 @@ func (s *server) dial(base string) {
 	s.client.OneShot = s.identity.Engine != nil && s.identity.Engine.ClosesStreams()
 }
 
+// learn finds out what the server is, and what can be read of it.
+func (s *server) learn(ctx context.Context) error {
+	if err := s.identify(ctx); err != nil {
+		return s.explain(err)
+	}
+	s.Progress.Line("Measuring %v", s.identity)
+	return cmp.Or(s.findMetrics(ctx), s.findGPUs(ctx))
+}
+
 func (s *server) identify(ctx context.Context) (err error) {
 	if s.identity, err = engine.Identify(ctx, s.client, s.pair.Server); err != nil {
 		return err
 	}
 	s.dialect = s.identity.Dialect(s.pair.Server.Thinking)
+	if e := s.identity.Engine; e.GenerateOnly && (len(s.pair.Tasks) > 0 || slices.ContainsFunc(s.pair.Loads, embeds)) {
+		return badinput.Errorf("%s's own interface has no chat or embeddings; use its OpenAI frontend, or set tasks = []", e.Label)
+	}
 	first, err := s.greet(ctx)
+	if err == nil && s.identity.Engine.LoadsOnRequest {
+		s.identity, err = engine.Identify(ctx, s.client, s.pair.Server)
+	}
 	if err != nil {
 		return err
 	}
@@ -83,6 +100,8 @@ func (s *server) identify(ctx context.Context) (err error) {
 	}
 	return nil
 }
+
+func embeds(l plan.Load) bool { return l.Endpoint == llm.Embeddings }
 
 // explain adds the remedy to the failures that a first contact meets.
 func (s *server) explain(err error) error {
@@ -99,26 +118,6 @@ func (s *server) explain(err error) error {
 		return fmt.Errorf("%s failed a first request: %w", s.client.Base, err)
 	}
 	return err
-}
-
-// findGPUs never credits this machine's GPUs to a server that is not shown to use them.
-func (s *server) findGPUs() {
-	address, _ := url.Parse(s.client.Base) // it has been checked
-	local := address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
-	if devices := s.pair.Hardware.Devices; len(devices) > 0 {
-		s.gpus, _ = s.machine.Pick(devices) // preflight has checked them
-	} else if port, err := strconv.Atoi(address.Port()); err == nil && local && s.process == nil {
-		s.gpus = s.machine.UsedByListener(port)
-	}
-	switch stated := s.pair.Hardware.GPUs; {
-	case s.identity.Engine.Simulated && len(s.gpus) == 0:
-	case len(s.gpus) == 0 && s.machine == nil && local:
-		s.Progress.Line("No energy figures: %v", s.noGPU)
-	case len(s.gpus) == 0 && local:
-		s.Progress.Line("No energy figures: the server was not found on a GPU of this machine. If it is on one, name it with devices or --devices")
-	case len(s.gpus) > 0 && stated > 0 && stated != len(s.gpus):
-		s.Progress.Line("The server uses %d of its entry's %d GPUs: energy counts those, and cost the whole entry", len(s.gpus), stated)
-	}
 }
 
 // dead is true only on firm evidence. A server that is slow to answer is alive.
@@ -169,10 +168,9 @@ func (s *server) revive(ctx context.Context) error {
 		}
 	}
 	before := s.describeRun()
-	if err := s.identify(ctx); err != nil {
-		return fmt.Errorf("%w: %w", errServerDied, s.explain(err))
+	if err := s.learn(ctx); err != nil {
+		return fmt.Errorf("%w: %w", errServerDied, err)
 	}
-	s.findGPUs()
 	if !sameServer(before, s.describeRun()) {
 		return fmt.Errorf("%w, and another setup answers in its place", errServerDied)
 	}

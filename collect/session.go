@@ -7,14 +7,12 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/results"
-	"infercard/internal/workload"
 )
 
 // A session is a live server and its open run.
 type session struct {
 	*server
-	store        *results.Store
-	vocabularies map[string]workload.Vocabulary // by endpoint
+	store *results.Store
 }
 
 // A fatal error ends the pair. Any other ends only its profile or task.
@@ -28,7 +26,6 @@ func isFatal(ctx context.Context, err error) bool {
 
 // measure does all that the run lacks.
 func (s *session) measure(ctx context.Context) error {
-	s.vocabularies = map[string]workload.Vocabulary{}
 	var profiles []*profile
 	for _, load := range s.pair.Loads {
 		profiles = append(profiles, s.newProfile(load))
@@ -77,6 +74,9 @@ func (s *session) save() error {
 	if err := s.store.Save(); err != nil {
 		return fatal{err}
 	}
+	if err := s.afterSave(); err != nil {
+		s.Progress.Line("%v", err) // the next save tries again, and the last one decides
+	}
 	return nil
 }
 
@@ -91,5 +91,8 @@ func (s *session) close(ctx context.Context, failure error) (dir string, err err
 	case ctx.Err() == nil:
 		run.Status, run.Error = results.Failed, s.redact.Text(failure.Error())
 	}
-	return s.store.Dir, errors.Join(failure, s.store.Close())
+	if err = s.store.Close(); err == nil {
+		err = s.afterSave()
+	}
+	return s.store.Dir, errors.Join(failure, err)
 }

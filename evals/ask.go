@@ -61,6 +61,12 @@ func (c Candidate) ask(ctx context.Context, messages []Message, stops []string) 
 	}
 }
 
+// Try asks an exam's first question, to show that it can be asked.
+func (c Candidate) Try(ctx context.Context, exam *Exam) error {
+	_, err := c.ask(ctx, exam.Questions[0].Messages, exam.Task.Stop)
+	return err
+}
+
 func worthRetrying(f *llm.Failure) bool {
 	return f.Status/100 != 4 || f.Status == http.StatusTooManyRequests || f.Status == http.StatusRequestTimeout
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,8 @@ import (
 
 type collectFlags struct {
 	project
-	selection     plan.Selection
-	fresh, dryRun bool
+	selection            plan.Selection
+	fresh, dryRun, smoke bool
 	// settings are the flags that set a key of the plan.
 	settings *pflag.FlagSet
 }
@@ -45,8 +46,10 @@ func (a app) collectCommand() *cobra.Command {
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "run only the pair of this `NAME` (repeatable)")
 	flags.BoolVar(&f.fresh, "fresh", false, "start new runs instead of continuing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, hours and cost, and start nothing")
+	flags.BoolVar(&f.smoke, "smoke", false, "start every pair, send one request of each kind, and store nothing")
 	flags.AddFlagSet(f.settings)
 	command.MarkFlagsMutuallyExclusive("url", "pair")
+	command.MarkFlagsMutuallyExclusive("smoke", "dry-run")
 	return command
 }
 
@@ -61,10 +64,15 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("price", "", "the hardware's price in `USD` an hour")
 	flags.String("gpus", "", "the `NUMBER` of GPUs that the server has")
 	flags.StringSlice("devices", nil, "the server's GPUs on this machine, as a `LIST` of indices, where they are not found")
-	flags.StringArray("profile", nil, "a `PROFILE` to measure: NAME-IN-OUT, or one of the plan's (repeatable)")
+	flags.String("metrics", "", "the `URL` of the server's metrics page, where it is apart")
+	flags.String("dcgm", "", "the `URL` of a dcgm-exporter for the server's GPUs")
+	flags.StringArray("profile", nil, "a `PROFILE` to measure: NAME-IN-OUT, a scenario such as D(8,50) or E(8), or one of the plan's (repeatable)")
 	flags.String("endpoint", "", "`chat` or completions")
 	flags.StringSlice("users", nil, "the `LIST` of simultaneous users to measure, such as 1,4,16")
-	flags.Bool("search", false, "search for the most users within the SLO (default without --users)")
+	flags.StringSlice("rates", nil, "the `LIST` of requests a second to offer in an open loop, such as 1,2,4")
+	flags.String("arrivals", "", "an open loop's arrivals: `poisson` or constant")
+	flags.StringSlice("batch", nil, "the `LIST` of batch sizes for embeddings (default 1)")
+	flags.Bool("search", false, "search for the highest load within the SLO (default without --users or --rates)")
 	flags.String("start", "", "`steady` or burst")
 	flags.String("warmup", "", "each level's warm-up `TIME` (default: until every user has started and one has finished)")
 	flags.String("duration", "", "each level's measured `TIME` (default 60s, or twice a request's time)")
@@ -140,12 +148,16 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 		return nil
 	}
 	options := collect.Options{
-		Results: f.resultsDir(p), Fresh: f.fresh, PlanPath: p.Path, Tool: "infercard " + toolVersion(),
+		Results: f.resultsDir(p), Fresh: f.fresh, Smoke: f.smoke, PlanPath: p.Path, Tool: "infercard " + toolVersion(),
 		Cache: a.cache(), Getenv: a.getenv, Progress: a.progress,
 	}
 	var outcomes []collect.Outcome
 	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
 		outcome.Err = errors.Join(outcome.Err, a.printRun(outcome.Dir))
+		if f.smoke && outcome.Err == nil {
+			a.progress.Clear()
+			fmt.Fprintln(a.stdout, terminal.Clean(cmp.Or(outcome.Pair.Name, outcome.Pair.URL)+": ok"))
+		}
 		if outcome.Err != nil && len(pairs) > 1 {
 			a.progress.Line("%s failed: %v", outcome.Pair.Name, outcome.Err)
 		}

@@ -52,6 +52,7 @@ func (a app) simulateCommand() *cobra.Command {
 	flags.IntVar(&config.Slots, "slots", 256, "requests that run at once, while the rest queue; 0 is no limit")
 	flags.IntVar(&config.KVTokens, "kv-tokens", 0, "the KV cache's size, past which requests are preempted; 0 is no limit")
 	flags.IntVar(&config.MaxLen, "max-len", 32768, "the context length; 0 is no limit")
+	flags.Float64Var(&config.FrontendRate, "frontend-rate", 0, "the most requests a second that reach the engine; 0 is no limit")
 	flags.IntVar(&config.TokensPerChunk, "tokens-per-chunk", 0, "pack this many tokens into a chunk")
 	flags.BoolVar(&config.EarlyRole, "early-role", false, "send the role chunk at once")
 	flags.StringArrayVar(&faults, "fault", nil, "`FAULT:N` breaks every Nth request: "+strings.Join(sim.FaultNames(), ", ")+" (repeatable)")

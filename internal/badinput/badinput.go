@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -38,7 +39,7 @@ func Suggest(name string, known []string) string {
 	name = strings.ToLower(name)
 	distance := func(s string) int { return levenshtein.ComputeDistance(name, strings.ToLower(s)) }
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= max(2, len(name)/3) {
+	if length := utf8.RuneCountInString(name); distance(nearest) <= min(length-1, max(2, length/3)) {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "use one of: " + strings.Join(known, ", ")

@@ -20,6 +20,9 @@ const (
 func readCSV(path string, text io.Reader, columns []string, visit func(Row) error) error {
 	source := bufio.NewReaderSize(text, headerSearchBytes)
 	start, _ := source.Peek(headerSearchBytes) // a shorter file is fine
+	if bytes.Contains(start, []byte("\r")) && !bytes.Contains(start, []byte("\n")) {
+		return fmt.Errorf(`%s: its lines end as on a classic Mac; save it as "CSV UTF-8"`, path)
+	}
 	head, ok := findHeader(start, columns)
 	if !ok {
 		return fmt.Errorf("%s: no header in its first %d lines; it needs a row of column names, such as %s", path, headerSearchLines, strings.Join(columns, ", "))

@@ -19,7 +19,17 @@ type Engine struct {
 	// Simulated marks runs that measured no model.
 	Simulated bool
 
+	// LoadsOnRequest marks a server that can describe a model only after it has served it.
+	LoadsOnRequest bool
+	// GenerateOnly marks Triton's own interface, which has no chat and no embeddings.
+	GenerateOnly bool
+	Advice       Advice
+
 	ownedBy string
+	// recognise is for an engine that ownedBy does not give away.
+	recognise func(context.Context, *llm.Client) bool
+	// models is for an engine that has no /v1/models.
+	models func(context.Context, *llm.Client) ([]listedModel, error)
 	// launch is nil for an engine that needs a command from the plan.
 	launch func(Spec) (program []string, flags []flag)
 	// describe adds what the live server says of itself. What it cannot learn stays unknown.
@@ -32,11 +42,18 @@ type Engine struct {
 	readyPath   string
 	exactLength map[string]any
 	thinking    func(on bool) map[string]any
+	uncached    func(salt string) map[string]any
 	oneShot     bool
 	metrics     metricNames
 }
 
-func all() []*Engine { return []*Engine{vllm, llamaCpp, simulator, generic} }
+// Advice names the engine's settings for the requests that run at once, the KV cache's
+// size, and the prompt tokens in a step. A name is empty where it has no such setting.
+type Advice struct{ Slots, KVCache, Prefill string }
+
+func all() []*Engine {
+	return []*Engine{vllm, sglang, llamaCpp, ollama, triton, tritonOpenAI, simulator, generic}
+}
 
 // Named returns the engine that a plan names.
 func Named(name string) (*Engine, error) {
@@ -75,6 +92,8 @@ var generic = &Engine{
 }
 
 var ignoreEOS = map[string]any{"ignore_eos": true}
+
+func cacheSalt(salt string) map[string]any { return map[string]any{"cache_salt": salt} }
 
 func templateThinking(on bool) map[string]any {
 	return map[string]any{"chat_template_kwargs": map[string]bool{"enable_thinking": on}}

@@ -42,43 +42,61 @@ type listedModel struct {
 func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, error) {
 	ctx, cancel := context.WithTimeout(ctx, describeTimeout)
 	defer cancel()
-	model, err := pickModel(ctx, client, spec)
+	e, listed, err := recognise(ctx, client, spec.Engine)
 	if err != nil {
 		return Identity{}, err
 	}
-	id := Identity{
-		Engine: cmp.Or(spec.Engine, generic), ServedName: model.ID, Model: PublicName(cmp.Or(model.Root, model.ID)),
-		MaxLen: model.MaxModelLen, Settings: map[string]string{},
+	model, err := pickModel(listed, spec, client.Base)
+	if err != nil {
+		return Identity{}, err
 	}
-	// What answers outranks what the plan expected, so the simulator cannot pass for an engine.
-	if i := slices.IndexFunc(all(), func(e *Engine) bool { return e.ownedBy != "" && e.ownedBy == model.OwnedBy }); i >= 0 {
-		id.Engine = all()[i]
-	}
-	client.OneShot = id.Engine.oneShot
-	if id.Engine.describe != nil {
-		id.Engine.describe(ctx, client, spec, &id)
+	id := Identity{Engine: e, ServedName: model.ID, Model: PublicName(cmp.Or(model.Root, model.ID)), MaxLen: model.MaxModelLen, Settings: map[string]string{}}
+	client.OneShot = e.oneShot
+	if e.describe != nil {
+		e.describe(ctx, client, spec, &id)
 	}
 	return id, nil
 }
 
-func pickModel(ctx context.Context, client *llm.Client, spec Spec) (listedModel, error) {
+// recognise lets what answers outrank what the plan expected, so that the simulator cannot pass for an engine.
+func recognise(ctx context.Context, client *llm.Client, expected *Engine) (*Engine, []listedModel, error) {
 	var listing struct{ Data []listedModel }
 	err := client.GetJSON(ctx, "/v1/models", &listing)
+	if status := llm.FailureOf(err).Status; err != nil && status != http.StatusNotFound && status != http.StatusBadRequest {
+		return nil, nil, err
+	}
+	for _, e := range all() {
+		if len(listing.Data) > 0 && e.ownedBy != "" && e.ownedBy == listing.Data[0].OwnedBy {
+			return e, listing.Data, nil
+		}
+	}
+	for _, e := range all() {
+		if e.recognise == nil || !e.recognise(ctx, client) {
+			continue
+		}
+		if e.models == nil {
+			return e, listing.Data, nil
+		}
+		listed, _ := e.models(ctx, client) // with none, the model must be named
+		return e, listed, nil
+	}
+	return cmp.Or(expected, generic), listing.Data, nil
+}
+
+func pickModel(listed []listedModel, spec Spec, base string) (listedModel, error) {
 	wanted := spec.ServedName
-	if failure := llm.FailureOf(err); failure.Status == http.StatusNotFound || err == nil && len(listing.Data) == 0 {
+	if len(listed) == 0 {
 		if wanted = cmp.Or(wanted, spec.Repo); wanted == "" {
-			return listedModel{}, badinput.Errorf("%s/v1/models lists no model; check the URL, or name the model with --model", client.Base)
+			return listedModel{}, badinput.Errorf("%s/v1/models lists no model; check the URL, or name the model with --model", base)
 		}
 		return listedModel{ID: wanted}, nil
-	} else if err != nil {
-		return listedModel{}, err
 	}
-	if wanted == "" && len(listing.Data) == 1 {
-		return listing.Data[0], nil
+	if wanted == "" && len(listed) == 1 {
+		return listed[0], nil
 	}
 	wanted = cmp.Or(wanted, spec.Repo)
 	var names []string
-	for _, model := range listing.Data {
+	for _, model := range listed {
 		if wanted != "" && slices.Contains(append(model.Aliases, model.ID, PublicName(model.ID), strings.TrimSuffix(model.ID, ":latest")), wanted) {
 			return model, nil
 		}
@@ -104,7 +122,7 @@ func PublicName(id string) string {
 
 // Dialect says how to write this server's requests.
 func (id Identity) Dialect(thinking *bool) llm.Dialect {
-	dialect := llm.Dialect{Model: id.ServedName, ExactLength: id.Engine.exactLength}
+	dialect := llm.Dialect{Model: id.ServedName, ExactLength: id.Engine.exactLength, Uncached: id.Engine.uncached, Triton: id.Engine.GenerateOnly}
 	if thinking != nil && id.Engine.thinking != nil {
 		dialect.Fields = id.Engine.thinking(*thinking)
 	}

@@ -27,7 +27,9 @@ type Spec struct {
 	ServedName string
 	Precision  string
 	// Checkpoint means that the weights are already in that precision.
-	Checkpoint     bool
+	Checkpoint bool
+	// Embeddings launches the model to embed, and not to generate.
+	Embeddings     bool
 	MaxLen         int
 	Thinking       *bool
 	TP, PP, DP, EP int

@@ -12,6 +12,8 @@ import (
 var llamaCpp = &Engine{
 	Name:        "llama.cpp",
 	Label:       "llama.cpp",
+	Advice:      Advice{Slots: "--parallel", KVCache: "--ctx-size", Prefill: "--ubatch-size"},
+	uncached:    func(string) map[string]any { return map[string]any{"cache_prompt": false} },
 	ownedBy:     "llamacpp",
 	launch:      launchLlamaCpp,
 	describe:    describeLlamaCpp,
@@ -34,7 +36,7 @@ func launchLlamaCpp(s Spec) ([]string, []flag) {
 	if slots, ok := cmp.Or(s.Args["parallel"], s.Args["--parallel"], s.Args["-np"]).(int64); ok && !s.hasArg("kv-unified", "kvu") {
 		context *= int(slots) // each slot gets an equal share
 	}
-	flags := set(weights, flag{"alias", s.ServedName}, flag{"host", "127.0.0.1"}, flag{"port", s.Port}, flag{"ctx-size", context}, flag{"metrics", true})
+	flags := set(weights, flag{"alias", s.ServedName}, flag{"host", "127.0.0.1"}, flag{"port", s.Port}, flag{"ctx-size", context}, flag{"metrics", true}, flag{"embeddings", s.Embeddings})
 	if s.Thinking != nil {
 		flags = append(flags, flag{"reasoning", map[bool]string{true: "on", false: "off"}[*s.Thinking]})
 	}

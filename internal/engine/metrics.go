@@ -3,11 +3,14 @@ package engine
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math"
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"infercard/internal/results"
 )
 
 // A Series is one labelled value of a Prometheus page.
@@ -47,33 +50,44 @@ func ParsePage(text []byte) (Page, error) {
 
 // metricNames lists each quantity's names, newest first. Where a version has both, one is read.
 type metricNames struct {
-	running, waiting []string
-}
-
-// Gauges is the state of a server at one moment. What it does not report is nil.
-type Gauges struct {
-	Running, Waiting *float64
+	running, waiting, kvUse, preemptions, cacheHits, cacheTotal []string
 }
 
 // Gauges reads a metrics page. An unknown engine is tried by every known one's names.
-func (e *Engine) Gauges(page Page) Gauges {
+func (e *Engine) Gauges(page Page) results.ServerGauges {
 	names := e.metrics
 	for _, other := range all() {
 		if e == generic && page.sum(other.metrics.running) != nil {
 			names = other.metrics
 		}
 	}
-	return Gauges{Running: page.sum(names.running), Waiting: page.sum(names.waiting)}
+	return results.ServerGauges{
+		Running: page.sum(names.running), Waiting: page.sum(names.waiting), Preemptions: page.sum(names.preemptions),
+		CacheHits: page.sum(names.cacheHits), CacheLookups: page.sum(names.cacheTotal),
+		KVUse: page.combine(names.kvUse, math.Max),
+	}
 }
 
 func (p Page) sum(names []string) *float64 {
+	return p.combine(names, func(a, b float64) float64 { return a + b })
+}
+
+// combine joins a metric's replicas. Ranks that share one replica's requests count once.
+func (p Page) combine(names []string, join func(a, b float64) float64) *float64 {
 	for _, name := range names {
-		if len(p[name]) == 0 {
+		replicas := map[string]float64{}
+		for _, series := range p[name] {
+			labels := maps.Clone(series.Labels)
+			maps.DeleteFunc(labels, func(label, _ string) bool { return label == "tp_rank" || label == "pp_rank" || label == "moe_ep_rank" })
+			replica := fmt.Sprint(labels)
+			replicas[replica] = max(replicas[replica], series.Value)
+		}
+		if len(replicas) == 0 {
 			continue
 		}
 		total := 0.0
-		for _, series := range p[name] {
-			total += series.Value
+		for _, value := range replicas {
+			total = join(total, value)
 		}
 		return &total
 	}

@@ -17,6 +17,8 @@ var simulator = &Engine{
 	Name:        "simulator",
 	Label:       "Simulator",
 	Simulated:   true,
+	Advice:      Advice{Slots: "--slots", KVCache: "--kv-tokens"},
+	uncached:    cacheSalt,
 	ownedBy:     sim.OwnedBy,
 	launch:      launchSimulator,
 	describe:    describeSimulator,

@@ -12,6 +12,8 @@ import (
 var vllm = &Engine{
 	Name:        "vllm",
 	Label:       "vLLM",
+	Advice:      Advice{Slots: "--max-num-seqs", KVCache: "--gpu-memory-utilization", Prefill: "--max-num-batched-tokens"},
+	uncached:    cacheSalt,
 	ownedBy:     "vllm",
 	launch:      launchVLLM,
 	describe:    describeVLLM,
@@ -24,8 +26,12 @@ var vllm = &Engine{
 }
 
 var vllmMetrics = metricNames{
-	running: []string{"vllm:num_requests_running"},
-	waiting: []string{"vllm:num_requests_waiting"},
+	running:     []string{"vllm:num_requests_running"},
+	waiting:     []string{"vllm:num_requests_waiting"},
+	kvUse:       []string{"vllm:kv_cache_usage_perc", "vllm:gpu_cache_usage_perc"},
+	preemptions: []string{"vllm:num_preemptions_total"},
+	cacheHits:   []string{"vllm:prefix_cache_hits_total", "vllm:gpu_prefix_cache_hits_total"},
+	cacheTotal:  []string{"vllm:prefix_cache_queries_total", "vllm:gpu_prefix_cache_queries_total"},
 }
 
 func launchVLLM(s Spec) ([]string, []flag) {
@@ -42,7 +48,9 @@ func launchVLLM(s Spec) ([]string, []flag) {
 		flag{"enable-expert-parallel", s.EP > 1},
 	)
 	flags = append(flags, precisionFlags(s)...)
-	if s.Thinking != nil {
+	if s.Embeddings {
+		flags = append(flags, flag{"runner", "pooling"})
+	} else if s.Thinking != nil {
 		flags = append(flags, flag{"default-chat-template-kwargs", map[string]bool{"enable_thinking": *s.Thinking}})
 	}
 	return []string{"vllm", "serve"}, flags

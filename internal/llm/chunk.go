@@ -14,6 +14,8 @@ type chunk struct {
 	fingerprint []byte
 	usage       Usage
 	isError     bool
+	// moreOutput means that usage.Output adds to the count so far, as Triton's does.
+	moreOutput bool
 }
 
 func parseChunk(event []byte) (c chunk, ok bool) {
@@ -36,6 +38,17 @@ func parseChunk(event []byte) (c chunk, ok bool) {
 			c.isError = !bytes.HasPrefix(s.value(), []byte("null")) || c.isError
 		case "object":
 			c.isError = string(s.text()) == "error" || c.isError
+		case "text_output":
+			c.hasToken = len(s.text()) > 0
+		case "finish_reason":
+			if reason := s.text(); string(reason) != "None" {
+				c.finish = reason
+			}
+		case "num_input_tokens":
+			c.usage.Input = s.count()
+		case "num_output_tokens":
+			c.usage.Output = s.count()
+			c.moreOutput = c.usage.Output >= 0
 		default:
 			s.value()
 		}

@@ -66,7 +66,7 @@ func BaseURL(address string) (string, error) {
 		return "", errors.New("holds credentials or a query; put the key in a variable and name that with key_env or --key-env")
 	}
 	base := u.Scheme + "://" + u.Host + u.EscapedPath()
-	for _, suffix := range []string{"/", "/chat/completions", "/completions", "/embeddings", "/v1"} {
+	for _, suffix := range []string{"/", "/chat/completions", "/completions", "/embeddings", "/v1", "/metrics"} {
 		base = strings.TrimSuffix(base, suffix)
 	}
 	return base, nil
@@ -89,7 +89,11 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body io.Re
 
 // Get returns a page's body. Its errors are of the type *Failure.
 func (c *Client) Get(ctx context.Context, path string) ([]byte, error) {
-	request, err := c.newRequest(ctx, http.MethodGet, path, nil)
+	return c.fetch(ctx, http.MethodGet, path, nil)
+}
+
+func (c *Client) fetch(ctx context.Context, method, path string, body io.Reader) ([]byte, error) {
+	request, err := c.newRequest(ctx, method, path, body)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +114,16 @@ func (c *Client) Get(ctx context.Context, path string) ([]byte, error) {
 
 // GetJSON decodes a page into out.
 func (c *Client) GetJSON(ctx context.Context, path string, out any) error {
-	page, err := c.Get(ctx, path)
+	return c.fetchJSON(ctx, http.MethodGet, path, nil, out)
+}
+
+// PostJSON is GetJSON for a page that must be asked for with a body.
+func (c *Client) PostJSON(ctx context.Context, path, body string, out any) error {
+	return c.fetchJSON(ctx, http.MethodPost, path, strings.NewReader(body), out)
+}
+
+func (c *Client) fetchJSON(ctx context.Context, method, path string, body io.Reader, out any) error {
+	page, err := c.fetch(ctx, method, path, body)
 	if err != nil {
 		return err
 	}

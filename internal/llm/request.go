@@ -1,58 +1,136 @@
 package llm
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"maps"
+	"net/http"
+	"net/url"
+	"strings"
 )
 
 // Endpoints that a profile can load.
 const (
 	Chat        = "chat"
 	Completions = "completions"
+	Embeddings  = "embeddings"
 )
+
+// A Turn is one message of a conversation.
+type Turn struct{ Role, Content string }
 
 // A Prompt is what one request asks.
 type Prompt struct {
-	Text string
+	// Before is the conversation that leads up to Text.
+	Before []Turn
+	Text   string
+	// Images are whole files, such as JPEG or PNG.
+	Images [][]byte
+	// Inputs are the texts of an embedding request. If there are none, Text is the one.
+	Inputs []string
 	// InputTokens is the length that the server should count, or 0 if that is not known.
 	InputTokens  int
 	OutputTokens int
+	// MayStop lets the model end its reply before OutputTokens.
+	MayStop bool
+	// CacheSalt, if set, keeps a prompt that was sent before from being found in the prefix cache.
+	CacheSalt string
 }
 
 // A Dialect is how one server wants its requests written.
 type Dialect struct {
 	Model string
-	// Fields go into every generation request, such as the switch for thinking.
+	// Fields go into every chat request, such as the switch for thinking.
 	Fields map[string]any
 	// ExactLength holds the fields that make the server write all of max_tokens.
 	ExactLength map[string]any
+	// Uncached returns the fields that bypass the prefix cache. It is nil where there are none.
+	Uncached func(salt string) map[string]any
+	// Triton selects Triton's own generate_stream.
+	Triton bool
 }
 
 // A Request is ready to send, so that building it is never timed.
 type Request struct {
 	Path string
 	Body []byte
+	// Vectors is how many embeddings the reply must hold. It is 0 for a stream.
+	Vectors int
 }
 
-// Request writes a streaming request for exactly the prompt's output length.
+type object = map[string]any
+
+// Request writes a request for the prompt.
 func (d Dialect) Request(endpoint string, prompt Prompt) Request {
+	if endpoint == Embeddings {
+		inputs := prompt.Inputs
+		if len(inputs) == 0 {
+			inputs = []string{prompt.Text}
+		}
+		// base64 is what OpenAI's own clients ask for, and spares the server writing floats as text.
+		return Request{"/v1/embeddings", encode(object{"model": d.Model, "input": inputs, "encoding_format": "base64"}), len(inputs)}
+	}
 	// Servers and models disagree on default sampling, and it changes speed.
-	body := map[string]any{
-		"model": d.Model, "max_tokens": prompt.OutputTokens, "temperature": 0, "top_p": 1,
-		"stream": true, "stream_options": map[string]bool{"include_usage": true},
+	body := object{"max_tokens": prompt.OutputTokens, "temperature": 0, "top_p": 1}
+	if !prompt.MayStop {
+		maps.Copy(body, d.ExactLength)
 	}
-	maps.Copy(body, d.ExactLength)
-	path := "/v1/completions"
-	if endpoint == Chat {
-		path = "/v1/chat/completions"
-		body["messages"] = []map[string]any{{"role": "user", "content": prompt.Text}}
-		maps.Copy(body, d.Fields)
-	} else {
-		body["prompt"] = prompt.Text
+	if d.Triton {
+		return d.tritonRequest(prompt, body)
 	}
+	maps.Copy(body, object{"model": d.Model, "stream": true, "stream_options": object{"include_usage": true}})
+	if prompt.CacheSalt != "" && d.Uncached != nil {
+		maps.Copy(body, d.Uncached(prompt.CacheSalt))
+	}
+	if endpoint == Completions {
+		body["prompt"] = prompt.plain()
+		return Request{Path: "/v1/completions", Body: encode(body)}
+	}
+	maps.Copy(body, d.Fields)
+	body["messages"] = prompt.messages()
+	return Request{Path: "/v1/chat/completions", Body: encode(body)}
+}
+
+// tritonRequest uses the tensor names of Triton's vLLM backend, which applies no chat template.
+func (d Dialect) tritonRequest(prompt Prompt, sampling object) Request {
+	body := object{
+		"text_input": prompt.plain(), "stream": true, "sampling_parameters": string(encode(sampling)), // it must be a string
+		"exclude_input_in_output": true, "return_finish_reason": true, "return_num_input_tokens": true, "return_num_output_tokens": true,
+	}
+	if len(prompt.Images) > 0 {
+		body["image"] = prompt.Images // each is written as bare base64
+	}
+	return Request{Path: "/v2/models/" + url.PathEscape(d.Model) + "/generate_stream", Body: encode(body)}
+}
+
+func (p Prompt) plain() string {
+	var text strings.Builder
+	for _, turn := range p.Before {
+		text.WriteString(turn.Content + "\n\n")
+	}
+	return text.String() + p.Text
+}
+
+func (p Prompt) messages() (messages []object) {
+	for _, turn := range p.Before {
+		messages = append(messages, object{"role": turn.Role, "content": turn.Content})
+	}
+	var content any = p.Text
+	if len(p.Images) > 0 {
+		var parts []object
+		for _, image := range p.Images {
+			data := "data:" + http.DetectContentType(image) + ";base64," + base64.StdEncoding.EncodeToString(image)
+			parts = append(parts, object{"type": "image_url", "image_url": object{"url": data}})
+		}
+		content = append(parts, object{"type": "text", "text": p.Text})
+	}
+	return append(messages, object{"role": "user", "content": content})
+}
+
+func encode(body object) []byte {
 	encoded, err := json.Marshal(body)
 	if err != nil {
-		panic(err) // the body holds only text, numbers and maps of them
+		panic(err) // a body holds only text, numbers, and lists and maps of them
 	}
-	return Request{Path: path, Body: encoded}
+	return encoded
 }

@@ -33,6 +33,7 @@ type Stream struct {
 	OnToken func(arrived time.Time)
 
 	lines lines
+	whole bytes.Buffer // for a reply that is not a stream
 	quiet atomic.Int64 // when the last event came, as a time.Duration since the request was sent
 }
 
@@ -50,7 +51,7 @@ func (s *Stream) Do(ctx context.Context, request Request) Result {
 	}
 	result.Sent = time.Now()
 	s.watchSilence(watched, result.Sent, cancel)
-	result.Failure = s.exchange(prepared, &result)
+	result.Failure = s.exchange(prepared, request.Vectors, &result)
 	result.End = time.Now()
 
 	broken := result.Failure != nil && (result.Failure.Class == Connection || result.Failure.Class == CutStream || result.Failure.Class == Timeout)
@@ -84,7 +85,7 @@ func (s *Stream) watchSilence(ctx context.Context, sent time.Time, cancel contex
 	})
 }
 
-func (s *Stream) exchange(request *http.Request, result *Result) *Failure {
+func (s *Stream) exchange(request *http.Request, vectors int, result *Result) *Failure {
 	response, err := s.Client.HTTP.Do(request)
 	if err != nil {
 		return connectionFailure(err)
@@ -92,6 +93,9 @@ func (s *Stream) exchange(request *http.Request, result *Result) *Failure {
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
 		return statusFailure(response)
+	}
+	if vectors > 0 {
+		return s.readVectors(response.Body, vectors, time.Now, result)
 	}
 	if failure := s.read(response.Body, time.Now, result); failure != nil {
 		return failure
@@ -143,19 +147,25 @@ func (s *Stream) read(body io.Reader, now func() time.Time, result *Result) *Fai
 }
 
 func (s *Stream) record(c chunk, result *Result) {
+	if c.moreOutput {
+		c.usage.Output += max(0, result.Usage.Output)
+	}
 	if c.usage.Input > 0 || c.usage.Output > 0 { // Ollama sends zeros until the last chunk
 		result.Usage, result.Fingerprint = c.usage, string(c.fingerprint)
 	}
-	if !c.hasToken {
-		return
+	if c.hasToken {
+		s.token(s.lines.arrived, result)
 	}
+}
+
+func (s *Stream) token(arrived time.Time, result *Result) {
 	if result.Chunks == 0 {
-		result.First = s.lines.arrived
+		result.First = arrived
 	}
-	result.Last = s.lines.arrived
+	result.Last = arrived
 	result.Chunks++
 	if s.OnToken != nil {
-		s.OnToken(s.lines.arrived)
+		s.OnToken(arrived)
 	}
 }
 

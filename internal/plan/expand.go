@@ -14,13 +14,14 @@ import (
 
 const (
 	defaultReadyTimeout = 30 * time.Minute // a first launch downloads the weights
+	defaultMaxInFlight  = 4096
 	maxPairs            = 10_000
 )
 
 func (s *source) newDraft() draft {
 	return draft{
 		Pair:     Pair{Dir: s.dir, Publish: true, Timeout: llm.DefaultSilence, ReadyTimeout: defaultReadyTimeout},
-		load:     Load{Start: results.Steady},
+		load:     Load{Start: results.Steady, MaxInFlight: defaultMaxInFlight},
 		profiles: workload.BuiltIn(),
 	}
 }
@@ -78,11 +79,15 @@ func (s *source) layersFor(model, hardware entry, precision string) layer {
 	}
 	layers = append(layers, hardware.layer...)
 	for _, e := range s.excepts {
-		if e.matches(map[string]string{"model": model.name, "hardware": hardware.name, "precision": precision}) {
+		if e.matches(axes(model, hardware, precision)) {
 			layers = append(layers, e.layer...)
 		}
 	}
 	return layers
+}
+
+func axes(model, hardware entry, precision string) map[string]string {
+	return map[string]string{"model": model.name, "hardware": hardware.name, "precision": precision}
 }
 
 func (s *source) variants(model, hardware entry) (pairs []Pair) {
@@ -98,7 +103,9 @@ func (s *source) variants(model, hardware entry) (pairs []Pair) {
 		d := s.newDraft()
 		d.Name, d.Hardware.Name = joinName(model.name, precision, hardware.name), hardware.name
 		only := setting{apply: func(d *draft) { d.precisions = []string{precision} }}
-		pairs = append(pairs, s.finish(d, append(s.layersFor(model, hardware, precision), only), model.place))
+		layers := append(s.layersFor(model, hardware, precision), only)
+		pairs = append(pairs, s.finish(d, layers, model.place))
+		pairs = append(pairs, s.swept(d, layers, axes(model, hardware, precision), model.place)...)
 	}
 	return pairs
 }
@@ -135,7 +142,11 @@ func (s *source) checkUse() {
 			}
 		}
 	}
-	for _, e := range s.excepts {
+	conditions := slices.Clone(s.excepts)
+	for _, w := range s.sweeps {
+		conditions = append(conditions, w.exception)
+	}
+	for _, e := range conditions {
 		if !e.used {
 			s.addf(e.place+".when", "matches no pair; mend or remove it")
 		}

@@ -38,6 +38,7 @@ type source struct {
 	attached  []entry
 	profiles  []entry
 	excepts   []*exception
+	sweeps    []sweep
 	tasks     map[string]*evals.Task
 	overrides map[string]evals.Override
 }
@@ -86,12 +87,13 @@ func Read(path string, flags Flags) (*Plan, error) {
 	}
 
 	s := &source{path: path, dir: filepath.Dir(path)}
-	s.top = s.readLayer(path+": ", document, inTop, "model", "hardware", "attach", "profile", "except", "task", "site", "results")
+	s.top = s.readLayer(path+": ", document, inTop, "model", "hardware", "attach", "profile", "except", "sweep", "task", "site", "results")
 	s.models = s.readEntries(document, meta, "model", inModel)
 	s.hardware = s.readEntries(document, meta, "hardware", inHardware)
 	s.attached = s.readEntries(document, meta, "attach", inAttach)
 	s.profiles = s.readEntries(document, meta, "profile", inProfile)
 	s.readExceptions(document["except"])
+	s.readSweeps(document["sweep"])
 	s.readTaskOverrides(document["task"])
 	s.flags = s.readFlags(flags)
 
@@ -173,6 +175,11 @@ func (s *source) readEntries(document table, meta toml.MetaData, section string,
 			}
 		}
 		e.layer = s.readLayer(e.place+".", body, in, namesOf(e.variants)...)
+		if e.has("replay") { // every pair shares this one value, and so reads the file once
+			var d draft
+			e.applyTo(&d)
+			d.load.Replay.File, d.load.Replay.Images = s.resolve(d.load.Replay.File), s.resolve(d.load.Replay.Images)
+		}
 		entries = append(entries, e)
 	}
 	return entries

@@ -10,6 +10,7 @@ import (
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
+	"infercard/internal/results"
 	"infercard/internal/workload"
 )
 
@@ -40,6 +41,11 @@ func (s *source) finish(d draft, layers layer, place string) Pair {
 		s.addf(placeOf("precision"), "a running server has one precision; give that one")
 	}
 	d.Server.Precision, d.SLO, d.Sampling = cmp.Or(d.precisions...), d.load.SLO, d.Sampling.WithDefaults()
+	embeds := func(l Load) bool { return l.Endpoint == llm.Embeddings }
+	d.Server.Embeddings = len(d.Loads) > 0 && len(d.Tasks) == 0 && !slices.ContainsFunc(d.Loads, func(l Load) bool { return !embeds(l) })
+	if s.flags.has("batch") && !slices.ContainsFunc(d.Loads, embeds) && s.path == "--url" {
+		s.addf("--batch", "is for embeddings; add a profile such as --profile 'E(8)'")
+	}
 	if d.Hardware.GPU != "" {
 		d.Hardware.GPUs = cmp.Or(d.Hardware.GPUs, len(d.Hardware.Devices), 1)
 	}
@@ -59,14 +65,25 @@ func (s *source) load(d draft, name string) (Load, error) {
 		}
 		return Load{}, err
 	}
-	named.Name, named.Endpoint = name, cmp.Or(d.load.Endpoint, llm.Chat)
+	named.Name, named.Endpoint = name, endpointOf(named, d.load.Endpoint)
 	d.load.Profile = named
 	slices.Concat(own.layer, s.flags).applyTo(&d)
 	load := d.load
-	if err := load.Check(); err != nil {
-		s.add(own.place, err)
+	if s.flags.has("endpoint") && !own.has("endpoint") && load.Output == (workload.Length{}) && load.Replay == nil {
+		load.Endpoint = llm.Embeddings
 	}
-	load.Search = len(load.Users) == 0
+	if load.Arrivals = results.Closed; len(load.Rates) > 0 || d.arrivals != "" && len(load.Users) == 0 {
+		if load.Arrivals = cmp.Or(d.arrivals, results.Poisson); load.Start == results.Burst {
+			return Load{}, fmt.Errorf("profile %q has rates and a burst start, which is for users; keep one", name)
+		}
+	}
+	if load.Endpoint != llm.Embeddings && own.has("batch") {
+		s.addf(own.place+".batch", `is for embeddings; give endpoint = "embeddings", or a scenario such as "E(8)"`)
+	}
+	if err := load.Check(); err != nil {
+		s.add(cmp.Or(own.place, s.path), err)
+	}
+	load.Search = len(load.Given()) == 0
 	if d.search != nil {
 		load.Search = *d.search
 	}

@@ -1,16 +1,12 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"infercard/evals"
-	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/results"
@@ -21,6 +17,7 @@ import (
 const (
 	// MaxUsers is the most simultaneous requests that a level may have.
 	MaxUsers = 100_000
+	minRate  = 0.001
 	maxCount = 1 << 30
 )
 
@@ -29,6 +26,7 @@ type draft struct {
 	Pair
 	load       Load // the settings that profiles start from
 	search     *bool
+	arrivals   string
 	precisions []string
 	profiles   []string
 	tasks      []string
@@ -86,19 +84,28 @@ func merges[M ~map[string]T, T any](in scope, read reader[map[string]T], field f
 
 // keys is the plan's vocabulary. A flag of collect sets the key of the same name.
 var keys = map[string]key{
-	"profiles": sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.profiles }),
-	"slo":      sets(pacing, limits, func(d *draft) *slo.SLO { return &d.load.SLO }),
-	"users":    sets(pacing, setOf(whole(1, MaxUsers)), func(d *draft) *[]int { return &d.load.Users }),
-	"search":   sets(pacing, pointerTo(boolean), func(d *draft) **bool { return &d.search }),
-	"start":    sets(pacing, oneOf(results.Steady, results.Burst), func(d *draft) *string { return &d.load.Start }),
-	"warmup":   sets(pacing, pointerTo(duration(0)), func(d *draft) **time.Duration { return &d.load.Warmup }),
-	"duration": sets(pacing, pointerTo(duration(time.Millisecond)), func(d *draft) **time.Duration { return &d.load.Duration }),
-	"requests": sets(pacing, whole(1, 10_000_000), func(d *draft) *int { return &d.load.Requests }),
-	"endpoint": sets(pacing, oneOf(llm.Chat, llm.Completions), func(d *draft) *string { return &d.load.Endpoint }),
-	"input":    sets(inProfile, whole(1, workload.MaxTokens), func(d *draft) *int { return &d.load.Input }),
-	"output":   sets(inProfile, whole(1, workload.MaxTokens), func(d *draft) *int { return &d.load.Output }),
-	"timeout":  sets(anyPair, duration(time.Millisecond), func(d *draft) *time.Duration { return &d.Timeout }),
-	"seed":     sets(anyPair, whole(0, maxCount), func(d *draft) *int { return &d.Seed }),
+	"profiles":      sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.profiles }),
+	"slo":           sets(pacing, limits, func(d *draft) *slo.SLO { return &d.load.SLO }),
+	"users":         {pacing, users},
+	"rates":         {pacing, rates},
+	"arrivals":      sets(pacing, oneOf(results.Poisson, results.Constant), func(d *draft) *string { return &d.arrivals }),
+	"max_in_flight": sets(pacing, whole(1, MaxUsers), func(d *draft) *int { return &d.load.MaxInFlight }),
+	"batch":         sets(pacing, setOf(whole(1, 100_000)), func(d *draft) *[]int { return &d.load.Batch }),
+	"search":        sets(pacing, pointerTo(boolean), func(d *draft) **bool { return &d.search }),
+	"start":         sets(pacing, oneOf(results.Steady, results.Burst), func(d *draft) *string { return &d.load.Start }),
+	"warmup":        sets(pacing, pointerTo(duration(0)), func(d *draft) **time.Duration { return &d.load.Warmup }),
+	"duration":      sets(pacing, pointerTo(duration(time.Millisecond)), func(d *draft) **time.Duration { return &d.load.Duration }),
+	"requests":      sets(pacing, whole(1, 10_000_000), func(d *draft) *int { return &d.load.Requests }),
+	"endpoint":      sets(pacing, oneOf(llm.Chat, llm.Completions, llm.Embeddings), func(d *draft) *string { return &d.load.Endpoint }),
+	"timeout":       sets(anyPair, duration(time.Millisecond), func(d *draft) *time.Duration { return &d.Timeout }),
+	"seed":          sets(anyPair, whole(0, maxCount), func(d *draft) *int { return &d.Seed }),
+
+	"scenario":      {inProfile, scenario},
+	"input":         sets(inProfile, length, func(d *draft) *workload.Length { return &d.load.Input }),
+	"output":        sets(inProfile, length, func(d *draft) *workload.Length { return &d.load.Output }),
+	"shared_prefix": sets(inProfile, whole(1, workload.MaxTokens), func(d *draft) *int { return &d.load.SharedPrefix }),
+	"image":         sets(inProfile, picture, func(d *draft) *workload.Image { return &d.load.Image }),
+	"replay":        sets(inProfile, replay, func(d *draft) **workload.Replay { return &d.load.Replay }),
 
 	"tasks":       sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.tasks }),
 	"limit":       sets(anyPair, whole(1, maxCount), func(d *draft) *int { return &d.Limit }),
@@ -129,6 +136,9 @@ var keys = map[string]key{
 	"port":          sets(launching|inEngine, whole(1, 65535), func(d *draft) *int { return &d.Server.Port }),
 	"ready_timeout": sets(launching|inEngine, duration(time.Millisecond), func(d *draft) *time.Duration { return &d.ReadyTimeout }),
 	"url":           sets(ofModel|inHardware, address, func(d *draft) *string { return &d.URL }),
+	"metrics":       sets(ofModel|inHardware, address, func(d *draft) *string { return &d.Metrics }),
+	"dcgm":          sets(ofMachine, address, func(d *draft) *string { return &d.DCGM }),
+	"after_save":    sets(anyPair, hook, func(d *draft) *[]string { return &d.AfterSave }),
 	"key_env":       sets(anyPair, variableName, func(d *draft) *string { return &d.KeyEnv }),
 
 	"hardware":   sets(inAttach, text, func(d *draft) *string { return &d.Hardware.Name }),
@@ -142,70 +152,16 @@ var keys = map[string]key{
 	"spot":       sets(ofMachine, pointerTo(boolean), func(d *draft) **bool { return &d.Hardware.Spot }),
 }
 
-func engineName(value any) (*engine.Engine, error) {
-	name, err := text(value)
-	if err != nil {
-		return nil, err
-	}
-	return engine.Named(name)
+// users and rates each displace the other, so that a flag can change a plan's kind of load.
+func users(value any) (change, error) {
+	list, err := setOf(whole(1, MaxUsers))(value)
+	return func(d *draft) { d.load.Users, d.load.Rates, d.arrivals = list, nil, "" }, err
 }
 
-func address(value any) (string, error) {
-	written, err := text(value)
-	if err != nil {
-		return "", err
+func rates(value any) (change, error) {
+	list, err := setOf(positive)(value)
+	if err == nil && slices.ContainsFunc(list, func(rate float64) bool { return rate < minRate || rate > MaxUsers }) {
+		err = fmt.Errorf("takes rates from %v to %d requests a second", minRate, MaxUsers)
 	}
-	return llm.BaseURL(written)
-}
-
-var (
-	identifier     = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
-	anyPlaceholder = regexp.MustCompile(`(?:^|[^$])(\{[a-z_]+\})`)
-)
-
-// variableName never shows what it refuses, which may be the key itself.
-func variableName(value any) (string, error) {
-	if name, ok := value.(string); ok && identifier.MatchString(name) {
-		return name, nil
-	}
-	return "", errors.New("must name an environment variable in capitals, such as API_KEY, and not hold the key")
-}
-
-func command(value any) ([]string, error) {
-	if _, isList := value.([]any); !isList {
-		return nil, wrong(value, `a list of words, such as ["my-server", "--port", "{port}"]`)
-	}
-	words, err := listOf(word)(value)
-	for _, match := range anyPlaceholder.FindAllStringSubmatch(strings.Join(words, " "), -1) {
-		if !slices.Contains(engine.Placeholders(), match[1]) {
-			err = errors.Join(err, fmt.Errorf("unknown placeholder %s; %s", match[1], badinput.Suggest(match[1], engine.Placeholders())))
-		}
-	}
-	return words, err
-}
-
-// arguments refuses the flags that have keys of their own, since the card would misreport them.
-func arguments(value any) (table, error) {
-	args, err := tableOf(anything)(value)
-	own := map[string]string{"port": "port", "revision": "revision", "served-model-name": "model", "alias": "model", "api-key": "key_env"}
-	for _, name := range slices.Sorted(maps.Keys(args)) {
-		if key, ok := own[strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")]; ok {
-			err = errors.Join(err, fmt.Errorf("%s does not belong here; use the plan's key %s", name, key))
-		}
-	}
-	return args, err
-}
-
-func sampling(value any) (table, error) {
-	known := []string{"temperature", "top_p", "top_k", "min_p", "max_tokens", "seed", "presence_penalty", "frequency_penalty", "repetition_penalty", "reasoning_effort"}
-	fields, err := tableOf(anything)(value)
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		_, isText := fields[name].(string)
-		if n, isNumber := number(fields[name]); !slices.Contains(known, name) {
-			err = errors.Join(err, fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, known)))
-		} else if name != "reasoning_effort" && (isText || !isNumber || name == "max_tokens" && n < 1) {
-			err = errors.Join(err, fmt.Errorf("%s %w", name, wrong(fields[name], "a number")))
-		}
-	}
-	return fields, err
+	return func(d *draft) { d.load.Rates, d.load.Users = list, nil }, err
 }

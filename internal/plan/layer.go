@@ -79,7 +79,16 @@ func (m *mistakes) readLayer(prefix string, entries table, in scope, own ...stri
 			m.addf(place, "unknown key; %s", badinput.Suggest(name, append(keysIn(in), own...)))
 		}
 	}
+	m.checkOneLoad(l)
 	return l
+}
+
+func (m *mistakes) checkOneLoad(l layer) {
+	for _, s := range l {
+		if s.name == "users" && l.has("rates", "arrivals") {
+			m.addf(s.place, "is for a closed loop, and rates and arrivals are for an open one; keep one kind")
+		}
+	}
 }
 
 func keysIn(in scope) (names []string) {
@@ -115,6 +124,7 @@ func (m *mistakes) readFlags(flags Flags) (l layer) {
 			l = append(l, setting{name, place, apply})
 		}
 	}
+	m.checkOneLoad(l)
 	// Asking for one kind of measurement means only that kind.
 	if l.has("tasks") != l.has("profiles") {
 		l = append(layer{{name: "tasks", apply: func(d *draft) { d.tasks, d.profiles = []string{}, []string{} }}}, l...)

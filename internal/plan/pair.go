@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"slices"
 	"time"
 
 	"infercard/evals"
@@ -38,6 +39,10 @@ type Pair struct {
 	// URL is set for a server that is already running.
 	URL    string
 	KeyEnv string
+	// Metrics and DCGM are the addresses of the server's metrics page, if it is apart, and of its GPUs' exporter.
+	Metrics, DCGM string
+	// AfterSave is a command to run whenever work is stored.
+	AfterSave []string
 	// Skip is the reason why the pair is not run.
 	Skip    string
 	Publish bool
@@ -72,7 +77,13 @@ type Hardware struct {
 type Load struct {
 	workload.Profile
 	// Users is empty for the automatic ladder.
-	Users            []int
+	Users []int
+	// Arrivals is closed, or else Rates stands in for Users.
+	Arrivals    string
+	Rates       []float64
+	MaxInFlight int
+	// Batch lists the sizes of embedding request.
+	Batch            []int
 	Search           bool
 	Start            string
 	Warmup, Duration *time.Duration
@@ -85,14 +96,36 @@ type Load struct {
 // Limits is the SLO that the profile is searched under.
 func (l Load) Limits() slo.SLO {
 	if l.SLO == nil {
-		return slo.Default()
+		return slo.Default().For(l.Endpoint)
 	}
-	return l.SLO
+	return l.SLO.For(l.Endpoint)
+}
+
+// Batches lists the batch sizes to measure. Where none applies, that is one 0.
+func (l Load) Batches() []int {
+	switch {
+	case l.Endpoint != results.Embeddings:
+		return []int{0}
+	case len(l.Batch) == 0:
+		return []int{1}
+	}
+	return slices.Sorted(slices.Values(l.Batch))
+}
+
+// Given lists the loads that were asked for, users or rates, lightest first.
+func (l Load) Given() []float64 {
+	loads := slices.Clone(l.Rates)
+	for _, users := range l.Users {
+		loads = append(loads, float64(users))
+	}
+	slices.Sort(loads)
+	return loads
 }
 
 // Note describes the load for storing. It keeps only the overrides that its start uses.
 func (l Load) Note() results.ProfileNote {
-	note := results.ProfileNote{Name: l.Name, Protocol: l.Protocol(l.Start), SLO: l.Limits().String(), Status: results.Unfinished}
+	note := results.ProfileNote{Name: l.Name, Protocol: l.Protocol(), SLO: l.Limits().String(), Status: results.Unfinished}
+	note.Protocol.Arrivals, note.Protocol.Start = l.Arrivals, l.Start
 	seconds := func(d *time.Duration) *float64 {
 		if d == nil {
 			return nil

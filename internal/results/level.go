@@ -6,13 +6,25 @@ const (
 	Burst  = "burst"
 )
 
+// How requests arrive.
+const (
+	Closed   = "closed"
+	Poisson  = "poisson"
+	Constant = "constant"
+)
+
+// Embeddings is the endpoint whose levels have no output tokens.
+const Embeddings = "embeddings"
+
 // Protocol is a resolved profile. Only levels of equal protocols are comparable.
 type Protocol struct {
-	Endpoint     string `json:"endpoint" doc:"chat or completions."`
-	Input        string `json:"input" doc:"Prompt length asked for, in tokens, template included."`
-	Output       string `json:"output" doc:"Output length asked for, in tokens."`
-	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words."`
-	Arrivals     string `json:"arrivals" doc:"closed: each user sends again as soon as it is answered."`
+	Endpoint     string `json:"endpoint" doc:"chat, completions or embeddings."`
+	Input        string `json:"input" doc:"Prompt length asked for, in tokens, template included: 128, a uniform 10..99, or a normal N(mean,sd) with its bounds."`
+	Output       string `json:"output" doc:"Output length asked for, in the same form."`
+	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, and replay:DIGEST a user's file."`
+	SharedPrefix int    `json:"shared_prefix" unit:"tokens" doc:"Tokens that every prompt of a level has in common, on purpose."`
+	Images       string `json:"images" doc:"Generated images in each request, as WIDTHxHEIGHTxCOUNT."`
+	Arrivals     string `json:"arrivals" doc:"closed: each user sends again as soon as it is answered. poisson or constant: an open loop at a set rate."`
 	Start        string `json:"start" doc:"steady (staggered users, then a window) or burst (all at once, for a set number of requests)."`
 }
 
@@ -47,6 +59,7 @@ type Level struct {
 	Seed           int    `json:"seed" doc:"With the salt, determines the prompts."`
 	Salt           int    `json:"salt" doc:"New for each attempt at a level, so that no prompt is sent twice."`
 	TemplateTokens *int   `json:"template_tokens" unit:"tokens" doc:"The shortest prompt: the chat template and one fixed word."`
+	GoodputSLO     string `json:"goodput_slo" doc:"The limits that goodput_s was counted by."`
 	StartedAt      string `json:"started_at" doc:"The level's time zero, in UTC, as RFC 3339."`
 	WindowStartUS  *int   `json:"window_start_us" unit:"µs" doc:"When the window opened, from time zero."`
 	WindowEndUS    *int   `json:"window_end_us" unit:"µs" doc:"When the window closed, from time zero."`
@@ -72,72 +85,33 @@ type Figures struct {
 	RequestS     *float64 `json:"request_s" label:"Req/s" unit:"req/s" better:"higher" doc:"Requests served a second. One that straddles the window counts in part."`
 	InFlightMean *float64 `json:"in_flight_mean" label:"In flight" doc:"Requests sent and not yet ended, averaged over the window."`
 
+	InputsS *float64 `json:"inputs_s" label:"Inputs/s" unit:"req/s" better:"higher" doc:"Texts embedded a second."`
+
+	ArrivalS      *float64 `json:"arrival_s" label:"Arrivals/s" unit:"req/s" doc:"Requests a second that an open loop scheduled in the window."`
+	GoodputS      *float64 `json:"goodput_s" label:"Goodput" unit:"req/s" better:"higher" doc:"Arrivals a second that each met every limit of goodput_slo."`
+	Backlog       *float64 `json:"backlog" label:"Backlog" better:"lower" doc:"An open loop's requests in flight, over the window's last third."`
+	BacklogGrowth *float64 `json:"backlog_growth" better:"lower" doc:"How far that grew from the first third. It is 0 unless it grew in each, and by more than chance."`
+	SendLagP99MS  *float64 `json:"send_lag_p99_ms" unit:"ms" better:"lower" doc:"How late an open loop's requests were sent, at the 99th percentile."`
+	LatencyClimb  *float64 `json:"latency_climb" unit:"share" better:"lower" doc:"The share by which median TTFT or TPOT rose in each third of the window."`
+
 	InputTokensMean  *float64 `json:"input_tokens_mean" unit:"tokens" doc:"Mean prompt length, by the server's count."`
 	OutputTokensMean *float64 `json:"output_tokens_mean" unit:"tokens" doc:"Mean output length, by the server's count."`
 	CachedTokensMean *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server found in its prefix cache."`
 	ShortOutputs     *int     `json:"short_outputs" merge:"sum" doc:"Requests that got fewer tokens than they asked for."`
 	TokensPerChunk   *float64 `json:"tokens_per_chunk" doc:"Output tokens over the chunks that carried them."`
 
-	Watts *float64 `json:"watts" label:"Power" unit:"W" better:"lower" doc:"Mean power of the server's GPUs in the window, from their energy counters."`
-}
-
-// Phases of a request, by when it was sent.
-const (
-	WarmUp   = "warm-up"
-	InWindow = "window"
-	Tail     = "tail"
-)
-
-// The two outcomes of a request that are not failures.
-const (
-	OK        = "ok"
-	Cancelled = "cancelled"
-)
-
-// Request is a row of requests.parquet. Times count from the level's time zero.
-type Request struct {
-	RunID          string `json:"run_id" doc:"The run that the row belongs to."`
-	LevelID        string `json:"level_id" doc:"The level that the row belongs to."`
-	Phase          string `json:"phase" doc:"warm-up, window or tail, by when the request was sent. Latency counts only window."`
-	ScheduledUS    int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; in a closed loop it equals sent_us."`
-	SentUS         int    `json:"sent_us" unit:"µs" doc:"When it was sent."`
-	FirstUS        *int   `json:"first_us" unit:"µs" doc:"When its first token arrived."`
-	LastUS         *int   `json:"last_us" unit:"µs" doc:"When its last token arrived."`
-	EndUS          int    `json:"end_us" unit:"µs" doc:"When it ended, failed or was cancelled."`
-	AskedInput     *int   `json:"asked_input_tokens" unit:"tokens" doc:"The prompt's intended length."`
-	AskedOutput    *int   `json:"asked_output_tokens" unit:"tokens" doc:"The output's intended length."`
-	InputTokens    *int   `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
-	OutputTokens   *int   `json:"output_tokens" unit:"tokens" doc:"The output's length, by the server's count."`
-	CachedTokens   *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
-	Chunks         int    `json:"chunks" doc:"Chunks that carried tokens."`
-	ChunksInWindow int    `json:"chunks_in_window" doc:"Those that arrived inside the window."`
-	Outcome        string `json:"outcome" doc:"ok, cancelled (by the client, once the level was over), or a failure: connection, http-error, error-event, cut-stream, bad-stream, no-output or timeout."`
-	Error          string `json:"error" doc:"The failure's message."`
-}
-
-// HasFailed reports whether the request counts against the server.
-func (r Request) HasFailed() bool { return r.Outcome != OK && r.Outcome != Cancelled }
-
-// Gap is a row of gaps.parquet: one bucket of a level's inter-token times.
-type Gap struct {
-	RunID   string `json:"run_id" doc:"The run that the row belongs to."`
-	LevelID string `json:"level_id" doc:"The level that the row belongs to."`
-	UpperUS int    `json:"upper_us" unit:"µs" doc:"The bucket's upper bound, included. A bucket is at most 1% wide."`
-	Count   int    `json:"count" doc:"Gaps in the bucket, from the successful requests started in the window."`
-}
-
-// Telemetry is a row of telemetry.parquet: one reading of the GPUs or of the server.
-type Telemetry struct {
-	RunID   string   `json:"run_id" doc:"The run that the row belongs to."`
-	LevelID string   `json:"level_id" doc:"The level that the row belongs to."`
-	AtUS    int      `json:"at_us" unit:"µs" doc:"When the reading was taken, from the level's time zero."`
-	EnergyJ *float64 `json:"energy_j" unit:"J" doc:"The energy counters of the server's GPUs, added up."`
-}
-
-// Measurement is a level with its raw rows.
-type Measurement struct {
-	Level     Level
-	Requests  []Request
-	Gaps      []Gap
-	Telemetry []Telemetry
+	Watts           *float64 `json:"watts" label:"Power" unit:"W" better:"lower" doc:"Mean power of the server's GPUs in the window, from their energy counters where those can be read."`
+	GPUUtilMean     *float64 `json:"gpu_util_mean" label:"GPU use" unit:"share" doc:"The share of time in which a kernel ran. 100% does not mean that the GPU can do no more."`
+	GPUMemoryMiBMax *float64 `json:"gpu_memory_mib_max" label:"GPU memory" unit:"MiB" doc:"The most memory in use, over the server's GPUs."`
+	ThrottledShare  *float64 `json:"throttled_share" unit:"share" better:"lower" doc:"The share of readings in which a GPU was slowed by heat or a power brake."`
+	RunningMean     *float64 `json:"running_mean" label:"Running" doc:"Requests that the engine had running, on average."`
+	RunningMax      *float64 `json:"running_max" doc:"The most that it had running."`
+	WaitingMean     *float64 `json:"waiting_mean" label:"Waiting" better:"lower" doc:"Requests in the engine's queue, on average."`
+	WaitingMax      *float64 `json:"waiting_max" better:"lower" doc:"The most in its queue."`
+	KVUseMean       *float64 `json:"kv_use_mean" unit:"share" doc:"The share of the KV cache in use, on average."`
+	KVUseMax        *float64 `json:"kv_use_max" label:"KV peak" unit:"share" doc:"The most of the KV cache in use."`
+	KVUseClimb      *float64 `json:"kv_use_climb" unit:"share" doc:"The share of the cache by which its use rose in each third of the window."`
+	Preemptions     *float64 `json:"preemptions" label:"Preemptions" better:"lower" doc:"Requests that the engine set aside for want of KV cache, from the window's start to the level's end."`
+	CacheHitRate    *float64 `json:"cache_hit_rate" label:"Cache hits" unit:"share" doc:"The share of prompt tokens found in the prefix cache, by the server's metrics."`
+	ClientLagMS     *float64 `json:"client_lag_ms" unit:"ms" better:"lower" doc:"How late the client itself ran, on average."`
 }

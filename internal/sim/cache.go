@@ -33,7 +33,7 @@ type prefixCache struct {
 }
 
 // lookUp returns the prompt's length and how much of it was cached, then caches it.
-func (c *prefixCache) lookUp(prompt string) (tokens, cached int) {
+func (c *prefixCache) lookUp(prompt, salt string) (tokens, cached int) {
 	words := strings.Fields(prompt)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -42,6 +42,7 @@ func (c *prefixCache) lookUp(prompt string) (tokens, cached int) {
 	}
 	var prefix maphash.Hash
 	prefix.SetSeed(c.seed)
+	prefix.WriteString(salt)
 	for block := range slices.Chunk(words[:len(words)/blockWords*blockWords], blockWords) {
 		prefix.WriteString(strings.Join(block, " "))
 		if c.blocks[prefix.Sum64()] {

@@ -45,6 +45,8 @@ type Config struct {
 	Slots    int           `json:"slots,omitempty"`
 	KVTokens int           `json:"kv-tokens,omitempty"`
 	MaxLen   int           `json:"max-len,omitempty"`
+	// FrontendRate is the most requests a second that reach the engine. The rest are held, unseen by its metrics.
+	FrontendRate float64 `json:"frontend-rate,omitempty"`
 	// TokensPerChunk packs tokens, as speculative decoding does.
 	TokensPerChunk int `json:"tokens-per-chunk,omitempty"`
 	// Faults gives a fault to every Nth request.
@@ -95,7 +97,7 @@ func (c Config) longest() int {
 
 // Check reports settings that no server could have.
 func (c Config) Check() error {
-	if min(c.TTFT, c.ITL, c.Prefill, c.Slowdown) < 0 || min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk) < 0 {
+	if min(c.TTFT, c.ITL, c.Prefill, c.Slowdown) < 0 || min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk) < 0 || !(c.FrontendRate >= 0) {
 		return errors.New("times and sizes cannot be negative")
 	}
 	return nil

@@ -18,12 +18,13 @@ const (
 type request struct {
 	Model    string
 	Prompt   string
-	Messages []struct{ Content string }
+	Messages []struct{ Content content }
 	Stream   bool
 	// OpenAI has two names for the limit.
-	MaxTokens           int  `json:"max_tokens"`
-	MaxCompletionTokens int  `json:"max_completion_tokens"`
-	IgnoreEOS           bool `json:"ignore_eos"`
+	MaxTokens           int    `json:"max_tokens"`
+	MaxCompletionTokens int    `json:"max_completion_tokens"`
+	CacheSalt           string `json:"cache_salt"`
+	IgnoreEOS           bool   `json:"ignore_eos"`
 }
 
 // A job is a request that has been accepted.
@@ -40,17 +41,25 @@ func (j job) token(i int) string {
 	return " word"
 }
 
+// decode reads a request into body, which holds model, or refuses it.
+func (s *Server) decode(w http.ResponseWriter, r *http.Request, body any, model *string) bool {
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(body)
+	if err != nil {
+		refuse(w, http.StatusBadRequest, "bad request body: %v", err)
+	} else if *model != s.config.Model {
+		refuse(w, http.StatusNotFound, "the model %q does not exist", *model)
+	}
+	return err == nil && *model == s.config.Model
+}
+
 func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
 	var asked request
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&asked); err != nil {
-		refuse(w, http.StatusBadRequest, "bad request body: %v", err)
+	if !s.decode(w, r, &asked, &asked.Model) {
 		return
 	}
 	chat := strings.Contains(r.URL.Path, "chat")
 	j := s.accept(asked, chat)
 	switch longest := s.config.longest(); {
-	case asked.Model != s.config.Model:
-		refuse(w, http.StatusNotFound, "the model %q does not exist", asked.Model)
 	case longest > 0 && j.input+j.output > longest:
 		refuse(w, http.StatusBadRequest, "the context holds %d tokens, and the request needs %d", longest, j.input+j.output)
 	case j.fault == FaultHTTP:
@@ -70,9 +79,11 @@ func (s *Server) accept(asked request, chat bool) job {
 	j := job{fault: s.config.faultFor(int(s.requests.Add(1))), output: naturalLength, finish: "stop"}
 	prompt, question := asked.Prompt, asked.Prompt
 	for _, message := range asked.Messages {
-		prompt, question = prompt+" "+message.Content, message.Content
+		prompt, question = prompt+" "+message.Content.text, message.Content.text
+		j.input += message.Content.imageTokens
 	}
-	j.input, j.cached = s.cache.lookUp(prompt)
+	tokens, cached := s.cache.lookUp(prompt, asked.CacheSalt)
+	j.input, j.cached = j.input+tokens, cached
 	if chat {
 		j.input += TemplateTokens
 	}
@@ -95,6 +106,9 @@ func (j job) usage() object {
 
 // run calls emit when each token is due. Deadlines are absolute, so lateness does not add up.
 func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (finished bool) {
+	if !s.scheduler.passFrontend(ctx) {
+		return false
+	}
 	seq := s.scheduler.enqueue(j.input)
 	defer s.scheduler.release(seq)
 	if !seq.await(ctx) {

@@ -9,7 +9,8 @@ import (
 
 // The scheduler admits requests in order while there is a slot and room in the KV cache.
 type scheduler struct {
-	config Config
+	config   Config
+	frontend chan struct{} // full while the front end is busy
 
 	mu          sync.Mutex
 	waiting     []*sequence
@@ -44,6 +45,20 @@ func (s *scheduler) evict(seq *sequence) {
 	} else {
 		s.waiting = slices.DeleteFunc(s.waiting, func(other *sequence) bool { return other == seq })
 	}
+}
+
+// passFrontend holds a request until its turn. One whose client has gone takes no turn.
+func (s *scheduler) passFrontend(ctx context.Context) bool {
+	if s.config.FrontendRate == 0 {
+		return true
+	}
+	select {
+	case s.frontend <- struct{}{}:
+	case <-ctx.Done():
+		return false
+	}
+	time.AfterFunc(time.Duration(float64(time.Second)/s.config.FrontendRate), func() { <-s.frontend })
+	return true
 }
 
 // enqueue adds a request. The caller awaits it, and releases it when done.

@@ -21,13 +21,14 @@ type Server struct {
 // New returns a simulator.
 func New(config Config) *Server {
 	config.Model = cmp.Or(config.Model, "simulated-model")
-	s := &Server{config: config, routes: http.NewServeMux(), scheduler: scheduler{config: config}}
+	s := &Server{config: config, routes: http.NewServeMux(), scheduler: scheduler{config: config, frontend: make(chan struct{}, 1)}}
 	s.routes.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
 	s.routes.HandleFunc("GET /v1/models", s.models)
 	s.routes.HandleFunc("GET /server_info", s.info)
 	s.routes.HandleFunc("GET /metrics", s.metrics)
 	s.routes.HandleFunc("POST /v1/chat/completions", s.generate)
 	s.routes.HandleFunc("POST /v1/completions", s.generate)
+	s.routes.HandleFunc("POST /v1/embeddings", s.embed)
 	return s
 }
 

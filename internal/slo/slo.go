@@ -28,8 +28,11 @@ const (
 	Unknown = ""
 )
 
-// Errors stands among the broken limits when too many requests failed.
-const Errors = "failed"
+// These stand among the broken limits when too many requests failed, and when an open loop fell behind.
+const (
+	Errors = "failed"
+	Behind = "request_s"
+)
 
 // A Limit caps one latency figure, such as ttft_p99.
 type Limit struct {
@@ -42,6 +45,19 @@ type SLO []Limit
 
 // Default is the SLO of a run that names none.
 func Default() SLO { return SLO{{"ttft_p99", 2 * time.Second}, {"itl_p50", 50 * time.Millisecond}} }
+
+// For returns the limits that apply to an endpoint. An embedding has only an
+// end-to-end time, and its own default where s has no limit on that.
+func (s SLO) For(endpoint string) SLO {
+	if endpoint != results.Embeddings {
+		return s
+	}
+	own := slices.DeleteFunc(slices.Clone(s), func(l Limit) bool { return !strings.HasPrefix(l.Figure, "e2e_") })
+	if len(own) == 0 {
+		return SLO{{"e2e_p99", 500 * time.Millisecond}}
+	}
+	return own
+}
 
 // Figures lists what a limit can cap, in the order in which limits are shown.
 func Figures() (names []string) {
@@ -123,10 +139,18 @@ func (s SLO) Judge(f results.Figures) (verdict string, broken []string) {
 	if tooManyFailed(f) {
 		broken = append(broken, Errors)
 	}
+	if FellBehind(f) {
+		broken = append(broken, Behind)
+	}
 	if len(broken) > 0 {
 		return Fail, broken
 	}
 	return verdict, nil
+}
+
+// FellBehind reports whether completions trailed arrivals by over 5% while the backlog kept growing.
+func FellBehind(f results.Figures) bool {
+	return f.ArrivalS != nil && f.RequestS != nil && f.BacklogGrowth != nil && *f.RequestS < 0.95**f.ArrivalS && *f.BacklogGrowth > 0
 }
 
 func tooManyFailed(f results.Figures) bool {

@@ -23,6 +23,21 @@ func Level(m results.Measurement) results.Figures {
 		}
 		measureThroughput(&f, m.Requests, w)
 		measureTelemetry(&f, m.Telemetry, w)
+		f.InFlightMean = new(inFlight(m.Requests, w))
+		if m.Level.Start != results.Burst { // a burst is not meant to be steady
+			f.LatencyClimb = latencyClimb(m.Requests, w)
+		} else {
+			f.KVUseClimb = nil
+		}
+		if m.Level.Rate != nil {
+			measureOpenLoop(&f, m, w)
+		}
+	}
+	if m.Level.Endpoint == results.Embeddings {
+		f.TTFT, f.OutputTokS = results.Latency{}, nil
+		if f.RequestS != nil {
+			f.InputsS = new(*f.RequestS * countOr(m.Level.Batch, 1))
+		}
 	}
 	return f
 }
@@ -105,10 +120,9 @@ func measureThroughput(f *results.Figures, requests []results.Request, w window)
 			countedChunks.add(float64(r.Chunks))
 		}
 	}
-	var served, inputs, outputs, busyUS float64
+	var served, inputs, outputs float64
 	cancelledInside := false
 	for _, r := range requests {
-		busyUS += float64(max(0, min(r.EndUS, w.end)-max(r.SentUS, w.start)))
 		if r.HasFailed() || r.ChunksInWindow == 0 {
 			continue
 		}
@@ -125,7 +139,6 @@ func measureThroughput(f *results.Figures, requests []results.Request, w window)
 			outputs += inside * output.sum / countedChunks.sum
 		}
 	}
-	f.InFlightMean = new(busyUS / float64(w.end-w.start))
 	if chunks.n == 0 && cancelledInside {
 		return // tokens came, but nothing finished to say how many
 	}

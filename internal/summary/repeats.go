@@ -13,6 +13,9 @@ type Load struct {
 	Rate         float64
 }
 
+// Amount is the users or the rate, whichever applies.
+func (l Load) Amount() float64 { return float64(l.Users) + l.Rate }
+
 // LoadOf returns a level's load, with zero for what does not apply.
 func LoadOf(l results.Level) Load {
 	return Load{Users: int(countOr(l.Users, 0)), Batch: int(countOr(l.Batch, 0)), Rate: orZero(l.Rate)}

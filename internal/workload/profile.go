@@ -17,8 +17,13 @@ const MaxTokens = 2_000_000
 type Profile struct {
 	Name     string
 	Endpoint string
-	// Input counts the chat template too.
-	Input, Output int
+	// Input counts the chat template too, and not images. For embeddings it is one input's length.
+	Input, Output Length
+	// SharedPrefix is how many of each prompt's tokens are the same through a level.
+	SharedPrefix int
+	Image        Image
+	// Replay, if set, gives the prompts. Output then overrides their reply lengths.
+	Replay *Replay
 }
 
 // BuiltIn lists the profiles that a plan measures unless it names others.
@@ -28,30 +33,56 @@ func BuiltIn() []string {
 
 var nameWithLengths = regexp.MustCompile(`^[\w.-]+-(\d+)-(\d+)$`)
 
-// Parse reads a profile whose name gives its lengths, as NAME-IN-OUT.
+// Parse reads a profile whose name gives its shape: NAME-IN-OUT, or a genai-bench scenario.
 func Parse(name string) (Profile, error) {
-	match := nameWithLengths.FindStringSubmatch(name)
-	if match == nil {
-		return Profile{}, fmt.Errorf("unknown profile %q; write NAME-IN-OUT, such as chat-128-128, or define it as a [profile] table", name)
+	p, ok := parseScenario(name)
+	if match := nameWithLengths.FindStringSubmatch(name); match != nil {
+		p, ok = Profile{Endpoint: llm.Chat, Input: Fixed(number(match[1])), Output: Fixed(number(match[2]))}, true
 	}
-	p := Profile{Name: name, Endpoint: llm.Chat}
-	p.Input, _ = strconv.Atoi(match[1]) // an overflow gives the largest int, which Check refuses
-	p.Output, _ = strconv.Atoi(match[2])
+	if !ok {
+		return Profile{}, fmt.Errorf("unknown profile %q; write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), or define a [profile] table", name)
+	}
+	p.Name = name
 	return p, p.Check()
+}
+
+// number reads digits. Too many give a length that Check refuses.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return min(n, MaxTokens+2)
 }
 
 // Check reports a profile that cannot be sent.
 func (p Profile) Check() error {
-	if min(p.Input, p.Output) < 1 || max(p.Input, p.Output) > MaxTokens {
-		return fmt.Errorf("profile %q needs input and output lengths from 1 to %d tokens", p.Name, MaxTokens)
+	embeds, replays, noOutput := p.Endpoint == llm.Embeddings, p.Replay != nil, p.Output == Length{}
+	var problem string
+	switch {
+	case replays && (p.Input != Length{} || p.SharedPrefix > 0 || p.Image != Image{}):
+		problem = "replays prompts, so it takes no input, shared_prefix or image"
+	case embeds && (!noOutput || p.SharedPrefix > 0):
+		problem = "is for embeddings, so it takes no output or shared_prefix"
+	case !replays && !p.Input.valid() || !p.Output.valid() && !(noOutput && (embeds || replays)):
+		problem = fmt.Sprintf("needs input and output lengths from 1 to %d tokens, with min ≤ mean ≤ max", MaxTokens)
+	case p.SharedPrefix > 0 && p.SharedPrefix >= p.Input.Mean:
+		problem = "needs a shared_prefix that is shorter than its input"
+	case p.Endpoint != llm.Chat && (p.Image != Image{} || replays && p.Replay.Images != ""):
+		problem = "has images, which need the chat endpoint"
+	case p.Image != Image{} && !p.Image.valid():
+		problem = fmt.Sprintf("needs 1 to %d images, of 8 to %d pixels a side", maxImages, maxImageSide)
+	default:
+		return nil
 	}
-	return nil
+	return fmt.Errorf("profile %q %s", p.Name, problem)
 }
 
-// Protocol describes the profile under a start, for storing.
-func (p Profile) Protocol(start string) results.Protocol {
-	return results.Protocol{
-		Endpoint: p.Endpoint, Input: strconv.Itoa(p.Input), Output: strconv.Itoa(p.Output),
-		PromptSource: "random", Arrivals: "closed", Start: start,
+// Protocol describes the requests, for storing. A replay must have been loaded.
+func (p Profile) Protocol() results.Protocol {
+	protocol := results.Protocol{
+		Endpoint: p.Endpoint, Input: p.Input.String(), Output: p.Output.String(),
+		PromptSource: "random", SharedPrefix: p.SharedPrefix, Images: p.Image.String(),
 	}
+	if p.Replay != nil {
+		protocol.PromptSource = "replay:" + p.Replay.digest
+	}
+	return protocol
 }

@@ -11,26 +11,90 @@ import (
 
 // Prompts makes the prompts of one attempt at a level. Each follows from the seed,
 // the salt and its index alone, so a stored level can be sent again, while a new
-// salt shares no prefix with anything that the server has cached.
+// salt shares no prefix with anything that the server has cached. Lengths and
+// replayed records do not depend on the salt, so every server gets the same ones.
 type Prompts struct {
 	Profile    Profile
 	Vocabulary Vocabulary
 	Seed, Salt int
+	// Batch is the inputs of an embedding request.
+	Batch int
+	// Context, if it is known, cuts the far tail of a length that has no bound.
+	Context int
+
+	painted []byte
+	order   []int
 }
 
-// NewSalt returns a salt that JSON readers hold exactly.
-func NewSalt() int { return rand.IntN(1 << 53) }
+// Salted returns the prompts of a new attempt. The salt is one that JSON readers hold exactly.
+func (p Prompts) Salted() Prompts {
+	p.Salt = rand.IntN(1 << 53)
+	if p.Profile.Image.Count > 0 {
+		p.painted = p.Profile.Image.paint()
+	}
+	if p.Profile.Replay != nil {
+		p.order = stream(p.Seed).Perm(len(p.Profile.Replay.records))
+	}
+	return p
+}
 
-// At returns the prompt with this index. Below the template's size it is the shortest there is.
-func (p Prompts) At(index int) llm.Prompt {
-	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, p.Seed, p.Salt, index))))
-	words := max(0, p.Profile.Input-max(1, p.Vocabulary.Template))
+func stream(seeds ...any) *rand.Rand {
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seeds...))))
+}
+
+// At returns the prompt with this index. It fails only if a replay's image has gone.
+func (p Prompts) At(index int) (prompt llm.Prompt, err error) {
+	lengths, random := stream(p.Seed, index), stream(p.Seed, p.Salt, index)
+	switch {
+	case p.Profile.Replay != nil && p.Profile.Endpoint == llm.Embeddings:
+		for i := range p.Batch {
+			prompt.Inputs = append(prompt.Inputs, p.record(index*p.Batch+i).text)
+		}
+	case p.Profile.Replay != nil:
+		prompt, err = p.record(index).prompt()
+		if prompt.CacheSalt = fmt.Sprint(p.Salt, "-", index); p.Profile.Output != (Length{}) {
+			prompt.OutputTokens, prompt.MayStop = p.Profile.Output.draw(lengths), false
+		}
+	case p.Profile.Endpoint == llm.Embeddings:
+		for range p.Batch {
+			text, tokens := p.text(p.within(p.Profile.Input.draw(lengths), 0), random)
+			prompt.Inputs, prompt.InputTokens = append(prompt.Inputs, text), prompt.InputTokens+tokens
+		}
+	default:
+		prompt.Text, prompt.InputTokens = p.text(p.within(p.Profile.Input.draw(lengths), p.Profile.Output.Min), random)
+		prompt.OutputTokens = max(1, p.within(p.Profile.Output.draw(lengths), prompt.InputTokens))
+		for range p.Profile.Image.Count {
+			prompt.Images = append(prompt.Images, vary(p.painted, random))
+		}
+	}
+	return prompt, err
+}
+
+func (p Prompts) record(index int) record {
+	return p.Profile.Replay.records[p.order[index%len(p.order)]]
+}
+
+func (p Prompts) within(tokens, taken int) int {
+	if p.Context > 0 {
+		return min(tokens, p.Context-taken)
+	}
+	return tokens
+}
+
+// text returns a prompt of that many tokens or, below the template's size, the shortest there is.
+func (p Prompts) text(tokens int, random *rand.Rand) (string, int) {
+	words := max(0, tokens-max(1, p.Vocabulary.Template))
 	var text strings.Builder
 	text.Grow(len(firstWord) + 6*words)
 	text.WriteString(firstWord)
-	for range words {
+	shared := stream(p.Seed, p.Salt, " prefix")
+	for i := range words {
+		source := random
+		if i < p.Profile.SharedPrefix {
+			source = shared
+		}
 		text.WriteByte(' ')
-		text.WriteString(p.Vocabulary.Words[random.IntN(len(p.Vocabulary.Words))])
+		text.WriteString(p.Vocabulary.Words[source.IntN(len(p.Vocabulary.Words))])
 	}
-	return llm.Prompt{Text: text.String(), InputTokens: max(p.Profile.Input, p.Vocabulary.Template), OutputTokens: p.Profile.Output}
+	return text.String(), max(tokens, p.Vocabulary.Template)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	if p, err := Parse("my-chat-12-34"); err != nil || p.Input != 12 || p.Output != 34 {
+	if p, err := Parse("my-chat-12-34"); err != nil || p.Input != Fixed(12) || p.Output != Fixed(34) {
 		t.Errorf("got %+v, %v", p, err)
 	}
 	for _, name := range []string{"chat", "chat-128", "chat-0-1", "chat-1-99999999999999999999", "a b-1-1"} {
@@ -29,7 +29,7 @@ func TestCalibratedPromptsHaveExactLengths(t *testing.T) {
 		t.Fatal(err)
 	}
 	for asked, want := range map[int]int{1: 32, 32: 32, 33: 33, 128: 128, 8192: 8192} {
-		prompt := Prompts{Profile: Profile{Input: asked}, Vocabulary: vocabulary}.At(asked)
+		prompt, _ := Prompts{Profile: Profile{Input: Fixed(asked)}, Vocabulary: vocabulary}.At(asked)
 		if got, _ := count(prompt.Text); got != want || prompt.InputTokens != want {
 			t.Errorf("asked for %d: counted %d, recorded %d, want %d", asked, got, prompt.InputTokens, want)
 		}
@@ -48,11 +48,12 @@ func TestPromptsRepeatOnlyWithTheirSalt(t *testing.T) {
 	vocabulary, _ := Calibrate(count)
 	starts := map[string]bool{}
 	for salt := range 30 {
-		prompts := Prompts{Profile: Profile{Input: 128}, Vocabulary: vocabulary, Salt: salt}
+		prompts := Prompts{Profile: Profile{Input: Fixed(128)}, Vocabulary: vocabulary, Salt: salt}
 		for i := range 30 {
-			first, again := prompts.At(i), prompts.At(i)
+			first, _ := prompts.At(i)
+			again, _ := prompts.At(i)
 			start := strings.Join(strings.Fields(first.Text)[:8], " ")
-			if starts[start] || first != again {
+			if starts[start] || first.Text != again.Text {
 				t.Fatalf("salt %d, prompt %d: %q", salt, i, start)
 			}
 			starts[start] = true

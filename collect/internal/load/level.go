@@ -22,10 +22,12 @@ type Level struct {
 	Client *llm.Client
 	// Request builds the request with this index. It is called outside the timed path.
 	Request func(index int) (llm.Request, llm.Prompt)
-	Users   int
+	// Users drives a closed loop, and Open an open one.
+	Users int
+	Open  *Schedule
 	// Burst is how many requests the users send in all, starting at once. 0 is a steady start.
 	Burst int
-	// Spread is the time over which a steady start's users begin.
+	// Spread is the time over which a steady start's users begin, and an open loop's warm-up.
 	Spread time.Duration
 	// Warmup and Duration, where set, replace the automatic rules.
 	Warmup, Duration *time.Duration
@@ -73,15 +75,21 @@ func (r *Run) Measure(ctx context.Context) (results.Measurement, error) {
 	loading, stop := context.WithCancel(ctx)
 	defer stop()
 	begin := time.Now()
-	spread := r.level.Spread
+	spread, warmup := r.level.Spread, *cmp.Or(r.level.Warmup, &r.level.Spread)
 	if r.level.Burst > 0 {
 		r.window.start.Store(0)
 		spread = 0
-	} else if r.level.Warmup != nil {
-		r.window.open(r.at(begin.Add(*r.level.Warmup)))
-		spread = min(spread, *r.level.Warmup)
+	} else if r.level.Warmup != nil || r.level.Open != nil {
+		r.window.open(r.at(begin.Add(warmup)))
+		spread = min(spread, warmup)
 	}
 	var users sync.WaitGroup
+	if r.level.Open != nil {
+		ready := make(chan arrival, builtAhead)
+		r.expect(0)
+		users.Go(func() { r.arrivals(loading, begin, warmup, ready) })
+		users.Go(func() { r.openLoop(loading, ready) })
+	}
 	for user := range r.level.Users {
 		users.Go(func() {
 			r.closedLoop(loading, user, begin.Add(spread*time.Duration(user)/time.Duration(r.level.Users)))
@@ -100,18 +108,23 @@ func (r *Run) Measure(ctx context.Context) (results.Measurement, error) {
 
 func (r *Run) closedLoop(ctx context.Context, user int, begin time.Time) {
 	s := r.newSender(user)
-	for ready := sleep(ctx, time.Until(begin)); ready && ctx.Err() == nil; {
+	for first, ready := true, sleep(ctx, time.Until(begin)); ready && ctx.Err() == nil; first = false {
 		index := int(r.issued.Add(1)) - 1
 		if r.level.Burst > 0 && index >= r.level.Burst {
 			return
 		}
-		if s.send(ctx, index).HasFailed() {
+		request, prompt := r.level.Request(index)
+		r.begin(user, first, r.at(time.Now()))
+		if s.send(ctx, request, prompt, time.Time{}).HasFailed() {
 			ready = sleep(ctx, failurePause)
 		}
 	}
 }
 
 func sleep(ctx context.Context, d time.Duration) bool {
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {
@@ -159,14 +172,13 @@ func (r *Run) windowBusy() bool {
 	return false
 }
 
-// begin notes that a sender is about to send.
-func (r *Run) begin(sender int, first bool) {
+// begin notes that a sender is about to send a request that is due now.
+func (r *Run) begin(sender int, first bool, now int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if first {
 		r.started++
 	}
-	now := r.at(time.Now())
 	r.sending[sender] = now
 	r.endWarmUp(now)
 }

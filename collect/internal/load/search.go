@@ -1,16 +1,20 @@
 package load
 
 import (
+	"math"
 	"slices"
 
 	"infercard/internal/slo"
 )
 
 const (
-	// MaxLadder is the top of the automatic ladder.
+	// MaxLadder is the top of a ladder that climbs by itself, in users or requests a second.
 	MaxLadder = 4096
 	// Repeats is how often a search measures a level that is close to a limit.
 	Repeats = 3
+	// A search of rates ends within this share of the last pass, or at this rate.
+	rateGap     = 0.05
+	slowestRate = 0.05
 )
 
 // Known is a load that has been measured.
@@ -25,19 +29,18 @@ type Known struct {
 // what is known, so a resumed run, or a verdict that repeats have flipped, needs
 // no special case.
 type Ladder struct {
-	// Given is measured whole. If it is empty, the ladder climbs by itself.
+	// Given is measured whole, lightest first. If it is empty, the ladder climbs by itself.
 	Given  []float64
 	Search bool
+	// Rates means that loads are requests a second, and not users.
+	Rates bool
 }
 
 // Next returns the load to measure now, or false when the profile is done.
 func (l Ladder) Next(known []Known) (load float64, ok bool) {
-	find := func(load float64) int {
-		return slices.IndexFunc(known, func(k Known) bool { return k.Load == load })
-	}
 	capacity := capacityOf(known)
 	for _, load := range l.rungs(known, capacity) {
-		if find(load) < 0 {
+		if find(known, load) == nil {
 			return load, true
 		}
 	}
@@ -45,15 +48,22 @@ func (l Ladder) Next(known []Known) (load float64, ok bool) {
 		return 0, false
 	}
 	// A midpoint that is known but inside the bracket has no verdict, and ends the bisection.
-	if load, ok := midpoint(capacity); ok && find(load) < 0 {
+	if load, ok := l.midpoint(capacity); ok && find(known, load) == nil {
 		return load, true
 	}
 	for _, load := range []float64{capacity.Max, capacity.FirstFail} {
-		if i := find(load); i >= 0 && known[i].Close && known[i].Repeats < Repeats {
+		if k := find(known, load); k != nil && k.Close && k.Repeats < Repeats {
 			return load, true
 		}
 	}
 	return 0, false
+}
+
+func find(known []Known, load float64) *Known {
+	if i := slices.IndexFunc(known, func(k Known) bool { return k.Load == load }); i >= 0 {
+		return &known[i]
+	}
+	return nil
 }
 
 func capacityOf(known []Known) slo.Capacity {
@@ -64,31 +74,37 @@ func capacityOf(known []Known) slo.Capacity {
 	return slo.CapacityOf(points)
 }
 
-// rungs is 1, 4, 16 and then doubles, up to one rung past the first failure.
-// It also stops at a rung with no verdict: climbing blind could last for hours.
+// rungs is 1, 4, 16 and then doubles, up to one rung past the first failure. A search
+// doubles on from a given list until a failure, and so do rates, whose overload is slow to drain.
+// Both stop at a rung with no verdict: climbing blind could last for hours.
 func (l Ladder) rungs(known []Known, capacity slo.Capacity) []float64 {
-	if len(l.Given) > 0 {
-		return l.Given
+	rungs, ownClimb := slices.Clone(l.Given), len(l.Given) == 0
+	if ownClimb {
+		rungs = []float64{1}
 	}
-	var rungs []float64
-	for load := 1.0; load <= MaxLadder; load *= 2 {
-		if load == 2 || load == 8 {
-			continue
+	for ownClimb || l.Search {
+		top := rungs[len(rungs)-1]
+		next, failed := 2*top, top
+		if ownClimb && !l.Rates {
+			next, failed = max(next, min(4*top, 16)), append([]float64{0}, rungs...)[len(rungs)-1]
 		}
-		rungs = append(rungs, load)
-		pastFailure := capacity.FirstFail > 0 && len(rungs) > 1 && rungs[len(rungs)-2] >= capacity.FirstFail
-		if pastFailure || slices.ContainsFunc(known, func(k Known) bool { return k.Load == load && k.Verdict == slo.Unknown }) {
+		if k := find(known, top); k == nil || k.Verdict == slo.Unknown || next > MaxLadder || capacity.FirstFail > 0 && failed >= capacity.FirstFail {
 			break
 		}
+		rungs = append(rungs, next)
 	}
 	return rungs
 }
 
-// midpoint bisects to a gap of 4 users, or of 1 below 40.
-func midpoint(c slo.Capacity) (load float64, ok bool) {
-	gap := 4.0
-	if c.Max < 40 {
-		gap = 1
+// midpoint bisects users to a gap of 4, or of 1 below 40.
+func (l Ladder) midpoint(c slo.Capacity) (load float64, ok bool) {
+	middle, gap := (c.Max+c.FirstFail)/2, c.FirstFail-c.Max
+	switch {
+	case l.Rates:
+		scale := math.Pow10(2 - int(math.Floor(math.Log10(max(middle, slowestRate))))) // three digits
+		return math.Round(middle*scale) / scale, gap > rateGap*c.Max && middle >= slowestRate
+	case c.Max < 40:
+		return math.Floor(middle), gap > 1
 	}
-	return float64(int(c.Max+c.FirstFail) / 2), c.FirstFail-c.Max > gap
+	return math.Floor(middle), gap > 4
 }

@@ -15,7 +15,6 @@ type sender struct {
 	run    *Run
 	id     int
 	stream llm.Stream
-	used   bool
 
 	previous time.Time
 	inWindow int
@@ -38,20 +37,22 @@ func (s *sender) onToken(arrived time.Time) {
 	}
 }
 
-func (s *sender) send(ctx context.Context, index int) results.Request {
-	request, prompt := s.run.level.Request(index)
+// send counts latencies from due, or from the sending where that is zero.
+func (s *sender) send(ctx context.Context, request llm.Request, prompt llm.Prompt, due time.Time) results.Request {
 	s.previous, s.inWindow = time.Time{}, 0
 	clear(s.gaps)
-	s.run.begin(s.id, !s.used)
-	s.used = true
 	result := s.stream.Do(ctx, request)
-
-	sent := s.run.at(result.Sent)
+	if due.IsZero() {
+		due = result.Sent
+	}
 	row := results.Request{
-		ScheduledUS: sent, SentUS: sent, EndUS: s.run.at(result.End), Outcome: results.OK,
+		ScheduledUS: s.run.at(due), SentUS: s.run.at(result.Sent), EndUS: s.run.at(result.End), Outcome: results.OK,
 		Chunks: result.Chunks, ChunksInWindow: s.inWindow,
 		AskedInput: positive(prompt.InputTokens), AskedOutput: positive(prompt.OutputTokens),
 		InputTokens: positive(result.Usage.Input), OutputTokens: positive(result.Usage.Output),
+	}
+	if prompt.MayStop {
+		row.AskedOutput = nil
 	}
 	if result.Usage.Cached >= 0 {
 		row.CachedTokens = new(result.Usage.Cached)

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"infercard/collect/internal/gpu"
 	"infercard/internal/results"
 )
 
@@ -15,14 +14,6 @@ const interval = 500 * time.Millisecond
 
 // A Source takes one reading. It returns false where it could not, which is a missing sample.
 type Source func(context.Context) (results.Telemetry, bool)
-
-// NVML reads this machine's GPUs.
-func NVML(gpus gpu.Set) Source {
-	return func(context.Context) (results.Telemetry, bool) {
-		reading := gpus.Read()
-		return results.Telemetry{EnergyJ: reading.EnergyJ}, reading.EnergyJ != nil
-	}
-}
 
 // A Recording is a level's readings so far.
 type Recording struct {

@@ -1,0 +1,115 @@
+package telemetry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"infercard/internal/badinput"
+	"infercard/internal/engine"
+	"infercard/internal/llm"
+	"infercard/internal/results"
+)
+
+const (
+	dcgmEnergy = "DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION" // mJ
+	dcgmPower  = "DCGM_FI_DEV_POWER_USAGE"              // W
+	dcgmUtil   = "DCGM_FI_DEV_GPU_UTIL"                 // %
+	dcgmMemory = "DCGM_FI_DEV_FB_USED"                  // MiB
+	// holdsAModel is more memory than an idle GPU has in use.
+	holdsAModel = 512
+	// slowdowns are the hardware, thermal and power-brake bits. The ordinary power cap is not one.
+	slowdowns = 0x8 | 0x20 | 0x40 | 0x80
+)
+
+// An Exporter is a dcgm-exporter, and those of its GPUs that the server uses.
+type Exporter struct {
+	Name, Driver string
+	UUIDs        []string
+	client       *llm.Client
+}
+
+// FindExporter picks the GPUs with the given indices, or the only one, or else
+// those that hold a model. count, if not 0, is how many there must be.
+func FindExporter(ctx context.Context, client *llm.Client, indices []int, count int) (*Exporter, error) {
+	page, err := ReadPage(ctx, client)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s/metrics: %w", client.Base, err)
+	}
+	all := map[string]map[string]string{}
+	for _, series := range slices.Concat(page[dcgmPower], page[dcgmEnergy], page[dcgmUtil]) {
+		all[series.Labels["UUID"]] = series.Labels
+	}
+	e := &Exporter{client: client}
+	for _, uuid := range slices.Sorted(maps.Keys(all)) {
+		index, _ := strconv.Atoi(all[uuid]["gpu"])
+		used := values(page, dcgmMemory, []string{uuid})
+		if slices.Contains(indices, index) || len(indices) == 0 && (len(all) == max(1, count) || len(used) > 0 && used[0] >= holdsAModel) {
+			e.UUIDs, e.Name, e.Driver = append(e.UUIDs, uuid), all[uuid]["modelName"], all[uuid]["DCGM_FI_DRIVER_VERSION"]
+		}
+	}
+	switch want := max(len(indices), count); {
+	case len(all) == 0:
+		return nil, badinput.Mark(errors.New("the page has no GPU; is it a dcgm-exporter's?"))
+	case len(e.UUIDs) == 0 || want > 0 && want != len(e.UUIDs):
+		return nil, badinput.Errorf("cannot tell which of its %d GPUs the server uses; name them with devices", len(all))
+	}
+	return e, nil
+}
+
+// values returns a metric of each GPU, or nil if any lacks it. Under MIG a GPU is listed several times.
+func values(page engine.Page, name string, uuids []string) (found []float64) {
+	for _, uuid := range uuids {
+		i := slices.IndexFunc(page[name], func(s engine.Series) bool { return s.Labels["UUID"] == uuid })
+		if i < 0 {
+			return nil
+		}
+		found = append(found, page[name][i].Value)
+	}
+	return found
+}
+
+func (e *Exporter) read(page engine.Page) results.Telemetry {
+	total := func(name string, scale float64) (sum *float64) {
+		for _, value := range values(page, name, e.UUIDs) {
+			if sum == nil {
+				sum = new(0.0)
+			}
+			*sum += value * scale
+		}
+		return sum
+	}
+	row := results.Telemetry{
+		EnergyJ: total(dcgmEnergy, 1e-3), Watts: total(dcgmPower, 1),
+		GPUUtil: total(dcgmUtil, 0.01/float64(len(e.UUIDs))), GPUMemoryMiB: total(dcgmMemory, 1),
+	}
+	for _, name := range []string{"DCGM_FI_DEV_CLOCK_THROTTLE_REASONS", "DCGM_FI_DEV_CLOCKS_EVENT_REASONS"} {
+		if reasons := values(page, name, e.UUIDs); reasons != nil {
+			row.Throttled = new(0)
+			if slices.ContainsFunc(reasons, func(bits float64) bool { return int64(bits)&slowdowns != 0 }) {
+				*row.Throttled = 1
+			}
+		}
+	}
+	return row
+}
+
+// Source reads the exporter through one level. It collects every 30 s by default
+// and repeats itself in between, so a reading counts only when the energy counter
+// has just moved: any other is of an earlier time, perhaps of another level.
+func (e *Exporter) Source() Source {
+	var last *float64
+	return func(ctx context.Context) (results.Telemetry, bool) {
+		page, err := ReadPage(ctx, e.client)
+		if err != nil {
+			return results.Telemetry{}, false
+		}
+		row := e.read(page)
+		fresh := row.EnergyJ == nil || last != nil && *last != *row.EnergyJ
+		last = row.EnergyJ
+		return row, fresh && row != results.Telemetry{}
+	}
+}

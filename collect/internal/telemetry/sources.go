@@ -1,0 +1,83 @@
+package telemetry
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"infercard/collect/internal/gpu"
+	"infercard/internal/engine"
+	"infercard/internal/llm"
+	"infercard/internal/results"
+)
+
+const (
+	// pageTimeout makes a slow metrics page a missing sample.
+	pageTimeout = 3 * time.Second
+	lagInterval = 20 * time.Millisecond
+)
+
+// NVML reads this machine's GPUs.
+func NVML(gpus gpu.Set) Source {
+	return func(context.Context) (results.Telemetry, bool) {
+		r := gpus.Read()
+		row := results.Telemetry{EnergyJ: r.EnergyJ, Watts: r.Watts, GPUUtil: r.Utilisation, GPUMemoryMiB: r.MemoryUsedMiB}
+		if r.Throttled != nil {
+			row.Throttled = new(map[bool]int{true: 1}[*r.Throttled])
+		}
+		return row, row != results.Telemetry{}
+	}
+}
+
+// ReadPage fetches the Prometheus page under a client's address.
+func ReadPage(ctx context.Context, client *llm.Client) (engine.Page, error) {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+	defer cancel()
+	text, err := client.Get(ctx, "/metrics")
+	if err != nil {
+		return nil, err
+	}
+	return engine.ParsePage(text)
+}
+
+// Server reads an engine's own metrics.
+func Server(client *llm.Client, e *engine.Engine) Source {
+	return func(ctx context.Context) (results.Telemetry, bool) {
+		page, _ := ReadPage(ctx, client) // an empty page has no gauges
+		gauges := e.Gauges(page)
+		return results.Telemetry{ServerGauges: gauges}, gauges != results.ServerGauges{}
+	}
+}
+
+// ClientLag measures how late this process wakes from a short sleep, until ctx ends.
+// Chunks wait for it just as long, and that wait lands in every figure.
+func ClientLag(ctx context.Context) Source {
+	var mu sync.Mutex
+	var late time.Duration
+	var wakes int
+	go func() {
+		timer := time.NewTimer(0)
+		defer timer.Stop()
+		for {
+			due := time.Now().Add(lagInterval)
+			timer.Reset(lagInterval)
+			select {
+			case <-timer.C:
+			case <-ctx.Done():
+				return
+			}
+			mu.Lock()
+			late, wakes = late+time.Since(due), wakes+1
+			mu.Unlock()
+		}
+	}()
+	return func(context.Context) (row results.Telemetry, ok bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		if wakes > 0 {
+			row.ClientLagMS = new(late.Seconds() * 1000 / float64(wakes))
+			late, wakes = 0, 0
+		}
+		return row, row.ClientLagMS != nil
+	}
+}

@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"context"
+	"strings"
+
+	"infercard/internal/llm"
+)
+
+// Ollama cannot be made to write a set number of tokens, and has no metrics.
+var ollama = &Engine{
+	Name:           "ollama",
+	Label:          "Ollama",
+	Advice:         Advice{Slots: "OLLAMA_NUM_PARALLEL"},
+	LoadsOnRequest: true,
+	recognise:      func(ctx context.Context, client *llm.Client) bool { return ollamaVersion(ctx, client) != "" },
+	describe:       describeOllama,
+	readyPath:      "/api/version",
+	thinking: func(on bool) map[string]any {
+		return map[string]any{"reasoning_effort": map[bool]string{true: "medium", false: "none"}[on]}
+	},
+}
+
+func ollamaVersion(ctx context.Context, client *llm.Client) string {
+	var page struct{ Version string }
+	_ = client.GetJSON(ctx, "/api/version", &page) // any other server leaves it empty
+	return page.Version
+}
+
+func describeOllama(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
+	id.Version = ollamaVersion(ctx, client)
+	var loaded struct {
+		Models []struct {
+			Name, Digest  string
+			ContextLength int `json:"context_length"`
+			Details       struct {
+				Quantization string `json:"quantization_level"`
+			}
+		}
+	}
+	if client.GetJSON(ctx, "/api/ps", &loaded) != nil {
+		return
+	}
+	for _, model := range loaded.Models {
+		if model.Name == id.ServedName {
+			id.Revision, id.MaxLen, id.Precision = model.Digest, model.ContextLength, strings.ToLower(model.Details.Quantization)
+		}
+	}
+}

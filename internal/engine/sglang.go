@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+
+	"infercard/internal/llm"
+)
+
+var sglang = &Engine{
+	Name:        "sglang",
+	Label:       "SGLang",
+	Advice:      Advice{Slots: "--max-running-requests", KVCache: "--mem-fraction-static", Prefill: "--chunked-prefill-size"},
+	ownedBy:     "sglang",
+	launch:      launchSGLang,
+	describe:    describeSGLang,
+	kvInLog:     regexp.MustCompile(`max_total_num_tokens=(\d+)`),
+	readyPath:   "/health",
+	exactLength: ignoreEOS,
+	thinking:    templateThinking,
+	uncached:    cacheSalt,
+	metrics: metricNames{
+		running:     []string{"sglang:num_running_reqs"},
+		waiting:     []string{"sglang:num_queue_reqs"},
+		kvUse:       []string{"sglang:token_usage"},
+		preemptions: []string{"sglang:num_retracted_requests_total"},
+		cacheHits:   []string{"sglang:cached_tokens_total"},
+		cacheTotal:  []string{"sglang:prompt_tokens_total"},
+	},
+}
+
+func launchSGLang(s Spec) ([]string, []flag) {
+	flags := set(
+		flag{"model-path", cmp.Or(s.File, s.Repo)},
+		flag{"revision", s.HubRevision()},
+		flag{"served-model-name", s.ServedName},
+		flag{"host", "127.0.0.1"},
+		flag{"port", s.Port},
+		flag{"context-length", s.MaxLen},
+		flag{"tp-size", s.TP},
+		flag{"pp-size", s.PP},
+		flag{"dp-size", s.DP},
+		flag{"ep-size", s.EP},
+		flag{"is-embedding", s.Embeddings},
+		flag{"enable-metrics", true},
+		flag{"enable-cache-report", true},
+	)
+	return []string{"sglang", "serve"}, append(flags, precisionFlags(s)...)
+}
+
+// describeSGLang picks its fields from a page that also holds the server's key.
+func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
+	var info struct {
+		Version, Revision, Dtype, Quantization string
+
+		TP       int `json:"tp_size"`
+		PP       int `json:"pp_size"`
+		DP       int `json:"dp_size"`
+		EP       int `json:"ep_size"`
+		KVTokens int `json:"max_total_num_tokens"` // of one data-parallel rank
+		Slots    int `json:"max_running_requests"`
+	}
+	if client.GetJSON(ctx, "/server_info", &info) != nil && client.GetJSON(ctx, "/get_server_info", &info) != nil {
+		return
+	}
+	id.Version, id.Revision, id.Slots = info.Version, info.Revision, info.Slots
+	id.TP, id.PP, id.DP, id.EP, id.KVTokens = info.TP, info.PP, info.DP, info.EP, info.KVTokens*max(1, info.DP)
+	id.Precision = cmp.Or(info.Quantization, map[string]string{"bfloat16": "bf16", "float16": "fp16", "float32": "fp32"}[info.Dtype])
+}

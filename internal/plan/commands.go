@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"infercard/internal/badinput"
+	"infercard/internal/engine"
+	"infercard/internal/llm"
+)
+
+func engineName(value any) (*engine.Engine, error) {
+	name, err := text(value)
+	if err != nil {
+		return nil, err
+	}
+	return engine.Named(name)
+}
+
+func address(value any) (string, error) {
+	written, err := text(value)
+	if err != nil {
+		return "", err
+	}
+	return llm.BaseURL(written)
+}
+
+var (
+	identifier     = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+	anyPlaceholder = regexp.MustCompile(`(?:^|[^$])(\{[a-z_]+\})`)
+)
+
+// variableName never shows what it refuses, which may be the key itself.
+func variableName(value any) (string, error) {
+	if name, ok := value.(string); ok && identifier.MatchString(name) {
+		return name, nil
+	}
+	return "", errors.New("must name an environment variable in capitals, such as API_KEY, and not hold the key")
+}
+
+func command(value any) ([]string, error) { return commandWith(engine.Placeholders(), value) }
+
+func hook(value any) ([]string, error) { return commandWith([]string{"{run_dir}", "{run_id}"}, value) }
+
+func commandWith(placeholders []string, value any) ([]string, error) {
+	if _, isList := value.([]any); !isList {
+		return nil, wrong(value, `a list of words, such as ["program", "--flag", "value"]`)
+	}
+	words, err := listOf(word)(value)
+	for _, match := range anyPlaceholder.FindAllStringSubmatch(strings.Join(words, " "), -1) {
+		if !slices.Contains(placeholders, match[1]) {
+			err = errors.Join(err, fmt.Errorf("unknown placeholder %s; %s", match[1], badinput.Suggest(match[1], placeholders)))
+		}
+	}
+	return words, err
+}
+
+// arguments refuses the flags that have keys of their own, since the card would misreport them.
+func arguments(value any) (table, error) {
+	args, err := tableOf(anything)(value)
+	own := map[string]string{"port": "port", "revision": "revision", "served-model-name": "model", "alias": "model", "api-key": "key_env"}
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if key, ok := own[strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")]; ok {
+			err = errors.Join(err, fmt.Errorf("%s does not belong here; use the plan's key %s", name, key))
+		}
+	}
+	return args, err
+}
+
+func sampling(value any) (table, error) {
+	known := []string{"temperature", "top_p", "top_k", "min_p", "max_tokens", "seed", "presence_penalty", "frequency_penalty", "repetition_penalty", "reasoning_effort"}
+	fields, err := tableOf(anything)(value)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		_, isText := fields[name].(string)
+		if n, isNumber := number(fields[name]); !slices.Contains(known, name) {
+			err = errors.Join(err, fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, known)))
+		} else if name != "reasoning_effort" && (isText || !isNumber || name == "max_tokens" && n < 1) {
+			err = errors.Join(err, fmt.Errorf("%s %w", name, wrong(fields[name], "a number")))
+		}
+	}
+	return fields, err
+}

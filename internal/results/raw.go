@@ -1,0 +1,81 @@
+package results
+
+// Phases of a request, by when it was sent.
+const (
+	WarmUp   = "warm-up"
+	InWindow = "window"
+	Tail     = "tail"
+)
+
+// The two outcomes of a request that are not failures.
+const (
+	OK        = "ok"
+	Cancelled = "cancelled"
+)
+
+// Dropped is the failure of an arrival that found the backlog full.
+const Dropped = "dropped"
+
+// Request is a row of requests.parquet. Times count from the level's time zero.
+type Request struct {
+	RunID          string `json:"run_id" doc:"The run that the row belongs to."`
+	LevelID        string `json:"level_id" doc:"The level that the row belongs to."`
+	Phase          string `json:"phase" doc:"warm-up, window or tail, by when the request was sent. Latency counts only window."`
+	ScheduledUS    int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; in a closed loop it equals sent_us."`
+	SentUS         int    `json:"sent_us" unit:"µs" doc:"When it was sent."`
+	FirstUS        *int   `json:"first_us" unit:"µs" doc:"When its first token arrived."`
+	LastUS         *int   `json:"last_us" unit:"µs" doc:"When its last token arrived."`
+	EndUS          int    `json:"end_us" unit:"µs" doc:"When it ended, failed or was cancelled."`
+	AskedInput     *int   `json:"asked_input_tokens" unit:"tokens" doc:"The prompt's intended length."`
+	AskedOutput    *int   `json:"asked_output_tokens" unit:"tokens" doc:"The output's intended length."`
+	InputTokens    *int   `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
+	OutputTokens   *int   `json:"output_tokens" unit:"tokens" doc:"The output's length, by the server's count."`
+	CachedTokens   *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
+	Chunks         int    `json:"chunks" doc:"Chunks that carried tokens."`
+	ChunksInWindow int    `json:"chunks_in_window" doc:"Those that arrived inside the window."`
+	Outcome        string `json:"outcome" doc:"ok, cancelled (by the client, once the level was over), or a failure: connection, http-error, error-event, cut-stream, bad-stream, no-output, timeout or dropped."`
+	Error          string `json:"error" doc:"The failure's message."`
+}
+
+// HasFailed reports whether the request counts against the server.
+func (r Request) HasFailed() bool { return r.Outcome != OK && r.Outcome != Cancelled }
+
+// Gap is a row of gaps.parquet: one bucket of a level's inter-token times.
+type Gap struct {
+	RunID   string `json:"run_id" doc:"The run that the row belongs to."`
+	LevelID string `json:"level_id" doc:"The level that the row belongs to."`
+	UpperUS int    `json:"upper_us" unit:"µs" doc:"The bucket's upper bound, included. A bucket is at most 1% wide."`
+	Count   int    `json:"count" doc:"Gaps in the bucket, from the successful requests started in the window."`
+}
+
+// Telemetry is a row of telemetry.parquet: one reading of the GPUs or of the server.
+type Telemetry struct {
+	RunID        string   `json:"run_id" doc:"The run that the row belongs to."`
+	LevelID      string   `json:"level_id" doc:"The level that the row belongs to."`
+	AtUS         int      `json:"at_us" unit:"µs" doc:"When the reading was taken, from the level's time zero."`
+	EnergyJ      *float64 `json:"energy_j" unit:"J" doc:"The energy counters of the server's GPUs, added up."`
+	Watts        *float64 `json:"watts" unit:"W" doc:"Their power, added up."`
+	GPUUtil      *float64 `json:"gpu_util" unit:"share" doc:"Their mean utilisation."`
+	GPUMemoryMiB *float64 `json:"gpu_memory_mib" unit:"MiB" doc:"Their memory in use, added up."`
+	Throttled    *int     `json:"throttled" doc:"1 if heat or a power brake slowed any of them, and else 0."`
+	ServerGauges
+	ClientLagMS *float64 `json:"client_lag_ms" unit:"ms" doc:"How late the client ran since the last reading, on average."`
+}
+
+// ServerGauges is what an engine's metrics page says at one moment.
+type ServerGauges struct {
+	Running      *float64 `json:"running" doc:"Requests that the engine has running."`
+	Waiting      *float64 `json:"waiting" doc:"Requests in its queue."`
+	KVUse        *float64 `json:"kv_use" unit:"share" doc:"The share of its KV cache in use, on the fullest replica."`
+	Preemptions  *float64 `json:"preemptions" doc:"Its count of preemptions so far."`
+	CacheHits    *float64 `json:"cache_hits" doc:"Its count of prefix-cache hits so far."`
+	CacheLookups *float64 `json:"cache_lookups" doc:"Its count of prefix-cache look-ups so far, in the same unit."`
+}
+
+// Measurement is a level with its raw rows.
+type Measurement struct {
+	Level     Level
+	Requests  []Request
+	Gaps      []Gap
+	Telemetry []Telemetry
+}
