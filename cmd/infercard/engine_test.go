@@ -52,3 +52,11 @@ func TestRealEngineIsScored(t *testing.T) {
 	card, _ := f.run(exitDone, "collect --task gsm8k --limit 2 --datasets", testenv.Shared(t, "data/datasets"))
 	contains(t, card, "GSM8K", "exact_match", "2 of 1,319")
 }
+
+func TestRealEngineWithTwoSlotsQueuesEightUsers(t *testing.T) {
+	f := newFolder(t)
+	f.llamaCpp()
+	f.run(exitDone, "collect --profile chat-32-8 --users 8 --duration 4s")
+	card, _ := f.run(exitDone, "show --json", f.runs()[0].Run.RunID)
+	contains(t, card, `"code": "queueing"`)
+}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/results"
+	"infercard/internal/testenv"
 )
 
 const board = `
@@ -210,5 +212,62 @@ func TestTermsForAStoredRun(t *testing.T) {
 	larger := p.TermsFor(results.Run{Setup: results.Setup{Hardware: "h100", GPUCount: new(8)}})
 	if *unlisted.Hardware.Price != 6.57 || unlisted.SLO.String() != "ttft_p99=1s" || larger.Hardware.Price != nil || !p.TermsFor(results.Run{Pair: "remote"}).Hidden {
 		t.Errorf("got %+v and %+v", unlisted, larger)
+	}
+}
+
+func TestASweepAddsARunForEachValue(t *testing.T) {
+	p := mustRead(t, `
+[model.m]
+repo = "a/b"
+[[sweep]]
+args = { max-num-seqs = [8, 16], enable-prefix-caching = [false], seed = 1 }
+profiles = ["p-1-1"]`, nil)
+	want := []string{
+		"m: a/b",
+		"m+enable-prefix-caching=false+max-num-seqs=8: a/b --no-enable-prefix-caching --max-num-seqs 8 --seed 1",
+		"m+enable-prefix-caching=false+max-num-seqs=16: a/b --no-enable-prefix-caching --max-num-seqs 16 --seed 1",
+	}
+	if got := commands(p); !slices.Equal(got, want) || len(p.Pairs[0].Loads) != 5 || len(p.Pairs[1].Loads) != 1 {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+}
+
+func TestKindsOfLoad(t *testing.T) {
+	const text = `
+profiles = ["open", "p-1-1", "E(8)"]
+users = [4]
+endpoint = "completions"
+[model.m]
+repo = "a/b"
+[profile.open]
+input = { min = 10, max = 20 }
+output = { mean = 100, sd = 60, max = 280 }
+rates = [0.5]`
+	describe := func(flags Flags) (all []string) {
+		for _, l := range mustRead(t, text, flags).Pairs[0].Loads {
+			p := l.Note().Protocol
+			all = append(all, fmt.Sprint(p.Endpoint, " ", p.Input, " ", p.Output, " ", p.Arrivals, l.Given()))
+		}
+		return all
+	}
+	want := []string{"completions 10..20 N(100,60) 1..280 poisson[0.5]", "completions 1 1 closed[4]", "embeddings 8  closed[4]"}
+	if got := describe(nil); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if got := describe(Flags{"users": "2", "endpoint": "chat"}); got[0] != "chat 10..20 N(100,60) 1..280 closed[2]" || got[2] != "embeddings 8  closed[2]" {
+		t.Errorf("with flags: %q", got)
+	}
+	if _, err := readText(t, text, Flags{"users": "2", "rates": "1"}); !badinput.Is(err) {
+		t.Errorf("users and rates together: %v", err)
+	}
+}
+
+func TestTheFullExamplePlan(t *testing.T) {
+	p, err := Read(testenv.Shared(t, "example-plan.toml"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if mine, _ := p.Select(Selection{Hardware: "h100"}); len(mine) != 8 || len(p.Pairs) != 19 {
+		t.Errorf("%d of:\n%s", len(mine), strings.Join(commands(p), "\n"))
 	}
 }
