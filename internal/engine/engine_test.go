@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -23,6 +24,9 @@ func TestArgv(t *testing.T) {
 		},
 		"docker run image o/m --host 127.0.0.1 --dtype bfloat16 last": {
 			Engine: vllm, Repo: "o/m", Precision: "bf16", Command: []string{"docker", "run", "image", "{args}", "last"},
+		},
+		"sglang serve --model-path o/m --revision abc --host 127.0.0.1 --port 1 --context-length 9 --tp-size 2 --is-embedding --enable-metrics --enable-cache-report --dtype bfloat16": {
+			Engine: sglang, Repo: "o/m", Revision: "abc", Port: 1, MaxLen: 9, TP: 2, Precision: "bf16", Embeddings: true,
 		},
 		"serve {port} --port=7 -x 1": {Repo: "{port}", Port: 7, Command: []string{"serve", "{model}", "--port={port}"}, Args: map[string]any{"x": 1}},
 		"llama-server --hf-repo o/m:Q8_0 --host 127.0.0.1 --ctx-size 2048 --metrics -np 4": {
@@ -73,6 +77,14 @@ func TestIdentifyVLLM(t *testing.T) {
 	}
 }
 
+func TestOlderVLLMCountsBlocks(t *testing.T) {
+	const engine = `vllm:cache_config_info{engine="%d",block_size="16",num_gpu_blocks="100"} 1` + "\n"
+	id, err := identify(t, map[string]string{"/v1/models": `{"data":[{"id":"m","owned_by":"vllm"}]}`, "/metrics": fmt.Sprintf(engine+engine, 0, 1)}, Spec{})
+	if err != nil || id.KVTokens != 1600 {
+		t.Errorf("got %#v, %v", id, err)
+	}
+}
+
 func TestIdentifyLlamaCpp(t *testing.T) {
 	pages := map[string]string{"/v1/models": capture(t, "llamacpp-b9222-models.json"), "/props": capture(t, "llamacpp-b9222-props.json")}
 	for kvTokens, spec := range map[int]Spec{
@@ -96,11 +108,57 @@ func TestPickingAModel(t *testing.T) {
 	}
 }
 
-func TestGaugesOfAnUnknownEngine(t *testing.T) {
-	for name, want := range map[string][2]float64{"vllm-0.32.0-metrics-preempting.txt": {3, 0}, "llamacpp-b9222-metrics-queued.prom": {2, 4}} {
-		page, err := ParsePage([]byte(capture(t, name)))
-		if g := generic.Gauges(page); err != nil || g.Running == nil || [2]float64{*g.Running, *g.Waiting} != want {
-			t.Errorf("%s: got %+v, %v", name, g, err)
+func TestIdentifyFromCaptures(t *testing.T) {
+	for want, c := range map[string]struct {
+		asked string
+		pages map[string]string
+	}{
+		"smol-b1:latest on Ollama 0.24.0, f16, length 256, 0 KV, 0 slots": {"smol-b1", map[string]string{
+			"/v1/models": "ollama-0.24.0-models.json", "/api/version": "ollama-0.24.0-version.json", "/api/ps": "ollama-0.24.0-ps.json",
+		}},
+		"words on Triton 2.51.0, , length 0, 0 KV, 0 slots":            {"words", map[string]string{"/v2": "triton-2.51.0-server.json"}},
+		"words on Triton (OpenAI frontend), , length 0, 0 KV, 0 slots": {"", map[string]string{"/v1/models": "triton-openai-2.70.0-models.json"}},
+		"Qwen3-1.7B-Q4_K_M on llama.cpp b10499-6d05498, q8_0, length 4096, 0 KV, 4 slots": {"", map[string]string{ // two different servers' pages
+			"/v1/models": "../llamacpp-models.json", "/props": "../llamacpp-props.json",
+		}},
+		"smol on llama.cpp b1-3c585b3, q8_0, length 512, 0 KV, 4 slots": {"", map[string]string{
+			"/v1/models": "llamacpp-b9222-models.json", "/props": "llamacpp-b9222-props-unified.json",
+		}},
+		"smol on vLLM, , length 1024, 512 KV, 0 slots": {"", map[string]string{"/v1/models": "vllm-0.32.0-models.json", "/metrics": "vllm-0.32.0-metrics-preempting.txt"}},
+		"smol on vLLM, , length 1024, 0 KV, 0 slots":   {"", map[string]string{"/v1/models": "vllm-0.32.0-models.json", "/metrics": "vllm-0.32.0-embeddings-metrics.txt"}},
+	} {
+		for path, name := range c.pages {
+			c.pages[path] = capture(t, name)
 		}
+		id, err := identify(t, c.pages, Spec{ServedName: c.asked})
+		if err != nil {
+			t.Fatalf("%s: %v", want, err)
+		}
+		if got := fmt.Sprintf("%v, %s, length %d, %d KV, %d slots", id, id.Precision, id.MaxLen, id.KVTokens, id.Slots); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestIdentifySGLang(t *testing.T) {
+	const info = `{"version":"0.5.6","api_key":"sk-secret","revision":null,"dtype":"bfloat16","quantization":null,` +
+		`"tp_size":4,"pp_size":1,"dp_size":2,"ep_size":1,"max_total_num_tokens":1000,"max_running_requests":64}`
+	for _, path := range []string{"/server_info", "/get_server_info"} {
+		id, err := identify(t, map[string]string{"/v1/models": `{"data":[{"id":"o/m","owned_by":"sglang","max_model_len":4096}]}`, path: info}, Spec{})
+		// Comparing all of it shows that the key is nowhere.
+		want := Identity{
+			Engine: sglang, Version: "0.5.6", ServedName: "o/m", Model: "o/m", Precision: "bf16",
+			MaxLen: 4096, KVTokens: 2000, Slots: 64, TP: 4, PP: 1, DP: 2, EP: 1, Settings: map[string]string{},
+		}
+		if err != nil || !reflect.DeepEqual(id, want) {
+			t.Errorf("%s: got %#v, %v", path, id, err)
+		}
+	}
+}
+
+func TestTritonListsItsModels(t *testing.T) {
+	id, err := identify(t, map[string]string{"/v2": `{"name":"triton","version":"2"}`, "POST /v2/repository/index": `[{"name":"m"}]`}, Spec{})
+	if err != nil || id.String() != "m on Triton 2" || !id.Dialect(nil).Triton {
+		t.Errorf("got %#v, %v", id, err)
 	}
 }

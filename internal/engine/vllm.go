@@ -72,7 +72,12 @@ func describeVLLM(ctx context.Context, client *llm.Client, _ Spec, id *Identity)
 	}
 	cache := engines[0].Labels
 	// The token count is for one data-parallel engine; the block count is already summed.
-	id.KVTokens = cmp.Or(whole(cache["kv_cache_size_tokens"])*len(engines), whole(cache["num_gpu_blocks"])*whole(cache["block_size"]))
+	// An encoder has no cache: its token count is None, beside one block that is never used.
+	if tokens, reported := cache["kv_cache_size_tokens"]; reported {
+		id.KVTokens = whole(tokens) * len(engines)
+	} else {
+		id.KVTokens = whole(cache["num_gpu_blocks"]) * whole(cache["block_size"])
+	}
 	for label, setting := range map[string]string{
 		"gpu_memory_utilization": "gpu-memory-utilization", "cache_dtype": "kv-cache-dtype", "enable_prefix_caching": "enable-prefix-caching",
 	} {

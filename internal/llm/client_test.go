@@ -76,22 +76,46 @@ func TestCapturedRefusals(t *testing.T) {
 	for name, c := range map[string]struct {
 		status  int
 		tooLong bool
+		begins  string
 	}{
-		"vllm-0.32.0-error-400-prompt-too-long": {400, true},
-		"vllm-0.32.0-error-400-max-tokens":      {400, true},
-		"vllm-0.32.0-error-400-stream-options":  {400, false},
-		"vllm-0.32.0-error-404-model":           {404, false},
-		"llamacpp-b9222-error-400-context":      {400, true},
-		"llamacpp-b9222-error-401-key":          {401, false},
+		"local/vllm-0.32.0-error-400-prompt-too-long.json":          {400, true, "This model's maximum context length is 1024"},
+		"local/vllm-0.32.0-embeddings-error-400-too-long.json":      {400, true, "This model's maximum context length is 256"},
+		"local/vllm-0.32.0-error-400-max-tokens.json":               {400, true, "max_tokens=5000"},
+		"local/vllm-0.32.0-error-400-stream-options.json":           {400, false, "Stream options"},
+		"local/vllm-0.32.0-error-404-model.json":                    {404, false, "The model `nope`"},
+		"llamacpp-context-overflow-400.json":                        {400, true, "request (2009 tokens)"},
+		"local/llamacpp-b9222-error-400-context.json":               {400, true, "request (643 tokens)"},
+		"local/llamacpp-b9222-error-400-embeddings-context.json":    {400, true, "input (1500 tokens)"},
+		"local/llamacpp-b9222-error-400-no-messages.json":           {400, false, "'messages' is required"},
+		"local/llamacpp-b9222-error-401-key.json":                   {401, false, "Invalid API Key"},
+		"local/llamacpp-b9222-error-500-embeddings-batch-size.json": {500, true, "input (600 tokens)"},
+		"local/llamacpp-b9222-error-501-embeddings-off.json":        {501, false, "This server does not support embeddings"},
+		"local/llamacpp-b9222-error-503-loading.json":               {503, false, "Loading model"},
+		"local/ollama-0.24.0-error-404-model.json":                  {404, false, "model 'nope' not found"},
+		"local/triton-2.51.0-error-first-response.sse":              {400, false, "failed on request"},
+		"local/triton-2.51.0-error-unknown-model.json":              {400, false, "Request for unknown model"},
+		"local/triton-2.51.0-error-sampling-parameters-object.json": {500, false, "Unable to parse JSON"},
+		"local/triton-openai-2.70.0-error-unknown-model.json":       {400, false, "Unknown model: nope"},
+		"local/triton-openai-2.70.0-error-unknown-field.json":       {422, false, `{"detail":[{"type":"extra_forbidden","loc":["body","cache_prompt"]`},
 	} {
-		body, _ := os.ReadFile(testenv.Shared(t, "data/captures/local/"+name+".json"))
+		body, _ := os.ReadFile(testenv.Shared(t, "data/captures/"+name))
 		stream := llm.Stream{Client: simtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, string(body), c.status)
 		})).Client()}
 		f := stream.Do(t.Context(), llm.Request{Path: "/"}).Failure
-		if f == nil || f.Status != c.status || f.TooLong() != c.tooLong || f.Unauthorized() != (c.status == 401) || strings.HasPrefix(f.Message, "{") {
+		if f == nil || f.Status != c.status || f.TooLong() != c.tooLong || f.Unauthorized() != (c.status == 401) || !strings.HasPrefix(f.Message, c.begins) {
 			t.Errorf("%s: got %v", name, f)
 		}
+	}
+}
+
+func TestTritonRequest(t *testing.T) {
+	dialect := llm.Dialect{Model: "a/b", Triton: true, ExactLength: map[string]any{"ignore_eos": true}}
+	request := dialect.Request(llm.Chat, llm.Prompt{Text: "Hi", OutputTokens: 4, Images: [][]byte{[]byte("png")}})
+	const want = `{"exclude_input_in_output":true,"image":["cG5n"],"return_finish_reason":true,"return_num_input_tokens":true,"return_num_output_tokens":true,` +
+		`"sampling_parameters":"{\"ignore_eos\":true,\"max_tokens\":4,\"temperature\":0,\"top_p\":1}","stream":true,"text_input":"Hi"}`
+	if request.Path != "/v2/models/a%2Fb/generate_stream" || string(request.Body) != want {
+		t.Errorf("got %s %s", request.Path, request.Body)
 	}
 }
 

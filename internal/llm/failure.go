@@ -57,7 +57,8 @@ var aboutLength = regexp.MustCompile(`(?i)context|too long|too large|max_model_l
 // TooLong reports whether the server refused the request for its length.
 func (f *Failure) TooLong() bool {
 	refused := f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity || f.Class == ErrorEvent
-	return f.Status == http.StatusRequestEntityTooLarge || refused && aboutLength.MatchString(f.Message)
+	overBatch := strings.Contains(f.Message, "too large to process") // llama.cpp's embeddings, under status 500
+	return f.Status == http.StatusRequestEntityTooLarge || overBatch || refused && aboutLength.MatchString(f.Message)
 }
 
 func connectionFailure(err error) *Failure {

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"strings"
@@ -88,10 +89,45 @@ func TestCapturedStreams(t *testing.T) {
 		"local/llamacpp-b9222-chat-error-kv-full":       {class: ErrorEvent, chunks: 9},
 		"local/llamacpp-b9222-chat-error-invalid-utf8":  {class: ErrorEvent},
 		"local/llamacpp-b9222-chat-tokens-without-text": {class: NoOutput},
+
+		"local/vllm-0.32.0-chat-stream-clamped-to-context": {"", 3, Usage{1016, 8, 0}},
+		"local/llamacpp-b9222-chat-context-runs-out":       {"", 12, Usage{500, 12, 24}},
+		"local/ollama-0.24.0-chat-truncated-prompt":        {"", 4, Usage{256, 4, -1}},
+		"local/triton-openai-2.70.0-chat-stream":           {"", 3, Usage{17, 3, -1}},
+		"local/triton-openai-2.70.0-completions-stream":    {"", 2, Usage{2, 2, -1}},
+		"local/triton-2.51.0-generate-stream-counts":       {"", 3, Usage{2, 3, -1}},
+		"local/triton-2.51.0-error-midstream":              {class: ErrorEvent, chunks: 2},
+		"local/triton-2.51.0-error-first-response":         {class: ErrorEvent},
+		// These two were not asked for a finish reason, so nothing shows that they are whole.
+		"local/triton-2.51.0-generate-stream":              {class: CutStream, chunks: 4},
+		"local/triton-2.51.0-generate-stream-stream-false": {class: CutStream, chunks: 1},
 	} {
 		body, err := os.ReadFile(testenv.Shared(t, "data/captures/"+name+".sse"))
 		if got := outcomeOf(iotest.OneByteReader(strings.NewReader(string(body)))); err != nil || got != want {
 			t.Errorf("%s: got %+v, %v; want %+v", name, got, err, want)
+		}
+	}
+}
+
+func TestCapturedEmbeddings(t *testing.T) {
+	for name, c := range map[string]struct{ vectors, tokens int }{"vllm-0.32.0": {2, 8}, "llamacpp-b9222": {1, 3}} {
+		body, err := os.ReadFile(testenv.Shared(t, "data/captures/local/"+name+"-embeddings.json"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		read := func(body []byte, vectors int) (Result, *Failure) {
+			result := Result{Usage: noUsage}
+			failure := new(Stream).readVectors(bytes.NewReader(body), vectors, time.Now, &result)
+			return result, failure
+		}
+		if result, failure := read(body, c.vectors); failure != nil || result.Last.IsZero() || result.Usage != (Usage{c.tokens, -1, -1}) {
+			t.Errorf("%s: got %+v, %v", name, result, failure)
+		}
+		if _, failure := read(body, c.vectors+1); failure == nil {
+			t.Errorf("%s: a missing vector was accepted", name)
+		}
+		if _, failure := read(body[:len(body)-10], c.vectors); failure == nil {
+			t.Errorf("%s: a cut reply was accepted", name)
 		}
 	}
 }
