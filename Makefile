@@ -1,9 +1,10 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 CHARTS := theme/runtime/echarts.min.js
+REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build charts test lint demo
+.PHONY: build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
@@ -24,3 +25,7 @@ lint: charts
 
 demo: build
 	scripts/demo
+
+# These install real engines and take minutes, so CI leaves them out.
+$(REAL_ENGINES): build
+	scripts/$@
