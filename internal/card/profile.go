@@ -33,12 +33,6 @@ type Profile struct {
 	Limits       slo.SLO   `json:"-"`
 }
 
-// A Finding says why a profile stopped scaling.
-type Finding struct {
-	Code string `json:"code"`
-	Text string `json:"text"`
-}
-
 // MarshalJSON writes every key.
 func (p Profile) MarshalJSON() ([]byte, error) { return results.MarshalRow(p), nil }
 
@@ -61,7 +55,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 			p.FirstFail = new(int(capacity.FirstFail))
 		}
 	}
-	p.Notes = p.notes()
+	p.Notes, p.Findings = p.notes(), p.findings(run)
 	return p
 }
 

@@ -13,6 +13,8 @@ const (
 	enoughRequests = 299
 	// cacheSlack allows for random prompts that happen to begin alike.
 	cacheSlack = 4
+	// climbing is the rise in latency, and kvClimbing that in the KV cache's use, in each third of a window that is not steady.
+	climbing, kvClimbing = 0.1, 0.05
 )
 
 // A warning is a doubt about a level's figures.
@@ -29,10 +31,30 @@ var warnings = []warning{
 		func(l results.Level, _ slo.SLO) bool { return orZero(l.ShortOutputs) > 0 }},
 	{"packed-chunks", "the server sent several tokens a chunk, so the SLO and tok/s/user use TPOT in place of inter-token time.",
 		func(l results.Level, _ slo.SLO) bool { return slo.Packed(l.Figures) }},
-	{"cache-hits", "the server found more than the chat template in its prefix cache, so TTFT is better than a new prompt would get.",
+	{"cache-hits", "the server found more than the chat template and any shared prefix in its cache, so TTFT is better than a new prompt would get.", cacheHits},
+	{"not-steady", "latency or KV use was still climbing when the window closed, so a longer one would give worse figures.",
 		func(l results.Level, _ slo.SLO) bool {
-			return orZero(l.CachedTokensMean) > float64(orZero(l.TemplateTokens)+cacheSlack)
+			return orZero(l.LatencyClimb) >= climbing || orZero(l.KVUseClimb) >= kvClimbing
 		}},
+	{"client-bound", "the client itself ran late, so part of these delays is not the server's.",
+		func(l results.Level, _ slo.SLO) bool { return clientBound(l) }},
+	{"throttled", "a GPU was slowed by heat or a power brake in 5% or more of the readings.",
+		func(l results.Level, _ slo.SLO) bool { return orZero(l.ThrottledShare) >= 0.05 }},
+}
+
+func cacheHits(l results.Level, _ slo.SLO) bool {
+	allowed := float64(orZero(l.TemplateTokens) + l.SharedPrefix + cacheSlack)
+	if l.CachedTokensMean != nil {
+		return *l.CachedTokensMean > allowed
+	}
+	// A preempted request finds its own prompt in the cache when it resumes.
+	return orZero(l.Preemptions) == 0 && (first(l.CacheHitRate)-0.01)*meanLength(l.InputTokensMean, l.Input) > allowed
+}
+
+// clientBound compares the client's lateness with the first delay that it would add to.
+func clientBound(l results.Level) bool {
+	late := func(lag *float64, floorMS, delayMS float64) bool { return first(lag) >= max(floorMS, 0.1*delayMS) }
+	return late(l.ClientLagMS, 10, first(l.TTFT.P50, l.E2E.P50)) || late(l.SendLagP99MS, 25, first(l.TTFT.P99, l.E2E.P99))
 }
 
 func fewSamples(l results.Level, limits slo.SLO) bool {

@@ -70,6 +70,9 @@ func (p *page) profile(profile card.Profile) {
 	for _, note := range profile.Notes {
 		p.line("! " + note)
 	}
+	for _, finding := range profile.Findings {
+		p.line("> " + finding.Code + ": " + finding.Text)
+	}
 	if len(profile.Levels) > 0 {
 		p.table(profile.Table())
 	}
