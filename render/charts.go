@@ -21,55 +21,91 @@ type chart struct {
 	Options map[string]any
 }
 
-// profileCharts draws each limit's figure against users, and throughput against speed.
-func profileCharts(p card.Profile) []chart {
-	var all []chart
-	for _, limit := range p.Limits {
-		all = append(all, latencyChart(p, limit))
+// profileCharts draws, for each batch size, each limit's figure against the load, and then throughput.
+func profileCharts(p card.Profile) (all []chart) {
+	for _, levels := range p.Series() {
+		var own []chart
+		for _, limit := range p.Limits {
+			own = append(own, latencyChart(levels, limit))
+		}
+		switch {
+		case p.IsOpen():
+			own = append(own, figureChart("Achieved against offered rate", levels, "rate", "request_s"),
+				figureChart("Goodput against offered rate", levels, "rate", "goodput_s"))
+		case p.IsEmbedding():
+			own = append(own, figureChart("Throughput as users are added", levels, "users", "inputs_s"))
+		default:
+			own = append(own, figureChart("Total throughput against each user's speed", levels, "tok_s_user", "output_tok_s"))
+		}
+		for _, c := range slices.DeleteFunc(own, func(c chart) bool { return c.Options == nil }) {
+			if batch := levels[0].Batch; batch != nil {
+				c.Title += fmt.Sprint(", batch ", *batch)
+			}
+			all = append(all, c)
+		}
 	}
-	return slices.DeleteFunc(append(all, throughputChart(p)), func(c chart) bool { return c.Options == nil })
+	return all
 }
 
-func latencyChart(p card.Profile, limit slo.Limit) chart {
+func loadColumn(level card.Level) results.Column {
+	if level.Rate != nil {
+		return results.ColumnNamed[card.Level]("rate")
+	}
+	return results.ColumnNamed[card.Level]("users")
+}
+
+func figure(column results.Column, level card.Level) string {
+	return column.Label + " " + card.Text(column, &level)
+}
+
+func latencyChart(levels []card.Level, limit slo.Limit) chart {
+	load, trend := loadColumn(levels[0]), " as users are added"
+	if levels[0].Rate != nil {
+		trend = " as the rate rises"
+	}
 	var points []opts.LineData
 	var labels []string
 	low, high := limit.Millis(), limit.Millis()
-	for _, level := range p.Levels {
+	for _, level := range levels {
 		column := limit.Column(level.Figures)
 		ms := column.Number(&level.Figures)
-		if level.Users == nil || ms == nil || *ms <= 0 { // a log axis has no zero
+		if load.Number(&level) == nil || ms == nil || *ms <= 0 { // a log axis has no zero
 			continue
 		}
 		low, high = min(low, *ms), max(high, *ms)
-		points = append(points, point(level, float64(*level.Users), *ms, column.Label+" "+card.Format(column.Unit, *ms)))
+		points = append(points, point(level, *load.Number(&level), *ms, column.Label+" "+card.Format(column.Unit, *ms)))
 		if !slices.Contains(labels, column.Label) {
 			labels = append(labels, column.Label)
 		}
 	}
 	// Whole decades, with room above the SLO's line for its label.
 	y := opts.YAxis{Name: "ms", Type: "log", Min: math.Pow10(int(math.Floor(math.Log10(low)))), Max: math.Pow10(int(math.Ceil(math.Log10(high * 1.3))))}
-	return lineChart(strings.Join(labels, " or ")+" as users are added", opts.XAxis{Name: "Users", Type: "log"}, y, points,
+	return lineChart(strings.Join(labels, " or ")+trend, opts.XAxis{Name: load.Label, Type: "log"}, y, points,
 		charts.WithMarkLineNameYAxisItemOpts(opts.MarkLineNameYAxisItem{Name: "SLO " + card.Format("ms", limit.Millis()), YAxis: limit.Millis()}))
 }
 
-func throughputChart(p card.Profile) chart {
-	speed, total := results.ColumnNamed[card.Level]("tok_s_user"), results.ColumnNamed[card.Level]("output_tok_s")
+// figureChart draws one column against another.
+func figureChart(title string, levels []card.Level, across, up string) chart {
+	x, y := results.ColumnNamed[card.Level](across), results.ColumnNamed[card.Level](up)
 	var points []opts.LineData
-	for _, level := range p.Levels {
-		if level.Users != nil && level.TokSUser != nil && level.OutputTokS != nil {
-			figures := fmt.Sprintf("%s tok/s, %s each", card.Text(total, &level), card.Text(speed, &level))
-			points = append(points, point(level, *level.TokSUser, *level.OutputTokS, figures))
+	for _, level := range levels {
+		if x.Number(&level) == nil || y.Number(&level) == nil {
+			continue
 		}
+		figures := figure(y, level)
+		if across != loadColumn(level).Name {
+			figures += " · " + figure(x, level)
+		}
+		points = append(points, point(level, *x.Number(&level), *y.Number(&level), figures))
 	}
-	return lineChart("Total throughput against each user's speed",
-		opts.XAxis{Name: speed.Label, Type: "value"}, opts.YAxis{Name: total.Label, Type: "value"}, points)
+	return lineChart(title, opts.XAxis{Name: x.Label, Type: "value"}, opts.YAxis{Name: y.Label, Type: "value"}, points)
 }
 
 // point carries its tooltip as its name. Its shape gives the verdict.
 func point(level card.Level, x, y float64, figures string) opts.LineData {
 	symbols := map[string]string{slo.Pass: "circle", slo.Fail: "triangle", slo.Unknown: "emptyCircle"}
 	return opts.LineData{
-		Name:  strings.TrimSuffix(fmt.Sprintf("Users %d · %s · %s", *level.Users, figures, level.Verdict), " · "),
+		Name:  strings.TrimSuffix(fmt.Sprintf("%s · %s · %s", figure(loadColumn(level), level), figures, level.Verdict), " · "),
 		Value: []float64{x, y}, Symbol: symbols[level.Verdict],
 	}
 }

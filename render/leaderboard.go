@@ -108,13 +108,15 @@ func bestOfEachSetup(entries []entry) (best []entry) {
 func loadBoard(entries []entry) board {
 	p := entries[0].profile
 	b := board{
-		Title: p.Name, RankedBy: "cost at max users",
-		Terms:   fmt.Sprintf("%s tokens in, %s out · %s · %s · SLO: %s", p.Input, p.Output, p.Endpoint, p.StartLabel(), card.DescribeSLO(p.Limits)),
-		Columns: []results.Column{{Label: "Max users", Doc: "The highest load that passes the SLO, below the lowest that fails."}},
+		Title: p.Name, RankedBy: "cost at " + p.CapacityName(),
+		Terms:   fmt.Sprintf("%s · %s · SLO: %s", p.Workload(), p.StartLabel(), card.DescribeSLO(p.Limits)),
+		Columns: []results.Column{{Label: "M" + p.CapacityName()[1:], Doc: "The highest load that passes the SLO, below the lowest that fails."}},
 	}
-	for _, name := range []string{"output_tok_s", "tok_s_user", "tokens_per_joule", "usd_per_mtok"} {
-		b.Columns = append(b.Columns, results.ColumnNamed[card.Level](name))
+	if p.IsEmbedding() {
+		b.Columns = append(b.Columns, results.ColumnNamed[card.Level]("batch"))
 	}
+	work := p.WorkColumns()
+	b.Columns = append(b.Columns, work...)
 	var withPrice, rankableWithout int
 	for _, e := range entries {
 		if e.Run.PricePerHour != nil {
@@ -125,7 +127,7 @@ func loadBoard(entries []entry) board {
 	}
 	unpriced := withPrice == 0 || rankableWithout > 0
 	if unpriced {
-		b.RankedBy = "throughput per GPU at max users"
+		b.RankedBy = "throughput per GPU at " + p.CapacityName()
 	}
 	for _, e := range entries {
 		level := cmp.Or(e.profile.AtCapacity(), &card.Level{})
@@ -133,13 +135,13 @@ func loadBoard(entries []entry) board {
 		for _, column := range b.Columns[1:] {
 			e.Cells = append(e.Cells, card.Text(column, level))
 		}
-		switch {
+		switch throughput, cost := work[0].Number(level), work[len(work)-1].Number(level); {
 		case !e.complete:
 			e.Caveats = append(e.Caveats, "profile "+e.profile.Status)
-		case unpriced && level.OutputTokS != nil:
-			e.merit = new(*level.OutputTokS / float64(max(1, *cmp.Or(e.Run.GPUCount, new(1)))))
-		case !unpriced && level.USDPerMTok != nil:
-			e.merit = new(-*level.USDPerMTok)
+		case unpriced && throughput != nil:
+			e.merit = new(*throughput / float64(max(1, *cmp.Or(e.Run.GPUCount, new(1)))))
+		case !unpriced && cost != nil:
+			e.merit = new(-*cost)
 		}
 		b.Rows = append(b.Rows, e)
 	}

@@ -78,7 +78,12 @@ type profileSection struct {
 	Charts []chart
 }
 
-func profileAnchor(p card.Profile) string { return results.Slug(p.Name) + "-" + results.Slug(p.Start) }
+func profileAnchor(p card.Profile) string {
+	if p.IsOpen() {
+		return results.Slug(p.Name) + "-" + results.Slug(p.Arrivals)
+	}
+	return results.Slug(p.Name) + "-" + results.Slug(p.Start)
+}
 
 // publishedTables leaves out the replies, which are private.
 var publishedTables = []string{

@@ -36,7 +36,7 @@ func New(stored results.Stored, terms Terms) Card {
 	c := Card{Run: terms.apply(stored.Run)}
 	for _, note := range profileNotes(stored) {
 		levels := slices.DeleteFunc(slices.Clone(stored.Levels), func(l results.Level) bool { return !note.Covers(l) })
-		c.Profiles = append(c.Profiles, newProfile(c.Run, note, terms.limits(stored.Run, note.Name, note.SLO), levels))
+		c.Profiles = append(c.Profiles, newProfile(c.Run, note, terms.limits(stored.Run, note.Name, note.Protocol.Endpoint, note.SLO), levels))
 	}
 	for _, score := range stored.Scores {
 		c.Scores = append(c.Scores, Score{Score: score, IsPartial: score.Partial(), IsIncomplete: score.Incomplete()})
@@ -53,7 +53,7 @@ func Levels(stored results.Stored, terms Terms) []Level {
 		if at := slices.IndexFunc(run.Profiles, func(n results.ProfileNote) bool { return n.Covers(level) }); at >= 0 {
 			measuredUnder = run.Profiles[at].SLO
 		}
-		levels[i] = newLevel([]results.Level{level}, terms.limits(stored.Run, level.Profile, measuredUnder), run.PricePerHour)
+		levels[i] = newLevel([]results.Level{level}, terms.limits(stored.Run, level.Profile, level.Endpoint, measuredUnder), run.PricePerHour)
 	}
 	return levels
 }
@@ -69,12 +69,12 @@ func (t Terms) apply(run results.Run) results.Run {
 }
 
 // limits is nil, and so judges nothing, where the stored SLO cannot be read.
-func (t Terms) limits(run results.Run, profile, measuredUnder string) slo.SLO {
+func (t Terms) limits(run results.Run, profile, endpoint, measuredUnder string) slo.SLO {
 	limits, err := slo.Parse(cmp.Or(t.ProfileSLO[profile].String(), t.SLO.String(), measuredUnder, run.SLO, slo.Default().String()))
 	if err != nil {
 		return nil
 	}
-	return limits
+	return limits.For(endpoint)
 }
 
 // profileNotes adds notes for the levels of any profile that the run does not list.

@@ -100,17 +100,82 @@ func TestRepeatsAreJudgedOnTheirMedian(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for want, change := range map[string]func(*results.Level){
-		"":              func(l *results.Level) { l.Requests, l.CachedTokensMean = new(10), new(32.0) },
-		"few-samples":   func(l *results.Level) { l.Requests, l.TTFT.P99 = new(298), new(1001.0) },
-		"errors":        func(l *results.Level) { l.FailedOutside = new(1) },
-		"short-outputs": func(l *results.Level) { l.ShortOutputs = new(1) },
-		"packed-chunks": func(l *results.Level) { l.TokensPerChunk = new(1.2) },
-		"cache-hits":    func(l *results.Level) { l.CachedTokensMean = new(60.0) },
+		"":                      func(l *results.Level) { l.Requests, l.CachedTokensMean = new(10), new(32.0) },
+		"few-samples":           func(l *results.Level) { l.Requests, l.TTFT.P99 = new(298), new(1001.0) },
+		"errors":                func(l *results.Level) { l.FailedOutside = new(1) },
+		"short-outputs":         func(l *results.Level) { l.ShortOutputs = new(1) },
+		"packed-chunks":         func(l *results.Level) { l.TokensPerChunk = new(1.2) },
+		"cache-hits":            func(l *results.Level) { l.CachedTokensMean = new(60.0) },
+		"not-steady":            func(l *results.Level) { l.KVUseClimb = new(0.2) },
+		"throttled":             func(l *results.Level) { l.ThrottledShare = new(0.3) },
+		"client-bound":          func(l *results.Level) { l.ClientLagMS, l.TTFT.P50 = new(15.0), new(40.0) },
+		"cache-hits,not-steady": func(l *results.Level) { l.CacheHitRate, l.LatencyClimb = new(0.5), new(0.2) },
 	} {
 		l := level(1, 10)
 		change(&l)
 		if got := strings.Join(profile(l).Levels[0].Warnings, ","); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestWhatIsIntendedOrSlightIsNoWarning(t *testing.T) {
+	l := level(1, 900)
+	l.SharedPrefix, l.CachedTokensMean, l.ClientLagMS, l.TTFT.P50, l.SendLagP99MS = 64, new(90.0), new(15.0), new(800.0), new(30.0)
+	if got := profile(l).Levels[0].Warnings; got != nil {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestOpenLoop(t *testing.T) {
+	at := func(rate, ttft float64) results.Level {
+		l := level(0, ttft)
+		l.Users, l.Rate, l.Arrivals, l.GoodputS, l.GoodputSLO = nil, &rate, results.Poisson, &rate, slo.Default().String()
+		return l
+	}
+	stored := run(at(1.5, 10), at(4, 3000))
+	p := card.New(stored, card.Terms{}).Profiles[0]
+	if p.Capacity() != "≥ 1.5, < 4 req/s" || p.MaxUsers != nil || *p.AtCapacity().GoodputS != 1.5 {
+		t.Errorf("got %s", p.Capacity())
+	}
+	p = card.New(stored, card.Terms{SLO: slo.SLO{{Figure: "ttft_p99", Max: time.Minute}}}).Profiles[0]
+	if p.Capacity() != "≥ 4 req/s" || p.AtCapacity().GoodputS != nil {
+		t.Errorf("under another SLO, got %s and goodput %v", p.Capacity(), p.AtCapacity().GoodputS)
+	}
+}
+
+func TestEmbeddingsHaveACapacityForEachBatch(t *testing.T) {
+	at := func(users, batch int, e2e, inputs float64) results.Level {
+		return results.Level{Profile: "embed", Protocol: results.Protocol{Endpoint: results.Embeddings, Input: "10"}, Users: &users, Batch: &batch,
+			Figures: results.Figures{E2E: results.Latency{P99: &e2e}, InputsS: &inputs, InputTokS: new(10 * inputs), InputTokensMean: new(10.0 * float64(batch))}}
+	}
+	stored := run(at(1, 1, 10, 100), at(32, 1, 400, 80), at(1, 8, 16, 500), at(32, 8, 501, 510))
+	stored.Run.PricePerHour, stored.Run.KVCacheTokens = new(18.0), new(1000)
+	p := card.New(stored, card.Terms{}).Profiles[0]
+	if got := p.Headlines(); len(got) != 2 || got[0].Value != "≥ 32" || got[1].Value != "≥ 1, < 32" || p.Notes != nil || p.MemoryLimit != nil {
+		t.Errorf("got %v and %v", got, p.Notes)
+	}
+	if best := p.AtCapacity(); *best.Batch != 8 || card.Format("USD/Mtok", *best.USDPerMTokInput) != "$1.00" {
+		t.Errorf("got batch %d at $%v", *best.Batch, *best.USDPerMTokInput)
+	}
+}
+
+func TestMemoryLimitFollowsMeasuredLengths(t *testing.T) {
+	for want, change := range map[int]func(*results.Level){
+		39: func(*results.Level) {},
+		10: func(l *results.Level) { l.Input, l.Output = "N(900,50)", "50..150" },
+		9:  func(l *results.Level) { l.Images = "512x512x1" },
+		76: func(l *results.Level) {
+			l.Input, l.Output, l.SharedPrefix, l.CachedTokensMean = "900", "117", 898, new(898.0)
+		},
+	} {
+		l := level(1, 10)
+		l.InputTokensMean, l.OutputTokensMean = new(900.0), new(100.0)
+		change(&l)
+		stored := run(l)
+		stored.Run.KVCacheTokens = new(10_000)
+		if got := *card.New(stored, card.Terms{}).Profiles[0].MemoryLimit; got != want {
+			t.Errorf("got %d, want %d", got, want)
 		}
 	}
 }
@@ -139,7 +204,7 @@ func TestJSONOmitsNoKey(t *testing.T) {
 	}
 	for _, want := range []string{
 		`{"run":{"run_id":null,`, `"profiles":[{"name":"chat",`, `"max_users":1,"max_users_is_lower_bound":true,"first_fail":null,"memory_limit":null`,
-		`"findings":[]`, `"ttft_p99_ms":10,`, `"usd_per_mtok":null,"slo":"pass"`, `"warnings":[]`, `"scores":[]}`,
+		`"findings":[]`, `"ttft_p99_ms":10,`, `"usd_per_mtok":null,"usd_per_mtok_input":null,"slo":"pass"`, `"warnings":[]`, `"scores":[]}`,
 	} {
 		if !strings.Contains(string(encoded), want) {
 			t.Errorf("no %s in %s", want, encoded)

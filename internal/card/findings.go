@@ -21,8 +21,8 @@ type rule struct {
 	remedy   func(scene, engine.Advice) string
 }
 
-// rules are in the order in which they tell most: causes that the server reports, then inferred ones, then the symptom.
-var rules = []rule{
+// causes that set in at the same load are listed in this order.
+var causes = []rule{
 	{"kv-cache-full", kvCacheFull, func(_ scene, a engine.Advice) string {
 		return "Try a larger KV cache" + aside(a.KVCache) + ", a quantised one, or fewer requests at once" + aside(a.Slots) + "."
 	}},
@@ -41,9 +41,6 @@ var rules = []rule{
 	{"decode-bound", decodeBound, func(_ scene, a engine.Advice) string {
 		return "Try a lower precision or more GPUs, or keep each user's speed with fewer requests at once" + aside(a.Slots) + "."
 	}},
-	{"saturated", saturated, func(scene, engine.Advice) string {
-		return "More load only adds delay: stay below that rate, or add replicas."
-	}},
 }
 
 func aside(setting string) string {
@@ -53,7 +50,7 @@ func aside(setting string) string {
 	return " (" + setting + ")"
 }
 
-// findings quotes, for each rule, the lightest load at which it holds.
+// findings quotes the lightest load at which each rule holds. The cause that set in first leads, and the symptom comes last.
 func (p Profile) findings(run results.Run) (found []Finding) {
 	var advice engine.Advice
 	if e, err := engine.Named(run.Engine); err == nil {
@@ -65,10 +62,16 @@ func (p Profile) findings(run results.Run) (found []Finding) {
 			scenes = append(scenes, scene{level, levels[0], levels[max(0, i-1)], first(run.Slots), first(p.MemoryLimit)})
 		}
 	}
-	for _, r := range rules {
-		if i := slices.IndexFunc(scenes, func(s scene) bool { return r.evidence(s) != "" }); i >= 0 {
-			found = append(found, Finding{r.code, r.evidence(scenes[i]) + " " + r.remedy(scenes[i], advice)})
+	for _, s := range scenes {
+		for _, cause := range causes {
+			if evidence := cause.evidence(s); evidence != "" && !slices.ContainsFunc(found, func(f Finding) bool { return f.Code == cause.code }) {
+				found = append(found, Finding{cause.code, evidence + " " + cause.remedy(s, advice)})
+			}
 		}
+	}
+	// A closed loop offers no rate, so its plateau is worth a finding only where no cause is known.
+	if i := slices.IndexFunc(scenes, func(s scene) bool { return saturated(s) != "" }); i >= 0 && (p.IsOpen() || len(found) == 0) {
+		found = append(found, Finding{"saturated", saturated(scenes[i]) + " More load only adds delay: stay below that rate, or add replicas."})
 	}
 	if len(found) > 0 || len(scenes) == 0 {
 		return found

@@ -11,14 +11,15 @@ import (
 // A Level is one load of a profile, with the columns that derive from its figures.
 type Level struct {
 	results.Level
-	TokSUser       *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed."`
-	TokensPerJoule *float64 `json:"tokens_per_joule" label:"Tokens/J" unit:"tok/J" better:"higher" doc:"Output tokens over the GPUs' energy in the same window."`
-	USDPerMTok     *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load."`
-	Verdict        string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing."`
-	Limits         string   `json:"slo_limits" doc:"The limits that the level was judged by."`
-	Broken         []string `json:"broken_limits" doc:"The columns whose limits are broken, as a JSON list."`
-	Warnings       []string `json:"warnings" doc:"Codes of the doubts about the level, as a JSON list."`
-	Repeats        int      `json:"repeats" doc:"Measurements merged into the row: figures are their medians, and counts their sums."`
+	TokSUser        *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed."`
+	TokensPerJoule  *float64 `json:"tokens_per_joule" label:"Tokens/J" unit:"tok/J" better:"higher" doc:"Output tokens over the GPUs' energy in the same window."`
+	USDPerMTok      *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load."`
+	USDPerMTokInput *float64 `json:"usd_per_mtok_input" label:"$/1M input" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million tokens embedded at this load."`
+	Verdict         string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing."`
+	Limits          string   `json:"slo_limits" doc:"The limits that the level was judged by."`
+	Broken          []string `json:"broken_limits" doc:"The columns whose limits are broken, as a JSON list."`
+	Warnings        []string `json:"warnings" doc:"Codes of the doubts about the level, as a JSON list."`
+	Repeats         int      `json:"repeats" doc:"Measurements merged into the row: figures are their medians, and counts their sums."`
 
 	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
 }
@@ -35,6 +36,13 @@ func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Le
 	l.TokSUser = ratio(new(1000.0), gap, 1)
 	l.TokensPerJoule = ratio(l.OutputTokS, l.Watts, 1)
 	l.USDPerMTok = ratio(pricePerHour, l.OutputTokS, 1e6/3600)
+	if l.Endpoint == results.Embeddings {
+		l.USDPerMTokInput = ratio(pricePerHour, l.InputTokS, 1e6/3600)
+	}
+	if l.GoodputSLO != l.Limits { // only the raw rows could recount it
+		l.GoodputS = nil
+		delete(l.Spread, "goodput_s")
+	}
 	if limits != nil {
 		l.Verdict, l.Broken = limits.Judge(l.Figures)
 	}

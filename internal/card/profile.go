@@ -13,24 +13,20 @@ import (
 	"infercard/internal/summary"
 )
 
-// searchGap is the widest gap between a pass and a fail that a search leaves.
-const searchGap = 4
-
 // A Profile is one workload of a run, under one protocol.
 type Profile struct {
 	Name string `json:"name"`
 	results.Protocol
-	Status       string    `json:"status"`
-	Reason       string    `json:"reason"`
-	LimitsText   string    `json:"slo_limits"`
-	MaxUsers     *int      `json:"max_users"`
-	IsLowerBound *bool     `json:"max_users_is_lower_bound"`
-	FirstFail    *int      `json:"first_fail"`
-	MemoryLimit  *int      `json:"memory_limit"`
-	Notes        []string  `json:"notes"`
-	Findings     []Finding `json:"findings"`
-	Levels       []Level   `json:"levels"`
-	Limits       slo.SLO   `json:"-"`
+	Status     string `json:"status"`
+	Reason     string `json:"reason"`
+	LimitsText string `json:"slo_limits"`
+	Reach
+	MemoryLimit *int      `json:"memory_limit"`
+	Batches     []Reach   `json:"batches"`
+	Notes       []string  `json:"notes"`
+	Findings    []Finding `json:"findings"`
+	Levels      []Level   `json:"levels"`
+	Limits      slo.SLO   `json:"-"`
 }
 
 // MarshalJSON writes every key.
@@ -39,33 +35,15 @@ func (p Profile) MarshalJSON() ([]byte, error) { return results.MarshalRow(p), n
 func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, levels []results.Level) Profile {
 	p := Profile{
 		Name: note.Name, Protocol: note.Protocol, Status: cmp.Or(note.Status, results.Unfinished), Reason: note.Reason,
-		Limits: limits, LimitsText: limits.String(), MemoryLimit: memoryLimit(run.KVCacheTokens, note.Protocol),
+		Limits: limits, LimitsText: limits.String(),
 	}
-	var points []slo.Point
 	for _, repeats := range summary.ByLoad(levels) {
-		level := newLevel(repeats, limits, run.PricePerHour)
-		p.Levels = append(p.Levels, level)
-		if level.Users != nil {
-			points = append(points, slo.Point{Load: float64(*level.Users), Verdict: level.Verdict})
-		}
+		p.Levels = append(p.Levels, newLevel(repeats, limits, run.PricePerHour))
 	}
-	if capacity := slo.CapacityOf(points); capacity.Known {
-		p.MaxUsers, p.IsLowerBound = new(int(capacity.Max)), new(capacity.FirstFail == 0)
-		if capacity.FirstFail > 0 {
-			p.FirstFail = new(int(capacity.FirstFail))
-		}
-	}
+	p.findReach()
+	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)
 	p.Notes, p.Findings = p.notes(), p.findings(run)
 	return p
-}
-
-func memoryLimit(kvTokens *int, protocol results.Protocol) *int {
-	input, inputErr := strconv.Atoi(protocol.Input)
-	output, outputErr := strconv.Atoi(protocol.Output)
-	if kvTokens == nil || inputErr != nil || outputErr != nil || input+output <= 0 {
-		return nil
-	}
-	return new(*kvTokens / (input + output))
 }
 
 // notes are the remarks on the whole profile.
@@ -78,57 +56,62 @@ func (p Profile) notes() (notes []string) {
 	if p.Limits == nil {
 		notes = append(notes, "The run's SLO cannot be read, so no level is judged.")
 	}
-	if p.FirstFail != nil && *p.MaxUsers == 0 {
-		notes = append(notes, fmt.Sprintf("The lightest load that was judged, %s, misses the SLO.", users(*p.FirstFail)))
+	for _, series := range p.Series() {
+		if i := slices.IndexFunc(series, func(l Level) bool { return l.Verdict != slo.Unknown }); i >= 0 && series[i].Verdict == slo.Fail {
+			notes = append(notes, fmt.Sprintf("The lightest load that was judged, %s, misses the SLO.", series[i].load()))
+		}
 	}
-	if asked, err := strconv.Atoi(p.Input); err == nil {
-		differs := func(l Level) bool {
-			return l.InputTokensMean != nil && math.Abs(*l.InputTokensMean-float64(asked)) >= 0.5
-		}
-		if i := slices.IndexFunc(p.Levels, differs); i >= 0 {
-			notes = append(notes, fmt.Sprintf("Prompts were %s tokens long by the server's count, not the %s asked for.",
-				trimmed(*p.Levels[i].InputTokensMean, 1), count(asked)))
-		}
+	if note := p.lengthNote(); note != "" {
+		notes = append(notes, note)
 	}
 	return notes
 }
 
-// AtCapacity is the level of MaxUsers, or nil where none passed.
-func (p Profile) AtCapacity() *Level {
-	for i, level := range p.Levels {
-		if p.MaxUsers != nil && level.Users != nil && *level.Users == *p.MaxUsers && level.Verdict == slo.Pass {
-			return &p.Levels[i]
+// promptsAreAsAsked is false where images or a user's file set the prompts' length.
+func (p Profile) promptsAreAsAsked() bool {
+	return p.Images == "" && !strings.HasPrefix(p.PromptSource, "replay")
+}
+
+// lengthNote gives the lengths that were measured, where the protocol does not.
+func (p Profile) lengthNote() string {
+	eachInput := func(l Level) float64 { return first(l.InputTokensMean) / float64(max(1, orZero(l.Batch))) }
+	asked, err := strconv.Atoi(p.Input)
+	if _, outputErr := strconv.Atoi(p.Output); err == nil && p.promptsAreAsAsked() && (outputErr == nil || p.IsEmbedding()) {
+		if i := slices.IndexFunc(p.Levels, func(l Level) bool { return math.Abs(eachInput(l)-float64(asked)) >= 0.5 }); i >= 0 {
+			return fmt.Sprintf("Prompts were %s tokens long by the server's count, not the %s asked for.", about(eachInput(p.Levels[i])), count(asked))
 		}
+		return ""
 	}
-	return nil
-}
-
-// Capacity is max users, as exactly as the levels show it: "40", "≥ 512" or "≥ 64, < 128".
-func (p Profile) Capacity() string {
+	input, output := p.length(p.Input, false, eachInput), p.length(p.Output, false, Level.outputTokens)
 	switch {
-	case p.MaxUsers == nil:
-		return Dash
-	case p.FirstFail == nil:
-		return "≥ " + count(*p.MaxUsers)
-	case *p.FirstFail-*p.MaxUsers <= searchGap:
-		return count(*p.MaxUsers)
-	case *p.MaxUsers == 0:
-		return "< " + count(*p.FirstFail)
+	case !known(input):
+		return ""
+	case p.IsEmbedding() || !known(output):
+		return fmt.Sprintf("By the server's count, the mean input was %s.", Format("tokens", input))
 	}
-	return "≥ " + count(*p.MaxUsers) + ", < " + count(*p.FirstFail)
+	return fmt.Sprintf("By the server's count, the mean request had %s in and %s out.", Format("tokens", input), fixed(output, 0))
 }
 
-// Conditions are the words that follow Capacity in the max-users line.
-func (p Profile) Conditions() string {
-	var memory string
-	if p.MemoryLimit != nil {
-		memory = "memory limit " + count(*p.MemoryLimit)
+// Workload puts the protocol's requests into words.
+func (p Profile) Workload() string {
+	var source, input, output, prefix, images string
+	if strings.HasPrefix(p.PromptSource, "replay") {
+		source = p.PromptSource
 	}
-	return join(" · ", "within SLO ("+DescribeSLO(p.Limits)+")", memory, p.StartLabel())
+	if p.Input != "" {
+		input = p.Input + " tokens in"
+	}
+	if p.Output != "" && !p.IsEmbedding() {
+		output = p.Output + " out"
+	}
+	if p.SharedPrefix > 0 {
+		prefix = "a shared prefix of " + count(p.SharedPrefix)
+	}
+	if p.Images != "" {
+		images = "images " + p.Images
+	}
+	return join(" · ", join(", ", source, input, output, prefix, images), p.Endpoint)
 }
-
-// StartLabel names the start, on which the tail of TTFT depends.
-func (p Profile) StartLabel() string { return cmp.Or(p.Start, "unknown") + " start" }
 
 // DescribeSLO puts limits into words.
 func DescribeSLO(limits slo.SLO) string {

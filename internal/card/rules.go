@@ -24,7 +24,8 @@ func kvCacheFull(s scene) string {
 		return fmt.Sprintf("At %s %s.", s.load(), join(" and ", peak, "requests were preempted "+times+" for want of cache"))
 	case s.waits() && s.cacheHasNoRoom():
 		return fmt.Sprintf("At %s %s, and on average %s requests waited for room in it.", s.load(), peak, about(*s.WaitingMean))
-	case s.KVUseMax == nil && s.Preemptions == nil && s.inFlight() > s.memoryLimit && (s.slots > s.memoryLimit || !known(s.slots)) && s.startsLate():
+	case s.KVUseMax == nil && s.Preemptions == nil && s.inFlight() > s.memoryLimit && (s.slots > s.memoryLimit || !known(s.slots)) &&
+		(s.startsLate() || s.plateau() && s.ttft().atLeast(3, 100)):
 		return fmt.Sprintf("The KV cache holds about %s such requests, %s were in flight, and %s.", about(s.memoryLimit), about(s.inFlight()), s.says(s.ttft()))
 	}
 	return ""
@@ -59,7 +60,7 @@ func queueing(s scene) string {
 	case s.RunningMean != nil && s.WaitingMean != nil: // the engine says that none waited
 	case s.slotsFull() && s.inFlight() >= s.slots+0.5:
 		return fmt.Sprintf("At %s, %s requests were in flight for the engine's %s slots, so the rest waited.", s.load(), about(s.inFlight()), about(s.slots))
-	case s.startsLate() && s.plateau() && prefillBound(s) == "" && s.ttft().to/s.ttft().from > 2*s.gap().to/s.gap().from:
+	case s.startsLate() && s.ttft().to >= 0.4*s.e2e().to && s.plateau() && prefillBound(s) == "" && s.ttft().to/s.ttft().from > 2*s.gap().to/s.gap().from:
 		return fmt.Sprintf("Throughput levelled off at %s and %s, far more than the time between tokens, so requests waited to start, in the engine or in front of it.",
 			perSecond(s.served()), s.says(s.ttft()))
 	}
@@ -75,7 +76,7 @@ func prefillBound(s scene) string {
 	pinned := !known(s.slots) && s.waits() && first(s.RunningMean) >= 0.95*first(s.RunningMax)
 	explained := s.slotsFull() && !admitted || pinned || kvCacheFull(s) != "" || frontendBound(s) != ""
 	if s.startsLate() && reading >= 0.4 && (long || admitted && first(s.RunningMean) >= 0.75*s.inFlight()) && !explained {
-		return fmt.Sprintf("Requests waited for other prompts to be read: %s, with %s prompt tokens arriving a second.",
+		return fmt.Sprintf("Requests waited for other prompts to be read: %s, while the server read %s prompt tokens a second.",
 			s.says(s.ttft()), fixed(s.served()*s.inputTokens(), 0))
 	}
 	return ""
@@ -119,7 +120,7 @@ func (s scene) fellBehind() bool {
 	return s.served() < (1-slack)*expected && !s.failing()
 }
 
-func (s scene) failing() bool { return slices.Contains(s.Broken, slo.Errors) }
+func (l Level) failing() bool { return slices.Contains(l.Broken, slo.Errors) }
 
 // underDriven judges the heaviest level of a profile that has no other finding.
 func underDriven(s scene) string {

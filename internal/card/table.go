@@ -40,19 +40,67 @@ func columns[Row any](names ...string) []results.Column {
 
 var verdictText = map[string]string{slo.Pass: "✓ pass", slo.Fail: "✕ fail", slo.Unknown: Dash}
 
+// layout names the columns that give the load, the delays, and what the server got done.
+func (p Profile) layout() (load, delays, work []string) {
+	load = []string{"users"}
+	delays = []string{"ttft_p95_ms", "ttft_p99_ms", "itl_p50_ms", "itl_p95_ms", "itl_p99_ms", "tpot_p99_ms", "e2e_p95_ms", "e2e_p99_ms"}
+	work = []string{"output_tok_s", "tok_s_user", "tokens_per_joule", "usd_per_mtok"}
+	if p.IsOpen() {
+		load, delays = []string{"rate"}, []string{"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p99_ms", "e2e_p99_ms"}
+	}
+	if p.IsEmbedding() {
+		load, delays = append(load, "batch"), []string{"e2e_p50_ms", "e2e_p95_ms", "e2e_p99_ms"}
+		work = []string{"inputs_s", "input_tok_s", "usd_per_mtok_input"}
+	}
+	return load, delays, work
+}
+
+// WorkColumns are the profile's figures of throughput and cost. The first is throughput, and the last cost.
+func (p Profile) WorkColumns() []results.Column {
+	_, _, work := p.layout()
+	return columns[Level](work...)
+}
+
+// Telemetry is the table of what the server and its GPUs reported. It has no rows where they reported nothing.
+func (p Profile) Telemetry() (t Table) {
+	measured := func(names ...string) []results.Column {
+		return slices.DeleteFunc(columns[Level](names...), func(column results.Column) bool {
+			return !slices.ContainsFunc(p.Levels, func(l Level) bool { return column.Number(&l) != nil })
+		})
+	}
+	reported := measured("running_mean", "waiting_mean", "kv_use_max", "preemptions", "cache_hit_rate", "gpu_util_mean", "watts")
+	if len(reported) == 0 {
+		return t
+	}
+	load, _, _ := p.layout()
+	t.Columns = append(measured(append(load, "in_flight_mean")...), reported...)
+	for _, level := range p.Levels {
+		var texts []string
+		for _, column := range t.Columns {
+			texts = append(texts, Text(column, &level))
+		}
+		t.Rows = append(t.Rows, rowOf(texts...))
+	}
+	return t
+}
+
 // Table is the SLO table. A limit on a figure outside the usual columns adds its own.
 func (p Profile) Table() Table {
-	names := []string{"users", "ttft_p95_ms", "ttft_p99_ms", "itl_p50_ms", "itl_p95_ms", "itl_p99_ms", "tpot_p99_ms", "e2e_p95_ms", "e2e_p99_ms"}
+	names, delays, work := p.layout()
+	if p.IsOpen() {
+		names = append(names, "request_s", "goodput_s", "backlog")
+	} else if p.IsEmbedding() {
+		work = append([]string{"request_s"}, work...)
+	}
 	for _, column := range p.JudgedColumns() {
-		if !slices.Contains(names, column.Name) {
-			names = append(names, column.Name)
+		if !slices.Contains(delays, column.Name) {
+			delays = append(delays, column.Name)
 		}
 	}
-	t := Table{Columns: columns[Level](append(names, "output_tok_s", "tok_s_user", "tokens_per_joule", "usd_per_mtok", "slo")...)}
-	capacity := p.AtCapacity()
+	t := Table{Columns: columns[Level](slices.Concat(names, delays, work, []string{"slo"})...)}
 	for i := range p.Levels {
 		level := &p.Levels[i]
-		row := Row{AtCapacity: level == capacity}
+		row := Row{AtCapacity: slices.ContainsFunc(p.reaches(), func(r Reach) bool { return r.isAt(*level) })}
 		for _, column := range t.Columns {
 			row.Cells = append(row.Cells, level.cell(column))
 		}
@@ -109,7 +157,13 @@ func (l Level) doubts() (doubts []string) {
 
 // remarks are a level's footnotes: its warnings, its failures, and the spread of its repeats.
 func (p Profile) remarks(l Level) []string {
-	remarks, load := l.doubts(), users(orZero(l.Users))
+	remarks, load := l.doubts(), l.load()
+	if slices.Contains(l.Broken, slo.Behind) {
+		remarks = append(remarks, "The server fell behind the arrivals and its backlog kept growing, which fails any SLO.")
+	}
+	if l.Rate != nil && l.GoodputSLO != "" && l.GoodputSLO != l.Limits {
+		remarks = append(remarks, "Goodput was counted under another SLO ("+l.GoodputSLO+"), and is left out.")
+	}
 	if orZero(l.Failed)+orZero(l.FailedOutside) > 0 {
 		failures := fmt.Sprintf("%s: %s of %s requests failed", load, count(orZero(l.Failed)), count(orZero(l.Requests)))
 		if outside := orZero(l.FailedOutside); outside > 0 {
@@ -119,7 +173,7 @@ func (p Profile) remarks(l Level) []string {
 	}
 	if l.Repeats > 1 {
 		parts := []string{fmt.Sprintf("%s: median of %d repeats", load, l.Repeats)}
-		for _, column := range append(p.JudgedColumns(), columns[Level]("output_tok_s")...) {
+		for _, column := range append(p.JudgedColumns(), p.WorkColumns()[0]) {
 			if span, ok := l.Spread[column.Name]; ok {
 				parts = append(parts, fmt.Sprintf("%s %s to %s", column.Label, Format(column.Unit, span[0]), Format(column.Unit, span[1])))
 			}

@@ -14,9 +14,7 @@ func Card(w io.Writer, c card.Card) error {
 	var out page
 	out.line(c.Title())
 	out.line(c.Subtitle())
-	for _, notice := range c.Notices() {
-		out.line("! " + notice)
-	}
+	out.notes(c.Notices())
 	out.heading("Configuration")
 	for _, fact := range c.Configuration() {
 		out.line(fmt.Sprintf("  %-18s%s", fact.Label, fact.Value))
@@ -42,14 +40,8 @@ func Scores(w io.Writer, c card.Card) error {
 }
 
 func (p *page) scores(c card.Card) {
-	if accuracy := c.Accuracy(); len(accuracy.Rows) > 0 {
-		p.heading("Accuracy")
-		p.table(accuracy)
-	}
-	if subjects := c.Subjects(); len(subjects.Rows) > 0 {
-		p.heading("By subject")
-		p.table(subjects)
-	}
+	p.titled("Accuracy", c.Accuracy())
+	p.titled("By subject", c.Subjects())
 }
 
 // page gathers text. All of it passes through line, which cleans it.
@@ -62,18 +54,31 @@ func (p *page) heading(text string) {
 	p.line(text)
 }
 
-func (p *page) profile(profile card.Profile) {
-	p.heading(profile.Name)
-	if len(profile.Levels) > 0 {
-		p.line("Max concurrent users: " + profile.Capacity() + " " + profile.Conditions())
-	}
-	for _, note := range profile.Notes {
+func (p *page) notes(notes []string) {
+	for _, note := range notes {
 		p.line("! " + note)
 	}
+}
+
+// titled prints nothing for a table without rows.
+func (p *page) titled(title string, t card.Table) {
+	if len(t.Rows) > 0 {
+		p.heading(title)
+		p.table(t)
+	}
+}
+
+func (p *page) profile(profile card.Profile) {
+	p.heading(profile.Name)
+	for _, headline := range profile.Headlines() {
+		p.line(headline.Label + ": " + headline.Value + " " + profile.Conditions())
+	}
+	p.notes(profile.Notes)
 	for _, finding := range profile.Findings {
 		p.line("> " + finding.Code + ": " + finding.Text)
 	}
 	if len(profile.Levels) > 0 {
 		p.table(profile.Table())
 	}
+	p.titled("  Telemetry", profile.Telemetry())
 }

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"infercard/collect"
+	"infercard/internal/card"
+	"infercard/internal/plan"
+	"infercard/internal/results"
+	"infercard/internal/sim"
+	"infercard/internal/sim/simtest"
+	"infercard/internal/terminal"
+)
+
+func findingCodes(p card.Profile) string {
+	var codes []string
+	for _, finding := range p.Findings {
+		codes = append(codes, finding.Code)
+	}
+	return strings.Join(codes, " ")
+}
+
+func TestExamplesNameTheirFaults(t *testing.T) {
+	for example, want := range map[string]map[string]string{
+		"idle-embeddings": {"embedder one-at-a-time": "under-driven"},
+		"long-context":    {"reasoner long-2000-200": "kv-cache-full"},
+		"two-servers":     {"fronted chat-386-16": "frontend-bound saturated"},
+	} {
+		t.Run(example, func(t *testing.T) {
+			f := newFolder(t)
+			text, err := os.ReadFile(filepath.Join("..", "..", "examples", example+".toml"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			f.write(plan.DefaultPath, string(text))
+			printed, _ := f.run(exitDone, "collect")
+			for _, stored := range f.runs() {
+				for _, p := range card.New(stored, card.Terms{}).Profiles {
+					name := stored.Run.Pair + " " + p.Name
+					if got := findingCodes(p); got != want[name] && (want[name] != "" || got != "under-driven") {
+						t.Errorf("%s: got %v", name, p.Findings)
+					}
+					delete(want, name)
+					for _, finding := range p.Findings {
+						contains(t, printed, finding.Text)
+					}
+				}
+			}
+			if len(want) > 0 {
+				t.Errorf("not measured: %v", want)
+			}
+			if example == "two-servers" {
+				compared, _ := f.run(exitDone, "compare direct fronted")
+				contains(t, compared, "frontend-rate", "10 req/s")
+				compared, _ = f.run(exitDone, "compare --json direct fronted")
+				contains(t, compared, `"request_s": 0.`, `"scores": []`)
+			}
+		})
+	}
+}
+
+// TestFindingsOnTheSimulator runs in simulated time, with the server's metrics and then from the client's figures alone.
+func TestFindingsOnTheSimulator(t *testing.T) {
+	const chat, embed = `profiles = ["chat-128-32"]; `, `profiles = ["E(8)"]; batch = [1, 8]; `
+	for _, test := range []struct {
+		config            sim.Config
+		settings          string
+		want, wantOutside string
+	}{
+		{sim.Config{}, chat + "users = [1, 4, 32]", "under-driven", "under-driven"},
+		{sim.Config{}, chat + `users = [1, 32]; start = "burst"`, "under-driven", "under-driven"},
+		{sim.Config{}, chat + "rates = [1, 5, 40]", "under-driven", "under-driven"},
+		{sim.Config{}, `profiles = ["chat-16-600"]; rates = [5]; warmup = "0s"`, "", ""},
+		{sim.Config{}, embed + "users = [1, 8]", "under-driven", "under-driven"},
+		{sim.Config{Slowdown: 100 * time.Microsecond}, chat + "users = [1, 16, 64]", "", ""},
+		{sim.Config{Slowdown: 2 * time.Millisecond}, chat + "users = [1, 4, 32]", "decode-bound", "decode-bound"},
+		{sim.Config{Slots: 2}, chat + "users = [8]", "queueing", "queueing"},
+		{sim.Config{Slots: 2}, chat + "rates = [1, 12]", "queueing saturated", "queueing saturated"},
+		{sim.Config{Slots: 2}, embed + "users = [1, 8]", "queueing", "queueing"},
+		{sim.Config{KVTokens: 600}, chat + "users = [1, 4, 16]", "kv-cache-full", "kv-cache-full"},
+		{sim.Config{Prefill: 100 * time.Microsecond}, `profiles = ["rag-2000-32"]; users = [1, 4, 16]`, "prefill-bound", "prefill-bound"},
+		{sim.Config{FrontendRate: 10}, chat + "users = [1, 4, 32]", "frontend-bound", "queueing"},
+	} {
+		t.Run(fmt.Sprint(test.want, " ", test.settings), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				test.config.TTFT, test.config.ITL = 50*time.Millisecond, 10*time.Millisecond
+				stored := collectInMemory(t, test.config, test.settings)
+				if p := card.New(stored, card.Terms{}).Profiles[0]; findingCodes(p) != test.want {
+					t.Errorf("got %v", p.Findings)
+				}
+				for i := range stored.Levels {
+					l := &stored.Levels[i]
+					l.InFlightMean, l.RunningMean, l.RunningMax, l.WaitingMean, l.KVUseMax, l.Preemptions = nil, nil, nil, nil, nil, nil
+				}
+				if p := card.New(stored, card.Terms{}).Profiles[0]; findingCodes(p) != test.wantOutside {
+					t.Errorf("without telemetry, got %v", p.Findings)
+				}
+			})
+		})
+	}
+}
+
+func collectInMemory(t *testing.T, config sim.Config, settings string) results.Stored {
+	f := &folder{t: t, dir: t.TempDir()}
+	if !strings.Contains(settings, "burst") {
+		settings += `; duration = "4s"`
+	}
+	f.write(plan.DefaultPath, fmt.Sprintf("[attach.server]\nurl = %q\n%s", simtest.URL, strings.ReplaceAll(settings, "; ", "\n")))
+	p, err := plan.Read(filepath.Join(f.dir, plan.DefaultPath), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	getenv := func(name string) string { return map[string]string{"CUDA_VISIBLE_DEVICES": "-1"}[name] }
+	options := collect.Options{
+		Results: filepath.Join(f.dir, defaultResults), Cache: t.TempDir(), Getenv: getenv,
+		Progress: terminal.NewProgress(io.Discard, getenv), Dial: simtest.Serve(t, sim.New(config)).Dial,
+	}
+	if err := collect.Run(t.Context(), p.Pairs, options, func(collect.Outcome) {}); err != nil {
+		t.Fatal(err)
+	}
+	return f.runs()[0]
+}
