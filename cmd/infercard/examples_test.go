@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -31,16 +30,15 @@ func TestExamplesNameTheirFaults(t *testing.T) {
 	for example, want := range map[string]map[string]string{
 		"idle-embeddings": {"embedder one-at-a-time": "under-driven"},
 		"long-context":    {"reasoner long-2000-200": "kv-cache-full"},
-		"two-servers":     {"fronted chat-386-16": "frontend-bound saturated"},
+		"two-servers":     {"fronted replayed": "frontend-bound saturated"},
 	} {
 		t.Run(example, func(t *testing.T) {
 			f := newFolder(t)
-			text, err := os.ReadFile(filepath.Join("..", "..", "examples", example+".toml"))
+			path, err := filepath.Abs(filepath.Join("..", "..", "examples", example+".toml"))
 			if err != nil {
 				t.Fatal(err)
 			}
-			f.write(plan.DefaultPath, string(text))
-			printed, _ := f.run(exitDone, "collect")
+			printed, _ := f.run(exitDone, "collect --results "+defaultResults+" -c", path)
 			for _, stored := range f.runs() {
 				for _, p := range card.New(stored, card.Terms{}).Profiles {
 					name := stored.Run.Pair + " " + p.Name

@@ -71,7 +71,7 @@ func (p Profile) findings(run results.Run) (found []Finding) {
 	}
 	// A closed loop offers no rate, so its plateau is worth a finding only where no cause is known.
 	if i := slices.IndexFunc(scenes, func(s scene) bool { return saturated(s) != "" }); i >= 0 && (p.IsOpen() || len(found) == 0) {
-		found = append(found, Finding{"saturated", saturated(scenes[i]) + " More load only adds delay: stay below that rate, or add replicas."})
+		found = append(found, Finding{"saturated", saturated(scenes[i]) + " More load only adds delay: stay below what it completed, or add replicas."})
 	}
 	if len(found) > 0 || len(scenes) == 0 {
 		return found

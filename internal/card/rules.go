@@ -71,7 +71,7 @@ func queueing(s scene) string {
 func prefillBound(s scene) string {
 	// The share of each second that prompts would take, each read as fast as at the lightest load.
 	reading := s.served() * s.ttft().from / 1000
-	long := s.inputTokens() >= 2*s.outputTokens()
+	long := s.inputTokens() >= max(512, 2*s.outputTokens())
 	admitted := s.RunningMean != nil && s.WaitingMean != nil && !s.waits()
 	pinned := !known(s.slots) && s.waits() && first(s.RunningMean) >= 0.95*first(s.RunningMax)
 	explained := s.slotsFull() && !admitted || pinned || kvCacheFull(s) != "" || frontendBound(s) != ""
