@@ -2,15 +2,19 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"html/template"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -24,48 +28,60 @@ import (
 
 const maxMarkdownBytes = 1 << 20
 
-var imageExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
+var copiedExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf"}
 
-// writeContent publishes the content folder's pages and images, and returns
-// its index.md, which introduces the leaderboard.
-func (s *site) writeContent() (intro template.HTML, err error) {
+// A note is Markdown that joins a generated page.
+type note struct {
+	html   template.HTML
+	source string
+}
+
+// writeContent publishes the content folder's pages and images. It keeps as notes
+// index.md, and the files that are named as a model's or a hardware's page is.
+func (s *site) writeContent() error {
 	names, err := s.contentFiles()
 	if err != nil {
-		return "", err
+		return err
 	}
+	joins := slices.Concat([]string{"index.html"}, slices.Collect(maps.Values(s.index.models)), slices.Collect(maps.Values(s.index.hardware)))
 	var pages []page
 	for _, name := range names {
-		if slices.Contains(imageExtensions, strings.ToLower(path.Ext(name))) {
+		source, published := filepath.Join(s.Content, name), pagePath(name)
+		if slices.Contains(copiedExtensions, strings.ToLower(path.Ext(name))) {
 			data, err := readInside(s.Content, name)
-			if err == nil {
-				err = s.out.write(name, data)
-			}
-			if err != nil {
-				return "", err
+			if err := cmp.Or(err, s.out.write(name, data)); err != nil {
+				return err
 			}
 		}
-		if pagePath(name) == name {
+		if published == name {
 			continue
 		}
-		title, body, err := readMarkdown(filepath.Join(s.Content, name))
+		title, body, err := readMarkdown(source)
 		if err != nil {
-			return "", err
+			return err
 		}
-		if strings.EqualFold(name, "index.md") {
-			intro = body
+		lower := strings.ToLower(published)
+		if slices.Contains(joins, lower) || lower == "methodology.html" {
+			s.notes[lower] = note{body, source}
+		}
+		switch {
+		case slices.Contains(joins, lower):
 			continue
+		case strings.HasPrefix(lower, "models/") || strings.HasPrefix(lower, "hardware/"):
+			fmt.Fprintf(s.Log, "%s joins no page, so it is a page of its own. Name it as the model's or hardware's page is named.\n", source)
+		case lower == "methodology.html":
+			published = lower
+		case !strings.Contains(name, "/"):
+			s.Nav = append(s.Nav, link{title, url.PathEscape(published)})
 		}
-		pages = append(pages, page{Path: pagePath(name), Title: title, Data: body})
-		if !strings.Contains(name, "/") {
-			s.Nav = append(s.Nav, link{title, url.PathEscape(pagePath(name))})
-		}
+		pages = append(pages, page{Path: published, Title: title, Description: title + " · " + s.Title, Data: body, source: source})
 	}
 	for _, p := range pages { // only now is the navigation whole
 		if err := s.writePage("page.html", p); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return intro, nil
+	return nil
 }
 
 // contentFiles lists the folder, without hidden files, results, or the site itself.
@@ -112,6 +128,14 @@ func readMarkdown(file string) (title string, body template.HTML, err error) {
 	if err != nil {
 		return "", "", err
 	}
+	if !utf8.ValidString(typed) {
+		return "", "", badinput.Errorf("%s: is not UTF-8; save the file as UTF-8", file)
+	}
+	title, body, err = convertMarkdown(typed)
+	return cmp.Or(title, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))), body, err
+}
+
+func convertMarkdown(typed string) (title string, body template.HTML, err error) {
 	source := []byte(strings.ReplaceAll(typed, "\r\n", "\n"))
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
 	document := markdown.Parser().Parse(text.NewReader(source))
@@ -128,9 +152,6 @@ func readMarkdown(file string) (title string, body template.HTML, err error) {
 			}
 		}
 	})
-	if title == "" {
-		title = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-	}
 	var html bytes.Buffer
 	err = markdown.Renderer().Render(&html, source, document)
 	return title, template.HTML(html.String()), err // safe: goldmark drops raw HTML and script links

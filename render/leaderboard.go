@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"html/template"
 	"slices"
@@ -9,188 +10,167 @@ import (
 
 	"infercard/internal/card"
 	"infercard/internal/results"
+	"infercard/render/internal/board"
 )
 
-// leaderboard is the data of leaderboard.html.
-type leaderboard struct {
-	Intro  template.HTML
-	Boards []board
-	Runs   []run
+// A placedBoard is a board with its address. The first is also the site's front page.
+type placedBoard struct {
+	board.Board
+	Label, Path, CSV string
 }
 
-// A board ranks setups under one protocol. Simulated runs have boards of their own.
-type board struct {
-	Title, Terms, RankedBy string
-	Simulated              bool
-	Columns                []results.Column
-	Rows                   []entry
-}
-
-// An entry is one setup's result on a board.
-type entry struct {
-	run
-	Anchor string
-	Rank   int // 0 for none
-	Cells  []string
-	// Caveats say why the result is not ranked, or why to doubt it.
-	Caveats []string
-
-	profile  card.Profile
-	score    card.Score
-	complete bool
-	merit    *float64 // higher is better
-}
-
-func newLeaderboard(runs []run, intro template.HTML) leaderboard {
-	type boardKey struct {
-		protocol  results.Protocol
-		task      results.TaskProtocol
-		terms     string
-		simulated bool
-	}
-	var loads, tasks grouping[boardKey]
-	for _, r := range runs {
-		simulated := r.Run.Source == results.Simulated
-		for _, p := range r.Profiles {
-			if len(p.Levels) > 0 {
-				loads.add(boardKey{protocol: p.Protocol, terms: p.LimitsText, simulated: simulated},
-					entry{run: r, Anchor: profileAnchor(p), profile: p, complete: p.Status == results.Complete})
-			}
+// placeBoards names a board by its profile and a digest of its workload, so that its address never moves.
+func placeBoards(boards []board.Board) (placed []placedBoard) {
+	for _, b := range boards {
+		stem := "boards/" + results.Slug(b.Name) + "-" + results.Checksum(results.MarshalRow(b.Workload))[:6]
+		label := b.Name
+		if b.Batch > 0 {
+			label += fmt.Sprint(" × ", b.Batch)
 		}
-		for _, s := range r.Scores {
-			if s.Headline && s.Subject == "" {
-				tasks.add(boardKey{task: s.TaskProtocol, terms: s.Task + " " + s.Metric, simulated: simulated},
-					entry{run: r, Anchor: "accuracy", score: s, complete: !s.IsPartial && !s.IsIncomplete})
-			}
+		if isOpenLoop(b.Protocol) {
+			label += " · " + b.Arrivals
+		} else if b.Start != results.Steady && b.Start != "" {
+			label += " · " + b.Start
 		}
+		if b.Simulated {
+			label += " · simulated"
+		}
+		if slices.ContainsFunc(placed, func(other placedBoard) bool { return other.Label == label }) {
+			label += " · " + shape(b.Protocol, 0)
+		}
+		placed = append(placed, placedBoard{b, label, stem + ".html", stem + ".csv"})
 	}
-	l := leaderboard{Intro: intro, Runs: runs}
-	for _, entries := range loads.groups {
-		l.Boards = append(l.Boards, loadBoard(bestOfEachSetup(entries)))
-	}
-	for _, entries := range tasks.groups {
-		l.Boards = append(l.Boards, taskBoard(bestOfEachSetup(entries)))
-	}
-	slices.SortStableFunc(l.Boards, func(a, b board) int { return falseFirst(a.Simulated, b.Simulated) })
-	return l
+	return placed
 }
 
-// grouping keeps its groups in the order in which they first appear.
-type grouping[Key comparable] struct {
-	at     map[Key]int
-	groups [][]entry
+// boardPage is the data of leaderboard.html.
+type boardPage struct {
+	placedBoard
+	Shape, SLO, RankedBy string
+	Priced               bool
+	Tabs, Tasks          []link
+	Filters              []filter
+	Limits, Prices       []field
+	Columns              []column
+	Rows                 []setupRow
+	Script               boardScript
+	Intro                template.HTML
 }
 
-func (g *grouping[Key]) add(key Key, e entry) {
-	if g.at == nil {
-		g.at = map[Key]int{}
-	}
-	if _, ok := g.at[key]; !ok {
-		g.at[key], g.groups = len(g.groups), append(g.groups, nil)
-	}
-	g.groups[g.at[key]] = append(g.groups[g.at[key]], e)
+type filter struct {
+	Name, Label string
+	Values      []string
 }
 
-// bestOfEachSetup prefers complete to unfinished, then measured to imported, then the first, which is the newest.
-func bestOfEachSetup(entries []entry) (best []entry) {
-	var setups grouping[string]
-	for _, e := range entries {
-		setups.add(e.Run.Key(), e)
-	}
-	for _, history := range setups.groups {
-		best = append(best, slices.MinFunc(history, func(a, b entry) int {
-			return cmp.Or(falseFirst(!a.complete, !b.complete), falseFirst(a.Run.Source == results.Imported, b.Run.Source == results.Imported))
-		}))
-	}
-	return best
+type field struct{ Name, Label, Value string }
+
+// A column's name is the one that board.js knows it by.
+type column struct{ Name, Label, Unit, Doc, Class string }
+
+// IsTask marks the column whose heading follows the chosen task.
+func (boardPage) IsTask(c column) bool { return c.Name == "accuracy" }
+
+// boardScript is what board.js reads.
+type boardScript struct {
+	Rows     []scriptRow       `json:"rows"`
+	Rates    bool              `json:"rates"`
+	Tokens   string            `json:"tokens"`
+	RankedBy map[string]string `json:"rankedBy"`
 }
 
-func loadBoard(entries []entry) board {
-	p := entries[0].profile
-	b := board{
-		Title: p.Name, RankedBy: "cost at " + p.CapacityName(),
-		Terms:   fmt.Sprintf("%s · %s · SLO: %s", p.Workload(), p.StartLabel(), card.DescribeSLO(p.Limits)),
-		Columns: []results.Column{{Label: "M" + p.CapacityName()[1:], Doc: "The highest load that passes the SLO, below the lowest that fails."}},
-	}
-	if p.IsEmbedding() {
-		b.Columns = append(b.Columns, results.ColumnNamed[card.Level]("batch"))
-	}
-	work := p.WorkColumns()
-	b.Columns = append(b.Columns, work...)
-	var withPrice, rankableWithout int
-	for _, e := range entries {
-		if e.Run.PricePerHour != nil {
-			withPrice++
-		} else if e.complete && e.profile.AtCapacity() != nil {
-			rankableWithout++
-		}
-	}
-	unpriced := withPrice == 0 || rankableWithout > 0
-	if unpriced {
-		b.RankedBy = "throughput per GPU at " + p.CapacityName()
-	}
-	for _, e := range entries {
-		level := cmp.Or(e.profile.AtCapacity(), &card.Level{})
-		e.Cells, e.Caveats = []string{e.profile.Capacity()}, slices.Clone(level.Warnings)
-		for _, column := range b.Columns[1:] {
-			e.Cells = append(e.Cells, card.Text(column, level))
-		}
-		switch throughput, cost := work[0].Number(level), work[len(work)-1].Number(level); {
-		case !e.complete:
-			e.Caveats = append(e.Caveats, "profile "+e.profile.Status)
-		case unpriced && throughput != nil:
-			e.merit = new(*throughput / float64(max(1, *cmp.Or(e.Run.GPUCount, new(1)))))
-		case !unpriced && cost != nil:
-			e.merit = new(-*cost)
-		}
-		b.Rows = append(b.Rows, e)
-	}
-	return b.ranked()
+type scriptRow struct {
+	board.Entry
+	Title     string            `json:"title"`
+	Href      string            `json:"href"`
+	Colour    int               `json:"colour"`
+	Facets    map[string]string `json:"facets"`
+	PriceNote string            `json:"priceNote"`
+	Scores    map[string]cited  `json:"scores"`
 }
 
-func taskBoard(entries []entry) board {
-	s := entries[0].score
-	b := board{
-		Title: s.Label(), RankedBy: "score", Columns: entries[0].Accuracy().Columns[2:],
-		Terms: strings.TrimSuffix(fmt.Sprintf("%s · %d-shot · %s", s.Metric, s.Shots, s.Dataset), " · "),
+func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
+	const description = "Measured capacity, cost and accuracy of language models on given hardware."
+	if len(boards) == 0 {
+		return s.writePage("empty.html", page{Path: "index.html", Description: description, Data: s.notes["index.html"].html})
 	}
-	for _, e := range entries {
-		e.Cells = []string{card.Text(b.Columns[0], &e.score), card.Text(b.Columns[1], &e.score), e.score.Coverage()}
-		if e.complete {
-			e.merit = e.score.Score.Score
-		}
-		b.Rows = append(b.Rows, e)
+	var tabs []link
+	for _, b := range boards {
+		tabs = append(tabs, link{b.Label, b.Path})
 	}
-	return b.ranked()
-}
-
-// ranked sorts the rows by merit. Equal merits share a rank, and rows without one come last.
-func (b board) ranked() board {
-	b.Simulated = b.Rows[0].Run.Source == results.Simulated
-	slices.SortStableFunc(b.Rows, func(x, y entry) int {
-		if x.merit == nil || y.merit == nil {
-			return falseFirst(x.merit == nil, y.merit == nil)
+	return inParallel(len(boards), func(i int) error {
+		view := s.newBoardPage(boards[i], tasks)
+		view.Tabs = tabs
+		p := page{
+			Path: view.Path, Title: view.Label, Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(view.Rows), view.RankedBy, view.Shape),
+			HasCharts: true, Scripts: []string{"format", "view", "judge", "pareto", "board"}, Data: view,
 		}
-		return cmp.Compare(*y.merit, *x.merit)
+		err := errors.Join(s.writePage("leaderboard.html", p), s.out.write(view.CSV, view.csv()))
+		if i > 0 || err != nil {
+			return err
+		}
+		view.Intro = s.notes["index.html"].html
+		p.Path, p.Title, p.Description, p.Data = "index.html", "", description, view
+		return s.writePage("leaderboard.html", p)
 	})
-	for i, row := range b.Rows {
-		switch {
-		case row.merit == nil:
-		case i > 0 && *row.merit == *b.Rows[i-1].merit:
-			b.Rows[i].Rank = b.Rows[i-1].Rank
-		default:
-			b.Rows[i].Rank = i + 1
-		}
-	}
-	return b
 }
 
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
+func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
+	tokens := map[bool]string{false: "output", true: "input"}[b.Endpoint == results.Embeddings]
+	p := boardPage{placedBoard: b, Shape: shape(b.Protocol, b.Batch), SLO: card.DescribeSLO(b.Board.Limits), Script: boardScript{
+		Rates: isOpenLoop(b.Protocol), Tokens: tokens,
+		RankedBy: map[string]string{board.ByCost: "cost", board.ByPerGPU: "throughput per GPU", board.ByTokS: "throughput"},
+	}}
+	p.RankedBy = p.Script.RankedBy[b.By]
+	for _, row := range b.Board.Rows {
+		p.Script.Rows = append(p.Script.Rows, s.newScriptRow(row))
+		p.Priced = p.Priced || row.Entry.Price > 0
 	}
-	return 1
+	for _, task := range tasks {
+		offered := false
+		for i, row := range b.Board.Rows {
+			if score, ok := cite(task, row.Run); ok {
+				p.Script.Rows[i].Scores[taskID(task)], offered = score, true
+			}
+		}
+		if offered {
+			p.Tasks = append(p.Tasks, link{task.Label(), taskID(task)})
+		}
+	}
+	p.addControls()
+	p.addColumns(tokens)
+	for i, row := range b.Board.Rows {
+		shown := s.rowFor(row.Run, row.Result.Anchor)
+		if shown.Rank = rank(row.Standing.Rank, row.Standing.Tied); !row.Complete {
+			shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
+		}
+		if row.Older > 0 {
+			shown.Detail += fmt.Sprintf(" · %d older", row.Older)
+		}
+		cells := p.cells(row.Standing, p.Script.Rows[i])
+		for _, c := range p.Columns {
+			shown.Cells = append(shown.Cells, cell{cells[c.Name].Text, cells[c.Name].Note, c.Class})
+		}
+		p.Rows = append(p.Rows, shown)
+	}
+	return p
 }
+
+func (s *site) newScriptRow(row board.Row) scriptRow {
+	run, shown := row.Run.Run, s.rowFor(row.Run, row.Result.Anchor)
+	var spot string
+	if run.Spot != nil && run.PricePerHour != nil {
+		spot = map[bool]string{true: "spot", false: "on demand"}[*run.Spot]
+	}
+	script := scriptRow{
+		Entry: row.Entry, Title: shown.Title, Href: shown.Href, Colour: shown.Colour, Scores: map[string]cited{},
+		Facets: map[string]string{
+			"model": modelName(run), "hardware": hardwareName(run), "gpus": figure(row.GPUs),
+			"precision": cmp.Or(strings.ToUpper(run.Precision), card.Dash), "engine": cmp.Or(card.Card{Run: results.Run{Setup: run.Setup}}.Engine(), card.Dash),
+		},
+	}
+	if run.PricePerHour != nil {
+		script.PriceNote = joined(", ", spot, cmp.Or(run.PriceDate, "undated"))
+	}
+	return script
+}
+

@@ -1,127 +1,98 @@
 package render
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/results"
+	"infercard/render/internal/board"
 )
 
-// run is a published run.
-type run struct {
-	card.Card
-	dir    string
-	levels []card.Level
-}
+// runsAtOnce bounds memory: only so many runs' levels are held at a time.
+const runsAtOnce = 50
 
-// Path is where the run's card is.
-func (r run) Path() string { return "runs/" + r.Run.RunID + "/index.html" }
+func runFolder(run results.Run) string { return "runs/" + run.RunID + "/" }
+func cardPath(run results.Run) string  { return runFolder(run) + "index.html" }
 
-var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
-
-// readRuns returns the runs to publish, newest first, or every reason why not.
-func (s *site) readRuns() (runs []run, err error) {
-	dirs, err := results.Dirs(s.Results)
-	mistakes, dirOf := []error{err}, map[string]string{}
-	for _, dir := range dirs {
-		stored, err := results.Read(dir)
-		id := stored.Run.RunID
-		switch other := dirOf[strings.ToLower(id)]; {
-		case id != "" && s.hides(stored.Run):
-		case err != nil:
-			mistakes = append(mistakes, err)
-		case !safeID.MatchString(id):
-			mistakes = append(mistakes, badinput.Errorf("%s: the run_id %q cannot name a folder; use letters, digits, '.', '_' and '-', or move the run away",
-				filepath.Join(dir, results.RunFile), id))
-		case other != "":
-			mistakes = append(mistakes, badinput.Errorf("%s and %s both hold the run %s; move one away", other, dir, id))
-		default:
-			dirOf[strings.ToLower(id)] = dir
+// writeRuns writes each run's folder, adds it to the tables, and returns what the boards need.
+func (s *site) writeRuns(data *tables) (runs []*board.Run, err error) {
+	var mistakes []error
+	for batch := range slices.Chunk(s.index.runs, runsAtOnce) {
+		rows, digests := make([]runRows, len(batch)), make([]*board.Run, len(batch))
+		err := inParallel(len(batch), func(i int) error {
+			stored, err := results.ReadRest(batch[i].Dir, batch[i].Run)
+			if err != nil {
+				return err
+			}
 			var terms card.Terms
 			if s.Terms != nil {
 				terms = s.Terms(stored.Run)
 			}
-			runs = append(runs, run{card.New(stored, terms), dir, card.Levels(stored, terms)})
+			c := card.New(stored, terms)
+			files, err := s.writeFiles(c, stored.Dir)
+			if err != nil {
+				return err
+			}
+			rows[i], digests[i] = rowsOf(c, card.Levels(stored, terms), files), board.Digest(c, profileAnchor)
+			return errors.Join(s.writeCard(c, files), s.writeCompared(c))
+		})
+		if err == nil {
+			err = data.add(rows)
 		}
+		runs, mistakes = append(runs, digests...), append(mistakes, err)
 	}
-	slices.SortFunc(runs, func(a, b run) int {
-		return cmp.Or(cmp.Compare(b.Run.StartedAt, a.Run.StartedAt), cmp.Compare(b.Run.RunID, a.Run.RunID))
-	})
 	return runs, errors.Join(mistakes...)
 }
 
-func (s *site) hides(r results.Run) bool {
-	return r.Publish != nil && !*r.Publish || s.Hidden != nil && s.Hidden(r)
+// A file is a download, as the manifest lists it.
+type file struct {
+	// URL is from the site's top, unless the file is hosted elsewhere.
+	URL    string `json:"url"`
+	Bytes  *int   `json:"bytes"`
+	SHA256 string `json:"sha256"`
+	Name   string `json:"-"`
+	// Href is the link from the run's own card.
+	Href string `json:"-"`
 }
 
-// cardPage is the data of card.html.
-type cardPage struct {
-	card.Card
-	Sections  []profileSection
-	Downloads []string
+// Replies are left out, since they are private.
+var (
+	smallTables = []string{results.RunFile, results.LevelsFile, results.ScoresFile}
+	rawTables   = []string{results.RequestsFile, results.GapsFile, results.TelemetryFile, results.SamplesFile}
+)
+
+func (s *site) writeDownload(folder, name string, data []byte) (file, error) {
+	return file{URL: folder + name, Bytes: new(len(data)), SHA256: results.Checksum(data), Name: name, Href: name}, s.out.write(folder+name, data)
 }
 
-type profileSection struct {
-	card.Profile
-	Anchor string
-	Charts []chart
-}
-
-func profileAnchor(p card.Profile) string {
-	if p.IsOpen() {
-		return results.Slug(p.Name) + "-" + results.Slug(p.Arrivals)
-	}
-	return results.Slug(p.Name) + "-" + results.Slug(p.Start)
-}
-
-// publishedTables leaves out the replies, which are private.
-var publishedTables = []string{
-	results.RunFile, results.LevelsFile, results.RequestsFile, results.GapsFile,
-	results.TelemetryFile, results.ScoresFile, results.SamplesFile,
-}
-
-func (s *site) writeRun(r run) error {
-	folder, view := path.Dir(r.Path())+"/", cardPage{Card: r.Card, Downloads: []string{"card.json"}}
-	encoded, err := json.Marshal(r.Card)
-	if err == nil {
-		err = s.out.write(folder+"card.json", append(encoded, '\n'))
-	}
+func (s *site) writeFiles(c card.Card, dir string) ([]file, error) {
+	encoded, err := c.MarshalJSON()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, name := range publishedTables {
-		data, err := readInside(r.dir, name)
-		if errors.Is(err, fs.ErrNotExist) {
+	written, err := s.writeDownload(runFolder(c.Run), "card.json", append(encoded, '\n'))
+	files, mistakes := []file{written}, []error{err}
+	for _, name := range slices.Concat(smallTables, rawTables) {
+		if s.RawURL != "" && slices.Contains(rawTables, name) {
+			if checksum, listed := c.Run.Checksums[name]; listed {
+				address := s.RawURL + c.Run.RunID + "/" + name
+				files = append(files, file{URL: address, SHA256: checksum, Name: name, Href: address})
+			}
 			continue
 		}
-		if err == nil {
-			err = s.out.write(folder+name, data)
+		data, err := readInside(dir, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err == nil {
+			written, err = s.writeDownload(runFolder(c.Run), name, data)
 		}
-		if err != nil {
-			return err
-		}
-		view.Downloads = append(view.Downloads, name)
+		files, mistakes = append(files, written), append(mistakes, err)
 	}
-	hasCharts := false
-	for _, profile := range r.Profiles {
-		section := profileSection{profile, profileAnchor(profile), profileCharts(profile)}
-		view.Sections, hasCharts = append(view.Sections, section), hasCharts || len(section.Charts) > 0
-	}
-	return s.writePage("card.html", page{
-		Path: r.Path(), Title: r.Title() + " · " + r.Subtitle(), HasCharts: hasCharts, Data: view,
-		Description: fmt.Sprintf("Capacity, latency, cost and accuracy of %s (%s).", r.Title(), r.Subtitle()),
-	})
+	return files, errors.Join(mistakes...)
 }
 
 // readInside follows no link out of the folder, since what it reads is published.

@@ -9,20 +9,26 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
+	"net/url"
 	"path"
 	"strings"
 
 	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/results"
+	"infercard/render/internal/board"
 	"infercard/theme"
 )
 
 // Options says what to render, and where. Only Out must exist or be creatable.
 type Options struct {
 	Content, Results, Out, Theme string
-	// URL is the site's public address, for canonical links.
+	// URL is the site's public address, for the sitemap and link previews.
 	Title, URL string
+	// RawURL, if set, is where run folders are hosted. Their large files are linked, and not copied.
+	RawURL string
+	// License is the data's.
+	License string
 	// Terms, if set, overrides the SLO and price of a run.
 	Terms func(results.Run) card.Terms
 	// Hidden, if set, keeps further runs off the site.
@@ -33,11 +39,19 @@ type Options struct {
 // site is one build.
 type site struct {
 	Options
+	Nav     []link
+	Runtime script
+
 	out       *output
 	templates *template.Template
-	Nav       []link
-	Runtime   script
+	index     index
+	// notes holds the Markdown that joins a generated page, by that page's path.
+	notes map[string]note
+	pages pageList
 }
+
+// HasRuns reports whether any run is published.
+func (s *site) HasRuns() bool { return len(s.index.runs) > 0 }
 
 type link struct{ Text, Path string }
 
@@ -49,7 +63,11 @@ type page struct {
 	Site                     *site
 	Path, Title, Description string
 	HasCharts                bool
-	Data                     any
+	// Scripts names the theme's scripts that the page runs, in order.
+	Scripts []string
+	Data    any
+	// source is the user's file that the page comes from, for messages.
+	source string
 }
 
 // Root leads from the page to the top of the site.
@@ -60,61 +78,69 @@ func (p page) Canonical() string {
 	if p.Site.URL == "" {
 		return ""
 	}
-	return strings.TrimSuffix(p.Site.URL, "/") + "/" + p.Path
+	return p.Site.address(p.Path)
+}
+
+// address is absolute where the site has a URL, and else from the site's top.
+func (s *site) address(name string) string { return s.URL + (&url.URL{Path: name}).EscapedPath() }
+
+func asFolder(address string) string {
+	if address == "" {
+		return ""
+	}
+	return strings.TrimSuffix(address, "/") + "/"
 }
 
 // Site writes the site. The same input gives the same bytes, and bad input leaves the old site whole.
 func Site(options Options) (err error) {
-	s := &site{Options: options}
-	s.Title = cmp.Or(s.Title, "LLM inference leaderboard")
+	s := &site{Options: options, notes: map[string]note{}}
+	s.Title, s.URL, s.RawURL = cmp.Or(s.Title, "LLM inference leaderboard"), asFolder(s.URL), asFolder(s.RawURL)
 	if s.Log == nil {
 		s.Log = io.Discard
 	}
-	runs, err := s.readRuns()
-	if err != nil {
-		return err
+	s.Nav = []link{
+		{"Leaderboard", "index.html"}, {"Accuracy", "accuracy.html"}, {"Compare", "compare.html"}, {"Models", "models/index.html"},
+		{"Hardware", "hardware/index.html"}, {"Data", "data/index.html"}, {"Methodology", "methodology.html"},
 	}
-	if err := s.parseTemplates(); err != nil {
+	if err := errors.Join(s.readIndex(), s.parseTemplates()); err != nil {
 		return err
 	}
 	if s.out, err = openOutput(s.Out); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.out.close()) }()
-	if err := s.build(runs); err != nil {
+	if err := s.build(); err != nil {
 		return err
 	}
+	if err := s.pages.checkLinks(s.out); err != nil {
+		return err
+	}
+	s.warnOfSize()
 	return s.out.publish()
 }
 
-func (s *site) build(runs []run) error {
-	if err := s.writeAssets(); err != nil {
+func (s *site) build() error {
+	// The assets and the content come first, as every page depends on them.
+	if err := cmp.Or(s.writeAssets(), s.writeContent()); err != nil {
 		return err
 	}
-	intro, err := s.writeContent()
+	data := newTables()
+	runs, err := s.writeRuns(data)
 	if err != nil {
 		return err
 	}
-	for _, r := range runs {
-		if err := s.writeRun(r); err != nil {
-			return err
-		}
-	}
-	if err := s.writeData(runs); err != nil {
-		return err
-	}
-	return s.writePage("leaderboard.html", page{
-		Path: "index.html", Description: "Measured capacity, cost and accuracy of language models on given hardware.",
-		Data: newLeaderboard(runs, intro),
-	})
+	boards, tasks := placeBoards(board.Boards(runs)), board.Tasks(runs)
+	return cmp.Or(
+		s.writeBoards(boards, tasks), s.writeAccuracy(tasks), s.writeTopics(runs, boards, tasks), s.writeCompare(runs),
+		s.writeData(data), s.writeMethodology(), s.writeForHosts())
 }
 
 func (s *site) parseTemplates() error {
 	s.templates = template.New("")
-	for _, name := range []string{"layout.html", "table.html", "leaderboard.html", "card.html", "page.html"} {
-		text, err := theme.Folder(s.Theme).Read("templates/" + name)
+	for _, name := range theme.Templates() {
+		text, err := theme.Folder(s.Theme).Read(name)
 		if err == nil {
-			_, err = s.templates.New(name).Parse(string(text))
+			_, err = s.templates.New(path.Base(name)).Parse(string(text))
 		}
 		if err != nil {
 			return s.themeError(err)
@@ -127,18 +153,27 @@ func (s *site) themeError(err error) error {
 	return badinput.Errorf("%s: %w; mend the file, or remove it to use the built-in one", cmp.Or(s.Theme, "theme"), err)
 }
 
-func (s *site) writePage(templateName string, p page) error {
+func (s *site) execute(templateName string, p page) ([]byte, error) {
 	p.Site = s
 	var html bytes.Buffer
 	if err := s.templates.ExecuteTemplate(&html, templateName, p); err != nil {
-		return s.themeError(err)
+		return nil, s.themeError(err)
 	}
-	return s.out.write(p.Path, html.Bytes())
+	return html.Bytes(), nil
+}
+
+func (s *site) writePage(templateName string, p page) error {
+	html, err := s.execute(templateName, p)
+	if err != nil {
+		return err
+	}
+	s.pages.add(p.Path, cmp.Or(p.source, s.notes[p.Path].source, "the theme's "+templateName), html)
+	return s.out.write(p.Path, html)
 }
 
 func (s *site) writeAssets() error {
 	s.Runtime = script{Src: "static/" + path.Base(theme.Runtime)}
-	for _, name := range append(theme.Static(), theme.Runtime) {
+	for _, name := range append(theme.Folder(s.Theme).Static(), theme.Runtime) {
 		data, err := theme.Folder(s.Theme).Read(name)
 		if name == theme.Runtime && errors.Is(err, fs.ErrNotExist) {
 			s.Runtime = script{theme.RuntimeURL, theme.RuntimeIntegrity}

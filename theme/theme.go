@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // The chart runtime: its place in a theme, and a public copy of the version that package.json pins.
@@ -32,8 +33,19 @@ func (f Folder) Read(name string) ([]byte, error) {
 	return builtIn.ReadFile(name)
 }
 
-// Static lists the files that every site gets as they are.
-func Static() []string {
+// Static lists the files that a site gets as they are: the built-in ones, and any that the folder adds.
+func (f Folder) Static() []string {
 	names, _ := fs.Glob(builtIn, "static/*") // fails only on a bad pattern
+	if f != "" {
+		own, _ := fs.Glob(os.DirFS(string(f)), "static/[^.]*.*")
+		names = append(names, own...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Templates lists the pages' templates.
+func Templates() []string {
+	names, _ := fs.Glob(builtIn, "templates/*") // fails only on a bad pattern
 	return names
 }

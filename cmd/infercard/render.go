@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,20 +9,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"infercard/internal/badinput"
+	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/render"
 )
 
 type siteFlags struct {
 	project
-	content, theme, out string
+	content, theme, out, url, rawURL string
 }
 
 func (f *siteFlags) addFlags(command *cobra.Command) {
 	f.project.addFlags(command)
 	command.Flags().StringVar(&f.content, "content", "content", "the `DIR` of Markdown pages")
 	command.Flags().StringVar(&f.theme, "theme", "theme", "the `DIR` of files that replace the built-in theme's")
-	command.Flags().StringVar(&f.out, "out", "public", "the `DIR` to write the site to")
+	command.Flags().StringVar(&f.url, "url", "", "the site's public `URL`, in place of the plan's site.url")
+	command.Flags().StringVar(&f.rawURL, "raw-url", "", "the `URL` under which run folders are hosted, in place of the plan's site.raw_url")
 }
 
 func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, error) {
@@ -32,12 +35,18 @@ func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, e
 			return render.Options{}, badinput.Errorf("--%s: no folder %s; check the path", name, flag.Value)
 		}
 	}
+	for name, address := range map[string]string{"--url": f.url, "--raw-url": f.rawURL} {
+		if err := plan.CheckSiteURL(address); address != "" && err != nil {
+			return render.Options{}, badinput.Errorf("%s: %w", name, err)
+		}
+	}
 	p, err := f.optionalPlan()
 	if err != nil {
 		return render.Options{}, err
 	}
 	return render.Options{
-		Content: f.content, Results: f.resultsDir(p), Theme: f.theme, Out: f.out, Title: p.Site.Title, URL: p.Site.URL,
+		Content: f.content, Results: f.resultsDir(p), Theme: f.theme, Out: f.out, Title: p.Site.Title, License: p.Site.License,
+		URL: cmp.Or(f.url, p.Site.URL), RawURL: cmp.Or(f.rawURL, p.Site.RawURL),
 		Terms: termsOf(p), Hidden: func(run results.Run) bool { return p.TermsFor(run).Hidden }, Log: a.stderr,
 	}, nil
 }
@@ -62,5 +71,6 @@ func (a app) renderCommand() *cobra.Command {
 		},
 	}
 	f.addFlags(command)
+	command.Flags().StringVar(&f.out, "out", "public", "the `DIR` to write the site to")
 	return command
 }

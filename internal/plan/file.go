@@ -198,16 +198,24 @@ func (s *source) readSite(value any) (site Site) {
 	}
 	entries, err := tableOf(text)(value)
 	s.add(s.path+": site", err)
-	fields := map[string]*string{"title": &site.Title, "url": &site.URL}
+	fields := map[string]*string{"title": &site.Title, "url": &site.URL, "raw_url": &site.RawURL, "license": &site.License}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if field, ok := fields[name]; ok {
 			*field = entries[name]
 		} else {
 			s.addf(s.path+": site."+name, "unknown key; %s", badinput.Suggest(name, slices.Collect(maps.Keys(fields))))
 		}
-		if u, err := url.Parse(entries[name]); strings.HasSuffix(name, "url") && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
-			s.add(s.path+": site."+name, wrong(entries[name], "a whole address, such as https://example.org/board/"))
+		if strings.HasSuffix(name, "url") {
+			s.add(s.path+": site."+name, CheckSiteURL(entries[name]))
 		}
 	}
 	return site
+}
+
+// CheckSiteURL reports an address that links could not be built on.
+func CheckSiteURL(address string) error {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
+		return errors.New("must be a whole public address, such as https://example.org/board/")
+	}
+	return nil
 }

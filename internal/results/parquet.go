@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -30,6 +31,21 @@ var physicalTypes = map[string]parquet.Type{
 
 // Encode returns the rows as a Parquet file. Equal rows give equal bytes.
 func Encode[Row any](rows []Row) ([]byte, error) {
+	encoder := NewEncoder[Row]()
+	if err := encoder.Add(rows); err != nil {
+		return nil, err
+	}
+	return encoder.Finish()
+}
+
+// An Encoder makes a Parquet file of more rows than should be held at once.
+type Encoder[Row any] struct {
+	out    bytes.Buffer
+	writer *file.Writer
+}
+
+// NewEncoder starts a file.
+func NewEncoder[Row any]() *Encoder[Row] {
 	columns := Columns[Row]()
 	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy)}
 	fields := make(schema.FieldList, len(columns))
@@ -43,15 +59,25 @@ func Encode[Row any](rows []Row) ([]byte, error) {
 	}
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
 
-	var out bytes.Buffer
-	writer := file.NewParquetWriter(&out, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
-	for start := 0; start < len(rows); start += rowGroupRows {
-		if err := encodeGroup(writer, columns, rows[start:min(start+rowGroupRows, len(rows))]); err != nil {
-			return nil, err
+	e := &Encoder[Row]{}
+	e.writer = file.NewParquetWriter(&e.out, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
+	return e
+}
+
+// Add writes the rows as one or more row groups.
+func (e *Encoder[Row]) Add(rows []Row) error {
+	for group := range slices.Chunk(rows, rowGroupRows) {
+		if err := encodeGroup(e.writer, Columns[Row](), group); err != nil {
+			return err
 		}
 	}
-	err := writer.Close()
-	return out.Bytes(), err
+	return nil
+}
+
+// Finish returns the file.
+func (e *Encoder[Row]) Finish() ([]byte, error) {
+	err := e.writer.Close()
+	return e.out.Bytes(), err
 }
 
 func encodeGroup[Row any](writer *file.Writer, columns []Column, rows []Row) error {

@@ -103,13 +103,18 @@ func ReadRun(dir string) (Run, error) {
 
 // Read reads a run's small tables. It never writes.
 func Read(dir string) (stored Stored, err error) {
-	stored.Dir = dir
-	if stored.Run, err = ReadRun(dir); err != nil {
-		return stored, err
+	run, err := ReadRun(dir)
+	if err != nil {
+		return Stored{Dir: dir}, err
 	}
-	return stored, errors.Join(
-		readInto(&stored.Levels, stored, LevelsFile, "level_id"),
-		readInto(&stored.Scores, stored, ScoresFile, "metric"))
+	return ReadRest(dir, run)
+}
+
+// ReadRest is Read for a run whose run.parquet has been read.
+func ReadRest(dir string, run Run) (Stored, error) {
+	stored := Stored{Dir: dir, Run: run}
+	err := errors.Join(readInto(&stored.Levels, stored, LevelsFile, "level_id"), readInto(&stored.Scores, stored, ScoresFile, "metric"))
+	return stored, err
 }
 
 // ReadRaw reads the run's large tables.

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"infercard/internal/plan"
+	"infercard/render"
+)
+
+func (a app) serveCommand() *cobra.Command {
+	var f siteFlags
+	var port int
+	command := &cobra.Command{
+		Use:     "serve",
+		Short:   "Preview the site on loopback",
+		Long:    "Preview the site on loopback. Reloading a page shows any change to the plan, results, content or theme.",
+		Example: "  infercard serve --port 8080",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if f.out == "" {
+				if f.out, err = os.MkdirTemp("", "infercard-site-"); err != nil {
+					return err
+				}
+				defer os.RemoveAll(f.out) //nolint:errcheck // it is a temporary folder
+			}
+			preview := &render.Preview{Plan: cmp.Or(f.config, plan.DefaultPath), Options: func() (render.Options, error) { return a.siteOptions(command, f) }}
+			if _, err := preview.Refresh(); err != nil {
+				return err
+			}
+			return a.serveLoopback(command.Context(), port, preview)
+		},
+	}
+	f.addFlags(command)
+	command.Flags().StringVar(&f.out, "out", "", "the `DIR` to build the site in (default a temporary one)")
+	command.Flags().IntVar(&port, "port", 1313, "the port to listen on; 0 picks a free one")
+	return command
+}

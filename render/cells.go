@@ -1,0 +1,123 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"infercard/internal/card"
+	"infercard/internal/results"
+	"infercard/render/internal/board"
+)
+
+// A setupRow is a line of any table of setups.
+type setupRow struct {
+	Rank, Title, Href, Detail string
+	Colour                    int
+	Flags                     []string
+	Cells                     []cell
+}
+
+// A cell is a figure, and the small print under it.
+type cell struct{ Text, Note, Class string }
+
+func (s *site) rowFor(run *board.Run, anchor string) setupRow {
+	row := setupRow{Title: run.Title(), Href: cardPath(run.Run), Colour: s.index.colour[run.Setup], Flags: run.Flags()}
+	if row.Detail = joined(" · ", run.Hardware(), run.Engine(), s.index.distinction(run.Run)); anchor != "" {
+		row.Href += "#" + anchor
+	}
+	return row
+}
+
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// These print as theme/static/format.js does.
+
+// figure gives three digits, or a whole number. 0 is not known.
+func figure(value float64) string {
+	if value == 0 {
+		return card.Dash
+	}
+	if value >= 100 {
+		return card.Format("tok/s", math.Round(value))
+	}
+	scale := math.Pow10(2 - int(math.Floor(math.Log10(value))))
+	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64)
+}
+
+func dollars(value float64) string {
+	switch {
+	case value == 0 || value >= 100:
+		return figure(value)
+	case value < 0.9995:
+		return fmt.Sprintf("%.3f", value)
+	}
+	return fmt.Sprintf("%.2f", value)
+}
+
+func capacity(s board.Standing, rates bool) string {
+	gap := 4.0
+	if rates {
+		gap = 0.05 * s.Max
+	}
+	switch {
+	case !s.Judged:
+		return card.Dash
+	case s.FirstFail == 0:
+		return "≥ " + figure(s.Max)
+	case s.FirstFail-s.Max <= gap && s.Max == 0:
+		return "0"
+	case s.FirstFail-s.Max <= gap:
+		return figure(s.Max)
+	case s.Max == 0:
+		return "< " + figure(s.FirstFail)
+	}
+	return "≥ " + figure(s.Max) + ", < " + figure(s.FirstFail)
+}
+
+func rank(place int, tied bool) string {
+	if place == 0 {
+		return card.Dash
+	}
+	return map[bool]string{true: "="}[tied] + strconv.Itoa(place)
+}
+
+func percent(share *float64) string {
+	if share == nil {
+		return card.Dash
+	}
+	return fmt.Sprintf("%.1f", 100**share)
+}
+
+func isOpenLoop(p results.Protocol) bool { return p.Arrivals == results.Poisson || p.Arrivals == results.Constant }
+
+// shape puts a workload into words.
+func shape(p results.Protocol, batch int) string {
+	lengths := fmt.Sprintf("%s tokens in, %s out", cmp.Or(p.Input, "unknown"), cmp.Or(p.Output, "unknown"))
+	pace := cmp.Or(p.Start, "unknown") + " start"
+	var extras []string
+	if p.Endpoint == results.Embeddings {
+		lengths = fmt.Sprintf("Inputs of %s tokens", cmp.Or(p.Input, "unknown"))
+	}
+	if digest, replays := strings.CutPrefix(p.PromptSource, "replay:"); replays {
+		lengths = "Recorded prompts " + digest[:min(6, len(digest))]
+	}
+	if batch > 0 {
+		extras = append(extras, fmt.Sprint("batch ", batch))
+	}
+	if p.SharedPrefix > 0 {
+		extras = append(extras, fmt.Sprint(p.SharedPrefix, " shared"))
+	}
+	if p.Images != "" {
+		extras = append(extras, "images "+p.Images)
+	}
+	if isOpenLoop(p) {
+		pace = p.Arrivals + " arrivals"
+	}
+	return joined(", ", append(append([]string{lengths}, extras...), p.Endpoint, pace)...)
+}

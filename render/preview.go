@@ -1,0 +1,83 @@
+package render
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// A Preview serves a site, and builds it again when a request finds that its sources have changed.
+type Preview struct {
+	// Options is called for each build, so that a changed plan counts.
+	Options func() (Options, error)
+	// Plan is the plan's file, which may be absent.
+	Plan string
+
+	mu      sync.Mutex
+	built   Options
+	stamp   uint64
+	failure error
+}
+
+// Refresh builds the site if need be, and returns the error of the last build.
+func (p *Preview) Refresh() (out string, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stamp == p.sources() {
+		return p.built.Out, p.failure
+	}
+	options, err := p.Options()
+	if err == nil {
+		p.built = options
+	}
+	if p.stamp, p.failure = p.sources(), err; err == nil {
+		p.failure = Site(options)
+	}
+	return p.built.Out, p.failure
+}
+
+// sources is a digest of every source file's name, size and time.
+func (p *Preview) sources() uint64 {
+	digest := fnv.New64()
+	for _, root := range []string{p.Plan, p.built.Content, p.built.Results, p.built.Theme} {
+		_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error { // an absent source adds nothing
+			if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || sameFile(name, p.built.Out)) {
+				return fs.SkipDir
+			}
+			if info, err := os.Stat(name); err == nil && !info.IsDir() {
+				fmt.Fprintln(digest, name, info.Size(), info.ModTime())
+			}
+			return nil
+		})
+	}
+	return digest.Sum64()
+}
+
+func (p *Preview) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	out, err := p.Refresh()
+	w.Header().Set("Cache-Control", "no-store")
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	name := filepath.Join(out, path.Clean("/"+r.URL.Path))
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		name = filepath.Join(name, "index.html")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		page, _ := os.ReadFile(filepath.Join(out, "404.html")) // every site has one
+		w.WriteHeader(http.StatusNotFound)
+		_, _ = io.WriteString(w, string(page))
+		return
+	}
+	defer file.Close()
+	http.ServeContent(w, r, name, time.Time{}, file)
+}
