@@ -4,7 +4,7 @@ REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build charts test lint demo $(REAL_ENGINES)
+.PHONY: site build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
@@ -22,6 +22,9 @@ test:
 
 lint: charts
 	scripts/lint
+
+site: build
+	bin/infercard render
 
 demo: build
 	scripts/demo

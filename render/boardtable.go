@@ -109,4 +109,3 @@ func (p boardPage) csv() []byte {
 	}
 	return encodeCSV(records)
 }
-

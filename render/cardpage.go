@@ -2,133 +2,143 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/results"
 )
 
-// run is a published run.
-type run struct {
-	card.Card
-	dir    string
-	levels []card.Level
-}
-
-// Path is where the run's card is.
-func (r run) Path() string { return "runs/" + r.Run.RunID + "/index.html" }
-
-var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
-
-// readRuns returns the runs to publish, newest first, or every reason why not.
-func (s *site) readRuns() (runs []run, err error) {
-	dirs, err := results.Dirs(s.Results)
-	mistakes, dirOf := []error{err}, map[string]string{}
-	for _, dir := range dirs {
-		stored, err := results.Read(dir)
-		id := stored.Run.RunID
-		switch other := dirOf[strings.ToLower(id)]; {
-		case id != "" && s.hides(stored.Run):
-		case err != nil:
-			mistakes = append(mistakes, err)
-		case !safeID.MatchString(id):
-			mistakes = append(mistakes, badinput.Errorf("%s: the run_id %q cannot name a folder; use letters, digits, '.', '_' and '-', or move the run away",
-				filepath.Join(dir, results.RunFile), id))
-		case other != "":
-			mistakes = append(mistakes, badinput.Errorf("%s and %s both hold the run %s; move one away", other, dir, id))
-		default:
-			dirOf[strings.ToLower(id)] = dir
-			var terms card.Terms
-			if s.Terms != nil {
-				terms = s.Terms(stored.Run)
-			}
-			runs = append(runs, run{card.New(stored, terms), dir, card.Levels(stored, terms)})
-		}
-	}
-	slices.SortFunc(runs, func(a, b run) int {
-		return cmp.Or(cmp.Compare(b.Run.StartedAt, a.Run.StartedAt), cmp.Compare(b.Run.RunID, a.Run.RunID))
-	})
-	return runs, errors.Join(mistakes...)
-}
-
-func (s *site) hides(r results.Run) bool {
-	return r.Publish != nil && !*r.Publish || s.Hidden != nil && s.Hidden(r)
-}
+// historyShown bounds a card's list of its setup's other runs.
+const historyShown = 12
 
 // cardPage is the data of card.html.
 type cardPage struct {
 	card.Card
-	Sections  []profileSection
-	Downloads []string
+	Colour                  int
+	ModelPath, HardwarePath string
+	Sections                []profileSection
+	Bars                    []bar
+	Downloads               []file
+	History                 []link
+	// Plan would measure the run again.
+	Plan string
 }
 
 type profileSection struct {
 	card.Profile
 	Anchor string
+	// AtBest gives throughput and cost at capacity.
+	AtBest string
 	Charts []chart
 }
 
-func profileAnchor(p card.Profile) string { return results.Slug(p.Name) + "-" + results.Slug(p.Start) }
-
-// publishedTables leaves out the replies, which are private.
-var publishedTables = []string{
-	results.RunFile, results.LevelsFile, results.RequestsFile, results.GapsFile,
-	results.TelemetryFile, results.ScoresFile, results.SamplesFile,
+// A bar is a headline score, in percent, with its standard error.
+type bar struct {
+	Label, Text      string
+	Score, Low, Span float64
 }
 
-func (s *site) writeRun(r run) error {
-	folder, view := path.Dir(r.Path())+"/", cardPage{Card: r.Card, Downloads: []string{"card.json"}}
-	encoded, err := json.Marshal(r.Card)
-	if err == nil {
-		err = s.out.write(folder+"card.json", append(encoded, '\n'))
-	}
-	if err != nil {
-		return err
-	}
-	for _, name := range publishedTables {
-		data, err := readInside(r.dir, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err == nil {
-			err = s.out.write(folder+name, data)
-		}
-		if err != nil {
-			return err
-		}
-		view.Downloads = append(view.Downloads, name)
+// HasFindings reports whether any profile has one.
+func (p cardPage) HasFindings() bool {
+	return slices.ContainsFunc(p.Profiles, func(p card.Profile) bool { return len(p.Findings) > 0 })
+}
+
+// profileAnchor tells apart profiles of one name by their protocol.
+func profileAnchor(p card.Profile) string {
+	return results.Slug(p.Name) + "-" + results.Checksum(append(results.MarshalRow(p.Protocol), p.Status...))[:4]
+}
+
+func (s *site) writeCard(c card.Card, files []file) error {
+	setup := c.Run.Key()
+	view := cardPage{
+		Card: c, Colour: s.index.colour[setup], Downloads: files, Plan: c.Plan(),
+		ModelPath: s.index.models[modelName(c.Run)], HardwarePath: s.index.hardware[hardwareName(c.Run)],
 	}
 	hasCharts := false
-	for _, profile := range r.Profiles {
-		section := profileSection{profile, profileAnchor(profile), profileCharts(profile)}
+	for _, profile := range c.Profiles {
+		section := profileSection{profile, profileAnchor(profile), atBest(profile), profileCharts(profile)}
 		view.Sections, hasCharts = append(view.Sections, section), hasCharts || len(section.Charts) > 0
 	}
+	for _, score := range c.Scores {
+		if score.Headline && score.Subject == "" && score.Score.Score != nil {
+			view.Bars = append(view.Bars, barOf(score))
+		}
+	}
+	for _, other := range slices.Backward(s.index.history[setup]) {
+		if len(view.History) == historyShown {
+			break
+		}
+		if past := (card.Card{Run: other}); other.RunID != c.Run.RunID {
+			view.History = append(view.History, link{joined(" · ", append([]string{past.Date(), past.Engine()}, past.Flags()...)...), other.RunID})
+		}
+	}
 	return s.writePage("card.html", page{
-		Path: r.Path(), Title: r.Title() + " · " + r.Subtitle(), HasCharts: hasCharts, Data: view,
-		Description: fmt.Sprintf("Capacity, latency, cost and accuracy of %s (%s).", r.Title(), r.Subtitle()),
+		Path: cardPath(c.Run), Title: c.Title() + " · " + c.Subtitle(), HasCharts: hasCharts, Scripts: []string{"copy"}, Data: view,
+		Description: fmt.Sprintf("Capacity, latency, cost and accuracy of %s (%s).", c.Title(), c.Subtitle()),
 	})
 }
 
-// readInside follows no link out of the folder, since what it reads is published.
-func readInside(dir, name string) ([]byte, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, badinput.Mark(err)
+func atBest(p card.Profile) string {
+	level, columns := p.AtCapacity(), p.WorkColumns()
+	if level == nil {
+		return ""
 	}
-	defer root.Close() //nolint:errcheck // only read
-	data, err := root.ReadFile(name)
-	if err != nil {
-		return nil, badinput.Errorf("%s: %w; put a plain, readable file there", dir, err)
+	var parts []string
+	for _, column := range []results.Column{columns[0], columns[len(columns)-1]} {
+		if column.Number(level) != nil {
+			parts = append(parts, card.Text(column, level)+" "+strings.TrimPrefix(strings.Replace(column.Label, "$/", "per ", 1), "Output "))
+		}
 	}
-	return data, nil
+	return strings.Join(parts, " · ")
+}
+
+func barOf(s card.Score) bar {
+	score, stderr := 100**s.Score.Score, 100**cmp.Or(s.Stderr, new(0.0))
+	low, high := max(0, score-stderr), min(100, score+stderr)
+	text := percent(s.Score.Score) + "%"
+	if s.Stderr != nil {
+		text += " ± " + percent(s.Stderr)
+	}
+	if s.IsPartial {
+		text += ", " + s.Coverage()
+	}
+	return bar{s.Label(), text, score, low, high - low}
+}
+
+// A pageTable is a card's table as a page shows it: without columns that hold
+// nothing, and with milliseconds named once, in the heading.
+type pageTable struct {
+	Columns   []results.Column
+	Rows      []card.Row
+	Footnotes []card.Footnote
+}
+
+func tidy(t card.Table) pageTable {
+	tidied := pageTable{Rows: make([]card.Row, len(t.Rows)), Footnotes: t.Footnotes}
+	for r, row := range t.Rows {
+		tidied.Rows[r] = card.Row{Marks: row.Marks, AtCapacity: row.AtCapacity}
+	}
+	for i, column := range t.Columns {
+		if i > 0 && !slices.ContainsFunc(t.Rows, func(row card.Row) bool { return row.Cells[i].Text != card.Dash && row.Cells[i].Text != "" }) {
+			continue
+		}
+		tidied.Columns = append(tidied.Columns, column)
+		for r, row := range t.Rows {
+			cell := row.Cells[i]
+			if column.Unit == "ms" && cell.Value != nil {
+				cell.Text = milliseconds(*cell.Value)
+			}
+			tidied.Rows[r].Cells = append(tidied.Rows[r].Cells, cell)
+		}
+	}
+	return tidied
+}
+
+func milliseconds(ms float64) string {
+	if ms >= 999.95 {
+		return figure(ms)
+	}
+	return fmt.Sprintf("%.1f", ms)
 }

@@ -94,7 +94,9 @@ func percent(share *float64) string {
 	return fmt.Sprintf("%.1f", 100**share)
 }
 
-func isOpenLoop(p results.Protocol) bool { return p.Arrivals == results.Poisson || p.Arrivals == results.Constant }
+func isOpenLoop(p results.Protocol) bool {
+	return p.Arrivals == results.Poisson || p.Arrivals == results.Constant
+}
 
 // shape puts a workload into words.
 func shape(p results.Protocol, batch int) string {

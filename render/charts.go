@@ -54,7 +54,7 @@ func loadColumn(level card.Level) results.Column {
 	return results.ColumnNamed[card.Level]("users")
 }
 
-func figure(column results.Column, level card.Level) string {
+func labelled(column results.Column, level card.Level) string {
 	return column.Label + " " + card.Text(column, &level)
 }
 
@@ -92,9 +92,9 @@ func figureChart(title string, levels []card.Level, across, up string) chart {
 		if x.Number(&level) == nil || y.Number(&level) == nil {
 			continue
 		}
-		figures := figure(y, level)
+		figures := labelled(y, level)
 		if across != loadColumn(level).Name {
-			figures += " · " + figure(x, level)
+			figures += " · " + labelled(x, level)
 		}
 		points = append(points, point(level, *x.Number(&level), *y.Number(&level), figures))
 	}
@@ -105,7 +105,7 @@ func figureChart(title string, levels []card.Level, across, up string) chart {
 func point(level card.Level, x, y float64, figures string) opts.LineData {
 	symbols := map[string]string{slo.Pass: "circle", slo.Fail: "triangle", slo.Unknown: "emptyCircle"}
 	return opts.LineData{
-		Name:  strings.TrimSuffix(fmt.Sprintf("%s · %s · %s", figure(loadColumn(level), level), figures, level.Verdict), " · "),
+		Name:  strings.TrimSuffix(fmt.Sprintf("%s · %s · %s", labelled(loadColumn(level), level), figures, level.Verdict), " · "),
 		Value: []float64{x, y}, Symbol: symbols[level.Verdict],
 	}
 }

@@ -65,8 +65,9 @@ func (s *site) writeCompared(c card.Card) error {
 		ID: c.Run.RunID, Title: joined(" · ", c.Title(), c.Hardware(), c.Date()), Flags: append([]string{}, c.Flags()...),
 		Colour: s.index.colour[c.Run.Key()], Profiles: []comparedProfile{}, Scores: []comparedScore{},
 	}
-	for _, fact := range c.Choices() {
-		run.Facts = append(run.Facts, [2]string{fact.Label, fact.Value})
+	choices := card.Choices(c.Run)
+	for _, name := range slices.Sorted(maps.Keys(choices)) {
+		run.Facts = append(run.Facts, [2]string{name, fmt.Sprint(choices[name])})
 	}
 	for _, p := range c.Profiles {
 		run.Profiles = append(run.Profiles, curvesOf(p)...)

@@ -173,4 +173,3 @@ func (s *site) newScriptRow(row board.Row) scriptRow {
 	}
 	return script
 }
-

@@ -24,9 +24,9 @@ const (
 // output is the site's folder. No name can lead out of it.
 type output struct {
 	root *os.Root
-	old map[string]bool
+	old  map[string]bool
 
-	mu sync.Mutex
+	mu      sync.Mutex
 	written map[string]int // each file's size
 }
 

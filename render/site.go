@@ -136,7 +136,7 @@ func (s *site) build() error {
 }
 
 func (s *site) parseTemplates() error {
-	s.templates = template.New("")
+	s.templates = template.New("").Funcs(template.FuncMap{"tidy": tidy})
 	for _, name := range theme.Templates() {
 		text, err := theme.Folder(s.Theme).Read(name)
 		if err == nil {

@@ -75,22 +75,34 @@ func differences[Row any](a, b Row, of []results.Column) (found []Difference) {
 	return found
 }
 
-func settingsThatDiffer(a, b results.Run) []Difference {
-	setup := slices.DeleteFunc(slices.Clone(results.Columns[results.Setup]()), func(c results.Column) bool { return c.Name == "settings" })
-	found := append(differences(a.Setup, b.Setup, setup),
-		differences(a, b, columns[results.Run]("engine_version", "kv_cache_tokens", "gpu_name", "driver", "cuda", "machine", "price_per_hour", "slo", "tool"))...)
-	inA, inB, names := a.SettingsMap(), b.SettingsMap(), a.SettingsMap()
-	maps.Copy(names, inB)
-	value := func(settings map[string]string, name string) any {
-		if text, ok := settings[name]; ok {
-			return text
-		}
-		return nil
+// Choices lists, by name, all that is known to set a run apart from another.
+func Choices(run results.Run) map[string]any {
+	choices := map[string]any{}
+	for name, value := range run.SettingsMap() {
+		choices[name] = value
 	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		listed := slices.ContainsFunc(found, func(d Difference) bool { return d.Name == name })
-		if x, y := value(inA, name), value(inB, name); x != y && !listed {
-			found = append(found, Difference{name, x, y})
+	for _, name := range choiceNames() {
+		if value := results.ColumnNamed[results.Run](name).Value(&run); value != nil {
+			choices[name] = value
+		}
+	}
+	return choices
+}
+
+func choiceNames() (names []string) {
+	for _, column := range results.Columns[results.Setup]() {
+		if column.Name != "settings" {
+			names = append(names, column.Name)
+		}
+	}
+	return append(names, "engine_version", "kv_cache_tokens", "gpu_name", "driver", "cuda", "machine", "price_per_hour", "slo", "tool")
+}
+
+func settingsThatDiffer(a, b results.Run) (found []Difference) {
+	inA, inB, seen := Choices(a), Choices(b), map[string]bool{}
+	for _, name := range append(choiceNames(), slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(inA)), maps.Keys(inB))))...) {
+		if inA[name] != inB[name] && !seen[name] {
+			found, seen[name] = append(found, Difference{name, inA[name], inB[name]}), true
 		}
 	}
 	return found

@@ -25,7 +25,11 @@ type Row struct {
 }
 
 // A Cell is a printed figure. Its verdict is Fail where it breaks a limit.
-type Cell struct{ Text, Verdict string }
+type Cell struct {
+	Text, Verdict string
+	// Value is the figure itself, where it is one of a level's.
+	Value *float64
+}
 
 // A Footnote concerns the rows that carry its mark.
 type Footnote struct{ Mark, Text string }
@@ -128,11 +132,11 @@ func (p Profile) JudgedColumns() []results.Column {
 func (l *Level) cell(column results.Column) Cell {
 	switch {
 	case column.Name == "slo":
-		return Cell{verdictText[l.Verdict], l.Verdict}
+		return Cell{Text: verdictText[l.Verdict], Verdict: l.Verdict}
 	case slices.Contains(l.Broken, column.Name):
-		return Cell{Text(column, l), slo.Fail}
+		return Cell{Text(column, l), slo.Fail, column.Number(l)}
 	}
-	return Cell{Text: Text(column, l)}
+	return Cell{Text: Text(column, l), Value: column.Number(l)}
 }
 
 // mark returns a footnote's mark, and adds the footnote if it is new.

@@ -1,6 +1,6 @@
 // Draws the charts whose options a page embeds as JSON, in the page's own colours.
 "use strict";
-(() => {
+const charts = (() => {
   /** @param {string} name a custom property of site.css */
   const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
@@ -31,7 +31,6 @@
       y.axisLabel.formatter = timeTick;
     }
     Object.assign(x, { nameLocation: "middle", nameGap: 26, logBase: 2 });
-    options.color = [colour("accent")];
     options.textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
     options.grid = { left: 56, right: 16, top: 34, bottom: 44 };
     options.tooltip = {
@@ -43,7 +42,7 @@
     for (const series of options.series) {
       series.symbolSize = 8;
       for (const point of series.data) {
-        if (point.symbol === "triangle") point.itemStyle = { color: colour("fail") };
+        if (point.symbol === "triangle") point.itemStyle ??= { color: colour("fail") };
       }
       if (series.markLine) {
         Object.assign(series.markLine, {
@@ -57,11 +56,42 @@
     return options;
   }
 
-  for (const element of document.querySelectorAll(".chart")) {
-    const chart = echarts.init(/** @type {HTMLElement} */ (element), null, { renderer: "svg" });
-    const draw = () => chart.setOption(style(JSON.parse(element.nextElementSibling?.textContent ?? "")), true);
-    draw();
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
-    new ResizeObserver(() => chart.resize()).observe(element);
+  /** How to build each live chart's options. @type {Map<HTMLElement, () => any>} */
+  const live = new Map();
+
+  /** @param {HTMLElement} element */
+  function draw(element) {
+    const options = style(live.get(element)?.());
+    options.color = [getComputedStyle(element).color];
+    echarts.getInstanceByDom(element)?.setOption(options, true);
   }
+
+  /** Draws a chart, or draws it anew. A point with an href leads there. @param {HTMLElement} element @param {() => any} options */
+  function show(element, options) {
+    for (const old of live.keys()) {
+      if (!old.isConnected && live.delete(old)) echarts.dispose(old);
+    }
+    if (!element.isConnected) return;
+    if (!live.has(element)) {
+      const chart = echarts.init(element, null, { renderer: "svg" });
+      const root = document.querySelector("a.site")?.getAttribute("href")?.replace(/index\.html$/, "") ?? "";
+      chart.on("click", (/** @type {any} */ { data }) => data?.href && location.assign(root + data.href));
+      new ResizeObserver(() => chart.isDisposed() || chart.resize()).observe(element);
+    }
+    live.set(element, options);
+    draw(element);
+  }
+
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => [...live.keys()].forEach(draw));
+  for (const element of document.querySelectorAll(".chart")) {
+    show(/** @type {HTMLElement} */ (element), () => JSON.parse(element.nextElementSibling?.textContent ?? ""));
+  }
+
+  /** @param {number} index */
+  const setupColour = (index) => colour(`c${index}`);
+
+  /** Keeps a label short. @param {string} text */
+  const plain = (text) => (text.length > 32 ? `${text.slice(0, 15)}…${text.slice(-16)}` : text);
+
+  return { show, colour, setupColour, plain };
 })();

@@ -114,4 +114,3 @@ func (b Board) Terms() Terms {
 	}
 	return terms
 }
-

@@ -32,15 +32,15 @@ type Level struct {
 	// MS holds the figures that a limit can be put on, by the limit's name.
 	MS map[string]float64 `json:"ms"`
 	// Fails is set where requests failed or fell behind, which no SLO forgives.
-	Fails    bool     `json:"fails,omitempty"`
-	Requests float64  `json:"requests,omitempty"`
-	TokS     float64  `json:"tokS,omitempty"`
+	Fails    bool      `json:"fails,omitempty"`
+	Requests float64   `json:"requests,omitempty"`
+	TokS     float64   `json:"tokS,omitempty"`
 	Spread   []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
-	RequestS float64  `json:"requestS,omitempty"`
-	InFlight float64  `json:"inFlight,omitempty"`
-	Speed    float64  `json:"speed,omitempty"`
-	PerJoule float64  `json:"perJoule,omitempty"`
-	Doubts   []string `json:"doubts,omitempty"`
+	RequestS float64   `json:"requestS,omitempty"`
+	InFlight float64   `json:"inFlight,omitempty"`
+	Speed    float64   `json:"speed,omitempty"`
+	PerJoule float64   `json:"perJoule,omitempty"`
+	Doubts   []string  `json:"doubts,omitempty"`
 }
 
 // An Entry is one setup's levels. In it and its levels, 0 is not known.
