@@ -4,7 +4,7 @@ REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: site build charts test lint demo $(REAL_ENGINES)
+.PHONY: measure site build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
@@ -22,6 +22,11 @@ test:
 
 lint: charts
 	scripts/lint
+
+# Measures the sample leaderboard's plan on this machine. Describe the machine in infercard.toml first.
+measure: build
+	for precision in f16 q8_0 q4_0; do scripts/small-model $$precision || exit; done
+	PATH="$$PATH:$$HOME/.cache/infercard/engine/bin" bin/infercard collect
 
 site: build
 	bin/infercard render
