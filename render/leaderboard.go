@@ -67,8 +67,8 @@ type field struct{ Name, Label, Value string }
 // A column's name is the one that board.js knows it by.
 type column struct{ Name, Label, Unit, Doc, Class string }
 
-// IsTask marks the column whose heading follows the chosen task.
-func (boardPage) IsTask(c column) bool { return c.Name == "accuracy" }
+// IsTask marks the unit that names a task, and so follows the reader's choice of one.
+func (p boardPage) IsTask(unit string) bool { return len(p.Tasks) > 0 && unit == p.Tasks[0].Text }
 
 // boardScript is what board.js reads.
 type boardScript struct {
