@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -90,15 +91,15 @@ func fixtureRun(i int) results.Stored {
 	}
 	stored := results.Stored{Run: run}
 	speed := gpu.speed * math.Pow(float64(count), 0.75) * math.Pow(8/model.billions, 0.8) * (1 + 0.3*float64(precision)) * (0.9 + 0.2*random.Float64())
+	window := results.Window{WarmupS: new(10.0), DurationS: new(60.0)}
 	for _, p := range fixtureProfiles {
 		protocol := results.Protocol{Endpoint: "chat", Input: strconv.Itoa(p.input), Output: strconv.Itoa(p.output), Arrivals: results.Closed, Start: results.Steady}
-		stored.Run.SetProfile(results.ProfileNote{Name: p.name, Protocol: protocol, Status: run.Status})
+		stored.Run.SetProfile(results.ProfileNote{Name: p.name, Protocol: protocol, Window: window, Status: run.Status})
 		for k, users := range []int{1, 4, 16, 32, 32, 48, 64, 64, 128, 256, 512} {
-			level := results.Level{RunID: run.RunID, LevelID: fmt.Sprint(p.name, "-", k), Profile: p.name, Users: &users, Repeat: 1, Protocol: protocol}
+			level := results.Level{RunID: run.RunID, LevelID: fmt.Sprint(p.name, "-", k), Profile: p.name, Users: &users, Repeat: 1, Protocol: protocol, Window: window}
 			if k > 0 && *stored.Levels[len(stored.Levels)-1].Users == users {
 				level.Repeat++
 			}
-			level.DurationS, level.WarmupS = new(60.0), new(10.0)
 			level.Figures = fixtureFigures(float64(users), float64(p.input), float64(p.output), speed*(0.99+0.02*random.Float64()), float64(count))
 			stored.Levels = append(stored.Levels, level)
 		}
@@ -127,18 +128,16 @@ func fixtureFigures(users, input, output, speed, gpus float64) results.Figures {
 
 func fixtureScores(runID string, skill float64, partial bool, random *rand.Rand) (scores []results.Score) {
 	for t, task := range fixtureTasks {
-		verdicts := make([]byte, task.questions)
+		verdicts, n, right := bytes.Repeat([]byte("-"), task.questions), task.questions, 0.0
 		if partial {
-			verdicts = verdicts[:100]
+			n = 100
 		}
-		right := 0.0
-		for q := range verdicts {
+		for q := range n {
 			// A question is as hard for every run, so that runs mostly agree.
 			if verdicts[q] = '0'; math.Mod(float64(q)*math.Phi, 1)+0.05*random.NormFloat64() < skill+0.1-0.05*float64(t) {
 				verdicts[q], right = '1', right+1
 			}
 		}
-		n := len(verdicts)
 		share := right / float64(n)
 		scores = append(scores, results.Score{
 			RunID: runID, Task: task.name, Metric: "exact_match", Headline: true, Score: &share, Stderr: new(math.Sqrt(share * (1 - share) / float64(n))),
