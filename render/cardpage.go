@@ -53,7 +53,7 @@ func profileAnchor(p card.Profile) string {
 func (s *site) writeCard(c card.Card, files []file) error {
 	setup := c.Run.Key()
 	view := cardPage{
-		Card: c, Colour: s.index.colour[setup], Downloads: files, Plan: c.Plan(),
+		Card: c, Colour: s.index.colour[setup], Downloads: files, Plan: c.Plan(s.index.builtInTasks),
 		ModelPath: s.index.models[modelName(c.Run)], HardwarePath: s.index.hardware[hardwareName(c.Run)],
 	}
 	hasCharts := false

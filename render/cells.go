@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,8 +47,10 @@ func figure(value float64) string {
 	if value >= 100 {
 		return card.Format("tok/s", math.Round(value))
 	}
-	scale := math.Pow10(2 - int(math.Floor(math.Log10(value))))
-	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64)
+	// JavaScript rounds a half up, where strconv rounds it to even.
+	typed, _ := new(big.Rat).SetString(strconv.FormatFloat(value, 'g', -1, 64))
+	digits := typed.FloatString(max(1, 2-int(math.Floor(math.Log10(value)))))
+	return strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 }
 
 func dollars(value float64) string {
@@ -55,9 +58,9 @@ func dollars(value float64) string {
 	case value == 0 || value >= 100:
 		return figure(value)
 	case value < 0.9995:
-		return fmt.Sprintf("%.3f", value)
+		return new(big.Rat).SetFloat64(value).FloatString(3)
 	}
-	return fmt.Sprintf("%.2f", value)
+	return new(big.Rat).SetFloat64(value).FloatString(2)
 }
 
 func capacity(s board.Standing, rates bool) string {

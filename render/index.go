@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/results"
@@ -31,9 +32,13 @@ type index struct {
 	shared map[string][]string
 	// These two give a name's page.
 	models, hardware map[string]string
+	builtInTasks     []string
 }
 
-var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
+var (
+	safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
+	commit = regexp.MustCompile(`^[0-9a-f]{40}$`)
+)
 
 // inParallel does a job for each item, and returns every error in the items' order.
 func inParallel(items int, job func(i int) error) error {
@@ -73,6 +78,7 @@ func (s *site) readIndex() error {
 			s.index.runs = append(s.index.runs, stored)
 		}
 	}
+	s.index.builtInTasks = evals.BuiltIn()
 	s.index.arrange()
 	return errors.Join(mistakes...)
 }
@@ -138,8 +144,11 @@ func describe(run results.Run) (parts []string) {
 	settings := run.SettingsMap()
 	for _, name := range []string{"revision", "hardware", "max_len", "thinking", "slots", "tp", "pp", "dp", "ep"} {
 		if value := results.ColumnNamed[results.Run](name).Value(&run); value != nil {
-			settings[name] = fmt.Sprintf("%.12v", fmt.Sprint(value))
+			settings[name] = fmt.Sprint(value)
 		}
+	}
+	if commit.MatchString(run.Revision) {
+		settings["revision"] = run.Revision[:12]
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		parts = append(parts, name+"="+settings[name])

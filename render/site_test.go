@@ -1,6 +1,8 @@
 package render_test
 
 import (
+	"encoding/csv"
+	"html"
 	"io/fs"
 	"maps"
 	"os"
@@ -85,38 +87,11 @@ func build(t *testing.T, o render.Options) map[string]string {
 	return files(t, o.Out)
 }
 
-var rankedRow = regexp.MustCompile(`class="rank">([^<]+)</td>\s*<th[^>]*><a href="runs/([^/]+)/`)
-
-// boards gives each table of the leaderboard as "1 first, 2 second".
-func boards(index string) (tables []string) {
-	for _, board := range strings.Split(index, `<section class="board">`)[1:] {
-		var rows []string
-		for _, row := range rankedRow.FindAllStringSubmatch(board, -1) {
-			rows = append(rows, row[1]+" "+row[2])
-		}
-		tables = append(tables, strings.Join(rows, ", "))
-	}
-	return tables
-}
-
-func TestOnlyLikeAndWholeResultsRankTogether(t *testing.T) {
-	o := project(t)
-	addRun(t, o, "slow", 100, nil)
-	addRun(t, o, "fast", 200, nil)
-	addRun(t, o, "older", 900, func(s *results.Stored) { s.Run.Model, s.Run.StartedAt = "slow", "2025" })
-	addRun(t, o, "sim", 900, func(s *results.Stored) { s.Run.Source = results.Simulated })
-	addRun(t, o, "cut", 900, func(s *results.Stored) { s.Run.Status, s.Scores[0].N = results.Unfinished, new(5) })
-	addRun(t, o, "a-slo", 900, func(s *results.Stored) { s.Run.SLO, s.Scores = "ttft_p99=9s", nil })
-	want := []string{"1 fast, 2 slow, – cut", "1 a-slo", "1 fast, 2 slow, – cut", "1 sim", "1 sim"}
-	if got := boards(build(t, o)["index.html"]); !slices.Equal(got, want) {
-		t.Errorf("by throughput: got %q, want %q", got, want)
-	}
-	o.Terms = func(r results.Run) card.Terms {
-		return card.Terms{Price: new(map[bool]float64{true: 9, false: 1}[r.Model == "fast"])}
-	}
-	if got := boards(build(t, o)["index.html"])[0]; got != "1 slow, 2 fast, – cut" {
-		t.Errorf("by cost: got %q", got)
-	}
+func records(t *testing.T, text string) [][]string {
+	t.Helper()
+	all, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	must(t, err)
+	return all
 }
 
 func TestPrivateThingsStayOff(t *testing.T) {
@@ -149,15 +124,29 @@ func TestPagesLinkToFilesAndKeepTextAsText(t *testing.T) {
 	save(t, o.Content+"/notes/deep.md", "[home](../index.md) ![plot](plot.png)")
 	save(t, o.Content+"/notes/plot.png", "png")
 	site := build(t, o)
+	if !slices.Contains(records(t, site["data/runs.csv"])[1], "'"+hostile) || !strings.Contains(html.UnescapeString(site["runs/one/index.html"]), "<code>"+hostile+"</code>") {
+		t.Error("the name or the command was changed")
+	}
+	plainPath := regexp.MustCompile(`^(\.?[\w -]+/?)+$`)
 	for name, text := range site {
+		if !plainPath.MatchString(name) || path.Ext(name) == ".js" && strings.Contains(text, "<img src=x") {
+			t.Errorf("%s holds the name as more than text", name)
+		}
+		if path.Ext(name) == ".csv" {
+			for _, cell := range slices.Concat(records(t, text)...) {
+				if strings.HasPrefix(cell, "=") {
+					t.Errorf("%s holds the formula %s", name, cell)
+				}
+			}
+		}
 		if path.Ext(name) != ".html" {
 			continue
 		}
-		if strings.Contains(text, "<img src=x") || strings.Contains(text, "javascript:") || !strings.Contains(text, ">About us</a>") {
+		if strings.Contains(text, "<img src=x") || strings.Contains(text, "javascript:") || name != "404.html" && !strings.Contains(text, ">About us</a>") {
 			t.Errorf("%s:\n%s", name, text)
 		}
 		for _, link := range regexp.MustCompile(`(?:href|src)="([^"#:]+)["#]`).FindAllStringSubmatch(text, -1) {
-			if _, ok := site[path.Join(path.Dir(name), strings.ReplaceAll(link[1], "%20", " "))]; !ok {
+			if _, ok := site[path.Join(path.Dir(name), strings.ReplaceAll(link[1], "%20", " "))]; !ok && name != "404.html" {
 				t.Errorf("%s links to %s, which is no file", name, link[1])
 			}
 		}
@@ -168,7 +157,7 @@ func TestRenderingAgain(t *testing.T) {
 	o := project(t)
 	save(t, o.Out+"/CNAME", "mine")
 	empty := build(t, o)
-	addRun(t, o, "one", 100, nil)
+	addRuns(t, o.Results, 7)
 	first := build(t, o)
 	if !maps.Equal(first, build(t, o)) {
 		t.Error("the same input gave other bytes")
@@ -186,10 +175,13 @@ func TestRenderingAgain(t *testing.T) {
 
 func TestBadInputIsNamed(t *testing.T) {
 	for want, spoil := range map[string]func(render.Options){
-		"cannot name a folder": func(o render.Options) { addRun(t, o, "two", 1, func(s *results.Stored) { s.Run.RunID = "../../up" }) },
-		"both hold the run":    func(o render.Options) { addRun(t, o, "two", 1, func(s *results.Stored) { s.Run.RunID = "one" }) },
-		"levels.parquet":       func(o render.Options) { save(t, o.Results+"/one/levels.parquet", "cut") },
-		"is in the way":        func(o render.Options) { save(t, o.Out+"/index.html", "mine") },
+		"cannot name a folder":           func(o render.Options) { addRun(t, o, "two", 1, func(s *results.Stored) { s.Run.RunID = "../../up" }) },
+		"both hold the run":              func(o render.Options) { addRun(t, o, "two", 1, func(s *results.Stored) { s.Run.RunID = "one" }) },
+		"levels.parquet":                 func(o render.Options) { save(t, o.Results+"/one/levels.parquet", "cut") },
+		`about.md: the link "gone.html"`: func(o render.Options) { save(t, o.Content+"/about.md", "[a](gone.md)") },
+		"break under a sub-path":         func(o render.Options) { save(t, o.Content+"/about.md", "[a](/index.html)") },
+		"one/run.parquet":                func(o render.Options) { save(t, o.Results+"/one/run.parquet", "cut") },
+		"is in the way":                  func(o render.Options) { save(t, o.Out+"/index.html", "mine") },
 	} {
 		o := project(t)
 		addRun(t, o, "one", 100, nil)

@@ -12,13 +12,16 @@ import (
 )
 
 // Plan is an infercard.toml that puts the run's loads and tasks to a server started as the card says.
-func (c Card) Plan() string {
+// A task that is not among the built-in ones is a file, which the reader must bring.
+func (c Card) Plan(builtIn []string) string {
 	var profiles, tasks []string
+	var seed, remark string
 	var tables strings.Builder
 	for _, p := range c.Profiles {
 		if len(p.Levels) == 0 {
 			continue
 		}
+		seed = unless(p.Levels[0].Seed == 0, fmt.Sprint(p.Levels[0].Seed))
 		name := p.Name
 		for slices.Contains(profiles, quoted(name)) {
 			name += "-again"
@@ -31,13 +34,18 @@ func (c Card) Plan() string {
 		if !s.Headline || s.Subject != "" {
 			continue
 		}
-		if tasks, sampling = append(tasks, quoted(s.Task)), inlineTable(s.Sampling); s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal {
+		task := s.Task
+		if !slices.Contains(builtIn, task) {
+			task, remark = task+".toml", " # a .toml file is the publisher's own task, which is not published here"
+		}
+		if tasks, sampling = append(tasks, quoted(task)), inlineTable(s.Sampling); s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal {
 			limit = fmt.Sprint(*s.NPlanned)
 		}
 	}
 	return "[attach.server]\n" + assignments(
 		"url", `"http://localhost:8000"`, "thinking", optional(c.Run.Thinking),
-		"profiles", "["+strings.Join(profiles, ", ")+"]", "tasks", "["+strings.Join(tasks, ", ")+"]", "limit", limit, "sampling", sampling,
+		"profiles", "["+strings.Join(profiles, ", ")+"]", "tasks", "["+strings.Join(tasks, ", ")+"]"+remark,
+		"limit", limit, "seed", seed, "sampling", sampling,
 	) + tables.String()
 }
 

@@ -26,7 +26,7 @@ type Row struct {
 	Result Result
 	Entry
 	Standing Standing
-	// Older counts the setup's other results on the board.
+	// Older counts the setup's earlier results on the board.
 	Older int
 }
 
@@ -91,7 +91,8 @@ func newBoard(all []Row) Board {
 	var entries []Entry
 	for _, history := range groupBy(all, func(r Row) string { return r.Setup }) {
 		row := preferred(history, func(r Row) (bool, *Run) { return r.Result.Status == results.Complete, r.Run })
-		row.Older, row.Entry = len(history)-1, Entry{
+		shown := slices.IndexFunc(history, func(r Row) bool { return r.Run == row.Run })
+		row.Older, row.Entry = len(history)-1-shown, Entry{
 			Levels: row.Result.levelsWith(b.Figures), Hardware: row.Card.Hardware(), Complete: row.Result.Status == results.Complete,
 			Price: short(row.Run.Run.PricePerHour), GPUs: float64(*cmp.Or(row.Run.Run.GPUCount, new(0))),
 		}
