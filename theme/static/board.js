@@ -15,6 +15,9 @@
   const elements = [...table.tBodies[0].rows];
   const headers = [...table.querySelectorAll("th[data-column]")].map((th) => /** @type {HTMLElement} */ (th));
   const sortField = /** @type {HTMLInputElement} */ (form.elements.namedItem("sort"));
+  const rowsField = /** @type {HTMLInputElement} */ (form.elements.namedItem("rows"));
+  /** A long table is cut to this, which keeps the charts in reach and each change quick. */
+  const firstRows = 25;
 
   /** What each column sorts by, where less comes first. @type {Record<string, (shown: Shown) => number | undefined>} */
   const sortKeys = {
@@ -75,6 +78,9 @@
     return [...order].sort((a, b) => keys[a] - keys[b]);
   }
 
+  const typingPauseMS = 150;
+  let drawing = 0;
+
   function show() {
     const fields = new FormData(form);
     const terms = { limits: numbers(fields, "slo."), prices: numbers(fields, "price."), need: Math.max(0, Number(fields.get("need"))), unit: String(fields.get("unit")) };
@@ -84,18 +90,23 @@
     const { standings, order, by } = judging.judge(rows, terms);
     const shown = rows.map((row, i) => ({ row, standing: standings[i], level: row.levels[standings[i].at], cited: row.scores[String(fields.get("task"))] }));
 
-    shown.forEach((one, i) => fill(elements[kept[i]], one));
-    table.tBodies[0].replaceChildren(...sorted(shown, order).map((i) => elements[kept[i]]));
+    const listed = sorted(shown, order).slice(0, rowsField.value === "all" ? Infinity : firstRows);
+    for (const i of listed) fill(elements[kept[i]], shown[i]);
+    table.tBodies[0].replaceChildren(...listed.map((i) => elements[kept[i]]));
+    view.part("more").hidden = rows.length <= firstRows;
+    view.part("more").textContent = listed.length < rows.length ? `Show all ${format.figure(rows.length)} setups` : `Show only the first ${firstRows}`;
     table.classList.toggle("sized", terms.need > 0);
     table.classList.toggle("priced", standings.some((standing) => standing.price > 0));
     view.part("ranked-by").textContent = board.rankedBy[by];
-    view.part("count").textContent = rows.length === board.rows.length ? "" : `Showing ${rows.length} of ${board.rows.length}.`;
+    view.part("count").textContent = rows.length === board.rows.length ? "" : `The filters keep ${rows.length} of ${board.rows.length} setups.`;
     const labels = [...form.querySelectorAll("input[name^='slo.']")].map((input) => /** @type {HTMLInputElement} */ (input));
     view.part("slo").textContent = labels.filter((input) => Number(input.value) > 0)
       .map((input) => `${input.dataset.label} ≤ ${Number(input.value).toLocaleString("en-US")} ms`).join(", ") || "no limits";
     const task = /** @type {HTMLSelectElement | null} */ (form.elements.namedItem("task"))?.selectedOptions[0].text ?? "";
     document.getElementById("task-name")?.replaceChildren(task);
-    pareto.draw(shown.filter(({ standing }) => standing.rank > 0), by, board.tokens, task);
+    // The table is painted first, and a reader who is still typing does not wait for charts.
+    clearTimeout(drawing);
+    drawing = setTimeout(() => pareto.draw(shown.filter(({ standing }) => standing.rank > 0), by, board.tokens, task), drawing ? typingPauseMS : 0);
   }
 
   for (const header of headers) {
@@ -107,6 +118,11 @@
       form.dispatchEvent(new Event("input"));
     });
   }
+  view.part("more").addEventListener("click", () => {
+    rowsField.value = rowsField.value === "all" ? "" : "all";
+    form.dispatchEvent(new Event("input"));
+  });
   form.hidden = false;
   view.bind(form, show);
+  table.classList.add("live");
 })();

@@ -1,8 +1,11 @@
 // Draws the charts whose options a page embeds as JSON, in the page's own colours.
 "use strict";
 const charts = (() => {
+  const pageStyle = getComputedStyle(document.documentElement);
+  const grid = { left: 56, right: 16, top: 34, bottom: 44 };
+
   /** @param {string} name a custom property of site.css */
-  const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  const colour = (name) => pageStyle.getPropertyValue(`--${name}`).trim();
 
   /** @param {number} value */
   const tick = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
@@ -32,7 +35,7 @@ const charts = (() => {
     }
     Object.assign(x, { nameLocation: "middle", nameGap: 26, logBase: 2 });
     options.textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
-    options.grid = { left: 56, right: 16, top: 34, bottom: 44 };
+    options.grid = grid;
     options.tooltip = {
       confine: true,
       formatter: tooltip,
@@ -56,18 +59,27 @@ const charts = (() => {
     return options;
   }
 
-  /** How to build each live chart's options. @type {Map<HTMLElement, () => any>} */
+  /**
+   * How to build each live chart's options, and what to add once its scales are known.
+   * @typedef {(chart: import("echarts").ECharts) => void} Annotate
+   * @type {Map<HTMLElement, {options: () => any, annotate?: Annotate}>}
+   */
   const live = new Map();
 
   /** @param {HTMLElement} element */
   function draw(element) {
-    const options = style(live.get(element)?.());
-    options.color = [getComputedStyle(element).color];
-    echarts.getInstanceByDom(element)?.setOption(options, true);
+    const chart = echarts.getInstanceByDom(element);
+    const recipe = live.get(element);
+    if (!chart || !recipe) return;
+    chart.setOption({ ...style(recipe.options()), color: [getComputedStyle(element).color] }, true);
+    recipe.annotate?.(chart);
   }
 
-  /** Draws a chart, or draws it anew. A point with an href leads there. @param {HTMLElement} element @param {() => any} options */
-  function show(element, options) {
+  /**
+   * Draws a chart, or draws it anew. A point with an href leads there.
+   * @param {HTMLElement} element @param {() => any} options @param {Annotate} [annotate]
+   */
+  function show(element, options, annotate) {
     for (const old of live.keys()) {
       if (!old.isConnected && live.delete(old)) echarts.dispose(old);
     }
@@ -76,9 +88,13 @@ const charts = (() => {
       const chart = echarts.init(element, null, { renderer: "svg" });
       const root = document.querySelector("a.site")?.getAttribute("href")?.replace(/index\.html$/, "") ?? "";
       chart.on("click", (/** @type {any} */ { data }) => data?.href && location.assign(root + data.href));
-      new ResizeObserver(() => chart.isDisposed() || chart.resize()).observe(element);
+      new ResizeObserver(() => {
+        if (chart.isDisposed() || [0, chart.getWidth()].includes(element.clientWidth)) return;
+        chart.resize();
+        draw(element);
+      }).observe(element);
     }
-    live.set(element, options);
+    live.set(element, { options, annotate });
     draw(element);
   }
 
@@ -90,8 +106,5 @@ const charts = (() => {
   /** @param {number} index */
   const setupColour = (index) => colour(`c${index}`);
 
-  /** Keeps a label short. @param {string} text */
-  const plain = (text) => (text.length > 32 ? `${text.slice(0, 15)}…${text.slice(-16)}` : text);
-
-  return { show, colour, setupColour, plain };
+  return { show, colour, setupColour, grid };
 })();

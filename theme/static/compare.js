@@ -31,13 +31,13 @@ const comparedRuns = new Map();
     document.head.append(script);
   });
 
-  /** @param {string[]} head @param {string[][]} rows @param {number} textColumns */
+  /** @param {string[]} head @param {string[][]} rows @param {number[]} textColumns */
   function table(head, rows, textColumns) {
     /** @param {number} i */
-    const className = (i) => (i < textColumns ? "text wrap" : "");
+    const className = (i) => (textColumns.includes(i) ? (i ? "text wrap" : "text") : "");
     const body = rows.map((row) => node("tr", {}, ...row.map((text, i) => (i ? node("td", { className: className(i) }, text) : node("th", { scope: "row", className: className(i) }, text)))));
     const header = node("tr", {}, ...head.map((text, i) => node("th", { scope: "col", className: className(i) }, text)));
-    return node("div", { className: "scroll", tabIndex: "0" }, node("table", {}, node("thead", {}, header), node("tbody", {}, ...body)));
+    return node("div", { className: "scroll medium", tabIndex: "0" }, node("table", {}, node("thead", {}, header), node("tbody", {}, ...body)));
   }
 
   /** @param {Compared} a @param {Compared} b */
@@ -45,7 +45,7 @@ const comparedRuns = new Map();
     const [ofA, ofB] = [a, b].map((run) => new Map(run.facts.map(([label, value]) => [label, value])));
     const rows = [...new Set([...ofA.keys(), ...ofB.keys()])].filter((label) => ofA.get(label) !== ofB.get(label))
       .map((label) => [label, ofA.get(label) ?? format.dash, ofB.get(label) ?? format.dash]);
-    return [node("h2", {}, "Settings that differ"), rows.length ? table(["Setting", "A", "B"], rows, 3) : node("p", {}, "None.")];
+    return [node("h2", {}, "Settings that differ"), rows.length ? table(["Setting", "A", "B"], rows, [0, 1, 2]) : node("p", {}, "None.")];
   }
 
   /** @param {ComparedProfile[]} pair @param {string[]} colours */
@@ -71,7 +71,7 @@ const comparedRuns = new Map();
       const ratio = (figure) => (other?.figures[figure] && level.figures[figure] ? `${(other.figures[figure] / level.figures[figure]).toFixed(2)}×` : format.dash);
       return other ? [[format.figure(level.load), ...drawn.map(({ figure }) => ratio(figure))]] : [];
     });
-    const ratios = rows.length ? table([pair[0].axis, ...drawn.map(({ title }) => `${title}, B ÷ A`)], rows, 0) : node("p", { className: "notice" }, "The two runs measured no load in common.");
+    const ratios = rows.length ? table([pair[0].axis, ...drawn.map(({ title }) => `${title}, B ÷ A`)], rows, []) : node("p", { className: "notice" }, "The two runs measured no load in common.");
     return [node("h2", {}, pair[0].name), node("p", { className: "quiet" }, pair[0].shape), node("div", { className: "charts" }, ...figures), ratios];
   }
 
@@ -85,7 +85,7 @@ const comparedRuns = new Map();
   /** The difference on the questions that both were graded on, and what to make of it. @param {ComparedScore} a @param {ComparedScore} b */
   function difference(a, b) {
     /** @param {number} share */
-    const points = (share) => `${share > 0 ? "+" : ""}${(100 * share).toFixed(1)}`;
+    const points = (share) => `${share > 0 ? "+" : ""}${(100 * share).toFixed(1).replace("-", "−")}`;
     if (a.key !== b.key) return [format.dash, "Not comparable: the data, prompts or scorer differ"];
     const pairs = [...a.verdicts].map((mark, i) => mark + b.verdicts[i]).filter((pair) => /^[01]{2}$/.test(pair));
     if (pairs.length === 0) return [points(b.score - a.score), "Not tested: no verdicts on the same questions"];
@@ -99,9 +99,9 @@ const comparedRuns = new Map();
   function accuracy(a, b) {
     const rows = a.scores.flatMap((ofA) => b.scores.filter(({ task }) => task === ofA.task).map((ofB) => {
       const [change, reading] = difference(ofA, ofB);
-      return [ofA.label, reading, ofA.text, ofB.text, change];
+      return [ofA.label, ofA.text, ofB.text, change, reading];
     }));
-    return rows.length ? [node("h2", {}, "Accuracy"), table(["Task", "Paired test", "A", "B", "B − A, points"], rows, 2)] : [];
+    return rows.length ? [node("h2", {}, "Accuracy"), table(["Task", "A", "B", "B − A, points", "Paired test"], rows, [0, 4])] : [];
   }
 
   /** @param {Compared} run @param {number} i @param {string} colour */
