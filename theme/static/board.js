@@ -78,6 +78,14 @@
     return [...order].sort((a, b) => keys[a] - keys[b]);
   }
 
+  const ownSLO = view.part("slo").textContent;
+  function describeSLO() {
+    const limits = [...form.querySelectorAll("input[name^='slo.']")].map((input) => /** @type {HTMLInputElement} */ (input));
+    if (limits.every((input) => input.value === input.defaultValue)) return ownSLO;
+    return limits.filter((input) => Number(input.value) > 0)
+      .map((input) => `${input.dataset.label} ≤ ${Number(input.value).toLocaleString("en-US")} ms`).join(", ") || "no limits";
+  }
+
   const typingPauseMS = 150;
   let drawing = 0;
 
@@ -99,9 +107,7 @@
     table.classList.toggle("priced", standings.some((standing) => standing.price > 0));
     view.part("ranked-by").textContent = board.rankedBy[by];
     view.part("count").textContent = rows.length === board.rows.length ? "" : `The filters keep ${rows.length} of ${board.rows.length} setups.`;
-    const labels = [...form.querySelectorAll("input[name^='slo.']")].map((input) => /** @type {HTMLInputElement} */ (input));
-    view.part("slo").textContent = labels.filter((input) => Number(input.value) > 0)
-      .map((input) => `${input.dataset.label} ≤ ${Number(input.value).toLocaleString("en-US")} ms`).join(", ") || "no limits";
+    view.part("slo").textContent = describeSLO();
     const task = /** @type {HTMLSelectElement | null} */ (form.elements.namedItem("task"))?.selectedOptions[0].text ?? "";
     document.getElementById("task-name")?.replaceChildren(task);
     // The table is painted first, and a reader who is still typing does not wait for charts.

@@ -1,0 +1,137 @@
+package render_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"infercard/internal/testenv"
+	"infercard/theme"
+)
+
+// startBrowser returns a context in which to open tabs.
+func startBrowser(t *testing.T) context.Context {
+	t.Helper()
+	program := testenv.Program(t, "chromium", "chromium-browser", "google-chrome")
+	if _, err := theme.Folder("").Read(theme.Runtime); err != nil {
+		testenv.Missing(t, "needs the chart runtime, which make build installs with npm")
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
+	t.Cleanup(cancel)
+	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.NoSandbox)...)
+	t.Cleanup(stop)
+	ctx, closeBrowser := chromedp.NewContext(ctx)
+	t.Cleanup(closeBrowser)
+	must(t, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
+	return ctx
+}
+
+// A tab shows one site. Its test fails on any console message, and on any request outside the site.
+type tab struct {
+	t    *testing.T
+	ctx  context.Context //nolint:containedctx // chromedp's handle on a tab
+	site string
+}
+
+func newTab(browser context.Context, t *testing.T, site string) tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(browser)
+	b := tab{t, ctx, site + "/"}
+	b.do(chromedp.EmulateViewport(1440, 900))
+	console, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
+	var watchers sync.WaitGroup
+	watchers.Go(func() {
+		for message, err := range console {
+			if err != nil {
+				return
+			}
+			t.Errorf("the console says: %v", message)
+		}
+	})
+	watchers.Go(func() {
+		for event, err := range requests {
+			if err != nil {
+				return
+			}
+			if url := event.Request.URL; !strings.HasPrefix(url, b.site) && !strings.HasPrefix(url, "data:") {
+				t.Errorf("a page asked for %s", url)
+			}
+		}
+	})
+	t.Cleanup(func() { closeTab(); watchers.Wait() })
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	must(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+// open loads a page afresh, even where only its fragment differs.
+func (b tab) open(page string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(b.site+page))
+}
+
+func evaluate[T any](b tab, script string) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	must(b.t, err)
+	return value
+}
+
+func jsString(text string) string {
+	quoted, _ := json.Marshal(text) //nolint:errchkjson // a string always encodes
+	return string(quoted)
+}
+
+// await waits for a condition, through any navigation on the way.
+func (b tab) await(condition string) {
+	b.t.Helper()
+	for range 400 {
+		if met, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")")); err == nil && met {
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	b.t.Fatalf("never true: %s", condition)
+}
+
+func (b tab) awaitCharts(n int) {
+	b.t.Helper()
+	b.await(fmt.Sprint(`document.querySelectorAll(":is(.chart, .plot):has(svg path)").length === `, n))
+}
+
+// texts gives the visible text of each match, on one line.
+func (b tab) texts(selector string) []string {
+	b.t.Helper()
+	return evaluate[[]string](b, `[...document.querySelectorAll(`+jsString(selector)+`)].map((e) => (e.innerText ?? e.textContent).replace(/\s+/g, " ").trim())`)
+}
+
+// click puts the mouse on the middle of the element that a script gives.
+func (b tab) click(element string) {
+	b.t.Helper()
+	at := evaluate[[]float64](b, `((e) => { e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect(); return [r.x + r.width / 2, r.y + r.height / 2] })(`+element+`)`)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func selected(selector string) string { return "document.querySelector(" + jsString(selector) + ")" }
+
+// set opens a control's panel as a reader would, and gives the control a value.
+func (b tab) set(name, value string) {
+	b.t.Helper()
+	control := "document.forms[0].elements[" + jsString(name) + "]"
+	if evaluate[bool](b, control+`.closest("details")?.open === false`) {
+		b.click(control + `.closest("details").querySelector("summary")`)
+	}
+	if got := evaluate[string](b, `((c) => { c.value = `+jsString(value)+`; c.dispatchEvent(new Event("input", {bubbles: true})); return c.checkVisibility() ? c.value : "hidden" })(`+control+`)`); got != value {
+		b.t.Fatalf("%s is %q, and not %q", name, got, value)
+	}
+}
