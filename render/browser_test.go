@@ -142,7 +142,7 @@ func withoutScripts(b tab) {
 }
 
 // lastPoint is drawn on top of the others.
-const lastPoint = `[...document.querySelectorAll("#by-speed path[transform]")].at(-1)`
+const lastPoint = `[...document.querySelectorAll("#by-speed path[transform]:not(defs *)")].at(-1)`
 
 func pointToCard(b tab) {
 	b.open("index.html")
