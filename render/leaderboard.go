@@ -122,24 +122,25 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	}}
 	p.RankedBy = p.Script.RankedBy[b.By]
 	for _, row := range b.Board.Rows {
-		p.Script.Rows = append(p.Script.Rows, s.newScriptRow(row))
+		shown := s.rowFor(row.Run, row.Result.Anchor)
+		p.Rows, p.Script.Rows = append(p.Rows, shown), append(p.Script.Rows, newScriptRow(row, shown))
 		p.Priced = p.Priced || row.Entry.Price > 0
 	}
 	for _, task := range tasks {
-		offered := false
+		id, offered := taskID(task), false
 		for i, row := range b.Board.Rows {
 			if score, ok := cite(task, row.Run); ok {
-				p.Script.Rows[i].Scores[taskID(task)], offered = score, true
+				p.Script.Rows[i].Scores[id], offered = score, true
 			}
 		}
 		if offered {
-			p.Tasks = append(p.Tasks, link{task.Label(), taskID(task)})
+			p.Tasks = append(p.Tasks, link{task.Label(), id})
 		}
 	}
 	p.addControls()
 	p.addColumns(tokens)
 	for i, row := range b.Board.Rows {
-		shown := s.rowFor(row.Run, row.Result.Anchor)
+		shown := &p.Rows[i]
 		if shown.Rank = rank(row.Standing.Rank, row.Standing.Tied); !row.Complete {
 			shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
 		}
@@ -150,13 +151,12 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 		for _, c := range p.Columns {
 			shown.Cells = append(shown.Cells, cell{cells[c.Name].Text, cells[c.Name].Note, c.Class})
 		}
-		p.Rows = append(p.Rows, shown)
 	}
 	return p
 }
 
-func (s *site) newScriptRow(row board.Row) scriptRow {
-	run, shown := row.Run.Run, s.rowFor(row.Run, row.Result.Anchor)
+func newScriptRow(row board.Row, shown setupRow) scriptRow {
+	run := row.Run.Run
 	var spot string
 	if run.Spot != nil && run.PricePerHour != nil {
 		spot = map[bool]string{true: "spot", false: "on demand"}[*run.Spot]

@@ -130,9 +130,13 @@ func (s *site) build() error {
 		return err
 	}
 	boards, tasks := placeBoards(board.Boards(runs)), board.Tasks(runs)
-	return cmp.Or(
-		s.writeBoards(boards, tasks), s.writeAccuracy(tasks), s.writeTopics(runs, boards, tasks), s.writeCompare(runs),
-		s.writeData(data), s.writeMethodology(), s.writeForHosts())
+	parts := []func() error{
+		func() error { return s.writeData(data) },
+		func() error { return s.writeBoards(boards, tasks) },
+		func() error { return s.writeTopics(runs, boards, tasks) },
+		func() error { return cmp.Or(s.writeAccuracy(tasks), s.writeCompare(runs), s.writeMethodology()) },
+	}
+	return cmp.Or(inParallel(len(parts), func(i int) error { return parts[i]() }), s.writeForHosts())
 }
 
 func (s *site) parseTemplates() error {

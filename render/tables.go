@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,8 +43,7 @@ type part[Row any] struct {
 
 func rowsOf(c card.Card, levels []card.Level, files []file) runRows {
 	from := origin{c.Run.Source, c.Run.Status}
-	var levelRows []levelRow
-	var scoreRows []scoreRow
+	levelRows, scoreRows := make([]levelRow, 0, len(levels)), make([]scoreRow, 0, len(c.Scores))
 	for _, level := range levels {
 		levelRows = append(levelRows, levelRow{level, from})
 	}
@@ -54,9 +54,10 @@ func rowsOf(c card.Card, levels []card.Level, files []file) runRows {
 }
 
 func partOf[Row any](rows []Row) part[Row] {
-	records := make([][]string, len(rows))
+	records, columns := make([][]string, len(rows)), results.Columns[Row]()
 	for i := range rows {
-		for _, column := range results.Columns[Row]() {
+		records[i] = make([]string, 0, len(columns))
+		for _, column := range columns {
 			var text string
 			switch value := column.Value(&rows[i]).(type) {
 			case string:
@@ -91,7 +92,7 @@ func encodeCSV(records [][]string) []byte {
 // A table grows a batch of runs at a time.
 type table[Row any] struct {
 	parquet *results.Encoder[Row]
-	csv     []byte
+	csv     [][]byte
 }
 
 func newTable[Row any]() table[Row] {
@@ -99,15 +100,15 @@ func newTable[Row any]() table[Row] {
 	for _, column := range results.Columns[Row]() {
 		header = append(header, column.Name)
 	}
-	return table[Row]{results.NewEncoder[Row](), encodeCSV([][]string{header})}
+	return table[Row]{results.NewEncoder[Row](), [][]byte{encodeCSV([][]string{header})}}
 }
 
 func (t *table[Row]) add(batch []runRows, pick func(runRows) part[Row]) error {
-	var rows []Row
+	var rows [][]Row
 	for _, run := range batch {
-		rows, t.csv = append(rows, pick(run).rows...), append(t.csv, pick(run).csv...)
+		rows, t.csv = append(rows, pick(run).rows), append(t.csv, pick(run).csv)
 	}
-	return t.parquet.Add(rows)
+	return t.parquet.Add(slices.Concat(rows...))
 }
 
 func (t *table[Row]) write(s *site, name string) ([]file, error) {
@@ -116,7 +117,7 @@ func (t *table[Row]) write(s *site, name string) ([]file, error) {
 		return nil, err
 	}
 	parquet, err1 := s.writeDownload("data/", name+".parquet", encoded)
-	text, err2 := s.writeDownload("data/", name+".csv", t.csv)
+	text, err2 := s.writeDownload("data/", name+".csv", slices.Concat(t.csv...))
 	return []file{parquet, text}, errors.Join(err1, err2)
 }
 

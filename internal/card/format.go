@@ -2,6 +2,7 @@ package card
 
 import (
 	"math"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -75,6 +76,9 @@ func count(n int) string { return fixed(float64(n), 0) }
 func fixed(value float64, decimals int) string {
 	if value > 0 && value < 0.5*math.Pow10(-decimals) {
 		decimals = min(9, int(math.Ceil(-math.Log10(value))))
+	}
+	if value >= 0 && value < 999 { // no thousands to separate, and the printer is slow
+		return strconv.FormatFloat(value, 'f', decimals, 64)
 	}
 	return message.NewPrinter(language.English).Sprintf("%.*f", decimals, value)
 }

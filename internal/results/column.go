@@ -1,10 +1,10 @@
 package results
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -155,24 +155,31 @@ func (c Column) Set(rowPointer, value any) error {
 // MarshalRow writes a row as a flat JSON object with every column in it.
 // Unknown is null; lists and maps keep their shape, and are never null.
 func MarshalRow(row any) []byte {
-	var out bytes.Buffer
-	for _, column := range columnsOf(reflect.TypeOf(row)) {
-		value := column.Value(row)
-		switch field := column.field(row); {
-		case field.Kind() == reflect.Slice && value == nil:
-			value = []any{}
-		case field.Kind() == reflect.Map && value == nil:
-			value = struct{}{}
-		case field.Kind() == reflect.Slice, field.Kind() == reflect.Map:
-			value = field.Interface()
-		}
-		out.WriteString(`,"` + column.Name + `":`)
-		out.Write(mustJSON(value))
+	columns, fields := columnsOf(reflect.TypeOf(row)), reflect.ValueOf(row)
+	out := make([]byte, 0, 32*len(columns))
+	for i := range columns {
+		out = append(append(append(out, `,"`...), columns[i].Name...), `":`...)
+		out = appendJSON(out, reflect.Indirect(fields.FieldByIndex(columns[i].path)))
 	}
-	out.WriteByte('}')
-	object := out.Bytes()
-	object[0] = '{'
-	return object
+	out[0] = '{'
+	return append(out, '}')
+}
+
+// appendJSON writes the common cells itself, since a large site has millions of them.
+func appendJSON(out []byte, field reflect.Value) []byte {
+	switch kind := field.Kind(); {
+	case kind == reflect.Invalid, kind == reflect.String && field.Len() == 0:
+		return append(out, "null"...)
+	case kind == reflect.Slice && field.Len() == 0:
+		return append(out, "[]"...)
+	case kind == reflect.Map && field.Len() == 0:
+		return append(out, "{}"...)
+	case kind == reflect.Int:
+		return strconv.AppendInt(out, field.Int(), 10)
+	case kind == reflect.Float64 && field.Float() >= 1e-6 && field.Float() < 1e21:
+		return strconv.AppendFloat(out, field.Float(), 'f', -1, 64)
+	}
+	return append(out, mustJSON(field.Interface())...)
 }
 
 // mustJSON cannot fail on a row: figures are finite, when computed and when read.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -139,13 +140,40 @@ func ReadTable[Row any](path, required string) ([]Row, error) {
 	return rows, nil
 }
 
+// pageBuffer is what the Parquet library takes to read any column, however short.
+const pageBuffer = 16 << 10
+
+// A recycler hands one column's page buffer to the next. New ones would be most of all that render allocates.
+type recycler struct {
+	memory.GoAllocator
+	spare chan []byte // finalizers free buffers too, from another goroutine
+}
+
+func (r *recycler) Allocate(size int) []byte {
+	if size == pageBuffer && len(r.spare) > 0 {
+		buffer := <-r.spare
+		clear(buffer)
+		return buffer
+	}
+	return r.GoAllocator.Allocate(size)
+}
+
+func (r *recycler) Free(buffer []byte) {
+	if len(buffer) == pageBuffer {
+		select {
+		case r.spare <- buffer:
+		default:
+		}
+	}
+}
+
 func decode[Row any](data []byte, required string) (rows []Row, err error) {
 	defer func() { // the Parquet library panics on some damaged files
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	reader, err := file.NewParquetReader(bytes.NewReader(data))
+	reader, err := file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(parquet.NewReaderProperties(&recycler{spare: make(chan []byte, 1)})))
 	if err != nil {
 		return nil, err
 	}
