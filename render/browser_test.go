@@ -141,15 +141,21 @@ func withoutScripts(b tab) {
 	}
 }
 
-// lastPoint is drawn on top of the others.
-const lastPoint = `[...document.querySelectorAll("#by-speed path[transform]:not(defs *)")].at(-1)`
+// lastPoint is the place of the chart's last point, which is drawn on top of the others.
+const lastPoint = `((plot) => {
+	plot.scrollIntoView();
+	const chart = echarts.getInstanceByDom(plot), box = plot.getBoundingClientRect();
+	const [x, y] = chart.convertToPixel({gridIndex: 0}, chart.getOption().series[1].data.at(-1).value);
+	return [box.x + x, box.y + y];
+})(document.querySelector("#by-speed .plot"))`
 
 func pointToCard(b tab) {
 	b.open("index.html")
 	b.open(evaluate[string](b, selected(".tabs a")+`.getAttribute("href")`)) // a folder down, so that links must climb
 	b.awaitCharts(2)
 	card := evaluate[string](b, `echarts.getInstanceByDom(`+selected("#by-speed .plot")+`).getOption().series[1].data.at(-1).href`)
-	b.click(lastPoint)
+	at := evaluate[[]float64](b, lastPoint)
+	b.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]), chromedp.MouseClickXY(at[0], at[1]))
 	b.await(`location.href.replace("index.html", "") === ` + jsString(b.site+strings.Replace(card, "index.html", "", 1)))
 	b.awaitCharts(15)
 	if labels := b.texts(".chart text"); !slices.Contains(labels, "SLO 2.00 s") {

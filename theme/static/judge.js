@@ -36,7 +36,7 @@ const judging = (() => {
     const level = entry.levels[at] ?? { load: 0, ms: {} };
     const price = (Object.hasOwn(terms.prices ?? {}, entry.hardware) && terms.prices?.[entry.hardware]) || entry.price || 0;
     const tokS = level.tokS ?? 0;
-    const machines = Math.ceil(over(terms.need ?? 0, terms.unit === "rps" ? level.requestS : level.inFlight));
+    const machines = Math.ceil(over(terms.need ?? 0, terms.unit === "rps" ? level.requestS : level.inFlight) * (1 - 1e-12));
     const nearTail = Object.entries(terms.limits).some(([figure, most]) => !figure.endsWith("_p50") && level.ms[figure] > most / 2);
     return {
       judged: verdicts.some(Boolean), max, firstFail: lowestFail === Infinity ? 0 : lowestFail, at,
