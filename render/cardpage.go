@@ -107,38 +107,3 @@ func barOf(s card.Score) bar {
 	return bar{s.Label(), text, score, low, high - low}
 }
 
-// A pageTable is a card's table as a page shows it: without columns that hold
-// nothing, and with milliseconds named once, in the heading.
-type pageTable struct {
-	Columns   []results.Column
-	Rows      []card.Row
-	Footnotes []card.Footnote
-}
-
-func tidy(t card.Table) pageTable {
-	tidied := pageTable{Rows: make([]card.Row, len(t.Rows)), Footnotes: t.Footnotes}
-	for r, row := range t.Rows {
-		tidied.Rows[r] = card.Row{Marks: row.Marks, AtCapacity: row.AtCapacity}
-	}
-	for i, column := range t.Columns {
-		if i > 0 && !slices.ContainsFunc(t.Rows, func(row card.Row) bool { return row.Cells[i].Text != card.Dash && row.Cells[i].Text != "" }) {
-			continue
-		}
-		tidied.Columns = append(tidied.Columns, column)
-		for r, row := range t.Rows {
-			cell := row.Cells[i]
-			if column.Unit == "ms" && cell.Value != nil {
-				cell.Text = milliseconds(*cell.Value)
-			}
-			tidied.Rows[r].Cells = append(tidied.Rows[r].Cells, cell)
-		}
-	}
-	return tidied
-}
-
-func milliseconds(ms float64) string {
-	if ms >= 999.95 {
-		return figure(ms)
-	}
-	return fmt.Sprintf("%.1f", ms)
-}

@@ -55,7 +55,7 @@ func figure(value float64) string {
 
 func dollars(value float64) string {
 	switch {
-	case value == 0 || value >= 100:
+	case value < 0.01 || value >= 100:
 		return figure(value)
 	case value < 0.9995:
 		return new(big.Rat).SetFloat64(value).FloatString(3)

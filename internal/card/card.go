@@ -4,7 +4,6 @@ package card
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,11 +90,11 @@ func profileNotes(stored results.Stored) []results.ProfileNote {
 
 // MarshalJSON omits no key: unknown is null, and an empty list is [].
 func (c Card) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Run      json.RawMessage `json:"run"`
-		Profiles []Profile       `json:"profiles"`
-		Scores   []Score         `json:"scores"`
-	}{results.MarshalRow(c.Run), append([]Profile{}, c.Profiles...), append([]Score{}, c.Scores...)})
+	lists := results.MarshalRow(struct {
+		Profiles []Profile `json:"profiles"`
+		Scores   []Score   `json:"scores"`
+	}{c.Profiles, c.Scores})
+	return slices.Concat([]byte(`{"run":`), results.MarshalRow(c.Run), []byte(","), lists[1:]), nil
 }
 
 // Title names the model and its precision.

@@ -67,9 +67,9 @@ func Named(name string) (*Engine, error) {
 	return nil, fmt.Errorf("unknown engine %q; %s", name, badinput.Suggest(name, names))
 }
 
-func plain(name string) string {
-	return strings.NewReplacer(".", "", "-", "", "_", "").Replace(strings.ToLower(name))
-}
+var punctuation = strings.NewReplacer(".", "", "-", "", "_", "")
+
+func plain(name string) string { return punctuation.Replace(strings.ToLower(name)) }
 
 // Label is an engine's name for readers.
 func Label(name string) string {

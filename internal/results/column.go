@@ -37,9 +37,10 @@ func Columns[Row any]() []Column { return columnsOf(reflect.TypeFor[Row]()) }
 
 // ColumnNamed returns a column that the program knows to exist.
 func ColumnNamed[Row any](name string) Column {
-	for _, column := range Columns[Row]() {
-		if column.Name == name {
-			return column
+	columns := Columns[Row]()
+	for i := range columns {
+		if columns[i].Name == name {
+			return columns[i]
 		}
 	}
 	panic("results: no column " + name)
@@ -107,8 +108,10 @@ func (c Column) Value(row any) any {
 		return nil
 	case reflect.Int:
 		return field.Int()
-	case reflect.Float64, reflect.Bool:
-		return field.Interface()
+	case reflect.Float64:
+		return field.Float()
+	case reflect.Bool:
+		return field.Bool()
 	}
 	if field.Len() == 0 {
 		return nil
@@ -121,11 +124,11 @@ func (c Column) Value(row any) any {
 
 // Number returns the cell of a numeric column, or nil.
 func (c Column) Number(row any) *float64 {
-	switch value := c.Value(row).(type) {
-	case int64:
-		return new(float64(value))
-	case float64:
-		return &value
+	switch field := reflect.Indirect(c.field(row)); field.Kind() {
+	case reflect.Int:
+		return new(float64(field.Int()))
+	case reflect.Float64:
+		return new(field.Float())
 	}
 	return nil
 }
@@ -165,6 +168,8 @@ func MarshalRow(row any) []byte {
 	return append(out, '}')
 }
 
+var marshaler = reflect.TypeFor[json.Marshaler]()
+
 // appendJSON writes the common cells itself, since a large site has millions of them.
 func appendJSON(out []byte, field reflect.Value) []byte {
 	switch kind := field.Kind(); {
@@ -174,9 +179,15 @@ func appendJSON(out []byte, field reflect.Value) []byte {
 		return append(out, "[]"...)
 	case kind == reflect.Map && field.Len() == 0:
 		return append(out, "{}"...)
+	case kind == reflect.Slice && field.Type().Elem().Implements(marshaler):
+		for i := range field.Len() { // encoding/json would check each row again at every depth
+			row, _ := field.Index(i).Interface().(json.Marshaler).MarshalJSON() // these are MarshalRow, too
+			out = append(append(out, "[,"[min(i, 1)]), row...)
+		}
+		return append(out, ']')
 	case kind == reflect.Int:
 		return strconv.AppendInt(out, field.Int(), 10)
-	case kind == reflect.Float64 && field.Float() >= 1e-6 && field.Float() < 1e21:
+	case kind == reflect.Float64 && (field.Float() == 0 || field.Float() >= 1e-6 && field.Float() < 1e21):
 		return strconv.AppendFloat(out, field.Float(), 'f', -1, 64)
 	}
 	return append(out, mustJSON(field.Interface())...)

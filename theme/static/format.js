@@ -10,7 +10,7 @@ const format = (() => {
   const figure = (value) => (!value ? dash : (value >= 100 ? whole : digits).format(value));
 
   /** @param {number | undefined} value */
-  const dollars = (value) => (!value ? dash : value >= 100 ? whole.format(value) : value.toFixed(value < 0.9995 ? 3 : 2));
+  const dollars = (value) => (!value || value < 0.01 || value >= 100 ? figure(value) : value.toFixed(value < 0.9995 ? 3 : 2));
 
   /** @param {Standing} s @param {boolean} rates */
   function capacity(s, rates) {

@@ -123,7 +123,7 @@ func (e Entry) stand(terms Terms) Standing {
 	if terms.Unit == "rps" {
 		serves = level.RequestS
 	}
-	s.Machines = math.Ceil(over(terms.Need, serves))
+	s.Machines = math.Ceil(over(terms.Need, serves) * (1 - 1e-12)) // 1.1 over 0.1 is a hair above 11
 	s.Monthly = s.Machines * s.Price * hoursAMonth
 	return s
 }
