@@ -173,8 +173,8 @@ func (p *profile) brief(f results.Figures) string {
 		parts = append(parts, card.Format("req/s", *f.RequestS)+" req/s served")
 	}
 	parts = append(parts, count(*f.Requests, "request"))
-	if failed := *f.Failed + *f.FailedOutside; failed > 0 {
-		parts = append(parts, fmt.Sprintf("%d failed (%s)", failed, f.FirstError))
+	if *f.Failed+*f.FailedOutside > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed and %d outside the window (%s)", *f.Failed, *f.FailedOutside, f.FirstError))
 	}
 	verdict, _ := p.Limits().Judge(f)
 	return strings.Join(append(parts, cmp.Or(verdict, "no verdict")), ", ")

@@ -22,6 +22,9 @@ func (s *session) sit(ctx context.Context, exam *evals.Exam) error {
 		Candidate:   evals.Candidate{Sampling: s.pair.Sampling, Thinking: s.pair.Server.Thinking},
 		Concurrency: cmp.Or(s.pair.Concurrency, s.identity.Slots, defaultConcurrency),
 	}
+	if err := s.store.AddAnswers(exam.Moved(s.store.Samples)...); err != nil {
+		return fatal{err}
+	}
 	began, total := time.Now(), len(sitting.Planned)
 	before := total - len(sitting.Missing())
 	sitting.Progress = func(done int) {

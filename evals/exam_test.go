@@ -18,6 +18,7 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/hub"
+	"infercard/internal/results"
 )
 
 func transcript(messages []Message) (text string) {
@@ -177,5 +178,12 @@ func TestEveryTaskDownloadsOnceFromItsPinnedLayout(t *testing.T) {
 				t.Errorf("%s: the download is %+v, and the local copy %+v", name, got.TaskProtocol, local.TaskProtocol)
 			}
 		}
+	}
+}
+
+func TestAnswersFollowTheirQuestionsWhenARowIsRemoved(t *testing.T) {
+	stored := []results.Sample{{Task: "mmlu_pro", ID: "5"}, {Task: "mmlu_pro", ID: "7", Index: 1}, {Task: "mmlu_pro", ID: "9", Index: 1}, {Task: "other", ID: "5"}}
+	if moved := inventedExam(t, "mmlu_pro").Moved(stored); len(moved) != 2 || moved[0].Sample.Index != -1 || moved[1].Sample.Index != 0 {
+		t.Errorf("got %+v", moved)
 	}
 }

@@ -16,15 +16,20 @@ var readings = map[string][]struct {
 	"gsm8k": { // flexible, strict, by value
 		{0, "So 2*9 = 18.\n#### 18", "111"}, {0, "She makes $18.", "101"}, {0, "It is $18.00", "001"}, {0, `\boxed{18} after 2 days`, "001"},
 		{0, "The answer is 18...", "001"}, {0, "The answer is 9 + 9 = 18", "101"}, {0, "18, or is it 19", "000"}, {0, "36/2", "001"}, {0, "none", "000"},
+		{0, "#### 1. Eggs\n9 left\n#### 2. Money\nShe makes 18 dollars.", "101"}, {0, "Answer:\n1. 9 eggs\n2. Total is 18", "101"}, {0, `\boxed{9 \times 2 = 18}`, "101"},
+		{0, "She makes **$18** a day from 9 eggs.", "001"}, {0, "**Step 1:** she has 9, and makes 9 * 2 = 18", "101"}, {0, "The area is 18 m^2.", "001"}, {1, `Final answer: $-1\,500$`, "001"},
 		{0, "from 12-18", "001"}, {1, "#### -1,500", "111"}, {1, "-$1500", "101"}, {1, "1500", "000"}, {1, `\boxed{-1{,}500}`, "001"},
 	},
 	"mmlu_pro": { // the first "answer is", then any marking
 		{1, "the answer is (B)", "11"}, {1, "The answer is B.", "11"}, {1, "the answer is **B**", "01"}, {1, `\boxed{B}`, "01"}, {1, `$\boxed{\text{(B)}}$`, "01"},
 		{1, "Answer: B", "01"}, {1, "the answer is (A)? No, the answer is (B)", "01"}, {1, "**B. yes**", "01"}, {1, "b", "01"}, {1, "Yes.", "01"},
+		{1, "**B. yes** is right.\n- **A. no** is not\n- **C. maybe** is vague", "01"}, {1, "B. yes\n\nOption (A) is wrong.", "01"}, {1, "It is not (B).", "00"},
+		{1, "A. no: wrong\nB. yes: fine\nSo **B**", "01"}, {1, "**Final Answer**\n\nB", "01"}, {1, "<answer>B</answer>", "01"}, {1, "Option B is correct.", "01"},
+		{1, "The answer is b", "01"}, {1, "The answer is: yes", "01"}, {0, "The answer is I because it is.", "11"},
 		{0, "the answer is Impossible to say", "10"}, {0, "the answer is I think unclear", "10"}, {0, "the answer is I.", "11"}, {1, "the answer is (C)", "00"},
 	},
 	"arc_challenge": {
-		{0, "The best answer is C", "11"}, {0, "Lava melts rock.\n\nThe best answer is: **c**", "10"}, {0, "C", "11"}, {0, "The best answer is A. No: the best answer is (C).", "11"},
+		{0, "The best answer is C", "11"}, {0, "Lava melts rock.\n\nThe best answer is: **c**", "11"}, {0, "C", "11"}, {0, "The best answer is A. No: the best answer is (C).", "11"},
 		{0, `\boxed{C}`, "01"}, {0, "C. lava", "01"}, {0, "The best answer is clearly ice", "00"},
 	},
 	"math500": {{0, `So $\boxed{0.5}$`, "1"}, {0, `The final answer is $\frac{2}{4}$.`, "1"}, {0, `\boxed{2}`, "0"}},

@@ -57,6 +57,23 @@ func (e *Exam) byID() map[string]Question {
 	return byID
 }
 
+// Moved returns the stored answers whose questions have since changed place, with
+// their new positions. One whose question has gone gets -1, and so no other's place.
+func (e *Exam) Moved(stored []results.Sample) (moved []results.Answer) {
+	byID := e.byID()
+	for _, sample := range stored {
+		index := -1
+		if q, ok := byID[sample.ID]; ok {
+			index = q.Index
+		}
+		if sample.Task == e.Task.Name && sample.Index != index {
+			sample.Index = index
+			moved = append(moved, results.Answer{Sample: sample})
+		}
+	}
+	return moved
+}
+
 // regrade gives a stored answer today's verdicts. One without its reply stays as it is.
 func (e *Exam) regrade(q Question, old results.Answer, thinking *bool) results.Answer {
 	if old.Reply == nil || old.Sample.Outcome == results.RequestFailed {

@@ -73,7 +73,7 @@ func Find(root, name string) (string, error) {
 	}
 	var matches []string
 	for _, dir := range dirs {
-		if strings.Contains(filepath.Base(dir), name) {
+		if id := filepath.Base(dir); strings.Contains(id, name) || strings.Contains(id, "_"+Slug(name)+"_") { // a pair's name is there as a slug
 			matches = append(matches, dir)
 		}
 	}

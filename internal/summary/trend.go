@@ -58,10 +58,10 @@ func measureOpenLoop(f *results.Figures, m results.Measurement, w window) {
 	}
 	f.SendLagP99MS = Latency(lags).P99
 
-	// Random arrivals alone move a backlog of n by about its square root.
+	// Random arrivals alone move a backlog of n by about its square root, and a handful show no trend.
 	first, middle, last := inFlight(m.Requests, w.third(0)), inFlight(m.Requests, w.third(1)), inFlight(m.Requests, w.third(2))
 	f.Backlog, f.BacklogGrowth = &last, new(0.0)
-	if first < middle && middle < last && last-first > 2*math.Sqrt(first)+1 {
+	if *f.Requests >= fewestPerThird && first < middle && middle < last && last-first > 2*math.Sqrt(first+1)+1 {
 		*f.BacklogGrowth = last - first
 	}
 	if limits, err := slo.Parse(m.Level.GoodputSLO); err == nil {

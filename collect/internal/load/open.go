@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -26,10 +27,10 @@ type Schedule struct {
 
 // between returns the arrivals from one offset to another. Poisson arrivals, given
 // their number, are uniform; fixing that number makes the offered rate exact.
-func (s Schedule) between(from, to time.Duration) []time.Duration {
-	before := func(t time.Duration) int { return int(s.Rate*t.Seconds() + 0.5) }
-	random := rand.New(rand.NewPCG(uint64(s.Seed), uint64(before(from))))
-	due := make([]time.Duration, before(to)-before(from))
+// It is rounded up, so that a rate never passes without having been offered.
+func (s Schedule) between(block int, from, to time.Duration) []time.Duration {
+	random := rand.New(rand.NewPCG(uint64(s.Seed), uint64(block)))
+	due := make([]time.Duration, int(math.Ceil(s.Rate*(to-from).Seconds()-1e-9)))
 	for i := range due {
 		place := (float64(i) + 0.5) / float64(len(due))
 		if s.Poisson {
@@ -51,8 +52,8 @@ type arrival struct {
 func (r *Run) arrivals(ctx context.Context, begin time.Time, warmup time.Duration, out chan<- arrival) {
 	defer close(out)
 	index := 0
-	for from, to := time.Duration(0), warmup; ctx.Err() == nil; from, to = to, to+r.window.length {
-		for _, offset := range r.level.Open.between(from, to) {
+	for block, from, to := 0, time.Duration(0), warmup; ctx.Err() == nil; block, from, to = block+1, to, to+r.window.length {
+		for _, offset := range r.level.Open.between(block, from, to) {
 			request, prompt := r.level.Request(index)
 			select {
 			case out <- arrival{begin.Add(offset), request, prompt}:

@@ -1,6 +1,7 @@
 package scorer
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -10,39 +11,62 @@ import (
 
 const (
 	decoration = `(?:[\s*_$:"'` + "`" + `]|\\[(\[]|\\(?:text|textbf|mathbf|mathrm)\{)*`
-	// A bare A or I that a word follows is the article or the pronoun.
-	chosen = `(?:[(\[]([A-Za-z])[)\]]|([B-HJ-Z])\b|([AI])(?:[^\w\s'’]|\s*\n|\s*$| +[-–:(]))`
+	marker     = `(?:\\boxed\{|<answer>|(?i:\b(?:answer|(?:correct|best) (?:option|choice))[*"]*(?: is| would be|\s*:|\s*\n)(?:\s*(?:option|choice))?))`
+	// A bare A or I that runs on into a phrase is the article or the pronoun, and a small letter must stand alone.
+	chosen = `(?:[(\[]([A-Za-z])[)\]]|([B-HJ-Z])\b|([AI])(?:[^\w\s'’]|\s*\n|\s*$| +[-–:(]| (?:because|since|as|which|so|and)\b)|([a-z])[*.]*\s*$)`
 )
 
-// letterTiers are tried in order, and the last match of a tier wins.
-var letterTiers = []*regexp.Regexp{
-	regexp.MustCompile(`(?:\\boxed\{|(?i:\b(?:answer|(?:correct|best) (?:option|choice))[*"]*(?: is| would be|\s*:)(?:\s*(?:option|choice))?))` + decoration + chosen),
-	regexp.MustCompile(`^` + decoration + `\(?([A-Za-z])\)?[\s*_$.}]*$`),
-	regexp.MustCompile(`\*\*(?i:option )?\(?([A-Z])(?:[.):]|\*\*)`),
-	regexp.MustCompile(`^\s*\(?([A-Z])[.):]\s[^\n]*\s*$`),
-	regexp.MustCompile(`(?:^|\W)\(([A-Z])\)`),
-}
+var (
+	statedLetter = regexp.MustCompile(marker + decoration + chosen + `|\b(?i:option|choice) \W*([A-Z])\W* is (?:the )?(?:correct|right|best)\b`)
+	statedText   = regexp.MustCompile(marker + `[\s:]*([^\n<}]+)`)
+	loneLetter   = regexp.MustCompile(`^` + decoration + `\(?([A-Za-z])\)?[\s*_$.}]*$`)
+	// A reply may lead with its choice and then discuss the others, unless it goes through them all from A.
+	leadingLetter = regexp.MustCompile(`^[\s*#-]*\(?([A-Z])[.):]`)
+	listsOptions  = regexp.MustCompile(`(?s)^[\s*#-]*\(?A[.):].*\n[\s*#-]*\(?B[.):]`)
+	boldLetter    = regexp.MustCompile(`\*\*(?i:option )?\(?([A-Z])(?:[.):]|\*\*)`)
+	inBrackets    = regexp.MustCompile(`(?:^|\W)\(([A-Z])\)`)
+	ruledOut      = regexp.MustCompile(`(?i:\bnot|n't)\s+(?i:option )?(?:\*\*)?\(?[A-Z]\b\)?|\([A-Z]\)\**\s+is (?:wrong|incorrect|not)\b`)
+)
 
-// choice finds the chosen letter however it is marked: stated, boxed, bold or bracketed.
-// A reply that is just one option's text counts as that option.
+// choice finds the chosen letter however it is marked: stated, boxed, leading, bold or
+// bracketed, in that order of trust. An option's text, stated or alone, counts as that option.
 func choice(key *Key) (Grader, error) {
 	if len(key.Options) == 0 {
 		return nil, errors.New(`scorer "choice" needs an [options] table in the task`)
 	}
-	return func(reply string) Verdict {
-		for _, tier := range letterTiers {
-			for _, match := range slices.Backward(tier.FindAllStringSubmatch(reply, -1)) {
-				letter, _ := captured(match)
-				if letter = strings.ToUpper(letter); int(letter[0]-'A') < len(key.Options) {
-					return verdict(letter, letter == key.Gold)
-				}
+	letterIn := func(pattern *regexp.Regexp, reply string) string {
+		for _, match := range slices.Backward(pattern.FindAllStringSubmatch(reply, -1)) {
+			letter, _ := captured(match)
+			if letter = strings.ToUpper(letter); int(letter[0]-'A') < len(key.Options) {
+				return letter
 			}
 		}
-		plain := plainText(reply)
+		return ""
+	}
+	optionOf := func(text string) string {
+		plain := plainText(text)
 		if i := slices.IndexFunc(key.Options, func(option string) bool { return plain != "" && plainText(option) == plain }); i >= 0 {
-			return verdict(Letter(i), Letter(i) == key.Gold)
+			return Letter(i)
 		}
-		return notFound()
+		return ""
+	}
+	return func(reply string) Verdict {
+		letter := cmp.Or(letterIn(statedLetter, reply), letterIn(loneLetter, reply))
+		if letter == "" {
+			stated, _ := captured(lastMatch(statedText, reply))
+			letter = cmp.Or(optionOf(stated), optionOf(reply))
+		}
+		if letter == "" && !listsOptions.MatchString(reply) {
+			letter = letterIn(leadingLetter, reply)
+		}
+		if letter == "" {
+			reply = ruledOut.ReplaceAllString(reply, "")
+			letter = cmp.Or(letterIn(boldLetter, reply), letterIn(inBrackets, reply))
+		}
+		if letter == "" {
+			return notFound()
+		}
+		return verdict(letter, letter == key.Gold)
 	}, nil
 }
 

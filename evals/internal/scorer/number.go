@@ -15,10 +15,16 @@ const (
 
 var (
 	anyNumber = regexp.MustCompile(numeral)
-	// Where a reply marks its answer: a box, GSM8K's hashes, or the words "answer is" or "answer:".
-	markedNumber = regexp.MustCompile(`(?i)(?:\\boxed\{(?:\\text\w*\{)?|####|\banswer[*"]*(?: is|\s*:))([\s:*"'$({\[\\]*-?\$?[\d.][\d.,/]*)(\s*[-+*x×=]\s*\$?\d)?`)
-	latexDigits  = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `\$`, "$", "−", "-")
-	latexRatio   = regexp.MustCompile(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
+	// Where a reply marks its answer: a box, GSM8K's hashes before a lone number, or an answer tag.
+	markedNumber = regexp.MustCompile(`(?m)\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}|^#### ([-$\d.,]+)\s*$|<answer>([^<]*)</answer>`)
+	// Or the words "answer is" or "answer:", unless a sum or a numbered list begins there.
+	statedNumber = regexp.MustCompile(`(?i)\banswer[*"]*(?: is|\s*:)([\s:*"'$({\[\\]*-?\$?[\d.][\d.,/]*)(\s*(?:[-+*x×=]|\\times|\\cdot)\s*\$?\d)?`)
+	listItem     = regexp.MustCompile(`\n\s*1\.$`)
+	// Or bold type, in the last line.
+	boldNumber  = regexp.MustCompile(`\*\*([^*\n]*\d[^*\n]*)\*\*[^\n=*]*\s*$`)
+	unitPower   = regexp.MustCompile(`([A-Za-z}])\^\{?\d\}?`)
+	latexDigits = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `\,`, ",", `\$`, "$", "−", "-")
+	latexRatio  = regexp.MustCompile(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
 )
 
 // number compares by value: the reply's last marked answer, or else its last number.
@@ -33,13 +39,19 @@ func number(key *Key) (Grader, error) {
 	}
 	return func(reply string) Verdict {
 		reply = latexRatio.ReplaceAllString(latexDigits.Replace(reply), "$1/$2")
-		if marked := lastMatch(markedNumber, reply); marked != nil && marked[2] == "" { // not the start of a sum
-			if text, value := lastNumber(marked[1]); value != nil {
+		reply = unitPower.ReplaceAllString(reply, "$1")
+		marked, _ := captured(lastMatch(markedNumber, reply))
+		var stated, bold string
+		if match := lastMatch(statedNumber, reply); match != nil && match[2] == "" && !listItem.MatchString(match[1]) {
+			stated = match[1]
+		}
+		if marked == "" && stated == "" {
+			bold, _ = captured(boldNumber.FindStringSubmatch(reply))
+		}
+		for _, place := range []string{marked, stated, bold, reply} {
+			if text, value := lastNumber(place); value != nil {
 				return verdict(text, value.Cmp(gold) == 0)
 			}
-		}
-		if text, value := lastNumber(reply); value != nil {
-			return verdict(text, value.Cmp(gold) == 0)
 		}
 		return notFound()
 	}, nil
