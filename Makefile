@@ -4,7 +4,7 @@ REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: measure site build charts test lint demo $(REAL_ENGINES)
+.PHONY: try-slurm measure site build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
@@ -30,6 +30,10 @@ measure: build
 
 site: build
 	bin/infercard render
+
+# Needs root and Slurm's packages, and so is outside CI.
+try-slurm: build
+	scripts/try-slurm
 
 demo: build
 	scripts/demo

@@ -59,11 +59,13 @@ type collector struct {
 	machine  *gpu.Machine
 	noGPU    error // why machine is nil
 	stateDir string
-	exams    map[examKey]*evals.Exam
+	// digests are of the pairs as planned, before their revisions were pinned.
+	digests map[string]string
+	exams   map[examKey]*evals.Exam
 }
 
 func newCollector(options Options) *collector {
-	c := &collector{Options: options, hub: hub.FromEnv(options.Getenv, options.Cache), exams: map[examKey]*evals.Exam{}}
+	c := &collector{Options: options, hub: hub.FromEnv(options.Getenv, options.Cache), exams: map[examKey]*evals.Exam{}, digests: map[string]string{}}
 	host, _ := os.Hostname() // machines of a cluster share a home folder, but not their processes
 	c.stateDir = filepath.Join(c.Cache, "servers", cmp.Or(host, "localhost"))
 	return c
@@ -118,7 +120,7 @@ func (c *collector) measurePair(ctx context.Context, pair plan.Pair) (dir string
 	if err != nil {
 		return "", err
 	}
-	defer server.stop()
+	defer server.disconnect()
 	if c.Smoke {
 		return "", server.smoke(ctx)
 	}

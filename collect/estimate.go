@@ -23,7 +23,7 @@ const (
 
 // Estimate is roughly how long a pair takes from nothing.
 func Estimate(pair plan.Pair) (total time.Duration) {
-	if pair.Skip != "" || len(pair.Loads)+len(pair.Tasks) == 0 {
+	if !pair.HasWork() {
 		return 0
 	}
 	if pair.Server.Launched {

@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -21,12 +22,7 @@ import (
 // launch starts the pair's server and waits until it is ready.
 func (s *server) launch(ctx context.Context) (err error) {
 	spec := &s.pair.Server
-	if spec.Port == 0 {
-		spec.Port, err = process.FreePort()
-	} else {
-		err = process.CheckPortFree(spec.Port)
-	}
-	if err != nil {
+	if err := s.claimPort(); err != nil {
 		return err
 	}
 	argv := spec.Argv()
@@ -57,6 +53,30 @@ func (s *server) launch(ctx context.Context) (err error) {
 	}
 	s.startup, s.gpus = new(time.Since(began).Seconds()), s.machine.UsedByLaunched(s.process.PID(), before)
 	return nil
+}
+
+// claimPort holds a port against other collects on this machine, as a server may take minutes to bind it.
+// A Slurm job may share its node, and so takes a free port whatever the plan says.
+func (s *server) claimPort() (err error) {
+	spec := &s.pair.Server
+	if s.releasePort != nil { // a restart keeps its port
+		return process.CheckPortFree(spec.Port)
+	}
+	anyPort := spec.Port == 0 || s.Getenv("SLURM_JOB_ID") != "" && spec.TakesPort()
+	for {
+		if anyPort {
+			spec.Port, err = process.FreePort()
+		} else {
+			err = process.CheckPortFree(spec.Port)
+		}
+		if err != nil {
+			return err
+		}
+		s.releasePort, err = process.Lock(s.stateDir, fmt.Sprint("port ", spec.Port))
+		if !errors.Is(err, process.ErrBusy) || !anyPort {
+			return prefixed(fmt.Sprint("port ", spec.Port), err)
+		}
+	}
 }
 
 // gpuEnv keeps the server to its entry's GPUs on a machine that has more.

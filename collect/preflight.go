@@ -45,6 +45,7 @@ func (c *collector) preflight(ctx context.Context, pairs []plan.Pair) (ready []p
 		case pair.KeyEnv != "" && c.Getenv(pair.KeyEnv) == "":
 			note(badinput.Errorf("the variable %s, which is to hold the server's key, is not set; export it", pair.KeyEnv))
 		}
+		c.digests[pair.Name] = planDigest(pair)
 		if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
 			_, err := c.machine.Pick(pair.Hardware.Devices)
 			note(prefixed("devices", err))

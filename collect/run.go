@@ -24,7 +24,7 @@ import (
 func (s *server) describeRun() results.Run {
 	pair, spec, live, hardware := s.pair, s.pair.Server, s.identity, s.pair.Hardware
 	run := results.Run{
-		Status: results.Unfinished, Source: results.Measured, Pair: pair.Name, Publish: &pair.Publish, Tool: s.Tool,
+		Status: results.Unfinished, Source: results.Measured, Pair: pair.Name, Publish: &pair.Publish, Tool: s.Tool, PlanDigest: s.digests[pair.Name],
 		Setup: results.Setup{
 			Model: cmp.Or(engine.PublicName(spec.Repo), live.Model), Revision: cmp.Or(spec.Revision, live.Revision),
 			Precision: cmp.Or(spec.Precision, live.Precision),
@@ -106,7 +106,7 @@ func (c *collector) openRun(s *server) (*results.Store, error) {
 		}
 		c.Progress.Line("Continuing %s", newest.RunID)
 		kept := &store.Run
-		kept.Status, kept.Error, kept.SLO, kept.Publish = run.Status, "", run.SLO, run.Publish
+		kept.Status, kept.Error, kept.SLO, kept.Publish, kept.PlanDigest = run.Status, "", run.SLO, run.Publish, run.PlanDigest
 		if run.PricePerHour != nil {
 			kept.PricePerHour, kept.PriceDate, kept.Spot = run.PricePerHour, run.PriceDate, run.Spot
 		}

@@ -44,9 +44,11 @@ type server struct {
 	// These two are nil for a server that is attached to.
 	process *process.Server
 	startup *float64
+	// releasePort is nil until a port is claimed.
+	releasePort func()
 }
 
-// connect returns a server that has answered a request. The caller stops it.
+// connect returns a server that has answered a request. The caller disconnects it.
 func (c *collector) connect(ctx context.Context, pair plan.Pair) (s *server, err error) {
 	s = &server{collector: c, pair: pair, redact: c.redactor(pair), vocabularies: map[string]workload.Vocabulary{}}
 	if pair.Server.Launched {
@@ -58,7 +60,7 @@ func (c *collector) connect(ctx context.Context, pair plan.Pair) (s *server, err
 		err = s.learn(ctx)
 	}
 	if err != nil {
-		s.stop()
+		s.disconnect()
 		return nil, err
 	}
 	return s, nil
@@ -175,6 +177,12 @@ func (s *server) revive(ctx context.Context) error {
 		return fmt.Errorf("%w, and another setup answers in its place", errServerDied)
 	}
 	return nil
+}
+
+func (s *server) disconnect() {
+	if s.stop(); s.releasePort != nil {
+		s.releasePort()
+	}
 }
 
 func (s *server) stop() {

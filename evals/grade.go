@@ -9,6 +9,9 @@ import (
 	"infercard/internal/summary"
 )
 
+// ScorerVersion names this build's scoring rules.
+const ScorerVersion = scorer.Version
+
 const (
 	atTokenLimit = "length"
 	maxExtracted = 200

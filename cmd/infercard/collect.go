@@ -20,8 +20,8 @@ import (
 
 type collectFlags struct {
 	project
-	selection            plan.Selection
-	fresh, dryRun, smoke bool
+	selection                          plan.Selection
+	fresh, dryRun, smoke, list, asJSON bool
 	// settings are the flags that set a key of the plan.
 	settings *pflag.FlagSet
 }
@@ -47,9 +47,11 @@ func (a app) collectCommand() *cobra.Command {
 	flags.BoolVar(&f.fresh, "fresh", false, "start new runs instead of continuing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, hours and cost, and start nothing")
 	flags.BoolVar(&f.smoke, "smoke", false, "start every pair, send one request of each kind, and store nothing")
+	flags.BoolVar(&f.list, "list", false, "print the pairs' names, for a scheduler, and start nothing")
+	flags.BoolVar(&f.asJSON, "json", false, "with --list, print JSON")
 	flags.AddFlagSet(f.settings)
 	command.MarkFlagsMutuallyExclusive("url", "pair")
-	command.MarkFlagsMutuallyExclusive("smoke", "dry-run")
+	command.MarkFlagsMutuallyExclusive("smoke", "dry-run", "list")
 	return command
 }
 
@@ -133,7 +135,7 @@ func (f collectFlags) pairs() (*plan.Plan, []plan.Pair, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	f.selection.Anywhere = f.dryRun
+	f.selection.Anywhere = f.dryRun || f.list
 	pairs, err := p.Select(f.selection)
 	return p, pairs, err
 }
@@ -142,6 +144,11 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	p, pairs, err := f.pairs()
 	if err != nil {
 		return err
+	}
+	if f.list {
+		return a.printList(collect.List(f.resultsDir(p), pairs), f.asJSON)
+	} else if f.asJSON {
+		return badinput.Errorf("--json goes with --list; for a run's figures, use show --json")
 	}
 	if f.dryRun {
 		collect.DryRun(a.stdout, pairs)
@@ -167,6 +174,16 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 		return err
 	}
 	return overall(outcomes, len(pairs))
+}
+
+func (a app) printList(pairs []collect.Listed, asJSON bool) error {
+	if asJSON {
+		return a.printJSON(pairs)
+	}
+	for _, listed := range pairs {
+		fmt.Fprintln(a.stdout, terminal.Clean(listed.Pair))
+	}
+	return nil
 }
 
 func (a app) printRun(dir string) error {

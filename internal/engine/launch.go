@@ -182,3 +182,8 @@ func (s Spec) HubRevision() string {
 	}
 	return s.Revision
 }
+
+// TakesPort reports whether the command can be told where to listen.
+func (s Spec) TakesPort() bool {
+	return len(s.Command) == 0 || slices.Contains(s.Command, argsPlaceholder) || strings.Contains(strings.Join(s.Command, " "), "{port}")
+}

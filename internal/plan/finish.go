@@ -109,12 +109,12 @@ func (s *source) finishLaunch(pair *Pair, placeOf func(string) string) {
 	if len(spec.Command) == 0 {
 		spec.Engine = cmp.Or(spec.Engine, engine.Default())
 	}
-	switch command := strings.Join(spec.Command, " "); {
+	switch {
 	case spec.Repo == "" && spec.File == "" && len(spec.Command) == 0 && !spec.Engine.Simulated:
 		s.addf(placeOf(""), `needs repo = "OWNER/NAME", or a local file, or the url of a running server`)
 	case !spec.CanLaunch():
 		s.addf(placeOf("engine"), "has no launch command of its own; give command without {args}, or name an engine that has one")
-	case command != "" && spec.Port == 0 && !strings.Contains(command, "{port}") && !strings.Contains(command, "{args}"):
+	case spec.Port == 0 && !spec.TakesPort():
 		s.addf(placeOf("command"), "does not say where the server listens; put {port} in it, or set port")
 	case len(spec.Unfilled()) > 0:
 		s.addf(placeOf("command"), "holds %s, which pair %s does not set", strings.Join(spec.Unfilled(), " and "), pair.Name)

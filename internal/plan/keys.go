@@ -141,6 +141,12 @@ var keys = map[string]key{
 	"after_save":    sets(anyPair, hook, func(d *draft) *[]string { return &d.AfterSave }),
 	"key_env":       sets(anyPair, variableName, func(d *draft) *string { return &d.KeyEnv }),
 
+	"partition":  sets(launching, matching(slurmName, "a partition's name"), func(d *draft) *string { return &d.Slurm.Partition }),
+	"gres":       sets(launching, matching(slurmName, `a resource such as "gpu:h100"`), func(d *draft) *string { return &d.Slurm.GRES }),
+	"time_limit": sets(launching, timeLimit, func(d *draft) *string { return &d.Slurm.TimeLimit }),
+	"sbatch":     sets(launching, listOf(matching(slurmOption, `options such as "--mem=64G"`)), func(d *draft) *[]string { return &d.Slurm.Options }),
+	"setup":      sets(launching, listOf(word), func(d *draft) *[]string { return &d.Slurm.Setup }),
+
 	"hardware":   sets(inAttach, text, func(d *draft) *string { return &d.Hardware.Name }),
 	"models":     sets(inHardware, setOf(text), func(d *draft) *[]string { return &d.models }),
 	"gpu":        sets(ofMachine, text, func(d *draft) *string { return &d.Hardware.GPU }),

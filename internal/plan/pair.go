@@ -47,6 +47,7 @@ type Pair struct {
 	Metrics, DCGM string
 	// AfterSave is a command to run whenever work is stored.
 	AfterSave []string
+	Slurm     Slurm
 	// Skip is the reason why the pair is not run.
 	Skip    string
 	Publish bool
@@ -65,6 +66,9 @@ type Pair struct {
 	Concurrency int
 	Datasets    string
 }
+
+// HasWork reports whether there is anything to measure on the pair.
+func (p Pair) HasWork() bool { return p.Skip == "" && len(p.Loads)+len(p.Tasks) > 0 }
 
 // Hardware is a plan's hardware entry. Zero values are not stated.
 type Hardware struct {

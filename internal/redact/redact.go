@@ -72,6 +72,7 @@ func hide(text string, secrets []string) string {
 func (r Redactor) Text(text string) string {
 	text = hide(anyURL.ReplaceAllLiteralString(r.Keys(text), "URL"), r.hosts)
 	text = innerSecret.ReplaceAllString(text, "${1}"+Hidden)
+	text = keyShape.ReplaceAllLiteralString(text, Hidden)
 	text = ipAddress.ReplaceAllStringFunc(text, func(address string) string {
 		if address == "127.0.0.1" || address == "0.0.0.0" {
 			return address
@@ -110,4 +111,14 @@ func (r Redactor) Command(args []string) string {
 
 func isSecretFlag(arg string) bool {
 	return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") && IsSecret(arg)
+}
+
+var keyShape = regexp.MustCompile(`\b(sk-[\w-]{20,}|hf_[A-Za-z0-9]{30,}|gh[pousr]_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|nvapi-[\w-]{30,})`)
+
+// LooksLikeKey reports whether text holds a key in the shape of a well-known service's.
+func LooksLikeKey(text string) bool { return keyShape.MatchString(text) }
+
+// HoldsKey also finds the secrets that r knows, and any value that is named as a credential.
+func (r Redactor) HoldsKey(text string) bool {
+	return LooksLikeKey(text) || innerSecret.ReplaceAllString(r.Keys(text), "${1}"+Hidden) != text
 }

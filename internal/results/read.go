@@ -48,11 +48,28 @@ func Dirs(root string) ([]string, error) {
 	var dirs []string
 	for _, entry := range entries {
 		dir := filepath.Join(root, entry.Name())
-		if !strings.HasPrefix(entry.Name(), ".") && (exists(dir, RunFile) || exists(dir, LevelsFile) || exists(dir, ScoresFile)) {
+		if !strings.HasPrefix(entry.Name(), ".") && isRun(dir) {
 			dirs = append(dirs, dir)
 		}
 	}
 	return dirs, nil
+}
+
+// isRun is true also of a folder that has lost its run.parquet, so that the loss is reported.
+func isRun(dir string) bool {
+	return exists(dir, RunFile) || exists(dir, LevelsFile) || exists(dir, ScoresFile)
+}
+
+// Named finds each of the runs, or with no names every run under root.
+func Named(root string, names []string) (dirs []string, err error) {
+	if len(names) == 0 {
+		return Dirs(root)
+	}
+	for _, name := range names {
+		dir, findErr := Find(root, name)
+		dirs, err = append(dirs, dir), errors.Join(err, findErr)
+	}
+	return dirs, err
 }
 
 func exists(dir, name string) bool {
@@ -63,7 +80,7 @@ func exists(dir, name string) bool {
 // Find returns the folder that a user means by a path, a run's id, or a part of only one id.
 func Find(root, name string) (string, error) {
 	for _, dir := range []string{name, filepath.Join(root, name)} {
-		if exists(dir, RunFile) {
+		if isRun(dir) {
 			return dir, nil
 		}
 	}

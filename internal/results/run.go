@@ -79,6 +79,8 @@ type Run struct {
 	Profiles      []ProfileNote `json:"profiles" doc:"Each profile's protocol, window, SLO and status, as JSON."`
 	GitCommit     string        `json:"git_commit" label:"Git commit" doc:"The commit of the plan's repository, with -dirty if the plan differed from it."`
 	Tool          string        `json:"tool" label:"Measured with" doc:"The program that took the measurements, and its version."`
+	Credit        string        `json:"credit" label:"Credit" doc:"Who measured an imported run, and under which licence its figures are used."`
+	PlanDigest    string        `json:"plan_digest" doc:"A digest of all that the plan asked of the pair when the run was last continued."`
 	// Checksums lets a reader trust the small tables without opening the large ones.
 	Checksums map[string]string `json:"checksums" doc:"SHA-256 of each other file of the run, as a JSON object."`
 }

@@ -26,7 +26,7 @@ func Scores(paper Paper, samples []results.Sample) []results.Score {
 	for i, metric := range paper.Metrics {
 		row := Score(paper.Common, metric, samples)
 		row.Headline, row.NPlanned, row.NTotal = i == 0, &planned, &total
-		row.Verdicts = verdicts(metric, samples, total)
+		row.Verdicts = Verdicts(metric, samples, total)
 		rows = append(rows, row)
 	}
 	for _, subject := range slices.Sorted(maps.Keys(paper.Planned)) {
@@ -89,8 +89,8 @@ func Score(row results.Score, metric string, samples []results.Sample) results.S
 	return row
 }
 
-// verdicts is empty for a metric that has several verdicts a question.
-func verdicts(metric string, samples []results.Sample, total int) string {
+// Verdicts gives a mark for each question of the task. It is empty for a metric that has several verdicts a question.
+func Verdicts(metric string, samples []results.Sample, total int) string {
 	marks := bytes.Repeat([]byte{'-'}, total)
 	for _, sample := range samples {
 		switch own := sample.Metrics[metric]; {

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"infercard/internal/results"
+)
+
+// honestRun stores a run with levels of each kind and a score, and passes it off as a real one.
+func honestRun(f *folder) (dir string) {
+	config := quick
+	config.Reply = func(string) string { return "2" }
+	f.write("sums.toml", ownTask)
+	f.write("sums.csv", "question,answer,kind\n1+1,2,easy\n2+2,4,hard\n")
+	f.write("infercard.toml", `
+profiles = ["chat-16-32", "E(8)", "open"]
+tasks = ["sums.toml"]
+users = [2]
+duration = "300ms"
+profile.open = { input = 16, output = 4, rates = [50] }
+attach.a.url = "`+serve(f.t, config)+`"`)
+	f.run(exitDone, "collect")
+	out, _ := f.run(exitFailed, "check")
+	contains(f.t, out, "is simulated")
+	dir = f.runs()[0].Dir
+	edit(f.t, dir, func(s *results.Store) { s.Run.Source, s.Run.Engine = results.Measured, "vllm" })
+	return dir
+}
+
+// edit changes a run as a careful cheat would, with fresh checksums.
+func edit(t *testing.T, dir string, change func(*results.Store)) {
+	store, err := results.Open(dir)
+	if err == nil {
+		change(store)
+		err = store.Close()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (f *folder) copyOf(dir string) string {
+	copied := filepath.Join(f.t.TempDir(), filepath.Base(dir))
+	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
+		f.t.Fatal(err)
+	}
+	return copied
+}
+
+func TestCheckNamesWhatWasEdited(t *testing.T) {
+	f := newFolder(t)
+	dir := honestRun(f)
+	out, _ := f.run(exitDone, "check")
+	contains(t, out, "ok (3 levels and 3 scores recomputed, 2 replies regraded)")
+
+	for want, change := range map[string]func(*results.Store){
+		"ttft_p99_ms is 1, and the raw rows give": func(s *results.Store) { s.Levels[0].TTFT.P99 = new(1.0) },
+		"watts is 9, and the raw rows give null":  func(s *results.Store) { s.Levels[0].Watts = new(9.0) },
+		"users is 1, and the raw rows have 2":     func(s *results.Store) { s.Levels[0].Users = new(1) },
+		"rate is 90":                              func(s *results.Store) { s.Levels[2].Rate = new(90.0) },
+		"input is 4096":                           func(s *results.Store) { s.Levels[0].Input = "4096" },
+		"lacks the level":                         func(s *results.Store) { s.Levels = s.Levels[1:] },
+		"sums accuracy: score is 0.9":             func(s *results.Store) { s.Scores[0].Score = new(0.9) },
+		"verdicts is 11":                          func(s *results.Store) { s.Scores[0].Verdicts = "11" },
+		"its reply grades as no-answer":           func(s *results.Store) { s.Replies["sums"][0].Response = "" },
+		"the run is unfinished":                   func(s *results.Store) { s.Run.Status = results.Unfinished },
+		"launch_command holds what looks like":    func(s *results.Store) { s.Run.LaunchCommand = "serve --api-key hunter2" },
+	} {
+		copied := f.copyOf(dir)
+		edit(t, copied, change)
+		out, _ := f.run(exitFailed, "check", copied)
+		contains(t, out, want)
+	}
+
+	other := f.copyOf(dir)
+	edit(t, other, func(s *results.Store) { s.Levels[0].MethodVersion, s.Scores[0].ScorerVersion = 99, 99 })
+	out, _ = f.run(exitDone, "check", other)
+	contains(t, out, "not verified: levels of method version 99", "scorer version 99")
+}
+
+func TestADamagedOrForeignFileIsAClearErrorInEveryCommand(t *testing.T) {
+	f := newFolder(t)
+	dir := honestRun(f)
+	id := filepath.Base(dir)
+	inRun := func(name string) string { return filepath.Join(defaultResults, id, name) }
+	for _, name := range []string{results.RunFile, results.LevelsFile, results.ScoresFile} {
+		whole := f.read(inRun(name))
+		for _, damaged := range []string{whole[:len(whole)/2], whole[:100] + whole[300:], f.read(inRun(results.GapsFile))} {
+			f.write(inRun(name), damaged)
+			for line, code := range map[string]int{"show " + id: exitBadInput, "compare " + id + " " + id: exitBadInput, "score " + id: exitBadInput, "render": exitBadInput, "check": exitFailed} {
+				stdout, stderr := f.run(code, line)
+				contains(t, stdout+stderr, name)
+			}
+		}
+		f.write(inRun(name), whole)
+	}
+	f.write(inRun(results.RequestsFile), "PAR1")
+	_, stderr := f.run(exitBadInput, "collect")
+	contains(t, stderr, results.RequestsFile)
+	if err := os.Remove(filepath.Join(dir, results.RequestsFile)); err != nil {
+		t.Fatal(err)
+	}
+	out, _ := f.run(exitFailed, "check")
+	contains(t, out, "requests.parquet: missing")
+}

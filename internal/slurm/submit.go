@@ -1,0 +1,68 @@
+package slurm
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Campaign is the jobs of a plan's pairs.
+type Campaign struct {
+	Cluster
+	Jobs []Job
+	// Finished reports whether a pair's stored run has all that the plan asks.
+	Finished func(pair string) bool
+	// Progress hears of what is under way, and Report of each pair's end.
+	Progress, Report func(format string, args ...any)
+}
+
+// Run submits what is neither finished nor queued and, if asked, waits for it all to end.
+func (c Campaign) Run(ctx context.Context, wait bool) error {
+	queued, err := c.Queued(ctx)
+	if err != nil {
+		return err
+	}
+	followed := map[string]Job{}
+	var failed []string
+	for _, job := range c.Jobs {
+		id, isQueued := queued[job.Name]
+		switch {
+		case isQueued:
+			c.Progress("%s: already queued as job %s", job.Pair, id)
+		case c.Finished(job.Pair):
+			c.Report("%s: already finished", job.Pair)
+			continue
+		default:
+			if id, err = c.Submit(ctx, job); err != nil {
+				c.Report("%s: not submitted: %v", job.Pair, err)
+				failed = append(failed, job.Pair)
+				continue
+			}
+			c.Progress("%s: submitted as job %s", job.Pair, id)
+		}
+		followed[id] = job
+	}
+	if wait {
+		err = c.Follow(ctx, slices.Collect(maps.Keys(followed)), func(id, state string, over bool) {
+			switch job := followed[id]; {
+			case !over:
+				c.Progress("%s: job %s is %s", job.Pair, id, strings.ToLower(state))
+			case state == Completed || state == Gone && c.Finished(job.Pair):
+				c.Report("%s: finished", job.Pair)
+			default:
+				c.Report("%s: job %s ended as %s; see %s", job.Pair, id, strings.ToLower(state), filepath.Join(c.Dir, job.Log(id)))
+				failed = append(failed, job.Pair)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("%d of %d pairs did not finish: %s. Their finished work is kept, and submit sends them again", len(failed), len(c.Jobs), strings.Join(failed, ", "))
+	}
+	return ctx.Err()
+}
