@@ -130,7 +130,7 @@ func Read(dir string) (stored Stored, err error) {
 // ReadRest is Read for a run whose run.parquet has been read.
 func ReadRest(dir string, run Run) (Stored, error) {
 	stored := Stored{Dir: dir, Run: run}
-	err := errors.Join(readInto(&stored.Levels, stored, LevelsFile, "level_id"), readInto(&stored.Scores, stored, ScoresFile, "metric"))
+	err := errors.Join(readInto(&stored.Levels, stored, LevelsFile, "profile"), readInto(&stored.Scores, stored, ScoresFile, "metric"))
 	return stored, err
 }
 
@@ -141,7 +141,7 @@ func (s Stored) ReadRaw() (Raw, error) {
 		readInto(&raw.Requests, s, RequestsFile, "sent_us"),
 		readInto(&raw.Gaps, s, GapsFile, "upper_us"),
 		readInto(&raw.Telemetry, s, TelemetryFile, "at_us"),
-		readInto(&raw.Samples, s, SamplesFile, "outcome"))
+		readInto(&raw.Samples, s, SamplesFile, "correct"))
 	// Replies are private by default, so a run may well have travelled without them.
 	names, _ := fs.Glob(os.DirFS(s.Dir), RepliesFolder+"/*.parquet")
 	for _, name := range names {

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+
+	"infercard/internal/badinput"
 )
 
 // A Store is a run that is open for writing. It is not safe for concurrent use.
@@ -73,6 +75,7 @@ const TimeLayout = "2006-01-02T15:04:05.000Z"
 
 // Open continues a run, with whatever a crash left in its journal.
 func Open(dir string) (*Store, error) {
+	crashed := exists(dir, JournalFile)
 	journal, err := lockJournal(dir)
 	if err != nil {
 		return nil, err
@@ -80,6 +83,9 @@ func Open(dir string) (*Store, error) {
 	store := &Store{journal: journal}
 	if store.Stored, err = Read(dir); err == nil {
 		store.Raw, err = store.ReadRaw()
+	}
+	if err == nil && !crashed { // a crash may have come between two files
+		err = store.verify()
 	}
 	if err == nil {
 		store.indexAnswers()
@@ -93,6 +99,16 @@ func Open(dir string) (*Store, error) {
 		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
 	}
 	return store, err
+}
+
+// verify keeps a changed file from being saved again under a fresh checksum.
+func (s *Store) verify() error {
+	for _, name := range slices.Sorted(maps.Keys(s.Run.Checksums)) {
+		if data, err := fs.ReadFile(os.DirFS(s.Dir), name); err == nil && Checksum(data) != s.Run.Checksums[name] {
+			return badinput.Errorf("%s: has changed since the run was saved; restore it, or start anew with collect --fresh", filepath.Join(s.Dir, name))
+		}
+	}
+	return nil
 }
 
 func (s *Store) indexAnswers() {
