@@ -44,11 +44,14 @@ func (p *profile) measureLevel(ctx context.Context, batch int, amount float64) e
 	if p.Arrivals == results.Closed {
 		level.Users, row.Users = int(amount), new(int(amount))
 	} else {
-		level.Open = &load.Schedule{Rate: amount, Poisson: p.Arrivals == results.Poisson, Seed: p.pair.Seed + row.Repeat, MaxInFlight: p.MaxInFlight}
+		level.Open = &load.Schedule{Rate: amount, Poisson: p.Arrivals == results.Poisson, Seed: p.pair.Seed + row.Repeat, MaxInFlight: min(p.MaxInFlight, mostStreams())}
 		row.Rate, row.GoodputSLO = &amount, p.Limits().String()
 	}
 	if p.Start == results.Burst {
 		level.Burst = max(level.Users, cmp.Or(p.Requests, load.BurstSize(level.Users))) // fewer would leave users idle
+	}
+	if err := checkDescriptors(level.Users); err != nil { // a ladder's top is not known before the run
+		return err
 	}
 	p.waitIdle(ctx)
 	m, err := p.drive(ctx, titleOf(row), level)

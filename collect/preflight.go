@@ -57,6 +57,7 @@ func (c *collector) preflight(ctx context.Context, pairs []plan.Pair) (ready []p
 		}
 		for _, load := range pair.Loads {
 			note(c.loadReplay(load))
+			note(checkDescriptors(slices.Max(append([]int{0}, load.Users...))))
 		}
 		if len(pair.AfterSave) > 0 {
 			note(prefixed("after_save", findProgram(pair, pair.AfterSave[0])))

@@ -1,0 +1,26 @@
+package collect
+
+import (
+	"math"
+	"syscall"
+
+	"infercard/internal/badinput"
+)
+
+// spareDescriptors covers the run's files, and the connections for metrics and health.
+const spareDescriptors = 64
+
+// mostStreams is how many connections this process can hold. Go has already raised its soft limit to the hard one.
+func mostStreams() int {
+	limit := syscall.Rlimit{Cur: math.MaxInt32}
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // with no answer, there is no known limit
+	return max(1, int(min(limit.Cur, math.MaxInt32))-spareDescriptors)
+}
+
+// checkDescriptors keeps the client's own limit from being recorded as the server's failures.
+func checkDescriptors(users int) error {
+	if most := mostStreams(); users > most {
+		return badinput.Errorf("%d users need as many connections, and the limit on open files allows %d; raise it with ulimit -n", users, most)
+	}
+	return nil
+}
