@@ -96,6 +96,7 @@ func TestADamagedOrForeignFileIsAClearErrorInEveryCommand(t *testing.T) {
 		}
 		f.write(inRun(name), whole)
 	}
+	edit(t, dir, func(s *results.Store) { s.Run.Source, s.Run.Engine = results.Simulated, "simulator" }) // so that collect continues it
 	f.write(inRun(results.RequestsFile), "PAR1")
 	_, stderr := f.run(exitBadInput, "collect")
 	contains(t, stderr, results.RequestsFile)
