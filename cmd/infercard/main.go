@@ -58,7 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 			return err
 		},
 	}
-	root.AddCommand(a.initCommand(), a.collectCommand(), a.showCommand(), a.compareCommand(), a.scoreCommand(), a.renderCommand(), a.serveCommand(), a.checkCommand(), a.submitCommand(), a.simulateCommand())
+	root.AddCommand(a.initCommand(), a.collectCommand(), a.showCommand(), a.compareCommand(), a.scoreCommand(), a.renderCommand(), a.serveCommand(), a.importCommand(), a.checkCommand(), a.submitCommand(), a.simulateCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

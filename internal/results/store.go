@@ -288,3 +288,31 @@ func (s *Store) Empty() bool { return len(s.Levels)+len(s.Samples)+len(s.Scores)
 
 // Discard removes an empty run.
 func (s *Store) Discard() error { return errors.Join(os.RemoveAll(s.Dir), s.journal.file.Close()) }
+
+// Publish writes a run that has its id and no raw rows under root, whole or not
+// at all. It leaves a run of that id as it is, and reports that it wrote nothing.
+func Publish(root string, run Stored) (dir string, written bool, err error) {
+	if dir = filepath.Join(root, run.Run.RunID); isRun(dir) {
+		return dir, false, nil
+	}
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return dir, false, err
+	}
+	if run.Dir, err = os.MkdirTemp(root, ".import-"); err != nil {
+		return dir, false, err
+	}
+	s := &Store{Stored: run}
+	s.Run.Checksums = map[string]string{}
+	for _, step := range []func() error{
+		saver(s, RequestsFile, s.Requests), saver(s, GapsFile, s.Gaps), saver(s, TelemetryFile, s.Telemetry),
+		saver(s, SamplesFile, s.Samples), saver(s, LevelsFile, s.Levels), saver(s, ScoresFile, s.Scores),
+		func() error { _, err := writeTable(s.Dir, RunFile, []Run{s.Run}); return err },
+		func() error { return errors.Join(os.Chmod(s.Dir, 0o755), syncDir(s.Dir)) },
+		func() error { return os.Rename(s.Dir, dir) },
+	} {
+		if err := step(); err != nil {
+			return dir, false, errors.Join(err, os.RemoveAll(s.Dir))
+		}
+	}
+	return dir, true, syncDir(root)
+}
