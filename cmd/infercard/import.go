@@ -71,7 +71,7 @@ func (a app) importRuns(f importFlags, paths []string) error {
 		if err != nil {
 			return err
 		}
-		f.Join = &joined.Run.Setup
+		f.Join, f.Run.Publish = &joined.Run.Setup, joined.Run.Publish
 	}
 	runs, notes, err := importer.Read(paths, f.Options)
 	for _, note := range notes {

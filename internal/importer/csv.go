@@ -16,12 +16,14 @@ import (
 )
 
 // ownColumns are set by the import, whatever a table says.
-var ownColumns = []string{"level_id", "format_version", "source", "profiles", "checksums", "plan_digest", "method_version"}
+var ownColumns = []string{"level_id", "format_version", "profiles", "checksums", "plan_digest", "method_version"}
+
+// headerColumns tell a table's header from a title, and our tables from others.
+var headerColumns = []string{"profile", "users", "rate", "ttft_p99_ms", "output_tok_s", "task", "score", "model", "hardware", "price_per_hour", "credit"}
 
 // readTable reads rows of levels or of scores, which may have the run's columns too, or the run's one row.
 func readTable(path string) (parts []part, err error) {
-	names := slices.Concat(columnNames[results.Run](), columnNames[results.Level](), columnNames[results.Score]())
-	err = dataset.Read(path, names, func(row dataset.Row) error {
+	err = dataset.Read(path, headerColumns, func(row dataset.Row) error {
 		if len(parts) == maxRows {
 			return fmt.Errorf("%s: has over %d rows; split it", path, maxRows)
 		}
@@ -32,7 +34,9 @@ func readTable(path string) (parts []part, err error) {
 		parts = append(parts, p)
 		return nil
 	})
-	if err == nil && len(parts) == 0 {
+	if _, reason, headless := strings.Cut(fmt.Sprint(err), path+": no header"); headless {
+		err = fmt.Errorf("%s: %w: it has no header%s", path, errNoReport, reason)
+	} else if err == nil && len(parts) == 0 {
 		err = fmt.Errorf("%s: holds no rows", path)
 	}
 	return parts, err

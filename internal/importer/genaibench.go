@@ -13,10 +13,12 @@ import (
 	"infercard/internal/workload"
 )
 
+const genAIMetadata = "experiment_metadata.json"
+
 // readGenAIBench reads one level's file, with the metadata beside it.
 func readGenAIBench(path string, doc node) (part, error) {
 	var meta node
-	err := readDocuments(filepath.Join(filepath.Dir(path), "experiment_metadata.json"), func(_ string, found node) error {
+	err := readDocuments(filepath.Join(filepath.Dir(path), genAIMetadata), func(_ string, found node) error {
 		meta = found
 		return nil
 	})

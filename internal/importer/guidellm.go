@@ -22,7 +22,7 @@ func (r *reader) readGuideLLM(doc node) (part, error) {
 	p := part{run: results.Run{Tool: toolName("GuideLLM", doc.at("metadata.guidellm_version"))}}
 	for i, benchmark := range doc.at("benchmarks").list() {
 		if !benchmark.has("metrics.requests_per_second") {
-			return part{}, fmt.Errorf("%w of GuideLLM: benchmark %d has no metrics", errNoReport, i+1)
+			return part{}, fmt.Errorf("%w: benchmark %d lacks GuideLLM's metrics", errNoReport, i+1)
 		}
 		model := cmp.Or(benchmark.at("config.backend.model", "worker.backend_model").text(), doc.at("args.model").text())
 		if i > 0 && model != p.run.Model {

@@ -58,7 +58,7 @@ func (r *reader) note(format string, args ...any) {
 }
 
 // errNoReport marks a file that is refused when it is named, and passed over in a folder.
-var errNoReport = errors.New("is no report")
+var errNoReport = errors.New("is no report that can be imported")
 
 // Read returns a run for each setup and tool in the files and folders, and notes on what it left out.
 func Read(paths []string, options Options) (runs []results.Stored, notes []string, err error) {
@@ -91,6 +91,9 @@ func (r *reader) readPath(path string) ([]part, error) {
 	for _, file := range slices.Concat(reports, tables) {
 		if isTable(file) && holdsReport[filepath.Dir(file)] && !strings.EqualFold(filepath.Base(file), "run.csv") {
 			r.note("Skipped %s: a table beside a report is taken for the tool's own; name it to import it", file)
+			continue
+		}
+		if filepath.Base(file) == genAIMetadata {
 			continue
 		}
 		found, err := r.readFile(file)
@@ -172,11 +175,11 @@ func (r *reader) readReport(path string, doc node) (part, error) {
 	case doc.has("results", "configs"):
 		return r.readLMEval(path, doc)
 	case doc.has("api_model_name", "traffic_scenario"):
-		instead = "but genai-bench's metadata, which is read with the level files in its folder"
+		instead = "it is genai-bench's metadata, which is read with the level files in its folder"
 	case doc.has("metadata.request_start_ns"):
-		instead = "but AIPerf's records, which name no model or load; import the profile_export_aiperf.json of that run"
+		instead = "it holds AIPerf's records, which name no model or load; import the profile_export_aiperf.json of that run"
 	case doc.has("doc_id", "resps"):
-		instead = "but lm-eval's samples, whose questions are not ours to publish; import the results_*.json of that run"
+		instead = "it holds lm-eval's samples, whose questions are not ours to publish; import the results_*.json of that run"
 	}
-	return part{}, fmt.Errorf("%w %s", errNoReport, cmp.Or(instead, "of vllm bench serve, genai-bench, GuideLLM, AIPerf or lm-eval"))
+	return part{}, fmt.Errorf("%w: %s", errNoReport, cmp.Or(instead, "it is not from vllm bench serve, genai-bench, GuideLLM, AIPerf or lm-eval"))
 }

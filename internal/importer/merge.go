@@ -122,4 +122,3 @@ func add(run *results.Stored, p part) error {
 	}
 	return nil
 }
-

@@ -50,6 +50,9 @@ func checkRun(run results.Run) error {
 	if _, err := slo.Parse(run.SLO); run.SLO != "" && err != nil {
 		return fmt.Errorf("slo: %w", err)
 	}
+	if run.Source == results.Simulated {
+		return errors.New("its source is simulated, which an import would hide; copy the run's folder instead")
+	}
 	if cmp.Or(run.Status, results.Complete) != results.Complete {
 		return fmt.Errorf("status is %q; only a complete run can be imported", run.Status)
 	}

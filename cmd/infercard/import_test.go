@@ -1,0 +1,46 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"infercard/internal/results"
+	"infercard/internal/testenv"
+)
+
+func TestImportIsCheckedShownJoinedAndRepeatable(t *testing.T) {
+	f := newFolder(t)
+	f.write("levels.csv", "profile,users,ttft_p99_ms,itl_p50_ms,output_tok_s\nchat-128-128,1,60,7,140\nchat-128-128,64,3000,20,3000\n")
+	f.write("scores.csv", "task,metric,score\ngsm8k,exact_match,0.8\n")
+	line := "import levels.csv --model m --hardware h100 --gpus 1 --price 2 --start burst --credit https://example.org/lab"
+	dir, _ := f.run(exitDone, line)
+	runFile := filepath.Join(strings.TrimSpace(dir), results.RunFile)
+	before := f.read(runFile)
+	if again, said := f.run(exitDone, line); again != dir || !strings.Contains(said, "Already imported") || f.read(runFile) != before {
+		t.Errorf("the second import gave %q and %q", again, said)
+	}
+	if card, _ := f.run(exitDone, "show", strings.TrimSpace(dir)); !strings.Contains(card, "Max concurrent users: 1 ") || !strings.Contains(card, "burst start") {
+		t.Errorf("the card is\n%s", card)
+	}
+	f.run(exitBadInput, "import scores.csv")
+	f.run(exitDone, "import scores.csv --join", strings.TrimSpace(dir))
+	f.run(exitDone, "check")
+	runs := f.runs()
+	if len(runs) != 2 || runs[0].Run.Key() != runs[1].Run.Key() || runs[0].Run.Credit+runs[1].Run.Credit != "https://example.org/lab" {
+		t.Errorf("want two runs of one setup, one with its credit; got %+v", runs)
+	}
+}
+
+func TestTheShippedH100CardHasItsCapacitiesAndAPlan(t *testing.T) {
+	f := newFolder(t)
+	card, _ := f.run(exitDone, "show qwen3-8b-bf16-h100 --results", filepath.Join(testenv.Root(), defaultResults))
+	for _, users := range []string{"40", "≥ 512", "396", "7", "80"} {
+		if !strings.Contains(card, "Max concurrent users: "+users+" within") {
+			t.Errorf("no profile reaches %s users", users)
+		}
+	}
+	if plan, _ := f.run(exitDone, "collect --dry-run -c", filepath.Join(testenv.Root(), "examples", "h100-card.toml")); !strings.Contains(plan, "vllm serve Qwen/Qwen3-8B") {
+		t.Errorf("the plan is\n%s", plan)
+	}
+}
