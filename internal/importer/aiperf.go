@@ -109,7 +109,8 @@ func (r *reader) aiperfPower(doc node, run *results.Run, l *results.Level) {
 	for _, exporter := range exporters.keys() {
 		listed := exporters.key(exporter).at("gpus")
 		for _, id := range listed.keys() {
-			gpus[cmp.Or(listed.key(id).at("gpu_uuid").text(), exporter+id)] = listed.key(id)
+			uuid := cmp.Or(listed.key(id).at("gpu_uuid").text(), exporter+id)
+			gpus[uuid] = firstOf(gpus[uuid], listed.key(id))
 		}
 	}
 	if len(gpus) == 0 {

@@ -90,6 +90,7 @@ func fillFromDetails(doc node, l *results.Level) {
 	if n := len(firsts); len(gaps) != n || len(lengths) != n || len(errs) != n {
 		return
 	}
+	wholes := doc.at("latencies").list()
 	var ttft, itl, tpot, e2e []float64
 	for i := range firsts {
 		first, tokens := orZero(firsts[i].times(1000)), orZero(lengths[i].number())
@@ -100,6 +101,9 @@ func fillFromDetails(doc node, l *results.Level) {
 		for _, gap := range gaps[i].list() {
 			ms := orZero(gap.times(1000))
 			itl, writing = append(itl, ms), writing+ms
+		}
+		if len(wholes) == len(firsts) { // newer files save what their summary was made from
+			writing = orZero(wholes[i].times(1000)) - first
 		}
 		ttft, e2e = append(ttft, first), append(e2e, first+writing)
 		if tokens > 1 {
