@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
@@ -111,6 +112,10 @@ func parseCell(column results.Column, cell string) (any, error) {
 		return nil, errors.New("write true or false")
 	case column.Type != results.TypeString:
 		return parseNumber(column, cell)
+	case strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }):
+		return nil, errors.New("remove its control characters")
+	case (column.Name == "profile" || column.Name == "task") && slices.Contains([]string{"total", "totals", "sum", "average", "mean"}, lower):
+		return nil, errors.New("a row that sums up others is no result; remove it")
 	case column.Name == "started_at" || column.Name == "price_date":
 		at := node{cell}.time()
 		if at == "" {
@@ -121,6 +126,8 @@ func parseCell(column results.Column, cell string) (any, error) {
 		return at, nil
 	case slices.Contains([]string{"status", "endpoint", "arrivals", "start", "precision", "engine"}, column.Name):
 		return lower, nil
+	case slices.Contains([]string{"model", "hardware", "profile", "task", "metric", "subject"}, column.Name):
+		return strings.Join(strings.Fields(cell), " "), nil // so that another kind of space makes no other name
 	}
 	return cell, nil
 }

@@ -93,7 +93,7 @@ func TestFormatsMapByMeaningAndUnit(t *testing.T) {
 		"guidellm":       {Options{}, "a.json", guideLLMOne, []string{`"users":8`, `"start":null`, `"tpot_p50_ms":4`, `"ttft_mean_ms":null`}},
 		"lm-eval":        {Options{}, "a.json", lmEvalGroup, []string{`"model":"m"`, `"lm-eval 0.4.9.1"`, `"MMLU-Pro","metric":"exact_match","subject":null,"headline":true,"score":0.75,"stderr":null,"n":4,"n_planned":null,"n_total":16`, `"subject":"law"`}},
 		"levels":         {named, "a.csv", "\ufeffMy sweep\r\n\r\nProfile;Users;TTFT p99 ms;Watts\r\nchat-128-128;4;61.5;\r\n", []string{`"ttft_p99_ms":61.5`, `"watts":null`, `"input":"128"`, `"start":null`}},
-		"scores":         {Options{}, "a.csv", "model,task,score,launch_command\nm,GPQA Diamond,49.5%,serve /home/ann/m --api-key hunter22 http://inside\n", []string{`"task":"gpqa_diamond"`, `"headline":true,"score":0.495`}},
+		"scores":         {Options{}, "a.csv", "model,task,score,launch_command\nm,GPQA\u00a0Diamond,49.5%,serve /home/ann/m --api-key hunter22 http://inside\n", []string{`"task":"gpqa_diamond"`, `"headline":true,"score":0.495`}},
 		"joined":         {Options{Join: &results.Setup{Model: "ours", Hardware: "h100"}}, "a.json", lmEvalGroup, []string{`"model":"ours","revision":null,"precision":null,"hardware":"h100"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -130,6 +130,8 @@ func TestBadInputIsRefusedWithItsReason(t *testing.T) {
 		`a.csv:2: ttft_p99_ms is "1.99 s"`:     row("61.5", "1.99 s"),
 		"a.csv:2: ttft_p99_ms is -1":           row("61.5", "-1"),
 		"a.csv:2: a level needs either users":  row(",4,", ",,"),
+		"a row that sums up others":            row("chat-128-128", "Total"),
+		"its control characters":               row("chat", "\x1b[32mchat"),
 		"a.csv:2: score is 63.2":               {"a.csv", "task,score\ngsm8k,63.2\n"},
 		"a.csv:3: gives a second accuracy":     {"a.csv", "task,score\ngsm8k,0.6\ngsm8k,0.7\n"},
 		"a.csv:2: started_at is":               {"a.csv", "task,score,started_at\ngsm8k,0.6,01/02/2026\n"},
