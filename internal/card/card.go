@@ -143,7 +143,7 @@ func (c Card) Notices() (notices []string) {
 	case results.Simulated:
 		notices = append(notices, "Simulated: these figures come from the simulator, and say nothing about any real model or hardware.")
 	case results.Imported:
-		notices = append(notices, "Imported: these figures were measured by another tool, under its rules.")
+		notices = append(notices, join(" Credit: ", "Imported: these figures were measured by "+cmp.Or(c.Run.Tool, "another tool")+", under its rules.", c.Run.Credit))
 	}
 	switch c.Run.Status {
 	case results.Complete:
