@@ -106,4 +106,3 @@ func barOf(s card.Score) bar {
 	}
 	return bar{s.Label(), text, score, low, high - low}
 }
-

@@ -116,19 +116,19 @@ func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 
 func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	tokens := map[bool]string{false: "output", true: "input"}[b.Endpoint == results.Embeddings]
-	p := boardPage{placedBoard: b, Shape: shape(b.Protocol, b.Batch), SLO: card.DescribeSLO(b.Board.Limits), Script: boardScript{
+	p := boardPage{placedBoard: b, Shape: shape(b.Protocol, b.Batch), SLO: card.DescribeSLO(b.Limits), Script: boardScript{
 		Rates: isOpenLoop(b.Protocol), Tokens: tokens,
 		RankedBy: map[string]string{board.ByCost: "cost", board.ByPerGPU: "throughput per GPU", board.ByTokS: "throughput"},
 	}}
 	p.RankedBy = p.Script.RankedBy[b.By]
-	for _, row := range b.Board.Rows {
+	for _, row := range b.Rows {
 		shown := s.rowFor(row.Run, row.Result.Anchor)
 		p.Rows, p.Script.Rows = append(p.Rows, shown), append(p.Script.Rows, newScriptRow(row, shown))
-		p.Priced = p.Priced || row.Entry.Price > 0
+		p.Priced = p.Priced || row.Price > 0
 	}
 	for _, task := range tasks {
 		id, offered := taskID(task), false
-		for i, row := range b.Board.Rows {
+		for i, row := range b.Rows {
 			if score, ok := cite(task, row.Run); ok {
 				p.Script.Rows[i].Scores[id], offered = score, true
 			}
@@ -139,7 +139,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	}
 	p.addControls()
 	p.addColumns(tokens)
-	for i, row := range b.Board.Rows {
+	for i, row := range b.Rows {
 		shown := &p.Rows[i]
 		if shown.Rank = rank(row.Standing.Rank, row.Standing.Tied); !row.Complete {
 			shown.Flags = append(shown.Flags, "profile "+row.Result.Status)

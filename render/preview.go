@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"hash/fnv"
-	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -75,7 +74,7 @@ func (p *Preview) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		page, _ := os.ReadFile(filepath.Join(out, "404.html")) // every site has one
 		w.WriteHeader(http.StatusNotFound)
-		_, _ = io.WriteString(w, string(page))
+		_, _ = w.Write(page)
 		return
 	}
 	defer file.Close()

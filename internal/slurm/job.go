@@ -13,7 +13,7 @@ import (
 	"infercard/internal/results"
 )
 
-// LogFolder, beside the plan, holds each job's output.
+// LogFolder is beside the plan, and holds each job's output.
 const LogFolder = "slurm-logs"
 
 // A Site is what every job of one plan shares. Its paths are absolute, and the same on every node.

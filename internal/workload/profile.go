@@ -61,7 +61,7 @@ func (p Profile) Check() error {
 		problem = "replays prompts, so it takes no input, shared_prefix or image"
 	case embeds && (!noOutput || p.SharedPrefix > 0):
 		problem = "is for embeddings, so it takes no output or shared_prefix"
-	case !replays && !p.Input.valid() || !p.Output.valid() && !(noOutput && (embeds || replays)):
+	case !replays && !p.Input.valid() || !p.Output.valid() && (!noOutput || !embeds && !replays):
 		problem = fmt.Sprintf("needs input and output lengths from 1 to %d tokens, with min ≤ mean ≤ max", MaxTokens)
 	case p.SharedPrefix > 0 && p.SharedPrefix >= p.Input.Mean:
 		problem = "needs a shared_prefix that is shorter than its input"

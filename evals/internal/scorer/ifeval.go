@@ -33,7 +33,7 @@ func (i *instructions) read(reply string) *reading {
 }
 
 // newIFEval checks the instructions that a row's instruction_id_list and kwargs give.
-func newIFEval(c Config) (Scorer, error) {
+func newIFEval(c Config) (Scorer, error) { //nolint:unparam // it has the form of every kind
 	return func(key *Key) (Grader, error) {
 		if key.instructions == nil {
 			var ids []string
