@@ -20,7 +20,7 @@ func TestImportIsCheckedShownJoinedAndRepeatable(t *testing.T) {
 	if again, said := f.run(exitDone, line); again != dir || !strings.Contains(said, "Already imported") || f.read(runFile) != before {
 		t.Errorf("the second import gave %q and %q", again, said)
 	}
-	if card, _ := f.run(exitDone, "show", strings.TrimSpace(dir)); !strings.Contains(card, "Max concurrent users: 1 ") || !strings.Contains(card, "burst start") {
+	if card, _ := f.run(exitDone, "show", strings.TrimSpace(dir)); !strings.Contains(card, "Max concurrent users: ≥ 1, < 64 ") || !strings.Contains(card, "burst start") {
 		t.Errorf("the card is\n%s", card)
 	}
 	f.run(exitBadInput, "import scores.csv")
