@@ -136,7 +136,7 @@ func readMarkdown(file string) (title string, body template.HTML, err error) {
 }
 
 func convertMarkdown(typed string) (title string, body template.HTML, err error) {
-	source := []byte(strings.ReplaceAll(typed, "\r\n", "\n"))
+	source := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(typed))
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
 	document := markdown.Parser().Parse(text.NewReader(source))
 	walk(document, func(node ast.Node) {
