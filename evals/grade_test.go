@@ -18,7 +18,7 @@ var readings = map[string][]struct {
 		{0, "The answer is 18...", "001"}, {0, "The answer is 9 + 9 = 18", "101"}, {0, "18, or is it 19", "000"}, {0, "36/2", "001"}, {0, "none", "000"},
 		{0, "#### 1. Eggs\n9 left\n#### 2. Money\nShe makes 18 dollars.", "101"}, {0, "Answer:\n1. 9 eggs\n2. Total is 18", "101"}, {0, `\boxed{9 \times 2 = 18}`, "101"},
 		{0, "She makes **$18** a day from 9 eggs.", "001"}, {0, "**Step 1:** she has 9, and makes 9 * 2 = 18", "101"}, {0, "The area is 18 m^2.", "001"}, {1, `Final answer: $-1\,500$`, "001"},
-		{0, "from 12-18", "001"}, {1, "#### -1,500", "111"}, {1, "-$1500", "101"}, {1, "1500", "000"}, {1, `\boxed{-1{,}500}`, "001"},
+		{0, strings.Repeat("7 ", 40_000) + "18", "101"}, {0, "from 12-18", "001"}, {1, "#### -1,500", "111"}, {1, "-$1500", "101"}, {1, "1500", "000"}, {1, `\boxed{-1{,}500}`, "001"},
 	},
 	"mmlu_pro": { // the first "answer is", then any marking
 		{1, "the answer is (B)", "11"}, {1, "The answer is B.", "11"}, {1, "the answer is **B**", "01"}, {1, `\boxed{B}`, "01"}, {1, `$\boxed{\text{(B)}}$`, "01"},

@@ -51,6 +51,7 @@ func choice(key *Key) (Grader, error) {
 		return ""
 	}
 	return func(reply string) Verdict {
+		reply = ends(reply)
 		letter := cmp.Or(letterIn(statedLetter, reply), letterIn(loneLetter, reply))
 		if letter == "" {
 			stated, _ := captured(lastMatch(statedText, reply))

@@ -38,7 +38,7 @@ func number(key *Key) (Grader, error) {
 		return nil, fmt.Errorf("the answer %q may have a decimal comma; write it with a point", key.Gold)
 	}
 	return func(reply string) Verdict {
-		reply = latexRatio.ReplaceAllString(latexDigits.Replace(reply), "$1/$2")
+		reply = latexRatio.ReplaceAllString(latexDigits.Replace(ends(reply)), "$1/$2")
 		reply = unitPower.ReplaceAllString(reply, "$1")
 		marked, _ := captured(lastMatch(markedNumber, reply))
 		var stated, bold string

@@ -94,3 +94,12 @@ func New(c Config) (Scorer, error) {
 
 // Letter names the option with this index.
 func Letter(index int) string { return string(rune('A' + index)) }
+
+// ends keeps the first and last 32 KiB of a runaway reply, where an answer would be, so that reading it stays quick.
+func ends(reply string) string {
+	const kept = 32 << 10
+	if len(reply) <= 2*kept {
+		return reply
+	}
+	return reply[:kept] + "\n" + reply[len(reply)-kept:]
+}
