@@ -17,6 +17,13 @@ const (
 	headerSearchLines = 20
 )
 
+// A NoHeaderError means that a CSV file names none of the columns that were asked for.
+type NoHeaderError struct{ wanted []string }
+
+func (e NoHeaderError) Error() string {
+	return fmt.Sprintf("no header in its first %d lines; it needs a row of column names, such as %s", headerSearchLines, strings.Join(e.wanted, ", "))
+}
+
 func readCSV(path string, text io.Reader, columns []string, visit func(Row) error) error {
 	source := bufio.NewReaderSize(text, headerSearchBytes)
 	start, _ := source.Peek(headerSearchBytes) // a shorter file is fine
@@ -25,7 +32,7 @@ func readCSV(path string, text io.Reader, columns []string, visit func(Row) erro
 	}
 	head, ok := findHeader(start, columns)
 	if !ok {
-		return fmt.Errorf("%s: no header in its first %d lines; it needs a row of column names, such as %s", path, headerSearchLines, strings.Join(columns, ", "))
+		return fmt.Errorf("%s: %w", path, NoHeaderError{columns})
 	}
 	if _, err := source.Discard(head.end); err != nil {
 		return err

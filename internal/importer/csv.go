@@ -35,8 +35,8 @@ func readTable(path string) (parts []part, err error) {
 		parts = append(parts, p)
 		return nil
 	})
-	if _, reason, headless := strings.Cut(fmt.Sprint(err), path+": no header"); headless {
-		err = fmt.Errorf("%s: %w: it has no header%s", path, errNoReport, reason)
+	if reason, headless := errors.AsType[dataset.NoHeaderError](err); headless {
+		err = fmt.Errorf("%s: %w: it has %w", path, errNoReport, reason)
 	} else if err == nil && len(parts) == 0 {
 		err = fmt.Errorf("%s: holds no rows", path)
 	}
