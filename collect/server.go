@@ -69,7 +69,6 @@ func (c *collector) connect(ctx context.Context, pair plan.Pair) (s *server, err
 func (s *server) dial(base string) {
 	s.client = llm.NewClient(base, s.key(s.pair), s.Dial)
 	s.client.Silence = s.pair.Timeout
-	s.client.OneShot = s.identity.Engine != nil && s.identity.Engine.ClosesStreams()
 }
 
 // learn finds out what the server is, and what can be read of it.

@@ -106,6 +106,3 @@ func (e *Engine) ReadyPath() string {
 	}
 	return e.readyPath
 }
-
-// ClosesStreams is true of a server that offers keep-alive, then closes after every stream.
-func (e *Engine) ClosesStreams() bool { return e.oneShot }

@@ -32,9 +32,6 @@ func New(config Config) *Server {
 	return s
 }
 
-// Requests counts the generation requests received so far.
-func (s *Server) Requests() int { return int(s.requests.Load()) }
-
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s.config.Key != "" && strings.HasPrefix(r.URL.Path, "/v1/") && r.Header.Get("Authorization") != "Bearer "+s.config.Key {
 		refuse(w, http.StatusUnauthorized, "invalid API key")
