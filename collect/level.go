@@ -60,7 +60,7 @@ func (p *profile) measureLevel(ctx context.Context, batch int, amount float64) e
 	}
 	row.StartedAt, row.WindowStartUS, row.WindowEndUS = m.Level.StartedAt, m.Level.WindowStartUS, m.Level.WindowEndUS
 	m.Level = row
-	p.scrubErrors(m.Requests)
+	m.Requests = m.Requests.Edited(p.scrubError)
 	m.Level.Figures = summary.Level(m)
 	if err := p.store.AddLevel(m); err != nil {
 		return fatal{err}
@@ -154,11 +154,9 @@ func timeLeft(left time.Duration) string {
 	return fmt.Sprintf(", about %v left", max(time.Second, left.Round(time.Second)))
 }
 
-func (s *session) scrubErrors(requests []results.Request) {
-	for i := range requests {
-		if requests[i].Error != "" {
-			requests[i].Error = s.redact.Text(requests[i].Error)
-		}
+func (s *session) scrubError(request *results.Request) {
+	if request.Error != "" {
+		request.Error = s.redact.Text(request.Error)
 	}
 }
 

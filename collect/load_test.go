@@ -52,7 +52,7 @@ func TestAutomaticWindow(t *testing.T) {
 			if start, end := time.Duration(*level.WindowStartUS)*1000, time.Duration(*level.WindowEndUS)*1000; start != e2e || end-start != want {
 				t.Errorf("window from %v to %v, want it to open at %v and last %v", start, end, e2e, want)
 			}
-			for _, r := range b.raw().Requests {
+			for r := range b.raw().Requests.All {
 				if r.HasFailed() || r.Phase == results.InWindow && r.Outcome != results.OK {
 					t.Errorf("a %s request ended as %s", r.Phase, r.Outcome)
 				}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -23,7 +24,7 @@ func TestAnOpenLoopKeepsItsSchedule(t *testing.T) {
 			expect(t, level, map[string]float64{"arrival_s": 1000, "requests": 1000, "goodput_s": 1000, "ttft_p99_ms": 50, "send_lag_p99_ms": 0, "backlog_growth": 0})
 			// The gaps of Poisson arrivals vary as much as their mean.
 			var squares float64
-			requests := b.raw().Requests
+			requests := slices.SortedFunc(b.raw().Requests.All, func(a, b results.Request) int { return a.SentUS - b.SentUS })
 			for i := 1; i < len(requests); i++ {
 				squares += math.Pow(float64(requests[i].SentUS-requests[i-1].SentUS)/1000-1, 2)
 			}

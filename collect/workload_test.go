@@ -23,7 +23,7 @@ func TestDrawnLengthsAreExact(t *testing.T) {
 		b := newBench(t, sim.New(sim.Config{TTFT: ms, ITL: ms, MaxLen: 130}))
 		b.collect(`profiles = "N(80,20)/(20,8)"; users = 4; start = "burst"; requests = 200`)
 		lengths := map[int]bool{}
-		for _, r := range b.raw().Requests {
+		for r := range b.raw().Requests.All {
 			if lengths[*r.AskedInput] = true; r.Outcome != results.OK || *r.InputTokens != *r.AskedInput || *r.OutputTokens != *r.AskedOutput {
 				t.Fatalf("got %s", results.MarshalRow(r))
 			}
@@ -67,7 +67,7 @@ func TestAReplaySendsEveryServerTheSamePromptsUncached(t *testing.T) {
 			write(t, filepath.Join(b.options.Cache, "chats.json"), "["+strings.Join(records, ",\n")+"]")
 			c := b.collect(`profiles = "mine"; users = 1; start = "burst"; requests = 10; [profile.mine]; replay = { file = "chats.json", images = "pictures" }`)
 			expect(t, c.Profiles[0].Levels[0], map[string]float64{"input_tokens_mean": 100 + 23 + sim.TemplateTokens, "output_tokens_mean": 5, "cached_tokens_mean": 0})
-			for _, r := range b.raw().Requests {
+			for r := range b.raw().Requests.All {
 				sent[i] = append(sent[i], fmt.Sprint(*r.InputTokens))
 			}
 			if !b.said("1 whose image is not under") || !strings.HasPrefix(c.Profiles[0].PromptSource, "replay:") {

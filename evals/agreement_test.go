@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"infercard/internal/dataset"
+	"infercard/internal/llm"
 	"infercard/internal/testenv"
 )
 
@@ -37,7 +38,7 @@ func TestAgreementWithTheReferenceScorers(t *testing.T) {
 					if row.Fields["same_as_staged"] == false || strings.Contains(response, "<think>") || strings.Contains(response, "</think>") {
 						continue
 					}
-					sample := exam.Grade(questions[dataset.AsText(row.Fields["id"])], Reply{Content: response}, false, nil)
+					sample := exam.Grade(questions[dataset.AsText(row.Fields["id"])], llm.Reply{Content: response}, false, nil)
 					if total++; sample.Metrics[c.metric][0] == row.Fields[c.reference] {
 						agreed++
 					}
@@ -62,7 +63,7 @@ func TestEveryGoldAnswerAcceptsItself(t *testing.T) {
 			if task == "math500" {
 				gold, _ = q.key.Row.String("answer")
 			}
-			if got := marks(exam, exam.Grade(q, Reply{Content: reply[:at] + gold + reply[at+1:]}, false, nil)); strings.Contains(got, "0") {
+			if got := marks(exam, exam.Grade(q, llm.Reply{Content: reply[:at] + gold + reply[at+1:]}, false, nil)); strings.Contains(got, "0") {
 				t.Errorf("%s %s: %q gets %s", task, q.ID, gold, got)
 			}
 		}
@@ -73,7 +74,7 @@ func BenchmarkMegabyteReply(b *testing.B) {
 	for _, name := range BuiltIn() {
 		exam := inventedExam(b, name)
 		for _, piece := range []string{"1 ", "answer is (", "word "} {
-			reply := Reply{Content: strings.Repeat(piece, 1<<20/len(piece))}
+			reply := llm.Reply{Content: strings.Repeat(piece, 1<<20/len(piece))}
 			b.Run(name+"/"+piece, func(b *testing.B) {
 				for b.Loop() {
 					exam.Grade(exam.Questions[0], reply, false, nil)

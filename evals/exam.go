@@ -14,13 +14,11 @@ import (
 	"infercard/evals/internal/scorer"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
+	"infercard/internal/llm"
 )
 
 // shotSeed fixes random shots, so that every model gets the same prompts.
 const shotSeed = 1234
-
-// A Message is one turn of a conversation.
-type Message struct{ Role, Content string }
 
 // A Question is one row of a task, ready to ask and to grade.
 type Question struct {
@@ -28,7 +26,7 @@ type Question struct {
 	Index   int
 	Subject string
 	// Messages is empty in an exam that was prepared only to grade.
-	Messages []Message
+	Messages []llm.Turn
 	key      scorer.Key
 	graders  []scorer.Grader
 }

@@ -18,10 +18,11 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/hub"
+	"infercard/internal/llm"
 	"infercard/internal/results"
 )
 
-func transcript(messages []Message) (text string) {
+func transcript(messages []llm.Turn) (text string) {
 	for _, m := range messages {
 		text += "<" + m.Role + ">" + m.Content
 	}
@@ -92,7 +93,7 @@ func TestATaskOfYourOwn(t *testing.T) {
 	} {
 		exam := examFrom(t, "own.toml", writeFiles(t, map[string]string{"own.toml": fmt.Sprintf(task, c.scorer, c.file, c.more), c.file: c.data}))
 		q := exam.Questions[0]
-		got := marks(exam, exam.Grade(q, Reply{Content: c.right}, false, nil)) + marks(exam, exam.Grade(q, Reply{Content: c.wrong}, false, nil))
+		got := marks(exam, exam.Grade(q, llm.Reply{Content: c.right}, false, nil)) + marks(exam, exam.Grade(q, llm.Reply{Content: c.wrong}, false, nil))
 		if len(exam.Questions) != 1 || got != "10" || q.Messages[0].Content != "Q: {{answer}}?" {
 			t.Errorf("%s: %d questions, verdicts %s, prompt %q", c.scorer, len(exam.Questions), got, q.Messages[0].Content)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"infercard/evals/internal/scorer"
+	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 )
@@ -17,13 +18,6 @@ const (
 	maxExtracted = 200
 )
 
-// A Reply is what a model gave back.
-type Reply struct {
-	Content, Reasoning string
-	FinishReason       string
-	OutputTokens       *int
-}
-
 var thinkingTags = []struct{ open, close string }{
 	{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"}, {"<seed:think>", "</seed:think>"},
 }
@@ -31,7 +25,7 @@ var thinkingTags = []struct{ open, close string }{
 // finalText is the reply without its thinking. The opening tag may have been in
 // the prompt, so a model that was told to think, was cut off, and never closed
 // or set apart its thinking has given no final text.
-func (r Reply) finalText(thinking bool) (text string, thought bool) {
+func finalText(r llm.Reply, thinking bool) (text string, thought bool) {
 	text, thought = r.Content, r.Reasoning != ""
 	for _, tag := range thinkingTags {
 		if end := strings.LastIndex(text, tag.close); end >= 0 {
@@ -48,8 +42,8 @@ func (r Reply) finalText(thinking bool) (text string, thought bool) {
 }
 
 // Grade gives a reply its verdicts. stops end the final text, as a server would have.
-func (e *Exam) Grade(q Question, reply Reply, thinking bool, stops []string) results.Sample {
-	text, thought := reply.finalText(thinking)
+func (e *Exam) Grade(q Question, reply llm.Reply, thinking bool, stops []string) results.Sample {
+	text, thought := finalText(reply, thinking)
 	sample := results.Sample{
 		Task: e.Task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Metrics: map[string][]bool{},
 		FinishReason: reply.FinishReason, OutputTokens: reply.OutputTokens, Thought: thought, OnlyThinking: thought && strings.TrimSpace(text) == "",

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 )
@@ -45,7 +46,7 @@ func TestReadings(t *testing.T) {
 			q := exam.Questions[c.question]
 			// Thinking never changes a verdict, however it comes, even where it holds a right answer.
 			draft := cases[0].reply
-			for _, reply := range []Reply{
+			for _, reply := range []llm.Reply{
 				{Content: c.reply}, {Content: "<think>" + draft + "</think>\n\n" + c.reply}, {Content: draft + "</think>" + c.reply}, {Content: c.reply, Reasoning: draft},
 			} {
 				if got := marks(exam, exam.Grade(q, reply, false, nil)); got != c.want {
@@ -62,7 +63,7 @@ func TestGPQAReadings(t *testing.T) {
 	for reply, want := range map[string]string{
 		"Not (Z). So (#)": "11", "It is the 42 Blue Zorb, not grey": "10", "Answer: #": "11", `\boxed{#}`: "01", `\boxed{#}, in kelvin (K)`: "01", "**#**": "01", "green zorb": "00",
 	} {
-		if got := marks(exam, exam.Grade(q, Reply{Content: strings.ReplaceAll(reply, "#", q.key.Gold)}, false, nil)); got != want {
+		if got := marks(exam, exam.Grade(q, llm.Reply{Content: strings.ReplaceAll(reply, "#", q.key.Gold)}, false, nil)); got != want {
 			t.Errorf("%q: got %s, want %s", reply, got, want)
 		}
 	}
@@ -72,20 +73,20 @@ func TestOutcomesAreKeptApart(t *testing.T) {
 	exam := inventedExam(t, "gsm8k")
 	var samples []results.Sample
 	for _, c := range []struct {
-		reply    Reply
+		reply    llm.Reply
 		thinking bool
 		want     string
 	}{
-		{Reply{Content: "18", FinishReason: "stop"}, false, results.Right},
-		{Reply{Content: "18\nQuestion: and 5 more?", FinishReason: "length"}, false, results.Right},
-		{Reply{Content: "<think>Question: hm</think>18", FinishReason: "stop"}, true, results.Right},
-		{Reply{Content: "17", FinishReason: "stop"}, false, results.Wrong},
-		{Reply{FinishReason: "stop"}, false, results.NoAnswer},
-		{Reply{Reasoning: "18", FinishReason: "stop"}, true, results.NoAnswer},
-		{Reply{Content: "<think>it is 18", FinishReason: "stop"}, false, results.NoAnswer},
-		{Reply{Content: "<think>it is 18", FinishReason: "length"}, false, results.CutOff},
-		{Reply{Content: "hm, it may be 18", FinishReason: "length"}, true, results.CutOff},
-		{Reply{Content: "2 times", FinishReason: "length"}, false, results.CutOff},
+		{llm.Reply{Content: "18", FinishReason: "stop"}, false, results.Right},
+		{llm.Reply{Content: "18\nQuestion: and 5 more?", FinishReason: "length"}, false, results.Right},
+		{llm.Reply{Content: "<think>Question: hm</think>18", FinishReason: "stop"}, true, results.Right},
+		{llm.Reply{Content: "17", FinishReason: "stop"}, false, results.Wrong},
+		{llm.Reply{FinishReason: "stop"}, false, results.NoAnswer},
+		{llm.Reply{Reasoning: "18", FinishReason: "stop"}, true, results.NoAnswer},
+		{llm.Reply{Content: "<think>it is 18", FinishReason: "stop"}, false, results.NoAnswer},
+		{llm.Reply{Content: "<think>it is 18", FinishReason: "length"}, false, results.CutOff},
+		{llm.Reply{Content: "hm, it may be 18", FinishReason: "length"}, true, results.CutOff},
+		{llm.Reply{Content: "2 times", FinishReason: "length"}, false, results.CutOff},
 	} {
 		sample := exam.Grade(exam.Questions[0], c.reply, c.thinking, exam.Task.Stop)
 		if samples = append(samples, sample); sample.Outcome != c.want {

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
+	"infercard/internal/llm"
 )
 
 type example struct {
 	subject string
-	turns   []Message
+	turns   []llm.Turn
 }
 
 func (t *Task) readShots(ctx context.Context, source Source) ([]example, error) {
@@ -40,7 +41,7 @@ func (t *Task) readShots(ctx context.Context, source Source) ([]example, error) 
 		if err := cmp.Or(err1, err2, err3); err != nil {
 			return nil, err
 		}
-		examples[i].turns = []Message{{"user", asked}, {"assistant", strings.TrimSpace(strings.TrimPrefix(reply, t.Shots.TrimPrefix))}}
+		examples[i].turns = []llm.Turn{{Role: "user", Content: asked}, {Role: "assistant", Content: strings.TrimSpace(strings.TrimPrefix(reply, t.Shots.TrimPrefix))}}
 	}
 	return examples, nil
 }
@@ -65,7 +66,7 @@ func (t *Task) pickShots(q Question, examples []example) (picked []example) {
 	return picked
 }
 
-func (t *Task) messages(q Question, examples []example) (messages []Message, err error) {
+func (t *Task) messages(q Question, examples []example) (messages []llm.Turn, err error) {
 	row := t.Options.shownIn(q.key)
 	system, err1 := fill(t.System, row)
 	asked, err2 := fill(t.Prompt, row)
@@ -73,7 +74,7 @@ func (t *Task) messages(q Question, examples []example) (messages []Message, err
 		return nil, err
 	}
 	if system != "" {
-		messages = append(messages, Message{"system", system})
+		messages = append(messages, llm.Turn{Role: "system", Content: system})
 	}
 	picked := t.pickShots(q, examples)
 	if len(picked) < t.Shots.Count {
@@ -82,5 +83,5 @@ func (t *Task) messages(q Question, examples []example) (messages []Message, err
 	for _, shot := range picked {
 		messages = append(messages, shot.turns...)
 	}
-	return append(messages, Message{"user", asked}), nil
+	return append(messages, llm.Turn{Role: "user", Content: asked}), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
+	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 )
@@ -38,7 +39,7 @@ func (e *Exam) GradeFile(path string) (graded []Recorded, scores []results.Score
 			return nil, nil, badinput.Errorf("%s: %s has no question with the id %.60q; its ids look like %q", row.Place, e.Task.Name, dataset.AsText(id), e.Questions[0].ID)
 		}
 		finish, _ := row.Value("finish_reason")
-		sample := e.Grade(q, Reply{Content: response, FinishReason: dataset.AsText(finish)}, false, nil)
+		sample := e.Grade(q, llm.Reply{Content: response, FinishReason: dataset.AsText(finish)}, false, nil)
 		graded, questions, samples = append(graded, Recorded{id, sample}), append(questions, q), append(samples, sample)
 	}
 	if err != nil {
@@ -79,7 +80,7 @@ func (e *Exam) regrade(q Question, old results.Answer, thinking *bool) results.A
 	if old.Reply == nil || old.Sample.Outcome == results.RequestFailed {
 		return old
 	}
-	reply := Reply{old.Reply.Response, old.Reply.Reasoning, old.Sample.FinishReason, old.Sample.OutputTokens}
+	reply := llm.Reply{Content: old.Reply.Response, Reasoning: old.Reply.Reasoning, FinishReason: old.Sample.FinishReason, OutputTokens: old.Sample.OutputTokens}
 	sample := e.Grade(q, reply, thinking != nil && *thinking, e.Task.Stop)
 	sample.RunID, sample.Asked = old.Sample.RunID, old.Sample.Asked
 	return results.Answer{Sample: sample, Reply: old.Reply}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"infercard/evals/internal/scorer"
+	"infercard/internal/llm"
 	"infercard/internal/results"
 )
 
@@ -129,7 +130,7 @@ func (s Sitting) regradeKept() error {
 	return s.Ledger.AddAnswers(changed...)
 }
 
-func (s Sitting) answer(q Question, reply Reply, failure error) (answer results.Answer) {
+func (s Sitting) answer(q Question, reply llm.Reply, failure error) (answer results.Answer) {
 	task := s.Exam.Task
 	if failure != nil {
 		answer.Sample = results.Sample{Task: task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Outcome: results.RequestFailed}

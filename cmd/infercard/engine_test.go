@@ -32,10 +32,10 @@ func TestRealEngineGetsExactLengths(t *testing.T) {
 	f.run(exitDone, "collect --profile plain-12-4 --endpoint completions --users 2 --start burst --requests 10")
 	stored := f.runs()[0]
 	raw, err := stored.ReadRaw()
-	if err != nil || len(raw.Requests) != 50 {
-		t.Fatalf("%d requests, %v", len(raw.Requests), err)
+	if err != nil || raw.Requests.Len() != 50 {
+		t.Fatalf("%d requests, %v", raw.Requests.Len(), err)
 	}
-	for _, r := range raw.Requests {
+	for r := range raw.Requests.All {
 		if r.Outcome != results.OK || *r.InputTokens != *r.AskedInput || *r.OutputTokens != 4 {
 			t.Errorf("got %s", results.MarshalRow(r))
 		}

@@ -119,6 +119,22 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
+func TestEachKindOfLatenessMakesALevelClientBound(t *testing.T) {
+	for name, lag := range map[string]func(l *results.Level, times float64){
+		"chunks piled up": func(l *results.Level, times float64) { l.MergedShare = new(0.01 * times) },
+		"read late":       func(l *results.Level, times float64) { l.ReadLagMS, l.E2E.P50 = new(3*times), new(30.0) },
+		"woke late":       func(l *results.Level, times float64) { l.ClientLagMS, l.ITL.Mean = new(10*times), new(20.0) },
+		"sent late":       func(l *results.Level, times float64) { l.SendLagP99MS = new(25 * times) },
+	} {
+		for times, want := range map[float64]bool{0.9: false, 1.1: true} {
+			l := level(1, 10)
+			if lag(&l, times); slices.Contains(profile(l).Levels[0].Warnings, "client-bound") != want {
+				t.Errorf("%s, at %v of its limit: want %v", name, times, want)
+			}
+		}
+	}
+}
+
 func TestWhatIsIntendedOrSlightIsNoWarning(t *testing.T) {
 	l := level(1, 900)
 	l.SharedPrefix, l.CachedTokensMean, l.ClientLagMS, l.TTFT.P50, l.SendLagP99MS = 64, new(90.0), new(15.0), new(800.0), new(30.0)

@@ -36,7 +36,7 @@ var warnings = []warning{
 		func(l results.Level, _ slo.SLO) bool {
 			return orZero(l.LatencyClimb) >= climbing || orZero(l.KVUseClimb) >= kvClimbing
 		}},
-	{"client-bound", "the client itself ran late, so part of these delays is not the server's.",
+	{"client-bound", "the client was short of CPU, so these figures are partly its own; give it a free core, or another machine.",
 		func(l results.Level, _ slo.SLO) bool { return clientBound(l) }},
 	{"throttled", "a GPU was slowed by heat or a power brake in 5% or more of the readings.",
 		func(l results.Level, _ slo.SLO) bool { return orZero(l.ThrottledShare) >= 0.05 }},
@@ -51,10 +51,13 @@ func cacheHits(l results.Level, _ slo.SLO) bool {
 	return orZero(l.Preemptions) == 0 && (first(l.CacheHitRate)-0.01)*meanLength(l.InputTokensMean, l.Input) > allowed
 }
 
-// clientBound compares the client's lateness with the first delay that it would add to.
+// clientBound compares each kind of lateness in the client with the figure that it would spoil.
 func clientBound(l results.Level) bool {
 	late := func(lag *float64, floorMS, delayMS float64) bool { return first(lag) >= max(floorMS, 0.1*delayMS) }
-	return late(l.ClientLagMS, 10, first(l.TTFT.P50, l.E2E.P50)) || late(l.SendLagP99MS, 25, first(l.TTFT.P99, l.E2E.P99))
+	return first(l.MergedShare) >= 0.01 || // enough to move the p99 of the gaps
+		late(l.ReadLagMS, 1, first(l.E2E.P50)) || // users send again that much later
+		late(l.ClientLagMS, 10, first(l.ITL.Mean, l.TTFT.P50, l.E2E.P50)) ||
+		late(l.SendLagP99MS, 25, first(l.TTFT.P99, l.E2E.P99))
 }
 
 func fewSamples(l results.Level, limits slo.SLO) bool {

@@ -13,7 +13,7 @@ func (r *Report) checkForKeys(stored results.Stored, raw results.Raw) {
 	scan(r, results.RunFile, []results.Run{stored.Run}, redactor.HoldsKey)
 	scan(r, results.LevelsFile, stored.Levels, redactor.HoldsKey)
 	scan(r, results.ScoresFile, stored.Scores, redactor.HoldsKey)
-	scan(r, results.RequestsFile, raw.Requests, redactor.HoldsKey)
+	scan(r, results.RequestsFile, slices.Collect(raw.Requests.All), redactor.HoldsKey)
 	// A model may well write "password=…" in a reply, so only a real key's shape counts there.
 	scan(r, results.SamplesFile, raw.Samples, redact.LooksLikeKey)
 	for _, task := range slices.Sorted(maps.Keys(raw.Replies)) {

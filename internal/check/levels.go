@@ -20,8 +20,8 @@ func (r *Report) checkLevels(levels []results.Level, raw results.Raw) {
 		}
 		return byLevel[id]
 	}
-	for _, row := range raw.Requests {
-		of(row.LevelID).Requests = append(of(row.LevelID).Requests, row)
+	for row := range raw.Requests.All {
+		of(row.LevelID).Requests.Add(row)
 	}
 	for _, row := range raw.Gaps {
 		of(row.LevelID).Gaps = append(of(row.LevelID).Gaps, row)
@@ -35,7 +35,7 @@ func (r *Report) checkLevels(levels []results.Level, raw results.Raw) {
 		place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, summary.LoadOf(level).Amount(), level.LevelID)
 		if m.Level = level; level.MethodVersion != summary.MethodVersion {
 			r.unverified("levels of method version %d, where this build has %d", level.MethodVersion, summary.MethodVersion)
-		} else if len(m.Requests) == 0 && level.Rate == nil {
+		} else if m.Requests.Len() == 0 && level.Rate == nil {
 			r.problem("%s: has no rows in %s", place, results.RequestsFile)
 		} else {
 			compare(r, place, level.Figures, summary.Level(m))
@@ -63,7 +63,7 @@ func (r *Report) checkLoad(place string, m results.Measurement) {
 	input, inputErr := strconv.Atoi(level.Input)
 	output, outputErr := strconv.Atoi(level.Output)
 	input = max(input, *cmp.Or(level.TemplateTokens, new(0))) * *cmp.Or(level.Batch, new(1))
-	for _, request := range m.Requests {
+	for request := range m.Requests.All {
 		if inputErr == nil && request.AskedInput != nil && *request.AskedInput != input {
 			r.problem("%s: input is %s, and a request asked for %d tokens", place, level.Input, *request.AskedInput)
 			return
@@ -75,10 +75,10 @@ func (r *Report) checkLoad(place string, m results.Measurement) {
 	}
 }
 
-func peakInFlight(requests []results.Request) (peak int) {
+func peakInFlight(requests results.Requests) (peak int) {
 	type event struct{ at, change int }
 	var events []event
-	for _, request := range requests {
+	for request := range requests.All {
 		events = append(events, event{request.SentUS, 1}, event{request.EndUS, -1})
 	}
 	slices.SortFunc(events, func(a, b event) int { return cmp.Or(a.at-b.at, a.change-b.change) })

@@ -96,7 +96,7 @@ func TestOrdinaryChunkAllocatesNothing(t *testing.T) {
 	allocations := func(chunks int) float64 {
 		return testing.AllocsPerRun(10, func() {
 			var result Result
-			if _ = stream.read(&repeater{chunks}, time.Now, &result); result.Chunks != chunks {
+			if _ = stream.read(&repeater{chunks}, byClock, &result); result.Chunks != chunks {
 				t.Fatalf("read %d of %d chunks", result.Chunks, chunks)
 			}
 		})
@@ -109,5 +109,5 @@ func TestOrdinaryChunkAllocatesNothing(t *testing.T) {
 // BenchmarkChunk covers all that follows the socket: the clock, splitting, parsing and counting.
 func BenchmarkChunk(b *testing.B) {
 	b.ReportAllocs()
-	_ = new(Stream).read(&repeater{b.N}, time.Now, new(Result))
+	_ = new(Stream).read(&repeater{b.N}, byClock, new(Result))
 }

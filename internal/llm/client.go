@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"infercard/internal/wiretime"
 )
 
 const (
@@ -45,9 +47,11 @@ func NewClient(base, key string, dial DialFunc) *Client {
 		IdleConnTimeout:     idleTimeout,
 		TLSHandshakeTimeout: 10 * time.Second,
 		DisableCompression:  true,
+		// Each stream has its own. An event fits the one, and a short prompt the other.
+		ReadBufferSize: 1 << 10, WriteBufferSize: 2 << 10,
 	}
 	if dial == nil {
-		transport.DialContext = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
+		transport.DialContext = wiretime.Dial
 		transport.Proxy = http.ProxyFromEnvironment
 	}
 	return &Client{Base: base, Key: key, HTTP: &http.Client{Transport: transport}, Silence: DefaultSilence}

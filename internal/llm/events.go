@@ -9,31 +9,35 @@ import (
 )
 
 const (
-	startBufferBytes = 2 << 10
+	startBufferBytes = 1 << 10
 	// MaxLineBytes is the longest line that a stream may hold.
 	MaxLineBytes = 16 << 20
 )
 
 var errLongLine = fmt.Errorf("a line of the stream is over %d MiB", MaxLineBytes>>20)
 
+// A clock says when the bytes last read arrived, and how long they then waited: -1 if that is not known.
+type clock func() (arrived time.Time, lag time.Duration)
+
 // lines splits a stream, and knows when each line's last byte arrived.
 // The time is taken once for each read, before any parsing.
 type lines struct {
 	source   io.Reader
-	now      func() time.Time
+	clock    clock
 	buffer   []byte
 	start    int // of the bytes not yet returned
 	searched int // how many of those are known to hold no line end
 	arrived  time.Time
+	lag      time.Duration
 	unended  bool // the last line returned had no line end
 	err      error
 }
 
-func (l *lines) reset(source io.Reader, now func() time.Time) {
+func (l *lines) reset(source io.Reader, clock clock) {
 	if l.buffer == nil {
 		l.buffer = make([]byte, 0, startBufferBytes)
 	}
-	*l = lines{source: source, now: now, buffer: l.buffer[:0]}
+	*l = lines{source: source, clock: clock, buffer: l.buffer[:0]}
 }
 
 // next returns a line that is valid until the next call.
@@ -71,7 +75,7 @@ func (l *lines) fill() {
 	}
 	n, err := l.source.Read(l.buffer[held:cap(l.buffer)])
 	if n > 0 {
-		l.arrived = l.now()
+		l.arrived, l.lag = l.clock()
 	}
 	l.buffer, l.err = l.buffer[:held+n], err
 }

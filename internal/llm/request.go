@@ -111,10 +111,14 @@ func (p Prompt) plain() string {
 	return text.String() + p.Text
 }
 
-func (p Prompt) messages() (messages []object) {
-	for _, turn := range p.Before {
+func turnsAsMessages(turns []Turn) (messages []object) {
+	for _, turn := range turns {
 		messages = append(messages, object{"role": turn.Role, "content": turn.Content})
 	}
+	return messages
+}
+
+func (p Prompt) messages() []object {
 	var content any = p.Text
 	if len(p.Images) > 0 {
 		var parts []object
@@ -124,7 +128,7 @@ func (p Prompt) messages() (messages []object) {
 		}
 		content = append(parts, object{"type": "text", "text": p.Text})
 	}
-	return append(messages, object{"role": "user", "content": content})
+	return append(turnsAsMessages(p.Before), object{"role": "user", "content": content})
 }
 
 func encode(body object) []byte {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"infercard/internal/wiretime"
 )
 
 // A Result is what happened to one request.
@@ -17,6 +19,11 @@ type Result struct {
 	Sent, First, Last, End time.Time
 	// Chunks counts the events that carried tokens.
 	Chunks int
+	// Stamped counts those that the kernel timed, and ReadLag adds up how long they waited to be read.
+	Stamped int
+	ReadLag time.Duration
+	// Merged counts the chunks that lost their own arrival time because the client was late.
+	Merged int
 	Usage  Usage
 	// Fingerprint is the last system_fingerprint, where some engines describe themselves.
 	Fingerprint string
@@ -31,10 +38,17 @@ type Stream struct {
 	Client *Client
 	// OnToken, if set, is called for each chunk that carries tokens.
 	OnToken func(arrived time.Time)
+	// onEvent, if set, is given each sound event, and may end the stream.
+	onEvent func(event []byte) *Failure
 
 	lines lines
 	whole bytes.Buffer // for a reply that is not a stream
-	quiet atomic.Int64 // when the last event came, as a time.Duration since the request was sent
+	quiet atomic.Int64 // when the last event came, as a time.Duration since began
+	began time.Time
+
+	// The last read that held tokens: how many so far, and how long after the one before it they arrived.
+	inRead    int
+	sinceRead time.Duration
 }
 
 var errSilence = errors.New("silence")
@@ -44,14 +58,20 @@ func (s *Stream) Do(ctx context.Context, request Request) Result {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	result := Result{Usage: noUsage}
-	prepared, err := s.Client.newRequest(watched, http.MethodPost, request.Path, bytes.NewReader(request.Body))
+	wire := wiretime.NewWatch()
+	prepared, err := s.Client.newRequest(wire.Trace(watched), http.MethodPost, request.Path, bytes.NewReader(request.Body))
 	if err != nil {
 		result.Failure = connectionFailure(err)
 		return result
 	}
-	result.Sent = time.Now()
-	s.watchSilence(watched, result.Sent, cancel)
-	result.Failure = s.exchange(prepared, request.Vectors, &result)
+	s.began = time.Now()
+	s.watchSilence(watched, s.began, cancel)
+	response, err := s.Client.HTTP.Do(prepared) //nolint:bodyclose // readReply closes it
+	if result.Sent = wire.Sent(); err != nil {
+		result.Failure = connectionFailure(err)
+	} else {
+		result.Failure = s.readReply(response, request.Vectors, wire.Arrived, &result)
+	}
 	result.End = time.Now()
 
 	broken := result.Failure != nil && (result.Failure.Class == Connection || result.Failure.Class == CutStream || result.Failure.Class == Timeout)
@@ -85,19 +105,15 @@ func (s *Stream) watchSilence(ctx context.Context, sent time.Time, cancel contex
 	})
 }
 
-func (s *Stream) exchange(request *http.Request, vectors int, result *Result) *Failure {
-	response, err := s.Client.HTTP.Do(request)
-	if err != nil {
-		return connectionFailure(err)
-	}
+func (s *Stream) readReply(response *http.Response, vectors int, clock clock, result *Result) *Failure {
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
 		return statusFailure(response)
 	}
 	if vectors > 0 {
-		return s.readVectors(response.Body, vectors, time.Now, result)
+		return s.readVectors(response.Body, vectors, clock, result)
 	}
-	if failure := s.read(response.Body, time.Now, result); failure != nil {
+	if failure := s.read(response.Body, clock, result); failure != nil {
 		return failure
 	}
 	// The connection is reused only once its body has ended. Do not wait long for that.
@@ -108,8 +124,8 @@ func (s *Stream) exchange(request *http.Request, vectors int, result *Result) *F
 }
 
 // read takes a stream as served if it has tokens, a finish reason, a proper end and no error.
-func (s *Stream) read(body io.Reader, now func() time.Time, result *Result) *Failure {
-	s.lines.reset(body, now)
+func (s *Stream) read(body io.Reader, clock clock, result *Result) *Failure {
+	s.lines.reset(body, clock)
 	var finished, sawEvent bool
 	for {
 		line, err := s.lines.next()
@@ -124,7 +140,7 @@ func (s *Stream) read(body io.Reader, now func() time.Time, result *Result) *Fai
 			continue // comments keep a connection open, but do not end a silence
 		}
 		sawEvent = true
-		s.quiet.Store(int64(s.lines.arrived.Sub(result.Sent)))
+		s.quiet.Store(int64(s.lines.arrived.Sub(s.began)))
 		if event = bytes.TrimSpace(event); string(event) == "[DONE]" {
 			return endOfStream(io.EOF, sawEvent, finished, result)
 		} else if len(event) == 0 {
@@ -143,6 +159,11 @@ func (s *Stream) read(body io.Reader, now func() time.Time, result *Result) *Fai
 		}
 		finished = finished || len(c.finish) > 0
 		s.record(c, result)
+		if s.onEvent != nil {
+			if failure := s.onEvent(event); failure != nil {
+				return failure
+			}
+		}
 	}
 }
 
@@ -154,11 +175,28 @@ func (s *Stream) record(c chunk, result *Result) {
 		result.Usage, result.Fingerprint = c.usage, string(c.fingerprint)
 	}
 	if c.hasToken {
-		s.token(s.lines.arrived, result)
+		s.token(s.lines.arrived, s.lines.lag, result)
 	}
 }
 
-func (s *Stream) token(arrived time.Time, result *Result) {
+func (s *Stream) token(arrived time.Time, lag time.Duration, result *Result) {
+	previous := result.Last
+	if result.Chunks == 0 {
+		previous, s.inRead, s.sinceRead = result.Sent, 0, 0
+	}
+	if gap := arrived.Sub(previous); gap > 0 {
+		s.inRead, s.sinceRead = 1, gap
+	} else {
+		s.inRead, arrived = s.inRead+1, previous // packets can arrive out of order
+	}
+	if lag >= 0 {
+		result.Stamped, result.ReadLag = result.Stamped+1, result.ReadLag+lag
+	}
+	// A read has one stamp, its last packet's. Chunks that the server sent together are read
+	// at once; those that piled up unread are found at any point of the next gap.
+	if s.inRead > 1 && lag > s.sinceRead/time.Duration(4*s.inRead) {
+		result.Merged++
+	}
 	if result.Chunks == 0 {
 		result.First = arrived
 	}

@@ -27,7 +27,7 @@ type outcome struct {
 
 func outcomeOf(body io.Reader) outcome {
 	result := Result{Usage: noUsage}
-	if failure := new(Stream).read(body, time.Now, &result); failure != nil {
+	if failure := new(Stream).read(body, byClock, &result); failure != nil {
 		return outcome{class: failure.Class, chunks: result.Chunks}
 	}
 	return outcome{"", result.Chunks, result.Usage}
@@ -117,7 +117,7 @@ func TestCapturedEmbeddings(t *testing.T) {
 		}
 		read := func(body []byte, vectors int) (Result, *Failure) {
 			result := Result{Usage: noUsage}
-			failure := new(Stream).readVectors(bytes.NewReader(body), vectors, time.Now, &result)
+			failure := new(Stream).readVectors(bytes.NewReader(body), vectors, byClock, &result)
 			return result, failure
 		}
 		if result, failure := read(body, c.vectors); failure != nil || result.Last.IsZero() || result.Usage != (Usage{c.tokens, -1, -1}) {
@@ -128,6 +128,40 @@ func TestCapturedEmbeddings(t *testing.T) {
 		}
 		if _, failure := read(body[:len(body)-10], c.vectors); failure == nil {
 			t.Errorf("%s: a cut reply was accepted", name)
+		}
+	}
+}
+
+func byClock() (time.Time, time.Duration) { return time.Now(), -1 }
+
+func TestOnlyChunksThatPiledUpCountAsMerged(t *testing.T) {
+	const ms = time.Millisecond
+	type read struct {
+		chunks       int
+		arrived, lag time.Duration
+	}
+	for name, c := range map[string]struct {
+		reads  []read
+		merged int
+		last   time.Duration
+	}{
+		"late, but one a read":        {[]read{{1, 50 * ms, 9 * ms}, {1, 60 * ms, 9 * ms}}, 0, 60 * ms},
+		"the server sent three":       {[]read{{1, 50 * ms, ms / 10}, {3, 80 * ms, ms / 10}}, 0, 80 * ms},
+		"a proxy held the whole":      {[]read{{100, time.Second, ms / 10}}, 0, time.Second},
+		"three piled up":              {[]read{{1, 50 * ms, ms / 10}, {3, 80 * ms, 5 * ms}}, 2, 80 * ms},
+		"the first token was in them": {[]read{{20, 240 * ms, 5 * ms}}, 8, 240 * ms},
+		"no stamps":                   {[]read{{1, 50 * ms, -1}, {3, 80 * ms, -1}}, 0, 80 * ms},
+		"time never runs backwards":   {[]read{{1, 50 * ms, 0}, {1, 40 * ms, 0}}, 0, 50 * ms},
+	} {
+		var stream Stream
+		result := Result{Sent: time.Now()}
+		for _, r := range c.reads {
+			for range r.chunks {
+				stream.token(result.Sent.Add(r.arrived), r.lag, &result)
+			}
+		}
+		if last := result.Last.Sub(result.Sent); result.Merged != c.merged || last != c.last {
+			t.Errorf("%s: %d merged, and the last at %v", name, result.Merged, last)
 		}
 	}
 }

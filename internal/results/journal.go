@@ -78,7 +78,7 @@ func (j *journal) replay(level func(Measurement), answer func(Answer)) error {
 		offset += int64(len(line))
 		switch {
 		case e.Request != nil:
-			pending.Requests = append(pending.Requests, *e.Request)
+			pending.Requests.Add(*e.Request)
 		case e.Gap != nil:
 			pending.Gaps = append(pending.Gaps, *e.Gap)
 		case e.Telemetry != nil:

@@ -113,5 +113,7 @@ type Figures struct {
 	KVUseClimb      *float64 `json:"kv_use_climb" unit:"share" doc:"The share of the cache by which its use rose in each third of the window."`
 	Preemptions     *float64 `json:"preemptions" label:"Preemptions" better:"lower" doc:"Requests that the engine set aside for want of KV cache, from the window's start to the level's end."`
 	CacheHitRate    *float64 `json:"cache_hit_rate" label:"Cache hits" unit:"share" doc:"The share of prompt tokens found in the prefix cache, by the server's metrics."`
-	ClientLagMS     *float64 `json:"client_lag_ms" unit:"ms" better:"lower" doc:"How late the client itself ran, on average."`
+	ClientLagMS     *float64 `json:"client_lag_ms" unit:"ms" better:"lower" doc:"How late the client itself woke from a short sleep, on average."`
+	ReadLagMS       *float64 `json:"read_lag_ms" unit:"ms" better:"lower" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. It is in no latency. Null where chunks were timed by the clock."`
+	MergedShare     *float64 `json:"merged_share" unit:"share" better:"lower" doc:"The share of chunks that piled up unread, and so lost their own arrival time."`
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"os"
 	"slices"
@@ -19,7 +20,7 @@ import (
 )
 
 const (
-	rowGroupRows = 1 << 16
+	rowGroupRows = 1 << 13
 	maxTableRows = 20_000_000
 )
 
@@ -31,9 +32,20 @@ var physicalTypes = map[string]parquet.Type{
 }
 
 // Encode returns the rows as a Parquet file. Equal rows give equal bytes.
-func Encode[Row any](rows []Row) ([]byte, error) {
+func Encode[Row any](rows []Row) ([]byte, error) { return encodeAll(slices.Values(rows)) }
+
+func encodeAll[Row any](rows iter.Seq[Row]) ([]byte, error) {
 	encoder := NewEncoder[Row]()
-	if err := encoder.Add(rows); err != nil {
+	var group []Row
+	for row := range rows {
+		if group = append(group, row); len(group) == rowGroupRows {
+			if err := encoder.Add(group); err != nil {
+				return nil, err
+			}
+			group = group[:0]
+		}
+	}
+	if err := encoder.Add(group); err != nil {
 		return nil, err
 	}
 	return encoder.Finish()
@@ -128,16 +140,20 @@ func encodeCells[Row, T any](write func([]T, []int16, []int16) (int64, error), c
 
 // ReadTable reads a Parquet file by column name: a missing column is null, and an
 // unknown one is ignored. A file without the required column is not this table.
-func ReadTable[Row any](path, required string) ([]Row, error) {
+func ReadTable[Row any](path, required string) (rows []Row, err error) {
+	err = readGroups(path, required, func(group ...Row) { rows = append(rows, group...) })
+	return rows, err
+}
+
+func readGroups[Row any](path, required string, take func(group ...Row)) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, badinput.Mark(err)
+		return badinput.Mark(err)
 	}
-	rows, err := decode[Row](data, required)
-	if err != nil {
-		return nil, badinput.Errorf("%s: damaged, or not written by infercard (%w); restore the file or move the run away", path, err)
+	if err := decode(data, required, take); err != nil {
+		return badinput.Errorf("%s: damaged, or not written by infercard (%w); restore the file or move the run away", path, err)
 	}
-	return rows, nil
+	return nil
 }
 
 // pageBuffer is what the Parquet library takes to read any column, however short.
@@ -167,7 +183,7 @@ func (r *recycler) Free(buffer []byte) {
 	}
 }
 
-func decode[Row any](data []byte, required string) (rows []Row, err error) {
+func decode[Row any](data []byte, required string, take func(group ...Row)) (err error) {
 	defer func() { // the Parquet library panics on some damaged files
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
@@ -175,28 +191,29 @@ func decode[Row any](data []byte, required string) (rows []Row, err error) {
 	}()
 	reader, err := file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(parquet.NewReaderProperties(&recycler{spare: make(chan []byte, 1)})))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	stored := reader.MetaData().Schema
 	if stored.ColumnIndexByName(required) < 0 {
-		return nil, fmt.Errorf("no column %s", required)
+		return fmt.Errorf("no column %s", required)
 	}
+	var total int64
 	for g := range reader.NumRowGroups() {
 		group := reader.RowGroup(g)
-		if int64(len(rows))+group.NumRows() > maxTableRows {
-			return nil, fmt.Errorf("over %d rows", maxTableRows)
+		if total += group.NumRows(); total > maxTableRows {
+			return fmt.Errorf("over %d rows", maxTableRows)
 		}
 		part := make([]Row, group.NumRows())
 		for _, column := range Columns[Row]() {
 			if i := stored.ColumnIndexByName(column.Name); i >= 0 {
 				if err := decodeColumn(group, i, column, part); err != nil {
-					return nil, fmt.Errorf("column %s: %w", column.Name, err)
+					return fmt.Errorf("column %s: %w", column.Name, err)
 				}
 			}
 		}
-		rows = append(rows, part...)
+		take(part...)
 	}
-	return rows, nil
+	return nil
 }
 
 func decodeColumn[Row any](group *file.RowGroupReader, index int, column Column, rows []Row) error {

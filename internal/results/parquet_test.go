@@ -25,7 +25,7 @@ func TestColumnsAreReadByName(t *testing.T) {
 		Users   float64 `json:"users"` // as pandas saves integers with nulls
 		LevelID string  `json:"level_id"`
 	}
-	got, err := decode[Level](encode(t, other{"x", math.NaN(), 4, "a\xff"}), "level_id")
+	got, err := decodeAll[Level](encode(t, other{"x", math.NaN(), 4, "a\xff"}), "level_id")
 	if want := []Level{{LevelID: "a\uFFFD", Users: new(4)}}; err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -36,7 +36,7 @@ func TestSeveralRowGroups(t *testing.T) {
 	for i := range rows {
 		rows[i].Count = i
 	}
-	if got, err := decode[Gap](encode(t, rows...), "count"); err != nil || !reflect.DeepEqual(got, rows) {
+	if got, err := decodeAll[Gap](encode(t, rows...), "count"); err != nil || !reflect.DeepEqual(got, rows) {
 		t.Errorf("got %d rows, %v", len(got), err)
 	}
 }
@@ -69,7 +69,7 @@ func TestDamageNeverPanics(t *testing.T) {
 	for i := range good {
 		damaged := bytes.Clone(good)
 		damaged[i] ^= 0x15
-		if _, err := decode[Gap](damaged, "count"); err != nil {
+		if _, err := decodeAll[Gap](damaged, "count"); err != nil {
 			refused++
 		}
 	}
@@ -85,4 +85,9 @@ func TestMarshalRowOmitsNothing(t *testing.T) {
 			t.Errorf("no %s in %s", want, row)
 		}
 	}
+}
+
+func decodeAll[Row any](data []byte, required string) (rows []Row, err error) {
+	err = decode(data, required, func(group ...Row) { rows = append(rows, group...) })
+	return rows, err
 }

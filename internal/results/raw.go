@@ -33,6 +33,8 @@ type Request struct {
 	CachedTokens   *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
 	Chunks         int    `json:"chunks" doc:"Chunks that carried tokens."`
 	ChunksInWindow int    `json:"chunks_in_window" doc:"Those that arrived inside the window."`
+	ReadLagUS      *int   `json:"read_lag_us" unit:"µs" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. Null where the chunks were timed by the clock."`
+	MergedChunks   *int   `json:"merged_chunks" doc:"Chunks that piled up unread, and so share another's arrival time."`
 	Outcome        string `json:"outcome" doc:"ok, cancelled (by the client, once the level was over), or a failure: connection, http-error, error-event, cut-stream, bad-stream, no-output, timeout or dropped."`
 	Error          string `json:"error" doc:"The failure's message."`
 }
@@ -75,7 +77,7 @@ type ServerGauges struct {
 // Measurement is a level with its raw rows.
 type Measurement struct {
 	Level     Level
-	Requests  []Request
+	Requests  Requests
 	Gaps      []Gap
 	Telemetry []Telemetry
 }

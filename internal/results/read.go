@@ -32,7 +32,7 @@ type Stored struct {
 
 // Raw is a run's large tables.
 type Raw struct {
-	Requests  []Request
+	Requests  Requests
 	Gaps      []Gap
 	Telemetry []Telemetry
 	Samples   []Sample
@@ -138,7 +138,7 @@ func ReadRest(dir string, run Run) (Stored, error) {
 func (s Stored) ReadRaw() (Raw, error) {
 	raw := Raw{Replies: map[string][]Reply{}}
 	err := errors.Join(
-		readInto(&raw.Requests, s, RequestsFile, "sent_us"),
+		readEach(s, RequestsFile, "sent_us", raw.Requests.Add),
 		readInto(&raw.Gaps, s, GapsFile, "upper_us"),
 		readInto(&raw.Telemetry, s, TelemetryFile, "at_us"),
 		readInto(&raw.Samples, s, SamplesFile, "correct"))
@@ -152,11 +152,15 @@ func (s Stored) ReadRaw() (Raw, error) {
 	return raw, err
 }
 
-// readInto takes an absent table as empty, unless run.parquet lists it.
-func readInto[Row any](rows *[]Row, s Stored, name, required string) (err error) {
+func readInto[Row any](rows *[]Row, s Stored, name, required string) error {
+	return readEach(s, name, required, func(group ...Row) { *rows = append(*rows, group...) })
+}
+
+// readEach takes an absent table as empty, unless run.parquet lists it.
+func readEach[Row any](s Stored, name, required string, take func(group ...Row)) (err error) {
 	path := filepath.Join(s.Dir, name)
 	if exists(s.Dir, name) {
-		*rows, err = ReadTable[Row](path, required)
+		err = readGroups(path, required, take)
 	} else if _, listed := s.Run.Checksums[name]; listed {
 		err = badinput.Errorf("%s: missing, though %s lists it; copy the run's whole folder", path, RunFile)
 	}

@@ -2,7 +2,6 @@ package results
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,8 +13,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"infercard/internal/badinput"
 )
@@ -127,10 +124,10 @@ func (s *Store) indexAnswers() {
 func (s *Store) AddLevel(m Measurement) error {
 	runID, levelID := s.Run.RunID, fmt.Sprintf("%s/%03d", s.Run.RunID, len(s.Levels)+1)
 	m.Level.RunID, m.Level.LevelID = runID, levelID
+	m.Requests = m.Requests.Edited(func(r *Request) { r.RunID, r.LevelID = runID, levelID })
 	err := s.journal.commit(func(add func(entry)) {
-		for i := range m.Requests {
-			m.Requests[i].RunID, m.Requests[i].LevelID = runID, levelID
-			add(entry{Request: &m.Requests[i]})
+		for request := range m.Requests.All {
+			add(entry{Request: &request})
 		}
 		for i := range m.Gaps {
 			m.Gaps[i].RunID, m.Gaps[i].LevelID = runID, levelID
@@ -151,7 +148,7 @@ func (s *Store) AddLevel(m Measurement) error {
 func (s *Store) putLevel(m Measurement) {
 	id := m.Level.LevelID
 	s.Levels = append(slices.DeleteFunc(s.Levels, func(l Level) bool { return l.LevelID == id }), m.Level)
-	s.Requests = append(slices.DeleteFunc(s.Requests, func(r Request) bool { return r.LevelID == id }), m.Requests...)
+	s.Requests.replaceLevel(id, m.Requests)
 	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(g Gap) bool { return g.LevelID == id }), m.Gaps...)
 	s.Telemetry = append(slices.DeleteFunc(s.Telemetry, func(t Telemetry) bool { return t.LevelID == id }), m.Telemetry...)
 }
@@ -213,67 +210,6 @@ func (s *Store) SetScores(task string, scores []Score) {
 	}
 }
 
-// Save rebuilds the Parquet files, each atomically, and empties the journal.
-func (s *Store) Save() error {
-	s.Run.Checksums = map[string]string{}
-	steps := []func() error{
-		saver(s, RequestsFile, s.Requests), saver(s, GapsFile, s.Gaps), saver(s, TelemetryFile, s.Telemetry),
-	}
-	for _, task := range slices.Sorted(maps.Keys(s.Replies)) {
-		steps = append(steps, saver(s, RepliesFolder+"/"+task+".parquet", s.Replies[task]))
-	}
-	steps = append(steps, saver(s, SamplesFile, s.Samples), saver(s, LevelsFile, s.Levels), saver(s, ScoresFile, s.Scores))
-	if !exists(s.Dir, RunFile) {
-		steps, s.Run.Checksums = nil, nil // so that a crash never leaves tables without their run
-	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	if _, err := writeTable(s.Dir, RunFile, []Run{s.Run}); err != nil {
-		return err
-	}
-	if err := syncDir(s.Dir); err != nil {
-		return err
-	}
-	return s.journal.clear()
-}
-
-func saver[Row any](s *Store, name string, rows []Row) func() error {
-	return func() (err error) {
-		s.Run.Checksums[name], err = writeTable(s.Dir, name, rows)
-		return err
-	}
-}
-
-func writeTable[Row any](dir, name string, rows []Row) (checksum string, err error) {
-	target := filepath.Join(dir, name)
-	data, err := Encode(rows)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(target), 0o755)
-	}
-	if err == nil {
-		err = renameio.WriteFile(target, data, 0o644, renameio.WithTempDir(dir))
-	}
-	if err != nil {
-		return "", fmt.Errorf("writing %s: %w", target, err)
-	}
-	return Checksum(data), nil
-}
-
-// Checksum is the digest that run.parquet records of a file.
-func Checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
-// syncDir makes the renames durable before the journal forgets their content.
-func syncDir(dir string) error {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
 // Close saves the run and releases it. If saving fails, the journal stays.
 func (s *Store) Close() error {
 	err := s.Save()
@@ -288,31 +224,3 @@ func (s *Store) Empty() bool { return len(s.Levels)+len(s.Samples)+len(s.Scores)
 
 // Discard removes an empty run.
 func (s *Store) Discard() error { return errors.Join(os.RemoveAll(s.Dir), s.journal.file.Close()) }
-
-// Publish writes a run that has its id and no raw rows under root, whole or not
-// at all. It leaves a run of that id as it is, and reports that it wrote nothing.
-func Publish(root string, run Stored) (dir string, written bool, err error) {
-	if dir = filepath.Join(root, run.Run.RunID); isRun(dir) {
-		return dir, false, nil
-	}
-	if err := os.MkdirAll(root, 0o755); err != nil {
-		return dir, false, err
-	}
-	if run.Dir, err = os.MkdirTemp(root, ".import-"); err != nil {
-		return dir, false, err
-	}
-	s := &Store{Stored: run}
-	s.Run.Checksums = map[string]string{}
-	for _, step := range []func() error{
-		saver(s, RequestsFile, s.Requests), saver(s, GapsFile, s.Gaps), saver(s, TelemetryFile, s.Telemetry),
-		saver(s, SamplesFile, s.Samples), saver(s, LevelsFile, s.Levels), saver(s, ScoresFile, s.Scores),
-		func() error { _, err := writeTable(s.Dir, RunFile, []Run{s.Run}); return err },
-		func() error { return errors.Join(os.Chmod(s.Dir, 0o755), syncDir(s.Dir)) },
-		func() error { return os.Rename(s.Dir, dir) },
-	} {
-		if err := step(); err != nil {
-			return dir, false, errors.Join(err, os.RemoveAll(s.Dir))
-		}
-	}
-	return dir, true, syncDir(root)
-}

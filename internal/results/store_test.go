@@ -36,9 +36,11 @@ func open(t *testing.T, dir string) *Store {
 func crash(t *testing.T, s *Store) { must(t, s.journal.file.Close()) }
 
 func addWork(t *testing.T, s *Store, id string) {
+	var requests Requests
+	requests.Add(Request{SentUS: 1, Outcome: OK, FirstUS: new(0)}, Request{SentUS: 2, Error: "a\nb"})
 	must(t, s.AddLevel(Measurement{
 		Level:     Level{Profile: id, Users: new(4), Figures: Figures{TTFT: Latency{P99: new(0.1)}, Failures: map[string]int{"timeout": 1}}},
-		Requests:  []Request{{SentUS: 1, Outcome: OK, FirstUS: new(0)}, {SentUS: 2, Error: "a\nb"}},
+		Requests:  requests,
 		Gaps:      []Gap{{UpperUS: 100, Count: 3}},
 		Telemetry: []Telemetry{{AtUS: 5, EnergyJ: new(1.5)}},
 	}))
@@ -86,7 +88,7 @@ func TestTornJournalKeepsWhatIsWhole(t *testing.T) {
 	for cut := levelEnd - 1; cut >= len(whole); cut -= 97 {
 		must(t, os.WriteFile(path, full[:cut], 0o644))
 		torn := open(t, s.Dir)
-		if len(torn.Levels) != 1 || len(torn.Requests) != 2 || len(torn.Samples) != 1 {
+		if len(torn.Levels) != 1 || torn.Requests.Len() != 2 || len(torn.Samples) != 1 {
 			t.Fatalf("cut at %d: got %+v", cut, torn.Raw)
 		}
 		addWork(t, torn, "b")

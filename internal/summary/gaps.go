@@ -27,11 +27,56 @@ func GapBucket(us int) int {
 	return (us + step - 1) / step * step
 }
 
-// GapRows lists counts by bucket as rows, in order.
-func GapRows(counts map[int]int) []results.Gap {
-	rows := make([]results.Gap, 0, len(counts))
-	for _, upper := range slices.Sorted(maps.Keys(counts)) {
-		rows = append(rows, results.Gap{UpperUS: upper, Count: counts[upper]})
+// GapCounts counts gaps by bucket, so its size does not grow with their number.
+type GapCounts struct {
+	// Among thousands of streams a map is cold in the processor's cache, so gaps go to it in batches.
+	held    int
+	pending [128]int
+	counts  map[int]int
+}
+
+// Add counts a gap in microseconds.
+func (g *GapCounts) Add(us int) {
+	if g.held == len(g.pending) {
+		g.settle()
+	}
+	g.pending[g.held] = us
+	g.held++
+}
+
+func (g *GapCounts) settle() {
+	if g.counts == nil {
+		g.counts = map[int]int{}
+	}
+	for _, us := range g.pending[:g.held] {
+		g.counts[GapBucket(us)]++
+	}
+	g.held = 0
+}
+
+// Merge adds another's gaps.
+func (g *GapCounts) Merge(other *GapCounts) {
+	for _, us := range other.pending[:other.held] {
+		g.Add(us)
+	}
+	g.settle()
+	for upper, count := range other.counts {
+		g.counts[upper] += count
+	}
+}
+
+// Reset forgets every gap.
+func (g *GapCounts) Reset() {
+	g.held = 0
+	clear(g.counts)
+}
+
+// Rows lists the buckets in order.
+func (g *GapCounts) Rows() []results.Gap {
+	g.settle()
+	rows := make([]results.Gap, 0, len(g.counts))
+	for _, upper := range slices.Sorted(maps.Keys(g.counts)) {
+		rows = append(rows, results.Gap{UpperUS: upper, Count: g.counts[upper]})
 	}
 	return rows
 }

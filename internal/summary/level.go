@@ -1,6 +1,10 @@
 package summary
 
-import "infercard/internal/results"
+import (
+	"iter"
+
+	"infercard/internal/results"
+)
 
 // window is a level's measured span, in microseconds from its time zero.
 type window struct{ start, end int }
@@ -10,22 +14,23 @@ func (w window) seconds() float64 { return float64(w.end-w.start) / 1e6 }
 // Level computes a level's figures from its window bounds and raw rows.
 func Level(m results.Measurement) results.Figures {
 	f := results.Figures{ITL: gapLatency(m.Gaps)}
-	countOutcomes(&f, m.Requests)
-	measureLatency(&f, m.Requests)
-	measureLengths(&f, m.Requests)
+	countOutcomes(&f, m.Requests.All)
+	measureLatency(&f, m.Requests.All)
+	measureLengths(&f, m.Requests.All)
+	measureReadLag(&f, m.Requests.All)
 	if start, end := m.Level.WindowStartUS, m.Level.WindowEndUS; start != nil && end != nil && *end > *start {
 		w := window{*start, *end}
 		f.FailedFromWarmup = new(0)
-		for _, r := range m.Requests {
+		for r := range m.Requests.All {
 			if r.Phase == results.WarmUp && r.HasFailed() && r.EndUS > w.start {
 				*f.FailedFromWarmup++
 			}
 		}
-		measureThroughput(&f, m.Requests, w)
+		measureThroughput(&f, m.Requests.All, w)
 		measureTelemetry(&f, m.Telemetry, w)
-		f.InFlightMean = new(inFlight(m.Requests, w))
+		f.InFlightMean = new(inFlight(m.Requests.All, w))
 		if m.Level.Start != results.Burst { // a burst is not meant to be steady
-			f.LatencyClimb = latencyClimb(m.Requests, w)
+			f.LatencyClimb = latencyClimb(m.Requests.All, w)
 		} else {
 			f.KVUseClimb = nil
 		}
@@ -42,9 +47,9 @@ func Level(m results.Measurement) results.Figures {
 	return f
 }
 
-func countOutcomes(f *results.Figures, requests []results.Request) {
+func countOutcomes(f *results.Figures, requests iter.Seq[results.Request]) {
 	f.Requests, f.Failed, f.FailedOutside, f.Failures = new(0), new(0), new(0), map[string]int{}
-	for _, r := range requests {
+	for r := range requests {
 		if r.Phase == results.InWindow {
 			*f.Requests++
 		}
@@ -68,9 +73,9 @@ func timed(r results.Request) bool {
 	return r.Phase == results.InWindow && r.Outcome == results.OK && r.FirstUS != nil && r.LastUS != nil
 }
 
-func measureLatency(f *results.Figures, requests []results.Request) {
+func measureLatency(f *results.Figures, requests iter.Seq[results.Request]) {
 	var ttft, tpot, e2e []float64
-	for _, r := range requests {
+	for r := range requests {
 		if !timed(r) {
 			continue
 		}
@@ -84,10 +89,10 @@ func measureLatency(f *results.Figures, requests []results.Request) {
 	f.TTFT, f.TPOT, f.E2E = Latency(ttft), Latency(tpot), Latency(e2e)
 }
 
-func measureLengths(f *results.Figures, requests []results.Request) {
+func measureLengths(f *results.Figures, requests iter.Seq[results.Request]) {
 	var input, output, cached mean
 	short := 0
-	for _, r := range requests {
+	for r := range requests {
 		if !timed(r) {
 			continue
 		}
@@ -104,12 +109,24 @@ func measureLengths(f *results.Figures, requests []results.Request) {
 	}
 }
 
+func measureReadLag(f *results.Figures, requests iter.Seq[results.Request]) {
+	var lag, merged mean // over chunks
+	for r := range requests {
+		if timed(r) && r.ReadLagUS != nil {
+			chunks := float64(r.Chunks)
+			lag = mean{lag.sum + chunks*millis(*r.ReadLagUS), lag.n + chunks}
+			merged = mean{merged.sum + countOr(r.MergedChunks, 0), merged.n + chunks}
+		}
+	}
+	f.ReadLagMS, f.MergedShare = lag.value(), merged.value()
+}
+
 // measureThroughput credits each request with the share of its chunks that
 // arrived inside the window. One that was cancelled has no count of its own,
 // and is taken to be like the level's finished ones.
-func measureThroughput(f *results.Figures, requests []results.Request, w window) {
+func measureThroughput(f *results.Figures, requests iter.Seq[results.Request], w window) {
 	var chunks, input, countedChunks, output mean
-	for _, r := range requests {
+	for r := range requests {
 		if r.Outcome != results.OK {
 			continue
 		}
@@ -122,7 +139,7 @@ func measureThroughput(f *results.Figures, requests []results.Request, w window)
 	}
 	var served, inputs, outputs float64
 	cancelledInside := false
-	for _, r := range requests {
+	for r := range requests {
 		if r.HasFailed() || r.ChunksInWindow == 0 {
 			continue
 		}

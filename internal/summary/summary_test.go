@@ -38,14 +38,18 @@ func TestGapsAreWithinOnePercent(t *testing.T) {
 	if GapBucket(50_000) != 50_000 {
 		t.Error("the default limit is not a bound")
 	}
-	random, counts := rand.New(rand.NewPCG(1, 2)), map[int]int{}
+	random := rand.New(rand.NewPCG(1, 2))
+	var counts, request GapCounts
 	var raw []float64
-	for range 5000 {
+	for i := range 5000 {
 		us := int(20_000 * random.ExpFloat64())
-		counts[GapBucket(us)]++
+		if request.Add(us); i%1000 == 999 || i == 7 {
+			counts.Merge(&request)
+			request.Reset()
+		}
 		raw = append(raw, millis(us))
 	}
-	pooled, exact := Level(results.Measurement{Gaps: GapRows(counts)}).ITL, Latency(raw)
+	pooled, exact := Level(results.Measurement{Gaps: counts.Rows()}).ITL, Latency(raw)
 	for _, ratio := range []float64{*pooled.P50 / *exact.P50, *pooled.P99 / *exact.P99, *pooled.Mean / *exact.Mean} {
 		if ratio < 1 || ratio > 1.01 {
 			t.Errorf("pooled gaps are %g times the raw ones", ratio)
@@ -55,7 +59,9 @@ func TestGapsAreWithinOnePercent(t *testing.T) {
 
 // measured has a window from 1 s to 11 s.
 func measured(requests ...results.Request) results.Measurement {
-	return results.Measurement{Level: results.Level{WindowStartUS: new(1_000_000), WindowEndUS: new(11_000_000)}, Requests: requests}
+	m := results.Measurement{Level: results.Level{WindowStartUS: new(1_000_000), WindowEndUS: new(11_000_000)}}
+	m.Requests.Add(requests...)
+	return m
 }
 
 func request(phase, outcome string, sentS, endS, chunks, inside int) results.Request {

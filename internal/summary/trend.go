@@ -1,7 +1,9 @@
 package summary
 
 import (
+	"iter"
 	"math"
+	"slices"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -16,28 +18,28 @@ func (w window) third(i int) window {
 }
 
 // inFlight is the mean number of requests that were due and had not ended.
-func inFlight(requests []results.Request, w window) float64 {
+func inFlight(requests iter.Seq[results.Request], w window) float64 {
 	busy := 0
-	for _, r := range requests {
+	for r := range requests {
 		busy += max(0, min(r.EndUS, w.end)-max(r.ScheduledUS, w.start))
 	}
 	return float64(busy) / float64(max(1, w.end-w.start))
 }
 
 // latencyClimb is the smaller of the two steps by which TTFT or TPOT rose from third to third.
-func latencyClimb(requests []results.Request, w window) *float64 {
+func latencyClimb(requests iter.Seq[results.Request], w window) *float64 {
 	var thirds [3]results.Figures
 	for i := range thirds {
-		var own []results.Request
-		for _, r := range requests {
+		var own results.Requests
+		for r := range requests {
 			if timed(r) && w.third(i).start <= r.ScheduledUS && r.ScheduledUS < w.third(i).end {
-				own = append(own, r)
+				own.Add(r)
 			}
 		}
-		if len(own) < fewestPerThird {
+		if own.Len() < fewestPerThird {
 			return nil
 		}
-		measureLatency(&thirds[i], own)
+		measureLatency(&thirds[i], own.All)
 	}
 	climb := func(a, b, c *float64) float64 {
 		if min(orZero(a), orZero(b), orZero(c)) <= 0 {
@@ -51,7 +53,7 @@ func latencyClimb(requests []results.Request, w window) *float64 {
 func measureOpenLoop(f *results.Figures, m results.Measurement, w window) {
 	f.ArrivalS = new(float64(*f.Requests) / w.seconds())
 	var lags []float64
-	for _, r := range m.Requests {
+	for r := range m.Requests.All {
 		if r.Phase == results.InWindow && r.Outcome != results.Dropped {
 			lags = append(lags, millis(r.SentUS-r.ScheduledUS))
 		}
@@ -59,14 +61,14 @@ func measureOpenLoop(f *results.Figures, m results.Measurement, w window) {
 	f.SendLagP99MS = Latency(lags).P99
 
 	// Random arrivals alone move a backlog of n by about its square root, and a handful show no trend.
-	first, middle, last := inFlight(m.Requests, w.third(0)), inFlight(m.Requests, w.third(1)), inFlight(m.Requests, w.third(2))
+	first, middle, last := inFlight(m.Requests.All, w.third(0)), inFlight(m.Requests.All, w.third(1)), inFlight(m.Requests.All, w.third(2))
 	f.Backlog, f.BacklogGrowth = &last, new(0.0)
 	if *f.Requests >= fewestPerThird && first < middle && middle < last && last-first > 2*math.Sqrt(first+1)+1 {
 		*f.BacklogGrowth = last - first
 	}
 	if limits, err := slo.Parse(m.Level.GoodputSLO); err == nil {
 		good := 0.0
-		for _, r := range m.Requests {
+		for r := range m.Requests.All {
 			if timed(r) && meets(r, limits) {
 				good++
 			}
@@ -78,7 +80,7 @@ func measureOpenLoop(f *results.Figures, m results.Measurement, w window) {
 // meets holds one request to each limit, whatever its percentile. Its TPOT stands for its gaps.
 func meets(r results.Request, limits slo.SLO) bool {
 	var own results.Figures
-	measureLatency(&own, []results.Request{r})
+	measureLatency(&own, slices.Values([]results.Request{r}))
 	own.ITL = own.TPOT
 	verdict, _ := limits.Judge(own)
 	return verdict != slo.Fail

@@ -4,7 +4,6 @@ package load
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,8 +45,8 @@ type Run struct {
 	issued atomic.Int64
 
 	mu       sync.Mutex
-	requests []results.Request
-	gaps     map[int]int
+	requests results.Requests
+	gaps     summary.GapCounts
 	started  int // users that have sent something
 	failed   int
 	// sending holds when each request in flight was begun, by user.
@@ -57,7 +56,7 @@ type Run struct {
 
 // NewRun prepares a level whose time zero is origin.
 func NewRun(level Level, origin time.Time) *Run {
-	r := &Run{level: level, origin: origin, gaps: map[int]int{}, sending: map[int]int{}, changed: make(chan struct{}, 1)}
+	r := &Run{level: level, origin: origin, sending: map[int]int{}, changed: make(chan struct{}, 1)}
 	r.window.start.Store(never)
 	r.window.end.Store(never)
 	r.window.length, r.window.stretches = DefaultDuration, level.Duration == nil && level.Burst == 0
@@ -184,19 +183,17 @@ func (r *Run) begin(sender int, first bool, now int) {
 }
 
 // finish records a request and, if it counts, its gaps.
-func (r *Run) finish(sender int, row results.Request, gaps map[int]int) {
+func (r *Run) finish(sender int, row results.Request, gaps *summary.GapCounts) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now := r.at(time.Now())
 	row.Phase = r.window.phase(row.ScheduledUS)
 	delete(r.sending, sender)
-	r.requests = append(r.requests, row)
+	r.requests.Add(row)
 	if row.Outcome == results.OK {
 		r.window.observe(now, *row.LastUS-row.ScheduledUS)
 		if row.Phase == results.InWindow {
-			for upper, count := range gaps {
-				r.gaps[upper] += count
-			}
+			r.gaps.Merge(gaps)
 		}
 	} else if row.HasFailed() {
 		r.failed++
@@ -209,7 +206,7 @@ func (r *Run) finish(sender int, row results.Request, gaps map[int]int) {
 }
 
 func (r *Run) endWarmUp(now int) {
-	if !r.window.isOpen() && r.started == r.level.Users && len(r.requests) > 0 {
+	if !r.window.isOpen() && r.started == r.level.Users && r.requests.Len() > 0 {
 		r.window.open(now)
 		r.signal()
 	}
@@ -223,13 +220,15 @@ func (r *Run) signal() {
 }
 
 func (r *Run) measurement() results.Measurement {
-	slices.SortStableFunc(r.requests, func(a, b results.Request) int { return cmp.Compare(a.ScheduledUS, b.ScheduledUS) })
 	start, end := int(r.window.start.Load()), int(r.window.end.Load())
 	if r.level.Burst > 0 {
-		start, end = r.requests[0].SentUS, slices.MaxFunc(r.requests, func(a, b results.Request) int { return a.EndUS - b.EndUS }).EndUS
+		start, end = never, 0
+		for request := range r.requests.All {
+			start, end = min(start, request.SentUS), max(end, request.EndUS)
+		}
 	}
 	level := results.Level{StartedAt: r.origin.UTC().Format(results.TimeLayout), WindowStartUS: &start, WindowEndUS: &end}
-	return results.Measurement{Level: level, Requests: r.requests, Gaps: summary.GapRows(r.gaps)}
+	return results.Measurement{Level: level, Requests: r.requests, Gaps: r.gaps.Rows()}
 }
 
 // Status is a level's progress.
@@ -245,7 +244,7 @@ func (r *Run) Status() Status {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	elapsed := time.Since(r.origin)
-	status := Status{Phase: r.window.phase(micros(elapsed)), Done: len(r.requests), Failed: r.failed}
+	status := Status{Phase: r.window.phase(micros(elapsed)), Done: r.requests.Len(), Failed: r.failed}
 	switch left, open := r.untilClose(); {
 	case open:
 		status.Left = max(0, left+r.level.Spread)

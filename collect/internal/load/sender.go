@@ -9,8 +9,7 @@ import (
 	"infercard/internal/summary"
 )
 
-// A sender has one request in flight at a time. It keeps that request's gaps as
-// counts by bucket, so its memory does not grow with the tokens streamed.
+// A sender has one request in flight at a time.
 type sender struct {
 	run    *Run
 	id     int
@@ -18,18 +17,18 @@ type sender struct {
 
 	previous time.Time
 	inWindow int
-	gaps     map[int]int
+	gaps     summary.GapCounts
 }
 
 func (r *Run) newSender(id int) *sender {
-	s := &sender{run: r, id: id, gaps: map[int]int{}}
+	s := &sender{run: r, id: id}
 	s.stream.Client, s.stream.OnToken = r.level.Client, s.onToken
 	return s
 }
 
 func (s *sender) onToken(arrived time.Time) {
 	if !s.previous.IsZero() {
-		s.gaps[summary.GapBucket(micros(arrived.Sub(s.previous)))]++
+		s.gaps.Add(micros(arrived.Sub(s.previous)))
 	}
 	s.previous = arrived
 	if s.run.window.holds(s.run.at(arrived)) {
@@ -40,7 +39,7 @@ func (s *sender) onToken(arrived time.Time) {
 // send counts latencies from due, or from the sending where that is zero.
 func (s *sender) send(ctx context.Context, request llm.Request, prompt llm.Prompt, due time.Time) results.Request {
 	s.previous, s.inWindow = time.Time{}, 0
-	clear(s.gaps)
+	s.gaps.Reset()
 	result := s.stream.Do(ctx, request)
 	if due.IsZero() {
 		due = result.Sent
@@ -60,12 +59,15 @@ func (s *sender) send(ctx context.Context, request llm.Request, prompt llm.Promp
 	if result.Chunks > 0 {
 		row.FirstUS, row.LastUS = new(s.run.at(result.First)), new(s.run.at(result.Last))
 	}
+	if result.Stamped > 0 {
+		row.ReadLagUS, row.MergedChunks = new(micros(result.ReadLag)/result.Stamped), new(result.Merged)
+	}
 	if result.Cancelled {
 		row.Outcome = results.Cancelled
 	} else if result.Failure != nil {
 		row.Outcome, row.Error = result.Failure.Class, result.Failure.Error()
 	}
-	s.run.finish(s.id, row, s.gaps)
+	s.run.finish(s.id, row, &s.gaps)
 	return row
 }
 

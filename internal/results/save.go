@@ -1,0 +1,110 @@
+package results
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+)
+
+// Save rebuilds the Parquet files, each atomically, and empties the journal.
+func (s *Store) Save() error {
+	if exists(s.Dir, RunFile) { // so that a crash never leaves tables without their run
+		if err := s.writeTables(); err != nil {
+			return err
+		}
+	}
+	if err := s.writeRun(); err != nil {
+		return err
+	}
+	return s.journal.clear()
+}
+
+// writeTables writes raw rows before the summaries that rest on them.
+func (s *Store) writeTables() (err error) {
+	s.Run.Checksums = map[string]string{}
+	write := func(name string, encode func() ([]byte, error)) {
+		if err == nil {
+			s.Run.Checksums[name], err = writeFile(s.Dir, name, encode)
+		}
+	}
+	write(RequestsFile, encoding(s.Requests.All))
+	write(GapsFile, encoding(slices.Values(s.Gaps)))
+	write(TelemetryFile, encoding(slices.Values(s.Telemetry)))
+	for _, task := range slices.Sorted(maps.Keys(s.Replies)) {
+		write(RepliesFolder+"/"+task+".parquet", encoding(slices.Values(s.Replies[task])))
+	}
+	write(SamplesFile, encoding(slices.Values(s.Samples)))
+	write(LevelsFile, encoding(slices.Values(s.Levels)))
+	write(ScoresFile, encoding(slices.Values(s.Scores)))
+	return err
+}
+
+func (s *Store) writeRun() error {
+	if _, err := writeFile(s.Dir, RunFile, encoding(slices.Values([]Run{s.Run}))); err != nil {
+		return err
+	}
+	return syncDir(s.Dir)
+}
+
+func encoding[Row any](rows iter.Seq[Row]) func() ([]byte, error) {
+	return func() ([]byte, error) { return encodeAll(rows) }
+}
+
+func writeFile(dir, name string, encode func() ([]byte, error)) (checksum string, err error) {
+	target := filepath.Join(dir, name)
+	data, err := encode()
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(target), 0o755)
+	}
+	if err == nil {
+		err = renameio.WriteFile(target, data, 0o644, renameio.WithTempDir(dir))
+	}
+	if err != nil {
+		return "", fmt.Errorf("writing %s: %w", target, err)
+	}
+	return Checksum(data), nil
+}
+
+// Checksum is the digest that run.parquet records of a file.
+func Checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// syncDir makes the renames durable before the journal forgets their content.
+func syncDir(dir string) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// Publish writes a run that has its id and no raw rows under root, whole or not
+// at all. It leaves a run of that id as it is, and reports that it wrote nothing.
+func Publish(root string, run Stored) (dir string, written bool, err error) {
+	if dir = filepath.Join(root, run.Run.RunID); isRun(dir) {
+		return dir, false, nil
+	}
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return dir, false, err
+	}
+	if run.Dir, err = os.MkdirTemp(root, ".import-"); err != nil {
+		return dir, false, err
+	}
+	s := &Store{Stored: run}
+	if err = s.writeTables(); err == nil {
+		err = errors.Join(s.writeRun(), os.Chmod(s.Dir, 0o755))
+	}
+	if err == nil {
+		err = os.Rename(s.Dir, dir)
+	}
+	if err != nil {
+		return dir, false, errors.Join(err, os.RemoveAll(s.Dir))
+	}
+	return dir, true, syncDir(root)
+}
