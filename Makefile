@@ -4,7 +4,7 @@ REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: try-slurm measure site build charts test lint demo $(REAL_ENGINES)
+.PHONY: bench dist try-slurm measure site build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
@@ -34,6 +34,13 @@ site: build
 # Needs root and Slurm's packages, and so is outside CI.
 try-slurm: build
 	scripts/try-slurm
+
+# Sets infercard against other load generators; BENCH='--users 256 --runs 1' does less.
+bench: build
+	scripts/bench $(BENCH)
+
+dist: $(CHARTS)
+	scripts/dist $(VERSION)
 
 demo: build
 	scripts/demo

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// A client is a load generator. Its command runs in an empty folder, in a shell that has the
+// variables of trial.environment.
+type client struct {
+	name, command string
+	// imports is the report that `infercard import` reads.
+	imports string
+}
+
+var clients = []client{
+	{name: "floor", command: `"$BENCH" floor $URL $USERS`},
+	{name: "infercard", command: `"$INFERCARD" collect --url $URL --results runs --profile chat-$IN-$OUT --users $USERS --duration 10s`},
+	{name: "infercard-burst", command: `"$INFERCARD" collect --url $URL --results runs --profile chat-$IN-$OUT --users $USERS --start burst --requests $REQUESTS`},
+	{"vllm", `vllm bench serve --backend openai --base-url $URL --model $MODEL --tokenizer "$TOKENIZER" --dataset-name random \
+		--random-input-len $IN --random-output-len $OUT --ignore-eos --max-concurrency $USERS --num-prompts $REQUESTS \
+		--save-result --result-filename report.json`, "report.json"},
+	{"genai-bench", `genai-bench benchmark --api-backend vllm --api-base $URL --api-key none --api-model-name $MODEL --model-tokenizer "$TOKENIZER" \
+		--task text-to-text --traffic-scenario "D($IN,$OUT)" --num-concurrency $USERS --max-time-per-run 1 --max-requests-per-run $REQUESTS \
+		--experiment-folder-name report`, "report"},
+	{"aiperf", `aiperf profile --model $MODEL --url $URL --endpoint-type chat --streaming --tokenizer "$TOKENIZER" --isl $IN --osl $OUT \
+		--extra-inputs ignore_eos:true --concurrency $USERS --request-count $REQUESTS --use-server-token-count \
+		--no-gpu-telemetry --no-server-metrics --ui none --artifact-dir report`, "report/profile_export_aiperf.json"},
+	{"guidellm", `guidellm run --backend kind=openai_http,target=$URL,model=$MODEL --profile kind=concurrent,streams=$USERS \
+		--constraint kind=max_requests,count=$REQUESTS --tokenizer "kind=huggingface_auto,model=$TOKENIZER" \
+		--data kind=synthetic_text,prompt_tokens=$IN,output_tokens=$OUT --output kind=json,path=report.json`, "report.json"},
+}
+
+// A report is what a client says that it measured, in the columns of levels.parquet.
+type report struct {
+	timing
+	Failed        int      `json:"failed"`
+	Warnings      []string `json:"warnings"`
+	StartedAt     string   `json:"started_at"`
+	WindowStartUS *int64   `json:"window_start_us"`
+	WindowEndUS   int64    `json:"window_end_us"`
+}
+
+// window returns the Unix times, in microseconds, between which the report counts requests.
+func (r report) window() (from, to int64) {
+	zero, err := time.Parse(time.RFC3339, r.StartedAt)
+	if err != nil || r.WindowStartUS == nil {
+		return 0, math.MaxInt64
+	}
+	return zero.UnixMicro() + *r.WindowStartUS, zero.UnixMicro() + r.WindowEndUS
+}
+
+func (t trial) readReport() (r report, err error) {
+	if text, err := os.ReadFile(filepath.Join(t.dir, "floor.json")); err == nil {
+		return r, json.Unmarshal(text, &r)
+	}
+	infercard := func(arguments string) ([]byte, error) {
+		command := exec.Command(t.infercard, strings.Fields(arguments+" --results runs")...)
+		command.Dir, command.Stderr = t.dir, t.log
+		return command.Output()
+	}
+	if t.client.imports != "" {
+		if _, err := infercard("import --model " + model + " " + t.client.imports); err != nil {
+			return r, fmt.Errorf("importing its report: %w", err)
+		}
+	}
+	text, err := infercard("show --json " + model)
+	if err != nil {
+		return r, fmt.Errorf("reading its run: %w", err)
+	}
+	var card struct{ Profiles []struct{ Levels []report } }
+	if err := json.Unmarshal(text, &card); err != nil {
+		return r, err
+	}
+	if len(card.Profiles) != 1 || len(card.Profiles[0].Levels) != 1 {
+		return r, fmt.Errorf("its run has %d profiles, and must have one of one level", len(card.Profiles))
+	}
+	return card.Profiles[0].Levels[0], nil
+}

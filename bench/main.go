@@ -1,0 +1,85 @@
+// Command bench sets load generators against a server that knows its own timing,
+// and prints each one's cost and error. `make bench` runs it; it needs Linux and two cores.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+const (
+	model                     = "bench"
+	promptTokens, replyTokens = 128, 128
+	replyTime                 = 1320 * time.Millisecond
+	requestsPerUser           = 8
+)
+
+// tools are the absolute paths that a trial needs.
+type tools struct{ self, infercard, tokenizer string }
+
+func main() {
+	var err error
+	switch args := os.Args[1:]; {
+	case len(args) == 1 && args[0] == "serve":
+		err = serve()
+	case len(args) == 3 && args[0] == "floor":
+		err = floor(args[1], args[2])
+	default:
+		err = compare()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func compare() (err error) {
+	var t tools
+	var known []string
+	for _, c := range clients {
+		known = append(known, c.name)
+	}
+	names := pflag.StringSlice("clients", known, "the load generators to measure")
+	loads := pflag.IntSlice("users", []int{64, 256, 512}, "the loads to measure them at")
+	runs := pflag.Int("runs", 3, "the runs of which each figure is the median")
+	pflag.StringVar(&t.infercard, "infercard", "bin/infercard", "the program to measure")
+	pflag.StringVar(&t.tokenizer, "tokenizer", "", "the absolute path of a tokenizer's folder, which the peers need")
+	pflag.Parse()
+	if t.self, err = os.Executable(); err != nil {
+		return err
+	}
+	if t.infercard, err = filepath.Abs(t.infercard); err != nil {
+		return err
+	}
+	var rows []row
+	for _, users := range *loads {
+		for _, name := range *names {
+			i := slices.Index(known, name)
+			if i < 0 {
+				return fmt.Errorf("no client %q; choose from %v", name, known)
+			}
+			rows = append(rows, row{trial: trial{tools: t, client: clients[i], users: users}})
+		}
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	defer func() { printTable(os.Stdout, rows) }()
+	for run := range *runs { // by turns, so that a slow spell of the machine falls on all alike
+		for i, r := range rows {
+			o, err := r.run(ctx)
+			if err != nil {
+				return err
+			}
+			rows[i].outcomes = append(r.outcomes, o)
+			fmt.Fprintf(os.Stderr, "run %d %s\n", run+1, row{r.trial, []outcome{o}})
+		}
+	}
+	return nil
+}
