@@ -91,7 +91,10 @@ func (c *card) read() (r Reading) {
 	if percent, ok := ask(c.library, "nvmlDeviceGetUtilizationRates", c.handle.GetUtilizationRates); ok {
 		r.Utilisation = new(float64(percent.Gpu) / 100)
 	}
-	if memory, ok := ask(c.library, "nvmlDeviceGetMemoryInfo", c.handle.GetMemoryInfo); ok {
+	// The older call adds the driver's own reservation, which nvidia-smi leaves out.
+	if memory, ok := ask(c.library, "nvmlDeviceGetMemoryInfo_v2", c.handle.GetMemoryInfo_v2); ok {
+		r.MemoryUsedMiB = new(float64(memory.Used) / mebibyte)
+	} else if memory, ok := ask(c.library, "nvmlDeviceGetMemoryInfo", c.handle.GetMemoryInfo); ok {
 		r.MemoryUsedMiB = new(float64(memory.Used) / mebibyte)
 	}
 	reasons, ok := ask(c.library, "nvmlDeviceGetCurrentClocksEventReasons", c.handle.GetCurrentClocksEventReasons)

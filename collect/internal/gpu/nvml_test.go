@@ -107,7 +107,7 @@ func TestRead(t *testing.T) {
 
 func TestOldDriverLacksFunctions(t *testing.T) {
 	withFake(t, func(m *Machine) {
-		if r := m.Visible.Read(); r.EnergyJ != nil || r.Watts == nil || r.Throttled == nil {
+		if r := m.Visible.Read(); r.EnergyJ != nil || r.Watts == nil || r.Throttled == nil || r.MemoryUsedMiB == nil {
 			t.Errorf("got %+v", r)
 		}
 		setProcesses(t, "99999999 1\n%d 1\n", os.Getpid())

@@ -7,9 +7,11 @@
 
 enum { OK = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7 };
 enum { WATTS = 300, TOTAL_MIB = 81559, MAX_GPUS = 8, MAX_PROCESSES = 64 };
+#define RESERVED_BYTES (615 << 20)
 
 typedef int *device;
 typedef struct { uint64_t total, free, used; } memory;
+typedef struct { unsigned version; uint64_t total, reserved, free, used; } memory_v2;
 typedef struct { unsigned gpu, memory; } utilisation;
 typedef struct {
   unsigned pid;
@@ -52,9 +54,10 @@ int nvmlDeviceGetUUID(device d, char *out, unsigned size) { snprintf(out, size, 
 int nvmlDeviceGetPowerUsage(device d, unsigned *out) { *out = WATTS * 1000; return OK; }
 int nvmlDeviceGetUtilizationRates(device d, utilisation *out) { *out = (utilisation){90 - 10 * *d, 40}; return OK; }
 
+// As on a real card, this older call counts the driver's reservation as used.
 int nvmlDeviceGetMemoryInfo(device d, memory *out) {
   process found[MAX_PROCESSES];
-  *out = (memory){.total = (uint64_t)TOTAL_MIB << 20};
+  *out = (memory){.total = (uint64_t)TOTAL_MIB << 20, .used = RESERVED_BYTES};
   for (unsigned i = processes_on(d, found); i > 0; i--) out->used += found[i - 1].bytes;
   out->free = out->total - out->used;
   return OK;
@@ -64,6 +67,13 @@ int nvmlDeviceGetMemoryInfo(device d, memory *out) {
 #define nvmlDeviceGetComputeRunningProcesses_v3 nvmlDeviceGetComputeRunningProcesses
 #define nvmlDeviceGetCurrentClocksEventReasons nvmlDeviceGetCurrentClocksThrottleReasons
 #else
+int nvmlDeviceGetMemoryInfo_v2(device d, memory_v2 *out) {
+  memory all;
+  nvmlDeviceGetMemoryInfo(d, &all);
+  *out = (memory_v2){out->version, all.total, RESERVED_BYTES, all.free, all.used - RESERVED_BYTES};
+  return OK;
+}
+
 int nvmlDeviceGetTotalEnergyConsumption(device d, uint64_t *millijoules) {
   if (*d == setting("FAKE_NVML_NO_ENERGY", -1)) return NOT_SUPPORTED;
   struct timespec now;
