@@ -2,6 +2,7 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,11 +46,10 @@ type Stream struct {
 	whole bytes.Buffer // for a reply that is not a stream
 	quiet atomic.Int64 // when the last event came, as a time.Duration since began
 	began time.Time
-
-	// The last read that held tokens: how many so far, and how long after the one before it they arrived.
-	inRead    int
-	sinceRead time.Duration
 }
+
+// promptRead is a lag that any client has at times.
+const promptRead = 500 * time.Microsecond
 
 var errSilence = errors.New("silence")
 
@@ -180,31 +180,33 @@ func (s *Stream) record(c chunk, result *Result) {
 }
 
 func (s *Stream) token(arrived time.Time, lag time.Duration, result *Result) {
-	previous := result.Last
 	if result.Chunks == 0 {
-		previous, s.inRead, s.sinceRead = result.Sent, 0, 0
+		result.First = later(arrived, result.Sent)
+	} else if !arrived.After(result.Last) && result.piledUp(lag) {
+		result.Merged++
 	}
-	if gap := arrived.Sub(previous); gap > 0 {
-		s.inRead, s.sinceRead = 1, gap
-	} else {
-		s.inRead, arrived = s.inRead+1, previous // packets can arrive out of order
-	}
+	result.Last = later(arrived, later(result.First, result.Last)) // packets can arrive out of order
+	result.Chunks++
 	if lag >= 0 {
 		result.Stamped, result.ReadLag = result.Stamped+1, result.ReadLag+lag
 	}
-	// A read has one stamp, its last packet's. Chunks that the server sent together are read
-	// at once; those that piled up unread are found at any point of the next gap.
-	if s.inRead > 1 && lag > s.sinceRead/time.Duration(4*s.inRead) {
-		result.Merged++
-	}
-	if result.Chunks == 0 {
-		result.First = arrived
-	}
-	result.Last = arrived
-	result.Chunks++
 	if s.OnToken != nil {
-		s.OnToken(arrived)
+		s.OnToken(result.Last)
 	}
+}
+
+// piledUp tells why a chunk shares its read, and so its stamp, with the last. Chunks that the
+// server sent together are read at once; those that piled up are found at any point of the next gap.
+func (r *Result) piledUp(lag time.Duration) bool {
+	span := cmp.Or(r.Last.Sub(r.First), r.Last.Sub(r.Sent))
+	return lag > max(promptRead, span/time.Duration(r.Chunks)/4)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
 }
 
 func endOfStream(err error, sawEvent, finished bool, result *Result) *Failure {

@@ -148,8 +148,9 @@ func TestOnlyChunksThatPiledUpCountAsMerged(t *testing.T) {
 		"late, but one a read":        {[]read{{1, 50 * ms, 9 * ms}, {1, 60 * ms, 9 * ms}}, 0, 60 * ms},
 		"the server sent three":       {[]read{{1, 50 * ms, ms / 10}, {3, 80 * ms, ms / 10}}, 0, 80 * ms},
 		"a proxy held the whole":      {[]read{{100, time.Second, ms / 10}}, 0, time.Second},
-		"three piled up":              {[]read{{1, 50 * ms, ms / 10}, {3, 80 * ms, 5 * ms}}, 2, 80 * ms},
-		"the first token was in them": {[]read{{20, 240 * ms, 5 * ms}}, 8, 240 * ms},
+		"three piled up":              {[]read{{1, 50 * ms, ms / 10}, {3, 80 * ms, 8 * ms}}, 2, 80 * ms},
+		"the server caught up":        {[]read{{1, 50 * ms, 0}, {1, 90 * ms, ms}, {3, 90*ms + 1, ms}}, 0, 90*ms + 1},
+		"the first token was in them": {[]read{{20, 240 * ms, 5 * ms}}, 7, 240 * ms},
 		"no stamps":                   {[]read{{1, 50 * ms, -1}, {3, 80 * ms, -1}}, 0, 80 * ms},
 		"time never runs backwards":   {[]read{{1, 50 * ms, 0}, {1, 40 * ms, 0}}, 0, 50 * ms},
 	} {
