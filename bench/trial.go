@@ -81,8 +81,8 @@ func (t trial) measure(ctx context.Context) (o outcome, err error) {
 	if err := get(fmt.Sprintf("%s/truth?from=%d&to=%d", url, from, to), &truth); err != nil {
 		return o, err
 	}
-	if said.Failed > 0 || truth.ITLP99 == nil {
-		return o, errors.New("its requests failed, or asked for another length")
+	if said.Failed > t.users*requestsPerUser/100 || truth.ITLP99 == nil { // an overloaded client times out on a few
+		return o, errors.New("over 1% of its requests failed, or they asked for another length")
 	}
 	return outcome{
 		new(used.microsPerToken()), new(float64(used.peakBytes) / 1e6),

@@ -18,13 +18,6 @@ import (
 	"infercard/internal/redact"
 )
 
-// Progress is told what is going on.
-type Progress interface {
-	// Line is for something that has happened, and Status for what is under way.
-	Line(format string, args ...any)
-	Status(format string, args ...any)
-}
-
 // Options is what collect needs besides the pairs.
 type Options struct {
 	Results string

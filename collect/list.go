@@ -24,7 +24,7 @@ func planDigest(pair plan.Pair) string {
 }
 
 // Finished reports, with no server, whether each pair's newest run did all that the plan now asks of it.
-func Finished(folder string, pairs []plan.Pair) []bool {
+func Finished(folder string, pairs []plan.Pair) map[string]bool {
 	dirs, _ := results.Dirs(folder) // what cannot be read is not finished
 	newest := map[string]results.Run{}
 	for _, dir := range dirs {
@@ -32,9 +32,9 @@ func Finished(folder string, pairs []plan.Pair) []bool {
 			newest[run.Pair] = run
 		}
 	}
-	finished := make([]bool, len(pairs))
-	for i, pair := range pairs {
-		finished[i] = newest[pair.Name].Status == results.Complete && newest[pair.Name].PlanDigest == planDigest(pair)
+	finished := map[string]bool{}
+	for _, pair := range pairs {
+		finished[pair.Name] = newest[pair.Name].Status == results.Complete && newest[pair.Name].PlanDigest == planDigest(pair)
 	}
 	return finished
 }
@@ -56,10 +56,10 @@ func (l Listed) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), ni
 
 // List returns the pairs that have work to do, finished or not.
 func List(folder string, pairs []plan.Pair) []Listed {
-	list := []Listed{}
-	for i, finished := range Finished(folder, pairs) {
-		if p := pairs[i]; p.HasWork() {
-			list = append(list, Listed{p.Name, p.Server.Repo, p.Server.Precision, p.Hardware.Name, p.Hardware.GPU, p.Hardware.GPUs, !p.Server.Launched, finished})
+	list, finished := []Listed{}, Finished(folder, pairs)
+	for _, p := range pairs {
+		if p.HasWork() {
+			list = append(list, Listed{p.Name, p.Server.Repo, p.Server.Precision, p.Hardware.Name, p.Hardware.GPU, p.Hardware.GPUs, !p.Server.Launched, finished[p.Name]})
 		}
 	}
 	return list

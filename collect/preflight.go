@@ -2,10 +2,7 @@ package collect
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +12,6 @@ import (
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
-	"infercard/internal/hub"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 )
@@ -39,7 +35,7 @@ func (c *collector) preflight(ctx context.Context, pairs []plan.Pair) (ready []p
 		case pair.Skip != "":
 			c.Progress.Line("Skipping %s: %s", pair.Name, pair.Skip)
 			continue
-		case len(pair.Loads)+len(pair.Tasks) == 0:
+		case !pair.HasWork():
 			c.Progress.Line("Skipping %s: it has no profile and no task", pair.Name)
 			continue
 		case pair.KeyEnv != "" && c.Getenv(pair.KeyEnv) == "":
@@ -119,60 +115,4 @@ func (c *collector) prepareExam(ctx context.Context, key examKey) (err error) {
 		c.exams[key], err = key.task.Prepare(ctx, evals.Source{Hub: c.hub, Dir: key.datasets, Progress: DownloadProgress(c.Progress)})
 	}
 	return err
-}
-
-// DownloadProgress shows a download as a status.
-func DownloadProgress(progress Progress) hub.Progress {
-	return func(name string, done, total int64) {
-		if done == total {
-			progress.Line("Downloaded %s (%.1f MB)", name, float64(done)/1e6)
-		} else {
-			progress.Status("Downloading %s: %.1f MB", name, float64(done)/1e6)
-		}
-	}
-}
-
-// pin makes the revision name the weights for good: a commit, or a local file's digest.
-func (c *collector) pin(ctx context.Context, pair *plan.Pair) error {
-	spec := &pair.Server
-	if spec.File != "" {
-		digest, err := digestOf(fromPlan(*pair, spec.File))
-		if err != nil {
-			return badinput.Errorf("file: %w; a relative path counts from the plan's folder", err)
-		}
-		if spec.Revision == "" {
-			spec.Revision = digest
-		}
-		return nil
-	}
-	trial := *spec
-	trial.Revision = "\x00"
-	if _, err := os.Stat(fromPlan(*pair, spec.Repo)); err == nil || !hub.IsRepo(spec.Repo) || !strings.Contains(strings.Join(trial.Argv(), ""), "\x00") {
-		return nil // a local folder, or a command that takes no revision
-	}
-	commit, err := c.hub.Commit(ctx, spec.Repo, spec.Revision)
-	switch {
-	case err == nil:
-		spec.Revision = commit
-	case badinput.Is(err):
-		return err
-	default:
-		c.Progress.Line("%s: the revision is not pinned to a commit: %v", pair.Name, err)
-	}
-	return nil
-}
-
-// digestOf is empty for a folder.
-func digestOf(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.IsDir() {
-		return "", err
-	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
 }

@@ -138,7 +138,7 @@ func (s *server) waitIdle(ctx context.Context) {
 			_, _ = s.greet(ctx) // only its return matters; the level will meet any failure itself
 			return
 		}
-		if *gauges.Running+*cmp.Or(gauges.Waiting, new(0.0)) == 0 {
+		if *gauges.Running+results.OrZero(gauges.Waiting) == 0 {
 			return
 		}
 		s.Progress.Status("Waiting for the server to go idle")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"infercard/internal/card"
 	"infercard/internal/results"
 	"infercard/render/internal/board"
 )
@@ -35,7 +36,7 @@ func cite(task board.Task, run *board.Run) (cited, bool) {
 	if row.Run.Run.Source == results.Imported && run.Run.Source != results.Imported {
 		imported = results.Imported
 	}
-	return cited{*row.Score.Score.Score, percent(row.Score.Score.Score), joined(", ", coverage, origin, imported), row.Whole()}, true
+	return cited{*row.Score.Score.Score, percent(row.Score.Score.Score), card.Join(", ", coverage, origin, imported), row.Whole()}, true
 }
 
 // taskID stays the same as runs are added, so that a shared URL keeps its task.
@@ -51,7 +52,7 @@ func (s *site) writeAccuracy(tasks []board.Task) error {
 	}
 	var tables []table
 	for _, task := range tasks {
-		t := table{Title: task.Label(), Simulated: task.Simulated, Terms: joined(" · ", task.Metric, fmt.Sprint(task.Shots, "-shot"), task.Dataset)}
+		t := table{Title: task.Label(), Simulated: task.Simulated, Terms: card.Join(" · ", task.Metric, fmt.Sprint(task.Shots, "-shot"), task.Dataset)}
 		for _, row := range task.Rows {
 			shown := s.rowFor(row.Run, "accuracy")
 			shown.Rank = rank(row.Rank, row.Tied)

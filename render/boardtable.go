@@ -74,7 +74,7 @@ func (p boardPage) cells(s board.Standing, row scriptRow) map[string]cell {
 	if s.At >= 0 {
 		level = row.Levels[s.At]
 	}
-	doubts := joined(", ", append([]string{map[bool]string{true: "few-samples"}[s.FewSamples]}, level.Doubts...)...)
+	doubts := card.Join(", ", append([]string{map[bool]string{true: "few-samples"}[s.FewSamples]}, level.Doubts...)...)
 	cells := map[string]cell{
 		"capacity": {Text: capacity(s, p.Script.Rates), Note: doubts}, "cost": {Text: dollars(s.Cost)}, "price": {Text: dollars(s.Price), Note: row.PriceNote},
 		"tokS": {Text: figure(s.TokS)}, "perGPU": {Text: figure(s.PerGPU)}, "speed": {Text: figure(level.Speed)}, "perJoule": {Text: figure(level.PerJoule)},
@@ -97,9 +97,9 @@ func (p boardPage) csv() []byte {
 		if strings.Contains(c.Class, "if-sized") {
 			continue
 		}
-		records[0] = append(records[0], joined(", ", c.Label, c.Unit))
+		records[0] = append(records[0], card.Join(", ", c.Label, c.Unit))
 		for r, row := range p.Rows {
-			records[r+1] = append(records[r+1], joined("; ", strings.TrimPrefix(row.Cells[i].Text, card.Dash), row.Cells[i].Note))
+			records[r+1] = append(records[r+1], card.Join("; ", strings.TrimPrefix(row.Cells[i].Text, card.Dash), row.Cells[i].Note))
 		}
 	}
 	for _, record := range records {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,17 +60,15 @@ func (s *site) writeCard(c card.Card, files []file) error {
 		section := profileSection{profile, profileAnchor(profile), atBest(profile), profileCharts(profile)}
 		view.Sections, hasCharts = append(view.Sections, section), hasCharts || len(section.Charts) > 0
 	}
-	for _, score := range c.Scores {
-		if score.Headline && score.Subject == "" && score.Score.Score != nil {
-			view.Bars = append(view.Bars, barOf(score))
-		}
+	for _, score := range c.HeadlineScores() {
+		view.Bars = append(view.Bars, barOf(score))
 	}
 	for _, other := range slices.Backward(s.index.history[setup]) {
 		if len(view.History) == historyShown {
 			break
 		}
 		if past := (card.Card{Run: other}); other.RunID != c.Run.RunID {
-			view.History = append(view.History, link{joined(" · ", append([]string{past.Date(), past.Engine()}, past.Flags()...)...), other.RunID})
+			view.History = append(view.History, link{card.Join(" · ", append([]string{past.Date(), past.Engine()}, past.Flags()...)...), other.RunID})
 		}
 	}
 	return s.writePage("card.html", page{
@@ -95,7 +92,7 @@ func atBest(p card.Profile) string {
 }
 
 func barOf(s card.Score) bar {
-	score, stderr := 100**s.Score.Score, 100**cmp.Or(s.Stderr, new(0.0))
+	score, stderr := 100**s.Score.Score, 100*results.OrZero(s.Stderr)
 	low, high := max(0, score-stderr), min(100, score+stderr)
 	text := percent(s.Score.Score) + "%"
 	if s.Stderr != nil {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 
 	"infercard/internal/card"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 	"infercard/render/internal/board"
 )
 
@@ -27,14 +27,10 @@ type cell struct{ Text, Note, Class string }
 
 func (s *site) rowFor(run *board.Run, anchor string) setupRow {
 	row := setupRow{Title: run.Title(), Href: cardPath(run.Run), Colour: s.index.colour[run.Setup], Flags: run.Flags()}
-	if row.Detail = joined(" · ", run.Hardware(), run.Engine(), s.index.distinction(run.Run)); anchor != "" {
+	if row.Detail = card.Join(" · ", run.Hardware(), run.Engine(), s.index.distinction(run.Run)); anchor != "" {
 		row.Href += "#" + anchor
 	}
 	return row
-}
-
-func joined(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
 // These print as theme/static/format.js does.
@@ -64,9 +60,9 @@ func dollars(value float64) string {
 }
 
 func capacity(s board.Standing, rates bool) string {
-	gap := 4.0
+	gap := float64(slo.UserGap)
 	if rates {
-		gap = 0.05 * s.Max
+		gap = slo.RateGap * s.Max
 	}
 	switch {
 	case !s.Judged:
@@ -97,10 +93,6 @@ func percent(share *float64) string {
 	return fmt.Sprintf("%.1f", 100**share)
 }
 
-func isOpenLoop(p results.Protocol) bool {
-	return p.Arrivals == results.Poisson || p.Arrivals == results.Constant
-}
-
 // shape puts a workload into words.
 func shape(p results.Protocol, batch int) string {
 	lengths := fmt.Sprintf("%s tokens in, %s out", cmp.Or(p.Input, "unknown"), cmp.Or(p.Output, "unknown"))
@@ -121,8 +113,8 @@ func shape(p results.Protocol, batch int) string {
 	if p.Images != "" {
 		extras = append(extras, "images "+p.Images)
 	}
-	if isOpenLoop(p) {
+	if p.IsOpen() {
 		pace = p.Arrivals + " arrivals"
 	}
-	return joined(", ", append(append([]string{lengths}, extras...), p.Endpoint, pace)...)
+	return card.Join(", ", append(append([]string{lengths}, extras...), p.Endpoint, pace)...)
 }

@@ -50,7 +50,7 @@ type comparedScore struct {
 func (s *site) writeCompare(runs []*board.Run) error {
 	choices := make([]link, len(runs))
 	for i, run := range runs {
-		choices[i] = link{joined(" · ", run.Title(), run.Subtitle(), s.index.distinction(run.Run)), run.Run.RunID}
+		choices[i] = link{card.Join(" · ", run.Title(), run.Subtitle(), s.index.distinction(run.Run)), run.Run.RunID}
 	}
 	slices.SortStableFunc(choices, func(a, b link) int { return cmp.Compare(a.Text, b.Text) })
 	return s.writePage("compare.html", page{
@@ -62,7 +62,7 @@ func (s *site) writeCompare(runs []*board.Run) error {
 // writeCompared writes a classic script, since a page opened from disk may not fetch JSON.
 func (s *site) writeCompared(c card.Card) error {
 	run := compared{
-		ID: c.Run.RunID, Title: joined(" · ", c.Title(), c.Hardware(), c.Date()), Flags: append([]string{}, c.Flags()...),
+		ID: c.Run.RunID, Title: card.Join(" · ", c.Title(), c.Hardware(), c.Date()), Flags: append([]string{}, c.Flags()...),
 		Colour: s.index.colour[c.Run.Key()], Profiles: []comparedProfile{}, Scores: []comparedScore{},
 	}
 	choices := card.Choices(c.Run)
@@ -72,10 +72,7 @@ func (s *site) writeCompared(c card.Card) error {
 	for _, p := range c.Profiles {
 		run.Profiles = append(run.Profiles, curvesOf(p)...)
 	}
-	for _, score := range c.Scores {
-		if !score.Headline || score.Subject != "" || score.Score.Score == nil {
-			continue
-		}
+	for _, score := range c.HeadlineScores() {
 		text := percent(score.Score.Score) + "%"
 		if score.IsPartial {
 			text += ", " + score.Coverage()
@@ -91,16 +88,16 @@ func (s *site) writeCompared(c card.Card) error {
 
 // curvesOf gives a curve for each batch size.
 func curvesOf(p card.Profile) (curves []comparedProfile) {
-	byBatch := map[int][]comparedLevel{}
-	for _, l := range p.Levels {
-		load := summary.LoadOf(l.Level)
-		byBatch[load.Batch] = append(byBatch[load.Batch], comparedLevel{load.Amount(), l.Verdict, map[string]*float64{
-			"output_tok_s": l.OutputTokS, "inputs_s": l.InputsS, "ttft_p99_ms": l.TTFT.P99, "itl_p50_ms": l.ITL.P50, "e2e_p99_ms": l.E2E.P99,
-		}})
-	}
-	axis := map[bool]string{false: "Users", true: "Requests a second"}[isOpenLoop(p.Protocol)]
-	for _, batch := range slices.Sorted(maps.Keys(byBatch)) {
-		curves = append(curves, comparedProfile{fmt.Sprint(results.Checksum(results.MarshalRow(p.Protocol))[:12], batch), p.Name, shape(p.Protocol, batch), axis, byBatch[batch]})
+	axis := map[bool]string{false: "Users", true: "Requests a second"}[p.IsOpen()]
+	for _, series := range p.Series() {
+		batch := results.OrZero(series[0].Batch)
+		curve := comparedProfile{Key: fmt.Sprint(results.Checksum(results.MarshalRow(p.Protocol))[:12], batch), Name: p.Name, Shape: shape(p.Protocol, batch), Axis: axis}
+		for _, l := range series {
+			curve.Levels = append(curve.Levels, comparedLevel{summary.LoadOf(l.Level).Amount(), l.Verdict, map[string]*float64{
+				"output_tok_s": l.OutputTokS, "inputs_s": l.InputsS, "ttft_p99_ms": l.TTFT.P99, "itl_p50_ms": l.ITL.P50, "e2e_p99_ms": l.E2E.P99,
+			}})
+		}
+		curves = append(curves, curve)
 	}
 	return curves
 }

@@ -35,10 +35,7 @@ type index struct {
 	builtInTasks     []string
 }
 
-var (
-	safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
-	commit = regexp.MustCompile(`^[0-9a-f]{40}$`)
-)
+var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
 
 // inParallel does a job for each item, and returns every error in the items' order.
 func inParallel(items int, job func(i int) error) error {
@@ -142,13 +139,11 @@ func kin(run results.Run) string {
 // describe lists what else a setup is made of.
 func describe(run results.Run) (parts []string) {
 	settings := run.SettingsMap()
+	run.Revision = card.ShortHash(run.Revision)
 	for _, name := range []string{"revision", "hardware", "max_len", "thinking", "slots", "tp", "pp", "dp", "ep"} {
 		if value := results.ColumnNamed[results.Run](name).Value(&run); value != nil {
 			settings[name] = fmt.Sprint(value)
 		}
-	}
-	if commit.MatchString(run.Revision) {
-		settings["revision"] = run.Revision[:12]
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		parts = append(parts, name+"="+settings[name])

@@ -27,7 +27,7 @@ func placeBoards(boards []board.Board) (placed []placedBoard) {
 		if b.Batch > 0 {
 			label += fmt.Sprint(" × ", b.Batch)
 		}
-		if isOpenLoop(b.Protocol) {
+		if b.IsOpen() {
 			label += " · " + b.Arrivals
 		} else if b.Start != results.Steady && b.Start != "" {
 			label += " · " + b.Start
@@ -117,7 +117,7 @@ func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	tokens := map[bool]string{false: "output", true: "input"}[b.Endpoint == results.Embeddings]
 	p := boardPage{placedBoard: b, Shape: shape(b.Protocol, b.Batch), SLO: card.DescribeSLO(b.Limits), Script: boardScript{
-		Rates: isOpenLoop(b.Protocol), Tokens: tokens,
+		Rates: b.IsOpen(), Tokens: tokens,
 		RankedBy: map[string]string{board.ByCost: "cost", board.ByPerGPU: "throughput per GPU", board.ByTokS: "throughput"},
 	}}
 	p.RankedBy = p.Script.RankedBy[b.By]
@@ -169,7 +169,7 @@ func newScriptRow(row board.Row, shown setupRow) scriptRow {
 		},
 	}
 	if run.PricePerHour != nil {
-		script.PriceNote = joined(", ", spot, cmp.Or(run.PriceDate, "undated"))
+		script.PriceNote = card.Join(", ", spot, cmp.Or(run.PriceDate, "undated"))
 	}
 	return script
 }

@@ -15,6 +15,7 @@ var definitions = []struct{ page, heading, title, lead string }{
 	{"site.md", "Ranking", "Ranking", ""},
 	{"site.md", "Reading max users", "Reading max users", ""},
 	{"method.md", "Figures", "Figures", "A profile is a workload: `chat-128-128` sends 128 tokens and asks for 128. A user is one request in flight."},
+	{"method.md", "Timing", "Timing", ""},
 	{"method.md", "Prompts", "Prompts", ""},
 	{"method.md", "Levels", "Levels", ""},
 	{"workloads.md", "Open loop", "Open loop", "An open loop sends requests at a set rate whatever the server does, evenly or at random (Poisson) times."},

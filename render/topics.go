@@ -55,7 +55,7 @@ func (s *site) writeTopics(runs []*board.Run, boards []placedBoard, tasks []boar
 }
 
 func standingCell(b placedBoard, row board.Row) cell {
-	c := cell{Text: capacity(row.Standing, isOpenLoop(b.Protocol))}
+	c := cell{Text: capacity(row.Standing, b.IsOpen())}
 	switch {
 	case !row.Complete:
 		c.Note = row.Result.Status
@@ -64,7 +64,7 @@ func standingCell(b placedBoard, row board.Row) cell {
 	case row.Standing.TokS > 0:
 		c.Note = figure(row.Standing.TokS) + " tok/s"
 	}
-	if isOpenLoop(b.Protocol) && row.Standing.Judged {
+	if b.IsOpen() && row.Standing.Judged {
 		c.Text += " req/s"
 	}
 	return c

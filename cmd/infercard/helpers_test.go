@@ -62,7 +62,19 @@ type running struct {
 func (f *folder) start(line string, more ...string) *running {
 	f.t.Helper()
 	self, _ := os.Executable()
-	r := &running{Cmd: exec.CommandContext(f.t.Context(), self, append(strings.Fields(line), more...)...)}
+	return f.launch(self, append(strings.Fields(line), more...)...)
+}
+
+// startUnder starts the program with the shell's ulimit set as given.
+func (f *folder) startUnder(limit, line string) *running {
+	f.t.Helper()
+	self, _ := os.Executable()
+	return f.launch("sh", "-c", "ulimit "+limit+` && exec "$0" `+line, self)
+}
+
+func (f *folder) launch(program string, args ...string) *running {
+	f.t.Helper()
+	r := &running{Cmd: exec.CommandContext(f.t.Context(), program, args...)}
 	r.Dir, r.Env, r.Stdout, r.Stderr = f.dir, f.env, &r.stdout, &r.stderr
 	r.Cancel, r.WaitDelay = func() error { return r.Process.Signal(os.Interrupt) }, 30*time.Second
 	if err := r.Start(); err != nil {

@@ -44,3 +44,19 @@ func TestTheShippedH100CardHasItsCapacitiesAndAPlan(t *testing.T) {
 		t.Errorf("the plan is\n%s", plan)
 	}
 }
+
+func TestAnImportedRateIsNeverShownAsUsers(t *testing.T) {
+	for _, arrivals := range []string{"", "gamma(2)"} {
+		t.Run(arrivals, func(t *testing.T) {
+			f := newFolder(t)
+			f.write("a.csv", "rate,arrivals,ttft_p99_ms,itl_p50_ms,output_tok_s\n2,"+arrivals+",100,10,200\n")
+			f.run(exitDone, "import a.csv --model m")
+			f.run(exitDone, "render")
+			contains(t, f.read("public/index.html"), "Max rate")
+
+			f.write("b.csv", "users,arrivals\n2,poisson\n")
+			_, stderr := f.run(exitBadInput, "import b.csv --model m")
+			contains(t, stderr, "b.csv:2", "closed with users")
+		})
+	}
+}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -71,6 +72,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "infercard: interrupted. Finished work is kept; run the same command to go on.")
 		return exitInterrupted
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		err = fmt.Errorf("%w\nMake room on the disk, then run the same command. Finished work is kept.", err) //nolint:staticcheck,revive // a sentence for the user
 	case !understood:
 		err = badinput.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
 	}
@@ -100,4 +103,10 @@ func (a app) cache() string {
 		return filepath.Join(os.TempDir(), fmt.Sprint("infercard-", os.Getuid()))
 	}
 	return filepath.Join(dir, "infercard")
+}
+
+func (a app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }

@@ -7,7 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"infercard/collect"
+	"infercard/evals"
 	"infercard/internal/card"
+	"infercard/internal/hub"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 )
@@ -73,4 +76,26 @@ func (p *project) readCard(name string) (card.Card, error) {
 		return card.Card{}, err
 	}
 	return card.New(stored, termsOf(from)(stored.Run)), nil
+}
+
+// taskFinder finds a stored score's task: the one named, or else the plan's or a built-in one.
+func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
+	if only != "" {
+		task, err := evals.Load(only, ".")
+		return func(name string) *evals.Task {
+			if name != task.Name {
+				return nil
+			}
+			return task
+		}, err
+	}
+	from, err := p.optionalPlan()
+	if err != nil {
+		return nil, err
+	}
+	return from.Task, nil
+}
+
+func (a app) datasetSource(dir string) evals.Source {
+	return evals.Source{Hub: hub.FromEnv(a.getenv, a.cache()), Dir: dir, Progress: collect.DownloadProgress(a.progress)}
 }

@@ -9,11 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"infercard/collect"
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
-	"infercard/internal/hub"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
 )
@@ -57,10 +55,6 @@ func (a app) scoreCommand() *cobra.Command {
 	flags.StringVar(&f.verdicts, "verdicts", "", "write the headline metric's {id, correct} lines to this `FILE`")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	return command
-}
-
-func (a app) datasetSource(dir string) evals.Source {
-	return evals.Source{Hub: hub.FromEnv(a.getenv, a.cache()), Dir: dir, Progress: collect.DownloadProgress(a.progress)}
 }
 
 func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]results.Score, error) {
@@ -123,22 +117,4 @@ func (a app) regradeRun(ctx context.Context, f scoreFlags, name string) (scores 
 		err = badinput.Errorf("%s has no replies to regrade", stored.Dir)
 	}
 	return store.Scores, errors.Join(err, store.Close())
-}
-
-// taskFinder finds a stored score's task: the one named, or else the plan's or a built-in one.
-func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
-	if only != "" {
-		task, err := evals.Load(only, ".")
-		return func(name string) *evals.Task {
-			if name != task.Name {
-				return nil
-			}
-			return task
-		}, err
-	}
-	from, err := p.optionalPlan()
-	if err != nil {
-		return nil, err
-	}
-	return from.Task, nil
 }

@@ -2,10 +2,17 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"infercard/internal/badinput"
 	"infercard/internal/plan"
 	"infercard/render"
 )
@@ -37,4 +44,19 @@ func (a app) serveCommand() *cobra.Command {
 	command.Flags().StringVar(&f.out, "out", "", "the `DIR` to build the site in (default a temporary one)")
 	command.Flags().IntVar(&port, "port", 1313, "the port to listen on; 0 picks a free one")
 	return command
+}
+
+// serveLoopback prints its address, and serves until ctx ends.
+func (a app) serveLoopback(ctx context.Context, port int, handler http.Handler) error {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return badinput.Errorf("%w; pick another with --port", err)
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	fmt.Fprintf(a.stdout, "http://%s\n", listener.Addr())
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }

@@ -1,11 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"net"
-	"net/http"
 	"strings"
 	"time"
 
@@ -57,19 +52,4 @@ func (a app) simulateCommand() *cobra.Command {
 	flags.BoolVar(&config.EarlyRole, "early-role", false, "send the role chunk at once")
 	flags.StringArrayVar(&faults, "fault", nil, "`FAULT:N` breaks every Nth request: "+strings.Join(sim.FaultNames(), ", ")+" (repeatable)")
 	return command
-}
-
-// serveLoopback prints its address, and serves until ctx ends.
-func (a app) serveLoopback(ctx context.Context, port int, handler http.Handler) error {
-	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
-	if err != nil {
-		return badinput.Errorf("%w; pick another with --port", err)
-	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	fmt.Fprintf(a.stdout, "http://%s\n", listener.Addr())
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
 }

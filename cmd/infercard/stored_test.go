@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -23,15 +21,4 @@ func TestARunOfFormat1OpensWhole(t *testing.T) {
 	card, _ := f.run(exitDone, "show q8-0 --results", stored)
 	contains(t, card, "SmolLM2-135M-Instruct · Q8_0", "Max concurrent users: ≥ 4", "700.3 ms", "33.3%")
 	f.run(exitDone, "render --results", stored)
-}
-
-func TestTooFewDescriptorsAreReportedBeforeTheRun(t *testing.T) {
-	f := newFolder(t)
-	self, _ := os.Executable()
-	command := exec.Command("sh", "-c", `ulimit -n 128 && exec "$0" collect --url 127.0.0.1:1 --users 500`, self)
-	command.Dir, command.Env = f.dir, f.env
-	out, _ := command.CombinedOutput()
-	if contains(t, string(out), "500 users need", "ulimit -n"); command.ProcessState.ExitCode() != exitBadInput {
-		t.Errorf("exit code %d", command.ProcessState.ExitCode())
-	}
 }

@@ -50,13 +50,13 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 	program, err1 := os.Executable()
 	planPath, err2 := filepath.Abs(p.Path)
 	folder, err3 := filepath.Abs(f.resultsDir(p))
-	mistakes, byName := []error{err, err1, err2, err3}, map[string]plan.Pair{}
+	mistakes := []error{err, err1, err2, err3}
 	report := func(format string, args ...any) {
 		fmt.Fprintln(a.stdout, terminal.CleanLines(fmt.Sprintf(format, args...)))
 	}
 	campaign := slurm.Campaign{
 		Cluster: slurm.Cluster{Dir: filepath.Dir(planPath)}, Progress: a.progress.Line, Report: report,
-		Finished: func(name string) bool { return collect.Finished(folder, []plan.Pair{byName[name]})[0] },
+		Finished: func() map[string]bool { return collect.Finished(folder, pairs) },
 	}
 	for _, pair := range pairs {
 		if !pair.HasWork() {
@@ -67,7 +67,7 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 			continue
 		}
 		job, err := slurm.NewJob(slurm.Site{Program: program, Plan: planPath, Results: folder}, pair)
-		campaign.Jobs, mistakes, byName[pair.Name] = append(campaign.Jobs, job), append(mistakes, err), pair
+		campaign.Jobs, mistakes = append(campaign.Jobs, job), append(mistakes, err)
 	}
 	if err := errors.Join(mistakes...); err != nil {
 		return err

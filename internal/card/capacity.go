@@ -10,9 +10,6 @@ import (
 	"infercard/internal/summary"
 )
 
-// These are the widest gaps between a pass and a fail that a search leaves: in users, and as a ratio of rates.
-const searchGap, searchRatio = 4, 1.06
-
 // A Reach is the highest load within the SLO at one batch size: in users, or in an open loop's rate.
 type Reach struct {
 	Batch         *int     `json:"batch"`
@@ -49,25 +46,25 @@ func reachOf(series []Level) Reach {
 
 func (r Reach) isAt(l Level) bool {
 	load := summary.LoadOf(l.Level)
-	return l.Verdict == slo.Pass && load.Amount() > 0 && load == summary.Load{Users: orZero(r.MaxUsers), Rate: orZero(r.MaxRate), Batch: orZero(r.Batch)}
+	return l.Verdict == slo.Pass && load.Amount() > 0 && load == summary.Load{Users: results.OrZero(r.MaxUsers), Rate: results.OrZero(r.MaxRate), Batch: results.OrZero(r.Batch)}
 }
 
 // Capacity is the load as exactly as the levels show it: "40", "≥ 512", "≥ 64, < 128" or "1.5 req/s".
 func (r Reach) Capacity() string {
 	switch {
 	case r.MaxRate != nil:
-		return bracket(*r.MaxRate, orZero(r.FirstFailRate), *r.MaxRate*searchRatio) + " req/s"
+		return bracket(*r.MaxRate, results.OrZero(r.FirstFailRate), slo.RateGap**r.MaxRate) + " req/s"
 	case r.MaxUsers != nil:
-		return bracket(float64(*r.MaxUsers), float64(orZero(r.FirstFail)), float64(*r.MaxUsers+searchGap))
+		return bracket(float64(*r.MaxUsers), float64(results.OrZero(r.FirstFail)), slo.UserGap)
 	}
 	return Dash
 }
 
-func bracket(pass, fail, closeFail float64) string {
+func bracket(pass, fail, gap float64) string {
 	switch {
 	case fail == 0:
 		return "≥ " + Format("", pass)
-	case fail <= closeFail:
+	case fail-pass <= gap:
 		return Format("", pass)
 	case pass == 0:
 		return "< " + Format("", fail)
@@ -81,7 +78,7 @@ func (p *Profile) findReach() {
 	for i, series := range p.Series() {
 		reach, work := reachOf(series), 0.0
 		if at := slices.IndexFunc(series, reach.isAt); at >= 0 {
-			work = orZero(series[at].InputsS)
+			work = results.OrZero(series[at].InputsS)
 		}
 		if i == 0 || work > best {
 			p.Reach, best = reach, work
@@ -142,7 +139,7 @@ func (p Profile) Conditions() string {
 			memory += " in flight"
 		}
 	}
-	return join(" · ", "within SLO ("+DescribeSLO(p.Limits)+")", memory, p.StartLabel())
+	return Join(" · ", "within SLO ("+DescribeSLO(p.Limits)+")", memory, p.StartLabel())
 }
 
 // StartLabel names the start or the arrivals, on which the tail of TTFT depends.
@@ -176,17 +173,9 @@ func (p Profile) length(asked string, believed bool, measured func(Level) float6
 	}
 	var tokens, requests float64
 	for _, level := range p.Levels {
-		if length, weight := measured(level), float64(max(1, orZero(level.Requests))); known(length) {
+		if length, weight := measured(level), float64(max(1, results.OrZero(level.Requests))); known(length) {
 			tokens, requests = tokens+length*weight, requests+weight
 		}
 	}
 	return tokens / requests
 }
-
-// IsOpen reports whether requests were sent at set rates.
-func (p Profile) IsOpen() bool {
-	return p.Arrivals == results.Poisson || p.Arrivals == results.Constant || len(p.Levels) > 0 && p.Levels[0].Rate != nil
-}
-
-// IsEmbedding reports whether the profile has no output tokens.
-func (p Profile) IsEmbedding() bool { return p.Endpoint == results.Embeddings }

@@ -103,7 +103,7 @@ func (c Card) Title() string {
 	if owner, rest, _ := strings.Cut(name, "/"); owner != "" && rest != "" && !strings.ContainsAny(rest, "/<> ") {
 		name = rest
 	}
-	return join(" · ", cmp.Or(name, "Unknown model"), strings.ToUpper(c.Run.Precision))
+	return Join(" · ", cmp.Or(name, "Unknown model"), strings.ToUpper(c.Run.Precision))
 }
 
 // Hardware names the hardware, after its count of GPUs.
@@ -123,7 +123,7 @@ func (c Card) Date() string {
 
 // Subtitle names the hardware, the date and any flags.
 func (c Card) Subtitle() string {
-	return join(" · ", append([]string{c.Hardware(), c.Date()}, c.Flags()...)...)
+	return Join(" · ", append([]string{c.Hardware(), c.Date()}, c.Flags()...)...)
 }
 
 // Flags are the words that go wherever the run's figures do, such as "simulated".
@@ -143,19 +143,19 @@ func (c Card) Notices() (notices []string) {
 	case results.Simulated:
 		notices = append(notices, "Simulated: these figures come from the simulator, and say nothing about any real model or hardware.")
 	case results.Imported:
-		notices = append(notices, join(" Credit: ", "Imported: these figures were measured by "+cmp.Or(c.Run.Tool, "another tool")+", under its rules.", c.Run.Credit))
+		notices = append(notices, Join(" Credit: ", "Imported: these figures were measured by "+cmp.Or(c.Run.Tool, "another tool")+", under its rules.", c.Run.Credit))
 	}
 	switch c.Run.Status {
 	case results.Complete:
 	case results.Failed:
-		notices = append(notices, join(": ", "This run failed", c.Run.Error))
+		notices = append(notices, Join(": ", "This run failed", c.Run.Error))
 	default:
 		notices = append(notices, "Unfinished: this run stopped early or is still going, and shows what it has measured so far.")
 	}
 	return notices
 }
 
-// join leaves out empty parts.
-func join(separator string, parts ...string) string {
+// Join leaves out empty parts.
+func Join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -155,11 +155,11 @@ func compareProfiles(a, b Profile) ProfilePair {
 		asked = append(asked, fmt.Sprintf("%s %s against %s", d.Name, settingText(d.A), settingText(d.B)))
 	}
 	if len(asked) > 0 {
-		pair.Warnings = append(pair.Warnings, unlike+join(", ", asked...)+".")
+		pair.Warnings = append(pair.Warnings, unlike+Join(", ", asked...)+".")
 	}
 	for _, x := range a.Levels {
 		for _, y := range b.Levels {
-			if orZero(x.Users) == orZero(y.Users) && orZero(x.Rate) == orZero(y.Rate) && (x.Batch == nil || y.Batch == nil || *x.Batch == *y.Batch) {
+			if results.OrZero(x.Users) == results.OrZero(y.Users) && results.OrZero(x.Rate) == results.OrZero(y.Rate) && (x.Batch == nil || y.Batch == nil || *x.Batch == *y.Batch) {
 				pair.add(x, y)
 			}
 		}
@@ -200,7 +200,7 @@ func (p *ProfilePair) add(a, b Level) {
 	check("input tokens", a.inputTokens(), b.inputTokens(), likeLength)
 	check("output tokens", a.outputTokens(), b.outputTokens(), likeLength)
 	if len(measured) > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%sat %s, %s.", unlike, level.load, join(", ", measured...)))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%sat %s, %s.", unlike, level.load, Join(", ", measured...)))
 	}
 	for i, side := range []Level{a, b} {
 		if side.failing() {

@@ -41,7 +41,7 @@ func (c *Comparison) pairScores(a, b []Score) {
 			names = append(names, d.Name)
 		}
 		if len(names) > 0 {
-			c.warnOnce(fmt.Sprintf("%s is not compared, as the runs differ in its %s.", x.Label(), join(", ", names...)))
+			c.warnOnce(fmt.Sprintf("%s is not compared, as the runs differ in its %s.", x.Label(), Join(", ", names...)))
 			continue
 		}
 		if x.Headline && x.Sampling != y.Sampling {

@@ -23,17 +23,17 @@ func (c Card) Configuration() []Fact {
 		return Fact{column.Label, Text(column, &run)}
 	}
 	facts := []Fact{
-		{"Model", join(" @ ", run.Model, shortHash(run.Revision))},
+		{"Model", Join(" @ ", run.Model, ShortHash(run.Revision))},
 		{"Precision", strings.ToUpper(run.Precision)},
 		{"Max model length", strings.TrimSuffix(stored("max_len").Value, " tokens")},
 		{"Thinking mode", onOff(run.Thinking)},
-		{"Machine", join(" ", run.Machine, c.spot(run.Machine != ""))},
+		{"Machine", Join(" ", run.Machine, c.spot(run.Machine != ""))},
 		{"Engine", c.Engine()},
-		{"Driver / CUDA", join(" / ", run.Driver, run.CUDA)},
+		{"Driver / CUDA", Join(" / ", run.Driver, run.CUDA)},
 		stored("kv_cache_tokens"),
-		{"Parallelism", join(" ", width("TP", run.TP), width("PP", run.PP), width("DP", run.DP), width("EP", run.EP))},
+		{"Parallelism", Join(" ", width("TP", run.TP), width("PP", run.PP), width("DP", run.DP), width("EP", run.EP))},
 		{"Price", c.Price()},
-		{"Git commit", shortHash(run.GitCommit)},
+		{"Git commit", ShortHash(run.GitCommit)},
 		{"Run date", c.Date()},
 	}
 	for i := range facts {
@@ -48,15 +48,15 @@ func (c Card) Configuration() []Fact {
 }
 
 // Engine names the engine and its version.
-func (c Card) Engine() string { return join(" ", engine.Label(c.Run.Engine), c.Run.EngineVersion) }
+func (c Card) Engine() string { return Join(" ", engine.Label(c.Run.Engine), c.Run.EngineVersion) }
 
 // Price gives the hourly price with its kind and date, or nothing.
 func (c Card) Price() string {
 	if c.Run.PricePerHour == nil {
 		return ""
 	}
-	price := join(" ", Format("USD/h", *c.Run.PricePerHour), c.spot(true))
-	return join(" on ", price, c.Run.PriceDate)
+	price := Join(" ", Format("USD/h", *c.Run.PricePerHour), c.spot(true))
+	return Join(" on ", price, c.Run.PriceDate)
 }
 
 // Settings lists the engine's other settings.
@@ -64,13 +64,13 @@ func (c Card) Settings() string {
 	settings := c.Run.SettingsMap()
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		parts = append(parts, join("=", name, settings[name]))
+		parts = append(parts, Join("=", name, settings[name]))
 	}
 	return strings.Join(parts, ", ")
 }
 
 func (c Card) spot(shown bool) string {
-	if shown && orZero(c.Run.Spot) {
+	if shown && results.OrZero(c.Run.Spot) {
 		return "(spot)"
 	}
 	return ""
@@ -95,4 +95,5 @@ func width(kind string, n *int) string {
 
 var longHash = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28,}\b`)
 
-func shortHash(text string) string { return longHash.ReplaceAllString(text, "$1") }
+// ShortHash cuts each commit or SHA-256 in the text to 12 digits.
+func ShortHash(text string) string { return longHash.ReplaceAllString(text, "$1") }

@@ -52,7 +52,7 @@ func (l Level) inFlight() float64 {
 
 // load names the level in a sentence.
 func (l Level) load() string {
-	text := users(orZero(l.Users))
+	text := users(results.OrZero(l.Users))
 	if l.Rate != nil {
 		text = perSecond(*l.Rate)
 	}
@@ -99,13 +99,13 @@ func (s scene) says(r rise) string {
 // startsLate reports whether the load put a wait before the first token that matters to the whole request.
 func (s scene) startsLate() bool {
 	ttft := s.ttft()
-	return ttft.atLeast(3, 100) && ttft.to-ttft.from >= 0.2*s.e2e().to && !clientBound(s.Level.Level)
+	return ttft.atLeast(3, 100) && ttft.to-ttft.from >= 0.2*s.e2e().to && !clientSetsMedians(s.Level.Level)
 }
 
 // plateau reports whether half as many requests again in flight bought under a quarter of that in throughput.
 func (s scene) plateau() bool {
 	more := s.inFlight() / s.previous.inFlight()
-	return more >= 1.5 && s.served()/s.previous.served() < math.Pow(more, 0.25) && !clientBound(s.Level.Level)
+	return more >= 1.5 && s.served()/s.previous.served() < math.Pow(more, 0.25) && !clientSetsMedians(s.Level.Level)
 }
 
 // waits reports whether the engine's queue held a real share of the requests.
@@ -124,7 +124,7 @@ func (s scene) slotsFull() bool {
 // cacheHasNoRoom reports whether the cache, at its peak, could not take another request.
 func (s scene) cacheHasNoRoom() bool {
 	peak := first(s.KVUseMax)
-	return peak >= 0.9 || !s.slotsFull() && peak > 0.5 && peak+peak/first(s.RunningMax) > 1 && orZero(s.RunningMax) > 0
+	return peak >= 0.9 || !s.slotsFull() && peak > 0.5 && peak+peak/first(s.RunningMax) > 1 && results.OrZero(s.RunningMax) > 0
 }
 
 func perSecond(rate float64) string { return Format("req/s", rate) + " req/s" }

@@ -77,7 +77,7 @@ func (p Profile) findings(run results.Run) (found []Finding) {
 		return found
 	}
 	heaviest := slices.MaxFunc(scenes, func(a, b scene) int {
-		return cmp.Or(orZero(a.Batch)-orZero(b.Batch), cmp.Compare(a.inFlight(), b.inFlight()))
+		return cmp.Or(results.OrZero(a.Batch)-results.OrZero(b.Batch), cmp.Compare(a.inFlight(), b.inFlight()))
 	})
 	if evidence := underDriven(heaviest); evidence != "" {
 		return []Finding{{"under-driven", evidence + " These figures are not the server's limit: " + moreLoad(heaviest) + "."}}
@@ -98,7 +98,7 @@ func moreLoad(s scene) string {
 // Series splits the levels by batch size. Within each, they run from the lightest load.
 func (p Profile) Series() (series [][]Level) {
 	for i, level := range p.Levels {
-		if i == 0 || orZero(level.Batch) != orZero(p.Levels[i-1].Batch) {
+		if i == 0 || results.OrZero(level.Batch) != results.OrZero(p.Levels[i-1].Batch) {
 			series = append(series, nil)
 		}
 		series[len(series)-1] = append(series[len(series)-1], level)

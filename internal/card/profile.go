@@ -49,7 +49,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 // notes are the remarks on the whole profile.
 func (p Profile) notes() (notes []string) {
 	if p.Status != results.Complete {
-		notes = append(notes, join(": ", "This profile is marked "+p.Status, p.Reason))
+		notes = append(notes, Join(": ", "This profile is marked "+p.Status, p.Reason))
 	} else if p.Reason != "" {
 		notes = append(notes, "The search ended early: "+p.Reason)
 	}
@@ -74,7 +74,7 @@ func (p Profile) promptsAreAsAsked() bool {
 
 // lengthNote gives the lengths that were measured, where the protocol does not.
 func (p Profile) lengthNote() string {
-	eachInput := func(l Level) float64 { return first(l.InputTokensMean) / float64(max(1, orZero(l.Batch))) }
+	eachInput := func(l Level) float64 { return first(l.InputTokensMean) / float64(max(1, results.OrZero(l.Batch))) }
 	asked, err := strconv.Atoi(p.Input)
 	if _, outputErr := strconv.Atoi(p.Output); err == nil && p.promptsAreAsAsked() && (outputErr == nil || p.IsEmbedding()) {
 		if i := slices.IndexFunc(p.Levels, func(l Level) bool { return math.Abs(eachInput(l)-float64(asked)) >= 0.5 }); i >= 0 {
@@ -110,7 +110,7 @@ func (p Profile) Workload() string {
 	if p.Images != "" {
 		images = "images " + p.Images
 	}
-	return join(" · ", join(", ", source, input, output, prefix, images), p.Endpoint)
+	return Join(" · ", Join(", ", source, input, output, prefix, images), p.Endpoint)
 }
 
 // DescribeSLO puts limits into words.

@@ -83,7 +83,7 @@ func lengthKey(stored string) string {
 	case m[4] == "":
 		return m[3]
 	default:
-		return "{ " + join(", ", unless(m[1] == "", "mean = "+m[1]+", sd = "+m[2]), "min = "+m[3], unless(m[5] == "", "max = "+m[5])) + " }"
+		return "{ " + Join(", ", unless(m[1] == "", "mean = "+m[1]+", sd = "+m[2]), "min = "+m[3], unless(m[5] == "", "max = "+m[5])) + " }"
 	}
 }
 

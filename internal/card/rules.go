@@ -21,7 +21,7 @@ func kvCacheFull(s scene) string {
 		if preemptions <= 1 {
 			times = "once"
 		}
-		return fmt.Sprintf("At %s %s.", s.load(), join(" and ", peak, "requests were preempted "+times+" for want of cache"))
+		return fmt.Sprintf("At %s %s.", s.load(), Join(" and ", peak, "requests were preempted "+times+" for want of cache"))
 	case s.waits() && s.cacheHasNoRoom():
 		return fmt.Sprintf("At %s %s, and on average %s requests waited for room in it.", s.load(), peak, about(*s.WaitingMean))
 	case s.KVUseMax == nil && s.Preemptions == nil && s.inFlight() > s.memoryLimit && (s.slots > s.memoryLimit || !known(s.slots)) &&
@@ -40,9 +40,9 @@ func frontendBound(s scene) string {
 	slow := s.e2e().to >= 1000 || s.e2e().atLeast(2, 50)
 	held := s.ttft().to >= 0.4*s.e2e().to
 	if s.Endpoint == results.Embeddings { // one that ends within a step of the engine is never counted as running
-		held = orZero(s.RunningMax) > 0 && orZero(s.GPUUtilMean) < 0.8
+		held = results.OrZero(s.RunningMax) > 0 && results.OrZero(s.GPUUtilMean) < 0.8
 	}
-	if !missing || seenAtPeak || !slow || !held || clientBound(s.Level.Level) {
+	if !missing || seenAtPeak || !slow || !held || clientSetsMedians(s.Level.Level) {
 		return ""
 	}
 	return fmt.Sprintf("At %s, %s requests were in flight but the engine had only %s running and %s waiting, so the rest were held in front of it.",
@@ -84,7 +84,7 @@ func prefillBound(s scene) string {
 
 func decodeBound(s scene) string {
 	overLimit := slices.ContainsFunc(s.Broken, func(name string) bool { return strings.HasPrefix(name, "itl_") || strings.HasPrefix(name, "tpot_") })
-	if gap := s.gap(); (gap.atLeast(3, 10) || overLimit && gap.atLeast(2, 5)) && !clientBound(s.Level.Level) {
+	if gap := s.gap(); (gap.atLeast(3, 10) || overLimit && gap.atLeast(2, 5)) && !clientSetsMedians(s.Level.Level) {
 		return "Each token took longer as the batch grew: " + s.says(gap) + "."
 	}
 	return ""
@@ -94,7 +94,7 @@ func saturated(s scene) string {
 	switch {
 	case s.Rate != nil && s.fellBehind():
 		text := fmt.Sprintf("Offered %s, the server completed %s", s.load(), perSecond(s.served()))
-		if growth := orZero(s.BacklogGrowth); growth > 0 {
+		if growth := results.OrZero(s.BacklogGrowth); growth > 0 {
 			text += ", and the backlog grew by " + about(growth) + " requests"
 		}
 		return text + "."
@@ -108,14 +108,14 @@ func (s scene) fellBehind() bool {
 	generating := s.e2e().to - s.ttft().to
 	if s.BacklogGrowth != nil {
 		// After too short a warm-up, even a server with no limit is still filling.
-		filling := first(s.WindowStartUS)/1000 < 0.8*generating && !s.e2e().atLeast(1.5, 0) && orZero(s.LatencyClimb) < climbing && !s.waits()
+		filling := first(s.WindowStartUS)/1000 < 0.8*generating && !s.e2e().atLeast(1.5, 0) && results.OrZero(s.LatencyClimb) < climbing && !s.waits()
 		trails := slo.FellBehind(s.Figures) || s.served() < 0.8*first(s.ArrivalS) && (s.e2e().atLeast(2, 0) || s.Failures[results.Dropped] > 0 && s.waits())
 		return trails && !filling
 	}
 	// Other tools time a run to its last reply, and draw a random number of arrivals.
 	expected, slack := first(s.ArrivalS, s.Rate), 0.2
 	if n := first(s.Requests); n > 0 {
-		expected, slack = n/(n/expected+orZero(finite(generating))/1000), max(slack, 3/math.Sqrt(n))
+		expected, slack = n/(n/expected+results.OrZero(finite(generating))/1000), max(slack, 3/math.Sqrt(n))
 	}
 	return s.served() < (1-slack)*expected && !s.failing()
 }

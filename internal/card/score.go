@@ -3,6 +3,7 @@ package card
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"infercard/internal/results"
 )
@@ -16,6 +17,11 @@ type Score struct {
 
 // MarshalJSON writes every column.
 func (s Score) MarshalJSON() ([]byte, error) { return results.MarshalRow(s), nil }
+
+// HeadlineScores lists each task's main score, where it has one.
+func (c Card) HeadlineScores() []Score {
+	return slices.DeleteFunc(slices.Clone(c.Scores), func(s Score) bool { return !s.Headline || s.Subject != "" || s.Score.Score == nil })
+}
 
 // Label is the task's name for readers.
 func (s Score) Label() string { return cmp.Or(s.TaskLabel, s.Task) }
@@ -81,7 +87,7 @@ func rowOf(texts ...string) (row Row) {
 }
 
 func (s Score) shareOf(n *int) string {
-	if n == nil || orZero(s.N) == 0 {
+	if n == nil || results.OrZero(s.N) == 0 {
 		return Dash
 	}
 	return Format("share", float64(*n)/float64(*s.N))
@@ -106,14 +112,14 @@ func (s Score) thinking(asked *bool) string {
 // doubts lists what makes the score say less than it seems to.
 func (s Score) doubts() string {
 	var failed, silent, unread string
-	if n := orZero(s.Failed); n > 0 {
+	if n := results.OrZero(s.Failed); n > 0 {
 		failed = count(n) + " failed and left out"
 	}
-	if n := orZero(s.OnlyThinking); n > 0 {
+	if n := results.OrZero(s.OnlyThinking); n > 0 {
 		silent = count(n) + " finished with only thinking, which may be a fault of the server's reasoning parser"
 	}
-	if float64(orZero(s.NoAnswer)) > manyUnanswered*float64(orZero(s.N)) {
+	if float64(results.OrZero(s.NoAnswer)) > manyUnanswered*float64(results.OrZero(s.N)) {
 		unread = "no answer was found in " + s.shareOf(s.NoAnswer) + " of replies, so the score may reflect their format"
 	}
-	return join("; ", failed, silent, unread)
+	return Join("; ", failed, silent, unread)
 }

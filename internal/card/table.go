@@ -109,7 +109,7 @@ func (p Profile) Table() Table {
 			row.Cells = append(row.Cells, level.cell(column))
 		}
 		for _, text := range p.remarks(*level) {
-			row.Marks = join(",", row.Marks, t.mark(text))
+			row.Marks = Join(",", row.Marks, t.mark(text))
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -168,12 +168,12 @@ func (p Profile) remarks(l Level) []string {
 	if l.Rate != nil && l.GoodputSLO != "" && l.GoodputSLO != l.Limits {
 		remarks = append(remarks, "Goodput was counted under another SLO ("+l.GoodputSLO+"), and is left out.")
 	}
-	if orZero(l.Failed)+orZero(l.FailedOutside) > 0 {
-		failures := fmt.Sprintf("%s: %s of %s requests failed", load, count(orZero(l.Failed)), count(orZero(l.Requests)))
-		if outside := orZero(l.FailedOutside); outside > 0 {
+	if results.OrZero(l.Failed)+results.OrZero(l.FailedOutside) > 0 {
+		failures := fmt.Sprintf("%s: %s of %s requests failed", load, count(results.OrZero(l.Failed)), count(results.OrZero(l.Requests)))
+		if outside := results.OrZero(l.FailedOutside); outside > 0 {
 			failures += ", and " + count(outside) + " outside the window"
 		}
-		remarks = append(remarks, join(". The first said: ", failures, l.FirstError))
+		remarks = append(remarks, Join(". The first said: ", failures, l.FirstError))
 	}
 	if l.Repeats > 1 {
 		parts := []string{fmt.Sprintf("%s: median of %d repeats", load, l.Repeats)}

@@ -111,7 +111,7 @@ func (r *Report) checkFiles(run results.Run) {
 		case !listed || !entry.Type().IsRegular():
 			r.problem("%s: is no file of the run, as %s lists them; remove it", name, results.RunFile)
 		default:
-			data, err := os.ReadFile(filepath.Join(r.Dir, name))
+			data, err := results.ReadFile(filepath.Join(r.Dir, name))
 			if err == nil && results.Checksum(data) != want {
 				r.problem("%s: has changed since the run was saved (its checksum differs); restore it", name)
 			}

@@ -62,7 +62,7 @@ func (r *Report) checkLoad(place string, m results.Measurement) {
 	}
 	input, inputErr := strconv.Atoi(level.Input)
 	output, outputErr := strconv.Atoi(level.Output)
-	input = max(input, *cmp.Or(level.TemplateTokens, new(0))) * *cmp.Or(level.Batch, new(1))
+	input = max(input, results.OrZero(level.TemplateTokens)) * *cmp.Or(level.Batch, new(1))
 	for request := range m.Requests.All {
 		if inputErr == nil && request.AskedInput != nil && *request.AskedInput != input {
 			r.problem("%s: input is %s, and a request asked for %d tokens", place, level.Input, *request.AskedInput)

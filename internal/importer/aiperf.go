@@ -10,8 +10,6 @@ import (
 	"infercard/internal/results"
 )
 
-var millisecondsIn = map[string]float64{"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1000, "sec": 1000}
-
 // readAIPerf reads profile_export_aiperf.json.
 func (r *reader) readAIPerf(doc node) (part, error) {
 	if doc.at("was_cancelled").value == true {
@@ -54,7 +52,7 @@ func aiperfFigures(doc node) (l results.Level, err error) {
 	}
 	l.StartedAt = doc.at("start_time").time()
 	l.Failed = cmp.Or(doc.at("error_request_count.avg").count(), new(0))
-	l.Requests = new(orZero(doc.at("request_count.avg").count()) + *l.Failed)
+	l.Requests = new(results.OrZero(doc.at("request_count.avg").count()) + *l.Failed)
 	// Its inter-token latency is a mean for each request; the pooled gaps are those between chunks.
 	l.TTFT, l.ITL, l.TPOT, l.E2E = delay("time_to_first_token"), delay("inter_chunk_latency"), delay("inter_token_latency"), delay("request_latency")
 	l.RequestS, l.OutputTokS = mean("request_throughput", "requests/sec"), mean("output_token_throughput", "tokens/sec")
@@ -116,7 +114,7 @@ func (r *reader) aiperfPower(doc node, run *results.Run, l *results.Level) {
 	if len(gpus) == 0 {
 		return
 	}
-	if len(gpus) != *cmp.Or(r.Run.GPUCount, orZero(r.Join).GPUCount, new(1)) {
+	if len(gpus) != *cmp.Or(r.Run.GPUCount, results.OrZero(r.Join).GPUCount, new(1)) {
 		r.note("Left out the power of the %d GPUs that AIPerf watched; if they were the server's, give --gpus %[1]d", len(gpus))
 		return
 	}

@@ -58,7 +58,7 @@ func readGenAIBench(path string, doc node) (part, error) {
 	l.InputTokensMean, l.OutputTokensMean = totals.at("stats.num_input_tokens.mean").number(), totals.at("stats.num_output_tokens.mean").number()
 	if l.Endpoint == llm.Embeddings {
 		l.Batch = totals.at("batch_size").count()
-		l.InputsS = totals.at("requests_per_second").times(float64(max(1, orZero(l.Batch))))
+		l.InputsS = totals.at("requests_per_second").times(float64(max(1, results.OrZero(l.Batch))))
 	}
 	run := results.Run{Tool: toolName("genai-bench", meta.at("benchmark_version")), EngineVersion: meta.at("server_version").text()}
 	run.Model, run.Engine = meta.at("api_model_name", "model").text(), strings.ToLower(meta.at("server_engine").text())

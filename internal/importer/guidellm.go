@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"infercard/internal/results"
 )
@@ -16,7 +15,7 @@ const guideLLMNoCap = 512
 
 // readGuideLLM reads benchmarks.json, in any of its three generations.
 func (r *reader) readGuideLLM(doc node) (part, error) {
-	if version := orZero(doc.at("metadata.version").count()); version > 2 {
+	if version := results.OrZero(doc.at("metadata.version").count()); version > 2 {
 		return part{}, fmt.Errorf("is a GuideLLM report of version %d, and only those up to 2 are known", version)
 	}
 	p := part{run: results.Run{Tool: toolName("GuideLLM", doc.at("metadata.guidellm_version"))}}
@@ -51,7 +50,7 @@ func guideLLMFigures(benchmark node) results.Level {
 	// Incomplete requests were cancelled at the end, and are no failures.
 	totals := benchmark.at("metrics.request_totals", "request_totals")
 	if l.Failed = totals.at("errored").count(); totals.has("successful") {
-		l.Requests = new(orZero(totals.at("successful").count()) + orZero(l.Failed))
+		l.Requests = new(results.OrZero(totals.at("successful").count()) + results.OrZero(l.Failed))
 	}
 	// Its inter-token latency is a mean for each request, and its own TPOT includes the first token.
 	l.TTFT, l.TPOT, l.E2E = delay("time_to_first_token_ms", 1), delay("inter_token_latency_ms", 1), delay("request_latency", 1000)
@@ -74,12 +73,12 @@ func guideLLMLoad(strategy node, l *results.Level) (known bool) {
 		l.Users = strategy.at("max_concurrency").count()
 	case results.Constant, results.Poisson:
 		l.Rate, l.Arrivals = strategy.at("rate").number(), kind
-		if most := strategy.at("max_concurrency").count(); orZero(most) < guideLLMNoCap {
+		if most := strategy.at("max_concurrency").count(); results.OrZero(most) < guideLLMNoCap {
 			l.Arrivals = capped(kind, most)
 		}
 	}
 	if l.Users != nil {
-		if l.Arrivals = results.Closed; orZero(strategy.at("rampup_duration").number()) == 0 {
+		if l.Arrivals = results.Closed; results.OrZero(strategy.at("rampup_duration").number()) == 0 {
 			l.Start = results.Burst
 		}
 	}
@@ -91,9 +90,9 @@ func guideLLMWorkload(sources node, l *results.Level) {
 	if text := data.text(); text != "" && json.Unmarshal([]byte(text), &data.value) != nil {
 		data = settingsOf(text)
 	}
-	plain := len(sources.list()) <= 1 && orZero(data.at("turns").count()) <= 1 &&
-		!slices.ContainsFunc(data.at("prefix_buckets").list(), func(b node) bool { return orZero(b.at("prefix_tokens").count()) > 0 }) &&
-		orZero(data.at("prefix_tokens").count()) == 0
+	plain := len(sources.list()) <= 1 && results.OrZero(data.at("turns").count()) <= 1 &&
+		!slices.ContainsFunc(data.at("prefix_buckets").list(), func(b node) bool { return results.OrZero(b.at("prefix_tokens").count()) > 0 }) &&
+		results.OrZero(data.at("prefix_tokens").count()) == 0
 	if !data.has("prompt_tokens") || !plain {
 		l.PromptSource = replayOf(sources)
 		return
@@ -102,14 +101,4 @@ func guideLLMWorkload(sources node, l *results.Level) {
 		return lengthOf(data.key(name), data.key(name+"_stdev"), data.key(name+"_min"), data.key(name+"_max"))
 	}
 	l.Input, l.Output, l.PromptSource = length("prompt_tokens"), length("output_tokens"), synthetic
-}
-
-// settingsOf reads NAME=VALUE,NAME=VALUE.
-func settingsOf(text string) node {
-	settings := map[string]any{}
-	for setting := range strings.SplitSeq(text, ",") {
-		name, value, _ := strings.Cut(setting, "=")
-		settings[strings.TrimSpace(name)] = strings.TrimSpace(value)
-	}
-	return node{settings}
 }

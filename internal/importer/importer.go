@@ -18,10 +18,10 @@ import (
 
 // Limits on what one import reads.
 const (
-	maxFileBytes = 256 << 20
-	maxFiles     = 10_000
-	maxRows      = 10_000
-	maxDepth     = 64
+	maxFileMiB = 256
+	maxFiles   = 10_000
+	maxRows    = 10_000
+	maxDepth   = 64
 )
 
 // Options say what the files do not.

@@ -154,7 +154,7 @@ func lmEvalProtocol(doc node, leaves []string, filter string) results.TaskProtoc
 		prompt = append(prompt, node{template}, config.at("description"), config.at("output_type"), doc.at("versions").key(leaf))
 	}
 	return results.TaskProtocol{
-		Data: digest(data...), Prompt: digest(prompt...), Shots: orZero(doc.at("n-shot").key(leaves[0]).count()), Scorer: "lm-eval:" + filter,
+		Data: digest(data...), Prompt: digest(prompt...), Shots: results.OrZero(doc.at("n-shot").key(leaves[0]).count()), Scorer: "lm-eval:" + filter,
 	}
 }
 

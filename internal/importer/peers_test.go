@@ -90,8 +90,8 @@ func checkPeerFile(t *testing.T, tool, path string) {
 	for i, level := range levels {
 		for _, s := range sources[tool] {
 			got, want := results.ColumnNamed[results.Level](s.column).Number(&runs[0].Levels[i]), level.at(s.path).times(s.factor)
-			if (got == nil) != (want == nil) || math.Abs(orZero(got)-orZero(want)) > 1e-9 {
-				t.Errorf("%s is %v, and %s is %v", s.column, orZero(got), s.path, orZero(want))
+			if (got == nil) != (want == nil) || math.Abs(results.OrZero(got)-results.OrZero(want)) > 1e-9 {
+				t.Errorf("%s is %v, and %s is %v", s.column, results.OrZero(got), s.path, results.OrZero(want))
 			}
 		}
 	}
@@ -110,8 +110,8 @@ func checkPeerScores(t *testing.T, scores []results.Score, source node) {
 		task := strings.TrimSuffix(s.Task+"_"+s.Subject, "_")
 		var score, stderr float64
 		for _, filter := range filters[s.Metric] {
-			score += orZero(source.at("results." + task + ".exact_match," + filter).number())
-			stderr += orZero(source.at("results." + task + ".exact_match_stderr," + filter).number())
+			score += results.OrZero(source.at("results." + task + ".exact_match," + filter).number())
+			stderr += results.OrZero(source.at("results." + task + ".exact_match_stderr," + filter).number())
 		}
 		n := source.at("n-samples." + task + ".effective").count()
 		if *s.Score != score || *s.Stderr != stderr || n != nil && *s.N != *n || s.Headline != (s.Metric == "exact_match") {

@@ -23,7 +23,7 @@ func lengthOf(mean, sd, least, most node) string {
 	if mean.count() == nil {
 		return ""
 	}
-	length := workload.Length{Mean: *mean.count(), SD: orZero(sd.count()), Min: max(1, orZero(least.count())), Max: orZero(most.count())}
+	length := workload.Length{Mean: *mean.count(), SD: results.OrZero(sd.count()), Min: max(1, results.OrZero(least.count())), Max: results.OrZero(most.count())}
 	if length.SD == 0 && length.Max == 0 {
 		length = workload.Fixed(length.Mean)
 	}
@@ -35,6 +35,11 @@ func (o Options) applyProfile(l *results.Level) error {
 	l.Profile = cmp.Or(o.Profile, l.Profile)
 	if l.Users != nil {
 		l.Arrivals, l.Start = cmp.Or(l.Arrivals, results.Closed), cmp.Or(o.Start, l.Start)
+	} else {
+		l.Arrivals = cmp.Or(l.Arrivals, "unknown")
+	}
+	if l.IsOpen() == (l.Users != nil) {
+		return fmt.Errorf("arrivals is %q; write closed with users, and poisson or constant with a rate", l.Arrivals)
 	}
 	profile, err := workload.Parse(l.Profile)
 	if givesLengths := err == nil && profile.Image == (workload.Image{}); !givesLengths {
@@ -42,7 +47,7 @@ func (o Options) applyProfile(l *results.Level) error {
 	}
 	named := profile.Protocol()
 	// A chat template adds some tokens, which the tools count differently.
-	mean, asked := orZero(l.InputTokensMean)/float64(max(1, orZero(l.Batch))), float64(profile.Input.Mean)
+	mean, asked := results.OrZero(l.InputTokensMean)/float64(max(1, results.OrZero(l.Batch))), float64(profile.Input.Mean)
 	if l.Input == "" && mean > 0 && math.Abs(mean-asked) > 64+asked/4 {
 		return fmt.Errorf("its prompts were %.0f tokens long, which is not the profile %s; give a name that fits, or none", mean, l.Profile)
 	}
@@ -80,7 +85,7 @@ func inferLengths(levels []results.Level) {
 
 // alike lets lengths that were drawn differ more than those that were fixed.
 func alike(a, b results.Level) bool {
-	means := []float64{*a.InputTokensMean, *b.InputTokensMean, orZero(a.OutputTokensMean), orZero(b.OutputTokensMean)}
+	means := []float64{*a.InputTokensMean, *b.InputTokensMean, results.OrZero(a.OutputTokensMean), results.OrZero(b.OutputTokensMean)}
 	tolerance := 0.01
 	if slices.ContainsFunc(means, func(mean float64) bool { return mean != math.Round(mean) }) {
 		tolerance = 0.15
@@ -96,11 +101,11 @@ func measuredLength(sweep []*results.Level, mean func(*results.Level) *float64) 
 	}
 	var sum float64
 	for _, l := range sweep {
-		sum += orZero(mean(l))
+		sum += results.OrZero(mean(l))
 	}
 	length := math.Round(sum / float64(len(sweep)))
 	text := strconv.FormatFloat(length, 'f', 0, 64)
-	if slices.ContainsFunc(sweep, func(l *results.Level) bool { return orZero(mean(l)) != length }) {
+	if slices.ContainsFunc(sweep, func(l *results.Level) bool { return results.OrZero(mean(l)) != length }) {
 		return "~" + text
 	}
 	return text

@@ -62,11 +62,11 @@ func checkRun(run results.Run) error {
 func checkLevel(l *results.Level) error {
 	dropUnmeasured(l)
 	switch {
-	case (l.Users == nil) == (l.Rate == nil), orZero(l.Users) == 0 && orZero(l.Rate) == 0:
+	case (l.Users == nil) == (l.Rate == nil), results.OrZero(l.Users) == 0 && results.OrZero(l.Rate) == 0:
 		return errors.New("a level needs either users or a rate, above 0")
 	case !slices.Contains([]string{"", results.Steady, results.Burst}, l.Start):
 		return fmt.Errorf("start is %q; write steady or burst", l.Start)
-	case l.Requests != nil && orZero(l.Failed) > *l.Requests:
+	case l.Requests != nil && results.OrZero(l.Failed) > *l.Requests:
 		return fmt.Errorf("%d of %d requests failed; requests counts the failed ones too", *l.Failed, *l.Requests)
 	}
 	return nil
@@ -75,7 +75,7 @@ func checkLevel(l *results.Level) error {
 // dropUnmeasured makes null of the zeros that the tools write for what they could not time.
 func dropUnmeasured(l *results.Level) {
 	for _, delay := range []*results.Latency{&l.TTFT, &l.ITL, &l.TPOT, &l.E2E} {
-		if max(orZero(delay.P50), orZero(delay.P90), orZero(delay.P95), orZero(delay.P99), orZero(delay.Mean)) == 0 {
+		if max(results.OrZero(delay.P50), results.OrZero(delay.P90), results.OrZero(delay.P95), results.OrZero(delay.P99), results.OrZero(delay.Mean)) == 0 {
 			*delay = results.Latency{}
 		}
 	}
@@ -88,7 +88,7 @@ func checkScore(s results.Score) error {
 	switch {
 	case s.Task == "" || s.Score == nil:
 		return errors.New("a score needs a task and a score")
-	case s.NTotal != nil && orZero(s.N) > *s.NTotal:
+	case s.NTotal != nil && results.OrZero(s.N) > *s.NTotal:
 		return fmt.Errorf("n is %d, above the task's n_total of %d", *s.N, *s.NTotal)
 	}
 	return nil

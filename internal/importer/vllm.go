@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
-	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 )
@@ -25,7 +23,7 @@ func readVLLM(doc node) (part, error) {
 	}
 	l := results.Level{StartedAt: doc.at("date").time()}
 	l.Endpoint = endpointOf(doc.at("backend", "endpoint_type").text())
-	l.Requests, l.Failed = new(*completed+orZero(failed)), failed
+	l.Requests, l.Failed = new(*completed+results.OrZero(failed)), failed
 	vllmLoad(doc, &l)
 	l.TTFT, l.ITL, l.TPOT, l.E2E = vllmLatency(doc, "ttft"), vllmLatency(doc, "itl"), vllmLatency(doc, "tpot"), vllmLatency(doc, "e2el")
 	l.RequestS, l.OutputTokS = doc.at("request_throughput").number(), doc.at("output_throughput").number()
@@ -37,21 +35,6 @@ func readVLLM(doc node) (part, error) {
 	run := results.Run{Tool: "vllm bench serve"}
 	run.Model = doc.at("model_id").text()
 	return part{run: run, levels: []results.Level{l}}, nil
-}
-
-// endpointOf reads a tool's name for an API, or the API's path.
-func endpointOf(name string) string {
-	switch {
-	case strings.Contains(name, "rerank"):
-		return "rerank"
-	case strings.Contains(name, "embedding"):
-		return llm.Embeddings
-	case strings.Contains(name, "chat"):
-		return llm.Chat
-	case strings.Contains(name, "completions"), name == "openai", name == "vllm":
-		return llm.Completions
-	}
-	return name
 }
 
 func vllmLoad(doc node, l *results.Level) {
@@ -67,14 +50,6 @@ func vllmLoad(doc node, l *results.Level) {
 		arrivals = fmt.Sprintf("gamma(%g)", *shape.number())
 	}
 	l.Rate, l.Arrivals = rate, capped(arrivals, most)
-}
-
-// capped marks an open loop that held requests back, since the tools leave that wait out of its latencies.
-func capped(arrivals string, most *int) string {
-	if most == nil {
-		return arrivals
-	}
-	return fmt.Sprintf("%s, at most %d at once", arrivals, *most)
 }
 
 func vllmLatency(doc node, delay string) results.Latency {
@@ -93,17 +68,17 @@ func fillFromDetails(doc node, l *results.Level) {
 	wholes := doc.at("latencies").list()
 	var ttft, itl, tpot, e2e []float64
 	for i := range firsts {
-		first, tokens := orZero(firsts[i].times(1000)), orZero(lengths[i].number())
+		first, tokens := results.OrZero(firsts[i].times(1000)), results.OrZero(lengths[i].number())
 		if errs[i].text() != "" || first == 0 || tokens == 0 {
 			continue
 		}
 		var writing float64
 		for _, gap := range gaps[i].list() {
-			ms := orZero(gap.times(1000))
+			ms := results.OrZero(gap.times(1000))
 			itl, writing = append(itl, ms), writing+ms
 		}
 		if len(wholes) == len(firsts) { // newer files save what their summary was made from
-			writing = orZero(wholes[i].times(1000)) - first
+			writing = results.OrZero(wholes[i].times(1000)) - first
 		}
 		ttft, e2e = append(ttft, first), append(e2e, first+writing)
 		if tokens > 1 {

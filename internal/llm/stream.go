@@ -2,7 +2,6 @@ package llm
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,25 +12,6 @@ import (
 
 	"infercard/internal/wiretime"
 )
-
-// A Result is what happened to one request.
-type Result struct {
-	// First and Last are when the first and last tokens came; zero if none did.
-	Sent, First, Last, End time.Time
-	// Chunks counts the events that carried tokens.
-	Chunks int
-	// Stamped counts those that the kernel timed, and ReadLag adds up how long they waited to be read.
-	Stamped int
-	ReadLag time.Duration
-	// Merged counts the chunks that lost their own arrival time because the client was late.
-	Merged int
-	Usage  Usage
-	// Fingerprint is the last system_fingerprint, where some engines describe themselves.
-	Fingerprint string
-	// Failure is nil if the request was served or cancelled.
-	Failure   *Failure
-	Cancelled bool
-}
 
 // A Stream sends one request at a time and times its tokens. Reusing it for the
 // next request reuses its buffer, so that an ordinary chunk allocates nothing.
@@ -48,9 +28,6 @@ type Stream struct {
 	began time.Time
 }
 
-// promptRead is a lag that any client has at times.
-const promptRead = 500 * time.Microsecond
-
 var errSilence = errors.New("silence")
 
 // Do sends the request and reads its stream to the end. It never retries.
@@ -66,7 +43,7 @@ func (s *Stream) Do(ctx context.Context, request Request) Result {
 	}
 	s.began = time.Now()
 	s.watchSilence(watched, s.began, cancel)
-	response, err := s.Client.HTTP.Do(prepared) //nolint:bodyclose // readReply closes it
+	response, err := s.Client.HTTP.Do(prepared)
 	if result.Sent = wire.Sent(); err != nil {
 		result.Failure = connectionFailure(err)
 	} else {
@@ -180,33 +157,9 @@ func (s *Stream) record(c chunk, result *Result) {
 }
 
 func (s *Stream) token(arrived time.Time, lag time.Duration, result *Result) {
-	if result.Chunks == 0 {
-		result.First = later(arrived, result.Sent)
-	} else if !arrived.After(result.Last) && result.piledUp(lag) {
-		result.Merged++
-	}
-	result.Last = later(arrived, later(result.First, result.Last)) // packets can arrive out of order
-	result.Chunks++
-	if lag >= 0 {
-		result.Stamped, result.ReadLag = result.Stamped+1, result.ReadLag+lag
-	}
-	if s.OnToken != nil {
+	if result.addChunk(arrived, lag); s.OnToken != nil {
 		s.OnToken(result.Last)
 	}
-}
-
-// piledUp tells why a chunk shares its read, and so its stamp, with the last. Chunks that the
-// server sent together are read at once; those that piled up are found at any point of the next gap.
-func (r *Result) piledUp(lag time.Duration) bool {
-	span := cmp.Or(r.Last.Sub(r.First), r.Last.Sub(r.Sent))
-	return lag > max(promptRead, span/time.Duration(r.Chunks)/4)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }
 
 func endOfStream(err error, sawEvent, finished bool, result *Result) *Failure {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -154,15 +155,35 @@ func TestOnlyChunksThatPiledUpCountAsMerged(t *testing.T) {
 		"no stamps":                   {[]read{{1, 50 * ms, -1}, {3, 80 * ms, -1}}, 0, 80 * ms},
 		"time never runs backwards":   {[]read{{1, 50 * ms, 0}, {1, 40 * ms, 0}}, 0, 50 * ms},
 	} {
-		var stream Stream
 		result := Result{Sent: time.Now()}
 		for _, r := range c.reads {
 			for range r.chunks {
-				stream.token(result.Sent.Add(r.arrived), r.lag, &result)
+				result.addChunk(result.Sent.Add(r.arrived), r.lag)
 			}
 		}
 		if last := result.Last.Sub(result.Sent); result.Merged != c.merged || last != c.last {
 			t.Errorf("%s: %d merged, and the last at %v", name, result.Merged, last)
 		}
 	}
+}
+
+// A stream's outcome must not depend on how its bytes are split into reads.
+func FuzzStream(f *testing.F) {
+	for _, seed := range []string{role + token + ending, token + "error: {}\r\n", ": ping\n\ndata:{\"text_output\":\"a\",\"num_output_tokens\":1}", `{"data":[{}],"usage":{}}`} {
+		f.Add([]byte(seed), uint8(7))
+	}
+	f.Fuzz(func(t *testing.T, body []byte, size uint8) {
+		var pieces []io.Reader
+		for piece := range slices.Chunk(body, int(size)+1) {
+			pieces = append(pieces, bytes.NewReader(piece))
+		}
+		whole, split := outcomeOf(bytes.NewReader(body)), outcomeOf(io.MultiReader(pieces...))
+		if whole != split || whole.class == "" && whole.chunks == 0 {
+			t.Errorf("whole: %+v; in reads of %d: %+v", whole, int(size)+1, split)
+		}
+		var result Result
+		if failure := new(Stream).readVectors(bytes.NewReader(body), 1, byClock, &result); (failure == nil) != (result.Chunks == 1) {
+			t.Errorf("as embeddings: %d chunks, and %v", result.Chunks, failure)
+		}
+	})
 }

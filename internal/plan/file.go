@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,14 +17,8 @@ import (
 	"infercard/internal/dataset"
 )
 
-const (
-	// DefaultPath is where commands look for a plan.
-	DefaultPath = "infercard.toml"
-	// MaxBytes is the largest plan that is read.
-	MaxBytes = 1 << 20
-	// maxNesting is far above any plan's, and keeps the TOML parser's recursion in bounds.
-	maxNesting = 64
-)
+// DefaultPath is where commands look for a plan.
+const DefaultPath = "infercard.toml"
 
 // A source is a plan as it was written, with each table read into a layer.
 type source struct {
@@ -69,14 +62,11 @@ func namesOf(entries []entry) (names []string) {
 
 // Read reads and checks a plan. flags override it.
 func Read(path string, flags Flags) (*Plan, error) {
-	written, err := dataset.ReadText(path, MaxBytes)
+	written, err := dataset.ReadTOML(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, badinput.Errorf("%s: no such plan; write one with `infercard init`, name one with -c, or give --url", path)
 	} else if err != nil {
 		return nil, err
-	}
-	if tooDeep(written) {
-		return nil, badinput.Errorf("%s: nests over %d deep; is it a plan?", path, maxNesting)
 	}
 	var document table
 	meta, err := toml.Decode(written, &document)
@@ -105,22 +95,6 @@ func Read(path string, flags Flags) (*Plan, error) {
 	}
 	s.expand(plan)
 	return plan, s.err()
-}
-
-func tooDeep(written string) bool {
-	depth := 0
-	for _, c := range written {
-		switch c {
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth = max(0, depth-1)
-		}
-		if depth > maxNesting {
-			return true
-		}
-	}
-	return false
 }
 
 // ForURL makes the plan of one running server, from flags alone.
@@ -190,32 +164,4 @@ func looksLikeSettings(t table) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(t)), func(name string) bool {
 		return keys[name].in&inModel != 0 || strings.HasPrefix(badinput.Suggest(name, []string{"repo", "file", "revision"}), "did")
 	})
-}
-
-func (s *source) readSite(value any) (site Site) {
-	if value == nil {
-		return site
-	}
-	entries, err := tableOf(text)(value)
-	s.add(s.path+": site", err)
-	fields := map[string]*string{"title": &site.Title, "url": &site.URL, "raw_url": &site.RawURL, "license": &site.License}
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		if field, ok := fields[name]; ok {
-			*field = entries[name]
-		} else {
-			s.addf(s.path+": site."+name, "unknown key; %s", badinput.Suggest(name, slices.Collect(maps.Keys(fields))))
-		}
-		if strings.HasSuffix(name, "url") {
-			s.add(s.path+": site."+name, CheckSiteURL(entries[name]))
-		}
-	}
-	return site
-}
-
-// CheckSiteURL reports an address that links could not be built on.
-func CheckSiteURL(address string) error {
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
-		return errors.New("must be a whole public address, such as https://example.org/board/")
-	}
-	return nil
 }

@@ -67,11 +67,11 @@ func (s *source) load(d draft, name string) (Load, error) {
 	}
 	named.Name, named.Endpoint = name, endpointOf(named, d.load.Endpoint)
 	d.load.Profile = named
-	slices.Concat(own.layer, s.flags).applyTo(&d)
+	own.applyTo(&d)
+	shape := d.load.Profile
+	s.flags.applyTo(&d)
 	load := d.load
-	if s.flags.has("endpoint") && !own.has("endpoint") && load.Output == (workload.Length{}) && load.Replay == nil {
-		load.Endpoint = llm.Embeddings
-	}
+	load.Endpoint = endpointOf(shape, load.Endpoint)
 	if load.Arrivals = results.Closed; len(load.Rates) > 0 || d.arrivals != "" && len(load.Users) == 0 {
 		if load.Arrivals = cmp.Or(d.arrivals, results.Poisson); load.Start == results.Burst {
 			return Load{}, fmt.Errorf("profile %q has rates and a burst start, which is for users; keep one", name)

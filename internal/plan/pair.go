@@ -26,13 +26,6 @@ type Plan struct {
 	hardware map[string]Hardware
 }
 
-// Site is the plan's site table.
-type Site struct {
-	Title, URL string
-	// RawURL is where run folders are hosted, if not on the site. License is the data's.
-	RawURL, License string
-}
-
 // A Pair is one model on one piece of hardware, with all that is to be measured on it.
 type Pair struct {
 	Name     string

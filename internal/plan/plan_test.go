@@ -180,7 +180,7 @@ func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"a = 1\nb = \n":                                "infercard.toml:2: not valid TOML",
 		"a = " + strings.Repeat("[", 1000):             "nests over 64 deep",
-		"#" + strings.Repeat("x", MaxBytes):            "over the limit",
+		"#" + strings.Repeat("x", 1<<20):               "over the limit",
 		"[model.m]\ncommand = ['serve']":               "does not say where the server listens",
 		"[model.m]\nrepo = 'a/b'\nargs = { port = 1 }": "use the plan's key port",
 		"precision = ['q4_0', 'q8_0']\nengine = 'llama.cpp'\n[model.m]\nfile = 'm.gguf'": "would measure the same server",

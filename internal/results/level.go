@@ -28,6 +28,12 @@ type Protocol struct {
 	Start        string `json:"start" doc:"steady (staggered users, then a window) or burst (all at once, for a set number of requests)."`
 }
 
+// IsOpen reports whether requests were sent at set rates. Other tools have more kinds of arrivals than ours.
+func (p Protocol) IsOpen() bool { return p.Arrivals != "" && p.Arrivals != Closed }
+
+// IsEmbedding reports whether the requests have no output tokens.
+func (p Protocol) IsEmbedding() bool { return p.Endpoint == Embeddings }
+
 // Window holds the overrides of a level's length. Null means the automatic rule.
 type Window struct {
 	WarmupS       *float64 `json:"warmup_s" unit:"s" doc:"The warm-up that was asked for; null is automatic."`

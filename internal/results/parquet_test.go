@@ -64,6 +64,12 @@ func TestBadFilesGiveErrors(t *testing.T) {
 	}
 }
 
+func TestASmallFileCannotClaimManyRows(t *testing.T) {
+	if _, err := decodeAll[Level](encode(t, make([]Reply, 50*rowGroupRows)...), "run_id"); err == nil || !strings.Contains(err.Error(), "rows in") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDamageNeverPanics(t *testing.T) {
 	good, refused := encode(t, Gap{"run", "level", 100, 3}), 0
 	for i := range good {

@@ -1,5 +1,11 @@
 package slo
 
+// The widest gaps that a search leaves between a pass and a fail: in users, and as a share of a rate.
+const (
+	UserGap = 4
+	RateGap = 0.05
+)
+
 // A Point is a load, in users or requests a second, and its verdict.
 type Point struct {
 	Load    float64

@@ -2,7 +2,6 @@
 package slo
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -157,7 +156,7 @@ func tooManyFailed(f results.Figures) bool {
 	if f.Failed == nil || f.Requests == nil {
 		return false
 	}
-	carried := *cmp.Or(f.FailedFromWarmup, new(0))
+	carried := results.OrZero(f.FailedFromWarmup)
 	return float64(*f.Failed+carried) > MaxFailedShare*float64(*f.Requests+carried)
 }
 

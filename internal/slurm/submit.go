@@ -13,8 +13,8 @@ import (
 type Campaign struct {
 	Cluster
 	Jobs []Job
-	// Finished reports whether a pair's stored run has all that the plan asks.
-	Finished func(pair string) bool
+	// Finished names the pairs whose stored runs have all that the plan asks.
+	Finished func() map[string]bool
 	// Progress hears of what is under way, and Report of each pair's end.
 	Progress, Report func(format string, args ...any)
 }
@@ -25,14 +25,14 @@ func (c Campaign) Run(ctx context.Context, wait bool) error {
 	if err != nil {
 		return err
 	}
-	followed := map[string]Job{}
+	followed, finished := map[string]Job{}, c.Finished()
 	var failed []string
 	for _, job := range c.Jobs {
 		id, isQueued := queued[job.Name]
 		switch {
 		case isQueued:
 			c.Progress("%s: already queued as job %s", job.Pair, id)
-		case c.Finished(job.Pair):
+		case finished[job.Pair]:
 			c.Report("%s: already finished", job.Pair)
 			continue
 		default:
@@ -50,7 +50,7 @@ func (c Campaign) Run(ctx context.Context, wait bool) error {
 			switch job := followed[id]; {
 			case !over:
 				c.Progress("%s: job %s is %s", job.Pair, id, strings.ToLower(state))
-			case state == Completed || state == Gone && c.Finished(job.Pair):
+			case state == Completed || state == Gone && c.Finished()[job.Pair]:
 				c.Report("%s: finished", job.Pair)
 			default:
 				c.Report("%s: job %s ended as %s; see %s", job.Pair, id, strings.ToLower(state), filepath.Join(c.Dir, job.Log(id)))

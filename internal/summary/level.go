@@ -146,10 +146,10 @@ func measureThroughput(f *results.Figures, requests iter.Seq[results.Request], w
 		inside, whole := float64(r.ChunksInWindow), float64(r.Chunks)
 		if r.Outcome == results.Cancelled {
 			cancelledInside = true
-			whole = max(whole, orZero(chunks.value()))
+			whole = max(whole, results.OrZero(chunks.value()))
 		}
 		served += inside / whole
-		inputs += inside / whole * countOr(r.InputTokens, orZero(input.value()))
+		inputs += inside / whole * countOr(r.InputTokens, results.OrZero(input.value()))
 		if r.OutputTokens != nil {
 			outputs += float64(*r.OutputTokens) * inside / float64(r.Chunks)
 		} else if countedChunks.sum > 0 {
@@ -169,13 +169,6 @@ func measureThroughput(f *results.Figures, requests iter.Seq[results.Request], w
 	if countedChunks.sum > 0 {
 		f.TokensPerChunk = new(output.sum / countedChunks.sum)
 	}
-}
-
-func orZero(value *float64) float64 {
-	if value == nil {
-		return 0
-	}
-	return *value
 }
 
 func countOr(count *int, otherwise float64) float64 {

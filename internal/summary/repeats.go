@@ -18,7 +18,7 @@ func (l Load) Amount() float64 { return float64(l.Users) + l.Rate }
 
 // LoadOf returns a level's load, with zero for what does not apply.
 func LoadOf(l results.Level) Load {
-	return Load{Users: int(countOr(l.Users, 0)), Batch: int(countOr(l.Batch, 0)), Rate: orZero(l.Rate)}
+	return Load{Users: int(countOr(l.Users, 0)), Batch: int(countOr(l.Batch, 0)), Rate: results.OrZero(l.Rate)}
 }
 
 // ByLoad groups one profile's levels into repeats of one load, lightest first.

@@ -120,7 +120,7 @@ func measureTelemetry(f *results.Figures, rows []results.Telemetry, w window) {
 	}
 	f.Preemptions = seriesOf(rows, "preemptions").riseSince(w.start)
 	hits, total := seriesOf(rows, "cache_hits").riseSince(w.start), seriesOf(rows, "cache_lookups").riseSince(w.start)
-	if hits != nil && orZero(total) > 0 {
+	if hits != nil && results.OrZero(total) > 0 {
 		f.CacheHitRate = new(*hits / *total)
 	}
 }

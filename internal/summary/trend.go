@@ -42,7 +42,7 @@ func latencyClimb(requests iter.Seq[results.Request], w window) *float64 {
 		measureLatency(&thirds[i], own.All)
 	}
 	climb := func(a, b, c *float64) float64 {
-		if min(orZero(a), orZero(b), orZero(c)) <= 0 {
+		if min(results.OrZero(a), results.OrZero(b), results.OrZero(c)) <= 0 {
 			return 0
 		}
 		return min(*b / *a, *c / *b) - 1

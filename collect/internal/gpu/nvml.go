@@ -9,11 +9,7 @@ import (
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 )
 
-const (
-	mebibyte = 1 << 20
-	// Hardware slowdown, software and hardware thermal slowdown, and the power brake.
-	throttleReasons = 0x8 | 0x20 | 0x40 | 0x80
-)
+const mebibyte = 1 << 20
 
 // library guards NVML, where a call to a function that is not loaded kills the process.
 type library struct {
@@ -102,7 +98,7 @@ func (c *card) read() (r Reading) {
 		reasons, ok = ask(c.library, "nvmlDeviceGetCurrentClocksThrottleReasons", c.handle.GetCurrentClocksThrottleReasons)
 	}
 	if ok {
-		r.Throttled = new(reasons&throttleReasons != 0)
+		r.Throttled = new(reasons&Slowdowns != 0)
 	}
 	return r
 }

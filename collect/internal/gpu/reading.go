@@ -1,5 +1,8 @@
 package gpu
 
+// Slowdowns are the clock events that count as throttling: hardware, the two thermal ones, and the power brake.
+const Slowdowns = 0x8 | 0x20 | 0x40 | 0x80
+
 // A Reading is the state of a set of GPUs. A figure is nil unless every one of them reports it.
 type Reading struct {
 	EnergyJ       *float64 // since the driver was loaded

@@ -12,8 +12,7 @@ const (
 	MaxLadder = 4096
 	// Repeats is how often a search measures a level that is close to a limit.
 	Repeats = 3
-	// A search of rates ends within this share of the last pass, or at this rate.
-	rateGap     = 0.05
+	// slowestRate ends a search of rates in which none passes.
 	slowestRate = 0.05
 )
 
@@ -102,9 +101,9 @@ func (l Ladder) midpoint(c slo.Capacity) (load float64, ok bool) {
 	switch {
 	case l.Rates:
 		scale := math.Pow10(2 - int(math.Floor(math.Log10(max(middle, slowestRate))))) // three digits
-		return math.Round(middle*scale) / scale, gap > rateGap*c.Max && middle >= slowestRate
+		return math.Round(middle*scale) / scale, gap > slo.RateGap*c.Max && middle >= slowestRate
 	case c.Max < 40:
 		return math.Floor(middle), gap > 1
 	}
-	return math.Floor(middle), gap > 4
+	return math.Floor(middle), gap > slo.UserGap
 }

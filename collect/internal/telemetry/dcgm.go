@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"infercard/collect/internal/gpu"
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
@@ -21,8 +22,6 @@ const (
 	dcgmMemory = "DCGM_FI_DEV_FB_USED"                  // MiB
 	// holdsAModel is more memory than an idle GPU has in use.
 	holdsAModel = 512
-	// slowdowns are the hardware, thermal and power-brake bits. The ordinary power cap is not one.
-	slowdowns = 0x8 | 0x20 | 0x40 | 0x80
 )
 
 // An Exporter is a dcgm-exporter, and those of its GPUs that the server uses.
@@ -89,7 +88,7 @@ func (e *Exporter) read(page engine.Page) results.Telemetry {
 	for _, name := range []string{"DCGM_FI_DEV_CLOCK_THROTTLE_REASONS", "DCGM_FI_DEV_CLOCKS_EVENT_REASONS"} {
 		if reasons := values(page, name, e.UUIDs); reasons != nil {
 			row.Throttled = new(0)
-			if slices.ContainsFunc(reasons, func(bits float64) bool { return int64(bits)&slowdowns != 0 }) {
+			if slices.ContainsFunc(reasons, func(bits float64) bool { return int64(bits)&gpu.Slowdowns != 0 }) {
 				*row.Throttled = 1
 			}
 		}

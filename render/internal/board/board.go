@@ -94,7 +94,7 @@ func newBoard(all []Row) Board {
 		shown := slices.IndexFunc(history, func(r Row) bool { return r.Run == row.Run })
 		row.Older, row.Entry = len(history)-1-shown, Entry{
 			Levels: row.Result.levelsWith(b.Figures), Hardware: row.Card.Hardware(), Complete: row.Result.Status == results.Complete,
-			Price: short(row.Run.Run.PricePerHour), GPUs: float64(*cmp.Or(row.Run.Run.GPUCount, new(0))),
+			Price: short(row.Run.Run.PricePerHour), GPUs: float64(results.OrZero(row.Run.Run.GPUCount)),
 		}
 		rows, entries = append(rows, row), append(entries, row.Entry)
 	}

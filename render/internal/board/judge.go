@@ -10,13 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/internal/card"
 	"infercard/internal/slo"
 )
 
-const (
-	hoursAMonth    = 730
-	enoughRequests = 299
-)
+const hoursAMonth = 730
 
 // What a board is ranked by.
 const (
@@ -116,7 +114,7 @@ func (e Entry) stand(terms Terms) Standing {
 	level := e.Levels[s.At]
 	for figure, most := range terms.Limits {
 		tail := !strings.HasSuffix(figure, "_p50") && level.MS[figure] > most/2
-		s.FewSamples = s.FewSamples || tail && level.Requests > 0 && level.Requests < enoughRequests
+		s.FewSamples = s.FewSamples || tail && level.Requests > 0 && level.Requests < card.EnoughRequests
 	}
 	s.TokS, s.PerGPU, s.Cost = level.TokS, over(level.TokS, e.GPUs), over(s.Price*1e6, level.TokS*3600)
 	serves := level.InFlight

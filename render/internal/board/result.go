@@ -2,7 +2,6 @@ package board
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -54,21 +53,18 @@ type Run struct {
 func Digest(c card.Card, anchor func(card.Profile) string) *Run {
 	r := &Run{Card: card.Card{Run: c.Run}, Setup: c.Run.Key()}
 	r.weights = results.Setup{Model: c.Run.Model, Revision: c.Run.Revision, Precision: c.Run.Precision, Thinking: c.Run.Thinking}.Key()
-	for _, score := range c.Scores {
-		if score.Headline && score.Subject == "" && score.Score.Score != nil {
-			score.Verdicts = ""
-			r.Scores = append(r.Scores, score)
-		}
+	for _, score := range c.HeadlineScores() {
+		score.Verdicts = ""
+		r.Scores = append(r.Scores, score)
 	}
 	for _, p := range c.Profiles {
-		byBatch := map[int][]measured{}
-		for _, level := range p.Levels {
-			batch := *cmp.Or(level.Batch, new(0))
-			byBatch[batch] = append(byBatch[batch], reduce(level))
-		}
-		for _, batch := range slices.Sorted(maps.Keys(byBatch)) {
-			workload := Workload{p.Protocol, batch, c.Run.Source == results.Simulated}
-			r.Results = append(r.Results, Result{workload, p.Name, anchor(p), p.Status, p.Limits, byBatch[batch]})
+		for _, series := range p.Series() {
+			workload := Workload{p.Protocol, results.OrZero(series[0].Batch), c.Run.Source == results.Simulated}
+			result := Result{Workload: workload, Name: p.Name, Anchor: anchor(p), Status: p.Status, Limits: p.Limits}
+			for _, level := range series {
+				result.levels = append(result.levels, reduce(level))
+			}
+			r.Results = append(r.Results, result)
 		}
 	}
 	return r
@@ -83,7 +79,7 @@ func reduce(l card.Level) measured {
 	}
 	forgiving, _ := slo.SLO{}.Judge(l.Figures)
 	m := measured{ms: make([]float64, len(figures)), Level: Level{
-		Load: short(l.Rate), InFlight: short(l.InFlightMean), Fails: forgiving == slo.Fail, Requests: float64(*cmp.Or(l.Requests, new(0))),
+		Load: short(l.Rate), InFlight: short(l.InFlightMean), Fails: forgiving == slo.Fail, Requests: float64(results.OrZero(l.Requests)),
 		TokS: short(tokS), RequestS: short(l.RequestS), Speed: short(l.TokSUser), PerJoule: short(l.TokensPerJoule),
 		// This one depends on the SLO, so it is worked out with the verdict.
 		Doubts: slices.DeleteFunc(slices.Clone(l.Warnings), func(code string) bool { return code == "few-samples" }),

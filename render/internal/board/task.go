@@ -61,7 +61,7 @@ func newTask(all []TaskRow) Task {
 	var merits []Merit
 	for _, history := range groupBy(all, func(r TaskRow) string { return r.Setup }) {
 		row := best(history)
-		score, stderr := *row.Score.Score.Score, *cmp.Or(row.Score.Stderr, new(0.0))
+		score, stderr := *row.Score.Score.Score, results.OrZero(row.Score.Stderr)
 		rows, merits = append(rows, row), append(merits, Merit{row.Whole(), score, score - stderr, score + stderr})
 	}
 	order, ranks, tied := Rank(merits)

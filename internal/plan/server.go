@@ -70,17 +70,3 @@ func arguments(value any) (table, error) {
 	}
 	return args, err
 }
-
-func sampling(value any) (table, error) {
-	known := []string{"temperature", "top_p", "top_k", "min_p", "max_tokens", "seed", "presence_penalty", "frequency_penalty", "repetition_penalty", "reasoning_effort"}
-	fields, err := tableOf(anything)(value)
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		_, isText := fields[name].(string)
-		if n, isNumber := number(fields[name]); !slices.Contains(known, name) {
-			err = errors.Join(err, fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, known)))
-		} else if name != "reasoning_effort" && (isText || !isNumber || name == "max_tokens" && n < 1) {
-			err = errors.Join(err, fmt.Errorf("%s %w", name, wrong(fields[name], "a number")))
-		}
-	}
-	return fields, err
-}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"infercard/collect"
+	"infercard/internal/badinput"
+	"infercard/internal/plan"
+)
+
+// settingFlags holds values as text, so that the plan checks them as it does its own.
+func settingFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("settings", pflag.ContinueOnError)
+	flags.String("url", "", "measure the server running at this `URL`, and ignore any plan")
+	flags.String("model", "", "with --url, the model's `NAME`, where the server has several")
+	flags.String("precision", "", "with --url, the weights' precision, as a `LABEL`")
+	flags.String("engine", "", "with --url, the engine's `NAME`, where it is not recognised")
+	flags.String("key-env", "", "the `VARIABLE` that holds the server's key (default "+collect.DefaultKeyEnv+")")
+	flags.String("price", "", "the hardware's price in `USD` an hour")
+	flags.String("gpus", "", "the `NUMBER` of GPUs that the server has")
+	flags.StringSlice("devices", nil, "the server's GPUs on this machine, as a `LIST` of indices, where they are not found")
+	flags.String("metrics", "", "the `URL` of the server's metrics page, where it is apart")
+	flags.String("dcgm", "", "the `URL` of a dcgm-exporter for the server's GPUs")
+	flags.StringArray("profile", nil, "a `PROFILE` to measure: NAME-IN-OUT, a scenario such as D(8,50) or E(8), or one of the plan's (repeatable)")
+	flags.String("endpoint", "", "`chat` or completions")
+	flags.StringSlice("users", nil, "the `LIST` of simultaneous users to measure, such as 1,4,16")
+	flags.StringSlice("rates", nil, "the `LIST` of requests a second to offer in an open loop, such as 1,2,4")
+	flags.String("arrivals", "", "an open loop's arrivals: `poisson` or constant")
+	flags.StringSlice("batch", nil, "the `LIST` of batch sizes for embeddings (default 1)")
+	flags.Bool("search", false, "search for the highest load within the SLO (default without --users or --rates)")
+	flags.String("start", "", "`steady` or burst")
+	flags.String("warmup", "", "each level's warm-up `TIME` (default: until every user has started and one has finished)")
+	flags.String("duration", "", "each level's measured `TIME` (default 60s, or twice a request's time)")
+	flags.String("requests", "", "the `NUMBER` of requests in a burst (default 5 a user, and at least 50)")
+	flags.String("timeout", "", "the `TIME` of silence that fails a request (default 10m)")
+	flags.String("slo", "", "the `LIMITS` (default ttft_p99=2s,itl_p50=50ms)")
+	flags.StringArray("task", nil, "a `TASK` to score: a built-in name, or a .toml file (repeatable)")
+	flags.String("limit", "", "ask a sample of this `NUMBER` of each task's questions")
+	flags.String("concurrency", "", "the `NUMBER` of questions open at once (default 64, or the server's slots)")
+	flags.Bool("thinking", false, "turn the model's thinking on, or off with --thinking=false")
+	flags.String("datasets", "", "read datasets from this `DIR` instead of downloading them")
+	flags.String("seed", "", "the `NUMBER` that seeds prompts and samples (default 0)")
+	return flags
+}
+
+func (f collectFlags) planFlags() plan.Flags {
+	values := plan.Flags{}
+	f.settings.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed {
+			return
+		}
+		key := strings.ReplaceAll(flag.Name, "-", "_")
+		if key == "profile" || key == "task" {
+			key += "s"
+		}
+		values[key] = flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			var items []any
+			for _, item := range list.GetSlice() {
+				items = append(items, item)
+			}
+			values[key] = items
+		} else if flag.Value.Type() == "bool" {
+			values[key] = flag.Value.String() == "true"
+		}
+	})
+	return values
+}
+
+func (f collectFlags) pairs() (*plan.Plan, []plan.Pair, error) {
+	values := f.planFlags()
+	if values["url"] != nil {
+		if f.selection.Hardware != "" {
+			values["hardware"] = f.selection.Hardware
+		}
+		p, err := plan.ForURL(values)
+		if err != nil {
+			return nil, nil, err
+		}
+		return p, p.Pairs, nil
+	}
+	for _, name := range []string{"model", "precision", "engine"} {
+		if values[name] != nil {
+			return nil, nil, badinput.Errorf("--%s goes with --url; pick from a plan with --pair", name)
+		}
+	}
+	p, err := f.readPlan(values)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.selection.Anywhere = f.dryRun || f.list
+	pairs, err := p.Select(f.selection)
+	return p, pairs, err
+}

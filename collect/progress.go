@@ -1,0 +1,90 @@
+package collect
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"infercard/collect/internal/load"
+	"infercard/internal/card"
+	"infercard/internal/hub"
+	"infercard/internal/results"
+)
+
+// Progress is told what is going on.
+type Progress interface {
+	// Line is for something that has happened, and Status for what is under way.
+	Line(format string, args ...any)
+	Status(format string, args ...any)
+}
+
+// DownloadProgress shows a download as a status.
+func DownloadProgress(progress Progress) hub.Progress {
+	return func(name string, done, total int64) {
+		if done == total {
+			progress.Line("Downloaded %s (%.1f MB)", name, float64(done)/1e6)
+		} else {
+			progress.Status("Downloading %s: %.1f MB", name, float64(done)/1e6)
+		}
+	}
+}
+
+func titleOf(l results.Level) string {
+	parts := []string{l.Profile}
+	if l.Batch != nil {
+		parts = append(parts, fmt.Sprint("batch ", *l.Batch))
+	}
+	if l.Rate != nil {
+		parts = append(parts, fmt.Sprint(*l.Rate, " req/s"))
+	} else {
+		parts = append(parts, count(*l.Users, "user"))
+	}
+	if l.Repeat > 1 {
+		parts = append(parts, fmt.Sprint("repeat ", l.Repeat))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s *session) showStatus(title string, status load.Status) {
+	text := fmt.Sprintf("%s: %s, %d done", title, status.Phase, status.Done)
+	if status.Failed > 0 {
+		text += fmt.Sprintf(", %d failed", status.Failed)
+	}
+	s.Progress.Status("%s%s", text, timeLeft(status.Left))
+}
+
+func timeLeft(left time.Duration) string {
+	if left <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(", about %v left", max(time.Second, left.Round(time.Second)))
+}
+
+// brief gives a level's verdict with the figures that decided it.
+func (p *profile) brief(f results.Figures) string {
+	var parts []string
+	for _, limit := range p.Limits() {
+		column := limit.Column(f)
+		parts = append(parts, column.Label+" "+card.Text(column, &f))
+	}
+	if f.OutputTokS != nil {
+		parts = append(parts, card.Format("tok/s", *f.OutputTokS)+" tok/s")
+	}
+	if f.RequestS != nil && (f.OutputTokS == nil || f.ArrivalS != nil) {
+		parts = append(parts, card.Format("req/s", *f.RequestS)+" req/s served")
+	}
+	parts = append(parts, count(*f.Requests, "request"))
+	if *f.Failed+*f.FailedOutside > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed and %d outside the window (%s)", *f.Failed, *f.FailedOutside, f.FirstError))
+	}
+	verdict, _ := p.Limits().Judge(f)
+	return strings.Join(append(parts, cmp.Or(verdict, "no verdict")), ", ")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,72 @@
+package dataset
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"infercard/internal/badinput"
+)
+
+// A Row is one record. Its values are nil, string, bool, json.Number, []any or map[string]any.
+type Row struct {
+	// Place says where the row is, as FILE:LINE or "FILE: row N".
+	Place  string
+	Fields map[string]any
+}
+
+// Fold is equal for names that differ only as people vary them: "Correct Answer", "correct_answer".
+func Fold(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return r == ' ' || r == '_' || r == '-' || r == '\u00a0' || r == '\t'
+	}), "_")
+}
+
+// Value returns a column, or a part of one such as choices.text.
+func (r Row) Value(column string) (value any, found bool) { return lookUp(r.Fields, column) }
+
+func lookUp(fields map[string]any, name string) (any, bool) {
+	if value, ok := fields[name]; ok {
+		return value, true
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if Fold(key) == Fold(name) {
+			return fields[key], true
+		}
+	}
+	if outer, inner, nested := strings.Cut(name, "."); nested {
+		value, _ := lookUp(fields, outer)
+		if object, ok := value.(map[string]any); ok {
+			return lookUp(object, inner)
+		}
+	}
+	return nil, false
+}
+
+// Need is Value for a column that must be there.
+func (r Row) Need(column string) (any, error) {
+	value, found := r.Value(column)
+	if !found {
+		return nil, badinput.Errorf("%s: no column %q; %s", r.Place, column, badinput.Suggest(column, slices.Collect(maps.Keys(r.Fields))))
+	}
+	return value, nil
+}
+
+// String returns a column as text. Null is empty.
+func (r Row) String(column string) (string, error) {
+	value, err := r.Need(column)
+	return AsText(value), err
+}
+
+// AsText writes a value as a prompt would show it.
+func AsText(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	}
+	encoded, _ := json.Marshal(value) // it was decoded from JSON
+	return string(encoded)
+}

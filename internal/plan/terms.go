@@ -1,0 +1,42 @@
+package plan
+
+import (
+	"infercard/internal/results"
+	"infercard/internal/slo"
+)
+
+// Terms is what the plan now says of a stored run. Zero values leave the run's own.
+type Terms struct {
+	Hardware   Hardware
+	SLO        slo.SLO
+	ProfileSLO map[string]slo.SLO
+	Hidden     bool
+}
+
+// TermsFor finds the run's pair or, for a run that the plan does not list, its hardware.
+func (p *Plan) TermsFor(run results.Run) Terms {
+	for _, pair := range p.Pairs {
+		if pair.Name == run.Pair {
+			terms := Terms{Hardware: pair.Hardware, SLO: pair.SLO, ProfileSLO: map[string]slo.SLO{}, Hidden: !pair.Publish}
+			for _, load := range pair.Loads {
+				if load.SLO != nil {
+					terms.ProfileSLO[load.Name] = load.SLO
+				}
+			}
+			return terms.pricedFor(run)
+		}
+	}
+	return Terms{Hardware: p.hardware[run.Hardware], SLO: p.slo}.pricedFor(run)
+}
+
+// pricedFor drops a price that is for another number of GPUs than the run had.
+func (t Terms) pricedFor(run results.Run) Terms {
+	gpus := t.Hardware.GPUs
+	if gpus == 0 && t.Hardware.GPU != "" {
+		gpus = 1
+	}
+	if gpus > 0 && run.GPUCount != nil && *run.GPUCount != gpus {
+		t.Hardware = Hardware{}
+	}
+	return t
+}
