@@ -4,7 +4,7 @@ REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: bench dist try-slurm measure site build charts test lint demo $(REAL_ENGINES)
+.PHONY: bench dist try-install try-slurm measure site build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
@@ -41,6 +41,10 @@ bench: build
 
 dist: $(CHARTS)
 	scripts/dist $(VERSION)
+
+# Installs from an archive and from a git URL, and uses each in an empty folder.
+try-install: dist
+	scripts/try-install
 
 demo: build
 	scripts/demo
