@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"infercard/internal/badinput"
 	"infercard/internal/check"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
@@ -38,6 +40,9 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	p, err := f.optionalPlan()
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(f.results); f.results != "" && err != nil {
+		return badinput.Errorf("--results: no folder %s; check the path", f.results)
 	}
 	dirs, err := results.Named(f.resultsDir(p), names)
 	if err != nil {

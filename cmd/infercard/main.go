@@ -50,6 +50,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 	root := &cobra.Command{
 		Use:           "infercard",
 		Short:         "Benchmark LLM serving, and publish the results as a static leaderboard",
+		Example:       "  infercard collect --url http://localhost:8000\n  infercard render",
 		Version:       toolVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

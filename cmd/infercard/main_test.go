@@ -84,6 +84,7 @@ func TestBadInputExitsWith2(t *testing.T) {
 		"collect":                                "infercard init",
 		"collect --url 127.0.0.1:1 --users 0":    "--users",
 		"collect --url 127.0.0.1:1 --task gsm8k": "HF_HUB_OFFLINE",
+		"check --results nowhere":                "no folder nowhere",
 		"show nothing":                           "no run",
 		"render --results nowhere":               "no folder nowhere",
 		"simulate --fault boom":                  "unknown fault",

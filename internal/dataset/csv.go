@@ -101,7 +101,7 @@ func (h header) emit(place string, cells []string, visit func(Row) error) error 
 	blank, repeatsHeader := true, true
 	for i, cell := range cells {
 		cell = strings.TrimSpace(cell)
-		blank = blank && cell == ""
+		blank = blank && (cell == "" || cell == "```") // a table pasted from a chat ends with a fence
 		repeatsHeader = repeatsHeader && i < len(h.names) && cell == h.names[i]
 		switch {
 		case !utf8.ValidString(cell):

@@ -50,6 +50,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"plain.csv":     "question,answer\n\"a, é?\",1\nb,2",
 		"bom-crlf.CSV":  "\uFEFFQuestion, Answer\r\n\"a, é?\", 1\r\n\r\n,\r\nb,2,\r\n",
 		"semicolon.csv": "sep=;\nanswer;question\n1;a, é?\nanswer;question\n2;b\n",
+		"pasted.csv":    "```csv\nquestion,answer\n\"a, é?\",1\nb,2\n```\n",
 		"title.csv":     "My questions,\n,\nquestion,answer\n\"a, é?\",1\nb,2\n",
 		"utf16.tsv":     utf16,
 		"list.json":     twoRows,

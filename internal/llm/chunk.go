@@ -41,7 +41,7 @@ func parseChunk(event []byte) (c chunk, ok bool) {
 		case "text_output":
 			c.hasToken = len(s.text()) > 0
 		case "finish_reason":
-			if reason := s.text(); string(reason) != "None" {
+			if reason := s.text(); len(reason) > 0 && string(reason) != "None" {
 				c.finish = reason
 			}
 		case "num_input_tokens":

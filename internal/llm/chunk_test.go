@@ -39,6 +39,7 @@ func factsByJSON(event map[string]any) facts {
 		isError: event["error"] != nil || event["object"] == "error",
 		usage:   Usage{count("prompt_tokens"), count("completion_tokens"), count("prompt_tokens_details", "cached_tokens")},
 	}
+	f.hasToken, f.finished = isText(event["text_output"]), isText(event["finish_reason"]) && event["finish_reason"] != "None" // Triton's
 	choices, _ := event["choices"].([]any)
 	for _, choice := range choices {
 		for _, path := range [][]string{{"text"}, {"delta", "content"}, {"delta", "reasoning"}, {"delta", "reasoning_content"}} {
@@ -66,6 +67,8 @@ func FuzzParseChunk(f *testing.F) {
 		if decoder.UseNumber(); decoder.Decode(&event) != nil || event == nil {
 			return
 		}
+		delete(event, "num_input_tokens") // Triton's counts add up over chunks, which its captures test
+		delete(event, "num_output_tokens")
 		// Writing it again removes what no server sends: repeated and escaped names.
 		compact, _ := json.Marshal(event)
 		spaced, _ := json.MarshalIndent(event, "", "\t")
