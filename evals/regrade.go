@@ -2,7 +2,6 @@ package evals
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -54,7 +53,7 @@ func (e *Exam) Regrade(run results.Run, old results.Score, stored func(id string
 			continue
 		}
 		if !found || answer.Reply == nil && answer.Sample.Outcome != results.RequestFailed {
-			return nil, nil, fmt.Errorf("%s: %w", old.Task, ErrNoReplies)
+			return nil, nil, fmt.Errorf("%s: its replies are not stored, so it cannot be regraded", old.Task)
 		}
 		answer = e.regrade(q, answer, run.Thinking)
 		answers, samples = append(answers, answer), append(samples, answer.Sample)
@@ -69,9 +68,6 @@ func (e *Exam) Regrade(run results.Run, old results.Score, stored func(id string
 	}
 	return answers, scores, nil
 }
-
-// ErrNoReplies means that a run does not hold a task's replies.
-var ErrNoReplies = errors.New("its replies are not stored, so it cannot be regraded")
 
 // A TaskFinder returns the task of a name, or nil.
 type TaskFinder func(name string) *Task

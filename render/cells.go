@@ -98,7 +98,7 @@ func shape(p results.Protocol, batch int) string {
 	lengths := fmt.Sprintf("%s tokens in, %s out", cmp.Or(p.Input, "unknown"), cmp.Or(p.Output, "unknown"))
 	pace := cmp.Or(p.Start, "unknown") + " start"
 	var extras []string
-	if p.Endpoint == results.Embeddings {
+	if p.IsEmbedding() {
 		lengths = fmt.Sprintf("Inputs of %s tokens", cmp.Or(p.Input, "unknown"))
 	}
 	if digest, replays := strings.CutPrefix(p.PromptSource, "replay:"); replays {

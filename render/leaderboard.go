@@ -115,7 +115,7 @@ func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 }
 
 func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
-	tokens := map[bool]string{false: "output", true: "input"}[b.Endpoint == results.Embeddings]
+	tokens := map[bool]string{false: "output", true: "input"}[b.IsEmbedding()]
 	p := boardPage{placedBoard: b, Shape: shape(b.Protocol, b.Batch), SLO: card.DescribeSLO(b.Limits), Script: boardScript{
 		Rates: b.IsOpen(), Tokens: tokens,
 		RankedBy: map[string]string{board.ByCost: "cost", board.ByPerGPU: "throughput per GPU", board.ByTokS: "throughput"},

@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"infercard/internal/badinput"
 	"infercard/internal/check"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
@@ -41,8 +39,8 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(f.results); f.results != "" && err != nil {
-		return badinput.Errorf("--results: no folder %s; check the path", f.results)
+	if err := needFolder("results", f.results); f.results != "" && err != nil {
+		return err
 	}
 	dirs, err := results.Named(f.resultsDir(p), names)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"infercard/collect"
 	"infercard/evals"
+	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/hub"
 	"infercard/internal/plan"
@@ -98,4 +99,11 @@ func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
 
 func (a app) datasetSource(dir string) evals.Source {
 	return evals.Source{Hub: hub.FromEnv(a.getenv, a.cache()), Dir: dir, Progress: collect.DownloadProgress(a.progress)}
+}
+
+func needFolder(flag, dir string) error {
+	if _, err := os.Stat(dir); err != nil {
+		return badinput.Errorf("--%s: no folder %s; check the path", flag, dir)
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -31,8 +30,8 @@ func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, e
 	// A default folder may be absent. One that the user names, and that is not there, is a slip.
 	for _, name := range []string{"content", "theme", "results"} {
 		flag := command.Flags().Lookup(name)
-		if _, err := os.Stat(flag.Value.String()); err != nil && flag.Changed {
-			return render.Options{}, badinput.Errorf("--%s: no folder %s; check the path", name, flag.Value)
+		if err := needFolder(name, flag.Value.String()); err != nil && flag.Changed {
+			return render.Options{}, err
 		}
 	}
 	for name, address := range map[string]string{"--url": f.url, "--raw-url": f.rawURL} {

@@ -89,7 +89,7 @@ func moreLoad(s scene) string {
 	switch {
 	case s.Rate != nil:
 		return "try higher rates"
-	case s.Endpoint == results.Embeddings:
+	case s.IsEmbedding():
 		return "try more users, as a larger batch still sends no more requests at once"
 	}
 	return "try more users"

@@ -36,7 +36,7 @@ func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Le
 	l.TokSUser = ratio(new(1000.0), gap, 1)
 	l.TokensPerJoule = ratio(l.OutputTokS, l.Watts, 1)
 	l.USDPerMTok = ratio(pricePerHour, l.OutputTokS, 1e6/3600)
-	if l.Endpoint == results.Embeddings {
+	if l.IsEmbedding() {
 		l.USDPerMTokInput = ratio(pricePerHour, l.InputTokS, 1e6/3600)
 	}
 	if l.GoodputSLO != l.Limits { // only the raw rows could recount it

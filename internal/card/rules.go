@@ -39,7 +39,7 @@ func frontendBound(s scene) string {
 	// Readings come twice a second, and can miss short requests altogether.
 	slow := s.e2e().to >= 1000 || s.e2e().atLeast(2, 50)
 	held := s.ttft().to >= 0.4*s.e2e().to
-	if s.Endpoint == results.Embeddings { // one that ends within a step of the engine is never counted as running
+	if s.IsEmbedding() { // one that ends within a step of the engine is never counted as running
 		held = results.OrZero(s.RunningMax) > 0 && results.OrZero(s.GPUUtilMean) < 0.8
 	}
 	if !missing || seenAtPeak || !slow || !held || clientSetsMedians(s.Level.Level) {

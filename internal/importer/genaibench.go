@@ -56,7 +56,7 @@ func readGenAIBench(path string, doc node) (part, error) {
 		l.InputTokS = totals.at("mean_input_throughput_tokens_per_s").number()
 	}
 	l.InputTokensMean, l.OutputTokensMean = totals.at("stats.num_input_tokens.mean").number(), totals.at("stats.num_output_tokens.mean").number()
-	if l.Endpoint == llm.Embeddings {
+	if l.IsEmbedding() {
 		l.Batch = totals.at("batch_size").count()
 		l.InputsS = totals.at("requests_per_second").times(float64(max(1, results.OrZero(l.Batch))))
 	}

@@ -79,7 +79,7 @@ func dropUnmeasured(l *results.Level) {
 			*delay = results.Latency{}
 		}
 	}
-	if l.Endpoint == results.Embeddings || l.Endpoint == "rerank" {
+	if l.IsEmbedding() || l.Endpoint == "rerank" {
 		l.TTFT, l.ITL, l.TPOT, l.OutputTokS, l.OutputTokensMean = results.Latency{}, results.Latency{}, results.Latency{}, nil, nil
 	}
 }

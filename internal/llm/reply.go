@@ -21,7 +21,8 @@ type Reply struct {
 
 // Conversation writes a chat request whose reply is to be read, with fields such as the sampling.
 func (d Dialect) Conversation(turns []Turn, fields map[string]any) Request {
-	body := object{"model": d.Model, "messages": turnsAsMessages(turns), "stream": true, "stream_options": object{"include_usage": true}}
+	body := d.streamed()
+	body["messages"] = turnsAsMessages(turns)
 	maps.Copy(body, fields)
 	maps.Copy(body, d.Fields)
 	return Request{Path: "/v1/chat/completions", Body: encode(body)}

@@ -78,7 +78,7 @@ func (d Dialect) Request(endpoint string, prompt Prompt) Request {
 	if d.Triton {
 		return d.tritonRequest(prompt, body)
 	}
-	maps.Copy(body, object{"model": d.Model, "stream": true, "stream_options": object{"include_usage": true}})
+	maps.Copy(body, d.streamed())
 	if prompt.CacheSalt != "" && d.Uncached != nil {
 		maps.Copy(body, d.Uncached(prompt.CacheSalt))
 	}
@@ -89,6 +89,10 @@ func (d Dialect) Request(endpoint string, prompt Prompt) Request {
 	maps.Copy(body, d.Fields)
 	body["messages"] = prompt.messages()
 	return Request{Path: "/v1/chat/completions", Body: encode(body)}
+}
+
+func (d Dialect) streamed() object {
+	return object{"model": d.Model, "stream": true, "stream_options": object{"include_usage": true}}
 }
 
 // tritonRequest uses the tensor names of Triton's vLLM backend, which applies no chat template.

@@ -38,7 +38,7 @@ func Level(m results.Measurement) results.Figures {
 			measureOpenLoop(&f, m, w)
 		}
 	}
-	if m.Level.Endpoint == results.Embeddings {
+	if m.Level.IsEmbedding() {
 		f.TTFT, f.OutputTokS = results.Latency{}, nil
 		if f.RequestS != nil {
 			f.InputsS = new(*f.RequestS * countOr(m.Level.Batch, 1))

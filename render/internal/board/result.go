@@ -74,7 +74,7 @@ var figures = slo.Figures()
 
 func reduce(l card.Level) measured {
 	throughput, tokS := "output_tok_s", l.OutputTokS
-	if l.Endpoint == results.Embeddings {
+	if l.IsEmbedding() {
 		throughput, tokS = "input_tok_s", l.InputTokS
 	}
 	forgiving, _ := slo.SLO{}.Judge(l.Figures)
