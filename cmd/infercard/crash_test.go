@@ -21,7 +21,7 @@ import (
 // ladderPlan has levels so short that much of its time goes to saving them, where a crash could do harm.
 func ladderPlan(url string) string {
 	return fmt.Sprintf("profiles = ['a-16-2', 'b-24-2']\nusers = [1, 2, 4]\nstart = 'burst'\nrequests = 8\ntasks = [%q]\nconcurrency = 2\nattach.sim.url = %q\n",
-		filepath.Join(testenv.Root(), "examples", "demo", "everyday.toml"), url)
+		filepath.Join(testenv.Root(), "docs", "examples", "demo", "everyday.toml"), url)
 }
 
 var answering = sim.Config{TTFT: time.Millisecond, Reply: func(question string) string { return string("ABC"[len(question)%3]) }}

@@ -34,7 +34,7 @@ func TestExamplesNameTheirFaults(t *testing.T) {
 	} {
 		t.Run(example, func(t *testing.T) {
 			f := newFolder(t)
-			path, err := filepath.Abs(filepath.Join("..", "..", "examples", example+".toml"))
+			path, err := filepath.Abs(filepath.Join("..", "..", "docs", "examples", example+".toml"))
 			if err != nil {
 				t.Fatal(err)
 			}

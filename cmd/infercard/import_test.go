@@ -40,7 +40,7 @@ func TestTheShippedH100CardHasItsCapacitiesAndAPlan(t *testing.T) {
 			t.Errorf("no profile reaches %s users", users)
 		}
 	}
-	if plan, _ := f.run(exitDone, "collect --dry-run -c", filepath.Join(testenv.Root(), "examples", "h100-card.toml")); !strings.Contains(plan, "vllm serve Qwen/Qwen3-8B") {
+	if plan, _ := f.run(exitDone, "collect --dry-run -c", filepath.Join(testenv.Root(), "docs", "examples", "h100-card.toml")); !strings.Contains(plan, "vllm serve Qwen/Qwen3-8B") {
 		t.Errorf("the plan is\n%s", plan)
 	}
 }
