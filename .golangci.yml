@@ -1,10 +1,16 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, gocognit, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  enable: [bodyclose, depguard, errorlint, gocognit, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, unparam]
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (io.Closer).Close, (io.ReadCloser).Close, (*os.File).Close, (*hash/maphash.Hash).WriteString]
+    gocritic:
+      disable-all: true
+      enabled-checks: [initClause]
+    lll:
+      line-length: 120
+      tab-width: 4
     gocognit:
       min-complexity: 35
     depguard:
@@ -25,6 +31,10 @@ linters:
             - { pkg: net, desc: "rows in, values out" }
             - { pkg: infercard/internal/plan, desc: "rows in, values out" }
             - { pkg: infercard/internal/llm, desc: "rows in, values out" }
+  exclusions:
+    rules:
+      # The column table is struct tags, and a tag cannot span lines.
+      - { linters: [lll], source: '`json:".* doc:"' }
 formatters:
   enable: [gofmt, goimports]
   settings:

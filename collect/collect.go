@@ -54,11 +54,11 @@ type collector struct {
 	stateDir string
 	// digests are of the pairs as planned, before their revisions were pinned.
 	digests map[string]string
-	exams   map[examKey]*evals.Exam
+	exams   map[examKey]*evals.QuestionSet
 }
 
 func newCollector(options Options) *collector {
-	c := &collector{Options: options, hub: hub.FromEnv(options.Getenv, options.Cache), exams: map[examKey]*evals.Exam{}, digests: map[string]string{}}
+	c := &collector{Options: options, hub: hub.FromEnv(options.Getenv, options.Cache), exams: map[examKey]*evals.QuestionSet{}, digests: map[string]string{}}
 	host, _ := os.Hostname() // machines of a cluster share a home folder, but not their processes
 	c.stateDir = filepath.Join(c.Cache, "servers", cmp.Or(host, "localhost"))
 	return c

@@ -51,7 +51,7 @@ func describeWork(pair plan.Pair) string {
 		text = "  launch:   " + LaunchCommand(pair, redact.New("")) + "\n"
 	}
 	var profiles, tasks []string
-	for _, load := range pair.Loads {
+	for _, load := range pair.Profiles {
 		profiles = append(profiles, load.Name)
 	}
 	for _, task := range pair.Tasks {

@@ -29,7 +29,7 @@ func Estimate(pair plan.Pair) (total time.Duration) {
 	if pair.Server.Launched {
 		total = assumedStartup
 	}
-	for _, l := range pair.Loads {
+	for _, l := range pair.Profiles {
 		levels := len(l.Given())
 		if levels == 0 {
 			levels = assumedSearchLevels
@@ -45,7 +45,7 @@ func Estimate(pair plan.Pair) (total time.Duration) {
 	return total
 }
 
-func estimateLevel(l plan.Load) time.Duration {
+func estimateLevel(l plan.Profile) time.Duration {
 	request := time.Duration(l.Output.Mean)*assumedToken + time.Duration(l.Input.Mean)*assumedPromptToken
 	if l.Start == results.Burst {
 		return 10 * request // each user sends five, and more where there are few users

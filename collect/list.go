@@ -11,7 +11,7 @@ import (
 
 // planDigest is equal for pairs that ask the same of the same server, wherever the plan lies.
 func planDigest(pair plan.Pair) string {
-	spec, loads := pair.Server, slices.Clone(pair.Loads)
+	spec, loads := pair.Server, slices.Clone(pair.Profiles)
 	spec.File, spec.Port = filepath.Base(spec.File), 0
 	for i, load := range loads {
 		if load.Replay != nil {

@@ -51,7 +51,7 @@ func (c *collector) preflight(ctx context.Context, pairs []plan.Pair) (ready []p
 			note(findProgram(pair, pair.Server.Argv()[0]))
 			note(prefixed(pair.Name, c.pin(ctx, &pair)))
 		}
-		for _, load := range pair.Loads {
+		for _, load := range pair.Profiles {
 			note(c.loadReplay(load))
 			note(checkDescriptors(slices.Max(append([]int{0}, load.Users...))))
 		}
@@ -76,7 +76,7 @@ func (c *collector) checkMachine(pair plan.Pair) error {
 	return prefixed(c.PlanPath+": hardware."+pair.Hardware.Name, c.machine.Check(pair.Hardware.GPU, pair.Hardware.GPUs))
 }
 
-func (c *collector) loadReplay(load plan.Load) error {
+func (c *collector) loadReplay(load plan.Profile) error {
 	if load.Replay == nil {
 		return nil
 	}

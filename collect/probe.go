@@ -46,8 +46,8 @@ func oneToken(text string) func() llm.Prompt {
 // greet sends the shortest request of a kind that the pair will use.
 func (s *server) greet(ctx context.Context) (llm.Result, error) {
 	endpoint := llm.Chat
-	if len(s.pair.Loads) > 0 {
-		endpoint = s.pair.Loads[0].Endpoint
+	if len(s.pair.Profiles) > 0 {
+		endpoint = s.pair.Profiles[0].Endpoint
 	}
 	result, err := s.probe(ctx, endpoint, oneToken("Hello"))
 	if failure := llm.FailureOf(err); failure.Status/100 == 4 && s.dialect.ExactLength != nil && strings.Contains(failure.Message, "ignore_eos") {
@@ -78,8 +78,8 @@ func (s *server) calibrate(ctx context.Context, endpoint string) (workload.Vocab
 type misfit struct{ error }
 
 // promptsFor checks that a profile fits, and finds the words for its prompts.
-func (s *server) promptsFor(ctx context.Context, l plan.Load) (workload.Prompts, error) {
-	prompts := workload.Prompts{Profile: l.Profile, Seed: s.pair.Seed, Batch: l.Batches()[0], Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen)}
+func (s *server) promptsFor(ctx context.Context, l plan.Profile) (workload.Prompts, error) {
+	prompts := workload.Prompts{Shape: l.Shape, Seed: s.pair.Seed, Batch: l.Batches()[0], Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen)}
 	if needs := l.Input.Stated() + l.Output.Stated(); prompts.Context > 0 && needs > prompts.Context {
 		return prompts, misfit{fmt.Errorf("it needs %d tokens and the server's context holds %d; raise max_len, or shorten the profile", needs, prompts.Context)}
 	}
@@ -101,7 +101,7 @@ func (s *server) promptsFor(ctx context.Context, l plan.Load) (workload.Prompts,
 
 // tryProfile sends one request of the profile's mean lengths, and returns how long it took.
 func (s *server) tryProfile(ctx context.Context, prompts workload.Prompts) (time.Duration, error) {
-	profile := &prompts.Profile
+	profile := &prompts.Shape
 	s.Progress.Status("%s: trying one request", profile.Name)
 	profile.Input, profile.Output = workload.Fixed(profile.Input.Mean), workload.Fixed(profile.Output.Mean)
 	var asked llm.Prompt

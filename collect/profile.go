@@ -18,7 +18,7 @@ import (
 // A profile is one of a session's loads, while it is measured.
 type profile struct {
 	*session
-	plan.Load
+	plan.Profile
 	note    results.ProfileNote
 	ladder  load.Ladder
 	prompts workload.Prompts
@@ -27,8 +27,8 @@ type profile struct {
 }
 
 // newProfile notes the profile in the run at once, so that a card shows what is still to come.
-func (s *session) newProfile(l plan.Load) *profile {
-	p := &profile{session: s, Load: l, note: l.Note()}
+func (s *session) newProfile(l plan.Profile) *profile {
+	p := &profile{session: s, Profile: l, note: l.Note()}
 	p.ladder = load.Ladder{Given: l.Given(), Search: l.Search, Rates: l.Arrivals != results.Closed}
 	if _, _, more := p.next(); !more {
 		p.conclude()
@@ -59,7 +59,7 @@ func (p *profile) known(batch int) (known []load.Known) {
 		level := summary.Merge(repeats)
 		verdict, _ := p.Limits().Judge(level.Figures)
 		point := slo.Point{Load: summary.LoadOf(level).Amount(), Verdict: verdict}
-		known = append(known, load.Known{Point: point, Repeats: len(repeats), Close: p.Limits().Close(level.Figures)})
+		known = append(known, load.Known{Point: point, Repeats: len(repeats), Close: p.Limits().NearLimit(level.Figures)})
 	}
 	return known
 }
@@ -115,7 +115,7 @@ func (p *profile) climb(ctx context.Context) error {
 }
 
 func (p *profile) prepare(ctx context.Context) (err error) {
-	if p.prompts, err = p.promptsFor(ctx, p.Load); err == nil {
+	if p.prompts, err = p.promptsFor(ctx, p.Profile); err == nil {
 		p.probed, err = p.tryProfile(ctx, p.prompts)
 	}
 	return err

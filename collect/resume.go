@@ -64,7 +64,7 @@ func (c *collector) newestRun(like results.Run, pair plan.Pair) (newest results.
 // finishes reports whether the pair would do all the profiles that a run has left.
 func finishes(pair plan.Pair, run results.Run) bool {
 	return !slices.ContainsFunc(run.Profiles, func(note results.ProfileNote) bool {
-		planned := slices.ContainsFunc(pair.Loads, func(l plan.Load) bool { return l.Name == note.Name && l.Note().Protocol == note.Protocol })
+		planned := slices.ContainsFunc(pair.Profiles, func(l plan.Profile) bool { return l.Name == note.Name && l.Note().Protocol == note.Protocol })
 		return note.Status == results.Unfinished && !planned
 	})
 }

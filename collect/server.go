@@ -85,7 +85,7 @@ func (s *server) identify(ctx context.Context) (err error) {
 		return err
 	}
 	s.dialect = s.identity.Dialect(s.pair.Server.Thinking)
-	if e := s.identity.Engine; e.GenerateOnly && (len(s.pair.Tasks) > 0 || slices.ContainsFunc(s.pair.Loads, embeds)) {
+	if e := s.identity.Engine; e.GenerateOnly && (len(s.pair.Tasks) > 0 || slices.ContainsFunc(s.pair.Profiles, embeds)) {
 		return badinput.Errorf("%s's own interface has no chat or embeddings; use its OpenAI frontend, or set tasks = []", e.Label)
 	}
 	first, err := s.greet(ctx)
@@ -102,7 +102,7 @@ func (s *server) identify(ctx context.Context) (err error) {
 	return nil
 }
 
-func embeds(l plan.Load) bool { return l.Endpoint == llm.Embeddings }
+func embeds(l plan.Profile) bool { return l.Endpoint == llm.Embeddings }
 
 // explain adds the remedy to the failures that a first contact meets.
 func (s *server) explain(err error) error {

@@ -27,7 +27,7 @@ func isFatal(ctx context.Context, err error) bool {
 // measure does all that the run lacks.
 func (s *session) measure(ctx context.Context) error {
 	var profiles []*profile
-	for _, load := range s.pair.Loads {
+	for _, load := range s.pair.Profiles {
 		profiles = append(profiles, s.newProfile(load))
 	}
 	var failures, misfits []error

@@ -25,11 +25,11 @@ func (s *server) smoke(ctx context.Context) error {
 			s.Progress.Line("%s: ok", name)
 		}
 	}
-	for _, load := range s.pair.Loads {
+	for _, load := range s.pair.Profiles {
 		prompts, err := s.promptsFor(ctx, load)
 		if err == nil {
 			if load.Endpoint != llm.Embeddings {
-				prompts.Profile.Output = workload.Fixed(min(smokeTokens, cmp.Or(load.Output.Mean, smokeTokens)))
+				prompts.Shape.Output = workload.Fixed(min(smokeTokens, cmp.Or(load.Output.Mean, smokeTokens)))
 			}
 			prompts.Batch = slices.Max(load.Batches())
 			_, err = s.tryProfile(ctx, prompts)
@@ -37,7 +37,7 @@ func (s *server) smoke(ctx context.Context) error {
 		report(load.Name, err)
 	}
 	for _, task := range s.pair.Tasks {
-		candidate := evals.Candidate{Client: s.client, Dialect: s.dialect, Sampling: maps.Clone(s.pair.Sampling), Thinking: s.pair.Server.Thinking}
+		candidate := evals.Model{Client: s.client, Dialect: s.dialect, Sampling: maps.Clone(s.pair.Sampling), Thinking: s.pair.Server.Thinking}
 		candidate.Sampling["max_tokens"] = smokeTokens
 		report(task.Name, candidate.Try(ctx, s.exams[examKey{task, s.pair.Datasets}]))
 	}

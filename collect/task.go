@@ -15,11 +15,11 @@ import (
 const defaultConcurrency = 64
 
 // sit asks what is missing of a task, and stores its scores however far that gets.
-func (s *session) sit(ctx context.Context, exam *evals.Exam) error {
+func (s *session) sit(ctx context.Context, exam *evals.QuestionSet) error {
 	name := exam.Task.Name
-	sitting := evals.Sitting{
-		Exam: exam, Planned: exam.Sample(s.pair.Limit, s.pair.Seed), Ledger: s.store, Scrub: s.redact.Text,
-		Candidate:   evals.Candidate{Sampling: s.pair.Sampling, Thinking: s.pair.Server.Thinking},
+	sitting := evals.Runner{
+		Set: exam, Planned: exam.Sample(s.pair.Limit, s.pair.Seed), Store: s.store, Scrub: s.redact.Text,
+		Model:       evals.Model{Sampling: s.pair.Sampling, Thinking: s.pair.Server.Thinking},
 		Concurrency: cmp.Or(s.pair.Concurrency, s.identity.Slots, defaultConcurrency),
 	}
 	if err := s.store.AddAnswers(exam.Moved(s.store.Samples)...); err != nil {
@@ -35,14 +35,14 @@ func (s *session) sit(ctx context.Context, exam *evals.Exam) error {
 		s.Progress.Status("%s: %d of %d questions%s", name, done, total, timeLeft(left))
 	}
 	err := s.surviving(ctx, func() error {
-		sitting.Candidate.Client, sitting.Candidate.Dialect = s.client, s.dialect // a restart renews them
+		sitting.Model.Client, sitting.Model.Dialect = s.client, s.dialect // a restart renews them
 		return sitting.Run(ctx)
 	})
 	samples := sitting.Samples()
 	if len(samples) == 0 {
 		return err
 	}
-	scores := summary.Scores(exam.Paper(sitting.Planned, s.pair.Sampling), samples)
+	scores := summary.Scores(exam.ScoreSpec(sitting.Planned, s.pair.Sampling), samples)
 	if !slices.ContainsFunc(s.store.Scores, func(kept results.Score) bool { return outranks(kept, scores[0]) }) {
 		s.store.SetScores(name, scores)
 	}

@@ -15,8 +15,8 @@ const (
 	maxStops     = 4 // OpenAI's interface takes no more
 )
 
-// A Candidate is a model on a server, with the way in which it is to answer.
-type Candidate struct {
+// A Model is a model on a server, with the way in which it is to answer.
+type Model struct {
 	Client   *llm.Client
 	Dialect  llm.Dialect
 	Sampling Sampling
@@ -25,7 +25,7 @@ type Candidate struct {
 }
 
 // ask tries a question until it gets a reply, backing off between tries.
-func (c Candidate) ask(ctx context.Context, messages []llm.Turn, stops []string) (llm.Reply, error) {
+func (c Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (llm.Reply, error) {
 	fields := map[string]any(maps.Clone(c.Sampling))
 	// A stop string could fire inside thinking, so it goes to the server only where there is none.
 	if c.Thinking != nil && !*c.Thinking && len(stops) > 0 {
@@ -51,7 +51,7 @@ func (c Candidate) ask(ctx context.Context, messages []llm.Turn, stops []string)
 }
 
 // Try asks an exam's first question, to show that it can be asked.
-func (c Candidate) Try(ctx context.Context, exam *Exam) error {
+func (c Model) Try(ctx context.Context, exam *QuestionSet) error {
 	_, err := c.ask(ctx, exam.Questions[0].Messages, exam.Task.Stop)
 	return err
 }

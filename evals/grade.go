@@ -42,7 +42,7 @@ func finalText(r llm.Reply, thinking bool) (text string, thought bool) {
 }
 
 // Grade gives a reply its verdicts. stops end the final text, as a server would have.
-func (e *Exam) Grade(q Question, reply llm.Reply, thinking bool, stops []string) results.Sample {
+func (e *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []string) results.Sample {
 	text, thought := finalText(reply, thinking)
 	sample := results.Sample{
 		Task: e.Task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Metrics: map[string][]bool{},
@@ -76,13 +76,13 @@ func (e *Exam) Grade(q Question, reply llm.Reply, thinking bool, stops []string)
 	return sample
 }
 
-// Paper describes a sitting of the planned questions, for summary.Scores.
-func (e *Exam) Paper(planned []Question, sampling Sampling) summary.Paper {
+// ScoreSpec describes a sitting of the planned questions, for summary.Scores.
+func (e *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.ScoreSpec {
 	var keys, prompts []string
 	for _, q := range e.Questions {
 		keys, prompts = append(keys, q.ID, q.key.Gold), append(prompts, digest(q.Messages))
 	}
-	return summary.Paper{
+	return summary.ScoreSpec{
 		Metrics: e.Task.MetricNames(), Planned: countBySubject(planned), Total: countBySubject(e.Questions),
 		Common: results.Score{
 			Task: e.Task.Name, TaskLabel: e.Task.Label, Dataset: e.origin, Sampling: sampling.String(),

@@ -46,7 +46,7 @@ func writeFiles(t testing.TB, files map[string]string) (dir string) {
 	return dir
 }
 
-func tryExam(t testing.TB, name string, source Source) (*Exam, error) {
+func tryExam(t testing.TB, name string, source Source) (*QuestionSet, error) {
 	task, err := Load(name, source.Dir)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func tryExam(t testing.TB, name string, source Source) (*Exam, error) {
 	return task.Prepare(t.Context(), source)
 }
 
-func examFrom(t testing.TB, name, dir string) *Exam {
+func examFrom(t testing.TB, name, dir string) *QuestionSet {
 	t.Helper()
 	exam, err := tryExam(t, name, Source{Dir: dir})
 	if err != nil {
@@ -63,10 +63,12 @@ func examFrom(t testing.TB, name, dir string) *Exam {
 	return exam
 }
 
-func inventedExam(t testing.TB, name string) *Exam { return examFrom(t, name, writeFiles(t, invented)) }
+func inventedExam(t testing.TB, name string) *QuestionSet {
+	return examFrom(t, name, writeFiles(t, invented))
+}
 
 // marks writes a sample's verdicts as a character for each, in the order of the task's metrics.
-func marks(exam *Exam, sample results.Sample) (text string) {
+func marks(exam *QuestionSet, sample results.Sample) (text string) {
 	for _, metric := range exam.Task.MetricNames() {
 		for _, correct := range sample.Metrics[metric] {
 			text += map[bool]string{true: "1", false: "0"}[correct]

@@ -19,7 +19,7 @@ type Recorded struct {
 }
 
 // GradeFile grades {id, response} records, each whole, with no stop strings.
-func (e *Exam) GradeFile(path string) (graded []Recorded, scores []results.Score, err error) {
+func (e *QuestionSet) GradeFile(path string) (graded []Recorded, scores []results.Score, err error) {
 	byID := e.byID()
 	var questions []Question
 	var samples []results.Sample
@@ -41,12 +41,12 @@ func (e *Exam) GradeFile(path string) (graded []Recorded, scores []results.Score
 	if err != nil {
 		return nil, nil, err
 	}
-	paper := e.Paper(questions, nil)
+	paper := e.ScoreSpec(questions, nil)
 	paper.Common.Prompt, paper.Common.Shots, paper.Common.Sampling = "", 0, "" // whoever recorded the replies chose these
 	return graded, summary.Scores(paper, samples), nil
 }
 
-func (e *Exam) byID() map[string]Question {
+func (e *QuestionSet) byID() map[string]Question {
 	byID := make(map[string]Question, len(e.Questions))
 	for _, q := range e.Questions {
 		byID[q.ID] = q

@@ -13,7 +13,7 @@ import (
 
 // Moved returns the stored answers whose questions have since changed place, with
 // their new positions. One whose question has gone gets -1, and so no other's place.
-func (e *Exam) Moved(stored []results.Sample) (moved []results.Answer) {
+func (e *QuestionSet) Moved(stored []results.Sample) (moved []results.Answer) {
 	byID := e.byID()
 	for _, sample := range stored {
 		index := -1
@@ -29,7 +29,7 @@ func (e *Exam) Moved(stored []results.Sample) (moved []results.Answer) {
 }
 
 // regrade gives a stored answer today's verdicts. One without its reply stays as it is.
-func (e *Exam) regrade(q Question, old results.Answer, thinking *bool) results.Answer {
+func (e *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) results.Answer {
 	if old.Reply == nil || old.Sample.Outcome == results.RequestFailed {
 		return old
 	}
@@ -41,8 +41,8 @@ func (e *Exam) regrade(q Question, old results.Answer, thinking *bool) results.A
 
 // Regrade grades a stored task's replies again. old is its headline score, and
 // stored finds an answer by its question's id.
-func (e *Exam) Regrade(run results.Run, old results.Score, stored func(id string) (results.Answer, bool)) (answers []results.Answer, scores []results.Score, err error) {
-	paper := e.Paper(nil, nil)
+func (e *QuestionSet) Regrade(run results.Run, old results.Score, stored func(id string) (results.Answer, bool)) (answers []results.Answer, scores []results.Score, err error) {
+	paper := e.ScoreSpec(nil, nil)
 	if paper.Common.Data != old.Data && paper.Common.Prompt != old.Prompt || len(old.Verdicts) != len(e.Questions) {
 		return nil, nil, badinput.Errorf("%s was asked from other data than %s; give the data that it used with --datasets", old.Task, e.origin)
 	}

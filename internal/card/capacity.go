@@ -10,8 +10,8 @@ import (
 	"infercard/internal/summary"
 )
 
-// A Reach is the highest load within the SLO at one batch size: in users, or in an open loop's rate.
-type Reach struct {
+// A MaxLoad is the highest load within the SLO at one batch size: in users, or in an open loop's rate.
+type MaxLoad struct {
 	Batch         *int     `json:"batch"`
 	MaxRate       *float64 `json:"max_rate"`
 	FirstFailRate *float64 `json:"first_fail_rate"`
@@ -20,14 +20,14 @@ type Reach struct {
 	FirstFail     *int     `json:"first_fail"`
 }
 
-func reachOf(series []Level) Reach {
+func reachOf(series []Level) MaxLoad {
 	var points []slo.Point
 	for _, level := range series {
 		if load := summary.LoadOf(level.Level).Amount(); load > 0 {
 			points = append(points, slo.Point{Load: load, Verdict: level.Verdict})
 		}
 	}
-	r := Reach{Batch: series[0].Batch}
+	r := MaxLoad{Batch: series[0].Batch}
 	switch capacity := slo.CapacityOf(points); {
 	case !capacity.Known:
 	case series[0].Rate != nil:
@@ -44,13 +44,13 @@ func reachOf(series []Level) Reach {
 	return r
 }
 
-func (r Reach) isAt(l Level) bool {
+func (r MaxLoad) isAt(l Level) bool {
 	load := summary.LoadOf(l.Level)
 	return l.Verdict == slo.Pass && load.Amount() > 0 && load == summary.Load{Users: results.OrZero(r.MaxUsers), Rate: results.OrZero(r.MaxRate), Batch: results.OrZero(r.Batch)}
 }
 
 // Capacity is the load as exactly as the levels show it: "40", "≥ 512", "≥ 64, < 128" or "1.5 req/s".
-func (r Reach) Capacity() string {
+func (r MaxLoad) Capacity() string {
 	switch {
 	case r.MaxRate != nil:
 		return bracket(*r.MaxRate, results.OrZero(r.FirstFailRate), slo.RateGap**r.MaxRate) + " req/s"
@@ -81,7 +81,7 @@ func (p *Profile) findReach() {
 			work = results.OrZero(series[at].InputsS)
 		}
 		if i == 0 || work > best {
-			p.Reach, best = reach, work
+			p.MaxLoad, best = reach, work
 		}
 		if reach.Batch != nil {
 			p.Batches = append(p.Batches, reach)
@@ -89,11 +89,11 @@ func (p *Profile) findReach() {
 	}
 }
 
-func (p Profile) reaches() []Reach {
+func (p Profile) reaches() []MaxLoad {
 	if len(p.Batches) > 0 {
 		return p.Batches
 	}
-	return []Reach{p.Reach}
+	return []MaxLoad{p.MaxLoad}
 }
 
 // AtCapacity is the level of the profile's reach, or nil where none passed.

@@ -20,9 +20,9 @@ type Profile struct {
 	Status     string `json:"status"`
 	Reason     string `json:"reason"`
 	LimitsText string `json:"slo_limits"`
-	Reach
+	MaxLoad
 	MemoryLimit *int      `json:"memory_limit"`
-	Batches     []Reach   `json:"batches"`
+	Batches     []MaxLoad `json:"batches"`
 	Notes       []string  `json:"notes"`
 	Findings    []Finding `json:"findings"`
 	Levels      []Level   `json:"levels"`

@@ -68,7 +68,7 @@ func pairOf(t *testing.T, text string) plan.Pair {
 func TestTheCardsPlanMeasuresTheSameAgain(t *testing.T) {
 	want := pairOf(t, original)
 	stored := results.Stored{Scores: []results.Score{{Task: "gsm8k", Headline: true, NPlanned: new(50), NTotal: new(1319), Sampling: want.Sampling.WithDefaults().String()}}}
-	for _, load := range want.Loads {
+	for _, load := range want.Profiles {
 		note := load.Note()
 		stored.Run.SetProfile(note)
 		for _, amount := range load.Given() {
@@ -85,10 +85,10 @@ func TestTheCardsPlanMeasuresTheSameAgain(t *testing.T) {
 		}
 	}
 	got := pairOf(t, card.New(stored, card.Terms{}).Plan(evals.BuiltIn()))
-	if !slices.EqualFunc(got.Loads, want.Loads, func(a, b plan.Load) bool {
+	if !slices.EqualFunc(got.Profiles, want.Profiles, func(a, b plan.Profile) bool {
 		return reflect.DeepEqual(a.Note(), b.Note()) && slices.Equal(a.Given(), b.Given()) && slices.Equal(a.Batches(), b.Batches())
 	}) {
-		t.Errorf("got %+v\nwant %+v", got.Loads, want.Loads)
+		t.Errorf("got %+v\nwant %+v", got.Profiles, want.Profiles)
 	}
 	if got.Tasks[0].Name != "gsm8k" || got.Limit != 50 || got.Seed != 7 || got.Sampling.WithDefaults().String() != stored.Scores[0].Sampling {
 		t.Errorf("got %+v", got)

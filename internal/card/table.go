@@ -104,7 +104,7 @@ func (p Profile) Table() Table {
 	t := Table{Columns: columns[Level](slices.Concat(names, delays, work, []string{"slo"})...)}
 	for i := range p.Levels {
 		level := &p.Levels[i]
-		row := Row{AtCapacity: slices.ContainsFunc(p.reaches(), func(r Reach) bool { return r.isAt(*level) })}
+		row := Row{AtCapacity: slices.ContainsFunc(p.reaches(), func(r MaxLoad) bool { return r.isAt(*level) })}
 		for _, column := range t.Columns {
 			row.Cells = append(row.Cells, level.cell(column))
 		}

@@ -21,7 +21,7 @@ const (
 func (s *source) newDraft() draft {
 	return draft{
 		Pair:     Pair{Dir: s.dir, Publish: true, Timeout: llm.DefaultSilence, ReadyTimeout: defaultReadyTimeout},
-		load:     Load{Start: results.Steady, MaxInFlight: defaultMaxInFlight},
+		load:     Profile{Start: results.Steady, MaxInFlight: defaultMaxInFlight},
 		profiles: workload.BuiltIn(),
 	}
 }

@@ -31,7 +31,7 @@ func (s *source) finish(d draft, layers layer, place string) Pair {
 		if load, err := s.load(d, name); err != nil {
 			s.add(placeOf("profiles"), err)
 		} else {
-			d.Loads = append(d.Loads, load)
+			d.Profiles = append(d.Profiles, load)
 		}
 	}
 	for _, name := range d.tasks {
@@ -41,9 +41,9 @@ func (s *source) finish(d draft, layers layer, place string) Pair {
 		s.addf(placeOf("precision"), "a running server has one precision; give that one")
 	}
 	d.Server.Precision, d.SLO, d.Sampling = cmp.Or(d.precisions...), d.load.SLO, d.Sampling.WithDefaults()
-	embeds := func(l Load) bool { return l.Endpoint == llm.Embeddings }
-	d.Server.Embeddings = len(d.Loads) > 0 && len(d.Tasks) == 0 && !slices.ContainsFunc(d.Loads, func(l Load) bool { return !embeds(l) })
-	if s.flags.has("batch") && !slices.ContainsFunc(d.Loads, embeds) && s.path == "--url" {
+	embeds := func(l Profile) bool { return l.Endpoint == llm.Embeddings }
+	d.Server.Embeddings = len(d.Profiles) > 0 && len(d.Tasks) == 0 && !slices.ContainsFunc(d.Profiles, func(l Profile) bool { return !embeds(l) })
+	if s.flags.has("batch") && !slices.ContainsFunc(d.Profiles, embeds) && s.path == "--url" {
 		s.addf("--batch", "is for embeddings; add a profile such as --profile 'E(8)'")
 	}
 	if d.Hardware.GPU != "" {
@@ -56,25 +56,25 @@ func (s *source) finish(d draft, layers layer, place string) Pair {
 }
 
 // load resolves a profile. Its own table overrides the pair's settings, and flags override both.
-func (s *source) load(d draft, name string) (Load, error) {
+func (s *source) load(d draft, name string) (Profile, error) {
 	own, defined := find(s.profiles, name)
 	named, err := workload.Parse(name)
 	if err != nil && !defined {
 		if len(s.profiles) > 0 {
 			err = fmt.Errorf("%w (%s)", err, badinput.Suggest(name, namesOf(s.profiles)))
 		}
-		return Load{}, err
+		return Profile{}, err
 	}
 	named.Name, named.Endpoint = name, endpointOf(named, d.load.Endpoint)
-	d.load.Profile = named
+	d.load.Shape = named
 	own.applyTo(&d)
-	shape := d.load.Profile
+	shape := d.load.Shape
 	s.flags.applyTo(&d)
 	load := d.load
 	load.Endpoint = endpointOf(shape, load.Endpoint)
 	if load.Arrivals = results.Closed; len(load.Rates) > 0 || d.arrivals != "" && len(load.Users) == 0 {
 		if load.Arrivals = cmp.Or(d.arrivals, results.Poisson); load.Start == results.Burst {
-			return Load{}, fmt.Errorf("profile %q has rates and a burst start, which is for users; keep one", name)
+			return Profile{}, fmt.Errorf("profile %q has rates and a burst start, which is for users; keep one", name)
 		}
 	}
 	if load.Endpoint != llm.Embeddings && own.has("batch") {

@@ -24,7 +24,7 @@ const (
 // A draft is a pair while the plan's layers are applied to it.
 type draft struct {
 	Pair
-	load       Load // the settings that profiles start from
+	load       Profile // the settings that profiles start from
 	search     *bool
 	arrivals   string
 	precisions []string

@@ -45,7 +45,7 @@ type Pair struct {
 	Skip    string
 	Publish bool
 
-	Loads        []Load
+	Profiles     []Profile
 	SLO          slo.SLO
 	Timeout      time.Duration
 	ReadyTimeout time.Duration
@@ -61,7 +61,7 @@ type Pair struct {
 }
 
 // HasWork reports whether there is anything to measure on the pair.
-func (p Pair) HasWork() bool { return p.Skip == "" && len(p.Loads)+len(p.Tasks) > 0 }
+func (p Pair) HasWork() bool { return p.Skip == "" && len(p.Profiles)+len(p.Tasks) > 0 }
 
 // Hardware is a plan's hardware entry. Zero values are not stated.
 type Hardware struct {
@@ -74,9 +74,9 @@ type Hardware struct {
 	Spot      *bool
 }
 
-// A Load is a profile, and the levels at which to measure it.
-type Load struct {
-	workload.Profile
+// A Profile is a profile, and the levels at which to measure it.
+type Profile struct {
+	workload.Shape
 	// Users is empty for the automatic ladder.
 	Users []int
 	// Arrivals is closed, or else Rates stands in for Users.
@@ -95,7 +95,7 @@ type Load struct {
 }
 
 // Limits is the SLO that the profile is searched under.
-func (l Load) Limits() slo.SLO {
+func (l Profile) Limits() slo.SLO {
 	if l.SLO == nil {
 		return slo.Default().For(l.Endpoint)
 	}
@@ -103,7 +103,7 @@ func (l Load) Limits() slo.SLO {
 }
 
 // Batches lists the batch sizes to measure. Where none applies, that is one 0.
-func (l Load) Batches() []int {
+func (l Profile) Batches() []int {
 	switch {
 	case l.Endpoint != results.Embeddings:
 		return []int{0}
@@ -114,7 +114,7 @@ func (l Load) Batches() []int {
 }
 
 // Given lists the loads that were asked for, users or rates, lightest first.
-func (l Load) Given() []float64 {
+func (l Profile) Given() []float64 {
 	loads := slices.Clone(l.Rates)
 	for _, users := range l.Users {
 		loads = append(loads, float64(users))
@@ -124,7 +124,7 @@ func (l Load) Given() []float64 {
 }
 
 // Note describes the load for storing. It keeps only the overrides that its start uses.
-func (l Load) Note() results.ProfileNote {
+func (l Profile) Note() results.ProfileNote {
 	note := results.ProfileNote{Name: l.Name, Protocol: l.Protocol(), SLO: l.Limits().String(), Status: results.Unfinished}
 	note.Protocol.Arrivals, note.Protocol.Start = l.Arrivals, l.Start
 	seconds := func(d *time.Duration) *float64 {

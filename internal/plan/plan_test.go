@@ -101,20 +101,20 @@ func TestExpansion(t *testing.T) {
 		if got := commands(p); !slices.Equal(got, want) {
 			t.Fatalf("%s: got\n%s", name, strings.Join(got, "\n"))
 		}
-		if remote := p.Pairs[6]; len(p.Pairs[0].Tasks) != 1 || len(p.Pairs[4].Tasks) != 0 || remote.Server.Precision != "" || remote.Server.MaxLen != 0 || len(remote.Loads) != 2 {
+		if remote := p.Pairs[6]; len(p.Pairs[0].Tasks) != 1 || len(p.Pairs[4].Tasks) != 0 || remote.Server.Precision != "" || remote.Server.MaxLen != 0 || len(remote.Profiles) != 2 {
 			t.Errorf("%s: tasks or the attached pair are wrong: %+v", name, remote)
 		}
 	}
 }
 
 func TestAProfileOverridesThePlanAndFlagsOverrideBoth(t *testing.T) {
-	loads := mustRead(t, board, nil).Pairs[0].Loads
+	loads := mustRead(t, board, nil).Pairs[0].Profiles
 	if chat, short := loads[0], loads[1]; *chat.Duration != 10*time.Second || !chat.Search || *short.Duration != 5*time.Second || short.Search {
 		t.Errorf("got %+v", loads)
 	}
 	pair := mustRead(t, board, Flags{"duration": "1s", "profiles": []any{"short"}}).Pairs[0]
-	if len(pair.Loads) != 1 || *pair.Loads[0].Duration != time.Second || len(pair.Tasks) != 0 {
-		t.Errorf("got %+v and %d tasks", pair.Loads, len(pair.Tasks))
+	if len(pair.Profiles) != 1 || *pair.Profiles[0].Duration != time.Second || len(pair.Tasks) != 0 {
+		t.Errorf("got %+v and %d tasks", pair.Profiles, len(pair.Tasks))
 	}
 }
 
@@ -227,7 +227,7 @@ profiles = ["p-1-1"]`, nil)
 		"m+enable-prefix-caching=false+max-num-seqs=8: a/b --no-enable-prefix-caching --max-num-seqs 8 --seed 1",
 		"m+enable-prefix-caching=false+max-num-seqs=16: a/b --no-enable-prefix-caching --max-num-seqs 16 --seed 1",
 	}
-	if got := commands(p); !slices.Equal(got, want) || len(p.Pairs[0].Loads) != 5 || len(p.Pairs[1].Loads) != 1 {
+	if got := commands(p); !slices.Equal(got, want) || len(p.Pairs[0].Profiles) != 5 || len(p.Pairs[1].Profiles) != 1 {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 }
@@ -244,7 +244,7 @@ input = { min = 10, max = 20 }
 output = { mean = 100, sd = 60, max = 280 }
 rates = [0.5]`
 	describe := func(flags Flags) (all []string) {
-		for _, l := range mustRead(t, text, flags).Pairs[0].Loads {
+		for _, l := range mustRead(t, text, flags).Pairs[0].Profiles {
 			p := l.Note().Protocol
 			all = append(all, fmt.Sprint(p.Endpoint, " ", p.Input, " ", p.Output, " ", p.Arrivals, l.Given()))
 		}

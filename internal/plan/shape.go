@@ -70,14 +70,14 @@ func scenario(value any) (change, error) {
 	}
 	shape, err := workload.Parse(written)
 	return func(d *draft) {
-		own := &d.load.Profile
+		own := &d.load.Shape
 		own.Input, own.Output, own.Image = cmp.Or(own.Input, shape.Input), cmp.Or(own.Output, shape.Output), cmp.Or(own.Image, shape.Image)
 		own.Endpoint = endpointOf(shape, own.Endpoint)
 	}, err
 }
 
 // endpointOf lets a setting choose how to generate, and never turns embeddings into chat.
-func endpointOf(shape workload.Profile, set string) string {
+func endpointOf(shape workload.Shape, set string) string {
 	if shape.Endpoint == llm.Embeddings {
 		return llm.Embeddings
 	}

@@ -18,7 +18,7 @@ func (p *Plan) TermsFor(run results.Run) Terms {
 	for _, pair := range p.Pairs {
 		if pair.Name == run.Pair {
 			terms := Terms{Hardware: pair.Hardware, SLO: pair.SLO, ProfileSLO: map[string]slo.SLO{}, Hidden: !pair.Publish}
-			for _, load := range pair.Loads {
+			for _, load := range pair.Profiles {
 				if load.SLO != nil {
 					terms.ProfileSLO[load.Name] = load.SLO
 				}

@@ -160,8 +160,8 @@ func tooManyFailed(f results.Figures) bool {
 	return float64(*f.Failed+carried) > MaxFailedShare*float64(*f.Requests+carried)
 }
 
-// Close reports whether a figure is within 10% of its limit, where noise could flip the verdict.
-func (s SLO) Close(f results.Figures) bool {
+// NearLimit reports whether a figure is within 10% of its limit, where noise could flip the verdict.
+func (s SLO) NearLimit(f results.Figures) bool {
 	return slices.ContainsFunc(s, func(limit Limit) bool {
 		used := limit.Used(f)
 		return used != nil && math.Abs(*used-1) <= 0.1

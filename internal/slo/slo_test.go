@@ -36,8 +36,8 @@ func TestJudge(t *testing.T) {
 	} {
 		f := results.Figures{Requests: new(100), Failed: &c.failed, TokensPerChunk: &c.perChunk}
 		f.TTFT.P99, f.ITL.P50, f.TPOT.P50 = c.ttft, c.itl, new(20.0)
-		if verdict, broken := Default().Judge(f); verdict != c.verdict || strings.Join(broken, ",") != c.broken || Default().Close(f) != c.close {
-			t.Errorf("%s: got %q, %v, close %v", name, verdict, broken, Default().Close(f))
+		if verdict, broken := Default().Judge(f); verdict != c.verdict || strings.Join(broken, ",") != c.broken || Default().NearLimit(f) != c.close {
+			t.Errorf("%s: got %q, %v, close %v", name, verdict, broken, Default().NearLimit(f))
 		}
 	}
 }

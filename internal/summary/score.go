@@ -9,8 +9,8 @@ import (
 	"infercard/internal/results"
 )
 
-// Paper describes a sitting of a task: what was to be asked, and how it is graded.
-type Paper struct {
+// ScoreSpec describes a sitting of a task: what was to be asked, and how it is graded.
+type ScoreSpec struct {
 	// Common holds the columns that all of the task's rows share.
 	Common results.Score
 	// Metrics starts with the headline one.
@@ -20,7 +20,7 @@ type Paper struct {
 }
 
 // Scores computes a row for each metric, then one of the headline metric for each subject.
-func Scores(paper Paper, samples []results.Sample) []results.Score {
+func Scores(paper ScoreSpec, samples []results.Sample) []results.Score {
 	planned, total := sumCounts(paper.Planned), sumCounts(paper.Total)
 	var rows []results.Score
 	for i, metric := range paper.Metrics {

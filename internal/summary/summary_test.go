@@ -140,7 +140,7 @@ func TestScoresLeaveOutFailedRequests(t *testing.T) {
 	for i, right := range []bool{true, false, true, true} {
 		samples = append(samples, results.Sample{Index: i, Subject: "a", Metrics: map[string][]bool{"m": {right}}})
 	}
-	rows := Scores(Paper{Metrics: []string{"m"}, Planned: map[string]int{"a": 5}, Total: map[string]int{"a": 6}}, samples)
+	rows := Scores(ScoreSpec{Metrics: []string{"m"}, Planned: map[string]int{"a": 5}, Total: map[string]int{"a": 6}}, samples)
 	expect(t, "score", rows[0].Score, 0.75)
 	expect(t, "stderr", rows[0].Stderr, 0.25)
 	if r := rows[0]; r.Verdicts != "1011--" || *r.Failed != 1 || !r.Incomplete() || !r.Headline || rows[1].Subject != "a" {

@@ -14,7 +14,7 @@ import (
 // salt shares no prefix with anything that the server has cached. Lengths and
 // replayed records do not depend on the salt, so every server gets the same ones.
 type Prompts struct {
-	Profile    Profile
+	Shape      Shape
 	Vocabulary Vocabulary
 	Seed, Salt int
 	// Batch is the inputs of an embedding request.
@@ -29,11 +29,11 @@ type Prompts struct {
 // Salted returns the prompts of a new attempt. The salt is one that JSON readers hold exactly.
 func (p Prompts) Salted() Prompts {
 	p.Salt = rand.IntN(1 << 53)
-	if p.Profile.Image.Count > 0 {
-		p.painted = p.Profile.Image.paint()
+	if p.Shape.Image.Count > 0 {
+		p.painted = p.Shape.Image.paint()
 	}
-	if p.Profile.Replay != nil {
-		p.order = stream(p.Seed).Perm(len(p.Profile.Replay.records))
+	if p.Shape.Replay != nil {
+		p.order = stream(p.Seed).Perm(len(p.Shape.Replay.records))
 	}
 	return p
 }
@@ -46,24 +46,24 @@ func stream(seeds ...any) *rand.Rand {
 func (p Prompts) At(index int) (prompt llm.Prompt, err error) {
 	lengths, random := stream(p.Seed, index), stream(p.Seed, p.Salt, index)
 	switch {
-	case p.Profile.Replay != nil && p.Profile.Endpoint == llm.Embeddings:
+	case p.Shape.Replay != nil && p.Shape.Endpoint == llm.Embeddings:
 		for i := range p.Batch {
 			prompt.Inputs = append(prompt.Inputs, p.record(index*p.Batch+i).text)
 		}
-	case p.Profile.Replay != nil:
+	case p.Shape.Replay != nil:
 		prompt, err = p.record(index).prompt()
-		if prompt.CacheSalt = fmt.Sprint(p.Salt, "-", index); p.Profile.Output != (Length{}) {
-			prompt.OutputTokens, prompt.MayStop = p.Profile.Output.draw(lengths), false
+		if prompt.CacheSalt = fmt.Sprint(p.Salt, "-", index); p.Shape.Output != (Length{}) {
+			prompt.OutputTokens, prompt.MayStop = p.Shape.Output.draw(lengths), false
 		}
-	case p.Profile.Endpoint == llm.Embeddings:
+	case p.Shape.Endpoint == llm.Embeddings:
 		for range p.Batch {
-			text, tokens := p.text(p.within(p.Profile.Input.draw(lengths), 0), random)
+			text, tokens := p.text(p.within(p.Shape.Input.draw(lengths), 0), random)
 			prompt.Inputs, prompt.InputTokens = append(prompt.Inputs, text), prompt.InputTokens+tokens
 		}
 	default:
-		prompt.Text, prompt.InputTokens = p.text(p.within(p.Profile.Input.draw(lengths), p.Profile.Output.Min), random)
-		prompt.OutputTokens = max(1, p.within(p.Profile.Output.draw(lengths), prompt.InputTokens))
-		for range p.Profile.Image.Count {
+		prompt.Text, prompt.InputTokens = p.text(p.within(p.Shape.Input.draw(lengths), p.Shape.Output.Min), random)
+		prompt.OutputTokens = max(1, p.within(p.Shape.Output.draw(lengths), prompt.InputTokens))
+		for range p.Shape.Image.Count {
 			prompt.Images = append(prompt.Images, vary(p.painted, random))
 		}
 	}
@@ -71,7 +71,7 @@ func (p Prompts) At(index int) (prompt llm.Prompt, err error) {
 }
 
 func (p Prompts) record(index int) record {
-	return p.Profile.Replay.records[p.order[index%len(p.order)]]
+	return p.Shape.Replay.records[p.order[index%len(p.order)]]
 }
 
 func (p Prompts) within(tokens, taken int) int {
@@ -90,7 +90,7 @@ func (p Prompts) text(tokens int, random *rand.Rand) (string, int) {
 	shared := stream(p.Seed, p.Salt, " prefix")
 	for i := range words {
 		source := random
-		if i < p.Profile.SharedPrefix {
+		if i < p.Shape.SharedPrefix {
 			source = shared
 		}
 		text.WriteByte(' ')

@@ -16,7 +16,7 @@ const (
 var digits = regexp.MustCompile(`\d+`)
 
 // parseScenario reads genai-bench's notation, with its floors of 1 token in and 2 out.
-func parseScenario(text string) (p Profile, ok bool) {
+func parseScenario(text string) (p Shape, ok bool) {
 	text = strings.ToUpper(strings.ReplaceAll(text, " ", ""))
 	var n []int
 	form := digits.ReplaceAllStringFunc(text, func(found string) string {

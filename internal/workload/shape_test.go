@@ -47,7 +47,7 @@ func TestLengthsFollowTheirDistribution(t *testing.T) {
 
 func TestEveryGeneratedImageHasOtherPixels(t *testing.T) {
 	profile, _ := Parse("I(64,32,20)")
-	prompt, _ := Prompts{Profile: profile, Vocabulary: Vocabulary{Words: []string{"a"}}}.Salted().At(0)
+	prompt, _ := Prompts{Shape: profile, Vocabulary: Vocabulary{Words: []string{"a"}}}.Salted().At(0)
 	pixels := map[string]bool{}
 	for _, file := range prompt.Images {
 		decoded, err := jpeg.Decode(bytes.NewReader(file))
@@ -80,7 +80,7 @@ func TestReplayFormats(t *testing.T) {
 		_, err := replay.Load()
 		got := fmt.Sprint(err)
 		if err == nil {
-			p, _ := Prompts{Profile: Profile{Replay: replay}}.Salted().At(0)
+			p, _ := Prompts{Shape: Shape{Replay: replay}}.Salted().At(0)
 			got = fmt.Sprint(p.Before, " ", p.Text, " ", p.OutputTokens, " ", p.MayStop)
 		}
 		if !strings.Contains(got, c.want) || err != nil && !badinput.Is(err) {

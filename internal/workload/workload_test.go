@@ -29,7 +29,7 @@ func TestCalibratedPromptsHaveExactLengths(t *testing.T) {
 		t.Fatal(err)
 	}
 	for asked, want := range map[int]int{1: 32, 32: 32, 33: 33, 128: 128, 8192: 8192} {
-		prompt, _ := Prompts{Profile: Profile{Input: Fixed(asked)}, Vocabulary: vocabulary}.At(asked)
+		prompt, _ := Prompts{Shape: Shape{Input: Fixed(asked)}, Vocabulary: vocabulary}.At(asked)
 		if got, _ := count(prompt.Text); got != want || prompt.InputTokens != want {
 			t.Errorf("asked for %d: counted %d, recorded %d, want %d", asked, got, prompt.InputTokens, want)
 		}
@@ -48,7 +48,7 @@ func TestPromptsRepeatOnlyWithTheirSalt(t *testing.T) {
 	vocabulary, _ := Calibrate(count)
 	starts := map[string]bool{}
 	for salt := range 30 {
-		prompts := Prompts{Profile: Profile{Input: Fixed(128)}, Vocabulary: vocabulary, Salt: salt}
+		prompts := Prompts{Shape: Shape{Input: Fixed(128)}, Vocabulary: vocabulary, Salt: salt}
 		for i := range 30 {
 			first, _ := prompts.At(i)
 			again, _ := prompts.At(i)

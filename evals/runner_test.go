@@ -17,14 +17,14 @@ import (
 	"infercard/internal/summary"
 )
 
-func newSitting(t *testing.T, exam *Exam, handler http.Handler) (Sitting, *results.Store) {
+func newSitting(t *testing.T, exam *QuestionSet, handler http.Handler) (Runner, *results.Store) {
 	store, err := results.Create(t.TempDir(), results.Run{}, time.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
-	candidate := Candidate{Client: simtest.Serve(t, handler).Client(), Sampling: Sampling{}.WithDefaults()}
+	candidate := Model{Client: simtest.Serve(t, handler).Client(), Sampling: Sampling{}.WithDefaults()}
 	candidate.Dialect.Model = "simulated-model"
-	return Sitting{Exam: exam, Planned: exam.Questions, Candidate: candidate, Ledger: store, Concurrency: 1, Scrub: strings.Clone, Progress: func(int) {}}, store
+	return Runner{Set: exam, Planned: exam.Questions, Model: candidate, Store: store, Concurrency: 1, Scrub: strings.Clone, Progress: func(int) {}}, store
 }
 
 // scripted answers with one delta, or refuses, and keeps the requests' bodies.
@@ -61,7 +61,7 @@ func TestStopsAreSentOnlyWithThinkingOff(t *testing.T) {
 	for _, thinking := range []*bool{nil, new(true), new(false)} {
 		var bodies []map[string]any
 		s, _ := newSitting(t, inventedExam(t, "gsm8k"), scripted(&bodies, `{"content":"18"}`, accept))
-		s.Candidate.Thinking, s.Candidate.Sampling = thinking, Sampling{"top_k": 20}.WithDefaults()
+		s.Model.Thinking, s.Model.Sampling = thinking, Sampling{"top_k": 20}.WithDefaults()
 		err := s.Run(t.Context())
 		if body := bodies[0]; err != nil || (body["stop"] != nil) != (thinking != nil && !*thinking) || body["temperature"] != 0.0 || body["max_tokens"] != 4096.0 || body["top_k"] != 20.0 {
 			t.Errorf("%v: %v", err, body)
@@ -88,7 +88,7 @@ func TestRefusals(t *testing.T) {
 				return c.status, c.message
 			}))
 			err := s.Run(t.Context())
-			score := summary.Scores(s.Exam.Paper(s.Planned, nil), s.Samples())[0]
+			score := summary.Scores(s.Set.ScoreSpec(s.Planned, nil), s.Samples())[0]
 			if len(bodies) != c.requests || (err != nil) != c.fails || (score.Score == nil) != c.fails || score.Incomplete() != c.fails {
 				t.Errorf("%s: %v after %d requests: %s", name, err, len(bodies), results.MarshalRow(score))
 			}
@@ -99,11 +99,11 @@ func TestRefusals(t *testing.T) {
 func TestALongQueueCompletesAndPrivateTextIsNotKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, store := newSitting(t, inventedExam(t, "gpqa_diamond"), sim.New(sim.Config{ITL: time.Second, Reply: func(q string) string { return q + " (C)" }}))
-		s.Concurrency, s.Candidate.Client.Silence = 4, 2*time.Second // each reply takes far longer than that
+		s.Concurrency, s.Model.Client.Silence = 4, 2*time.Second // each reply takes far longer than that
 		if err := s.Run(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if score := *summary.Scores(s.Exam.Paper(s.Planned, nil), s.Samples())[0].Score; score < 0.17 || score > 0.33 {
+		if score := *summary.Scores(s.Set.ScoreSpec(s.Planned, nil), s.Samples())[0].Score; score < 0.17 || score > 0.33 {
 			t.Errorf("a constant letter scores %v", score)
 		}
 		journal, _ := os.ReadFile(filepath.Join(store.Dir, results.JournalFile))
@@ -114,7 +114,7 @@ func TestALongQueueCompletesAndPrivateTextIsNotKept(t *testing.T) {
 }
 
 func TestANewAnswerKeyRegradesWithoutAsking(t *testing.T) {
-	exam := func(answer string) *Exam {
+	exam := func(answer string) *QuestionSet {
 		return examFrom(t, "own.toml", writeFiles(t, map[string]string{
 			"own.toml": "prompt = '{{q}}'\nscorer = 'number'\n[dataset]\nfile = 'q.csv'", "q.csv": "q,answer\nSum?," + answer,
 		}))
@@ -124,7 +124,7 @@ func TestANewAnswerKeyRegradesWithoutAsking(t *testing.T) {
 	if err := s.Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	store.SetScores("own", summary.Scores(s.Exam.Paper(s.Planned, nil), s.Samples()))
+	store.SetScores("own", summary.Scores(s.Set.ScoreSpec(s.Planned, nil), s.Samples()))
 	n, err := RegradeRun(t.Context(), store, func(string) *Task { return exam("18").Task }, Source{}, t.Logf)
 	if err != nil || n != 1 || *store.Scores[0].Score != 1 || store.Samples[0].Outcome != results.Right {
 		t.Errorf("%v: %s", err, results.MarshalRow(store.Scores[0]))

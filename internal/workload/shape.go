@@ -13,8 +13,8 @@ import (
 // MaxTokens is the longest prompt or output that a profile may ask for.
 const MaxTokens = 2_000_000
 
-// A Profile is a shape of request.
-type Profile struct {
+// A Shape is a shape of request.
+type Shape struct {
 	Name     string
 	Endpoint string
 	// Input counts the chat template too, and not images. For embeddings it is one input's length.
@@ -34,13 +34,13 @@ func BuiltIn() []string {
 var nameWithLengths = regexp.MustCompile(`^[\w.-]+-(\d+)-(\d+)$`)
 
 // Parse reads a profile whose name gives its shape: NAME-IN-OUT, or a genai-bench scenario.
-func Parse(name string) (Profile, error) {
+func Parse(name string) (Shape, error) {
 	p, ok := parseScenario(name)
 	if match := nameWithLengths.FindStringSubmatch(name); match != nil {
-		p, ok = Profile{Endpoint: llm.Chat, Input: Fixed(number(match[1])), Output: Fixed(number(match[2]))}, true
+		p, ok = Shape{Endpoint: llm.Chat, Input: Fixed(number(match[1])), Output: Fixed(number(match[2]))}, true
 	}
 	if !ok {
-		return Profile{}, fmt.Errorf("unknown profile %q; write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), or define a [profile] table", name)
+		return Shape{}, fmt.Errorf("unknown profile %q; write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), or define a [profile] table", name)
 	}
 	p.Name = name
 	return p, p.Check()
@@ -53,7 +53,7 @@ func number(digits string) int {
 }
 
 // Check reports a profile that cannot be sent.
-func (p Profile) Check() error {
+func (p Shape) Check() error {
 	embeds, replays, noOutput := p.Endpoint == llm.Embeddings, p.Replay != nil, p.Output == Length{}
 	var problem string
 	switch {
@@ -76,7 +76,7 @@ func (p Profile) Check() error {
 }
 
 // Protocol describes the requests, for storing. A replay must have been loaded.
-func (p Profile) Protocol() results.Protocol {
+func (p Shape) Protocol() results.Protocol {
 	protocol := results.Protocol{
 		Endpoint: p.Endpoint, Input: p.Input.String(), Output: p.Output.String(),
 		PromptSource: "random", SharedPrefix: p.SharedPrefix, Images: p.Image.String(),

@@ -31,8 +31,8 @@ type Question struct {
 	graders  []scorer.Grader
 }
 
-// An Exam is a task with all of its questions.
-type Exam struct {
+// An QuestionSet is a task with all of its questions.
+type QuestionSet struct {
 	Task      *Task
 	Questions []Question
 	origin    string
@@ -40,7 +40,7 @@ type Exam struct {
 
 // Prepare fetches a task's data and builds every question, so that a bad row
 // is found before any server starts.
-func (t *Task) Prepare(ctx context.Context, source Source) (*Exam, error) {
+func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error) {
 	exam, err := t.PrepareToGrade(ctx, source)
 	if err != nil {
 		return nil, err
@@ -58,13 +58,13 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*Exam, error) {
 }
 
 // PrepareToGrade is Prepare without the prompts.
-func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*Exam, error) {
+func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet, error) {
 	columns := slices.Concat(columnsIn(t.System, t.Prompt), t.Options.From, []string{t.answerColumn(), t.Dataset.ID, t.Dataset.Subject})
 	rows, origin, err := source.read(ctx, t, t.Dataset.Split, slices.DeleteFunc(columns, func(c string) bool { return c == "" }))
 	if err != nil {
 		return nil, err
 	}
-	exam := &Exam{Task: t, origin: origin}
+	exam := &QuestionSet{Task: t, origin: origin}
 	placeOf := map[string]string{}
 	for i, row := range rows {
 		q, err := t.question(i, row)
@@ -146,7 +146,7 @@ func digest(values ...any) string {
 
 // Sample returns a seeded choice of questions, in order, with each subject in
 // proportion. A larger limit holds every question of a smaller one. 0 is all.
-func (e *Exam) Sample(limit, seed int) []Question {
+func (e *QuestionSet) Sample(limit, seed int) []Question {
 	if limit <= 0 || limit >= len(e.Questions) {
 		return e.Questions
 	}

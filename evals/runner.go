@@ -17,18 +17,18 @@ import (
 // giveUpAfter is how many questions in a row may fail before the server is taken to be broken.
 const giveUpAfter = 20
 
-// A Ledger keeps answers as they come. A results.Store is one.
-type Ledger interface {
+// A AnswerStore keeps answers as they come. A results.Store is one.
+type AnswerStore interface {
 	Answer(task, id string) (results.Answer, bool)
 	AddAnswers(...results.Answer) error
 }
 
-// A Sitting is a candidate taking some of an exam's questions.
-type Sitting struct {
-	Exam      *Exam
-	Planned   []Question
-	Candidate Candidate
-	Ledger    Ledger
+// A Runner is a candidate taking some of an exam's questions.
+type Runner struct {
+	Set     *QuestionSet
+	Planned []Question
+	Model   Model
+	Store   AnswerStore
 	// Concurrency is how many questions are open at once.
 	Concurrency int
 	// Scrub makes an error message fit to store.
@@ -37,22 +37,22 @@ type Sitting struct {
 	Progress func(done int)
 }
 
-func (s Sitting) asked(q Question) string {
-	task := s.Exam.Task
+func (s Runner) asked(q Question) string {
+	task := s.Set.Task
 	if task.Dataset.Private { // with no reply to regrade, new scoring means asking again
-		return digest(q.Messages, task.Stop, s.Candidate.Sampling, q.key.Gold, task.Metrics, scorer.Version)
+		return digest(q.Messages, task.Stop, s.Model.Sampling, q.key.Gold, task.Metrics, scorer.Version)
 	}
-	return digest(q.Messages, task.Stop, s.Candidate.Sampling)
+	return digest(q.Messages, task.Stop, s.Model.Sampling)
 }
 
 // kept returns a question's stored answer, if it was asked as it would be now.
-func (s Sitting) kept(q Question) (results.Answer, bool) {
-	answer, found := s.Ledger.Answer(s.Exam.Task.Name, q.ID)
+func (s Runner) kept(q Question) (results.Answer, bool) {
+	answer, found := s.Store.Answer(s.Set.Task.Name, q.ID)
 	return answer, found && answer.Sample.Asked == s.asked(q)
 }
 
 // Missing lists the planned questions that have no reply yet.
-func (s Sitting) Missing() (missing []Question) {
+func (s Runner) Missing() (missing []Question) {
 	for _, q := range s.Planned {
 		if answer, ok := s.kept(q); !ok || answer.Sample.Outcome == results.RequestFailed {
 			missing = append(missing, q)
@@ -62,7 +62,7 @@ func (s Sitting) Missing() (missing []Question) {
 }
 
 // Samples returns the verdicts on the planned questions so far.
-func (s Sitting) Samples() (samples []results.Sample) {
+func (s Runner) Samples() (samples []results.Sample) {
 	for _, q := range s.Planned {
 		if answer, ok := s.kept(q); ok {
 			samples = append(samples, answer.Sample)
@@ -73,7 +73,7 @@ func (s Sitting) Samples() (samples []results.Sample) {
 
 // Run asks the missing questions, and records each answer as it comes. It returns
 // an error if any of them is left without a reply.
-func (s Sitting) Run(ctx context.Context) error {
+func (s Runner) Run(ctx context.Context) error {
 	if err := s.regradeKept(); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (s Sitting) Run(ctx context.Context) error {
 			break
 		}
 		group.Go(func() error {
-			reply, err := s.Candidate.ask(asking, q.Messages, s.Exam.Task.Stop)
+			reply, err := s.Model.ask(asking, q.Messages, s.Set.Task.Stop)
 			if err != nil && asking.Err() != nil {
 				return asking.Err()
 			}
@@ -102,7 +102,7 @@ func (s Sitting) Run(ctx context.Context) error {
 			} else {
 				failed, lastFailure = failed+1, err
 			}
-			if err := s.Ledger.AddAnswers(answer); err != nil {
+			if err := s.Store.AddAnswers(answer); err != nil {
 				return err
 			}
 			if s.Progress(done); failedInRow >= giveUpAfter {
@@ -118,27 +118,27 @@ func (s Sitting) Run(ctx context.Context) error {
 }
 
 // regradeKept keeps verdicts from before a change of scorer or answer key out of the new score.
-func (s Sitting) regradeKept() error {
+func (s Runner) regradeKept() error {
 	var changed []results.Answer
 	for _, q := range s.Planned {
 		if old, ok := s.kept(q); ok {
-			if answer := s.Exam.regrade(q, old, s.Candidate.Thinking); !reflect.DeepEqual(answer, old) {
+			if answer := s.Set.regrade(q, old, s.Model.Thinking); !reflect.DeepEqual(answer, old) {
 				changed = append(changed, answer)
 			}
 		}
 	}
-	return s.Ledger.AddAnswers(changed...)
+	return s.Store.AddAnswers(changed...)
 }
 
-func (s Sitting) answer(q Question, reply llm.Reply, failure error) (answer results.Answer) {
-	task := s.Exam.Task
+func (s Runner) answer(q Question, reply llm.Reply, failure error) (answer results.Answer) {
+	task := s.Set.Task
 	if failure != nil {
 		answer.Sample = results.Sample{Task: task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Outcome: results.RequestFailed}
 		if !task.Dataset.Private { // an error can quote the request
 			answer.Sample.Error = s.Scrub(failure.Error())
 		}
 	} else {
-		answer.Sample = s.Exam.Grade(q, reply, s.Candidate.Thinking != nil && *s.Candidate.Thinking, task.Stop)
+		answer.Sample = s.Set.Grade(q, reply, s.Model.Thinking != nil && *s.Model.Thinking, task.Stop)
 		if !task.Dataset.Private {
 			answer.Reply = &results.Reply{ID: q.ID, Response: reply.Content, Reasoning: reply.Reasoning}
 		}

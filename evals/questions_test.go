@@ -62,7 +62,7 @@ func TestShuffledOptionsFavourNoLetter(t *testing.T) {
 }
 
 func TestSampleIsSeededSpreadAndNested(t *testing.T) {
-	exam := &Exam{}
+	exam := &QuestionSet{}
 	for i := range 1000 {
 		exam.Questions = append(exam.Questions, Question{Index: i, Subject: []string{"rare", "common"}[min(1, i/100)]})
 	}
@@ -175,7 +175,7 @@ func TestEveryTaskDownloadsOnceFromItsPinnedLayout(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			if got, local := exam.Paper(nil, nil).Common, inventedExam(t, name).Paper(nil, nil).Common; got.TaskProtocol != local.TaskProtocol {
+			if got, local := exam.ScoreSpec(nil, nil).Common, inventedExam(t, name).ScoreSpec(nil, nil).Common; got.TaskProtocol != local.TaskProtocol {
 				t.Errorf("%s: the download is %+v, and the local copy %+v", name, got.TaskProtocol, local.TaskProtocol)
 			}
 		}
