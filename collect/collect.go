@@ -1,4 +1,8 @@
 // Package collect runs the pairs of a plan, and stores what it measures.
+//
+// Run takes each pair through these parts, each of which is handed only what it uses:
+// preflight, then a server (with its launcher and instruments), an openRun to store into,
+// and a profileRunner or taskRunner for each profile and task.
 package collect
 
 import (
@@ -6,16 +10,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
-	"infercard/collect/internal/gpu"
 	"infercard/collect/internal/process"
-	"infercard/evals"
-	"infercard/internal/hub"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
-	"infercard/internal/redact"
 )
 
 // Options is what collect needs besides the pairs.
@@ -45,108 +44,73 @@ type Outcome struct {
 	Err error
 }
 
-// A collector holds what the pairs of one collect share.
-type collector struct {
-	Options
-	hub      hub.Hub
-	machine  *gpu.Machine
-	noGPU    error // why machine is nil
-	stateDir string
-	// digests are of the pairs as planned, before their revisions were pinned.
-	digests map[string]string
-	exams   map[examKey]*evals.QuestionSet
-}
-
-func newCollector(options Options) *collector {
-	c := &collector{Options: options, hub: hub.FromEnv(options.Getenv, options.Cache), exams: map[examKey]*evals.QuestionSet{}, digests: map[string]string{}}
-	host, _ := os.Hostname() // machines of a cluster share a home folder, but not their processes
-	c.stateDir = filepath.Join(c.Cache, "servers", cmp.Or(host, "localhost"))
-	return c
-}
-
 // Run checks every pair, then measures each in turn and tells ended of it. One
 // pair's failure does not stop the rest: the error is only for what stops all.
 func Run(ctx context.Context, pairs []plan.Pair, options Options, ended func(Outcome)) error {
-	c := newCollector(options)
-	c.machine, c.noGPU = gpu.Open(c.Getenv)
-	defer c.machine.Close()
-	if stopped, err := process.StopOrphans(c.stateDir); err != nil {
+	here := openHost(options)
+	defer here.close()
+	if err := here.stopOrphans(); err != nil {
 		return err
-	} else if stopped > 0 {
-		c.Progress.Line("Stopped %d server(s) that a killed collect left behind", stopped)
 	}
-	pairs, err := c.preflight(ctx, pairs)
+	jobs, err := newPreflight(options, here).check(ctx, pairs)
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	for i, pair := range pairs {
-		if c.Smoke && pair.Name != "" {
-			c.Progress.Line("Pair %d of %d: %s", i+1, len(pairs), pair.Name)
-		} else if len(pairs) > 1 {
-			c.Progress.Line("Pair %d of %d: %s, %s", i+1, len(pairs), pair.Name, roughTime(Estimate(pair)))
+	for i, j := range jobs {
+		place := fmt.Sprintf("Pair %d of %d", i+1, len(jobs))
+		if options.Smoke && j.pair.Name != "" {
+			options.Progress.Line("%s: %s", place, j.pair.Name)
+		} else if len(jobs) > 1 {
+			options.Progress.Line("%s: %s, %s", place, j.pair.Name, roughTime(estimate(j.pair)))
 		}
-		dir, err := c.measurePair(ctx, pair)
+		dir, err := runJob(ctx, j, here, options)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err != nil {
-			err = hiddenKeys{err, c.redactor(pair)}
+			err = redactedError{err, here.redactorFor(j.pair)}
 		}
-		ended(Outcome{pair, dir, err})
+		ended(Outcome{Pair: j.pair, Dir: dir, Err: err})
 	}
 	return nil
 }
 
-func (c *collector) measurePair(ctx context.Context, pair plan.Pair) (dir string, err error) {
-	if pair.Name != "" {
-		// Two of one pair would load one GPU twice, and spoil each other's figures.
-		folder, _ := filepath.Abs(c.Results)
-		release, err := process.Lock(c.stateDir, folder+"\x00"+pair.Name)
-		if errors.Is(err, process.ErrBusy) {
-			return "", errors.New("another collect is running this pair; wait for it to end, or stop it")
-		} else if err != nil {
+// runJob returns the run's folder, or "" if nothing was stored.
+func runJob(ctx context.Context, j job, here *host, options Options) (dir string, err error) {
+	if j.pair.Name != "" {
+		release, err := lockPair(here.stateDir, options.Results, j.pair.Name)
+		if err != nil {
 			return "", err
 		}
 		defer release()
 	}
-	server, err := c.connect(ctx, pair)
+	s, err := connect(ctx, j.pair, here)
 	if err != nil {
 		return "", err
 	}
-	defer server.disconnect()
-	if c.Smoke {
-		return "", server.smoke(ctx)
+	defer s.disconnect()
+	if options.Smoke {
+		return "", smoke(ctx, j, s, options.Progress)
 	}
-	store, err := c.openRun(server)
+
+	description := s.describe()
+	description.Tool = options.Tool
+	description.PlanDigest = j.planDigest
+	store, err := openStore(description, j.pair, options)
 	if err != nil {
 		return "", err
 	}
-	s := &session{server: server, store: store}
-	return s.close(ctx, s.measure(ctx))
+	run := &openRun{store: store, hook: hookOf(j.pair), redactor: s.redactor, progress: options.Progress}
+	failure := measurePair(ctx, j, s, run, options.Progress)
+	return run.close(ctx, failure)
 }
 
-func (c *collector) key(pair plan.Pair) string { return c.Getenv(cmp.Or(pair.KeyEnv, DefaultKeyEnv)) }
-
-func (c *collector) redactor(pair plan.Pair) redact.Redactor {
-	return redact.New(pair.URL, c.key(pair))
-}
-
-// DefaultKeyEnv holds the server's key unless another variable is named. It is
-// not OPENAI_API_KEY, so that a key for OpenAI never goes to a stranger's server.
-const DefaultKeyEnv = "INFERCARD_API_KEY"
-
-// hiddenKeys is for errors that quote a server, which may quote the key.
-type hiddenKeys struct {
-	error
-	redactor redact.Redactor
-}
-
-func (h hiddenKeys) Error() string { return h.redactor.Keys(h.error.Error()) }
-func (h hiddenKeys) Unwrap() error { return h.error }
-
-func prefixed(name string, err error) error {
-	if err == nil || name == "" {
-		return err
+// lockPair keeps two collects off one pair: they would load one GPU twice, and spoil each other's figures.
+func lockPair(stateDir, resultsDir, name string) (release func(), err error) {
+	folder, _ := filepath.Abs(resultsDir)
+	release, err = process.Lock(stateDir, folder+"\x00"+name)
+	if errors.Is(err, process.ErrBusy) {
+		return nil, errors.New("another collect is running this pair; wait for it to end, or stop it")
 	}
-	return fmt.Errorf("%s: %w", name, err)
+	return release, err
 }

@@ -11,49 +11,77 @@ import (
 	"time"
 
 	"infercard/internal/engine"
+	"infercard/internal/plan"
 	"infercard/internal/redact"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
-// describeRun fills the configuration block. The live server outranks the plan, except in naming the weights.
-func (s *server) describeRun() results.Run {
-	pair, spec, live, hardware := s.pair, s.pair.Server, s.identity, s.pair.Hardware
+// describe fills the configuration block of a run on this server.
+func (s *server) describe() results.Run {
+	hardware := s.pair.Hardware
+	gpus := s.instruments.gpuInfo
 	run := results.Run{
-		Status: results.Unfinished, Source: results.Measured, Pair: pair.Name, Publish: &pair.Publish, Tool: s.Tool, PlanDigest: s.digests[pair.Name],
-		Setup: results.Setup{
-			Model: cmp.Or(engine.PublicName(spec.Repo), live.Model), Revision: cmp.Or(spec.Revision, live.Revision),
-			Precision: cmp.Or(spec.Precision, live.Precision),
-			Engine:    live.Engine.Name, Settings: s.settings(), Thinking: spec.Thinking, Slots: known(live.Slots),
-			MaxLen: known(live.MaxLen, spec.MaxLen), TP: known(live.TP, spec.TP), PP: known(live.PP, spec.PP),
-			DP: known(live.DP, spec.DP), EP: known(live.EP, spec.EP),
-		},
-		EngineVersion: live.Version, StartupS: s.startup, KVCacheTokens: known(live.KVTokens, pair.KVTokens),
-		GPU: hardware.GPU, Machine: hardware.Machine, Spot: hardware.Spot, PricePerHour: hardware.Price, PriceDate: hardware.PriceDate,
-		SLO: cmp.Or(pair.SLO.String(), slo.Default().String()),
+		Status:        results.Unfinished,
+		Source:        results.Measured,
+		Pair:          s.pair.Name,
+		Publish:       new(s.pair.Publish),
+		Setup:         describeSetup(s.pair, s.identity, gpus, s.redactor),
+		EngineVersion: s.identity.Version,
+		KVCacheTokens: firstCount(s.identity.KVTokens, s.pair.KVTokens),
+		GPU:           hardware.GPU,
+		GPUName:       gpus.name,
+		Driver:        gpus.driver,
+		CUDA:          gpus.cuda,
+		Machine:       hardware.Machine,
+		Spot:          hardware.Spot,
+		PricePerHour:  hardware.Price,
+		PriceDate:     hardware.PriceDate,
+		SLO:           cmp.Or(s.pair.SLO.String(), slo.Default().String()),
 	}
-	if live.Engine.Simulated {
+	if s.identity.Engine.Simulated {
 		run.Source = results.Simulated
 	}
-	if spec.Launched {
-		run.LaunchCommand = LaunchCommand(pair, s.redact)
+	if s.launcher != nil {
+		run.LaunchCommand = s.launcher.command()
+		run.StartupS = new(s.launcher.startup.Seconds())
 	}
-	s.describeGPUs(&run)
 	return run
 }
 
-// known returns the first count that is not zero, or nil.
-func known(counts ...int) *int {
+// describeSetup lets the live server outrank the plan, except in naming the weights and the hardware.
+func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor redact.Redactor) results.Setup {
+	spec := pair.Server
+	return results.Setup{
+		Model:     cmp.Or(engine.PublicName(spec.Repo), live.Model),
+		Revision:  cmp.Or(spec.Revision, live.Revision),
+		Precision: cmp.Or(spec.Precision, live.Precision),
+		Hardware:  cmp.Or(pair.Hardware.Name, gpus.name),
+		GPUCount:  firstCount(pair.Hardware.GPUs, gpus.count),
+		Engine:    live.Engine.Name,
+		Settings:  describeSettings(spec, live, redactor),
+		Thinking:  spec.Thinking,
+		Slots:     firstCount(live.Slots),
+		MaxLen:    firstCount(live.MaxLen, spec.MaxLen),
+		TP:        firstCount(live.TP, spec.TP),
+		PP:        firstCount(live.PP, spec.PP),
+		DP:        firstCount(live.DP, spec.DP),
+		EP:        firstCount(live.EP, spec.EP),
+	}
+}
+
+// firstCount returns the first count that is not zero, or nil.
+func firstCount(counts ...int) *int {
 	if count := cmp.Or(counts...); count > 0 {
 		return &count
 	}
 	return nil
 }
 
-// settings holds all else that shapes the server, and nothing that varies between machines or launches.
-func (s *server) settings() string {
-	spec, settings := s.pair.Server, map[string]string{}
-	maps.Copy(settings, s.identity.Settings)
+// describeSettings holds all else that shapes the server, and nothing that varies between machines or launches.
+func describeSettings(spec engine.Spec, live engine.Identity, redactor redact.Redactor) string {
+	settings := map[string]string{}
+	maps.Copy(settings, live.Settings)
 	if spec.Launched {
 		for name, value := range spec.Args {
 			settings[strings.TrimLeft(name, "-")] = engine.FormatValue(value)
@@ -63,18 +91,20 @@ func (s *server) settings() string {
 			settings["file"] = filepath.Base(spec.File)
 		}
 	}
+
+	public := map[string]string{}
 	for name, value := range settings {
-		if settings[name] = s.redact.Text(value); redact.IsSecret(name) {
-			delete(settings, name)
+		if !redact.IsSecret(name) {
+			public[name] = redactor.Text(value)
 		}
 	}
 	if spec.Launched && len(spec.Command) > 0 {
-		settings["command"] = s.redact.Command(spec.Command)
+		public["command"] = redactor.Command(spec.Command)
 	}
-	if len(settings) == 0 {
+	if len(public) == 0 {
 		return ""
 	}
-	encoded, _ := json.Marshal(settings) // a map of text always encodes
+	encoded, _ := json.Marshal(public) // a map of text always encodes
 	return string(encoded)
 }
 
@@ -83,18 +113,27 @@ func gitCommit(planPath string) string {
 	if planPath == "" {
 		return ""
 	}
-	git := func(args ...string) string {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-		defer cancel()
-		out, err := exec.CommandContext(ctx, "git", append([]string{"-C", filepath.Dir(planPath)}, args...)...).Output()
-		if err != nil {
-			return ""
-		}
-		return strings.TrimSpace(string(out))
+	dir := filepath.Dir(planPath)
+	commit := gitOutput(dir, "rev-parse", "--verify", "--short=12", "HEAD")
+	if commit == "" {
+		return ""
 	}
-	commit := git("rev-parse", "--verify", "--short=12", "HEAD")
-	if commit != "" && git("status", "--porcelain", "--ignored", "--", filepath.Base(planPath)) != "" {
-		commit += "-dirty"
+	changes := gitOutput(dir, "status", "--porcelain", "--ignored", "--", filepath.Base(planPath))
+	if changes != "" {
+		return commit + "-dirty"
 	}
 	return commit
+}
+
+// gitOutput is empty if git fails.
+func gitOutput(dir string, args ...string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	git := exec.CommandContext(ctx, "git", args...)
+	git.Dir = dir
+	out, err := git.Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(out))
 }

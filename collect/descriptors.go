@@ -14,13 +14,15 @@ const spareDescriptors = 64
 func mostStreams() int {
 	limit := syscall.Rlimit{Cur: math.MaxInt32}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // with no answer, there is no known limit
-	return max(1, int(min(limit.Cur, math.MaxInt32))-spareDescriptors)
+	open := int(min(limit.Cur, math.MaxInt32))
+	return max(1, open-spareDescriptors)
 }
 
 // checkDescriptors keeps the client's own limit from being recorded as the server's failures.
 func checkDescriptors(users int) error {
 	if most := mostStreams(); users > most {
-		return badinput.Errorf("%d users need as many connections, and the limit on open files allows %d; raise it with ulimit -n", users, most)
+		const tooMany = "%d users need as many connections, and the limit on open files allows %d"
+		return badinput.Errorf(tooMany+"; raise it with ulimit -n", users, most)
 	}
 	return nil
 }

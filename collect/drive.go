@@ -3,6 +3,8 @@ package collect
 import (
 	"cmp"
 	"context"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"infercard/collect/internal/load"
@@ -12,56 +14,61 @@ import (
 
 const statusInterval = 500 * time.Millisecond
 
-// drive runs a level while it watches the server, and abandons it if the server dies.
-func (s *session) drive(ctx context.Context, title string, level load.Level) (results.Measurement, error) {
+// driveLevel runs a load model while it reads the instruments and shows progress.
+// It abandons the level if the server dies.
+func driveLevel(ctx context.Context, s *server, model load.Model, status statusLine) (results.Measurement, error) {
 	loading, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	failures := make(chan struct{}, 1)
-	level.Client, level.OnFailure = s.client, func() {
-		select {
-		case failures <- struct{}{}:
-		default:
-		}
-	}
+
+	watch := &deathWatch{server: s, levelOver: make(chan struct{})}
 	origin := time.Now()
-	recording := telemetry.Record(ctx, origin, s.telemetrySources(loading)...)
-	run := load.NewRun(level, origin)
-	measured, watched := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(watched)
-		if s.watch(ctx, measured, failures, func() { s.showStatus(title, run.Status()) }) {
+	readings := telemetry.Record(ctx, origin, s.instruments.sources(loading)...)
+	recorder := load.NewRecorder(s.client, origin, watch.noteFailure)
+	showStatus := func() { status.show(recorder.Status(), model.TimeLeft(recorder)) }
+
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		if watch.run(ctx, showStatus) {
 			abandon(errServerDied)
 		}
-	}()
-	m, err := run.Measure(loading)
-	close(measured)
-	m.Telemetry = recording.Stop(ctx)
-	<-watched
+	})
+	m, err := recorder.Measure(loading, model)
+	close(watch.levelOver)
+	m.Telemetry = readings.Stop(ctx)
+	watching.Wait()
 	return m, cmp.Or(err, context.Cause(loading))
 }
 
-// watch reports whether the server died before the level was over. It asks the server only after a failure.
-func (s *session) watch(ctx context.Context, measured, failures <-chan struct{}, tick func()) (died bool) {
+// A deathWatch finds out whether the server dies during a level.
+// It asks the server only after a failure, so that a healthy level carries no extra requests.
+type deathWatch struct {
+	server     *server
+	levelOver  chan struct{}
+	newFailure atomic.Bool
+}
+
+func (w *deathWatch) noteFailure() { w.newFailure.Store(true) }
+
+// run calls tick twice a second, until the server dies or the level is over.
+func (w *deathWatch) run(ctx context.Context, tick func()) (died bool) {
 	ticker := time.NewTicker(statusInterval)
 	defer ticker.Stop()
-	diedOfFailure := func() bool {
-		select {
-		case <-failures:
-			return s.dead(ctx)
-		default:
-			return false
-		}
-	}
 	for {
 		select {
-		case <-s.exited():
+		case <-w.server.exited():
 			return true
-		case <-measured:
-			return diedOfFailure()
+		case <-w.levelOver:
+			return w.failedByDeath(ctx)
 		case <-ticker.C:
-			if tick(); diedOfFailure() {
+			tick()
+			if w.failedByDeath(ctx) {
 				return true
 			}
 		}
 	}
+}
+
+func (w *deathWatch) failedByDeath(ctx context.Context) bool {
+	failed := w.newFailure.Swap(false)
+	return failed && w.server.isDead(ctx)
 }

@@ -19,20 +19,23 @@ func DryRun(out io.Writer, pairs []plan.Pair) {
 	var dollars float64
 	running, unpriced := 0, 0
 	for _, pair := range pairs {
-		name, took := cmp.Or(pair.Name, pair.URL), Estimate(pair)
+		name := cmp.Or(pair.Name, pair.URL)
+		took := estimate(pair)
 		if took == 0 {
-			fmt.Fprintf(&text, "%s: skipped, %s\n\n", name, cmp.Or(pair.Skip, "it has no profile and no task"))
+			fmt.Fprintf(&text, "%s: skipped, %s\n\n", name, whySkipped(pair))
 			continue
 		}
 		fmt.Fprintf(&text, "%s: %s", name, roughTime(took))
 		if price := pair.Hardware.Price; price != nil {
-			fmt.Fprintf(&text, ", $%.2f", *price*took.Hours())
-			dollars += *price * took.Hours()
+			cost := *price * took.Hours()
+			fmt.Fprintf(&text, ", $%.2f", cost)
+			dollars += cost
 		} else {
 			unpriced++
 		}
 		fmt.Fprintf(&text, "\n%s\n", describeWork(pair))
-		total, running = total+took, running+1
+		total += took
+		running++
 	}
 	fmt.Fprintf(&text, "%s, %s", count(running, "pair"), roughTime(total))
 	if unpriced < running {
@@ -48,11 +51,11 @@ func DryRun(out io.Writer, pairs []plan.Pair) {
 func describeWork(pair plan.Pair) string {
 	text := "  attach:   " + pair.URL + "\n"
 	if pair.Server.Launched {
-		text = "  launch:   " + LaunchCommand(pair, redact.New("")) + "\n"
+		text = "  launch:   " + launchCommand(pair.Server, redact.New("")) + "\n"
 	}
 	var profiles, tasks []string
-	for _, load := range pair.Profiles {
-		profiles = append(profiles, load.Name)
+	for _, profile := range pair.Profiles {
+		profiles = append(profiles, profile.Name)
 	}
 	for _, task := range pair.Tasks {
 		tasks = append(tasks, task.Name)

@@ -21,37 +21,55 @@ const (
 	assumedTaskQuestions = 1000
 )
 
-// Estimate is roughly how long a pair takes from nothing.
-func Estimate(pair plan.Pair) (total time.Duration) {
+// estimate is roughly how long a pair takes from nothing.
+func estimate(pair plan.Pair) (total time.Duration) {
 	if !pair.HasWork() {
 		return 0
 	}
 	if pair.Server.Launched {
 		total = assumedStartup
 	}
-	for _, l := range pair.Profiles {
-		levels := len(l.Given())
-		if levels == 0 {
-			levels = assumedSearchLevels
-		} else if l.Search {
-			levels += assumedBisections
-		}
-		total += time.Duration(levels*len(l.Batches())) * estimateLevel(l)
+	for _, profile := range pair.Profiles {
+		levels := estimateLevelCount(profile) * len(profile.Batches())
+		total += time.Duration(levels) * estimateLevel(profile)
 	}
 	for _, task := range pair.Tasks {
 		questions := cmp.Or(task.Dataset.Size, assumedTaskQuestions)
-		total += time.Duration(min(questions, cmp.Or(pair.Limit, questions))) * assumedQuestion
+		if pair.Limit > 0 {
+			questions = min(questions, pair.Limit)
+		}
+		total += time.Duration(questions) * assumedQuestion
 	}
 	return total
 }
 
-func estimateLevel(l plan.Profile) time.Duration {
-	request := time.Duration(l.Output.Mean)*assumedToken + time.Duration(l.Input.Mean)*assumedPromptToken
-	if l.Start == results.Burst {
+func estimateLevelCount(profile plan.Profile) int {
+	given := len(profile.Given())
+	switch {
+	case given == 0:
+		return assumedSearchLevels
+	case profile.Search:
+		return given + assumedBisections
+	}
+	return given
+}
+
+func estimateLevel(profile plan.Profile) time.Duration {
+	reading := time.Duration(profile.Input.Mean) * assumedPromptToken
+	writing := time.Duration(profile.Output.Mean) * assumedToken
+	request := reading + writing
+	if profile.Start == results.Burst {
 		return 10 * request // each user sends five, and more where there are few users
 	}
-	warmup, window := request, max(load.DefaultDuration, 2*request)
-	return *cmp.Or(l.Warmup, &warmup) + *cmp.Or(l.Duration, &window) + request
+	warmup := request
+	if profile.Warmup != nil {
+		warmup = *profile.Warmup
+	}
+	window := max(load.DefaultDuration, 2*request)
+	if profile.Duration != nil {
+		window = *profile.Duration
+	}
+	return warmup + window + request
 }
 
 func roughTime(d time.Duration) string {

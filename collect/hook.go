@@ -7,31 +7,44 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"infercard/internal/plan"
+	"infercard/internal/redact"
 )
 
 const hookTimeout = 10 * time.Minute
 
-// afterSave runs the user's command while the folder is at rest and no level is being timed.
+// A hook is the user's after_save command, which may be empty, and the folder that it runs in.
+type hook struct {
+	command []string
+	dir     string
+}
+
+func hookOf(pair plan.Pair) hook { return hook{command: pair.AfterSave, dir: pair.Dir} }
+
+// run is called while the run's folder is at rest and no level is being timed.
 // It also runs after an interrupt, which is how a spot machine's end begins.
-func (s *session) afterSave() error {
-	if len(s.pair.AfterSave) == 0 {
+func (h hook) run(runDir, runID string, redactor redact.Redactor) error {
+	if len(h.command) == 0 {
 		return nil
 	}
-	dir, err := filepath.Abs(s.store.Dir)
+	runDir, err := filepath.Abs(runDir)
 	if err != nil {
 		return err
 	}
-	fill := strings.NewReplacer("{run_dir}", dir, "{run_id}", s.store.Run.RunID)
-	words := make([]string, len(s.pair.AfterSave))
-	for i, word := range s.pair.AfterSave {
+	fill := strings.NewReplacer("{run_dir}", runDir, "{run_id}", runID)
+	words := make([]string, len(h.command))
+	for i, word := range h.command {
 		words[i] = fill.Replace(word)
 	}
+
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, words[0], words[1:]...)
-	command.Dir, command.WaitDelay = s.pair.Dir, time.Second
+	command.Dir = h.dir
+	command.WaitDelay = time.Second
 	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("after_save failed (%w): %s", err, s.redact.Keys(lastLines(output, 5)))
+		return fmt.Errorf("after_save failed (%w): %s", err, redactor.Keys(lastLines(output, 5)))
 	}
 	return nil
 }

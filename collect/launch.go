@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"infercard/collect/internal/gpu"
 	"infercard/collect/internal/process"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
@@ -19,85 +20,162 @@ import (
 	"infercard/internal/redact"
 )
 
-// launch starts the pair's server and waits until it is ready.
-func (s *server) launch(ctx context.Context) (err error) {
-	spec := &s.pair.Server
-	if err := s.claimPort(); err != nil {
-		return err
+// A launcher starts and stops a pair's server on this machine.
+type launcher struct {
+	// pair's port is filled in once one is claimed.
+	pair plan.Pair
+	host *host
+	// releasePort is nil until then.
+	releasePort func()
+
+	// These are of the latest start.
+	process *process.Server
+	startup time.Duration
+	gpus    gpu.Set
+}
+
+// start waits until the server is ready, and returns a client for it.
+func (l *launcher) start(ctx context.Context) (*llm.Client, error) {
+	if err := l.claimPort(); err != nil {
+		return nil, err
 	}
-	argv := spec.Argv()
-	if argv[0] == engine.Self {
-		if argv[0], err = os.Executable(); err != nil {
-			return err
-		}
+	config, err := l.processConfig()
+	if err != nil {
+		return nil, err
 	}
-	s.Progress.Line("Starting %s", LaunchCommand(s.pair, s.redact))
-	s.dial(fmt.Sprintf("http://127.0.0.1:%d", spec.Port))
-	before, began := s.machine.Snapshot(), time.Now()
-	config := process.Config{Argv: argv, Env: append(s.gpuEnv(), assignments(spec.Env)...), Dir: s.pair.Dir, StateDir: s.stateDir, Name: s.pair.Name}
-	if s.process, err = process.Start(config); err != nil {
-		return err
+	l.host.progress.Line("Starting %s", l.command())
+	gpusBefore := l.host.gpus.Snapshot()
+	began := time.Now()
+	l.process, err = process.Start(config)
+	if err != nil {
+		return nil, err
 	}
-	err = s.process.WaitReady(ctx, s.pair.ReadyTimeout, func(ctx context.Context) error {
-		s.Progress.Status("Waiting for the server, %v so far; its log is %s", time.Since(began).Round(time.Second), s.process.LogPath())
-		ctx, cancel := context.WithTimeout(ctx, healthTimeout)
-		defer cancel()
-		_, err := s.client.Get(ctx, spec.Engine.ReadyPath())
-		if llm.FailureOf(err).Unauthorized() {
-			return s.explain(err)
-		}
-		return err
+
+	client := l.host.clientFor(l.pair, fmt.Sprintf("http://127.0.0.1:%d", l.pair.Server.Port))
+	err = l.process.WaitReady(ctx, l.pair.ReadyTimeout, func(ctx context.Context) error {
+		waited := time.Since(began).Round(time.Second)
+		l.host.progress.Status("Waiting for the server, %v so far; its log is %s", waited, l.process.LogPath())
+		return l.askIfReady(ctx, client)
 	})
 	if err != nil {
-		return err
+		client.HTTP.CloseIdleConnections()
+		return nil, err
 	}
-	s.startup, s.gpus = new(time.Since(began).Seconds()), s.machine.UsedByLaunched(s.process.PID(), before)
-	return nil
+	l.startup = time.Since(began)
+	l.gpus = l.host.gpus.UsedByLaunched(l.process.PID(), gpusBefore)
+	return client, nil
+}
+
+func (l *launcher) processConfig() (process.Config, error) {
+	argv := l.pair.Server.Argv()
+	if argv[0] == engine.Self {
+		self, err := os.Executable()
+		if err != nil {
+			return process.Config{}, err
+		}
+		argv[0] = self
+	}
+	return process.Config{
+		Argv:     argv,
+		Env:      append(l.gpuEnv(), assignments(l.pair.Server.Env)...),
+		Dir:      l.pair.Dir,
+		StateDir: l.host.stateDir,
+		Name:     l.pair.Name,
+	}, nil
+}
+
+func (l *launcher) askIfReady(ctx context.Context, client *llm.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
+	_, err := client.Get(ctx, l.pair.Server.Engine.ReadyPath())
+	if llm.FailureOf(err).Unauthorized() {
+		return keyRefused(client, l.pair, err)
+	}
+	return err
+}
+
+// stop ends the server, and keeps its port for a restart.
+func (l *launcher) stop() {
+	if l.process != nil {
+		l.process.Stop()
+	}
+}
+
+func (l *launcher) close() {
+	l.stop()
+	if l.releasePort != nil {
+		l.releasePort()
+	}
 }
 
 // claimPort holds a port against other collects on this machine, as a server may take minutes to bind it.
-// A Slurm job may share its node, and so takes a free port whatever the plan says.
-func (s *server) claimPort() (err error) {
-	spec := &s.pair.Server
-	if s.releasePort != nil { // a restart keeps its port
+func (l *launcher) claimPort() error {
+	spec := l.pair.Server
+	if l.releasePort != nil { // a restart keeps its port
 		return process.CheckPortFree(spec.Port)
 	}
-	anyPort := spec.Port == 0 || s.Getenv("SLURM_JOB_ID") != "" && spec.TakesPort()
+	// A Slurm job may share its node, and so takes a free port whatever the plan says.
+	mayShareNode := l.host.getenv("SLURM_JOB_ID") != "" && spec.TakesPort()
+	if spec.Port == 0 || mayShareNode {
+		return l.claimAnyPort()
+	}
+	if err := process.CheckPortFree(spec.Port); err != nil {
+		return err
+	}
+	return l.lockPort(spec.Port)
+}
+
+func (l *launcher) claimAnyPort() error {
 	for {
-		if anyPort {
-			spec.Port, err = process.FreePort()
-		} else {
-			err = process.CheckPortFree(spec.Port)
-		}
+		port, err := process.FreePort()
 		if err != nil {
 			return err
 		}
-		s.releasePort, err = process.Lock(s.stateDir, fmt.Sprint("port ", spec.Port))
-		if !errors.Is(err, process.ErrBusy) || !anyPort {
-			return prefixed(fmt.Sprint("port ", spec.Port), err)
+		if err := l.lockPort(port); !errors.Is(err, process.ErrBusy) {
+			return err
 		}
 	}
 }
 
-// gpuEnv keeps the server to its entry's GPUs on a machine that has more.
-func (s *server) gpuEnv() []string {
-	devices := s.pair.Hardware.Devices
-	if count := s.pair.Hardware.GPUs; len(devices) == 0 && s.machine != nil && count > 0 && count < len(s.machine.Visible) {
-		if chosen := s.Getenv("CUDA_VISIBLE_DEVICES"); chosen != "" {
-			return []string{"CUDA_VISIBLE_DEVICES=" + strings.Join(strings.Split(chosen, ",")[:count], ",")}
-		}
-		for _, device := range s.machine.Visible[:count] {
-			devices = append(devices, device.Index)
-		}
+func (l *launcher) lockPort(port int) error {
+	name := fmt.Sprint("port ", port)
+	release, err := process.Lock(l.host.stateDir, name)
+	if err != nil {
+		return prefixed(name, err)
 	}
-	if len(devices) == 0 {
+	l.pair.Server.Port = port
+	l.releasePort = release
+	return nil
+}
+
+// gpuEnv keeps the server to its entry's GPUs on a machine that has more.
+func (l *launcher) gpuEnv() []string {
+	hardware := l.pair.Hardware
+	if len(hardware.Devices) > 0 {
+		return visibleDevices(hardware.Devices)
+	}
+	machine := l.host.gpus
+	if machine == nil || hardware.GPUs == 0 || hardware.GPUs >= len(machine.Visible) {
 		return nil
 	}
-	indices := make([]string, len(devices))
-	for i, index := range devices {
-		indices[i] = strconv.Itoa(index)
+	if chosen := l.host.getenv("CUDA_VISIBLE_DEVICES"); chosen != "" {
+		firstChosen := strings.Split(chosen, ",")[:hardware.GPUs]
+		return []string{"CUDA_VISIBLE_DEVICES=" + strings.Join(firstChosen, ",")}
 	}
-	return []string{"CUDA_DEVICE_ORDER=PCI_BUS_ID", "CUDA_VISIBLE_DEVICES=" + strings.Join(indices, ",")}
+	var indices []int
+	for _, device := range machine.Visible[:hardware.GPUs] {
+		indices = append(indices, device.Index)
+	}
+	return visibleDevices(indices)
+}
+
+// visibleDevices names GPUs by NVML's indices, which are in the order of the bus.
+func visibleDevices(indices []int) []string {
+	words := make([]string, len(indices))
+	for i, index := range indices {
+		words[i] = strconv.Itoa(index)
+	}
+	return []string{"CUDA_DEVICE_ORDER=PCI_BUS_ID", "CUDA_VISIBLE_DEVICES=" + strings.Join(words, ",")}
 }
 
 func assignments(env map[string]string) (list []string) {
@@ -107,17 +185,20 @@ func assignments(env map[string]string) (list []string) {
 	return list
 }
 
-// LaunchCommand is a pair's command as it may be published. Before a launch it shows port 8000.
-func LaunchCommand(pair plan.Pair, redactor redact.Redactor) string {
-	pair.Server.Port = cmp.Or(pair.Server.Port, 8000)
-	argv := pair.Server.Argv()
-	if len(pair.Server.Env) > 0 {
-		argv = slices.Concat([]string{"env"}, assignments(pair.Server.Env), argv)
+func (l *launcher) command() string { return launchCommand(l.pair.Server, l.host.redactorFor(l.pair)) }
+
+// launchCommand is a server's command as it may be published. Before a launch it shows port 8000.
+func launchCommand(spec engine.Spec, redactor redact.Redactor) string {
+	spec.Port = cmp.Or(spec.Port, 8000)
+	argv := spec.Argv()
+	if len(spec.Env) > 0 {
+		argv = slices.Concat([]string{"env"}, assignments(spec.Env), argv)
 	}
 	return redactor.Command(argv)
 }
 
 func lastLines(log []byte, n int) string {
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
-	return strings.Join(lines[max(0, len(lines)-n):], "\n")
+	first := max(0, len(lines)-n)
+	return strings.Join(lines[first:], "\n")
 }

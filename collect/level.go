@@ -1,69 +1,101 @@
 package collect
 
 import (
-	"cmp"
 	"context"
 
 	"infercard/collect/internal/load"
-	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
+	"infercard/internal/workload"
 )
 
 // measureLevel measures one load once, and stores it.
-func (p *profile) measureLevel(ctx context.Context, batch int, amount float64) error {
-	row := results.Level{Profile: p.Name, Batch: known(batch), Repeat: 1, Protocol: p.note.Protocol, Window: p.note.Window, MethodVersion: summary.MethodVersion}
-	for _, known := range p.known(batch) {
-		if known.Load == amount {
-			row.Repeat += known.Repeats
-		}
-	}
-	p.prompts.Batch = batch
+func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
+	p.prompts.Batch = t.batch
 	prompts := p.prompts.Salted()
-	row.Seed, row.Salt, row.TemplateTokens = prompts.Seed, prompts.Salt, known(prompts.Vocabulary.Template)
+	row := p.levelRow(t, prompts)
+	// A ladder's top is not known before the run, so preflight cannot check it.
+	if err := checkDescriptors(results.OrZero(row.Users)); err != nil {
+		return err
+	}
+	p.server.awaitIdle(ctx)
 
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	level := load.Level{
-		Spread: p.spread(batch, amount), Warmup: p.Warmup, Duration: p.Duration,
-		Request: func(index int) (llm.Request, llm.Prompt) {
-			prompt, err := prompts.At(index)
-			if err != nil {
-				abandon(err)
-			}
-			return p.dialect.Request(p.Endpoint, prompt), prompt
-		},
-	}
-	if p.Arrivals == results.Closed {
-		level.Users, row.Users = int(amount), new(int(amount))
-	} else {
-		level.Open = &load.Schedule{Rate: amount, Poisson: p.Arrivals == results.Poisson, Seed: p.pair.Seed + row.Repeat, MaxInFlight: min(p.MaxInFlight, mostStreams())}
-		row.Rate, row.GoodputSLO = &amount, p.Limits().String()
-	}
-	if p.Start == results.Burst {
-		level.Burst = max(level.Users, cmp.Or(p.Requests, load.BurstSize(level.Users))) // fewer would leave users idle
-	}
-	if err := checkDescriptors(level.Users); err != nil { // a ladder's top is not known before the run
-		return err
-	}
-	p.waitIdle(ctx)
-	m, err := p.drive(ctx, titleOf(row), level)
+	model := p.loadModel(t, p.script(prompts, abandon))
+	m, err := driveLevel(ctx, p.server, model, statusLine{title: titleOf(row), progress: p.progress})
 	if err != nil {
 		return err
 	}
-	row.StartedAt, row.WindowStartUS, row.WindowEndUS = m.Level.StartedAt, m.Level.WindowStartUS, m.Level.WindowEndUS
+
+	row.StartedAt = m.Level.StartedAt
+	row.WindowStartUS = m.Level.WindowStartUS
+	row.WindowEndUS = m.Level.WindowEndUS
 	m.Level = row
-	m.Requests = m.Requests.Edited(p.scrubError)
+	m.Requests = m.Requests.Edited(p.redactError)
 	m.Level.Figures = summary.Level(m)
-	if err := p.store.AddLevel(m); err != nil {
-		return fatal{err}
+	if err := p.run.store.AddLevel(m); err != nil {
+		return fatalError{err}
 	}
-	p.Progress.Line("%s: %s", titleOf(row), p.brief(m.Level.Figures))
-	return p.save()
+	p.progress.Line("%s: %s", titleOf(row), levelSummary(m.Level.Figures, p.profile.Limits()))
+	return p.run.save()
 }
 
-func (s *session) scrubError(request *results.Request) {
+// loadModel is the one place that chooses how a level's requests are sent.
+func (p *profileRunner) loadModel(t target, script load.Script) load.Model {
+	profile := p.profile
+	timing := load.Timing{RequestTime: p.loneRequestTime, Warmup: profile.Warmup, Duration: profile.Duration}
+	if nearest, known := p.search().requestTimeNear(t); known {
+		timing.RequestTime = nearest
+	}
+	switch {
+	case profile.Arrivals != results.Closed:
+		schedule := load.Schedule{Rate: t.amount, Poisson: profile.Arrivals == results.Poisson, Seed: p.seed + t.repeat}
+		maxInFlight := min(profile.MaxInFlight, mostStreams())
+		return load.Open{Schedule: schedule, MaxInFlight: maxInFlight, Script: script, Timing: timing}
+	case profile.Start == results.Burst:
+		return load.Burst{Users: int(t.amount), Requests: profile.Requests, Script: script}
+	default:
+		return load.Closed{Users: int(t.amount), Script: script, Timing: timing}
+	}
+}
+
+// script writes a request for each prompt. It tells abandon of one that cannot be read.
+func (p *profileRunner) script(prompts workload.Prompts, abandon func(error)) load.Script {
+	return func(index int) load.Step {
+		prompt, err := prompts.At(index)
+		if err != nil {
+			abandon(err)
+		}
+		return load.Step{Request: p.server.dialect.Request(p.profile.Endpoint, prompt), Prompt: prompt}
+	}
+}
+
+// levelRow fills the columns that are known before the level is measured.
+func (p *profileRunner) levelRow(t target, prompts workload.Prompts) results.Level {
+	note := p.profile.Note()
+	row := results.Level{
+		Profile:        p.profile.Name,
+		Batch:          firstCount(t.batch),
+		Repeat:         t.repeat,
+		Protocol:       note.Protocol,
+		Window:         note.Window,
+		MethodVersion:  summary.MethodVersion,
+		Seed:           prompts.Seed,
+		Salt:           prompts.Salt,
+		TemplateTokens: firstCount(prompts.Vocabulary.Template),
+	}
+	if row.IsOpen() {
+		row.Rate = &t.amount
+		row.GoodputSLO = note.SLO
+	} else {
+		row.Users = new(int(t.amount))
+	}
+	return row
+}
+
+func (p *profileRunner) redactError(request *results.Request) {
 	if request.Error != "" {
-		request.Error = s.redact.Text(request.Error)
+		request.Error = p.run.redactor.Text(request.Error)
 	}
 }

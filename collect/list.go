@@ -11,15 +11,21 @@ import (
 
 // planDigest is equal for pairs that ask the same of the same server, wherever the plan lies.
 func planDigest(pair plan.Pair) string {
-	spec, loads := pair.Server, slices.Clone(pair.Profiles)
-	spec.File, spec.Port = filepath.Base(spec.File), 0
-	for i, load := range loads {
-		if load.Replay != nil {
-			replay := *load.Replay
-			replay.File, replay.Images, loads[i].Replay = filepath.Base(replay.File), "", &replay
+	spec := pair.Server
+	spec.File = filepath.Base(spec.File)
+	spec.Port = 0
+	profiles := slices.Clone(pair.Profiles)
+	for i, profile := range profiles {
+		if profile.Replay != nil {
+			replay := *profile.Replay
+			replay.File = filepath.Base(replay.File)
+			replay.Images = ""
+			profiles[i].Replay = &replay
 		}
 	}
-	encoded, _ := json.Marshal([]any{spec, loads, pair.Tasks, pair.Sampling, pair.Limit, pair.Seed, pair.Hardware.GPU, pair.Hardware.GPUs}) // all came from TOML
+	hardware := pair.Hardware
+	asked := []any{spec, profiles, pair.Tasks, pair.Sampling, pair.Limit, pair.Seed, hardware.GPU, hardware.GPUs}
+	encoded, _ := json.Marshal(asked) // all of it came from TOML
 	return results.Checksum(encoded)[:16]
 }
 
@@ -28,13 +34,15 @@ func Finished(folder string, pairs []plan.Pair) map[string]bool {
 	dirs, _ := results.Dirs(folder) // what cannot be read is not finished
 	newest := map[string]results.Run{}
 	for _, dir := range dirs {
-		if run, err := results.ReadRun(dir); err == nil && run.StartedAt >= newest[run.Pair].StartedAt {
+		run, err := results.ReadRun(dir)
+		if err == nil && run.StartedAt >= newest[run.Pair].StartedAt {
 			newest[run.Pair] = run
 		}
 	}
 	finished := map[string]bool{}
 	for _, pair := range pairs {
-		finished[pair.Name] = newest[pair.Name].Status == results.Complete && newest[pair.Name].PlanDigest == planDigest(pair)
+		run := newest[pair.Name]
+		finished[pair.Name] = run.Status == results.Complete && run.PlanDigest == planDigest(pair)
 	}
 	return finished
 }
@@ -56,11 +64,22 @@ func (l Listed) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), ni
 
 // List returns the pairs that have work to do, finished or not.
 func List(folder string, pairs []plan.Pair) []Listed {
-	list, finished := []Listed{}, Finished(folder, pairs)
-	for _, p := range pairs {
-		if p.HasWork() {
-			list = append(list, Listed{p.Name, p.Server.Repo, p.Server.Precision, p.Hardware.Name, p.Hardware.GPU, p.Hardware.GPUs, !p.Server.Launched, finished[p.Name]})
+	finished := Finished(folder, pairs)
+	list := []Listed{}
+	for _, pair := range pairs {
+		if !pair.HasWork() {
+			continue
 		}
+		list = append(list, Listed{
+			Pair:      pair.Name,
+			Model:     pair.Server.Repo,
+			Precision: pair.Server.Precision,
+			Hardware:  pair.Hardware.Name,
+			GPU:       pair.Hardware.GPU,
+			GPUs:      pair.Hardware.GPUs,
+			Attached:  !pair.Server.Launched,
+			Finished:  finished[pair.Name],
+		})
 	}
 	return list
 }

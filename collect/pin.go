@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -9,38 +10,45 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
+	"infercard/internal/dataset"
+	"infercard/internal/engine"
 	"infercard/internal/hub"
 	"infercard/internal/plan"
 )
 
-// pin makes the revision name the weights for good: a commit, or a local file's digest.
-func (c *collector) pin(ctx context.Context, pair *plan.Pair) error {
+// pinRevision makes the revision name the weights for good: a commit, or a local file's digest.
+func pinRevision(ctx context.Context, pair *plan.Pair, models hub.Hub, progress Progress) error {
 	spec := &pair.Server
 	if spec.File != "" {
-		digest, err := digestOf(fromPlan(*pair, spec.File))
+		digest, err := digestOf(dataset.Resolve(pair.Dir, spec.File))
 		if err != nil {
 			return badinput.Errorf("file: %w; a relative path counts from the plan's folder", err)
 		}
-		if spec.Revision == "" {
-			spec.Revision = digest
-		}
+		spec.Revision = cmp.Or(spec.Revision, digest)
 		return nil
 	}
-	trial := *spec
-	trial.Revision = "\x00"
-	if _, err := os.Stat(fromPlan(*pair, spec.Repo)); err == nil || !hub.IsRepo(spec.Repo) || !strings.Contains(strings.Join(trial.Argv(), ""), "\x00") {
-		return nil // a local folder, or a command that takes no revision
+	_, err := os.Stat(dataset.Resolve(pair.Dir, spec.Repo))
+	isLocalFolder := err == nil
+	if isLocalFolder || !hub.IsRepo(spec.Repo) || !takesRevision(*spec) {
+		return nil
 	}
-	commit, err := c.hub.Commit(ctx, spec.Repo, spec.Revision)
+	commit, err := models.Commit(ctx, spec.Repo, spec.Revision)
 	switch {
 	case err == nil:
 		spec.Revision = commit
 	case badinput.Is(err):
 		return err
 	default:
-		c.Progress.Line("%s: the revision is not pinned to a commit: %v", pair.Name, err)
+		progress.Line("%s: the revision is not pinned to a commit: %v", pair.Name, err)
 	}
 	return nil
+}
+
+// takesRevision reports whether a revision would reach the server's command.
+func takesRevision(spec engine.Spec) bool {
+	const marker = "\x00"
+	spec.Revision = marker
+	return strings.Contains(strings.Join(spec.Argv(), ""), marker)
 }
 
 // digestOf is empty for a folder.

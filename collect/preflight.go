@@ -11,108 +11,155 @@ import (
 
 	"infercard/evals"
 	"infercard/internal/badinput"
+	"infercard/internal/dataset"
 	"infercard/internal/engine"
+	"infercard/internal/hub"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 )
 
-type examKey struct {
+// A job is a pair that has passed preflight, with all that was fetched for it.
+type job struct {
+	pair plan.Pair
+	// planDigest is of the pair as planned, before its revision was pinned.
+	planDigest   string
+	questionSets []*evals.QuestionSet
+}
+
+// preflight finds every mistake that can be found without a server, fetches the datasets, and pins revisions.
+type preflight struct {
+	options Options
+	host    *host
+	hub     hub.Hub
+	// questionSets lets pairs share a task's questions.
+	questionSets map[taskSource]*evals.QuestionSet
+	mistakes     []error
+}
+
+type taskSource struct {
 	task     *evals.Task
 	datasets string
 }
 
-// preflight finds every mistake that can be found without a server, fetches the
-// datasets, and pins revisions. It returns the pairs that are to run.
-func (c *collector) preflight(ctx context.Context, pairs []plan.Pair) (ready []plan.Pair, err error) {
-	var mistakes []error
-	note := func(err error) {
-		if err != nil && !slices.ContainsFunc(mistakes, func(seen error) bool { return seen.Error() == err.Error() }) {
-			mistakes = append(mistakes, err)
-		}
+func newPreflight(options Options, here *host) *preflight {
+	return &preflight{
+		options:      options,
+		host:         here,
+		hub:          hub.FromEnv(options.Getenv, options.Cache),
+		questionSets: map[taskSource]*evals.QuestionSet{},
 	}
+}
+
+// check returns the pairs that are to run, and all of their mistakes at once.
+func (f *preflight) check(ctx context.Context, pairs []plan.Pair) (jobs []job, err error) {
 	for _, pair := range pairs {
-		switch {
-		case pair.Skip != "":
-			c.Progress.Line("Skipping %s: %s", pair.Name, pair.Skip)
+		if !pair.HasWork() {
+			f.options.Progress.Line("Skipping %s: %s", pair.Name, whySkipped(pair))
 			continue
-		case !pair.HasWork():
-			c.Progress.Line("Skipping %s: it has no profile and no task", pair.Name)
-			continue
-		case pair.KeyEnv != "" && c.Getenv(pair.KeyEnv) == "":
-			note(badinput.Errorf("the variable %s, which is to hold the server's key, is not set; export it", pair.KeyEnv))
 		}
-		c.digests[pair.Name] = planDigest(pair)
-		if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
-			_, err := c.machine.Pick(pair.Hardware.Devices)
-			note(prefixed("devices", err))
-		}
-		if pair.Server.Launched {
-			note(c.checkMachine(pair))
-			note(findProgram(pair, pair.Server.Argv()[0]))
-			note(prefixed(pair.Name, c.pin(ctx, &pair)))
-		}
-		for _, load := range pair.Profiles {
-			note(c.loadReplay(load))
-			note(checkDescriptors(slices.Max(append([]int{0}, load.Users...))))
-		}
-		if len(pair.AfterSave) > 0 {
-			note(prefixed("after_save", findProgram(pair, pair.AfterSave[0])))
-		}
-		for _, task := range pair.Tasks {
-			note(c.prepareExam(ctx, examKey{task, pair.Datasets}))
-		}
-		ready = append(ready, pair)
+		jobs = append(jobs, f.checkPair(ctx, pair))
 	}
-	if len(mistakes) == 0 && len(ready) > 0 && !c.Smoke {
-		note(badinput.Mark(os.MkdirAll(c.Results, 0o755)))
+	willStore := len(f.mistakes) == 0 && len(jobs) > 0 && !f.options.Smoke
+	if willStore {
+		f.note(badinput.Mark(os.MkdirAll(f.options.Results, 0o755)))
 	}
-	return ready, errors.Join(mistakes...)
+	return jobs, errors.Join(f.mistakes...)
 }
 
-func (c *collector) checkMachine(pair plan.Pair) error {
-	if pair.Hardware.GPU == "" || c.machine == nil {
-		return nil
+func whySkipped(pair plan.Pair) string {
+	if pair.Skip != "" {
+		return pair.Skip
 	}
-	return prefixed(c.PlanPath+": hardware."+pair.Hardware.Name, c.machine.Check(pair.Hardware.GPU, pair.Hardware.GPUs))
+	return "it has no profile and no task"
 }
 
-func (c *collector) loadReplay(load plan.Profile) error {
-	if load.Replay == nil {
+// note keeps a mistake, once however many pairs share it.
+func (f *preflight) note(err error) {
+	if err == nil {
+		return
+	}
+	isSame := func(seen error) bool { return seen.Error() == err.Error() }
+	if !slices.ContainsFunc(f.mistakes, isSame) {
+		f.mistakes = append(f.mistakes, err)
+	}
+}
+
+func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
+	j := job{planDigest: planDigest(pair)}
+	if pair.KeyEnv != "" && f.host.keyFor(pair) == "" {
+		const unset = "the variable %s, which is to hold the server's key, is not set; export it"
+		f.note(badinput.Errorf(unset, pair.KeyEnv))
+	}
+	if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
+		_, err := f.host.gpus.Pick(pair.Hardware.Devices)
+		f.note(prefixed("devices", err))
+	}
+	if pair.Server.Launched {
+		f.note(f.checkGPUs(pair.Hardware))
+		f.note(findProgram(pair.Dir, pair.Server.Argv()[0]))
+		f.note(prefixed(pair.Name, pinRevision(ctx, &pair, f.hub, f.options.Progress)))
+	}
+	for _, profile := range pair.Profiles {
+		f.note(f.loadReplay(profile))
+		if len(profile.Users) > 0 {
+			f.note(checkDescriptors(slices.Max(profile.Users)))
+		}
+	}
+	if len(pair.AfterSave) > 0 {
+		f.note(prefixed("after_save", findProgram(pair.Dir, pair.AfterSave[0])))
+	}
+	for _, task := range pair.Tasks {
+		j.questionSets = append(j.questionSets, f.prepareTask(ctx, task, pair.Datasets))
+	}
+	j.pair = pair
+	return j
+}
+
+func (f *preflight) checkGPUs(hardware plan.Hardware) error {
+	if hardware.GPU == "" || f.host.gpus == nil {
 		return nil
 	}
-	remark, err := load.Replay.Load()
+	place := f.options.PlanPath + ": hardware." + hardware.Name
+	return prefixed(place, f.host.gpus.Check(hardware.GPU, hardware.GPUs))
+}
+
+func (f *preflight) loadReplay(profile plan.Profile) error {
+	replay := profile.Replay
+	if replay == nil {
+		return nil
+	}
+	remark, err := replay.Load()
 	if remark != "" {
-		c.Progress.Line("%s", remark)
+		f.options.Progress.Line("%s", remark)
 	}
-	if err == nil && load.Replay.HasImages() && load.Endpoint != llm.Chat {
-		return badinput.Errorf("%s: has images, which need the chat endpoint", load.Replay.File)
+	if err == nil && replay.HasImages() && profile.Endpoint != llm.Chat {
+		return badinput.Errorf("%s: has images, which need the chat endpoint", replay.File)
 	}
 	return err
 }
 
-func findProgram(pair plan.Pair, program string) error {
+// prepareTask returns nil where it has noted a mistake.
+func (f *preflight) prepareTask(ctx context.Context, task *evals.Task, datasets string) *evals.QuestionSet {
+	key := taskSource{task: task, datasets: datasets}
+	if set, tried := f.questionSets[key]; tried {
+		return set
+	}
+	source := evals.Source{Hub: f.hub, Dir: datasets, Progress: DownloadProgress(f.options.Progress)}
+	set, err := task.Prepare(ctx, source)
+	f.note(err)
+	f.questionSets[key] = set
+	return set
+}
+
+func findProgram(planDir, program string) error {
 	if program == engine.Self {
 		return nil
 	}
 	if strings.ContainsRune(program, filepath.Separator) {
-		program, _ = filepath.Abs(fromPlan(pair, program))
+		program, _ = filepath.Abs(dataset.Resolve(planDir, program))
 	}
 	if _, err := exec.LookPath(program); err != nil {
 		return badinput.Errorf("cannot run %s; install it and put it on PATH, or change the plan's command", program)
 	}
 	return nil
-}
-
-func fromPlan(pair plan.Pair, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(pair.Dir, path)
-}
-
-func (c *collector) prepareExam(ctx context.Context, key examKey) (err error) {
-	if _, tried := c.exams[key]; !tried {
-		c.exams[key], err = key.task.Prepare(ctx, evals.Source{Hub: c.hub, Dir: key.datasets, Progress: DownloadProgress(c.Progress)})
-	}
-	return err
 }

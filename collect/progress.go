@@ -10,6 +10,7 @@ import (
 	"infercard/internal/card"
 	"infercard/internal/hub"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 // Progress is told what is going on.
@@ -46,12 +47,18 @@ func titleOf(l results.Level) string {
 	return strings.Join(parts, ", ")
 }
 
-func (s *session) showStatus(title string, status load.Status) {
-	text := fmt.Sprintf("%s: %s, %d done", title, status.Phase, status.Done)
+// A statusLine shows one level's progress.
+type statusLine struct {
+	title    string
+	progress Progress
+}
+
+func (l statusLine) show(status load.Status, left time.Duration) {
+	text := fmt.Sprintf("%s: %s, %d done", l.title, status.Phase, status.Done)
 	if status.Failed > 0 {
 		text += fmt.Sprintf(", %d failed", status.Failed)
 	}
-	s.Progress.Status("%s%s", text, timeLeft(status.Left))
+	l.progress.Status("%s%s", text, timeLeft(left))
 }
 
 func timeLeft(left time.Duration) string {
@@ -61,10 +68,10 @@ func timeLeft(left time.Duration) string {
 	return fmt.Sprintf(", about %v left", max(time.Second, left.Round(time.Second)))
 }
 
-// brief gives a level's verdict with the figures that decided it.
-func (p *profile) brief(f results.Figures) string {
+// levelSummary gives a level's verdict with the figures that decided it.
+func levelSummary(f results.Figures, limits slo.SLO) string {
 	var parts []string
-	for _, limit := range p.Limits() {
+	for _, limit := range limits {
 		column := limit.Column(f)
 		parts = append(parts, column.Label+" "+card.Text(column, &f))
 	}
@@ -76,10 +83,12 @@ func (p *profile) brief(f results.Figures) string {
 	}
 	parts = append(parts, count(*f.Requests, "request"))
 	if *f.Failed+*f.FailedOutside > 0 {
-		parts = append(parts, fmt.Sprintf("%d failed and %d outside the window (%s)", *f.Failed, *f.FailedOutside, f.FirstError))
+		failures := fmt.Sprintf("%d failed and %d outside the window", *f.Failed, *f.FailedOutside)
+		parts = append(parts, failures+" ("+f.FirstError+")")
 	}
-	verdict, _ := p.Limits().Judge(f)
-	return strings.Join(append(parts, cmp.Or(verdict, "no verdict")), ", ")
+	verdict, _ := limits.Judge(f)
+	parts = append(parts, cmp.Or(verdict, "no verdict"))
+	return strings.Join(parts, ", ")
 }
 
 func count(n int, noun string) string {

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"infercard/evals"
 	"infercard/internal/llm"
+	"infercard/internal/plan"
 	"infercard/internal/workload"
 )
 
@@ -16,30 +16,40 @@ import (
 const smokeTokens = 16
 
 // smoke sends one request of each profile and task, and stores nothing.
-func (s *server) smoke(ctx context.Context) error {
+func smoke(ctx context.Context, j job, s *server, progress Progress) error {
 	var failures []error
 	report := func(name string, err error) {
-		if errors.As(err, new(misfit)) {
-			s.Progress.Line("%s would be skipped: %v", name, s.redact.Keys(err.Error()))
-		} else if failures = append(failures, prefixed(name, err)); err == nil {
-			s.Progress.Line("%s: ok", name)
+		switch {
+		case isTooLong(err):
+			progress.Line("%s would be skipped: %v", name, s.redactor.Keys(err.Error()))
+		case err != nil:
+			failures = append(failures, prefixed(name, err))
+		default:
+			progress.Line("%s: ok", name)
 		}
 	}
-	for _, load := range s.pair.Profiles {
-		prompts, err := s.promptsFor(ctx, load)
-		if err == nil {
-			if load.Endpoint != llm.Embeddings {
-				prompts.Shape.Output = workload.Fixed(min(smokeTokens, cmp.Or(load.Output.Mean, smokeTokens)))
-			}
-			prompts.Batch = slices.Max(load.Batches())
-			_, err = s.tryProfile(ctx, prompts)
-		}
-		report(load.Name, err)
+	for _, profile := range j.pair.Profiles {
+		report(profile.Name, smokeProfile(ctx, s, profile))
 	}
-	for _, task := range s.pair.Tasks {
-		candidate := evals.Model{Client: s.client, Dialect: s.dialect, Sampling: maps.Clone(s.pair.Sampling), Thinking: s.pair.Server.Thinking}
-		candidate.Sampling["max_tokens"] = smokeTokens
-		report(task.Name, candidate.Try(ctx, s.exams[examKey{task, s.pair.Datasets}]))
+	for _, set := range j.questionSets {
+		model := s.model()
+		model.Sampling = maps.Clone(model.Sampling)
+		model.Sampling["max_tokens"] = smokeTokens
+		report(set.Task.Name, model.Try(ctx, set))
 	}
 	return errors.Join(failures...)
+}
+
+func smokeProfile(ctx context.Context, s *server, profile plan.Profile) error {
+	prompts, err := s.promptsFor(ctx, profile)
+	if err != nil {
+		return err
+	}
+	if profile.Endpoint != llm.Embeddings {
+		planned := cmp.Or(profile.Output.Mean, smokeTokens)
+		prompts.Shape.Output = workload.Fixed(min(smokeTokens, planned))
+	}
+	prompts.Batch = slices.Max(profile.Batches())
+	_, err = s.prober().timeOneRequest(ctx, prompts)
+	return err
 }

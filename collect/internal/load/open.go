@@ -2,107 +2,100 @@ package load
 
 import (
 	"context"
-	"math"
-	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 
-	"infercard/internal/llm"
 	"infercard/internal/results"
 )
 
 // builtAhead is how many requests wait ready, so that building one never delays its sending.
 const builtAhead = 32
 
-// A Schedule says when an open loop's requests are due.
-type Schedule struct {
-	// Rate is in requests a second.
-	Rate    float64
-	Poisson bool
-	Seed    int
+// Open is an open loop: it sends each request when it is due, whatever has become of the others.
+type Open struct {
+	Schedule Schedule
 	// MaxInFlight bounds the backlog. An arrival past it is dropped, which is a failure.
 	MaxInFlight int
-}
-
-// between returns the arrivals from one offset to another. Poisson arrivals, given
-// their number, are uniform; fixing that number makes the offered rate exact.
-// It is rounded up, so that a rate never passes without having been offered.
-func (s Schedule) between(block int, from, to time.Duration) []time.Duration {
-	random := rand.New(rand.NewPCG(uint64(s.Seed), uint64(block)))
-	due := make([]time.Duration, int(math.Ceil(s.Rate*(to-from).Seconds()-1e-9)))
-	for i := range due {
-		place := (float64(i) + 0.5) / float64(len(due))
-		if s.Poisson {
-			place = random.Float64()
-		}
-		due[i] = from + time.Duration(place*float64(to-from))
-	}
-	slices.Sort(due)
-	return due
+	Script      Script
+	Timing      Timing
 }
 
 type arrival struct {
-	due     time.Time
-	request llm.Request
-	prompt  llm.Prompt
+	due  time.Time
+	step Step
 }
 
-// arrivals builds the warm-up's requests, then a window's, and more of the same until ctx ends.
-func (r *Run) arrivals(ctx context.Context, begin time.Time, warmup time.Duration, out chan<- arrival) {
+// Drive keeps requests arriving until those of the window have all ended.
+func (o Open) Drive(ctx context.Context, r *Recorder) {
+	begin := time.Now()
+	r.setWindowLength(o.Timing.windowLength())
+	r.openWindow(begin.Add(o.Timing.warmup()))
+
+	// The level also waits for the next arrival, so that one that is sent late is still measured.
+	upcoming := r.newPending()
+	r.expect(upcoming, begin)
+
+	sending, stop := context.WithCancel(ctx)
+	arrivals := make(chan arrival, builtAhead)
+	var workers sync.WaitGroup
+	workers.Go(func() { o.build(sending, begin, arrivals) })
+	workers.Go(func() { o.dispatch(sending, r, upcoming, arrivals) })
+	r.awaitEnd(ctx)
+	stop()
+	workers.Wait()
+}
+
+// TimeLeft is a guess for a progress line.
+func (o Open) TimeLeft(r *Recorder) time.Duration { return o.Timing.timeLeft(r) }
+
+func (o Open) build(ctx context.Context, begin time.Time, out chan<- arrival) {
 	defer close(out)
 	index := 0
-	for block, from, to := 0, time.Duration(0), warmup; ctx.Err() == nil; block, from, to = block+1, to, to+r.window.length {
-		for _, offset := range r.level.Open.between(block, from, to) {
-			request, prompt := r.level.Request(index)
-			select {
-			case out <- arrival{begin.Add(offset), request, prompt}:
-				index++
-			case <-ctx.Done():
-				return
-			}
+	for offset := range o.Schedule.offsets(o.Timing.warmup(), o.Timing.windowLength().least) {
+		next := arrival{due: begin.Add(offset), step: o.Script(index)}
+		select {
+		case out <- next:
+			index++
+		case <-ctx.Done():
+			return
 		}
 	}
 }
 
-// openLoop sends each request when it is due, whatever has become of the others.
-// Deadlines are absolute, so lateness does not add up.
-func (r *Run) openLoop(ctx context.Context, ready <-chan arrival) {
-	var sending sync.WaitGroup
-	defer sending.Wait()
-	idle, made := make(chan *sender, r.level.Open.MaxInFlight), 0
-	for next := range ready {
-		if r.expect(r.at(next.due)); !sleep(ctx, time.Until(next.due)) {
-			continue // until the builder has seen the end too
+// dispatch sleeps until each arrival's own time, so that lateness does not add up.
+func (o Open) dispatch(ctx context.Context, r *Recorder, upcoming *pending, arrivals <-chan arrival) {
+	var inFlight sync.WaitGroup
+	defer inFlight.Wait()
+	idle := make(chan *sender, o.MaxInFlight)
+	senders := 0
+	for next := range arrivals {
+		r.expect(upcoming, next.due)
+		if !sleep(ctx, time.Until(next.due)) {
+			return
 		}
-		if len(idle) == 0 && made < cap(idle) {
-			idle <- r.newSender(made)
-			made++
+		if len(idle) == 0 && senders < o.MaxInFlight {
+			idle <- r.newSender()
+			senders++
 		}
 		select {
 		case s := <-idle:
-			r.begin(s.id, false, r.at(next.due))
-			sending.Go(func() {
-				s.send(ctx, next.request, next.prompt, next.due)
+			r.expect(s.pending, next.due)
+			inFlight.Go(func() {
+				s.send(ctx, next.step, next.due)
 				idle <- s
 			})
 		default:
-			due := r.at(next.due)
-			r.finish(noSender, results.Request{ScheduledUS: due, SentUS: due, EndUS: due, Outcome: results.Dropped, Error: "the backlog was at max_in_flight"}, nil)
+			r.record(droppedRow(r.at(next.due)), nil)
 		}
 	}
 }
 
-const (
-	noSender = -1
-	// upcoming holds the place of the arrival that is next, so that a late one is still waited for.
-	upcoming = -2
-)
-
-func (r *Run) expect(due int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.sending[upcoming] = due; r.window.phase(due) == results.Tail {
-		r.signal()
+func droppedRow(dueUS int) results.Request {
+	return results.Request{
+		ScheduledUS: dueUS,
+		SentUS:      dueUS,
+		EndUS:       dueUS,
+		Outcome:     results.Dropped,
+		Error:       "the backlog was at max_in_flight",
 	}
 }

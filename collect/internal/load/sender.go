@@ -9,65 +9,92 @@ import (
 	"infercard/internal/summary"
 )
 
-// A sender has one request in flight at a time.
+// A sender has one request in flight at a time, and gives the recorder a row for each.
 type sender struct {
-	run    *Run
-	id     int
-	stream llm.Stream
+	recorder *Recorder
+	pending  *pending
+	stream   llm.Stream
 
-	previous time.Time
-	inWindow int
-	gaps     summary.GapCounts
+	// These are of the request in flight.
+	lastChunk      time.Time
+	chunksInWindow int
+	gaps           summary.GapCounts
 }
 
-func (r *Run) newSender(id int) *sender {
-	s := &sender{run: r, id: id}
-	s.stream.Client, s.stream.OnToken = r.level.Client, s.onToken
+func (r *Recorder) newSender() *sender {
+	s := &sender{recorder: r, pending: r.newPending()}
+	s.stream.Client = r.client
+	s.stream.OnToken = s.onToken
 	return s
 }
 
 func (s *sender) onToken(arrived time.Time) {
-	if !s.previous.IsZero() {
-		s.gaps.Add(micros(arrived.Sub(s.previous)))
+	if !s.lastChunk.IsZero() {
+		s.gaps.Add(micros(arrived.Sub(s.lastChunk)))
 	}
-	s.previous = arrived
-	if s.run.window.holds(s.run.at(arrived)) {
-		s.inWindow++
+	s.lastChunk = arrived
+	if s.recorder.window.holds(s.recorder.at(arrived)) {
+		s.chunksInWindow++
 	}
 }
 
-// send counts latencies from due, or from the sending where that is zero.
-func (s *sender) send(ctx context.Context, request llm.Request, prompt llm.Prompt, due time.Time) results.Request {
-	s.previous, s.inWindow = time.Time{}, 0
+// sendNow sends a request whose latencies count from its sending.
+func (s *sender) sendNow(ctx context.Context, step Step) results.Request {
+	s.recorder.expect(s.pending, time.Now())
+	return s.send(ctx, step, time.Time{})
+}
+
+// send sends a request that the recorder expects. Latencies count from due, unless that is zero.
+func (s *sender) send(ctx context.Context, step Step, due time.Time) results.Request {
+	s.lastChunk = time.Time{}
+	s.chunksInWindow = 0
 	s.gaps.Reset()
-	result := s.stream.Do(ctx, request)
+
+	result := s.stream.Do(ctx, step.Request)
 	if due.IsZero() {
 		due = result.Sent
 	}
+	row := s.row(step.Prompt, result, due)
+	s.recorder.record(row, &s.gaps)
+	s.recorder.release(s.pending)
+	return row
+}
+
+func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) results.Request {
+	at := s.recorder.at
 	row := results.Request{
-		ScheduledUS: s.run.at(due), SentUS: s.run.at(result.Sent), EndUS: s.run.at(result.End), Outcome: results.OK,
-		Chunks: result.Chunks, ChunksInWindow: s.inWindow,
-		AskedInput: positive(prompt.InputTokens), AskedOutput: positive(prompt.OutputTokens),
-		InputTokens: positive(result.Usage.Input), OutputTokens: positive(result.Usage.Output),
+		ScheduledUS:    at(due),
+		SentUS:         at(result.Sent),
+		EndUS:          at(result.End),
+		Chunks:         result.Chunks,
+		ChunksInWindow: s.chunksInWindow,
+		AskedInput:     positive(prompt.InputTokens),
+		InputTokens:    positive(result.Usage.Input),
+		OutputTokens:   positive(result.Usage.Output),
 	}
-	if prompt.MayStop {
-		row.AskedOutput = nil
+	if !prompt.MayStop {
+		row.AskedOutput = positive(prompt.OutputTokens)
 	}
 	if result.Usage.Cached >= 0 {
 		row.CachedTokens = new(result.Usage.Cached)
 	}
 	if result.Chunks > 0 {
-		row.FirstUS, row.LastUS = new(s.run.at(result.First)), new(s.run.at(result.Last))
+		row.FirstUS = new(at(result.First))
+		row.LastUS = new(at(result.Last))
 	}
 	if result.Stamped > 0 {
-		row.ReadLagUS, row.MergedChunks = new(micros(result.ReadLag)/result.Stamped), new(result.Merged)
+		row.ReadLagUS = new(micros(result.ReadLag) / result.Stamped)
+		row.MergedChunks = new(result.Merged)
 	}
-	if result.Cancelled {
+	switch {
+	case result.Cancelled:
 		row.Outcome = results.Cancelled
-	} else if result.Failure != nil {
-		row.Outcome, row.Error = result.Failure.Class, result.Failure.Error()
+	case result.Failure != nil:
+		row.Outcome = result.Failure.Class
+		row.Error = result.Failure.Error()
+	default:
+		row.Outcome = results.OK
 	}
-	s.run.finish(s.id, row, &s.gaps)
 	return row
 }
 

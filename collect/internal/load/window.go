@@ -9,64 +9,87 @@ import (
 	"infercard/internal/summary"
 )
 
-const (
-	// DefaultDuration is the shortest automatic window.
-	DefaultDuration = 60 * time.Second
-	never           = math.MaxInt64
-)
+// never stands for a bound that is not set.
+const never = math.MaxInt
+
+type windowLength struct {
+	least time.Duration
+	// stretches makes the window last twice the median end-to-end time, where that is longer.
+	stretches bool
+}
 
 // A window is the measured span of a level, in microseconds from its time zero.
 // Its bounds are always known before they are reached, so that a chunk is placed
-// the moment it arrives. Reading them takes no lock; changing them takes the level's.
+// the moment it arrives. Reading them takes no lock; changing them takes the recorder's.
 type window struct {
-	start, end atomic.Int64
-	length     time.Duration
-	// stretches makes it last twice the median end-to-end time, where that is longer.
-	stretches bool
-	e2e       []float64
-	slow      int // how many of those are over half the length
+	startUS, endUS atomic.Int64
+	length         windowLength
+	// e2e holds the end-to-end times so far, and slow counts those that are over half the least length.
+	e2e  []float64
+	slow int
 }
 
+func newWindow() *window {
+	w := &window{}
+	w.setBounds(never, never)
+	return w
+}
+
+func (w *window) start() int { return int(w.startUS.Load()) }
+
+func (w *window) end() int { return int(w.endUS.Load()) }
+
+// setBounds stores the end first, so that whoever sees the start sees the end too.
+func (w *window) setBounds(start, end int) {
+	w.endUS.Store(int64(end))
+	w.startUS.Store(int64(start))
+}
+
+func (w *window) isSet() bool { return w.start() != never }
+
 func (w *window) open(at int) {
-	w.end.Store(int64(at + micros(w.length)))
-	w.start.Store(int64(at))
+	w.setBounds(at, at+micros(w.length.least))
 	w.stretch()
 }
 
-func (w *window) isOpen() bool { return w.start.Load() != never }
-
-func (w *window) phase(sent int) string {
+// phase places a request by when it was due.
+func (w *window) phase(due int) string {
 	switch {
-	case int64(sent) < w.start.Load():
+	case due < w.start():
 		return results.WarmUp
-	case int64(sent) < w.end.Load():
+	case due < w.end():
 		return results.InWindow
 	}
 	return results.Tail
 }
 
+// holds reports whether a chunk that arrived then counts towards throughput.
 func (w *window) holds(arrived int) bool {
-	return w.start.Load() < int64(arrived) && int64(arrived) <= w.end.Load()
+	return w.start() < arrived && arrived <= w.end()
 }
 
 // observe hears of a request that was served, and ended now.
 func (w *window) observe(now, e2e int) {
-	if !w.stretches || int64(now) >= w.end.Load() {
+	if !w.length.stretches || now >= w.end() {
 		return
 	}
 	w.e2e = append(w.e2e, float64(e2e))
-	if 2*e2e > micros(w.length) {
+	if 2*e2e > micros(w.length.least) {
 		w.slow++
 	}
-	if w.isOpen() {
+	if w.isSet() {
 		w.stretch()
 	}
 }
 
 func (w *window) stretch() {
-	if w.slow > 0 && 2*w.slow >= len(w.e2e) { // else the median is short, and not worth a sort
-		w.end.Store(max(w.end.Load(), w.start.Load()+int64(2**summary.Median(w.e2e))))
+	// Unless half of the requests are slow, the median is too short to matter, and the sort is saved.
+	if w.slow == 0 || 2*w.slow < len(w.e2e) {
+		return
 	}
+	median := *summary.Median(w.e2e)
+	stretched := w.start() + int(2*median)
+	w.setBounds(w.start(), max(w.end(), stretched))
 }
 
 func micros(d time.Duration) int { return int(d / time.Microsecond) }

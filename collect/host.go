@@ -1,0 +1,66 @@
+package collect
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"infercard/collect/internal/gpu"
+	"infercard/collect/internal/process"
+	"infercard/internal/llm"
+	"infercard/internal/plan"
+	"infercard/internal/redact"
+)
+
+// DefaultKeyEnv holds the server's key unless another variable is named. It is
+// not OPENAI_API_KEY, so that a key for OpenAI never goes to a stranger's server.
+const DefaultKeyEnv = "INFERCARD_API_KEY"
+
+// A host is the machine that collect runs on: its GPUs, variables, network and terminal.
+type host struct {
+	// gpus is nil where they cannot be read, and whyNoGPUs then gives the reason.
+	gpus      *gpu.Machine
+	whyNoGPUs error
+	// stateDir holds the locks and the records of launched servers.
+	stateDir string
+	getenv   func(string) string
+	dial     llm.DialFunc
+	progress Progress
+}
+
+func openHost(options Options) *host {
+	name, _ := os.Hostname() // machines of a cluster share a home folder, but not their processes
+	h := &host{
+		stateDir: filepath.Join(options.Cache, "servers", cmp.Or(name, "localhost")),
+		getenv:   options.Getenv,
+		dial:     options.Dial,
+		progress: options.Progress,
+	}
+	h.gpus, h.whyNoGPUs = gpu.Open(options.Getenv)
+	return h
+}
+
+func (h *host) close() { h.gpus.Close() }
+
+func (h *host) stopOrphans() error {
+	stopped, err := process.StopOrphans(h.stateDir)
+	if err == nil && stopped > 0 {
+		h.progress.Line("Stopped %d server(s) that a killed collect left behind", stopped)
+	}
+	return err
+}
+
+func keyVariable(pair plan.Pair) string { return cmp.Or(pair.KeyEnv, DefaultKeyEnv) }
+
+func (h *host) keyFor(pair plan.Pair) string { return h.getenv(keyVariable(pair)) }
+
+func (h *host) redactorFor(pair plan.Pair) redact.Redactor {
+	return redact.New(pair.URL, h.keyFor(pair))
+}
+
+// clientFor returns a client for the pair's server at this address.
+func (h *host) clientFor(pair plan.Pair, address string) *llm.Client {
+	client := llm.NewClient(address, h.keyFor(pair), h.dial)
+	client.Silence = pair.Timeout
+	return client
+}

@@ -1,0 +1,143 @@
+package load
+
+import (
+	"math"
+	"slices"
+
+	"infercard/internal/slo"
+)
+
+const (
+	// topOfLadder is the highest load that a ladder climbs to by itself, in users or requests a second.
+	topOfLadder = 4096
+	// repeatsNearLimit is how often a search measures a level whose verdict noise could flip.
+	repeatsNearLimit = 3
+	// slowestRate ends a search of rates in which none passes.
+	slowestRate = 0.05
+	// fewUsers is the count below which a search finds the exact number.
+	fewUsers = 40
+)
+
+// Measured is a load that has been measured, and its verdict.
+type Measured struct {
+	slo.Point
+	Repeats int
+	// NearLimit is set when noise could flip the verdict.
+	NearLimit bool
+}
+
+// A Ladder picks a profile's loads. It keeps no state: the next load follows from
+// what is measured, so a resumed run, or a verdict that repeats have flipped, needs
+// no special case.
+type Ladder struct {
+	// Given is measured whole, lightest first. If it is empty, the ladder climbs by itself.
+	Given  []float64
+	Search bool
+	// Rates means that loads are requests a second, and not users.
+	Rates bool
+}
+
+// Next returns the load to measure now, or false when the profile is done.
+func (l Ladder) Next(measured []Measured) (load float64, ok bool) {
+	capacity := capacityOf(measured)
+	for _, rung := range l.rungs(measured, capacity) {
+		if find(measured, rung) == nil {
+			return rung, true
+		}
+	}
+	if !l.Search {
+		return 0, false
+	}
+	// A midpoint that was measured and is still inside the bracket has no verdict, and ends the bisection.
+	middle, worthMeasuring := l.midpoint(capacity)
+	if worthMeasuring && find(measured, middle) == nil {
+		return middle, true
+	}
+	for _, edge := range []float64{capacity.Max, capacity.FirstFail} {
+		m := find(measured, edge)
+		if m != nil && m.NearLimit && m.Repeats < repeatsNearLimit {
+			return edge, true
+		}
+	}
+	return 0, false
+}
+
+func find(measured []Measured, load float64) *Measured {
+	i := slices.IndexFunc(measured, func(m Measured) bool { return m.Load == load })
+	if i < 0 {
+		return nil
+	}
+	return &measured[i]
+}
+
+func capacityOf(measured []Measured) slo.Capacity {
+	points := make([]slo.Point, len(measured))
+	for i, m := range measured {
+		points[i] = m.Point
+	}
+	return slo.CapacityOf(points)
+}
+
+// rungs lists the loads to measure before any bisection, as far as the measured ones show them.
+func (l Ladder) rungs(measured []Measured, capacity slo.Capacity) []float64 {
+	rungs := slices.Clone(l.Given)
+	if len(rungs) == 0 {
+		rungs = []float64{1}
+	} else if !l.Search {
+		return rungs
+	}
+	for {
+		top := rungs[len(rungs)-1]
+		next := l.rungAbove(top)
+		// With no verdict to stop it, a climb could go on for hours.
+		atTop := find(measured, top)
+		hasVerdict := atTop != nil && atTop.Verdict != slo.Unknown
+		if !hasVerdict || next > topOfLadder || l.isHighEnough(rungs, capacity) {
+			return rungs
+		}
+		rungs = append(rungs, next)
+	}
+}
+
+func (l Ladder) picksItsOwnUsers() bool { return len(l.Given) == 0 && !l.Rates }
+
+// rungAbove doubles, but for the automatic ladder of users, which begins 1, 4, 16.
+func (l Ladder) rungAbove(load float64) float64 {
+	if l.picksItsOwnUsers() && load < 16 {
+		return 4 * load
+	}
+	return 2 * load
+}
+
+// isHighEnough ends a climb at the first failure. The automatic ladder of users goes one rung
+// further, to show the overload. Rates do not, as their overload is slow to drain.
+func (l Ladder) isHighEnough(rungs []float64, capacity slo.Capacity) bool {
+	if capacity.FirstFail == 0 {
+		return false
+	}
+	last := len(rungs) - 1
+	if l.picksItsOwnUsers() {
+		return last > 0 && rungs[last-1] >= capacity.FirstFail
+	}
+	return rungs[last] >= capacity.FirstFail
+}
+
+// midpoint is the load between the highest pass and the lowest fail, and whether they are still too far apart.
+func (l Ladder) midpoint(c slo.Capacity) (load float64, worthMeasuring bool) {
+	middle := (c.Max + c.FirstFail) / 2
+	gap := c.FirstFail - c.Max
+	switch {
+	case l.Rates:
+		return roundRate(middle), gap > slo.RateGap*c.Max && middle >= slowestRate
+	case c.Max < fewUsers:
+		return math.Floor(middle), gap > 1
+	}
+	return math.Floor(middle), gap > slo.UserGap
+}
+
+// roundRate keeps three digits.
+func roundRate(rate float64) float64 {
+	magnitude := int(math.Floor(math.Log10(max(rate, slowestRate))))
+	scale := math.Pow10(2 - magnitude)
+	return math.Round(rate*scale) / scale
+}

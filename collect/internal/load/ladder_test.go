@@ -1,0 +1,88 @@
+package load
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"infercard/internal/slo"
+)
+
+// A judge is told how often the load has now been measured.
+type judge func(load float64, repeats int) (verdict string, near bool)
+
+// climb runs a ladder to its end.
+func climb(t *testing.T, ladder Ladder, verdictOf judge) (order []float64, found slo.Capacity) {
+	t.Helper()
+	var measured []Measured
+	for {
+		load, more := ladder.Next(measured)
+		if !more {
+			return order, capacityOf(measured)
+		}
+		order = append(order, load)
+		if len(order) > 100 {
+			t.Fatalf("the ladder does not end: %v", order)
+		}
+		if find(measured, load) == nil {
+			measured = append(measured, Measured{Point: slo.Point{Load: load}})
+		}
+		m := find(measured, load)
+		m.Repeats++
+		m.Verdict, m.NearLimit = verdictOf(load, m.Repeats)
+	}
+}
+
+func upTo(capacity float64) judge {
+	return func(load float64, _ int) (string, bool) {
+		if load > capacity {
+			return slo.Fail, false
+		}
+		return slo.Pass, false
+	}
+}
+
+func TestLadderOrder(t *testing.T) {
+	blind := func(float64, int) (string, bool) { return slo.Unknown, false }
+	check := func(name string, ladder Ladder, verdictOf judge, want ...float64) {
+		t.Helper()
+		if got, _ := climb(t, ladder, verdictOf); !slices.Equal(got, want) {
+			t.Errorf("%s: measured %v, want %v", name, got, want)
+		}
+	}
+	search := Ladder{Search: true}
+	check("one rung past the failure, then a gap of 4", search, upTo(41), 1, 4, 16, 32, 64, 128, 48, 40, 44)
+	check("a gap of 1 below 40", search, upTo(7), 1, 4, 16, 32, 10, 7, 8)
+	check("nothing passes", search, upTo(0), 1, 4)
+	check("nothing fails", search, upTo(1e6), 1, 4, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096)
+	check("no verdict", search, blind, 1)
+	check("a list is measured whole", Ladder{Given: []float64{2, 8, 50, 90}}, upTo(3), 2, 8, 50, 90)
+	check("a list, then a search", Ladder{Given: []float64{8, 50}, Search: true}, upTo(3), 8, 50, 4, 2, 3)
+}
+
+func TestSearchBracketsAnyCapacity(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		capacity := float64(random.IntN(1 << random.IntN(13)))
+		_, found := climb(t, Ladder{Search: true}, upTo(capacity))
+		brackets := found.Max <= capacity && capacity < found.FirstFail
+		narrow := found.FirstFail-found.Max <= 4
+		exactIfFew := capacity >= 40 || found.Max == capacity
+		if !brackets || !narrow || !exactIfFew {
+			t.Fatalf("capacity %v: found %+v", capacity, found)
+		}
+	}
+}
+
+func TestSearchGoesOnWhenRepeatsFlipAVerdict(t *testing.T) {
+	order, found := climb(t, Ladder{Search: true}, func(load float64, repeats int) (string, bool) {
+		if load > 10 || load == 10 && repeats == 1 { // 10 is unlucky once
+			return slo.Fail, load == 10
+		}
+		return slo.Pass, load == 10
+	})
+	want := []float64{1, 4, 16, 32, 10, 7, 8, 9, 10, 13, 11, 10}
+	if !slices.Equal(order, want) || found.Max != 10 {
+		t.Errorf("measured %v and found %+v, want %v and 10", order, found, want)
+	}
+}

@@ -1,0 +1,44 @@
+// Package load decides when requests are sent, and records what becomes of them.
+//
+// A Model (closed.go, burst.go, open.go) sends one level's requests, and the Recorder
+// keeps their rows. The Ladder picks the load of the next level.
+package load
+
+import (
+	"context"
+	"time"
+
+	"infercard/internal/llm"
+)
+
+// A Model decides when a level's requests are sent, and when its window opens.
+type Model interface {
+	// Drive returns once the level is over, or ctx has ended, and nothing is in flight.
+	Drive(ctx context.Context, r *Recorder)
+	// TimeLeft is a guess for a progress line, or 0 where there is none. It may be called during Drive.
+	TimeLeft(r *Recorder) time.Duration
+}
+
+// A Step is one request, ready to send, and the prompt that it was written from.
+type Step struct {
+	Request llm.Request
+	Prompt  llm.Prompt
+}
+
+// A Script builds a level's request of this index. It is called outside the timed path.
+type Script func(index int) Step
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

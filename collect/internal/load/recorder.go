@@ -1,0 +1,206 @@
+package load
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"infercard/internal/llm"
+	"infercard/internal/results"
+	"infercard/internal/summary"
+)
+
+// A Recorder keeps the rows and the window of one level. It knows no load model.
+type Recorder struct {
+	client    *llm.Client
+	origin    time.Time
+	onFailure func()
+	// changed wakes awaitEnd.
+	changed chan struct{}
+
+	mu       sync.Mutex
+	window   *window
+	requests results.Requests
+	gaps     summary.GapCounts
+	failed   int
+	pending  []*pending
+}
+
+// A pending is a request that is due or in flight. Each is used again for one request after another.
+type pending struct {
+	active bool
+	dueUS  int
+}
+
+// NewRecorder prepares a level whose time zero is origin. onFailure hears of each failure, and must not block.
+func NewRecorder(client *llm.Client, origin time.Time, onFailure func()) *Recorder {
+	return &Recorder{
+		client:    client,
+		origin:    origin,
+		onFailure: onFailure,
+		changed:   make(chan struct{}, 1),
+		window:    newWindow(),
+	}
+}
+
+// Measure has the model drive the level to its end. It returns the window's bounds and
+// the raw rows, or the cause if ctx ends first: a level is whole, or it is nothing.
+func (r *Recorder) Measure(ctx context.Context, model Model) (results.Measurement, error) {
+	model.Drive(ctx, r)
+	if ctx.Err() != nil {
+		return results.Measurement{}, context.Cause(ctx)
+	}
+	level := results.Level{
+		StartedAt:     r.origin.UTC().Format(results.TimeLayout),
+		WindowStartUS: new(r.window.start()),
+		WindowEndUS:   new(r.window.end()),
+	}
+	return results.Measurement{Level: level, Requests: r.requests, Gaps: r.gaps.Rows()}, nil
+}
+
+// Status is a level's progress.
+type Status struct {
+	Phase        string
+	Done, Failed int
+}
+
+// Status may be called while Measure runs.
+func (r *Recorder) Status() Status {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Status{Phase: r.window.phase(r.now()), Done: r.requests.Len(), Failed: r.failed}
+}
+
+// at gives a time in microseconds from the level's time zero.
+func (r *Recorder) at(t time.Time) int { return micros(t.Sub(r.origin)) }
+
+func (r *Recorder) now() int { return r.at(time.Now()) }
+
+// record keeps a request's row and, if it counts towards latency, its gaps.
+func (r *Recorder) record(row results.Request, gaps *summary.GapCounts) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	row.Phase = r.window.phase(row.ScheduledUS)
+	r.requests.Add(row)
+	if row.HasFailed() {
+		r.failed++
+		r.onFailure()
+	}
+	if row.Outcome != results.OK {
+		return
+	}
+	r.window.observe(r.now(), *row.LastUS-row.ScheduledUS)
+	if row.Phase == results.InWindow {
+		r.gaps.Merge(gaps)
+	}
+}
+
+func (r *Recorder) setWindowLength(length windowLength) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.window.length = length
+}
+
+// openWindow sets when the window opens, unless that is set already.
+func (r *Recorder) openWindow(at time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.window.isSet() {
+		r.window.open(r.at(at))
+		r.wake()
+	}
+}
+
+// openEndlessWindow makes every request count. fitWindowToRequests closes it.
+func (r *Recorder) openEndlessWindow() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.window.setBounds(0, never)
+}
+
+// fitWindowToRequests makes the window last from the first sending to the last end.
+func (r *Recorder) fitWindowToRequests() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	start, end := never, 0
+	for request := range r.requests.All {
+		start = min(start, request.SentUS)
+		end = max(end, request.EndUS)
+	}
+	r.window.setBounds(start, end)
+}
+
+// untilWindowCloses reports false while the window's opening is not yet set.
+func (r *Recorder) untilWindowCloses() (time.Duration, bool) {
+	if !r.window.isSet() {
+		return 0, false
+	}
+	closing := r.origin.Add(time.Duration(r.window.end()) * time.Microsecond)
+	return time.Until(closing), true
+}
+
+func (r *Recorder) newPending() *pending {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := &pending{}
+	r.pending = append(r.pending, p)
+	return p
+}
+
+// expect makes the level wait for a request, if that is due before the window closes.
+func (r *Recorder) expect(p *pending, due time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	*p = pending{active: true, dueUS: r.at(due)}
+	if r.window.phase(p.dueUS) == results.Tail {
+		r.wake()
+	}
+}
+
+// release ends the wait for a request.
+func (r *Recorder) release(p *pending) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p.active = false
+	if r.now() >= r.window.end() {
+		r.wake()
+	}
+}
+
+// awaitEnd returns once the window has closed, and every request that was due before then has ended.
+// That includes those of the warm-up: one that hangs must be seen to fail.
+func (r *Recorder) awaitEnd(ctx context.Context) {
+	for {
+		left, isSet := r.untilWindowCloses()
+		hasClosed := isSet && left <= 0
+		if hasClosed && !r.awaitsRequests() {
+			return
+		}
+		var closing <-chan time.Time
+		if left > 0 {
+			closing = time.After(left)
+		}
+		select {
+		case <-closing:
+		case <-r.changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (r *Recorder) awaitsRequests() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.pending, func(p *pending) bool {
+		return p.active && r.window.phase(p.dueUS) != results.Tail
+	})
+}
+
+func (r *Recorder) wake() {
+	select {
+	case r.changed <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,53 @@
+package load
+
+import (
+	"iter"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// A Schedule says when an open loop's requests are due.
+type Schedule struct {
+	// Rate is in requests a second.
+	Rate    float64
+	Poisson bool
+	Seed    int
+}
+
+// offsets yields the warm-up's arrivals, then a window's, and more windows' without end.
+func (s Schedule) offsets(warmup, window time.Duration) iter.Seq[time.Duration] {
+	return func(yield func(time.Duration) bool) {
+		from, to := time.Duration(0), warmup
+		for block := 0; ; block++ {
+			for _, offset := range s.between(block, from, to) {
+				if !yield(offset) {
+					return
+				}
+			}
+			from, to = to, to+window
+		}
+	}
+}
+
+// between returns the arrivals from one offset to another. Poisson arrivals, given
+// their number, are uniform; fixing that number makes the offered rate exact.
+// It is rounded up, so that a rate never passes without having been offered.
+func (s Schedule) between(block int, from, to time.Duration) []time.Duration {
+	const roundingSlack = 1e-9
+	span := to - from
+	count := int(math.Ceil(s.Rate*span.Seconds() - roundingSlack))
+	random := rand.New(rand.NewPCG(uint64(s.Seed), uint64(block)))
+
+	due := make([]time.Duration, count)
+	for i := range due {
+		place := (float64(i) + 0.5) / float64(count)
+		if s.Poisson {
+			place = random.Float64()
+		}
+		due[i] = from + time.Duration(place*float64(span))
+	}
+	slices.Sort(due)
+	return due
+}

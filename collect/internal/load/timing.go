@@ -1,0 +1,37 @@
+package load
+
+import "time"
+
+// DefaultDuration is the shortest automatic window.
+const DefaultDuration = 60 * time.Second
+
+// Timing sets the warm-up and the window of a model that runs for a time.
+type Timing struct {
+	// RequestTime is how long one request is expected to take.
+	RequestTime time.Duration
+	// Warmup and Duration, where set, replace the automatic rules.
+	Warmup, Duration *time.Duration
+}
+
+func (t Timing) warmup() time.Duration {
+	if t.Warmup != nil {
+		return *t.Warmup
+	}
+	return t.RequestTime
+}
+
+func (t Timing) windowLength() windowLength {
+	if t.Duration != nil {
+		return windowLength{least: *t.Duration}
+	}
+	return windowLength{least: DefaultDuration, stretches: true}
+}
+
+// timeLeft allows one request's time for those that are in flight when the window closes.
+func (t Timing) timeLeft(r *Recorder) time.Duration {
+	if untilClose, isOpen := r.untilWindowCloses(); isOpen {
+		return max(0, untilClose+t.RequestTime)
+	}
+	warmupLeft := max(0, t.RequestTime-time.Since(r.origin))
+	return warmupLeft + t.windowLength().least + t.RequestTime
+}

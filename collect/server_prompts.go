@@ -1,0 +1,76 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"infercard/internal/llm"
+	"infercard/internal/plan"
+	"infercard/internal/workload"
+)
+
+func (s *server) prober() prober {
+	return prober{client: s.client, dialect: s.dialect, progress: s.host.progress}
+}
+
+// sendShortest sends the shortest request of a kind that the pair will use.
+func (s *server) sendShortest(ctx context.Context) (llm.Result, error) {
+	endpoint := llm.Chat
+	if len(s.pair.Profiles) > 0 {
+		endpoint = s.pair.Profiles[0].Endpoint
+	}
+	result, err := s.prober().sendText(ctx, endpoint, "Hello")
+
+	failure := llm.FailureOf(err)
+	refusesIgnoreEOS := failure.Status/100 == 4 && strings.Contains(failure.Message, "ignore_eos")
+	if refusesIgnoreEOS && s.dialect.ExactLength != nil {
+		s.host.progress.Line("The server refuses ignore_eos, so replies may be shorter than a profile asks")
+		s.dialect.ExactLength = nil
+		return s.sendShortest(ctx)
+	}
+	return result, err
+}
+
+// promptsFor checks that a profile fits the server, and finds the words for its prompts.
+func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts workload.Prompts, err error) {
+	prompts = workload.Prompts{
+		Shape:   profile.Shape,
+		Seed:    s.pair.Seed,
+		Batch:   profile.Batches()[0],
+		Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen),
+	}
+	needed := profile.Input.Stated() + profile.Output.Stated()
+	if prompts.Context > 0 && needed > prompts.Context {
+		const tooLong = "it needs %d tokens and the server's context holds %d; raise max_len, or shorten the profile"
+		return prompts, tooLongError{fmt.Errorf(tooLong, needed, prompts.Context)}
+	}
+	if profile.Replay != nil {
+		return prompts, nil
+	}
+
+	prompts.Vocabulary, err = s.vocabulary(ctx, profile.Endpoint)
+	if err != nil {
+		return prompts, err
+	}
+	shortest := prompts.Vocabulary.Template
+	if shortest > profile.Input.Min && profile.Input.SD == 0 {
+		const raised = "%s: the server's template makes the shortest prompt %d tokens, so none is shorter"
+		s.host.progress.Line(raised, profile.Name, shortest)
+	}
+	return prompts, nil
+}
+
+// vocabulary calibrates each endpoint once.
+func (s *server) vocabulary(ctx context.Context, endpoint string) (workload.Vocabulary, error) {
+	if vocabulary, calibrated := s.vocabularies[endpoint]; calibrated {
+		return vocabulary, nil
+	}
+	vocabulary, err := s.prober().calibrate(ctx, endpoint)
+	if err != nil {
+		return vocabulary, s.withRemedy(err)
+	}
+	s.vocabularies[endpoint] = vocabulary
+	return vocabulary, nil
+}
