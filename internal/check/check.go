@@ -43,7 +43,8 @@ func (r *Report) problem(format string, args ...any) {
 }
 
 func (r *Report) unverified(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Unverified, text) {
+	text := fmt.Sprintf(format, args...)
+	if !slices.Contains(r.Unverified, text) {
 		r.Unverified = append(r.Unverified, text)
 	}
 }
@@ -62,18 +63,22 @@ func Run(ctx context.Context, dir string, graders Graders) Report {
 		r.problem("%v", err)
 		return r
 	}
-	r.checkStanding(run)
+	r.checkRunRow(run)
 	r.checkFiles(run)
+	readable := true
 	stored, err := results.ReadRest(dir, run)
-	raw, rawErr := stored.ReadRaw()
-	for _, err := range []error{err, rawErr} {
-		if err != nil {
-			r.problem("%v", err)
-		}
+	if err != nil {
+		r.problem("%v", err)
+		readable = false
+	}
+	raw, err := stored.ReadRaw()
+	if err != nil {
+		r.problem("%v", err)
+		readable = false
 	}
 	r.checkForKeys(stored, raw)
 	switch {
-	case err != nil || rawErr != nil:
+	case !readable:
 		r.unverified("its figures, since a file cannot be read")
 	case run.Source == results.Imported:
 		r.unverified("its figures, which were imported with no raw rows; only the files' checksums were compared")
@@ -85,14 +90,16 @@ func Run(ctx context.Context, dir string, graders Graders) Report {
 	return r
 }
 
-func (r *Report) checkStanding(run results.Run) {
+// checkRunRow wants a finished run of a real server, in a folder of its own name.
+func (r *Report) checkRunRow(run results.Run) {
 	if run.Status != results.Complete {
 		r.problem("the run is %s; run the same collect again to finish it", run.Status)
 	}
 	if run.Source == results.Simulated || run.Engine == "simulator" {
 		r.problem("the run is simulated, and measures no real model; leave it out")
 	}
-	if folder, _ := filepath.Abs(r.Dir); filepath.Base(folder) != run.RunID {
+	folder, _ := filepath.Abs(r.Dir)
+	if filepath.Base(folder) != run.RunID {
 		r.problem("the folder holds the run %s; give it that name", run.RunID)
 	}
 }
@@ -100,24 +107,14 @@ func (r *Report) checkStanding(run results.Run) {
 func (r *Report) checkFiles(run results.Run) {
 	present := map[string]bool{}
 	err := fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || name == results.RunFile || entry.Name() == ".DS_Store" {
+		if err != nil {
 			return err
+		}
+		if entry.IsDir() || name == results.RunFile || entry.Name() == ".DS_Store" {
+			return nil
 		}
 		present[name] = true
-		want, listed := run.Checksums[name]
-		switch {
-		case name == results.JournalFile:
-			r.problem("%s: a collect is writing this run, or was killed; run it again", name)
-		case !listed || !entry.Type().IsRegular():
-			r.problem("%s: is no file of the run, as %s lists them; remove it", name, results.RunFile)
-		default:
-			data, err := results.ReadFile(filepath.Join(r.Dir, name))
-			if err == nil && results.Checksum(data) != want {
-				r.problem("%s: has changed since the run was saved (its checksum differs); restore it", name)
-			}
-			return err
-		}
-		return nil
+		return r.checkFile(run, name, entry)
 	})
 	if err != nil {
 		r.problem("%v", err)
@@ -129,19 +126,53 @@ func (r *Report) checkFiles(run results.Run) {
 	}
 }
 
-// compare reports each column in which a stored row differs from its recomputed twin.
+// checkFile holds one file to the run's checksums. It returns an error only if the file cannot be read.
+func (r *Report) checkFile(run results.Run, name string, entry fs.DirEntry) error {
+	if name == results.JournalFile {
+		r.problem("%s: a collect is writing this run, or was killed; run it again", name)
+		return nil
+	}
+	checksum, listed := run.Checksums[name]
+	if !listed || !entry.Type().IsRegular() {
+		r.problem("%s: is no file of the run, as %s lists them; remove it", name, results.RunFile)
+		return nil
+	}
+	data, err := results.ReadFile(filepath.Join(r.Dir, name))
+	if err != nil {
+		return err
+	}
+	if results.Checksum(data) != checksum {
+		r.problem("%s: has changed since the run was saved (its checksum differs); restore it", name)
+	}
+	return nil
+}
+
+// repliesFile is where a run keeps a task's replies.
+func repliesFile(task string) string { return results.RepliesFolder + "/" + task + ".parquet" }
+
+// compare reports each column in which a stored row differs from the recomputed one.
 func compare[Row any](r *Report, place string, stored, recomputed Row) {
 	for _, column := range results.Columns[Row]() {
-		got, want := column.Value(&stored), column.Value(&recomputed)
-		x, isFloat := got.(float64)
-		y, bothFloat := want.(float64)
-		// Processors differ in the last digits of a sum.
-		if got != want && (!isFloat || !bothFloat || math.Abs(x-y) > 1e-9*math.Abs(y)+1e-12) {
+		got := column.Value(&stored)
+		want := column.Value(&recomputed)
+		if differs(got, want) {
 			r.problem("%s: %s is %s, and the raw rows give %s", place, column.Name, shown(got), shown(want))
 		}
 	}
 }
 
+// differs allows floats a small error, as processors differ in the last digits of a sum.
+func differs(got, want any) bool {
+	gotFloat, gotIsFloat := got.(float64)
+	wantFloat, wantIsFloat := want.(float64)
+	if !gotIsFloat || !wantIsFloat {
+		return got != want
+	}
+	tolerance := 1e-9*math.Abs(wantFloat) + 1e-12
+	return math.Abs(gotFloat-wantFloat) > tolerance
+}
+
+// shown prints a value for a message, cut short if it is long.
 func shown(value any) string {
 	if value == nil {
 		return "null"

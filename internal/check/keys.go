@@ -17,18 +17,22 @@ func (r *Report) checkForKeys(stored results.Stored, raw results.Raw) {
 	// A model may well write "password=…" in a reply, so only a real key's shape counts there.
 	scan(r, results.SamplesFile, raw.Samples, redact.LooksLikeKey)
 	for _, task := range slices.Sorted(maps.Keys(raw.Replies)) {
-		scan(r, results.RepliesFolder+"/"+task+".parquet", raw.Replies[task], redact.LooksLikeKey)
+		scan(r, repliesFile(task), raw.Replies[task], redact.LooksLikeKey)
 	}
 }
 
 // scan names the place of a key, and never the key.
 func scan[Row any](r *Report, file string, rows []Row, holdsKey func(string) bool) {
+	const remedy = "revoke it, and do not publish this run"
 	for _, column := range results.Columns[Row]() {
-		previous := ""
-		for i := 0; i < len(rows) && column.Type == results.TypeString; i++ {
+		if column.Type != results.TypeString {
+			continue
+		}
+		previous := "" // most rows repeat the one before, and need no second look
+		for i := range rows {
 			text, _ := column.Value(&rows[i]).(string)
 			if text != previous && holdsKey(text) {
-				r.problem("%s: row %d of %s holds what looks like a key; revoke it, and do not publish this run", file, i+1, column.Name)
+				r.problem("%s: row %d of %s holds what looks like a key; %s", file, i+1, column.Name, remedy)
 				break
 			}
 			previous = text

@@ -12,75 +12,127 @@ import (
 	"infercard/internal/summary"
 )
 
-func (r *Report) checkLevels(levels []results.Level, raw results.Raw) {
-	byLevel := map[string]*results.Measurement{}
-	of := func(id string) *results.Measurement {
-		if byLevel[id] == nil {
-			byLevel[id] = &results.Measurement{}
-		}
-		return byLevel[id]
+// rawLevels holds raw rows by their level's ID.
+type rawLevels map[string]*results.Measurement
+
+// of returns a level's rows, and adds the level if it is new.
+func (levels rawLevels) of(id string) *results.Measurement {
+	if levels[id] == nil {
+		levels[id] = &results.Measurement{}
 	}
+	return levels[id]
+}
+
+func groupByLevel(raw results.Raw) rawLevels {
+	levels := rawLevels{}
 	for row := range raw.Requests.All {
-		of(row.LevelID).Requests.Add(row)
+		levels.of(row.LevelID).Requests.Add(row)
 	}
 	for _, row := range raw.Gaps {
-		of(row.LevelID).Gaps = append(of(row.LevelID).Gaps, row)
+		m := levels.of(row.LevelID)
+		m.Gaps = append(m.Gaps, row)
 	}
 	for _, row := range raw.Telemetry {
-		of(row.LevelID).Telemetry = append(of(row.LevelID).Telemetry, row)
+		m := levels.of(row.LevelID)
+		m.Telemetry = append(m.Telemetry, row)
 	}
+	return levels
+}
+
+func (r *Report) checkLevels(levels []results.Level, raw results.Raw) {
+	unchecked := groupByLevel(raw)
 	for _, level := range levels {
-		m := *of(level.LevelID)
-		delete(byLevel, level.LevelID)
-		place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, summary.LoadOf(level).Amount(), level.LevelID)
-		if m.Level = level; level.MethodVersion != summary.MethodVersion {
-			r.unverified("levels of method version %d, where this build has %d", level.MethodVersion, summary.MethodVersion)
-		} else if m.Requests.Len() == 0 && level.Rate == nil {
-			r.problem("%s: has no rows in %s", place, results.RequestsFile)
-		} else {
-			compare(r, place, level.Figures, summary.Level(m))
-			r.checkLoad(place, m)
-			r.Levels++
-		}
+		m := *unchecked.of(level.LevelID)
+		m.Level = level
+		r.checkLevel(m)
+		delete(unchecked, level.LevelID)
 	}
-	for _, id := range slices.Sorted(maps.Keys(byLevel)) {
+	for _, id := range slices.Sorted(maps.Keys(unchecked)) {
 		r.problem("%s: lacks the level %s, whose raw rows are there", results.LevelsFile, id)
 	}
 }
 
-// checkLoad holds the columns that say what was asked to the requests that were sent.
-func (r *Report) checkLoad(place string, m results.Measurement) {
+// checkLevel holds a stored level to its raw rows.
+func (r *Report) checkLevel(m results.Measurement) {
 	level := m.Level
-	if level.Users != nil && level.InFlightMean != nil {
-		// Users that pause or lag can be fewer in flight, but then the number wavers.
-		if peak := peakInFlight(m.Requests); peak > *level.Users || peak < *level.Users && *level.InFlightMean > 0.98*float64(peak) {
-			r.problem("%s: users is %d, and the raw rows have %d in flight", place, *level.Users, peak)
-		}
+	if level.MethodVersion != summary.MethodVersion {
+		r.unverified("levels of method version %d, where this build has %d", level.MethodVersion, summary.MethodVersion)
+		return
 	}
-	if level.Rate != nil && level.ArrivalS != nil && level.DurationS != nil && math.Abs(*level.Rate-*level.ArrivalS)**level.DurationS > 2 {
-		r.problem("%s: rate is %v, and the raw rows arrive at %.4g a second", place, *level.Rate, *level.ArrivalS)
+	load := summary.LoadOf(level).Amount()
+	place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, load, level.LevelID)
+	if m.Requests.Len() == 0 && level.Rate == nil {
+		r.problem("%s: has no rows in %s", place, results.RequestsFile)
+		return
 	}
-	input, inputErr := strconv.Atoi(level.Input)
-	output, outputErr := strconv.Atoi(level.Output)
-	input = max(input, results.OrZero(level.TemplateTokens)) * *cmp.Or(level.Batch, new(1))
+	compare(r, place, level.Figures, summary.Level(m))
+	r.checkUsers(place, m)
+	r.checkRate(place, level)
+	r.checkLengths(place, m)
+	r.Levels++
+}
+
+// checkUsers holds the stored number of users to the requests that were in flight.
+func (r *Report) checkUsers(place string, m results.Measurement) {
+	if m.Level.Users == nil || m.Level.InFlightMean == nil {
+		return
+	}
+	users := *m.Level.Users
+	peak := peakInFlight(m.Requests)
+	// Users that pause or lag can be fewer in flight, but then the number does not stay at its peak.
+	stayedAtPeak := *m.Level.InFlightMean > 0.98*float64(peak)
+	tooFew := peak < users && stayedAtPeak
+	if peak > users || tooFew {
+		r.problem("%s: users is %d, and the raw rows have %d in flight", place, users, peak)
+	}
+}
+
+// checkRate wants the window's arrivals within two requests of what the stored rate gives.
+func (r *Report) checkRate(place string, level results.Level) {
+	if level.Rate == nil || level.ArrivalS == nil || level.DurationS == nil {
+		return
+	}
+	asked, arrived := *level.Rate, *level.ArrivalS
+	seconds := *level.DurationS
+	if math.Abs(asked-arrived)*seconds > 2 {
+		r.problem("%s: rate is %v, and the raw rows arrive at %.4g a second", place, asked, arrived)
+	}
+}
+
+// checkLengths holds the stored input and output lengths, where they are fixed, to what each request asked for.
+func (r *Report) checkLengths(place string, m results.Measurement) {
+	level := m.Level
+	input, inputIsFixed := fixedLength(level.Input)
+	input = max(input, results.OrZero(level.TemplateTokens)) // no prompt is shorter than the chat template
+	if level.Batch != nil {
+		input *= *level.Batch
+	}
+	output, outputIsFixed := fixedLength(level.Output)
 	for request := range m.Requests.All {
-		if inputErr == nil && request.AskedInput != nil && *request.AskedInput != input {
+		if inputIsFixed && request.AskedInput != nil && *request.AskedInput != input {
 			r.problem("%s: input is %s, and a request asked for %d tokens", place, level.Input, *request.AskedInput)
 			return
 		}
-		if outputErr == nil && request.AskedOutput != nil && *request.AskedOutput > output {
+		if outputIsFixed && request.AskedOutput != nil && *request.AskedOutput > output {
 			r.problem("%s: output is %s, and a request asked for %d tokens", place, level.Output, *request.AskedOutput)
 			return
 		}
 	}
 }
 
+// fixedLength reads a stored length, if it is one number and not a range.
+func fixedLength(stored string) (tokens int, ok bool) {
+	tokens, err := strconv.Atoi(stored)
+	return tokens, err == nil
+}
+
 func peakInFlight(requests results.Requests) (peak int) {
 	type event struct{ at, change int }
 	var events []event
 	for request := range requests.All {
-		events = append(events, event{request.SentUS, 1}, event{request.EndUS, -1})
+		events = append(events, event{at: request.SentUS, change: 1}, event{at: request.EndUS, change: -1})
 	}
+	// At one moment, ends come before starts.
 	slices.SortFunc(events, func(a, b event) int { return cmp.Or(a.at-b.at, a.change-b.change) })
 	inFlight := 0
 	for _, e := range events {

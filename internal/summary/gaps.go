@@ -24,42 +24,43 @@ func GapBucket(us int) int {
 	case us > 200*scale:
 		step *= 2
 	}
-	return (us + step - 1) / step * step
+	stepsRoundedUp := (us + step - 1) / step
+	return stepsRoundedUp * step
 }
 
 // GapCounts counts gaps by bucket, so its size does not grow with their number.
 type GapCounts struct {
 	// Among thousands of streams a map is cold in the processor's cache, so gaps go to it in batches.
-	held    int
-	pending [128]int
-	counts  map[int]int
+	nPending int
+	pending  [128]int
+	counts   map[int]int
 }
 
 // Add counts a gap in microseconds.
 func (g *GapCounts) Add(us int) {
-	if g.held == len(g.pending) {
-		g.settle()
+	if g.nPending == len(g.pending) {
+		g.countPending()
 	}
-	g.pending[g.held] = us
-	g.held++
+	g.pending[g.nPending] = us
+	g.nPending++
 }
 
-func (g *GapCounts) settle() {
+func (g *GapCounts) countPending() {
 	if g.counts == nil {
 		g.counts = map[int]int{}
 	}
-	for _, us := range g.pending[:g.held] {
+	for _, us := range g.pending[:g.nPending] {
 		g.counts[GapBucket(us)]++
 	}
-	g.held = 0
+	g.nPending = 0
 }
 
 // Merge adds another's gaps.
 func (g *GapCounts) Merge(other *GapCounts) {
-	for _, us := range other.pending[:other.held] {
+	for _, us := range other.pending[:other.nPending] {
 		g.Add(us)
 	}
-	g.settle()
+	g.countPending()
 	for upper, count := range other.counts {
 		g.counts[upper] += count
 	}
@@ -67,13 +68,13 @@ func (g *GapCounts) Merge(other *GapCounts) {
 
 // Reset forgets every gap.
 func (g *GapCounts) Reset() {
-	g.held = 0
+	g.nPending = 0
 	clear(g.counts)
 }
 
 // Rows lists the buckets in order.
 func (g *GapCounts) Rows() []results.Gap {
-	g.settle()
+	g.countPending()
 	rows := make([]results.Gap, 0, len(g.counts))
 	for _, upper := range slices.Sorted(maps.Keys(g.counts)) {
 		rows = append(rows, results.Gap{UpperUS: upper, Count: g.counts[upper]})
@@ -83,17 +84,21 @@ func (g *GapCounts) Rows() []results.Gap {
 
 // gapLatency takes each gap at its bucket's upper bound.
 func gapLatency(gaps []results.Gap) results.Latency {
-	gaps = slices.SortedFunc(slices.Values(gaps), func(a, b results.Gap) int { return a.UpperUS - b.UpperUS })
-	through, n, total := make([]int, len(gaps)), 0, 0.0
+	byBound := func(a, b results.Gap) int { return a.UpperUS - b.UpperUS }
+	gaps = slices.SortedFunc(slices.Values(gaps), byBound)
+	runningCounts := make([]int, len(gaps))
+	n := 0
+	totalMS := 0.0
 	for i, gap := range gaps {
 		n += gap.Count
-		through[i] = n
-		total += float64(gap.Count) * millis(gap.UpperUS)
+		runningCounts[i] = n
+		totalMS += float64(gap.Count) * millis(gap.UpperUS)
 	}
-	return latencyByRank(n, func(rank int) float64 {
-		i, _ := slices.BinarySearch(through, rank+1)
-		return millis(gaps[i].UpperUS)
-	}, total)
+	gapAt := func(rank int) float64 {
+		bucket, _ := slices.BinarySearch(runningCounts, rank+1)
+		return millis(gaps[bucket].UpperUS)
+	}
+	return latencyByRank(n, gapAt, totalMS)
 }
 
 func millis(us int) float64 { return float64(us) / 1000 }

@@ -9,7 +9,18 @@ import (
 // window is a level's measured span, in microseconds from its time zero.
 type window struct{ start, end int }
 
-func (w window) seconds() float64 { return float64(w.end-w.start) / 1e6 }
+func (w window) micros() int { return w.end - w.start }
+
+func (w window) seconds() float64 { return float64(w.micros()) / 1e6 }
+
+// windowOf returns a level's window, if it has one of some length.
+func windowOf(level results.Level) (w window, ok bool) {
+	if level.WindowStartUS == nil || level.WindowEndUS == nil {
+		return window{}, false
+	}
+	w = window{start: *level.WindowStartUS, end: *level.WindowEndUS}
+	return w, w.end > w.start
+}
 
 // Level computes a level's figures from its window bounds and raw rows.
 func Level(m results.Measurement) results.Figures {
@@ -18,28 +29,12 @@ func Level(m results.Measurement) results.Figures {
 	measureLatency(&f, m.Requests.All)
 	measureLengths(&f, m.Requests.All)
 	measureReadLag(&f, m.Requests.All)
-	if start, end := m.Level.WindowStartUS, m.Level.WindowEndUS; start != nil && end != nil && *end > *start {
-		w := window{*start, *end}
-		f.FailedFromWarmup = new(0)
-		for r := range m.Requests.All {
-			if r.Phase == results.WarmUp && r.HasFailed() && r.EndUS > w.start {
-				*f.FailedFromWarmup++
-			}
-		}
-		measureThroughput(&f, m.Requests.All, w)
-		measureTelemetry(&f, m.Telemetry, w)
-		f.InFlightMean = new(inFlight(m.Requests.All, w))
-		if m.Level.Start != results.Burst { // a burst is not meant to be steady
-			f.LatencyClimb = latencyClimb(m.Requests.All, w)
-		} else {
-			f.KVUseClimb = nil
-		}
-		if m.Level.Rate != nil {
-			measureOpenLoop(&f, m, w)
-		}
+	if w, ok := windowOf(m.Level); ok {
+		measureWindow(&f, m, w)
 	}
 	if m.Level.IsEmbedding() {
-		f.TTFT, f.OutputTokS = results.Latency{}, nil
+		f.TTFT = results.Latency{}
+		f.OutputTokS = nil
 		if f.RequestS != nil {
 			f.InputsS = new(*f.RequestS * countOr(m.Level.Batch, 1))
 		}
@@ -47,8 +42,47 @@ func Level(m results.Measurement) results.Figures {
 	return f
 }
 
+// measureWindow adds the figures that need the window's bounds.
+func measureWindow(f *results.Figures, m results.Measurement, w window) {
+	f.FailedFromWarmup = new(failedFromWarmup(m.Requests.All, w))
+	measureThroughput(f, m.Requests.All, w)
+	measureTelemetry(f, m.Telemetry, w)
+	f.InFlightMean = new(inFlight(m.Requests.All, w))
+	if m.Level.Start != results.Burst { // a burst is not meant to be steady
+		f.LatencyClimb = latencyClimb(m.Requests.All, w)
+		f.KVUseClimb = kvUseClimb(seriesOf(m.Telemetry, "kv_use"), w)
+	}
+	if m.Level.Rate != nil {
+		measureOpenLoop(f, m, w)
+	}
+}
+
+// failedFromWarmup counts the warm-up's requests that failed after the window opened.
+func failedFromWarmup(requests iter.Seq[results.Request], w window) (failed int) {
+	for r := range requests {
+		if r.Phase == results.WarmUp && r.HasFailed() && r.EndUS > w.start {
+			failed++
+		}
+	}
+	return failed
+}
+
+// inFlight is the mean number of requests that were due and had not ended.
+func inFlight(requests iter.Seq[results.Request], w window) float64 {
+	busyUS := 0
+	for r := range requests {
+		from := max(r.ScheduledUS, w.start)
+		to := min(r.EndUS, w.end)
+		busyUS += max(0, to-from)
+	}
+	return float64(busyUS) / float64(max(1, w.micros()))
+}
+
 func countOutcomes(f *results.Figures, requests iter.Seq[results.Request]) {
-	f.Requests, f.Failed, f.FailedOutside, f.Failures = new(0), new(0), new(0), map[string]int{}
+	f.Requests = new(0)
+	f.Failed = new(0)
+	f.FailedOutside = new(0)
+	f.Failures = map[string]int{}
 	for r := range requests {
 		if r.Phase == results.InWindow {
 			*f.Requests++
@@ -70,7 +104,8 @@ func countOutcomes(f *results.Figures, requests iter.Seq[results.Request]) {
 
 // timed reports whether the request counts towards latencies and lengths.
 func timed(r results.Request) bool {
-	return r.Phase == results.InWindow && r.Outcome == results.OK && r.FirstUS != nil && r.LastUS != nil
+	hasTimes := r.FirstUS != nil && r.LastUS != nil
+	return r.Phase == results.InWindow && r.Outcome == results.OK && hasTimes
 }
 
 func measureLatency(f *results.Figures, requests iter.Seq[results.Request]) {
@@ -83,10 +118,14 @@ func measureLatency(f *results.Figures, requests iter.Seq[results.Request]) {
 		e2e = append(e2e, millis(*r.LastUS-r.ScheduledUS))
 		// A reply in one chunk has no pace: its zero would pass any limit.
 		if r.OutputTokens != nil && *r.OutputTokens > 1 && r.Chunks > 1 {
-			tpot = append(tpot, millis(*r.LastUS-*r.FirstUS)/float64(*r.OutputTokens-1))
+			generatingMS := millis(*r.LastUS - *r.FirstUS)
+			laterTokens := float64(*r.OutputTokens - 1)
+			tpot = append(tpot, generatingMS/laterTokens)
 		}
 	}
-	f.TTFT, f.TPOT, f.E2E = Latency(ttft), Latency(tpot), Latency(e2e)
+	f.TTFT = Latency(ttft)
+	f.TPOT = Latency(tpot)
+	f.E2E = Latency(e2e)
 }
 
 func measureLengths(f *results.Figures, requests iter.Seq[results.Request]) {
@@ -103,72 +142,26 @@ func measureLengths(f *results.Figures, requests iter.Seq[results.Request]) {
 			short++
 		}
 	}
-	f.InputTokensMean, f.OutputTokensMean, f.CachedTokensMean = input.value(), output.value(), cached.value()
+	f.InputTokensMean = input.value()
+	f.OutputTokensMean = output.value()
+	f.CachedTokensMean = cached.value()
 	if output.n > 0 {
 		f.ShortOutputs = &short
 	}
 }
 
 func measureReadLag(f *results.Figures, requests iter.Seq[results.Request]) {
-	var lag, merged mean // over chunks
+	var lagMS, merged mean // over chunks, not requests
 	for r := range requests {
-		if timed(r) && r.ReadLagUS != nil {
-			chunks := float64(r.Chunks)
-			lag = mean{lag.sum + chunks*millis(*r.ReadLagUS), lag.n + chunks}
-			merged = mean{merged.sum + countOr(r.MergedChunks, 0), merged.n + chunks}
-		}
-	}
-	f.ReadLagMS, f.MergedShare = lag.value(), merged.value()
-}
-
-// measureThroughput credits each request with the share of its chunks that
-// arrived inside the window. One that was cancelled has no count of its own,
-// and is taken to be like the level's finished ones.
-func measureThroughput(f *results.Figures, requests iter.Seq[results.Request], w window) {
-	var chunks, input, countedChunks, output mean
-	for r := range requests {
-		if r.Outcome != results.OK {
+		if !timed(r) || r.ReadLagUS == nil {
 			continue
 		}
-		chunks.add(float64(r.Chunks))
-		input.addCount(r.InputTokens)
-		if r.OutputTokens != nil {
-			output.addCount(r.OutputTokens)
-			countedChunks.add(float64(r.Chunks))
-		}
+		chunks := float64(r.Chunks)
+		lagMS.addMany(chunks*millis(*r.ReadLagUS), chunks)
+		merged.addMany(countOr(r.MergedChunks, 0), chunks)
 	}
-	var served, inputs, outputs float64
-	cancelledInside := false
-	for r := range requests {
-		if r.HasFailed() || r.ChunksInWindow == 0 {
-			continue
-		}
-		inside, whole := float64(r.ChunksInWindow), float64(r.Chunks)
-		if r.Outcome == results.Cancelled {
-			cancelledInside = true
-			whole = max(whole, results.OrZero(chunks.value()))
-		}
-		served += inside / whole
-		inputs += inside / whole * countOr(r.InputTokens, results.OrZero(input.value()))
-		if r.OutputTokens != nil {
-			outputs += float64(*r.OutputTokens) * inside / float64(r.Chunks)
-		} else if countedChunks.sum > 0 {
-			outputs += inside * output.sum / countedChunks.sum
-		}
-	}
-	if chunks.n == 0 && cancelledInside {
-		return // tokens came, but nothing finished to say how many
-	}
-	f.RequestS = new(served / w.seconds())
-	if input.n > 0 || chunks.n == 0 {
-		f.InputTokS = new(inputs / w.seconds())
-	}
-	if output.n > 0 || chunks.n == 0 {
-		f.OutputTokS = new(outputs / w.seconds())
-	}
-	if countedChunks.sum > 0 {
-		f.TokensPerChunk = new(output.sum / countedChunks.sum)
-	}
+	f.ReadLagMS = lagMS.value()
+	f.MergedShare = merged.value()
 }
 
 func countOr(count *int, otherwise float64) float64 {

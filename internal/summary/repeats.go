@@ -18,7 +18,11 @@ func (l Load) Amount() float64 { return float64(l.Users) + l.Rate }
 
 // LoadOf returns a level's load, with zero for what does not apply.
 func LoadOf(l results.Level) Load {
-	return Load{Users: int(countOr(l.Users, 0)), Batch: int(countOr(l.Batch, 0)), Rate: results.OrZero(l.Rate)}
+	return Load{
+		Users: results.OrZero(l.Users),
+		Batch: results.OrZero(l.Batch),
+		Rate:  results.OrZero(l.Rate),
+	}
 }
 
 // ByLoad groups one profile's levels into repeats of one load, lightest first.
@@ -32,7 +36,8 @@ func ByLoad(levels []results.Level) (groups [][]results.Level) {
 		if i == 0 || LoadOf(level) != LoadOf(levels[i-1]) {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], level)
+		last := len(groups) - 1
+		groups[last] = append(groups[last], level)
 	}
 	return groups
 }

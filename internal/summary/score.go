@@ -9,7 +9,7 @@ import (
 	"infercard/internal/results"
 )
 
-// ScoreSpec describes a sitting of a task: what was to be asked, and how it is graded.
+// ScoreSpec says which of a task's questions were to be asked, and how they are graded.
 type ScoreSpec struct {
 	// Common holds the columns that all of the task's rows share.
 	Common results.Score
@@ -20,25 +20,39 @@ type ScoreSpec struct {
 }
 
 // Scores computes a row for each metric, then one of the headline metric for each subject.
-func Scores(paper ScoreSpec, samples []results.Sample) []results.Score {
-	planned, total := sumCounts(paper.Planned), sumCounts(paper.Total)
+func Scores(spec ScoreSpec, samples []results.Sample) []results.Score {
+	planned := sumCounts(spec.Planned)
+	total := sumCounts(spec.Total)
 	var rows []results.Score
-	for i, metric := range paper.Metrics {
-		row := Score(paper.Common, metric, samples)
-		row.Headline, row.NPlanned, row.NTotal = i == 0, &planned, &total
+	for i, metric := range spec.Metrics {
+		row := Score(spec.Common, metric, samples)
+		row.Headline = i == 0
+		row.NPlanned = &planned
+		row.NTotal = &total
 		row.Verdicts = Verdicts(metric, samples, total)
 		rows = append(rows, row)
 	}
-	for _, subject := range slices.Sorted(maps.Keys(paper.Planned)) {
+	for _, subject := range slices.Sorted(maps.Keys(spec.Planned)) {
 		if subject == "" {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(samples), func(s results.Sample) bool { return s.Subject != subject })
-		row := Score(paper.Common, paper.Metrics[0], own)
-		row.Subject, row.NPlanned, row.NTotal = subject, new(paper.Planned[subject]), new(paper.Total[subject])
+		row := Score(spec.Common, spec.Metrics[0], OfSubject(samples, subject))
+		row.Subject = subject
+		row.NPlanned = new(spec.Planned[subject])
+		row.NTotal = new(spec.Total[subject])
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// OfSubject picks out one subject's samples.
+func OfSubject(samples []results.Sample, subject string) (picked []results.Sample) {
+	for _, sample := range samples {
+		if sample.Subject == subject {
+			picked = append(picked, sample)
+		}
+	}
+	return picked
 }
 
 func sumCounts(counts map[string]int) (total int) {
@@ -50,8 +64,13 @@ func sumCounts(counts map[string]int) (total int) {
 
 // Score fills in one metric's figures. A failed request is counted, and never graded.
 func Score(row results.Score, metric string, samples []results.Sample) results.Score {
-	row.Metric, row.Stderr = metric, nil
-	row.N, row.NoAnswer, row.CutOff, row.OnlyThinking, row.Failed = new(0), new(0), new(0), new(0), new(0)
+	row.Metric = metric
+	row.Stderr = nil
+	row.N = new(0)
+	row.NoAnswer = new(0)
+	row.CutOff = new(0)
+	row.OnlyThinking = new(0)
+	row.Failed = new(0)
 	row.Thought = new(0)
 	var right, length mean
 	for _, sample := range samples {
@@ -80,26 +99,34 @@ func Score(row results.Score, metric string, samples []results.Sample) results.S
 			}
 		}
 	}
-	row.Score, row.OutputTokensMean = right.value(), length.value()
-	// Instructions of one prompt are not independent, so pooled ones get no error.
-	if n := float64(*row.N); n > 1 && right.n == n {
+	row.Score = right.value()
+	row.OutputTokensMean = length.value()
+	// Several verdicts on one question are not independent, so such a metric gets no standard error.
+	questions := float64(*row.N)
+	oneVerdictEach := right.n == questions
+	if questions > 1 && oneVerdictEach {
 		p := *row.Score
-		row.Stderr = new(math.Sqrt(p * (1 - p) / (n - 1)))
+		row.Stderr = new(math.Sqrt(p * (1 - p) / (questions - 1)))
 	}
 	return row
 }
 
-// Verdicts gives a mark for each question of the task. It is empty for a metric that has several verdicts a question.
+// Verdicts gives a mark for each question of the task: 1 if right, 0 if wrong, and - if not graded.
+// It is empty for a metric that has several verdicts a question.
 func Verdicts(metric string, samples []results.Sample, total int) string {
 	marks := bytes.Repeat([]byte{'-'}, total)
 	for _, sample := range samples {
-		switch own := sample.Metrics[metric]; {
-		case len(own) > 1:
+		verdicts := sample.Metrics[metric]
+		if len(verdicts) > 1 {
 			return ""
-		case len(own) == 0 || sample.Index < 0 || sample.Index >= total:
-		case own[0]:
+		}
+		inTask := 0 <= sample.Index && sample.Index < total
+		if len(verdicts) == 0 || !inTask {
+			continue
+		}
+		if verdicts[0] {
 			marks[sample.Index] = '1'
-		default:
+		} else {
 			marks[sample.Index] = '0'
 		}
 	}

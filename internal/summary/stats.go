@@ -20,15 +20,16 @@ func percentile(n int, valueAt func(rank int) float64, p float64) float64 {
 	if position == below {
 		return low
 	}
-	return low + (position-below)*(valueAt(int(below)+1)-low)
+	high := valueAt(int(below) + 1)
+	return low + (position-below)*(high-low)
 }
 
-func latencyByRank(n int, valueAt func(rank int) float64, sum float64) results.Latency {
+func latencyByRank(n int, valueAt func(rank int) float64, total float64) results.Latency {
 	if n == 0 {
 		return results.Latency{}
 	}
 	at := func(p float64) *float64 { return new(percentile(n, valueAt, p)) }
-	return results.Latency{P50: at(50), P90: at(90), P95: at(95), P99: at(99), Mean: new(sum / float64(n))}
+	return results.Latency{P50: at(50), P90: at(90), P95: at(95), P99: at(99), Mean: new(total / float64(n))}
 }
 
 // Latency summarises delays given in milliseconds. It sorts them.
@@ -50,8 +51,15 @@ func sum(values []float64) (total float64) {
 // A mean accumulates values, and is nil until it has one.
 type mean struct{ sum, n float64 }
 
-func (m *mean) add(value float64) { m.sum, m.n = m.sum+value, m.n+1 }
+func (m *mean) add(value float64) { m.addMany(value, 1) }
 
+// addMany adds n values, given their total.
+func (m *mean) addMany(total, n float64) {
+	m.sum += total
+	m.n += n
+}
+
+// addCount skips a count that is unknown.
 func (m *mean) addCount(count *int) {
 	if count != nil {
 		m.add(float64(*count))

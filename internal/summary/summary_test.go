@@ -20,9 +20,10 @@ func expect(t *testing.T, what string, got *float64, want float64) {
 func TestPercentilesAreNumPys(t *testing.T) {
 	// numpy.percentile([15, 20, 35, 40, 50, 1000], [50, 90, 95, 99])
 	l := Latency([]float64{1000, 15, 50, 20, 40, 35})
-	for want, got := range map[float64]*float64{37.5: l.P50, 525: l.P90, 762.5: l.P95, 952.5: l.P99} {
-		expect(t, "a percentile", got, want)
-	}
+	expect(t, "p50", l.P50, 37.5)
+	expect(t, "p90", l.P90, 525)
+	expect(t, "p95", l.P95, 762.5)
+	expect(t, "p99", l.P99, 952.5)
 	expect(t, "p99 of one value", Latency([]float64{7}).P99, 7)
 	if Latency(nil) != (results.Latency{}) {
 		t.Error("no values must give nulls")
@@ -31,7 +32,9 @@ func TestPercentilesAreNumPys(t *testing.T) {
 
 func TestGapsAreWithinOnePercent(t *testing.T) {
 	for us := 0; us < 1e9; us += 1 + us/5000 {
-		if upper := GapBucket(us); upper < us || 100*(upper-us) > us || GapBucket(upper) != upper {
+		upper := GapBucket(us)
+		withinOnePercent := us <= upper && 100*(upper-us) <= us
+		if !withinOnePercent || GapBucket(upper) != upper {
 			t.Fatalf("%d µs falls in the bucket up to %d", us, upper)
 		}
 	}
@@ -43,13 +46,15 @@ func TestGapsAreWithinOnePercent(t *testing.T) {
 	var raw []float64
 	for i := range 5000 {
 		us := int(20_000 * random.ExpFloat64())
-		if request.Add(us); i%1000 == 999 || i == 7 {
+		request.Add(us)
+		if i%1000 == 999 || i == 7 {
 			counts.Merge(&request)
 			request.Reset()
 		}
 		raw = append(raw, millis(us))
 	}
-	pooled, exact := Level(results.Measurement{Gaps: counts.Rows()}).ITL, Latency(raw)
+	pooled := Level(results.Measurement{Gaps: counts.Rows()}).ITL
+	exact := Latency(raw)
 	for _, ratio := range []float64{*pooled.P50 / *exact.P50, *pooled.P99 / *exact.P99, *pooled.Mean / *exact.Mean} {
 		if ratio < 1 || ratio > 1.01 {
 			t.Errorf("pooled gaps are %g times the raw ones", ratio)
@@ -66,11 +71,19 @@ func measured(requests ...results.Request) results.Measurement {
 
 func request(phase, outcome string, sentS, endS, chunks, inside int) results.Request {
 	r := results.Request{
-		Phase: phase, Outcome: outcome, ScheduledUS: sentS * 1e6, SentUS: sentS * 1e6, EndUS: endS * 1e6,
-		FirstUS: new(sentS*1e6 + 50_000), LastUS: new(endS * 1e6), Chunks: chunks, ChunksInWindow: inside,
+		Phase:          phase,
+		Outcome:        outcome,
+		ScheduledUS:    sentS * 1e6,
+		SentUS:         sentS * 1e6,
+		EndUS:          endS * 1e6,
+		FirstUS:        new(sentS*1e6 + 50_000),
+		LastUS:         new(endS * 1e6),
+		Chunks:         chunks,
+		ChunksInWindow: inside,
 	}
 	if outcome == results.OK {
-		r.InputTokens, r.OutputTokens = new(10), new(100)
+		r.InputTokens = new(10)
+		r.OutputTokens = new(100)
 	}
 	return r
 }
@@ -124,7 +137,8 @@ func TestWattsInterpolateTheCounter(t *testing.T) {
 
 func TestRepeatsMerge(t *testing.T) {
 	level := func(users int, speed float64) results.Level {
-		return results.Level{Users: &users, Figures: results.Figures{Requests: new(10), OutputTokS: &speed, Failures: map[string]int{"timeout": 1}}}
+		figures := results.Figures{Requests: new(10), OutputTokS: &speed, Failures: map[string]int{"timeout": 1}}
+		return results.Level{Users: &users, Figures: figures}
 	}
 	groups := ByLoad([]results.Level{level(8, 900), level(4, 1), level(8, 100), level(8, 200)})
 	merged := Merge(groups[1])
@@ -140,10 +154,15 @@ func TestScoresLeaveOutFailedRequests(t *testing.T) {
 	for i, right := range []bool{true, false, true, true} {
 		samples = append(samples, results.Sample{Index: i, Subject: "a", Metrics: map[string][]bool{"m": {right}}})
 	}
-	rows := Scores(ScoreSpec{Metrics: []string{"m"}, Planned: map[string]int{"a": 5}, Total: map[string]int{"a": 6}}, samples)
+	spec := ScoreSpec{Metrics: []string{"m"}, Planned: map[string]int{"a": 5}, Total: map[string]int{"a": 6}}
+	rows := Scores(spec, samples)
 	expect(t, "score", rows[0].Score, 0.75)
 	expect(t, "stderr", rows[0].Stderr, 0.25)
-	if r := rows[0]; r.Verdicts != "1011--" || *r.Failed != 1 || !r.Incomplete() || !r.Headline || rows[1].Subject != "a" {
-		t.Errorf("got %s", results.MarshalRow(r))
+	whole, bySubject := rows[0], rows[1]
+	if whole.Verdicts != "1011--" || *whole.Failed != 1 || !whole.Incomplete() || !whole.Headline {
+		t.Errorf("got %s", results.MarshalRow(whole))
+	}
+	if bySubject.Subject != "a" {
+		t.Errorf("got %s", results.MarshalRow(bySubject))
 	}
 }

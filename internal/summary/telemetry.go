@@ -18,7 +18,7 @@ func seriesOf(rows []results.Telemetry, name string) (s series) {
 	column := results.ColumnNamed[results.Telemetry](name)
 	for i := range rows {
 		if value := column.Number(&rows[i]); value != nil {
-			s = append(s, reading{rows[i].AtUS, *value})
+			s = append(s, reading{at: rows[i].AtUS, value: *value})
 		}
 	}
 	return s
@@ -45,15 +45,21 @@ func (s series) peak() (highest *float64) {
 	return highest
 }
 
-// at interpolates between the readings on both sides of a moment.
-func (s series) at(us int) (value float64, ok bool) {
+// valueAt interpolates between the readings on both sides of a moment.
+func (s series) valueAt(us int) (value float64, ok bool) {
 	for i, after := range s {
 		if after.at == us {
 			return after.value, true
 		}
-		if after.at > us && i > 0 && s[i-1].at < us {
-			before := s[i-1]
-			return before.value + (after.value-before.value)*float64(us-before.at)/float64(after.at-before.at), true
+		if i == 0 {
+			continue
+		}
+		before := s[i-1]
+		if before.at < us && us < after.at {
+			change := after.value - before.value
+			elapsed := float64(us - before.at)
+			interval := float64(after.at - before.at)
+			return before.value + change*elapsed/interval, true
 		}
 	}
 	return 0, false
@@ -69,19 +75,19 @@ func (s series) wasReset() bool {
 	return false
 }
 
-// rise is a counter's growth over the window, or nil if the readings do not span it.
-func (s series) rise(w window) *float64 {
-	first, ok1 := s.at(w.start)
-	last, ok2 := s.at(w.end)
-	if !ok1 || !ok2 || s.wasReset() {
+// growthOver is a counter's growth over the window, or nil if the readings do not span it.
+func (s series) growthOver(w window) *float64 {
+	atStart, hasStart := s.valueAt(w.start)
+	atEnd, hasEnd := s.valueAt(w.end)
+	if !hasStart || !hasEnd || s.wasReset() {
 		return nil
 	}
-	return new(last - first)
+	return new(atEnd - atStart)
 }
 
-// riseSince is a counter's growth from its last reading before a moment to the level's end.
-// Servers count some events late, such as a preemption only when its victim resumes.
-func (s series) riseSince(us int) *float64 {
+// growthSince is a counter's growth from its last reading before a moment to the level's end.
+// Servers count some events late: a preemption, for one, only when the request resumes.
+func (s series) growthSince(us int) *float64 {
 	if len(s) < 2 || s.wasReset() {
 		return nil
 	}
@@ -94,33 +100,53 @@ func (s series) riseSince(us int) *float64 {
 	return new(s[len(s)-1].value - from.value)
 }
 
-// watts prefers the energy counter. An exporter that collects seldom may not span
-// the window, and then the counter's slope inside it serves, or else the power gauge.
+// watts prefers the energy counter to the power gauge.
 func watts(rows []results.Telemetry, w window) *float64 {
 	energy := seriesOf(rows, "energy_j")
-	if inside := energy.inside(w); energy.rise(w) == nil && len(inside) >= 2 && 2*(inside[len(inside)-1].at-inside[0].at) >= w.end-w.start {
-		w = window{inside[0].at, inside[len(inside)-1].at}
-	}
-	if joules := energy.rise(w); joules != nil && *joules > 0 {
+	w = energyWindow(energy, w)
+	if joules := energy.growthOver(w); joules != nil && *joules > 0 {
 		return new(*joules / w.seconds())
 	}
 	return seriesOf(rows, "watts").inside(w).mean()
 }
 
+// energyWindow is the window to measure power over. The readings of an exporter that collects seldom may
+// not span the level's window. The part that they do span then serves, if it is at least half.
+func energyWindow(energy series, w window) window {
+	inside := energy.inside(w)
+	if energy.growthOver(w) != nil || len(inside) < 2 {
+		return w
+	}
+	spanned := window{start: inside[0].at, end: inside[len(inside)-1].at}
+	if 2*spanned.micros() < w.micros() {
+		return w
+	}
+	return spanned
+}
+
 func measureTelemetry(f *results.Figures, rows []results.Telemetry, w window) {
 	gauge := func(name string) series { return seriesOf(rows, name).inside(w) }
-	f.Watts, f.GPUUtilMean, f.GPUMemoryMiBMax = watts(rows, w), gauge("gpu_util").mean(), gauge("gpu_memory_mib").peak()
-	f.ThrottledShare, f.ClientLagMS = gauge("throttled").mean(), gauge("client_lag_ms").mean()
+	f.Watts = watts(rows, w)
+	f.GPUUtilMean = gauge("gpu_util").mean()
+	f.GPUMemoryMiBMax = gauge("gpu_memory_mib").peak()
+	f.ThrottledShare = gauge("throttled").mean()
+	f.ClientLagMS = gauge("client_lag_ms").mean()
 
-	running, waiting, kv := gauge("running"), gauge("waiting"), gauge("kv_use")
-	f.RunningMean, f.RunningMax, f.WaitingMean, f.WaitingMax = running.mean(), running.peak(), waiting.mean(), waiting.peak()
-	f.KVUseMean, f.KVUseMax = kv.mean(), kv.peak()
-	if a, b, c := kv.inside(w.third(0)).mean(), kv.inside(w.third(1)).mean(), kv.inside(w.third(2)).mean(); a != nil && b != nil && c != nil {
-		f.KVUseClimb = new(max(0, min(*b-*a, *c-*b)))
-	}
-	f.Preemptions = seriesOf(rows, "preemptions").riseSince(w.start)
-	hits, total := seriesOf(rows, "cache_hits").riseSince(w.start), seriesOf(rows, "cache_lookups").riseSince(w.start)
-	if hits != nil && results.OrZero(total) > 0 {
-		f.CacheHitRate = new(*hits / *total)
+	running := gauge("running")
+	f.RunningMean = running.mean()
+	f.RunningMax = running.peak()
+	waiting := gauge("waiting")
+	f.WaitingMean = waiting.mean()
+	f.WaitingMax = waiting.peak()
+	kvUse := gauge("kv_use")
+	f.KVUseMean = kvUse.mean()
+	f.KVUseMax = kvUse.peak()
+
+	counter := func(name string) *float64 { return seriesOf(rows, name).growthSince(w.start) }
+	f.Preemptions = counter("preemptions")
+	hits := counter("cache_hits")
+	lookups := counter("cache_lookups")
+	if hits != nil && results.OrZero(lookups) > 0 {
+		f.CacheHitRate = new(*hits / *lookups)
 	}
 }

@@ -2,86 +2,68 @@ package summary
 
 import (
 	"iter"
-	"math"
-	"slices"
 
 	"infercard/internal/results"
-	"infercard/internal/slo"
 )
 
 // fewestPerThird is how many requests a third of the window needs for its median to show a trend.
 const fewestPerThird = 10
 
+// third is the window's first, middle or last third, for 0, 1 or 2.
 func (w window) third(i int) window {
-	length := w.end - w.start
-	return window{w.start + i*length/3, w.start + (i+1)*length/3}
-}
-
-// inFlight is the mean number of requests that were due and had not ended.
-func inFlight(requests iter.Seq[results.Request], w window) float64 {
-	busy := 0
-	for r := range requests {
-		busy += max(0, min(r.EndUS, w.end)-max(r.ScheduledUS, w.start))
+	return window{
+		start: w.start + i*w.micros()/3,
+		end:   w.start + (i+1)*w.micros()/3,
 	}
-	return float64(busy) / float64(max(1, w.end-w.start))
 }
 
-// latencyClimb is the smaller of the two steps by which TTFT or TPOT rose from third to third.
+// latencyClimb is how much median TTFT or TPOT, whichever is more, kept rising from third to third.
+// It is nil where a third has too few requests to tell.
 func latencyClimb(requests iter.Seq[results.Request], w window) *float64 {
-	var thirds [3]results.Figures
-	for i := range thirds {
-		var own results.Requests
-		for r := range requests {
-			if timed(r) && w.third(i).start <= r.ScheduledUS && r.ScheduledUS < w.third(i).end {
-				own.Add(r)
-			}
-		}
-		if own.Len() < fewestPerThird {
+	var ttft, tpot [3]float64
+	for i := range 3 {
+		due := dueInside(requests, w.third(i))
+		if due.Len() < fewestPerThird {
 			return nil
 		}
-		measureLatency(&thirds[i], own.All)
+		var figures results.Figures
+		measureLatency(&figures, due.All)
+		ttft[i] = results.OrZero(figures.TTFT.P50)
+		tpot[i] = results.OrZero(figures.TPOT.P50)
 	}
-	climb := func(a, b, c *float64) float64 {
-		if min(results.OrZero(a), results.OrZero(b), results.OrZero(c)) <= 0 {
-			return 0
-		}
-		return min(*b / *a, *c / *b) - 1
-	}
-	return new(max(0, climb(thirds[0].TTFT.P50, thirds[1].TTFT.P50, thirds[2].TTFT.P50), climb(thirds[0].TPOT.P50, thirds[1].TPOT.P50, thirds[2].TPOT.P50)))
+	return new(max(0, smallerRelativeStep(ttft), smallerRelativeStep(tpot)))
 }
 
-func measureOpenLoop(f *results.Figures, m results.Measurement, w window) {
-	f.ArrivalS = new(float64(*f.Requests) / w.seconds())
-	var lags []float64
-	for r := range m.Requests.All {
-		if r.Phase == results.InWindow && r.Outcome != results.Dropped {
-			lags = append(lags, millis(r.SentUS-r.ScheduledUS))
+// dueInside collects the timed requests that were due inside the window.
+func dueInside(requests iter.Seq[results.Request], w window) *results.Requests {
+	var due results.Requests
+	for r := range requests {
+		if timed(r) && w.start <= r.ScheduledUS && r.ScheduledUS < w.end {
+			due.Add(r)
 		}
 	}
-	f.SendLagP99MS = Latency(lags).P99
-
-	// Random arrivals alone move a backlog of n by about its square root, and a handful show no trend.
-	first, middle, last := inFlight(m.Requests.All, w.third(0)), inFlight(m.Requests.All, w.third(1)), inFlight(m.Requests.All, w.third(2))
-	f.Backlog, f.BacklogGrowth = &last, new(0.0)
-	if *f.Requests >= fewestPerThird && first < middle && middle < last && last-first > 2*math.Sqrt(first+1)+1 {
-		*f.BacklogGrowth = last - first
-	}
-	if limits, err := slo.Parse(m.Level.GoodputSLO); err == nil {
-		good := 0.0
-		for r := range m.Requests.All {
-			if timed(r) && meets(r, limits) {
-				good++
-			}
-		}
-		f.GoodputS = new(good / w.seconds())
-	}
+	return &due
 }
 
-// meets holds one request to each limit, whatever its percentile. Its TPOT stands for its gaps.
-func meets(r results.Request, limits slo.SLO) bool {
-	var own results.Figures
-	measureLatency(&own, slices.Values([]results.Request{r}))
-	own.ITL = own.TPOT
-	verdict, _ := limits.Judge(own)
-	return verdict != slo.Fail
+// smallerRelativeStep is the smaller of the two steps between thirds, as a share. It is zero if a third has no figure.
+func smallerRelativeStep(thirds [3]float64) float64 {
+	first := thirds[0]
+	middle := thirds[1]
+	last := thirds[2]
+	if min(first, middle, last) <= 0 {
+		return 0
+	}
+	return min(middle/first, last/middle) - 1
+}
+
+// kvUseClimb is the smaller of the two steps by which the KV cache's mean use rose from third to third.
+func kvUseClimb(kvUse series, w window) *float64 {
+	first := kvUse.inside(w.third(0)).mean()
+	middle := kvUse.inside(w.third(1)).mean()
+	last := kvUse.inside(w.third(2)).mean()
+	if first == nil || middle == nil || last == nil {
+		return nil
+	}
+	smallerStep := min(*middle-*first, *last-*middle)
+	return new(max(0, smallerStep))
 }

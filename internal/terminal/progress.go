@@ -31,7 +31,8 @@ type Progress struct {
 // NewProgress writes to out.
 func NewProgress(out io.Writer, getenv func(string) string) *Progress {
 	p := &Progress{out: out, lastShow: time.Now()}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && getenv("TERM") != "dumb" {
+	file, isFile := out.(*os.File)
+	if isFile && term.IsTerminal(int(file.Fd())) && getenv("TERM") != "dumb" {
 		p.terminal = file
 	}
 	return p
@@ -53,7 +54,9 @@ func (p *Progress) Status(format string, args ...any) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	since := time.Since(p.lastShow)
-	if p.terminal == nil && since < logInterval || p.showing && since < redrawInterval {
+	tooSoonToLog := p.terminal == nil && since < logInterval
+	tooSoonToRedraw := p.showing && since < redrawInterval
+	if tooSoonToLog || tooSoonToRedraw {
 		return
 	}
 	text := []rune(Clean(fmt.Sprintf(format, args...)))
@@ -62,7 +65,8 @@ func (p *Progress) Status(format string, args ...any) {
 		fmt.Fprintln(p.out, string(text))
 		return
 	}
-	if width, _, err := term.GetSize(int(p.terminal.Fd())); err == nil && width > 1 && len(text) >= width {
+	width, _, err := term.GetSize(int(p.terminal.Fd()))
+	if err == nil && width > 1 && len(text) >= width {
 		text = text[:width-1] // a wrapped line could not be erased
 	}
 	fmt.Fprint(p.out, eraseLine, string(text))

@@ -25,10 +25,13 @@ func Clean(text string) string {
 // cellWidth counts the columns that text takes up.
 func cellWidth(text string) (columns int) {
 	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
-		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
+		kind := width.LookupRune(r).Kind()
+		isWide := kind == width.EastAsianWide || kind == width.EastAsianFullwidth
+		isCombining := unicode.Is(unicode.Mn, r)
+		switch {
+		case isWide:
 			columns += 2
-		case !unicode.Is(unicode.Mn, r):
+		case !isCombining:
 			columns++
 		}
 	}

@@ -1,0 +1,101 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"infercard/evals"
+	"infercard/internal/results"
+)
+
+// checkReplies grades each task's stored replies again, or says why it cannot.
+func (r *Report) checkReplies(ctx context.Context, stored results.Stored, raw results.Raw, graders Graders) {
+	for _, score := range stored.Scores {
+		if !score.Headline {
+			continue
+		}
+		task := graders.Find(score.Task)
+		switch {
+		case score.ScorerVersion != evals.ScorerVersion:
+			const otherScorer = "the grading of %s, which is of scorer version %d, where this build has %d"
+			r.unverified(otherScorer, score.Task, score.ScorerVersion, evals.ScorerVersion)
+		case len(raw.Replies[score.Task]) == 0:
+			// checkFiles reports a file that is listed and missing.
+			if _, listed := stored.Run.Checksums[repliesFile(score.Task)]; !listed {
+				r.unverified("the grading of %s, whose replies are not kept", score.Task)
+			}
+		case task == nil:
+			r.unverified("the grading of %s, which is neither built in nor in the plan", score.Task)
+		default:
+			saved := savedTask{run: stored.Run, headline: score, answers: savedAnswers(score, raw)}
+			if err := r.regrade(ctx, task, graders.Source, saved); err != nil {
+				r.unverified("the grading of %s: %v", score.Task, err)
+			}
+		}
+	}
+}
+
+// A savedTask is what a run holds of one task.
+type savedTask struct {
+	run      results.Run
+	headline results.Score
+	answers  map[string]results.Answer // by question ID
+}
+
+func (s savedTask) answer(id string) (results.Answer, bool) {
+	answer, found := s.answers[id]
+	return answer, found
+}
+
+// savedAnswers joins each sample that a score rests on to its reply.
+func savedAnswers(headline results.Score, raw results.Raw) map[string]results.Answer {
+	answers := map[string]results.Answer{}
+	for _, sample := range scoredSamples(headline, raw.Samples) {
+		answers[sample.ID] = results.Answer{Sample: sample}
+	}
+	for _, reply := range raw.Replies[headline.Task] {
+		if answer, ok := answers[reply.ID]; ok {
+			answer.Reply = &reply
+			answers[reply.ID] = answer
+		}
+	}
+	return answers
+}
+
+// regrade reports each question whose reply now gets another grade. An error means that it could not tell.
+func (r *Report) regrade(ctx context.Context, task *evals.Task, source evals.Source, saved savedTask) error {
+	prepared, err := task.Prepare(ctx, source)
+	if err != nil {
+		return err
+	}
+	regraded, scores, err := prepared.Regrade(saved.run, saved.headline, saved.answer)
+	if err != nil {
+		return err
+	}
+	if scores[0].Data != saved.headline.Data || scores[0].Scorer != saved.headline.Scorer {
+		return errors.New("the answer key or scorer at hand is not the one that it used")
+	}
+	for _, answer := range regraded {
+		before := saved.answers[answer.Sample.ID].Sample
+		after := answer.Sample
+		if !sameGrade(before, after) {
+			place := fmt.Sprintf("%s: %s question %s", results.SamplesFile, saved.headline.Task, before.ID)
+			r.problem("%s is stored as %s, and its reply grades as %s", place, gradeText(before), gradeText(after))
+		}
+	}
+	r.Regraded += len(regraded)
+	return nil
+}
+
+func sameGrade(a, b results.Sample) bool {
+	if a.Outcome != b.Outcome {
+		return false
+	}
+	return a.Outcome == results.RequestFailed || reflect.DeepEqual(a.Metrics, b.Metrics)
+}
+
+func gradeText(sample results.Sample) string {
+	return fmt.Sprintf("%s %v", sample.Outcome, sample.Metrics)
+}
