@@ -3,6 +3,7 @@
 package card
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -35,7 +36,8 @@ func New(stored results.Stored, terms Terms) Card {
 	c := Card{Run: terms.apply(stored.Run)}
 	for _, note := range profileNotes(stored) {
 		levels := slices.DeleteFunc(slices.Clone(stored.Levels), func(l results.Level) bool { return !note.Covers(l) })
-		c.Profiles = append(c.Profiles, newProfile(c.Run, note, terms.limits(stored.Run, note.Name, note.Protocol.Endpoint, note.SLO), levels))
+		limits := terms.limits(stored.Run, note.Name, note.Protocol.Endpoint, note.SLO)
+		c.Profiles = append(c.Profiles, newProfile(c.Run, note, limits, levels))
 	}
 	for _, score := range stored.Scores {
 		c.Scores = append(c.Scores, Score{Score: score, IsPartial: score.Partial(), IsIncomplete: score.Incomplete()})
@@ -48,28 +50,48 @@ func Levels(stored results.Stored, terms Terms) []Level {
 	run := terms.apply(stored.Run)
 	levels := make([]Level, len(stored.Levels))
 	for i, level := range stored.Levels {
-		var measuredUnder string
-		if at := slices.IndexFunc(run.Profiles, func(n results.ProfileNote) bool { return n.Covers(level) }); at >= 0 {
-			measuredUnder = run.Profiles[at].SLO
-		}
-		levels[i] = newLevel([]results.Level{level}, terms.limits(stored.Run, level.Profile, level.Endpoint, measuredUnder), run.PricePerHour)
+		note, _ := noteCovering(run.Profiles, level)
+		limits := terms.limits(stored.Run, level.Profile, level.Endpoint, note.SLO)
+		levels[i] = newLevel([]results.Level{level}, limits, run.PricePerHour)
 	}
 	return levels
 }
 
-func (t Terms) apply(run results.Run) results.Run {
-	if t.Price != nil && (run.PricePerHour == nil || *run.PricePerHour != *t.Price) {
-		// The stored date and kind describe the old price.
-		run.PricePerHour, run.PriceDate, run.Spot = t.Price, "", nil
+// noteCovering returns the first note that covers the level, or else an empty one.
+func noteCovering(notes []results.ProfileNote, level results.Level) (results.ProfileNote, bool) {
+	for _, note := range notes {
+		if note.Covers(level) {
+			return note, true
+		}
 	}
-	run.PriceDate, run.Spot = cmp.Or(t.PriceDate, run.PriceDate), cmp.Or(t.Spot, run.Spot)
+	return results.ProfileNote{}, false
+}
+
+func (t Terms) apply(run results.Run) results.Run {
+	if t.changePrice(run) {
+		run.PricePerHour = t.Price
+		// The stored date and kind describe the old price.
+		run.PriceDate = ""
+		run.Spot = nil
+	}
+	run.PriceDate = cmp.Or(t.PriceDate, run.PriceDate)
+	run.Spot = cmp.Or(t.Spot, run.Spot)
 	run.SLO = cmp.Or(t.SLO.String(), run.SLO)
 	return run
 }
 
+func (t Terms) changePrice(run results.Run) bool {
+	if t.Price == nil {
+		return false
+	}
+	return run.PricePerHour == nil || *run.PricePerHour != *t.Price
+}
+
 // limits is nil, and so judges nothing, where the stored SLO cannot be read.
 func (t Terms) limits(run results.Run, profile, endpoint, measuredUnder string) slo.SLO {
-	limits, err := slo.Parse(cmp.Or(t.ProfileSLO[profile].String(), t.SLO.String(), measuredUnder, run.SLO, slo.Default().String()))
+	override := cmp.Or(t.ProfileSLO[profile].String(), t.SLO.String())
+	stored := cmp.Or(measuredUnder, run.SLO)
+	limits, err := slo.Parse(cmp.Or(override, stored, slo.Default().String()))
 	if err != nil {
 		return nil
 	}
@@ -78,39 +100,61 @@ func (t Terms) limits(run results.Run, profile, endpoint, measuredUnder string) 
 
 // profileNotes adds notes for the levels of any profile that the run does not list.
 func profileNotes(stored results.Stored) []results.ProfileNote {
+	listed := map[string]bool{}
+	for _, note := range stored.Run.Profiles {
+		listed[note.Name] = true
+	}
 	notes := slices.Clone(stored.Run.Profiles)
 	for _, level := range stored.Levels {
-		listed := slices.ContainsFunc(stored.Run.Profiles, func(n results.ProfileNote) bool { return n.Name == level.Profile })
-		if !listed && !slices.ContainsFunc(notes, func(n results.ProfileNote) bool { return n.Covers(level) }) {
-			notes = append(notes, results.ProfileNote{Name: level.Profile, Protocol: level.Protocol, Window: level.Window, Status: stored.Run.Status})
+		if listed[level.Profile] {
+			continue
 		}
+		if _, covered := noteCovering(notes, level); covered {
+			continue
+		}
+		notes = append(notes, results.ProfileNote{
+			Name:     level.Profile,
+			Protocol: level.Protocol,
+			Window:   level.Window,
+			Status:   stored.Run.Status,
+		})
 	}
 	return notes
 }
 
 // MarshalJSON omits no key: unknown is null, and an empty list is [].
 func (c Card) MarshalJSON() ([]byte, error) {
-	lists := results.MarshalRow(struct {
+	type lists struct {
 		Profiles []Profile `json:"profiles"`
 		Scores   []Score   `json:"scores"`
-	}{c.Profiles, c.Scores})
-	return slices.Concat([]byte(`{"run":`), results.MarshalRow(c.Run), []byte(","), lists[1:]), nil
+	}
+	run := results.MarshalRow(c.Run)
+	rest := results.MarshalRow(lists{Profiles: c.Profiles, Scores: c.Scores})
+	// The run goes in as the first key of that object.
+	rest = bytes.TrimPrefix(rest, []byte("{"))
+	return slices.Concat([]byte(`{"run":`), run, []byte(","), rest), nil
 }
 
 // Title names the model and its precision.
 func (c Card) Title() string {
-	name := c.Run.Model
-	if owner, rest, _ := strings.Cut(name, "/"); owner != "" && rest != "" && !strings.ContainsAny(rest, "/<> ") {
-		name = rest
+	name := cmp.Or(withoutOwner(c.Run.Model), "Unknown model")
+	return Join(" · ", name, strings.ToUpper(c.Run.Precision))
+}
+
+// withoutOwner shortens "owner/name" to the name. It leaves a path, or any other text, as it is.
+func withoutOwner(model string) string {
+	owner, name, _ := strings.Cut(model, "/")
+	if owner == "" || name == "" || strings.ContainsAny(name, "/<> ") {
+		return model
 	}
-	return Join(" · ", cmp.Or(name, "Unknown model"), strings.ToUpper(c.Run.Precision))
+	return name
 }
 
 // Hardware names the hardware, after its count of GPUs.
 func (c Card) Hardware() string {
 	name := cmp.Or(c.Run.GPU, c.Run.Hardware, c.Run.GPUName)
-	if count := c.Run.GPUCount; count != nil && *count > 0 {
-		return fmt.Sprintf("%d× %s", *count, cmp.Or(name, "GPU"))
+	if gpus := results.OrZero(c.Run.GPUCount); gpus > 0 {
+		return fmt.Sprintf("%d× %s", gpus, cmp.Or(name, "GPU"))
 	}
 	return name
 }
@@ -123,7 +167,9 @@ func (c Card) Date() string {
 
 // Subtitle names the hardware, the date and any flags.
 func (c Card) Subtitle() string {
-	return Join(" · ", append([]string{c.Hardware(), c.Date()}, c.Flags()...)...)
+	parts := []string{c.Hardware(), c.Date()}
+	parts = append(parts, c.Flags()...)
+	return Join(" · ", parts...)
 }
 
 // Flags are the words that go wherever the run's figures do, such as "simulated".
@@ -137,25 +183,33 @@ func (c Card) Flags() (flags []string) {
 	return flags
 }
 
+const simulatedNotice = "Simulated: these figures come from the simulator, " +
+	"and say nothing about any real model or hardware."
+
+const unfinishedNotice = "Unfinished: this run stopped early or is still going, and shows what it has measured so far."
+
 // Notices explain the flags.
 func (c Card) Notices() (notices []string) {
 	switch c.Run.Source {
 	case results.Simulated:
-		notices = append(notices, "Simulated: these figures come from the simulator, and say nothing about any real model or hardware.")
+		notices = append(notices, simulatedNotice)
 	case results.Imported:
-		notices = append(notices, Join(" Credit: ", "Imported: these figures were measured by "+cmp.Or(c.Run.Tool, "another tool")+", under its rules.", c.Run.Credit))
+		tool := cmp.Or(c.Run.Tool, "another tool")
+		notice := "Imported: these figures were measured by " + tool + ", under its rules."
+		notices = append(notices, Join(" Credit: ", notice, c.Run.Credit))
 	}
 	switch c.Run.Status {
-	case results.Complete:
+	case results.Complete: // needs no notice
 	case results.Failed:
 		notices = append(notices, Join(": ", "This run failed", c.Run.Error))
 	default:
-		notices = append(notices, "Unfinished: this run stopped early or is still going, and shows what it has measured so far.")
+		notices = append(notices, unfinishedNotice)
 	}
 	return notices
 }
 
 // Join leaves out empty parts.
 func Join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return strings.Join(parts, separator)
 }

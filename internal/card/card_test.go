@@ -15,9 +15,18 @@ import (
 var steady = results.Protocol{Input: "128", Output: "128", Start: results.Steady}
 
 func level(users int, ttftP99 float64) results.Level {
-	return results.Level{Profile: "chat", Protocol: steady, Users: &users, TemplateTokens: new(30), Figures: results.Figures{
-		Requests: new(1000), TTFT: results.Latency{P99: &ttftP99}, ITL: results.Latency{P50: new(10.0)}, OutputTokS: new(1000.0),
-	}}
+	return results.Level{
+		Profile:        "chat",
+		Protocol:       steady,
+		Users:          &users,
+		TemplateTokens: new(30),
+		Figures: results.Figures{
+			Requests:   new(1000),
+			TTFT:       results.Latency{P99: &ttftP99},
+			ITL:        results.Latency{P50: new(10.0)},
+			OutputTokS: new(1000.0),
+		},
+	}
 }
 
 func run(levels ...results.Level) results.Stored {
@@ -47,9 +56,13 @@ func TestCapacityIsOnlyAsExactAsTheLevels(t *testing.T) {
 
 func TestTermsOverrideWhatWasStored(t *testing.T) {
 	stored := run(level(1, 500))
-	stored.Run.PricePerHour, stored.Run.PriceDate, stored.Run.Spot = new(3.6), "2026-01-01", new(true)
+	stored.Run.PricePerHour = new(3.6)
+	stored.Run.PriceDate = "2026-01-01"
+	stored.Run.Spot = new(true)
 	stored.Run.Profiles = []results.ProfileNote{{Name: "chat", Protocol: steady, SLO: "ttft_p99=100ms"}}
-	loose, tight := slo.SLO{{Figure: "ttft_p99", Max: time.Second}}, slo.SLO{{Figure: "itl_p50", Max: time.Millisecond}}
+	loose := slo.SLO{{Figure: "ttft_p99", Max: time.Second}}
+	tight := slo.SLO{{Figure: "itl_p50", Max: time.Millisecond}}
+	tightForChat := map[string]slo.SLO{"chat": tight}
 	for _, test := range []struct {
 		terms          card.Terms
 		verdict, price string
@@ -57,11 +70,12 @@ func TestTermsOverrideWhatWasStored(t *testing.T) {
 	}{
 		{card.Terms{}, slo.Fail, "$3.60/h (spot) on 2026-01-01", 1},
 		{card.Terms{SLO: loose, Price: new(7.2)}, slo.Pass, "$7.20/h", 2},
-		{card.Terms{SLO: loose, ProfileSLO: map[string]slo.SLO{"chat": tight}, Spot: new(false)}, slo.Fail, "$3.60/h on 2026-01-01", 1},
+		{card.Terms{SLO: loose, ProfileSLO: tightForChat, Spot: new(false)}, slo.Fail, "$3.60/h on 2026-01-01", 1},
 	} {
 		c := card.New(stored, test.terms)
 		for _, got := range []card.Level{c.Profiles[0].Levels[0], card.Levels(stored, test.terms)[0]} {
-			if got.Verdict != test.verdict || c.Price() != test.price || card.Format("", *got.USDPerMTok) != card.Format("", test.cost) {
+			sameCost := card.Format("", *got.USDPerMTok) == card.Format("", test.cost)
+			if got.Verdict != test.verdict || c.Price() != test.price || !sameCost {
 				t.Errorf("%+v: got %s, %s, $%v", test, got.Verdict, c.Price(), *got.USDPerMTok)
 			}
 		}
@@ -74,7 +88,8 @@ func TestTermsOverrideWhatWasStored(t *testing.T) {
 
 func TestNotesPickTheirLevels(t *testing.T) {
 	burst, superseded := level(2, 10), level(3, 10)
-	burst.Start, superseded.DurationS = results.Burst, new(5.0)
+	burst.Start = results.Burst
+	superseded.DurationS = new(5.0)
 	stored := run(level(1, 10), burst, superseded)
 	stored.Run.Profiles = []results.ProfileNote{
 		{Name: "chat", Protocol: steady}, {Name: "chat", Protocol: burst.Protocol},
@@ -85,31 +100,49 @@ func TestNotesPickTheirLevels(t *testing.T) {
 	for _, p := range profiles {
 		got = append(got, p.Capacity())
 	}
-	if !slices.Equal(got, []string{"≥ 1", "≥ 2", card.Dash}) || !strings.Contains(profiles[2].Notes[0], "skipped: over the context") {
-		t.Errorf("got %v and %v", got, profiles[2].Notes)
+	if !slices.Equal(got, []string{"≥ 1", "≥ 2", card.Dash}) {
+		t.Errorf("got %v", got)
+	}
+	if notes := profiles[2].Notes; !strings.Contains(notes[0], "skipped: over the context") {
+		t.Errorf("got %v", notes)
 	}
 }
 
 func TestRepeatsAreJudgedOnTheirMedian(t *testing.T) {
 	table := profile(level(40, 2100), level(40, 1900), level(40, 1950)).Table()
-	if len(table.Rows) != 1 || table.Rows[0].Cells[13].Verdict != slo.Pass ||
-		!strings.Contains(table.Footnotes[0].Text, "median of 3 repeats; TTFT p99 1.90 s to 2.10 s") {
-		t.Errorf("got %+v and %v", table.Rows, table.Footnotes)
+	const sloColumn = 13
+	if len(table.Rows) != 1 || table.Rows[0].Cells[sloColumn].Verdict != slo.Pass {
+		t.Errorf("got %+v", table.Rows)
+	}
+	if !strings.Contains(table.Footnotes[0].Text, "median of 3 repeats; TTFT p99 1.90 s to 2.10 s") {
+		t.Errorf("got %v", table.Footnotes)
 	}
 }
 
 func TestWarnings(t *testing.T) {
 	for want, change := range map[string]func(*results.Level){
-		"":                      func(l *results.Level) { l.Requests, l.CachedTokensMean = new(10), new(32.0) },
-		"few-samples":           func(l *results.Level) { l.Requests, l.TTFT.P99 = new(298), new(1001.0) },
-		"errors":                func(l *results.Level) { l.FailedOutside = new(1) },
-		"short-outputs":         func(l *results.Level) { l.ShortOutputs = new(1) },
-		"packed-chunks":         func(l *results.Level) { l.TokensPerChunk = new(1.2) },
-		"cache-hits":            func(l *results.Level) { l.CachedTokensMean = new(60.0) },
-		"not-steady":            func(l *results.Level) { l.KVUseClimb = new(0.2) },
-		"throttled":             func(l *results.Level) { l.ThrottledShare = new(0.3) },
-		"client-bound":          func(l *results.Level) { l.ClientLagMS, l.TTFT.P50 = new(15.0), new(40.0) },
-		"cache-hits,not-steady": func(l *results.Level) { l.CacheHitRate, l.LatencyClimb = new(0.5), new(0.2) },
+		"": func(l *results.Level) {
+			l.Requests = new(10)
+			l.CachedTokensMean = new(32.0)
+		},
+		"few-samples": func(l *results.Level) {
+			l.Requests = new(298)
+			l.TTFT.P99 = new(1001.0)
+		},
+		"errors":        func(l *results.Level) { l.FailedOutside = new(1) },
+		"short-outputs": func(l *results.Level) { l.ShortOutputs = new(1) },
+		"packed-chunks": func(l *results.Level) { l.TokensPerChunk = new(1.2) },
+		"cache-hits":    func(l *results.Level) { l.CachedTokensMean = new(60.0) },
+		"not-steady":    func(l *results.Level) { l.KVUseClimb = new(0.2) },
+		"throttled":     func(l *results.Level) { l.ThrottledShare = new(0.3) },
+		"client-bound": func(l *results.Level) {
+			l.ClientLagMS = new(15.0)
+			l.TTFT.P50 = new(40.0)
+		},
+		"cache-hits,not-steady": func(l *results.Level) {
+			l.CacheHitRate = new(0.5)
+			l.LatencyClimb = new(0.2)
+		},
 	} {
 		l := level(1, 10)
 		change(&l)
@@ -122,13 +155,20 @@ func TestWarnings(t *testing.T) {
 func TestEachKindOfLatenessMakesALevelClientBound(t *testing.T) {
 	for name, lag := range map[string]func(l *results.Level, times float64){
 		"chunks piled up": func(l *results.Level, times float64) { l.MergedShare = new(0.01 * times) },
-		"read late":       func(l *results.Level, times float64) { l.ReadLagMS, l.E2E.P50 = new(3*times), new(30.0) },
-		"woke late":       func(l *results.Level, times float64) { l.ClientLagMS, l.ITL.Mean = new(10*times), new(20.0) },
-		"sent late":       func(l *results.Level, times float64) { l.SendLagP99MS = new(25 * times) },
+		"read late": func(l *results.Level, times float64) {
+			l.ReadLagMS = new(3 * times)
+			l.E2E.P50 = new(30.0)
+		},
+		"woke late": func(l *results.Level, times float64) {
+			l.ClientLagMS = new(10 * times)
+			l.ITL.Mean = new(20.0)
+		},
+		"sent late": func(l *results.Level, times float64) { l.SendLagP99MS = new(25 * times) },
 	} {
 		for times, want := range map[float64]bool{0.9: false, 1.1: true} {
 			l := level(1, 10)
-			if lag(&l, times); slices.Contains(profile(l).Levels[0].Warnings, "client-bound") != want {
+			lag(&l, times)
+			if slices.Contains(profile(l).Levels[0].Warnings, "client-bound") != want {
 				t.Errorf("%s, at %v of its limit: want %v", name, times, want)
 			}
 		}
@@ -137,7 +177,11 @@ func TestEachKindOfLatenessMakesALevelClientBound(t *testing.T) {
 
 func TestWhatIsIntendedOrSlightIsNoWarning(t *testing.T) {
 	l := level(1, 900)
-	l.SharedPrefix, l.CachedTokensMean, l.ClientLagMS, l.TTFT.P50, l.SendLagP99MS = 64, new(90.0), new(15.0), new(800.0), new(30.0)
+	l.SharedPrefix = 64
+	l.CachedTokensMean = new(90.0)
+	l.ClientLagMS = new(15.0)
+	l.TTFT.P50 = new(800.0)
+	l.SendLagP99MS = new(30.0)
 	if got := profile(l).Levels[0].Warnings; got != nil {
 		t.Errorf("got %v", got)
 	}
@@ -146,7 +190,11 @@ func TestWhatIsIntendedOrSlightIsNoWarning(t *testing.T) {
 func TestOpenLoop(t *testing.T) {
 	at := func(rate, ttft float64) results.Level {
 		l := level(0, ttft)
-		l.Users, l.Rate, l.Arrivals, l.GoodputS, l.GoodputSLO = nil, &rate, results.Poisson, &rate, slo.Default().String()
+		l.Users = nil
+		l.Rate = &rate
+		l.Arrivals = results.Poisson
+		l.GoodputS = &rate
+		l.GoodputSLO = slo.Default().String()
 		return l
 	}
 	stored := run(at(1.5, 10), at(4, 3000))
@@ -162,14 +210,28 @@ func TestOpenLoop(t *testing.T) {
 
 func TestEmbeddingsHaveACapacityForEachBatch(t *testing.T) {
 	at := func(users, batch int, e2e, inputs float64) results.Level {
-		return results.Level{Profile: "embed", Protocol: results.Protocol{Endpoint: results.Embeddings, Input: "10"}, Users: &users, Batch: &batch,
-			Figures: results.Figures{E2E: results.Latency{P99: &e2e}, InputsS: &inputs, InputTokS: new(10 * inputs), InputTokensMean: new(10.0 * float64(batch))}}
+		return results.Level{
+			Profile:  "embed",
+			Protocol: results.Protocol{Endpoint: results.Embeddings, Input: "10"},
+			Users:    &users,
+			Batch:    &batch,
+			Figures: results.Figures{
+				E2E:             results.Latency{P99: &e2e},
+				InputsS:         &inputs,
+				InputTokS:       new(10 * inputs),
+				InputTokensMean: new(10.0 * float64(batch)),
+			},
+		}
 	}
 	stored := run(at(1, 1, 10, 100), at(32, 1, 400, 80), at(1, 8, 16, 500), at(32, 8, 501, 510))
-	stored.Run.PricePerHour, stored.Run.KVCacheTokens = new(18.0), new(1000)
+	stored.Run.PricePerHour = new(18.0)
+	stored.Run.KVCacheTokens = new(1000)
 	p := card.New(stored, card.Terms{}).Profiles[0]
-	if got := p.Headlines(); len(got) != 2 || got[0].Value != "≥ 32" || got[1].Value != "≥ 1, < 32" || p.Notes != nil || p.MemoryLimit != nil {
-		t.Errorf("got %v and %v", got, p.Notes)
+	if got := p.Headlines(); len(got) != 2 || got[0].Value != "≥ 32" || got[1].Value != "≥ 1, < 32" {
+		t.Errorf("got %v", got)
+	}
+	if p.Notes != nil || p.MemoryLimit != nil {
+		t.Errorf("got notes %v and memory limit %v", p.Notes, p.MemoryLimit)
 	}
 	if best := p.AtCapacity(); *best.Batch != 8 || card.Format("USD/Mtok", *best.USDPerMTokInput) != "$1.00" {
 		t.Errorf("got batch %d at $%v", *best.Batch, *best.USDPerMTokInput)
@@ -182,7 +244,9 @@ func TestMemoryLimitFollowsMeasuredLengths(t *testing.T) {
 		10: func(l *results.Level) { l.Input, l.Output = "N(900,50)", "50..150" },
 		9:  func(l *results.Level) { l.Images = "512x512x1" },
 		76: func(l *results.Level) {
-			l.Input, l.Output, l.SharedPrefix, l.CachedTokensMean = "900", "117", 898, new(898.0)
+			l.Input, l.Output = "900", "117"
+			l.SharedPrefix = 898
+			l.CachedTokensMean = new(898.0)
 		},
 	} {
 		l := level(1, 10)
@@ -198,10 +262,15 @@ func TestMemoryLimitFollowsMeasuredLengths(t *testing.T) {
 
 func TestPackedChunksUseTPOT(t *testing.T) {
 	l := level(1, 10)
-	l.TokensPerChunk, l.ITL.P50, l.TPOT.P50 = new(4.0), new(80.0), new(20.0)
+	l.TokensPerChunk = new(4.0)
+	l.ITL.P50 = new(80.0)
+	l.TPOT.P50 = new(20.0)
 	p := profile(l)
-	if got := p.Levels[0]; *got.TokSUser != 50 || got.Verdict != slo.Pass || p.Table().Columns[9].Name != "tpot_p50_ms" {
+	if got := p.Levels[0]; *got.TokSUser != 50 || got.Verdict != slo.Pass {
 		t.Errorf("got %v tok/s/user and %s", *got.TokSUser, got.Verdict)
+	}
+	if added := p.Table().Columns[9].Name; added != "tpot_p50_ms" {
+		t.Errorf("the table gained the column %s", added)
 	}
 }
 
@@ -219,8 +288,14 @@ func TestJSONOmitsNoKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		`{"run":{"run_id":null,`, `"profiles":[{"name":"chat",`, `"max_users":1,"max_users_is_lower_bound":true,"first_fail":null,"memory_limit":null`,
-		`"findings":[]`, `"ttft_p99_ms":10,`, `"usd_per_mtok":null,"usd_per_mtok_input":null,"slo":"pass"`, `"warnings":[]`, `"scores":[]}`,
+		`{"run":{"run_id":null,`,
+		`"profiles":[{"name":"chat",`,
+		`"max_users":1,"max_users_is_lower_bound":true,"first_fail":null,"memory_limit":null`,
+		`"findings":[]`,
+		`"ttft_p99_ms":10,`,
+		`"usd_per_mtok":null,"usd_per_mtok_input":null,"slo":"pass"`,
+		`"warnings":[]`,
+		`"scores":[]}`,
 	} {
 		if !strings.Contains(string(encoded), want) {
 			t.Errorf("no %s in %s", want, encoded)
@@ -234,9 +309,19 @@ func TestFormatAtTheEdges(t *testing.T) {
 		value float64
 		want  string
 	}{
-		{"ms", 999.96, "1.00 s"}, {"ms", 9996, "10.0 s"}, {"ms", 100, "100 ms"}, {"ms", 0, "0 ms"}, {"ms", 0.04, "0.04 ms"},
-		{"tok/s", 0.02, "0.02"}, {"tok/s", 14540, "14,540"}, {"", 1000, "1,000"}, {"share", 0.839, "83.9%"},
-		{"USD/Mtok", 0.9999, "$1.00"}, {"USD/Mtok", 0.0002, "$0.0002"}, {"USD/h", 0.526, "$0.526/h"}, {"USD/h", 0.5, "$0.50/h"},
+		{"ms", 999.96, "1.00 s"},
+		{"ms", 9996, "10.0 s"},
+		{"ms", 100, "100 ms"},
+		{"ms", 0, "0 ms"},
+		{"ms", 0.04, "0.04 ms"},
+		{"tok/s", 0.02, "0.02"},
+		{"tok/s", 14540, "14,540"},
+		{"", 1000, "1,000"},
+		{"share", 0.839, "83.9%"},
+		{"USD/Mtok", 0.9999, "$1.00"},
+		{"USD/Mtok", 0.0002, "$0.0002"},
+		{"USD/h", 0.526, "$0.526/h"},
+		{"USD/h", 0.5, "$0.50/h"},
 	} {
 		if got := card.Format(test.unit, test.value); got != test.want {
 			t.Errorf("%v %s: got %s, want %s", test.value, test.unit, got, test.want)

@@ -27,11 +27,11 @@ func (c Card) Configuration() []Fact {
 		{"Precision", strings.ToUpper(run.Precision)},
 		{"Max model length", strings.TrimSuffix(stored("max_len").Value, " tokens")},
 		{"Thinking mode", onOff(run.Thinking)},
-		{"Machine", Join(" ", run.Machine, c.spot(run.Machine != ""))},
+		{"Machine", c.machineText()},
 		{"Engine", c.Engine()},
 		{"Driver / CUDA", Join(" / ", run.Driver, run.CUDA)},
 		stored("kv_cache_tokens"),
-		{"Parallelism", Join(" ", width("TP", run.TP), width("PP", run.PP), width("DP", run.DP), width("EP", run.EP))},
+		{"Parallelism", parallelism(run)},
 		{"Price", c.Price()},
 		{"Git commit", ShortHash(run.GitCommit)},
 		{"Run date", c.Date()},
@@ -39,7 +39,15 @@ func (c Card) Configuration() []Fact {
 	for i := range facts {
 		facts[i].Value = cmp.Or(facts[i].Value, Dash)
 	}
-	for _, extra := range []Fact{stored("gpu_name"), stored("slots"), stored("startup_s"), {"Settings", c.Settings()}, stored("tool"), stored("run_id")} {
+	extras := []Fact{
+		stored("gpu_name"),
+		stored("slots"),
+		stored("startup_s"),
+		{"Settings", c.Settings()},
+		stored("tool"),
+		stored("run_id"),
+	}
+	for _, extra := range extras {
 		if extra.Value != Dash && extra.Value != "" {
 			facts = append(facts, extra)
 		}
@@ -55,7 +63,7 @@ func (c Card) Price() string {
 	if c.Run.PricePerHour == nil {
 		return ""
 	}
-	price := Join(" ", Format("USD/h", *c.Run.PricePerHour), c.spot(true))
+	price := Join(" ", Format("USD/h", *c.Run.PricePerHour), c.spotMark())
 	return Join(" on ", price, c.Run.PriceDate)
 }
 
@@ -69,8 +77,15 @@ func (c Card) Settings() string {
 	return strings.Join(parts, ", ")
 }
 
-func (c Card) spot(shown bool) string {
-	if shown && results.OrZero(c.Run.Spot) {
+func (c Card) machineText() string {
+	if c.Run.Machine == "" {
+		return ""
+	}
+	return Join(" ", c.Run.Machine, c.spotMark())
+}
+
+func (c Card) spotMark() string {
+	if results.OrZero(c.Run.Spot) {
 		return "(spot)"
 	}
 	return ""
@@ -86,11 +101,15 @@ func onOff(value *bool) string {
 	return "Off"
 }
 
-func width(kind string, n *int) string {
-	if n == nil {
-		return ""
+// parallelism lists the degrees that are known, such as "TP4 PP2".
+func parallelism(run results.Run) string {
+	degree := func(kind string, n *int) string {
+		if n == nil {
+			return ""
+		}
+		return fmt.Sprintf("%s%d", kind, *n)
 	}
-	return fmt.Sprint(kind, *n)
+	return Join(" ", degree("TP", run.TP), degree("PP", run.PP), degree("DP", run.DP), degree("EP", run.EP))
 }
 
 var longHash = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28,}\b`)

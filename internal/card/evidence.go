@@ -1,132 +1,128 @@
 package card
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"strconv"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
-// A scene is what a rule may look at: one level, among those of its batch size.
+// A levelView is what a rule may look at: one level, beside others of its batch size.
 // A figure that was not recorded is NaN here, so that every comparison with it is false.
-type scene struct {
+type levelView struct {
 	Level
 	// lightest and previous are the level itself where it is the first.
 	lightest, previous Level
 	slots, memoryLimit float64
 }
 
-func known(value float64) bool { return !math.IsNaN(value) }
-
-// first is the first of the figures that was recorded, or NaN.
-func first[T int | float64](figures ...*T) float64 {
-	if figure := cmp.Or(figures...); figure != nil {
-		return float64(*figure)
-	}
-	return math.NaN()
-}
-
-// meanLength prefers the server's count to a fixed length that was asked for.
-func meanLength(measured *float64, asked string) float64 {
-	if n, err := strconv.Atoi(asked); err == nil && measured == nil {
-		return float64(n)
-	}
-	return first(measured)
-}
-
-func (l Level) inputTokens() float64  { return meanLength(l.InputTokensMean, l.Input) }
-func (l Level) outputTokens() float64 { return meanLength(l.OutputTokensMean, l.Output) }
-
-// served is requests a second.
-func (l Level) served() float64 {
-	return first(l.RequestS, finite(first(l.OutputTokS)/l.outputTokens()))
-}
-
-// inFlight is as recorded, or else by Little's law, or else the users.
-func (l Level) inFlight() float64 {
-	return first(l.InFlightMean, finite(l.served()*first(l.E2E.Mean, l.E2E.P50)/1000), finite(first(l.Users)))
-}
-
-// load names the level in a sentence.
-func (l Level) load() string {
-	text := users(results.OrZero(l.Users))
-	if l.Rate != nil {
-		text = perSecond(*l.Rate)
-	}
-	if l.Batch != nil {
-		text += " and batch " + count(*l.Batch)
-	}
-	return text
-}
-
-// A rise is a delay at the lightest load and at this one, by the most typical rank that both have.
-type rise struct {
+// A delayChange is a delay in milliseconds at the lightest load, and at the level's own.
+type delayChange struct {
 	name     string
 	from, to float64
 }
 
-func riseOf(name string, from, to results.Latency) rise {
-	for _, rank := range []struct {
+// delayChangeOf uses the most typical rank that both loads have.
+func delayChangeOf(name string, from, to results.Latency) delayChange {
+	ranks := []struct {
 		name     string
 		from, to *float64
-	}{{"median", from.P50, to.P50}, {"mean", from.Mean, to.Mean}, {"p90", from.P90, to.P90}, {"p95", from.P95, to.P95}} {
+	}{
+		{"median", from.P50, to.P50},
+		{"mean", from.Mean, to.Mean},
+		{"p90", from.P90, to.P90},
+		{"p95", from.P95, to.P95},
+	}
+	for _, rank := range ranks {
 		if rank.from != nil && rank.to != nil {
-			return rise{rank.name + " " + name, *rank.from, *rank.to}
+			return delayChange{name: rank.name + " " + name, from: *rank.from, to: *rank.to}
 		}
 	}
-	return rise{name, math.NaN(), math.NaN()}
+	return delayChange{name: name, from: math.NaN(), to: math.NaN()}
 }
 
-func (r rise) atLeast(times, ms float64) bool { return r.to >= times*r.from && r.to-r.from >= ms }
+// roseBy reports whether the delay rose both by the factor and by the milliseconds.
+func (d delayChange) roseBy(factor, ms float64) bool { return d.to >= factor*d.from && d.added() >= ms }
 
-func (s scene) ttft() rise { return riseOf("TTFT", s.lightest.TTFT, s.TTFT) }
-func (s scene) e2e() rise  { return riseOf("latency", s.lightest.E2E, s.E2E) }
+func (d delayChange) added() float64  { return d.to - d.from }
+func (d delayChange) factor() float64 { return d.to / d.from }
 
-func (s scene) gap() rise {
-	if gap := riseOf("inter-token time", s.lightest.ITL, s.ITL); known(gap.to) && !slo.Packed(s.Figures) {
-		return gap
+func (v levelView) ttft() delayChange { return delayChangeOf("TTFT", v.lightest.TTFT, v.TTFT) }
+func (v levelView) e2e() delayChange  { return delayChangeOf("latency", v.lightest.E2E, v.E2E) }
+
+// gap is the time between tokens, for which TPOT stands in where chunks do not show it.
+func (v levelView) gap() delayChange {
+	itl := delayChangeOf("inter-token time", v.lightest.ITL, v.ITL)
+	if known(itl.to) && !slo.Packed(v.Figures) {
+		return itl
 	}
-	return riseOf("TPOT", s.lightest.TPOT, s.TPOT)
+	return delayChangeOf("TPOT", v.lightest.TPOT, v.TPOT)
 }
 
-func (s scene) says(r rise) string {
-	return fmt.Sprintf("%s rose from %s at %s to %s at %s", r.name, duration(r.from), s.lightest.load(), duration(r.to), s.load())
+// atBothLoads gives a delay's two ends, such as "50 ms at 1 user" and "4.00 s at 16 users".
+func (v levelView) atBothLoads(d delayChange) (from, to string) {
+	from = duration(d.from) + " at " + v.lightest.load()
+	to = duration(d.to) + " at " + v.load()
+	return from, to
 }
+
+func (v levelView) describeRise(d delayChange) string {
+	from, to := v.atBothLoads(d)
+	return fmt.Sprintf("%s rose from %s to %s", d.name, from, to)
+}
+
+// clientHidesCause reports whether the client was so late that the delays say nothing of the server.
+func (v levelView) clientHidesCause() bool { return clientSetsMedians(v.Level.Level) }
+
+func (v levelView) ttftRoseSharply() bool { return v.ttft().roseBy(3, 100) }
+
+// ttftIsLargeShare reports whether much of a request's time passes before its first token.
+func (v levelView) ttftIsLargeShare() bool { return v.ttft().to >= 0.4*v.e2e().to }
 
 // startsLate reports whether the load put a wait before the first token that matters to the whole request.
-func (s scene) startsLate() bool {
-	ttft := s.ttft()
-	return ttft.atLeast(3, 100) && ttft.to-ttft.from >= 0.2*s.e2e().to && !clientSetsMedians(s.Level.Level)
+func (v levelView) startsLate() bool {
+	waitMatters := v.ttft().added() >= 0.2*v.e2e().to
+	return v.ttftRoseSharply() && waitMatters && !v.clientHidesCause()
 }
 
-// plateau reports whether half as many requests again in flight bought under a quarter of that in throughput.
-func (s scene) plateau() bool {
-	more := s.inFlight() / s.previous.inFlight()
-	return more >= 1.5 && s.served()/s.previous.served() < math.Pow(more, 0.25) && !clientSetsMedians(s.Level.Level)
+// levelledOff reports whether many more requests in flight than at the previous level gave little more throughput.
+func (v levelView) levelledOff() bool {
+	loadFactor := v.inFlight() / v.previous.inFlight()
+	throughputFactor := v.served() / v.previous.served()
+	gainedLittle := throughputFactor < math.Pow(loadFactor, 0.25)
+	return loadFactor >= 1.5 && gainedLittle && !v.clientHidesCause()
 }
 
-// waits reports whether the engine's queue held a real share of the requests.
-func (s scene) waits() bool {
-	return s.inFlight() >= 1.5 && first(s.WaitingMean) >= max(0.5, 0.1*s.inFlight())
+// hasQueue reports whether the engine's queue held a real share of the requests.
+func (v levelView) hasQueue() bool {
+	inFlight := v.inFlight()
+	return inFlight >= 1.5 && first(v.WaitingMean) >= max(0.5, 0.1*inFlight)
+}
+
+// engineSaysNoQueue reports whether the engine has both gauges, and they show no queue.
+func (v levelView) engineSaysNoQueue() bool {
+	return v.RunningMean != nil && v.WaitingMean != nil && !v.hasQueue()
 }
 
 // slotsFull believes the gauge over the number in flight, as requests may be held elsewhere.
-func (s scene) slotsFull() bool {
-	if s.RunningMax != nil {
-		return *s.RunningMax >= s.slots
+func (v levelView) slotsFull() bool {
+	if v.RunningMax != nil {
+		return *v.RunningMax >= v.slots
 	}
-	return s.inFlight() >= s.slots+0.5
+	return v.outnumbersSlots()
 }
+
+func (v levelView) outnumbersSlots() bool { return v.inFlight() >= v.slots+0.5 }
 
 // cacheHasNoRoom reports whether the cache, at its peak, could not take another request.
-func (s scene) cacheHasNoRoom() bool {
-	peak := first(s.KVUseMax)
-	return peak >= 0.9 || !s.slotsFull() && peak > 0.5 && peak+peak/first(s.RunningMax) > 1 && results.OrZero(s.RunningMax) > 0
+func (v levelView) cacheHasNoRoom() bool {
+	peak := first(v.KVUseMax)
+	if peak >= 0.9 {
+		return true
+	}
+	running := first(v.RunningMax)
+	usePerRequest := peak / running
+	oneMoreOverflows := running > 0 && peak+usePerRequest > 1
+	return peak > 0.5 && oneMoreOverflows && !v.slotsFull()
 }
-
-func perSecond(rate float64) string { return Format("req/s", rate) + " req/s" }
-
-func about(value float64) string { return trimmed(value, 1) }

@@ -2,6 +2,7 @@ package card
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"infercard/internal/engine"
@@ -14,94 +15,143 @@ type Finding struct {
 	Text string `json:"text"`
 }
 
-// A rule gives a level's evidence as a sentence, or nothing.
-type rule struct {
-	code     string
-	evidence func(scene) string
-	remedy   func(scene, engine.Advice) string
+// A cause is a reason for which a server may stop scaling.
+type cause struct {
+	code string
+	// evidence is a sentence, or nothing where the level does not show the cause.
+	evidence func(levelView) string
+	remedy   func(levelView, engine.Advice) string
 }
 
 // causes that set in at the same load are listed in this order.
-var causes = []rule{
-	{"kv-cache-full", kvCacheFull, func(_ scene, a engine.Advice) string {
-		return "Try a larger KV cache" + aside(a.KVCache) + ", a quantised one, or fewer requests at once" + aside(a.Slots) + "."
-	}},
-	{"frontend-bound", frontendBound, func(scene, engine.Advice) string {
-		return "Try more API server processes, and check any proxy and the CPU time spent on tokenising and images."
-	}},
-	{"queueing", queueing, func(s scene, a engine.Advice) string {
-		if s.slotsFull() {
-			return "Try more slots" + aside(a.Slots) + "."
-		}
-		return "Try raising the limit on requests at once" + aside(a.Slots) + " or on tokens in a step" + aside(a.Prefill) + "."
-	}},
-	{"prefill-bound", prefillBound, func(_ scene, a engine.Advice) string {
-		return "Try more prompt tokens in a step" + aside(a.Prefill) + ", prefix caching, or more GPUs."
-	}},
-	{"decode-bound", decodeBound, func(_ scene, a engine.Advice) string {
-		return "Try a lower precision or more GPUs, or keep each user's speed with fewer requests at once" + aside(a.Slots) + "."
-	}},
+var causes = []cause{
+	{"kv-cache-full", kvCacheFull, kvCacheRemedy},
+	{"frontend-bound", frontendBound, frontendRemedy},
+	{"queueing", queueing, queueingRemedy},
+	{"prefill-bound", prefillBound, prefillRemedy},
+	{"decode-bound", decodeBound, decodeRemedy},
 }
 
-func aside(setting string) string {
+func kvCacheRemedy(_ levelView, advice engine.Advice) string {
+	const remedy = "Try a larger KV cache%s, a quantised one, or fewer requests at once%s."
+	return fmt.Sprintf(remedy, settingHint(advice.KVCache), settingHint(advice.Slots))
+}
+
+func frontendRemedy(levelView, engine.Advice) string {
+	return "Try more API server processes, and check any proxy and the CPU time spent on tokenising and images."
+}
+
+func queueingRemedy(v levelView, advice engine.Advice) string {
+	if v.slotsFull() {
+		return fmt.Sprintf("Try more slots%s.", settingHint(advice.Slots))
+	}
+	const remedy = "Try raising the limit on requests at once%s or on tokens in a step%s."
+	return fmt.Sprintf(remedy, settingHint(advice.Slots), settingHint(advice.Prefill))
+}
+
+func prefillRemedy(_ levelView, advice engine.Advice) string {
+	const remedy = "Try more prompt tokens in a step%s, prefix caching, or more GPUs."
+	return fmt.Sprintf(remedy, settingHint(advice.Prefill))
+}
+
+func decodeRemedy(_ levelView, advice engine.Advice) string {
+	const remedy = "Try a lower precision or more GPUs, or keep each user's speed with fewer requests at once%s."
+	return fmt.Sprintf(remedy, settingHint(advice.Slots))
+}
+
+// settingHint names the engine's setting in brackets, where it is known.
+func settingHint(setting string) string {
 	if setting == "" {
 		return ""
 	}
 	return " (" + setting + ")"
 }
 
-// findings quotes the lightest load at which each rule holds. The cause that set in first leads, and the symptom comes last.
-func (p Profile) findings(run results.Run) (found []Finding) {
+// findings lists the causes in the order that they set in, and then saturation, which is their symptom.
+// Where there is neither, it may say that the load was too light.
+func (p Profile) findings(run results.Run) []Finding {
+	views := p.levelViews(run)
+	if len(views) == 0 {
+		return nil
+	}
 	var advice engine.Advice
 	if e, err := engine.Named(run.Engine); err == nil {
 		advice = e.Advice
 	}
-	var scenes []scene
+	found := findCauses(views, advice)
+	// A closed loop offers no rate, so its saturation is worth a finding only where no cause is known.
+	if p.IsOpen() || len(found) == 0 {
+		found = append(found, findSaturation(views)...)
+	}
+	if len(found) == 0 {
+		return findUnderDriven(views)
+	}
+	return found
+}
+
+func (p Profile) levelViews(run results.Run) (views []levelView) {
 	for _, levels := range p.Series() {
 		for i, level := range levels {
-			scenes = append(scenes, scene{level, levels[0], levels[max(0, i-1)], first(run.Slots), first(p.MemoryLimit)})
+			views = append(views, levelView{
+				Level:       level,
+				lightest:    levels[0],
+				previous:    levels[max(0, i-1)],
+				slots:       first(run.Slots),
+				memoryLimit: first(p.MemoryLimit),
+			})
 		}
 	}
-	for _, s := range scenes {
-		for _, cause := range causes {
-			if evidence := cause.evidence(s); evidence != "" && !slices.ContainsFunc(found, func(f Finding) bool { return f.Code == cause.code }) {
-				found = append(found, Finding{cause.code, evidence + " " + cause.remedy(s, advice)})
+	return views
+}
+
+// findCauses quotes the lightest load that shows each cause.
+func findCauses(views []levelView, advice engine.Advice) (found []Finding) {
+	seen := map[string]bool{}
+	for _, v := range views {
+		for _, c := range causes {
+			evidence := c.evidence(v)
+			if evidence == "" || seen[c.code] {
+				continue
 			}
+			seen[c.code] = true
+			found = append(found, Finding{Code: c.code, Text: evidence + " " + c.remedy(v, advice)})
 		}
 	}
-	// A closed loop offers no rate, so its plateau is worth a finding only where no cause is known.
-	if i := slices.IndexFunc(scenes, func(s scene) bool { return saturated(s) != "" }); i >= 0 && (p.IsOpen() || len(found) == 0) {
-		found = append(found, Finding{"saturated", saturated(scenes[i]) + " More load only adds delay: stay below what it completed, or add replicas."})
-	}
-	if len(found) > 0 || len(scenes) == 0 {
-		return found
-	}
-	heaviest := slices.MaxFunc(scenes, func(a, b scene) int {
-		return cmp.Or(results.OrZero(a.Batch)-results.OrZero(b.Batch), cmp.Compare(a.inFlight(), b.inFlight()))
-	})
-	if evidence := underDriven(heaviest); evidence != "" {
-		return []Finding{{"under-driven", evidence + " These figures are not the server's limit: " + moreLoad(heaviest) + "."}}
+	return found
+}
+
+// findSaturation quotes the lightest load that saturated the server, if any did.
+func findSaturation(views []levelView) []Finding {
+	const remedy = "More load only adds delay: stay below what it completed, or add replicas."
+	for _, v := range views {
+		if evidence := saturated(v); evidence != "" {
+			return []Finding{{Code: "saturated", Text: evidence + " " + remedy}}
+		}
 	}
 	return nil
 }
 
-func moreLoad(s scene) string {
+// findUnderDriven gives a finding if even the heaviest load left the server with room.
+func findUnderDriven(views []levelView) []Finding {
+	heaviest := slices.MaxFunc(views, func(a, b levelView) int {
+		byBatch := cmp.Compare(results.OrZero(a.Batch), results.OrZero(b.Batch))
+		byInFlight := cmp.Compare(a.inFlight(), b.inFlight())
+		return cmp.Or(byBatch, byInFlight)
+	})
+	evidence := underDriven(heaviest)
+	if evidence == "" {
+		return nil
+	}
+	text := evidence + " These figures are not the server's limit: " + underDrivenRemedy(heaviest) + "."
+	return []Finding{{Code: "under-driven", Text: text}}
+}
+
+func underDrivenRemedy(v levelView) string {
 	switch {
-	case s.Rate != nil:
+	case v.Rate != nil:
 		return "try higher rates"
-	case s.IsEmbedding():
+	case v.IsEmbedding():
 		return "try more users, as a larger batch still sends no more requests at once"
 	}
 	return "try more users"
-}
-
-// Series splits the levels by batch size. Within each, they run from the lightest load.
-func (p Profile) Series() (series [][]Level) {
-	for i, level := range p.Levels {
-		if i == 0 || results.OrZero(level.Batch) != results.OrZero(p.Levels[i-1].Batch) {
-			series = append(series, nil)
-		}
-		series[len(series)-1] = append(series[len(series)-1], level)
-	}
-	return series
 }

@@ -34,16 +34,23 @@ func Format(unit string, value float64) string {
 		}
 		return "$" + fixed(value, 2)
 	case "USD/h":
-		if cents := value * 100; value < 1 && math.Abs(cents-math.Round(cents)) > 1e-9 {
-			return "$" + trimmed(value, 4) + "/h"
-		}
-		return "$" + fixed(value, 2) + "/h"
+		return hourlyPrice(value)
 	case "share":
 		return fixed(value*100, 1) + "%"
 	case "tokens", "W":
 		return fixed(value, 0) + " " + unit
 	}
 	return trimmed(value, 2)
+}
+
+// hourlyPrice keeps the fractions of a cent in a price under a dollar.
+func hourlyPrice(usd float64) string {
+	cents := usd * 100
+	hasFractionOfCent := math.Abs(cents-math.Round(cents)) > 1e-9
+	if usd < 1 && hasFractionOfCent {
+		return "$" + trimmed(usd, 4) + "/h"
+	}
+	return "$" + fixed(usd, 2) + "/h"
 }
 
 // Text prints a row's cell.
@@ -72,10 +79,12 @@ func duration(ms float64) string {
 
 func count(n int) string { return fixed(float64(n), 0) }
 
-// fixed adds decimals where a small figure would otherwise read as zero.
+// fixed prints so many decimals, or more where a small figure would otherwise read as zero.
 func fixed(value float64, decimals int) string {
-	if value > 0 && value < 0.5*math.Pow10(-decimals) {
-		decimals = min(9, int(math.Ceil(-math.Log10(value))))
+	roundsToZero := value > 0 && value < 0.5*math.Pow10(-decimals)
+	if roundsToZero {
+		firstDigitAt := int(math.Ceil(-math.Log10(value)))
+		decimals = min(9, firstDigitAt)
 	}
 	if value >= 0 && value < 999 { // no thousands to separate, and the printer is slow
 		return strconv.FormatFloat(value, 'f', decimals, 64)
@@ -85,12 +94,30 @@ func fixed(value float64, decimals int) string {
 
 // trimmed drops trailing zeros; it needs at least one decimal.
 func trimmed(value float64, decimals int) string {
-	return strings.TrimSuffix(strings.TrimRight(fixed(value, decimals), "0"), ".")
+	text := strings.TrimRight(fixed(value, decimals), "0")
+	return strings.TrimSuffix(text, ".")
 }
 
-func finite(value float64) *float64 {
-	if math.IsInf(value, 0) || math.IsNaN(value) {
-		return nil
+// about prints a mean or an estimate, to at most one decimal.
+func about(value float64) string { return trimmed(value, 1) }
+
+func perSecond(rate float64) string { return Format("req/s", rate) + " req/s" }
+
+func users(n int) string {
+	if n == 1 {
+		return "1 user"
 	}
-	return &value
+	return count(n) + " users"
+}
+
+// load names the level in a sentence.
+func (l Level) load() string {
+	text := users(results.OrZero(l.Users))
+	if l.Rate != nil {
+		text = perSecond(*l.Rate)
+	}
+	if l.Batch != nil {
+		text += " and batch " + count(*l.Batch)
+	}
+	return text
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"infercard/internal/results"
@@ -34,16 +33,33 @@ func (p Profile) MarshalJSON() ([]byte, error) { return results.MarshalRow(p), n
 
 func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, levels []results.Level) Profile {
 	p := Profile{
-		Name: note.Name, Protocol: note.Protocol, Status: cmp.Or(note.Status, results.Unfinished), Reason: note.Reason,
-		Limits: limits, LimitsText: limits.String(),
+		Name:       note.Name,
+		Protocol:   note.Protocol,
+		Status:     cmp.Or(note.Status, results.Unfinished),
+		Reason:     note.Reason,
+		Limits:     limits,
+		LimitsText: limits.String(),
 	}
 	for _, repeats := range summary.ByLoad(levels) {
 		p.Levels = append(p.Levels, newLevel(repeats, limits, run.PricePerHour))
 	}
 	p.findReach()
 	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)
-	p.Notes, p.Findings = p.notes(), p.findings(run)
+	p.Notes = p.notes()
+	p.Findings = p.findings(run)
 	return p
+}
+
+// Series splits the levels by batch size. Within each, they run from the lightest load.
+func (p Profile) Series() (series [][]Level) {
+	for i, level := range p.Levels {
+		if i == 0 || results.OrZero(level.Batch) != results.OrZero(p.Levels[i-1].Batch) {
+			series = append(series, nil)
+		}
+		last := len(series) - 1
+		series[last] = append(series[last], level)
+	}
+	return series
 }
 
 // notes are the remarks on the whole profile.
@@ -57,8 +73,10 @@ func (p Profile) notes() (notes []string) {
 		notes = append(notes, "The run's SLO cannot be read, so no level is judged.")
 	}
 	for _, series := range p.Series() {
-		if i := slices.IndexFunc(series, func(l Level) bool { return l.Verdict != slo.Unknown }); i >= 0 && series[i].Verdict == slo.Fail {
-			notes = append(notes, fmt.Sprintf("The lightest load that was judged, %s, misses the SLO.", series[i].load()))
+		lightest := slices.IndexFunc(series, func(l Level) bool { return l.Verdict != slo.Unknown })
+		if lightest >= 0 && series[lightest].Verdict == slo.Fail {
+			note := fmt.Sprintf("The lightest load that was judged, %s, misses the SLO.", series[lightest].load())
+			notes = append(notes, note)
 		}
 	}
 	if note := p.lengthNote(); note != "" {
@@ -74,22 +92,39 @@ func (p Profile) promptsAreAsAsked() bool {
 
 // lengthNote gives the lengths that were measured, where the protocol does not.
 func (p Profile) lengthNote() string {
-	eachInput := func(l Level) float64 { return first(l.InputTokensMean) / float64(max(1, results.OrZero(l.Batch))) }
-	asked, err := strconv.Atoi(p.Input)
-	if _, outputErr := strconv.Atoi(p.Output); err == nil && p.promptsAreAsAsked() && (outputErr == nil || p.IsEmbedding()) {
-		if i := slices.IndexFunc(p.Levels, func(l Level) bool { return math.Abs(eachInput(l)-float64(asked)) >= 0.5 }); i >= 0 {
-			return fmt.Sprintf("Prompts were %s tokens long by the server's count, not the %s asked for.", about(eachInput(p.Levels[i])), count(asked))
+	askedInput, inputIsFixed := askedTokens(p.Input)
+	_, outputIsFixed := askedTokens(p.Output)
+	statesInput := inputIsFixed && p.promptsAreAsAsked()
+	statesOutput := outputIsFixed || p.IsEmbedding()
+	if statesInput && statesOutput {
+		return p.otherPromptLengthNote(askedInput)
+	}
+	return p.meanLengthsNote()
+}
+
+// otherPromptLengthNote says so if some level's prompts were not of the length that was asked for.
+func (p Profile) otherPromptLengthNote(asked int) string {
+	const note = "Prompts were %s tokens long by the server's count, not the %s asked for."
+	for _, level := range p.Levels {
+		measured := level.tokensPerInput()
+		if math.Abs(measured-float64(asked)) >= 0.5 {
+			return fmt.Sprintf(note, about(measured), count(asked))
 		}
+	}
+	return ""
+}
+
+func (p Profile) meanLengthsNote() string {
+	input := p.length(p.Input, false, Level.tokensPerInput)
+	if !known(input) {
 		return ""
 	}
-	input, output := p.length(p.Input, false, eachInput), p.length(p.Output, false, Level.outputTokens)
-	switch {
-	case !known(input):
-		return ""
-	case p.IsEmbedding() || !known(output):
-		return fmt.Sprintf("By the server's count, the mean input was %s.", Format("tokens", input))
+	inputText := Format("tokens", input)
+	output := p.length(p.Output, false, Level.outputTokens)
+	if p.IsEmbedding() || !known(output) {
+		return fmt.Sprintf("By the server's count, the mean input was %s.", inputText)
 	}
-	return fmt.Sprintf("By the server's count, the mean request had %s in and %s out.", Format("tokens", input), fixed(output, 0))
+	return fmt.Sprintf("By the server's count, the mean request had %s in and %s out.", inputText, fixed(output, 0))
 }
 
 // Workload puts the protocol's requests into words.
@@ -110,22 +145,18 @@ func (p Profile) Workload() string {
 	if p.Images != "" {
 		images = "images " + p.Images
 	}
-	return Join(" · ", Join(", ", source, input, output, prefix, images), p.Endpoint)
+	requests := Join(", ", source, input, output, prefix, images)
+	return Join(" · ", requests, p.Endpoint)
 }
 
 // DescribeSLO puts limits into words.
 func DescribeSLO(limits slo.SLO) string {
 	parts := make([]string, len(limits))
 	for i, limit := range limits {
-		delay, rank, _ := strings.Cut(results.ColumnNamed[Level](limit.Figure+"_ms").Label, " ")
-		parts[i] = fmt.Sprintf("%s %s ≤ %s", rank, strings.Replace(delay, "Inter", "inter", 1), Format("ms", limit.Millis()))
+		label := results.ColumnNamed[Level](limit.Figure + "_ms").Label // such as "TTFT p99"
+		delay, rank, _ := strings.Cut(label, " ")
+		delay = strings.Replace(delay, "Inter", "inter", 1)
+		parts[i] = fmt.Sprintf("%s %s ≤ %s", rank, delay, Format("ms", limit.Millis()))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "unknown")
-}
-
-func users(n int) string {
-	if n == 1 {
-		return "1 user"
-	}
-	return count(n) + " users"
 }

@@ -11,122 +11,222 @@ import (
 	"infercard/internal/results"
 )
 
+const (
+	ownTaskComment = " # a .toml file is the publisher's own task, which is not published here"
+	replayComment  = " # the run's own prompts are not published"
+)
+
 // Plan is an infercard.toml that puts the run's loads and tasks to a server started as the card says.
 // A task that is not among the built-in ones is a file, which the reader must bring.
 func (c Card) Plan(builtIn []string) string {
-	var profiles, tasks []string
-	var seed, remark string
-	var tables strings.Builder
+	profiles := c.planProfiles()
+	tasks := c.planTasks(builtIn)
+
+	var server tomlTable
+	server.set("url", quoted("http://localhost:8000"))
+	server.set("thinking", optional(c.Run.Thinking))
+	server.set("profiles", tomlList(profiles.quotedNames))
+	server.set("tasks", tomlList(tasks.quotedNames)+tasks.comment)
+	server.set("limit", tasks.limit)
+	server.set("seed", profiles.seed)
+	server.set("sampling", tasks.sampling)
+	return "[attach.server]\n" + server.String() + profiles.tables
+}
+
+// plannedProfiles is what a plan says of the run's profiles, as TOML.
+type plannedProfiles struct {
+	quotedNames  []string
+	seed, tables string
+}
+
+func (c Card) planProfiles() (planned plannedProfiles) {
 	for _, p := range c.Profiles {
 		if len(p.Levels) == 0 {
 			continue
 		}
-		seed = unless(p.Levels[0].Seed == 0, fmt.Sprint(p.Levels[0].Seed))
+		planned.seed = ""
+		if seed := p.Levels[0].Seed; seed != 0 {
+			planned.seed = fmt.Sprint(seed)
+		}
 		name := p.Name
-		for slices.Contains(profiles, quoted(name)) {
+		for slices.Contains(planned.quotedNames, quoted(name)) {
 			name += "-again"
 		}
-		profiles = append(profiles, quoted(name))
-		fmt.Fprintf(&tables, "\n[profile.%s]\n%s", quoted(name), p.asTable())
+		planned.quotedNames = append(planned.quotedNames, quoted(name))
+		planned.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(name), p.planTable())
 	}
-	var sampling, limit string
+	return planned
+}
+
+// plannedTasks is what a plan says of the run's tasks, as TOML.
+type plannedTasks struct {
+	quotedNames              []string
+	comment, limit, sampling string
+}
+
+func (c Card) planTasks(builtIn []string) (planned plannedTasks) {
 	for _, s := range c.Scores {
 		if !s.Headline || s.Subject != "" {
 			continue
 		}
 		task := s.Task
 		if !slices.Contains(builtIn, task) {
-			task, remark = task+".toml", " # a .toml file is the publisher's own task, which is not published here"
+			task += ".toml"
+			planned.comment = ownTaskComment
 		}
-		if tasks, sampling = append(tasks, quoted(task)), inlineTable(s.Sampling); s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal {
-			limit = fmt.Sprint(*s.NPlanned)
+		planned.quotedNames = append(planned.quotedNames, quoted(task))
+		planned.sampling = inlineTable(s.Sampling)
+		if s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal {
+			planned.limit = fmt.Sprint(*s.NPlanned)
 		}
 	}
-	return "[attach.server]\n" + assignments(
-		"url", `"http://localhost:8000"`, "thinking", optional(c.Run.Thinking),
-		"profiles", "["+strings.Join(profiles, ", ")+"]", "tasks", "["+strings.Join(tasks, ", ")+"]"+remark,
-		"limit", limit, "seed", seed, "sampling", sampling,
-	) + tables.String()
+	return planned
 }
 
-func (p Profile) asTable() string {
-	var loads, batches []string
+// planTable is the body of the profile's table in a plan. It leaves out what is the default.
+func (p Profile) planTable() string {
+	var table tomlTable
+	if p.Endpoint != "chat" {
+		table.set("endpoint", quoted(p.Endpoint))
+	}
+	table.set("input", planLength(p.Input))
+	table.set("output", planLength(p.Output))
+	if p.SharedPrefix != 0 {
+		table.set("shared_prefix", fmt.Sprint(p.SharedPrefix))
+	}
+	table.set("image", planImage(p.Images))
+	if strings.HasPrefix(p.PromptSource, "replay:") {
+		table.set("replay", quoted("prompts.jsonl")+replayComment)
+	}
+
+	loads, batches := p.loadsAndBatches()
+	if p.IsOpen() {
+		table.setList("rates", loads)
+		table.set("arrivals", quoted(p.Arrivals))
+	} else {
+		table.setList("users", loads)
+	}
+	table.setList("batch", batches)
+	if p.Start == results.Burst {
+		table.set("start", quoted(p.Start))
+	}
+
+	window := p.Levels[0].Window
+	table.set("requests", optional(window.BurstRequests))
+	table.set("warmup", planSeconds(window.WarmupS))
+	table.set("duration", planSeconds(window.DurationS))
+	table.set("slo", quoted(p.LimitsText))
+	return table.String()
+}
+
+// loadsAndBatches lists each load and each batch size once.
+func (p Profile) loadsAndBatches() (loads, batches []string) {
 	for _, l := range p.Levels {
-		if load := optional(l.Users) + optional(l.Rate); load != "" && !slices.Contains(loads, load) {
+		load := optional(l.Users) + optional(l.Rate) // a level has one or the other
+		if load != "" && !slices.Contains(loads, load) {
 			loads = append(loads, load)
 		}
-		if l.Batch != nil && !slices.Contains(batches, optional(l.Batch)) {
-			batches = append(batches, optional(l.Batch))
+		batch := optional(l.Batch)
+		if batch != "" && !slices.Contains(batches, batch) {
+			batches = append(batches, batch)
 		}
 	}
-	list := func(items []string) string { return unless(len(items) == 0, "["+strings.Join(items, ", ")+"]") }
-	seconds := func(s *float64) string { return unless(s == nil, `"`+optional(s)+`s"`) }
-	var image [3]int
-	_, noImage := fmt.Sscanf(p.Images, "%dx%dx%d", &image[0], &image[1], &image[2])
-	window := p.Levels[0].Window
-	return assignments(
-		"endpoint", unless(p.Endpoint == "chat", quoted(p.Endpoint)), "input", lengthKey(p.Input), "output", lengthKey(p.Output),
-		"shared_prefix", unless(p.SharedPrefix == 0, fmt.Sprint(p.SharedPrefix)),
-		"image", unless(noImage != nil, fmt.Sprintf("{ width = %d, height = %d, count = %d }", image[0], image[1], image[2])),
-		"replay", unless(!strings.HasPrefix(p.PromptSource, "replay:"), `"prompts.jsonl" # the run's own prompts are not published`),
-		"users", unless(p.IsOpen(), list(loads)), "rates", unless(!p.IsOpen(), list(loads)), "arrivals", unless(!p.IsOpen(), quoted(p.Arrivals)),
-		"batch", list(batches), "start", unless(p.Start != results.Burst, quoted(p.Start)), "requests", optional(window.BurstRequests),
-		"warmup", seconds(window.WarmupS), "duration", seconds(window.DurationS), "slo", quoted(p.LimitsText))
+	return loads, batches
 }
 
+// storedLength matches "128", "10..90", "10.." and "N(500,100) 200..900".
 var storedLength = regexp.MustCompile(`^(?:N\((\d+),(\d+)\) )?(\d+)(\.\.)?(\d*)$`)
 
-func lengthKey(stored string) string {
-	switch m := storedLength.FindStringSubmatch(stored); {
-	case m == nil:
+// planLength writes a protocol's length as a plan does.
+func planLength(stored string) string {
+	match := storedLength.FindStringSubmatch(stored)
+	if match == nil {
 		return ""
-	case m[4] == "":
-		return m[3]
-	default:
-		return "{ " + Join(", ", unless(m[1] == "", "mean = "+m[1]+", sd = "+m[2]), "min = "+m[3], unless(m[5] == "", "max = "+m[5])) + " }"
 	}
+	mean, sd := match[1], match[2]
+	lowest, highest := match[3], match[5]
+	isRange := match[4] != ""
+	if !isRange {
+		return lowest
+	}
+	var fields []string
+	if mean != "" {
+		fields = append(fields, "mean = "+mean, "sd = "+sd)
+	}
+	fields = append(fields, "min = "+lowest)
+	if highest != "" {
+		fields = append(fields, "max = "+highest)
+	}
+	return tomlInline(fields)
 }
 
-func inlineTable(object string) string {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal([]byte(object), &fields) != nil || len(fields) == 0 {
+// planImage writes a protocol's images, such as "320x240x2", as a plan does.
+func planImage(stored string) string {
+	var width, height, images int
+	if _, err := fmt.Sscanf(stored, "%dx%dx%d", &width, &height, &images); err != nil {
 		return ""
 	}
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if bareKey.MatchString(name) && strings.IndexAny(string(fields[name]), "[{n") != 0 {
-			parts = append(parts, name+" = "+string(fields[name]))
-		}
+	return fmt.Sprintf("{ width = %d, height = %d, count = %d }", width, height, images)
+}
+
+func planSeconds(seconds *float64) string {
+	if seconds == nil {
+		return ""
 	}
-	return "{ " + strings.Join(parts, ", ") + " }"
+	return `"` + fmt.Sprint(*seconds) + `s"`
 }
 
 var bareKey = regexp.MustCompile(`^\w+$`)
 
-// assignments takes keys and values in turn, and leaves out those with no value.
-func assignments(pairs ...string) (text string) {
-	for pair := range slices.Chunk(pairs, 2) {
-		text += unless(pair[1] == "", pair[0]+" = "+pair[1]+"\n")
+// inlineTable writes a JSON object as TOML, with only the fields that read the same in both.
+func inlineTable(object string) string {
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(object), &values); err != nil || len(values) == 0 {
+		return ""
 	}
-	return text
+	var fields []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value := string(values[name])
+		isNested := strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{")
+		if bareKey.MatchString(name) && !isNested && value != "null" {
+			fields = append(fields, name+" = "+value)
+		}
+	}
+	return tomlInline(fields)
 }
 
-// quoted is a TOML string, whose escapes are a superset of those that JSON's encoder writes.
+// A tomlTable gathers the lines of a table. It leaves out a key whose value is empty.
+type tomlTable struct{ strings.Builder }
+
+func (t *tomlTable) set(key, value string) {
+	if value != "" {
+		t.WriteString(key + " = " + value + "\n")
+	}
+}
+
+func (t *tomlTable) setList(key string, items []string) {
+	if len(items) > 0 {
+		t.set(key, tomlList(items))
+	}
+}
+
+func tomlList(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
+
+func tomlInline(fields []string) string { return "{ " + strings.Join(fields, ", ") + " }" }
+
+// quoted is a TOML string, or nothing for no text. TOML reads every escape that JSON's encoder writes.
 func quoted(text string) string {
+	if text == "" {
+		return ""
+	}
 	encoded, _ := json.Marshal(text) // text always encodes
-	return unless(text == "", string(encoded))
+	return string(encoded)
 }
 
+// optional prints a value, or nothing for nil.
 func optional[T any](value *T) string {
 	if value == nil {
 		return ""
 	}
 	return fmt.Sprint(*value)
-}
-
-func unless(omitted bool, text string) string {
-	if omitted {
-		return ""
-	}
-	return text
 }

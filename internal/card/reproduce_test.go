@@ -65,37 +65,55 @@ func pairOf(t *testing.T, text string) plan.Pair {
 	return p.Pairs[0]
 }
 
+// levelsOf gives a level, with no figures, for each load and batch size of a profile.
+func levelsOf(profile plan.Profile) (levels []results.Level) {
+	note := profile.Note()
+	for _, load := range profile.Given() {
+		for _, batch := range profile.Batches() {
+			l := results.Level{Profile: note.Name, Protocol: note.Protocol, Window: note.Window}
+			if len(profile.Rates) > 0 {
+				l.Rate = &load
+			} else {
+				l.Users = new(int(load))
+			}
+			if batch > 0 {
+				l.Batch = &batch
+			}
+			levels = append(levels, l)
+		}
+	}
+	return levels
+}
+
+func measureTheSame(a, b plan.Profile) bool {
+	sameLoads := slices.Equal(a.Given(), b.Given()) && slices.Equal(a.Batches(), b.Batches())
+	return sameLoads && reflect.DeepEqual(a.Note(), b.Note())
+}
+
 func TestTheCardsPlanMeasuresTheSameAgain(t *testing.T) {
 	want := pairOf(t, original)
-	stored := results.Stored{Scores: []results.Score{{Task: "gsm8k", Headline: true, NPlanned: new(50), NTotal: new(1319), Sampling: want.Sampling.WithDefaults().String()}}}
-	for _, load := range want.Profiles {
-		note := load.Note()
-		stored.Run.SetProfile(note)
-		for _, amount := range load.Given() {
-			for _, batch := range load.Batches() {
-				l := results.Level{Profile: note.Name, Protocol: note.Protocol, Window: note.Window, Seed: want.Seed, Users: new(int(amount))}
-				if len(load.Rates) > 0 {
-					l.Users, l.Rate = nil, &amount
-				}
-				if batch > 0 {
-					l.Batch = &batch
-				}
-				stored.Levels = append(stored.Levels, l)
-			}
+	sampling := want.Sampling.WithDefaults().String()
+	score := results.Score{Task: "gsm8k", Headline: true, NPlanned: new(50), NTotal: new(1319), Sampling: sampling}
+	stored := results.Stored{Scores: []results.Score{score}}
+	for _, profile := range want.Profiles {
+		stored.Run.SetProfile(profile.Note())
+		for _, l := range levelsOf(profile) {
+			l.Seed = want.Seed
+			stored.Levels = append(stored.Levels, l)
 		}
 	}
 	got := pairOf(t, card.New(stored, card.Terms{}).Plan(evals.BuiltIn()))
-	if !slices.EqualFunc(got.Profiles, want.Profiles, func(a, b plan.Profile) bool {
-		return reflect.DeepEqual(a.Note(), b.Note()) && slices.Equal(a.Given(), b.Given()) && slices.Equal(a.Batches(), b.Batches())
-	}) {
+	if !slices.EqualFunc(got.Profiles, want.Profiles, measureTheSame) {
 		t.Errorf("got %+v\nwant %+v", got.Profiles, want.Profiles)
 	}
-	if got.Tasks[0].Name != "gsm8k" || got.Limit != 50 || got.Seed != 7 || got.Sampling.WithDefaults().String() != stored.Scores[0].Sampling {
+	sameSampling := got.Sampling.WithDefaults().String() == sampling
+	if got.Tasks[0].Name != "gsm8k" || got.Limit != 50 || got.Seed != 7 || !sameSampling {
 		t.Errorf("got %+v", got)
 	}
 
 	stored.Scores[0].Task = "triage"
-	if text := card.New(stored, card.Terms{}).Plan(evals.BuiltIn()); !strings.Contains(text, `tasks = ["triage.toml"] # a .toml file is the publisher's own`) {
+	text := card.New(stored, card.Terms{}).Plan(evals.BuiltIn())
+	if !strings.Contains(text, `tasks = ["triage.toml"] # a .toml file is the publisher's own`) {
 		t.Errorf("a task of one's own is not explained:\n%s", text)
 	}
 }

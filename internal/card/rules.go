@@ -10,132 +10,223 @@ import (
 	"infercard/internal/slo"
 )
 
-func kvCacheFull(s scene) string {
+// Each rule in this file gives a level's evidence for one finding as a sentence, or nothing.
+
+func kvCacheFull(v levelView) string {
 	var peak string
-	if s.KVUseMax != nil {
-		peak = "the KV cache peaked at " + Format("share", *s.KVUseMax)
+	if v.KVUseMax != nil {
+		peak = "the KV cache peaked at " + Format("share", *v.KVUseMax)
 	}
-	switch preemptions := first(s.Preemptions); {
-	case preemptions > 0: // a counter misses nothing, where the gauge may miss the peak
-		times := fixed(math.Ceil(preemptions), 0) + " times"
-		if preemptions <= 1 {
-			times = "once"
-		}
-		return fmt.Sprintf("At %s %s.", s.load(), Join(" and ", peak, "requests were preempted "+times+" for want of cache"))
-	case s.waits() && s.cacheHasNoRoom():
-		return fmt.Sprintf("At %s %s, and on average %s requests waited for room in it.", s.load(), peak, about(*s.WaitingMean))
-	case s.KVUseMax == nil && s.Preemptions == nil && s.inFlight() > s.memoryLimit && (s.slots > s.memoryLimit || !known(s.slots)) &&
-		(s.startsLate() || s.plateau() && s.ttft().atLeast(3, 100)):
-		return fmt.Sprintf("The KV cache holds about %s such requests, %s were in flight, and %s.", about(s.memoryLimit), about(s.inFlight()), s.says(s.ttft()))
+	switch {
+	case first(v.Preemptions) > 0: // a counter misses nothing, where the gauge may miss the peak
+		preempted := "requests were preempted " + howOften(*v.Preemptions) + " for want of cache"
+		return fmt.Sprintf("At %s %s.", v.load(), Join(" and ", peak, preempted))
+	case v.hasQueue() && v.cacheHasNoRoom():
+		const sentence = "At %s %s, and on average %s requests waited for room in it."
+		return fmt.Sprintf(sentence, v.load(), peak, about(*v.WaitingMean))
+	case v.outgrewUnwatchedCache():
+		const sentence = "The KV cache holds about %s such requests, %s were in flight, and %s."
+		return fmt.Sprintf(sentence, about(v.memoryLimit), about(v.inFlight()), v.describeRise(v.ttft()))
 	}
 	return ""
+}
+
+func howOften(times float64) string {
+	if times <= 1 {
+		return "once"
+	}
+	return fixed(math.Ceil(times), 0) + " times"
+}
+
+// outgrewUnwatchedCache infers a full cache from its size, on a server that reports nothing of its use.
+func (v levelView) outgrewUnwatchedCache() bool {
+	if v.KVUseMax != nil || v.Preemptions != nil {
+		return false
+	}
+	overMemoryLimit := v.inFlight() > v.memoryLimit
+	cacheFillsBeforeSlots := !known(v.slots) || v.slots > v.memoryLimit
+	stalled := v.levelledOff() && v.ttftRoseSharply()
+	waited := v.startsLate() || stalled
+	return overMemoryLimit && cacheFillsBeforeSlots && waited
 }
 
 // frontendBound needs both gauges, and the client's own times to agree with them.
-func frontendBound(s scene) string {
-	inFlight, inEngine := s.inFlight(), first(s.RunningMean)+first(s.WaitingMean)
-	missing := inFlight-inEngine >= max(2, inFlight/2)
-	seenAtPeak := first(s.RunningMax)+first(s.WaitingMax) >= 0.75*inFlight
-	// Readings come twice a second, and can miss short requests altogether.
-	slow := s.e2e().to >= 1000 || s.e2e().atLeast(2, 50)
-	held := s.ttft().to >= 0.4*s.e2e().to
-	if s.IsEmbedding() { // one that ends within a step of the engine is never counted as running
-		held = results.OrZero(s.RunningMax) > 0 && results.OrZero(s.GPUUtilMean) < 0.8
-	}
-	if !missing || seenAtPeak || !slow || !held || clientSetsMedians(s.Level.Level) {
+func frontendBound(v levelView) string {
+	inFlight := v.inFlight()
+	inEngine := first(v.RunningMean) + first(v.WaitingMean)
+	manyOutsideEngine := inFlight-inEngine >= max(2, inFlight/2)
+	inEngineAtPeak := first(v.RunningMax)+first(v.WaitingMax) >= 0.75*inFlight
+	if !manyOutsideEngine || inEngineAtPeak {
 		return ""
 	}
-	return fmt.Sprintf("At %s, %s requests were in flight but the engine had only %s running and %s waiting, so the rest were held in front of it.",
-		s.load(), about(inFlight), about(*s.RunningMean), about(*s.WaitingMean))
+
+	// Readings come twice a second, and can miss short requests altogether.
+	slow := v.e2e().to >= 1000 || v.e2e().roseBy(2, 50)
+	heldUp := v.ttftIsLargeShare()
+	if v.IsEmbedding() { // one that ends within a step of the engine is never counted as running
+		heldUp = results.OrZero(v.RunningMax) > 0 && results.OrZero(v.GPUUtilMean) < 0.8
+	}
+	if !slow || !heldUp || v.clientHidesCause() {
+		return ""
+	}
+	sent := fmt.Sprintf("At %s, %s requests were in flight", v.load(), about(inFlight))
+	seen := fmt.Sprintf("%s running and %s waiting", about(*v.RunningMean), about(*v.WaitingMean))
+	return sent + " but the engine had only " + seen + ", so the rest were held in front of it."
 }
 
-func queueing(s scene) string {
+func queueing(v levelView) string {
+	gaugeShowsSlotsFull := v.RunningMax != nil && v.slotsFull()
+	if kvCacheFull(v) != "" && !gaugeShowsSlotsFull {
+		return "" // they wait for cache, and more slots would not help
+	}
+	if v.engineSaysNoQueue() {
+		return ""
+	}
 	switch {
-	case kvCacheFull(s) != "" && (!s.slotsFull() || s.RunningMax == nil): // they wait for cache, and more slots would not help
-	case s.waits() && s.RunningMax != nil:
-		return fmt.Sprintf("At %s the engine ran at most %s requests at once, while on average %s waited in its queue.",
-			s.load(), about(*s.RunningMax), about(*s.WaitingMean))
-	case s.waits():
-		return fmt.Sprintf("At %s, on average %s of the %s requests in flight waited in the server's queue.", s.load(), about(*s.WaitingMean), about(s.inFlight()))
-	case s.RunningMean != nil && s.WaitingMean != nil: // the engine says that none waited
-	case s.slotsFull() && s.inFlight() >= s.slots+0.5:
-		return fmt.Sprintf("At %s, %s requests were in flight for the engine's %s slots, so the rest waited.", s.load(), about(s.inFlight()), about(s.slots))
-	case s.startsLate() && s.ttft().to >= 0.4*s.e2e().to && s.plateau() && prefillBound(s) == "" && s.ttft().to/s.ttft().from > 2*s.gap().to/s.gap().from:
-		return fmt.Sprintf("Throughput levelled off at %s and %s, far more than the time between tokens, so requests waited to start, in the engine or in front of it.",
-			perSecond(s.served()), s.says(s.ttft()))
+	case v.hasQueue() && v.RunningMax != nil:
+		const sentence = "At %s the engine ran at most %s requests at once, while on average %s waited in its queue."
+		return fmt.Sprintf(sentence, v.load(), about(*v.RunningMax), about(*v.WaitingMean))
+	case v.hasQueue():
+		const sentence = "At %s, on average %s of the %s requests in flight waited in the server's queue."
+		return fmt.Sprintf(sentence, v.load(), about(*v.WaitingMean), about(v.inFlight()))
+	case v.slotsFull() && v.outnumbersSlots():
+		const sentence = "At %s, %s requests were in flight for the engine's %s slots, so the rest waited."
+		return fmt.Sprintf(sentence, v.load(), about(v.inFlight()), about(v.slots))
+	case v.delaysShowQueue():
+		const conclusion = "so requests waited to start, in the engine or in front of it."
+		throughput := "Throughput levelled off at " + perSecond(v.served())
+		ttft := v.describeRise(v.ttft()) + ", far more than the time between tokens"
+		return throughput + " and " + ttft + ", " + conclusion
 	}
 	return ""
+}
+
+// delaysShowQueue infers a queue from the client's times alone.
+func (v levelView) delaysShowQueue() bool {
+	longWait := v.startsLate() && v.ttftIsLargeShare()
+	ttftOutgrewGap := v.ttft().factor() > 2*v.gap().factor()
+	return longWait && ttftOutgrewGap && v.levelledOff() && prefillBound(v) == ""
 }
 
 // prefillBound is a late start that no slot, cache or front end explains, on a server that was busy with prompts.
-func prefillBound(s scene) string {
+func prefillBound(v levelView) string {
 	// The share of each second that prompts would take, each read as fast as at the lightest load.
-	reading := s.served() * s.ttft().from / 1000
-	long := s.inputTokens() >= max(512, 2*s.outputTokens())
-	admitted := s.RunningMean != nil && s.WaitingMean != nil && !s.waits()
-	pinned := !known(s.slots) && s.waits() && first(s.RunningMean) >= 0.95*first(s.RunningMax)
-	explained := s.slotsFull() && !admitted || pinned || kvCacheFull(s) != "" || frontendBound(s) != ""
-	if s.startsLate() && reading >= 0.4 && (long || admitted && first(s.RunningMean) >= 0.75*s.inFlight()) && !explained {
-		return fmt.Sprintf("Requests waited for other prompts to be read: %s, while the server read %s prompt tokens a second.",
-			s.says(s.ttft()), fixed(s.served()*s.inputTokens(), 0))
+	prefillShare := v.served() * v.ttft().from / 1000
+	longPrompts := v.inputTokens() >= max(512, 2*v.outputTokens())
+	mostWereRunning := v.engineSaysNoQueue() && first(v.RunningMean) >= 0.75*v.inFlight()
+	busyWithPrompts := prefillShare >= 0.4 && (longPrompts || mostWereRunning)
+	if !v.startsLate() || !busyWithPrompts || v.waitedForOtherThanPrompts() {
+		return ""
 	}
-	return ""
+	promptTokS := v.served() * v.inputTokens()
+	reading := "the server read " + fixed(promptTokS, 0) + " prompt tokens a second"
+	return "Requests waited for other prompts to be read: " + v.describeRise(v.ttft()) + ", while " + reading + "."
 }
 
-func decodeBound(s scene) string {
-	overLimit := slices.ContainsFunc(s.Broken, func(name string) bool { return strings.HasPrefix(name, "itl_") || strings.HasPrefix(name, "tpot_") })
-	if gap := s.gap(); (gap.atLeast(3, 10) || overLimit && gap.atLeast(2, 5)) && !clientSetsMedians(s.Level.Level) {
-		return "Each token took longer as the batch grew: " + s.says(gap) + "."
-	}
-	return ""
+// waitedForOtherThanPrompts reports whether slots, the cache or the front end explain a late start.
+func (v levelView) waitedForOtherThanPrompts() bool {
+	outOfSlots := v.slotsFull() && !v.engineSaysNoQueue()
+	runningStayedAtPeak := first(v.RunningMean) >= 0.95*first(v.RunningMax)
+	outOfUnknownSlots := !known(v.slots) && v.hasQueue() && runningStayedAtPeak
+	return outOfSlots || outOfUnknownSlots || kvCacheFull(v) != "" || frontendBound(v) != ""
 }
 
-func saturated(s scene) string {
+func decodeBound(v levelView) string {
+	gap := v.gap()
+	breaksGapLimit := slices.ContainsFunc(v.Broken, func(column string) bool {
+		return strings.HasPrefix(column, "itl_") || strings.HasPrefix(column, "tpot_")
+	})
+	roseSharply := gap.roseBy(3, 10)
+	roseOverLimit := breaksGapLimit && gap.roseBy(2, 5)
+	slowed := roseSharply || roseOverLimit
+	if !slowed || v.clientHidesCause() {
+		return ""
+	}
+	return "Each token took longer as the batch grew: " + v.describeRise(gap) + "."
+}
+
+func saturated(v levelView) string {
 	switch {
-	case s.Rate != nil && s.fellBehind():
-		text := fmt.Sprintf("Offered %s, the server completed %s", s.load(), perSecond(s.served()))
-		if growth := results.OrZero(s.BacklogGrowth); growth > 0 {
+	case v.Rate != nil && v.fellBehind():
+		text := fmt.Sprintf("Offered %s, the server completed %s", v.load(), perSecond(v.served()))
+		if growth := results.OrZero(v.BacklogGrowth); growth > 0 {
 			text += ", and the backlog grew by " + about(growth) + " requests"
 		}
 		return text + "."
-	case s.Rate == nil && s.plateau() && s.e2e().atLeast(2, 20):
-		return fmt.Sprintf("The server completed %s at %s and only %s at %s.", perSecond(s.previous.served()), s.previous.load(), perSecond(s.served()), s.load())
+	case v.Rate == nil && v.levelledOff() && v.e2e().roseBy(2, 20):
+		before := perSecond(v.previous.served()) + " at " + v.previous.load()
+		now := perSecond(v.served()) + " at " + v.load()
+		return "The server completed " + before + " and only " + now + "."
 	}
 	return ""
 }
 
-func (s scene) fellBehind() bool {
-	generating := s.e2e().to - s.ttft().to
-	if s.BacklogGrowth != nil {
-		// After too short a warm-up, even a server with no limit is still filling.
-		filling := first(s.WindowStartUS)/1000 < 0.8*generating && !s.e2e().atLeast(1.5, 0) && results.OrZero(s.LatencyClimb) < climbing && !s.waits()
-		trails := slo.FellBehind(s.Figures) || s.served() < 0.8*first(s.ArrivalS) && (s.e2e().atLeast(2, 0) || s.Failures[results.Dropped] > 0 && s.waits())
-		return trails && !filling
+// fellBehind reports whether the server completed fewer requests than an open loop offered.
+func (v levelView) fellBehind() bool {
+	if v.BacklogGrowth == nil {
+		return v.fellBehindInOtherTool()
 	}
-	// Other tools time a run to its last reply, and draw a random number of arrivals.
-	expected, slack := first(s.ArrivalS, s.Rate), 0.2
-	if n := first(s.Requests); n > 0 {
-		expected, slack = n/(n/expected+results.OrZero(finite(generating))/1000), max(slack, 3/math.Sqrt(n))
+	if v.stillWarmingUp() {
+		return false
 	}
-	return s.served() < (1-slack)*expected && !s.failing()
+	if slo.FellBehind(v.Figures) {
+		return true
+	}
+	servedTooFew := v.served() < 0.8*first(v.ArrivalS)
+	slowed := v.e2e().roseBy(2, 0)
+	droppedWhileQueued := v.Failures[results.Dropped] > 0 && v.hasQueue()
+	return servedTooFew && (slowed || droppedWhileQueued)
 }
 
-func (l Level) failing() bool { return slices.Contains(l.Broken, slo.Errors) }
+// stillWarmingUp reports a backlog that grew only because the warm-up was shorter than a request.
+// That happens even on a server with no limit.
+func (v levelView) stillWarmingUp() bool {
+	warmupMS := first(v.WindowStartUS) / 1000
+	warmupTooShort := warmupMS < 0.8*v.generatingMS()
+	latencySteady := !v.e2e().roseBy(1.5, 0) && results.OrZero(v.LatencyClimb) < climbing
+	return warmupTooShort && latencySteady && !v.hasQueue()
+}
+
+// fellBehindInOtherTool judges a level that has no backlog figure. Other tools time
+// a run to its last reply, and draw a random number of arrivals, so it allows for both.
+func (v levelView) fellBehindInOtherTool() bool {
+	expectedRate := first(v.ArrivalS, v.Rate)
+	slack := 0.2
+	if requests := first(v.Requests); requests > 0 {
+		arrivingS := requests / expectedRate
+		lastReplyS := results.OrZero(finite(v.generatingMS())) / 1000
+		expectedRate = requests / (arrivingS + lastReplyS)
+		slack = max(slack, 3/math.Sqrt(requests))
+	}
+	return v.served() < (1-slack)*expectedRate && !v.failing()
+}
+
+// generatingMS is a typical request's time from its first token to its last.
+func (v levelView) generatingMS() float64 { return v.e2e().to - v.ttft().to }
 
 // underDriven judges the heaviest level of a profile that has no other finding.
-func underDriven(s scene) string {
-	var gpu string
-	if s.GPUUtilMean != nil {
-		gpu = ", and the GPU was busy " + Format("share", *s.GPUUtilMean) + " of the time"
+func underDriven(v levelView) string {
+	e2e := v.e2e()
+	strained := v.failing() || v.hasQueue() || slo.FellBehind(v.Figures)
+	if strained || !known(e2e.to) {
+		return ""
 	}
-	switch e2e := s.e2e(); {
-	case s.failing() || !known(e2e.to) || s.waits() || slo.FellBehind(s.Figures):
-	case s.inFlight() < 1.5:
-		return fmt.Sprintf("At the heaviest load, %s, the mean number of requests in flight was %s, so the server had nothing to overlap%s.", s.load(), trimmed(s.inFlight(), 2), gpu)
-	case s.inFlight() >= 1.5*s.lightest.inFlight() && e2e.to <= 1.25*e2e.from:
-		return fmt.Sprintf("The load never slowed the server: %s was %s at %s and %s at %s%s.", e2e.name, duration(e2e.from), s.lightest.load(), duration(e2e.to), s.load(), gpu)
-	case first(s.GPUUtilMean) < 0.5 && first(s.WaitingMean) < 0.5 && e2e.to <= 1.5*e2e.from:
-		return fmt.Sprintf("At the heaviest load, %s, no queue formed%s.", s.load(), gpu)
+	var gpu string
+	if v.GPUUtilMean != nil {
+		gpu = ", and the GPU was busy " + Format("share", *v.GPUUtilMean) + " of the time"
+	}
+	loadGrew := v.inFlight() >= 1.5*v.lightest.inFlight()
+	mostlyIdle := first(v.GPUUtilMean) < 0.5 && first(v.WaitingMean) < 0.5
+	switch {
+	case v.inFlight() < 1.5:
+		const sentence = "At the heaviest load, %s, %s, so the server had nothing to overlap%s."
+		inFlight := "the mean number of requests in flight was " + trimmed(v.inFlight(), 2)
+		return fmt.Sprintf(sentence, v.load(), inFlight, gpu)
+	case loadGrew && e2e.to <= 1.25*e2e.from:
+		from, to := v.atBothLoads(e2e)
+		return fmt.Sprintf("The load never slowed the server: %s was %s and %s%s.", e2e.name, from, to, gpu)
+	case mostlyIdle && e2e.to <= 1.5*e2e.from:
+		return fmt.Sprintf("At the heaviest load, %s, no queue formed%s.", v.load(), gpu)
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"infercard/internal/results"
 )
@@ -20,7 +21,10 @@ func (s Score) MarshalJSON() ([]byte, error) { return results.MarshalRow(s), nil
 
 // HeadlineScores lists each task's main score, where it has one.
 func (c Card) HeadlineScores() []Score {
-	return slices.DeleteFunc(slices.Clone(c.Scores), func(s Score) bool { return !s.Headline || s.Subject != "" || s.Score.Score == nil })
+	return slices.DeleteFunc(slices.Clone(c.Scores), func(s Score) bool {
+		isMain := s.Headline && s.Subject == ""
+		return !isMain || s.Score.Score == nil
+	})
 }
 
 // Label is the task's name for readers.
@@ -32,7 +36,8 @@ func (s Score) Coverage() string {
 	case s.N == nil:
 		return Dash
 	case s.IsIncomplete:
-		return fmt.Sprintf("%s of %s (incomplete)", count(*s.N), count(*cmp.Or(s.NTotal, s.NPlanned)))
+		total := cmp.Or(s.NTotal, s.NPlanned)
+		return fmt.Sprintf("%s of %s (incomplete)", count(*s.N), count(*total))
 	case s.IsPartial:
 		return fmt.Sprintf("%s of %s (partial)", count(*s.N), count(*s.NTotal))
 	}
@@ -42,50 +47,77 @@ func (s Score) Coverage() string {
 // manyUnanswered is the share with no answer found above which a score says more of format than of skill.
 const manyUnanswered = 0.2
 
+// These columns of the accuracy tables are not stored, but worked out from those that are.
+var (
+	questionsColumn = results.Column{
+		Label: "Questions",
+		Type:  results.TypeInt,
+		Doc:   "Questions graded.",
+	}
+	cutOffColumn = results.Column{
+		Label: "Cut off",
+		Type:  results.TypeFloat,
+		Doc:   "The share of replies that reached the token limit.",
+	}
+	noAnswerColumn = results.Column{
+		Label: "No answer",
+		Type:  results.TypeFloat,
+		Doc:   "The share of replies that finished with no answer that the headline metric could find.",
+	}
+	thinkingColumn = results.Column{
+		Label: "Thinking",
+		Type:  results.TypeString,
+		Doc:   "The mode that was asked for, and the share of replies that held thinking. Thinking is never graded.",
+	}
+)
+
 // Accuracy is the table of whole-task scores. What concerns a task's replies stands on its first row.
 func (c Card) Accuracy() Table {
-	t := Table{Columns: append(columns[Score]("task_label", "metric", "score", "stderr"),
-		results.Column{Label: "Questions", Type: results.TypeInt, Doc: "Questions graded."},
-		results.Column{Label: "Cut off", Type: results.TypeFloat, Doc: "The share of replies that reached the token limit."},
-		results.Column{Label: "No answer", Type: results.TypeFloat, Doc: "The share of replies that finished with no answer that the headline metric could find."},
-		results.ColumnNamed[Score]("output_tokens_mean"),
-		results.Column{Label: "Thinking", Type: results.TypeString, Doc: "The mode that was asked for, and the share of replies that held thinking. Thinking is never graded."})}
+	scoreColumns := append(columns[Score]("task_label", "metric", "score", "stderr"), questionsColumn)
+	lengthColumn := results.ColumnNamed[Score]("output_tokens_mean")
+	replyColumns := []results.Column{cutOffColumn, noAnswerColumn, lengthColumn, thinkingColumn}
+	t := Table{Columns: slices.Concat(scoreColumns, replyColumns)}
+
 	seen := map[string]bool{}
 	for _, s := range c.Scores {
 		if s.Subject != "" {
 			continue
 		}
-		texts := []string{s.Label(), s.Metric, Text(t.Columns[2], &s), Text(t.Columns[3], &s), s.Coverage(), "", "", "", ""}
+		scoreTexts := []string{s.Label(), s.Metric, s.columnText("score"), s.columnText("stderr"), s.Coverage()}
+		replyTexts := make([]string, len(replyColumns))
 		if !seen[s.Task] {
-			copy(texts[5:], []string{s.shareOf(s.CutOff), s.shareOf(s.NoAnswer), Text(t.Columns[7], &s), s.thinking(c.Run.Thinking)})
-			if doubts := s.doubts(); doubts != "" {
-				t.Footnotes = append(t.Footnotes, Footnote{Text: s.Label() + ": " + doubts + "."})
+			seen[s.Task] = true
+			replyTexts = []string{
+				s.shareOf(s.CutOff),
+				s.shareOf(s.NoAnswer),
+				Text(lengthColumn, &s),
+				s.thinking(c.Run.Thinking),
+			}
+			if caveats := s.caveats(); caveats != "" {
+				t.Footnotes = append(t.Footnotes, Footnote{Text: s.Label() + ": " + caveats + "."})
 			}
 		}
-		t.Rows, seen[s.Task] = append(t.Rows, rowOf(texts...)), true
+		texts := slices.Concat(scoreTexts, replyTexts)
+		t.Rows = append(t.Rows, rowOf(texts...))
 	}
 	return t
 }
 
 // Subjects is the table of headline scores by subject.
 func (c Card) Subjects() Table {
-	t := Table{Columns: append(columns[Score]("task_label", "subject", "score", "stderr"),
-		results.Column{Label: "Questions", Type: results.TypeInt, Doc: "Questions graded."})}
+	t := Table{Columns: append(columns[Score]("task_label", "subject", "score", "stderr"), questionsColumn)}
 	for _, s := range c.Scores {
 		if s.Subject != "" {
-			t.Rows = append(t.Rows, rowOf(s.Label(), s.Subject, Text(t.Columns[2], &s), Text(t.Columns[3], &s), s.Coverage()))
+			row := rowOf(s.Label(), s.Subject, s.columnText("score"), s.columnText("stderr"), s.Coverage())
+			t.Rows = append(t.Rows, row)
 		}
 	}
 	return t
 }
 
-func rowOf(texts ...string) (row Row) {
-	for _, text := range texts {
-		row.Cells = append(row.Cells, Cell{Text: text})
-	}
-	return row
-}
+func (s Score) columnText(name string) string { return Text(results.ColumnNamed[Score](name), &s) }
 
+// shareOf prints a count as a share of the graded questions.
 func (s Score) shareOf(n *int) string {
 	if n == nil || results.OrZero(s.N) == 0 {
 		return Dash
@@ -93,33 +125,35 @@ func (s Score) shareOf(n *int) string {
 	return Format("share", float64(*n)/float64(*s.N))
 }
 
+// thinking gives the mode that was asked for, and how many replies held thinking.
 func (s Score) thinking(asked *bool) string {
-	mode, seen := "default", "none seen"
-	if asked != nil {
-		mode = map[bool]string{true: "on", false: "off"}[*asked]
-	}
+	mode := cmp.Or(strings.ToLower(onOff(asked)), "default")
 	switch {
 	case s.Thought == nil && asked == nil:
 		return Dash
 	case s.Thought == nil:
 		return mode
 	case *s.Thought > 0:
-		seen = "in " + s.shareOf(s.Thought)
+		return mode + ", in " + s.shareOf(s.Thought)
 	}
-	return mode + ", " + seen
+	return mode + ", none seen"
 }
 
-// doubts lists what makes the score say less than it seems to.
-func (s Score) doubts() string {
-	var failed, silent, unread string
+// caveats lists what makes the score say less than it seems to.
+func (s Score) caveats() string {
+	var caveats []string
 	if n := results.OrZero(s.Failed); n > 0 {
-		failed = count(n) + " failed and left out"
+		caveats = append(caveats, count(n)+" failed and left out")
 	}
 	if n := results.OrZero(s.OnlyThinking); n > 0 {
-		silent = count(n) + " finished with only thinking, which may be a fault of the server's reasoning parser"
+		const caveat = "%s finished with only thinking, which may be a fault of the server's reasoning parser"
+		caveats = append(caveats, fmt.Sprintf(caveat, count(n)))
 	}
-	if float64(results.OrZero(s.NoAnswer)) > manyUnanswered*float64(results.OrZero(s.N)) {
-		unread = "no answer was found in " + s.shareOf(s.NoAnswer) + " of replies, so the score may reflect their format"
+	unanswered := float64(results.OrZero(s.NoAnswer))
+	graded := float64(results.OrZero(s.N))
+	if unanswered > manyUnanswered*graded {
+		const caveat = "no answer was found in %s of replies, so the score may reflect their format"
+		caveats = append(caveats, fmt.Sprintf(caveat, s.shareOf(s.NoAnswer)))
 	}
-	return Join("; ", failed, silent, unread)
+	return strings.Join(caveats, "; ")
 }

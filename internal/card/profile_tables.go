@@ -1,0 +1,195 @@
+package card
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"infercard/internal/results"
+	"infercard/internal/slo"
+)
+
+// loadColumnNames are the columns that tell the profile's levels apart.
+func (p Profile) loadColumnNames() []string {
+	names := []string{"users"}
+	if p.IsOpen() {
+		names = []string{"rate"}
+	}
+	if p.IsEmbedding() {
+		names = append(names, "batch")
+	}
+	return names
+}
+
+// delayColumnNames are the delays that a profile of this kind always shows.
+func (p Profile) delayColumnNames() []string {
+	switch {
+	case p.IsEmbedding():
+		return []string{"e2e_p50_ms", "e2e_p95_ms", "e2e_p99_ms"}
+	case p.IsOpen():
+		return []string{"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p99_ms", "e2e_p99_ms"}
+	}
+	return []string{
+		"ttft_p95_ms", "ttft_p99_ms",
+		"itl_p50_ms", "itl_p95_ms", "itl_p99_ms",
+		"tpot_p99_ms",
+		"e2e_p95_ms", "e2e_p99_ms",
+	}
+}
+
+func (p Profile) workColumnNames() []string {
+	if p.IsEmbedding() {
+		return []string{"inputs_s", "input_tok_s", "usd_per_mtok_input"}
+	}
+	return []string{"output_tok_s", "tok_s_user", "tokens_per_joule", "usd_per_mtok"}
+}
+
+// WorkColumns are the profile's figures of throughput and cost. The first is throughput, and the last cost.
+func (p Profile) WorkColumns() []results.Column { return columns[Level](p.workColumnNames()...) }
+
+// JudgedColumns lists the figures that some level's verdict rests on.
+func (p Profile) JudgedColumns() []results.Column {
+	var names []string
+	for _, limit := range p.Limits {
+		for _, level := range p.Levels {
+			name := limit.Column(level.Figures).Name
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return columns[Level](names...)
+}
+
+var telemetryColumnNames = []string{
+	"running_mean", "waiting_mean", "kv_use_max", "preemptions", "cache_hit_rate", "gpu_util_mean", "watts",
+}
+
+// Telemetry is the table of what the server and its GPUs reported. It has no rows where they reported nothing.
+func (p Profile) Telemetry() Table {
+	reported := p.measuredColumns(telemetryColumnNames)
+	if len(reported) == 0 {
+		return Table{}
+	}
+	load := p.measuredColumns(append(p.loadColumnNames(), "in_flight_mean"))
+	t := Table{Columns: slices.Concat(load, reported)}
+	for _, level := range p.Levels {
+		var texts []string
+		for _, column := range t.Columns {
+			texts = append(texts, Text(column, &level))
+		}
+		t.Rows = append(t.Rows, rowOf(texts...))
+	}
+	return t
+}
+
+// measuredColumns are those of the named columns that some level has a figure for.
+func (p Profile) measuredColumns(names []string) (measured []results.Column) {
+	for _, column := range columns[Level](names...) {
+		hasFigure := func(l Level) bool { return column.Number(&l) != nil }
+		if slices.ContainsFunc(p.Levels, hasFigure) {
+			measured = append(measured, column)
+		}
+	}
+	return measured
+}
+
+// Table is the SLO table.
+func (p Profile) Table() Table {
+	t := Table{Columns: p.sloTableColumns()}
+	for i := range p.Levels {
+		level := &p.Levels[i]
+		isAtLevel := func(maxLoad MaxLoad) bool { return maxLoad.isAt(*level) }
+		row := Row{AtCapacity: slices.ContainsFunc(p.reaches(), isAtLevel)}
+		for _, column := range t.Columns {
+			row.Cells = append(row.Cells, level.cell(column))
+		}
+		for _, text := range p.footnoteTexts(*level) {
+			row.Marks = Join(",", row.Marks, t.mark(text))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// sloTableColumns are the usual ones, and one for each limit on a figure outside them.
+func (p Profile) sloTableColumns() []results.Column {
+	names := p.loadColumnNames()
+	if p.IsOpen() {
+		names = append(names, "request_s", "goodput_s", "backlog")
+	}
+	delays := p.delayColumnNames()
+	for _, column := range p.JudgedColumns() {
+		if !slices.Contains(delays, column.Name) {
+			delays = append(delays, column.Name)
+		}
+	}
+	names = append(names, delays...)
+	if p.IsEmbedding() && !p.IsOpen() {
+		names = append(names, "request_s")
+	}
+	names = append(names, p.workColumnNames()...)
+	names = append(names, "slo")
+	return columns[Level](names...)
+}
+
+var verdictText = map[string]string{slo.Pass: "✓ pass", slo.Fail: "✕ fail", slo.Unknown: Dash}
+
+func (l *Level) cell(column results.Column) Cell {
+	if column.Name == "slo" {
+		return Cell{Text: verdictText[l.Verdict], Verdict: l.Verdict}
+	}
+	cell := Cell{Text: Text(column, l), Value: column.Number(l)}
+	if slices.Contains(l.Broken, column.Name) {
+		cell.Verdict = slo.Fail
+	}
+	return cell
+}
+
+// footnoteTexts are a level's warnings, its failures, and the spread of its repeats.
+func (p Profile) footnoteTexts(l Level) (texts []string) {
+	for _, w := range warnings {
+		if slices.Contains(l.Warnings, w.code) {
+			texts = append(texts, w.code+": "+w.text)
+		}
+	}
+	if slices.Contains(l.Broken, slo.Behind) {
+		texts = append(texts, "The server fell behind the arrivals and its backlog kept growing, which fails any SLO.")
+	}
+	if l.Rate != nil && l.GoodputSLO != "" && l.GoodputSLO != l.Limits {
+		texts = append(texts, "Goodput was counted under another SLO ("+l.GoodputSLO+"), and is left out.")
+	}
+	if results.OrZero(l.Failed)+results.OrZero(l.FailedOutside) > 0 {
+		texts = append(texts, failuresFootnote(l))
+	}
+	if l.Repeats > 1 {
+		texts = append(texts, p.repeatsFootnote(l))
+	}
+	return texts
+}
+
+func failuresFootnote(l Level) string {
+	failed := count(results.OrZero(l.Failed))
+	requests := count(results.OrZero(l.Requests))
+	text := fmt.Sprintf("%s: %s of %s requests failed", l.load(), failed, requests)
+	if outside := results.OrZero(l.FailedOutside); outside > 0 {
+		text += ", and " + count(outside) + " outside the window"
+	}
+	return Join(". The first said: ", text, l.FirstError)
+}
+
+// repeatsFootnote gives the range of each judged figure, and of throughput.
+func (p Profile) repeatsFootnote(l Level) string {
+	parts := []string{fmt.Sprintf("%s: median of %d repeats", l.load(), l.Repeats)}
+	throughput := p.WorkColumns()[0]
+	for _, column := range append(p.JudgedColumns(), throughput) {
+		span, ok := l.Spread[column.Name]
+		if !ok {
+			continue
+		}
+		lowest := Format(column.Unit, span[0])
+		highest := Format(column.Unit, span[1])
+		parts = append(parts, fmt.Sprintf("%s %s to %s", column.Label, lowest, highest))
+	}
+	return strings.Join(parts, "; ") + "."
+}
