@@ -14,13 +14,15 @@ type arguments struct {
 }
 
 func (a *arguments) reject(name, want string) {
-	switch {
-	case a.err != nil:
-	case a.values[name] == nil:
-		a.err = fmt.Errorf("kwargs lacks %s; give %s", name, want)
-	default:
-		a.err = fmt.Errorf("%s in kwargs is %.60q; give %s", name, fmt.Sprint(a.values[name]), want)
+	if a.err != nil {
+		return
 	}
+	value := a.values[name]
+	if value == nil {
+		a.err = fmt.Errorf("kwargs lacks %s; give %s", name, want)
+		return
+	}
+	a.err = fmt.Errorf("%s in kwargs is %.60q; give %s", name, fmt.Sprint(value), want)
 }
 
 // text returns an argument without the space around it.
@@ -50,7 +52,8 @@ func (a *arguments) words(name string) []string {
 func (a *arguments) count(name string) int {
 	number, _ := a.values[name].(json.Number)
 	n, err := number.Float64()
-	if err != nil || n < 0 || n > math.MaxInt32 || n != math.Trunc(n) {
+	isCount := 0 <= n && n <= math.MaxInt32 && n == math.Trunc(n)
+	if err != nil || !isCount {
 		a.reject(name, "a whole number, 0 or more")
 		return 0
 	}
@@ -63,7 +66,12 @@ type limit struct {
 	atLeast   bool
 }
 
-func (l limit) allows(n int) bool { return (n >= l.threshold) == l.atLeast }
+func (l limit) allows(n int) bool {
+	if l.atLeast {
+		return n >= l.threshold
+	}
+	return n < l.threshold
+}
 
 func (a *arguments) limit(threshold, relation string) limit {
 	l := limit{threshold: a.count(threshold), atLeast: a.values[relation] == "at least"}

@@ -15,23 +15,23 @@ type rule func(text string) bool
 
 type instruction struct {
 	build   func(*arguments) rule
-	detects bool
+	detects bool // see NeedsDetection
 }
 
 var instructions = map[string]instruction{
 	"change_case:capital_word_frequency":            {build: capitalWordCount},
-	"change_case:english_capital":                   {build: plain(englishCapitals), detects: true},
-	"change_case:english_lowercase":                 {build: plain(englishLowerCase), detects: true},
+	"change_case:english_capital":                   {build: withoutArguments(englishCapitals), detects: true},
+	"change_case:english_lowercase":                 {build: withoutArguments(englishLowerCase), detects: true},
 	"combination:repeat_prompt":                     {build: repeatsPrompt},
-	"combination:two_responses":                     {build: plain(twoResponses)},
+	"combination:two_responses":                     {build: withoutArguments(twoResponses)},
 	"detectable_content:number_placeholders":        {build: placeholderCount},
 	"detectable_content:postscript":                 {build: postscript},
-	"detectable_format:constrained_response":        {build: plain(yesNoOrMaybe)},
-	"detectable_format:json_format":                 {build: plain(isJSON)},
+	"detectable_format:constrained_response":        {build: withoutArguments(yesNoOrMaybe)},
+	"detectable_format:json_format":                 {build: withoutArguments(isJSON)},
 	"detectable_format:multiple_sections":           {build: sectionCount},
 	"detectable_format:number_bullet_lists":         {build: bulletCount},
 	"detectable_format:number_highlighted_sections": {build: highlightCount},
-	"detectable_format:title":                       {build: plain(hasTitle)},
+	"detectable_format:title":                       {build: withoutArguments(hasTitle)},
 	"keywords:existence":                            {build: hasKeywords},
 	"keywords:forbidden_words":                      {build: avoidsWords},
 	"keywords:frequency":                            {build: keywordCount},
@@ -41,13 +41,13 @@ var instructions = map[string]instruction{
 	"length_constraints:number_paragraphs":          {build: paragraphCount},
 	"length_constraints:number_sentences":           {build: sentenceCount, detects: true},
 	"length_constraints:number_words":               {build: wordCount},
-	"punctuation:no_comma":                          {build: plain(noComma)},
+	"punctuation:no_comma":                          {build: withoutArguments(noComma)},
 	"startend:end_checker":                          {build: endsWithPhrase},
-	"startend:quotation":                            {build: plain(isQuoted)},
+	"startend:quotation":                            {build: withoutArguments(isQuoted)},
 }
 
-// plain builds an instruction that takes no arguments.
-func plain(r rule) func(*arguments) rule { return func(*arguments) rule { return r } }
+// withoutArguments builds an instruction that takes no arguments.
+func withoutArguments(r rule) func(*arguments) rule { return func(*arguments) rule { return r } }
 
 // NeedsDetection reports whether an instruction depends on detecting a language or
 // sentences, where a verdict can differ from lm-eval's.
@@ -62,13 +62,15 @@ func New(ids []string, kwargs []map[string]any) (*Checker, error) {
 		return nil, badinput.Errorf("instruction_id_list is empty; name at least one instruction")
 	}
 	if len(ids) != len(kwargs) {
-		return nil, badinput.Errorf("instruction_id_list has %d entries and kwargs has %d; give one object for each instruction", len(ids), len(kwargs))
+		const mismatch = "instruction_id_list has %d entries and kwargs has %d; give one object for each instruction"
+		return nil, badinput.Errorf(mismatch, len(ids), len(kwargs))
 	}
 	c := new(Checker)
 	for i, id := range ids {
 		known, ok := instructions[id]
 		if !ok {
-			return nil, badinput.Errorf("unknown instruction %q; %s", id, badinput.Suggest(id, slices.Collect(maps.Keys(instructions))))
+			suggestion := badinput.Suggest(id, slices.Collect(maps.Keys(instructions)))
+			return nil, badinput.Errorf("unknown instruction %q; %s", id, suggestion)
 		}
 		args := arguments{values: kwargs[i]}
 		c.rules = append(c.rules, known.build(&args))
@@ -88,7 +90,10 @@ func (c *Checker) Loose(response string) []bool {
 	texts := []string{response}
 	if first := strings.IndexByte(response, '\n'); first >= 0 {
 		last := strings.LastIndexByte(response, '\n')
-		texts = append(texts, trim(response[first:]), trim(response[:last]), trim(response[first:last]))
+		withoutFirst := trim(response[first:])
+		withoutLast := trim(response[:last])
+		withoutBoth := trim(response[first:last])
+		texts = append(texts, withoutFirst, withoutLast, withoutBoth)
 	}
 	for _, text := range texts {
 		if strings.Contains(text, "*") {

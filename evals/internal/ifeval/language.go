@@ -40,7 +40,8 @@ func among(candidates []lang.Lang) lang.Options {
 func responseLanguage(a *arguments) rule {
 	code := strings.ToLower(a.text("language"))
 	if languages[code] == nil {
-		a.reject("language", "a known code; "+badinput.Suggest(code, slices.Collect(maps.Keys(languages))))
+		suggestion := badinput.Suggest(code, slices.Collect(maps.Keys(languages)))
+		a.reject("language", "a known code; "+suggestion)
 	}
 	return func(text string) bool { return inLanguage(text, code) }
 }
@@ -52,20 +53,23 @@ func englishLowerCase(text string) bool { return allLowerCase(text) && inLanguag
 // clearLead is the confidence, from 0 to 1, at which one language has beaten another.
 const clearLead = 0.5
 
-// inLanguage gives a text the benefit of the doubt: it fails only when another language
-// clearly beats the wanted one. That also settles ties, which whatlanggo breaks at random.
+// inLanguage fails a text only when another language clearly beats the wanted one.
+// That also settles ties, which whatlanggo breaks at random.
 func inLanguage(text, code string) bool {
 	text = languageSample(text)
 	if !strings.ContainsFunc(text, unicode.IsLetter) {
 		return true // as in lm-eval
 	}
-	wanted, best := languages[code], lang.DetectWithOptions(text, allLanguages).Lang
+	wanted := languages[code]
+	best := lang.DetectWithOptions(text, allLanguages).Lang
 	if slices.Contains(wanted, best) {
 		return true
 	}
-	duel := lang.DetectWithOptions(text, among(append([]lang.Lang{best}, wanted...)))
+	finalists := append([]lang.Lang{best}, wanted...)
+	winner := lang.DetectWithOptions(text, among(finalists))
 	// On a long text the loser can score below zero, which makes the confidence negative.
-	return slices.Contains(wanted, duel.Lang) || 0 <= duel.Confidence && duel.Confidence < clearLead
+	isClose := 0 <= winner.Confidence && winner.Confidence < clearLead
+	return isClose || slices.Contains(wanted, winner.Lang)
 }
 
 // sampleLength is how many characters langdetect reads.
@@ -77,7 +81,8 @@ var address = regexp.MustCompile(`https?://[!-~]+|[\w.-]+@[\w-]+\.[\w.-]+`)
 func languageSample(text string) string {
 	n := 0
 	for i := range text {
-		if n++; n > sampleLength {
+		n++
+		if n > sampleLength {
 			text = text[:i]
 			break
 		}

@@ -35,20 +35,26 @@ func twoResponses(text string) bool {
 
 // paragraphFirstWord leaves blank paragraphs out of the count, but not out of the position.
 func paragraphFirstWord(a *arguments) rule {
-	want, nth, word := a.count("num_paragraphs"), a.count("nth_paragraph"), strings.ToLower(a.text("first_word"))
+	want := a.count("num_paragraphs")
+	nth := a.count("nth_paragraph")
+	word := strings.ToLower(a.text("first_word"))
 	if nth < 1 || nth > want {
 		a.reject("nth_paragraph", "a number from 1 to num_paragraphs")
 	}
 	return func(text string) bool {
 		paragraphs := strings.Split(text, "\n\n")
-		return nth <= len(paragraphs) && firstWord(paragraphs[nth-1]) == word &&
-			len(slices.DeleteFunc(paragraphs, isBlank)) == want
+		if nth > len(paragraphs) || firstWord(paragraphs[nth-1]) != word {
+			return false
+		}
+		return len(slices.DeleteFunc(paragraphs, isBlank)) == want
 	}
 }
 
 func firstWord(paragraph string) string {
-	word := strings.TrimLeft(strings.TrimLeft(trim(paragraph), `'`), `"`)
-	if end := strings.IndexFunc(word, func(r rune) bool { return isSpace(r) || strings.ContainsRune(`.,?!'"`, r) }); end >= 0 {
+	word := strings.TrimLeft(trim(paragraph), `'`)
+	word = strings.TrimLeft(word, `"`)
+	endsWord := func(r rune) bool { return isSpace(r) || strings.ContainsRune(`.,?!'"`, r) }
+	if end := strings.IndexFunc(word, endsWord); end >= 0 {
 		word = word[:end]
 	}
 	return strings.ToLower(word)
@@ -57,12 +63,18 @@ func firstWord(paragraph string) string {
 func placeholderCount(a *arguments) rule {
 	want := a.count("num_placeholders")
 	return func(text string) bool {
-		n, open := 0, false
+		n := 0
+		open := false
 		for _, r := range text {
-			if r == ']' && open {
+			switch {
+			case r == '[':
+				open = true
+			case r == ']' && open:
 				n++
+				open = false
+			case r == '\n':
+				open = false
 			}
-			open = r == '[' || open && r != ']' && r != '\n'
 		}
 		return n >= want
 	}
@@ -73,7 +85,8 @@ func placeholderCount(a *arguments) rule {
 func bulletCount(a *arguments) rule {
 	want := a.count("num_bullets")
 	return func(text string) bool {
-		n, continued := 0, false
+		n := 0
+		continued := false
 		for line := range strings.Lines(text) {
 			line = strings.TrimLeftFunc(line, isSpace)
 			starred := !continued && len(line) > 1 && line[0] == '*' && line[1] != '*'
@@ -114,7 +127,8 @@ func countSpans(text, mark string) int {
 
 // sectionCount counts the heading word, in its exact case, wherever a number follows it.
 func sectionCount(a *arguments) rule {
-	heading, want := a.text("section_spliter"), a.count("num_sections")
+	heading := a.text("section_spliter")
+	want := a.count("num_sections")
 	return func(text string) bool {
 		n := 0
 		for _, after := range strings.Split(text, heading)[1:] {
@@ -132,8 +146,14 @@ func sectionCount(a *arguments) rule {
 
 func hasTitle(text string) bool {
 	for line := range strings.Lines(text) {
-		start, end := strings.Index(line, "<<"), strings.LastIndex(line, ">>")
-		if 0 <= start && start < end && !isBlank(strings.TrimRight(strings.TrimLeft(line[start:end], "<"), ">")) {
+		start := strings.Index(line, "<<")
+		end := strings.LastIndex(line, ">>")
+		if start < 0 || end <= start {
+			continue
+		}
+		title := strings.TrimLeft(line[start:end], "<")
+		title = strings.TrimRight(title, ">")
+		if !isBlank(title) {
 			return true
 		}
 	}
@@ -148,5 +168,6 @@ func isJSON(text string) bool {
 	for _, fence := range []string{"```json", "```Json", "```JSON", "```"} {
 		text = strings.TrimPrefix(text, fence)
 	}
-	return json.Valid([]byte(nonFinite.Replace(trim(strings.TrimSuffix(text, "```")))))
+	text = trim(strings.TrimSuffix(text, "```"))
+	return json.Valid([]byte(nonFinite.Replace(text)))
 }

@@ -2,6 +2,7 @@ package ifeval
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -86,7 +87,8 @@ func TestAgreesWithLMEval(t *testing.T) {
 		strict, loose := checker.Strict(row.Response), checker.Loose(row.Response)
 		whole.add(slices.Equal(strict, row.Strict), slices.Equal(loose, row.Loose))
 		for i, id := range p.IDs {
-			sameStrict, sameLoose := strict[i] == row.Strict[i], loose[i] == row.Loose[i]
+			sameStrict := strict[i] == row.Strict[i]
+			sameLoose := loose[i] == row.Loose[i]
 			if NeedsDetection(id) {
 				if detected[id] == nil {
 					detected[id] = new(agreement)
@@ -96,7 +98,9 @@ func TestAgreesWithLMEval(t *testing.T) {
 			}
 			exact.add(sameStrict, sameLoose)
 			if !sameStrict || !sameLoose {
-				t.Errorf("prompt %d, %s: strict %t and loose %t, want %t and %t, on %.60q", row.ID, id, strict[i], loose[i], row.Strict[i], row.Loose[i], row.Response)
+				got := fmt.Sprintf("strict %t and loose %t", strict[i], loose[i])
+				want := fmt.Sprintf("%t and %t", row.Strict[i], row.Loose[i])
+				t.Errorf("prompt %d, %s: %s, want %s, on %.60q", row.ID, id, got, want, row.Response)
 			}
 		}
 	}

@@ -38,7 +38,8 @@ func sentenceCount(a *arguments) rule {
 // the words around each possible end, which keeps a long reply quick.
 func countSentences(text string, enough int) int {
 	text = strings.TrimRightFunc(text, isSpace)
-	n, rest := 0, text
+	n := 0
+	rest := text                // what follows the last sentence end
 	judged := map[string]bool{} // a model that loops repeats the same few contexts
 	for end, context := range possibleEnds(text) {
 		ends, seen := judged[context]
@@ -47,7 +48,8 @@ func countSentences(text string, enough int) int {
 			judged[context] = ends
 		}
 		if ends {
-			n, rest = n+1, text[end:]
+			n++
+			rest = text[end:]
 		}
 		if n >= enough {
 			return n
@@ -63,37 +65,52 @@ func countSentences(text string, enough int) int {
 // standalone mark, with the word so far and the mark or word that follows.
 func possibleEnds(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		for start, end := wordFrom(text, 0); start < end; {
-			nextStart, nextEnd := wordFrom(text, end)
-			for at := end; at > start; at-- {
-				if stop := text[at-1]; stop != '.' && stop != '?' && stop != '!' {
-					continue
-				}
-				mark, size := utf8.DecodeRuneInString(text[at:])
-				until := at + size
-				if at == end && nextStart < nextEnd {
-					until = min(nextEnd, nextStart+maxContext)
-				} else if !strings.ContainsRune(standalone, mark) {
-					continue
-				}
-				if !yield(at, text[max(start, at-maxContext):until]) {
-					return
-				}
-				break
+		word := wordFrom(text, 0)
+		for !word.isEmpty() {
+			next := wordFrom(text, word.end)
+			at, context, found := lastStop(text, word, next)
+			if found && !yield(at, context) {
+				return
 			}
-			start, end = nextStart, nextEnd
+			word = next
 		}
 	}
 }
 
-// wordFrom returns the bounds of the next run without space, which are equal where there is none.
-func wordFrom(text string, from int) (start, end int) {
-	word := strings.TrimLeftFunc(text[from:], isSpace)
-	start = len(text) - len(word)
-	if length := strings.IndexFunc(word, isSpace); length >= 0 {
-		return start, start + length
+// lastStop returns the place after the last stop in word that could end a sentence, and the text around it.
+func lastStop(text string, word, next span) (at int, context string, found bool) {
+	for at = word.end; at > word.start; at-- {
+		if !isStop(text[at-1]) {
+			continue
+		}
+		from := max(word.start, at-maxContext)
+		if at == word.end && !next.isEmpty() {
+			until := min(next.end, next.start+maxContext)
+			return at, text[from:until], true
+		}
+		mark, size := utf8.DecodeRuneInString(text[at:])
+		if strings.ContainsRune(standalone, mark) {
+			return at, text[from : at+size], true
+		}
 	}
-	return start, len(text)
+	return 0, "", false
+}
+
+func isStop(b byte) bool { return b == '.' || b == '?' || b == '!' }
+
+// A span is the bounds of a word in a text.
+type span struct{ start, end int }
+
+func (s span) isEmpty() bool { return s.start == s.end }
+
+// wordFrom returns the next run without space, which is empty where there is none.
+func wordFrom(text string, from int) span {
+	rest := strings.TrimLeftFunc(text[from:], isSpace)
+	start := len(text) - len(rest)
+	if length := strings.IndexFunc(rest, isSpace); length >= 0 {
+		return span{start, start + length}
+	}
+	return span{start, len(text)}
 }
 
 func holdsSentenceEnd(context string) bool {

@@ -10,7 +10,10 @@ import (
 // spaceClass is isSpace as a pattern.
 const spaceClass = `[\t-\r\x1c-\x1f\x85\p{Z}]`
 
-func isSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
+func isSpace(r rune) bool {
+	isSeparator := 0x1c <= r && r <= 0x1f // ASCII's file, group, record and unit separators
+	return isSeparator || unicode.IsSpace(r)
+}
 
 // isWord leaves out combining marks, so a word in an Indic script counts as several.
 func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || r == '_' }
@@ -28,8 +31,8 @@ func allCapitals(text string) bool { return onlyCase(text, isCapital, isSmall) }
 func allLowerCase(text string) bool { return onlyCase(text, isSmall, isCapital) }
 
 func onlyCase(text string, wanted, other func(rune) bool) bool {
-	return strings.ContainsFunc(text, wanted) &&
-		!strings.ContainsFunc(text, func(r rune) bool { return other(r) || unicode.IsTitle(r) })
+	isUnwanted := func(r rune) bool { return other(r) || unicode.IsTitle(r) }
+	return strings.ContainsFunc(text, wanted) && !strings.ContainsFunc(text, isUnwanted)
 }
 
 // fold maps letters that differ only in case to one letter, such as both forms of sigma.

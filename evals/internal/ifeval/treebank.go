@@ -27,7 +27,8 @@ func blankSeparators(text string) string {
 	for i, r := range text {
 		switch r {
 		case ',', ':':
-			if next, _ := utf8.DecodeRuneInString(text[i+1:]); !unicode.IsDigit(next) {
+			next, _ := utf8.DecodeRuneInString(text[i+1:])
+			if !unicode.IsDigit(next) {
 				r = ' '
 			}
 		case '.', '-':
@@ -52,7 +53,8 @@ var (
 // secondHalf returns where a contraction's second token starts, or else the word's length.
 func secondHalf(word string) int {
 	for _, clitic := range clitics {
-		if cut := len(word) - len(clitic); cut > 0 && strings.EqualFold(word[cut:], clitic) {
+		cut := len(word) - len(clitic)
+		if cut > 0 && strings.EqualFold(word[cut:], clitic) {
 			return cut
 		}
 	}

@@ -12,12 +12,18 @@ func hasKeywords(a *arguments) rule {
 	keywords := a.words("keywords")
 	return func(text string) bool {
 		text = fold(text)
-		return !slices.ContainsFunc(keywords, func(word string) bool { return !strings.Contains(text, fold(word)) })
+		for _, keyword := range keywords {
+			if !strings.Contains(text, fold(keyword)) {
+				return false
+			}
+		}
+		return true
 	}
 }
 
 func keywordCount(a *arguments) rule {
-	keyword, limit := fold(a.text("keyword")), a.limit("frequency", "relation")
+	keyword := fold(a.text("keyword"))
+	limit := a.limit("frequency", "relation")
 	return func(text string) bool { return limit.allows(strings.Count(fold(text), keyword)) }
 }
 
@@ -50,7 +56,8 @@ func atWordBoundary(text string, at int) bool {
 
 // letterCount counts any character. For one outside a-z, lm-eval counts a random letter.
 func letterCount(a *arguments) rule {
-	letter, limit := strings.ToLower(a.text("letter")), a.limit("let_frequency", "let_relation")
+	letter := strings.ToLower(a.text("letter"))
+	limit := a.limit("let_frequency", "let_relation")
 	if utf8.RuneCountInString(letter) != 1 {
 		a.reject("letter", "one character")
 	}
@@ -108,7 +115,8 @@ func repeatsPrompt(a *arguments) rule {
 func endsWithPhrase(a *arguments) rule {
 	phrase := strings.ToLower(a.text("end_phrase"))
 	return func(text string) bool {
-		return strings.HasSuffix(strings.ToLower(strings.Trim(trim(text), `"`)), phrase)
+		unquoted := strings.Trim(trim(text), `"`)
+		return strings.HasSuffix(strings.ToLower(unquoted), phrase)
 	}
 }
 

@@ -25,8 +25,11 @@ func hugeReplies() map[string]string {
 		"costly spans":      fill("$" + strings.Repeat(`(\binom{9999}{999},999!),`, 30) + "+$ x "),
 	}
 	for _, piece := range []string{
-		"$", "$x", `$\oops$ `, "9", "1 ", "1+", " 1+", " 1,000", "{", "(", " [", `\[`, `\(`, `\frac{1`, " ", "\n", "é", "\xff",
-		`\boxed{`, `\boxed{1}`, `$\boxed{x}$ `, "answer", "answer: =", "final answer is ", "some words ",
+		"$", "$x", `$\oops$ `, `\[`, `\(`, `\frac{1`, "{", "(", " [",
+		"9", "1 ", "1+", " 1+", " 1,000",
+		" ", "\n", "é", "\xff",
+		`\boxed{`, `\boxed{1}`, `$\boxed{x}$ `,
+		"answer", "answer: =", "final answer is ", "some words ",
 	} {
 		replies["1 MB of "+piece] = fill(piece)
 	}

@@ -36,7 +36,8 @@ func unbox(text string, lastOnly bool) string {
 		if lastOnly && len(contents) > 0 && !joinsBoxes(argument[end+1:], repeated) {
 			break
 		}
-		contents, text = append(contents, content), text[:start]
+		contents = append(contents, content)
+		text = text[:start]
 	}
 	if len(contents) == 0 {
 		return text
@@ -47,13 +48,17 @@ func unbox(text string, lastOnly bool) string {
 
 func joinsBoxes(between string, repeated bool) bool {
 	gap := utf8.RuneCountInString(between)
-	return gap < adjacentBoxGap || !repeated && gap < separatedBoxGap && boxSeparator.MatchString(between)
+	if gap < adjacentBoxGap {
+		return true
+	}
+	return !repeated && gap < separatedBoxGap && boxSeparator.MatchString(between)
 }
 
 // lastBox returns where the last box command starts, and all that follows the command.
 func lastBox(text string) (start int, argument string) {
 	for start = len(text); start > 0; {
-		if start = strings.LastIndexByte(text[:start], '\\'); start < 0 {
+		start = strings.LastIndexByte(text[:start], '\\')
+		if start < 0 {
 			break
 		}
 		for _, command := range []string{`\boxed`, `\fbox`} {

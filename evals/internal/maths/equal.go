@@ -41,32 +41,39 @@ func (j *judge) equal(gold, answer *node) bool {
 }
 
 func (j *judge) identical(a, b *node) bool {
-	return j.spend(1) && a.is(b.kind, b.name) && (a.number == nil || a.number.Cmp(b.number) == 0) &&
-		slices.EqualFunc(a.args, b.args, j.identical)
+	if !j.spend(1) || !a.is(b.kind, b.name) {
+		return false
+	}
+	if a.number != nil && a.number.Cmp(b.number) != 0 {
+		return false
+	}
+	return slices.EqualFunc(a.args, b.args, j.identical)
 }
 
 // alignEquations cuts x = ... = 5 down to x = 5, and to 5 if the other value is no equation.
 // Any equation in an answer is cut so, but in the gold only one that defines a name.
 func alignEquations(gold, answer *node) (*node, *node) {
-	isEquation := func(n *node) bool {
-		return all(linksOf(n), func(link *node) bool { return link.is(kindRelation, "=") })
-	}
-	left := func(n *node) *node { return linksOf(n)[0].args[0] }
-	right := func(n *node) *node { return linksOf(n)[len(linksOf(n))-1].args[1] }
-	defines := func(n *node) bool { return isEquation(n) && left(n).onlySymbols() }
-	shorten := func(n *node) *node {
-		if defines(n) {
-			return named(kindRelation, "=", left(n), right(n))
-		}
-		return n
-	}
 	switch {
 	case isEquation(answer) && !isEquation(gold):
-		return gold, right(answer)
-	case defines(gold) && !isEquation(answer):
-		return right(gold), answer
+		return gold, rightmost(answer)
+	case isDefinition(gold) && !isEquation(answer):
+		return rightmost(gold), answer
 	}
-	return shorten(gold), shorten(answer)
+	return withoutWorking(gold), withoutWorking(answer)
+}
+
+func isEquation(n *node) bool {
+	return all(linksOf(n), func(link *node) bool { return link.is(kindRelation, "=") })
+}
+
+func isDefinition(n *node) bool { return isEquation(n) && leftmost(n).onlySymbols() }
+
+// withoutWorking keeps only the two ends of a definition.
+func withoutWorking(n *node) *node {
+	if !isDefinition(n) {
+		return n
+	}
+	return named(kindRelation, "=", leftmost(n), rightmost(n))
 }
 
 // spelling reads a value as a word: \text{east} and the product of e, a, s and t are spelt alike.
@@ -91,7 +98,8 @@ func (j *judge) equalNumbers(a, b *node) bool {
 	if j.identical(a, b) || j.equalRounded(a, b) {
 		return true
 	}
-	if x, y := j.exact(a), j.exact(b); x != nil && y != nil {
+	x, y := j.exact(a), j.exact(b)
+	if x != nil && y != nil {
 		return x.Cmp(y) == 0
 	}
 	for point := range samplePoints {
@@ -105,36 +113,63 @@ func (j *judge) equalNumbers(a, b *node) bool {
 // equalRounded compares a decimal with any constant but a whole number, which must be met exactly.
 func (j *judge) equalRounded(a, b *node) bool {
 	isDecimal := func(n *node) bool {
-		return n.kind == kindDecimal || n.kind == kindPercent && n.args[0].kind == kindDecimal
+		if n.kind == kindPercent {
+			n = n.args[0]
+		}
+		return n.kind == kindDecimal
 	}
-	if !isDecimal(a) && !isDecimal(b) || a.isInteger() || b.isInteger() {
+	hasDecimal := isDecimal(a) || isDecimal(b)
+	hasInteger := a.isInteger() || b.isInteger()
+	if !hasDecimal || hasInteger {
 		return false
 	}
 	x, xOK := j.realValue(a)
 	y, yOK := j.realValue(b)
-	x, y = math.RoundToEven(x*decimalScale), math.RoundToEven(y*decimalScale)
-	return xOK && yOK && x == y && !math.IsInf(x, 0)
+	if !xOK || !yOK {
+		return false
+	}
+	x = math.RoundToEven(x * decimalScale)
+	y = math.RoundToEven(y * decimalScale)
+	return x == y && !math.IsInf(x, 0)
 }
 
 var flipped = map[string]string{"=": "=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 // equalRelations accepts terms moved across, sides swapped, and an equation scaled.
 func (j *judge) equalRelations(gold, answer *node) bool {
-	if slices.ContainsFunc(slices.Concat(gold.args, answer.args), func(n *node) bool { return n.kind >= kindMatrix }) {
-		return gold.name == answer.name && j.identical(gold.args[0], answer.args[0]) && j.equal(gold.args[1], answer.args[1])
+	if !all(gold.args, (*node).isScalar) || !all(answer.args, (*node).isScalar) {
+		return j.equalSides(gold, answer)
 	}
-	g, a := add(gold.args[0], negate(gold.args[1])), add(answer.args[0], negate(answer.args[1]))
-	switch {
-	case gold.name == answer.name && j.equalNumbers(g, a):
+	goldDifference := leftMinusRight(gold)
+	answerDifference := leftMinusRight(answer)
+	if gold.name == answer.name && j.equalNumbers(goldDifference, answerDifference) {
 		return true
-	case flipped[gold.name] == answer.name && j.equalNumbers(g, negate(a)):
+	}
+	if flipped[gold.name] == answer.name && j.equalNumbers(goldDifference, negate(answerDifference)) {
 		return true
-	case gold.name != "=" || answer.name != "=" || !g.hasSymbol():
+	}
+	bothEquations := gold.name == "=" && answer.name == "="
+	return bothEquations && goldDifference.hasSymbol() && j.proportional(goldDifference, answerDifference)
+}
+
+// equalSides compares relations whose sides cannot be subtracted.
+func (j *judge) equalSides(gold, answer *node) bool {
+	if gold.name != answer.name {
 		return false
 	}
-	scale := j.evaluate(g, 0) / j.evaluate(a, 0)
+	return j.identical(gold.args[0], answer.args[0]) && j.equal(gold.args[1], answer.args[1])
+}
+
+func leftMinusRight(relation *node) *node { return add(relation.args[0], negate(relation.args[1])) }
+
+// proportional reports whether a is b times a constant other than zero.
+func (j *judge) proportional(a, b *node) bool {
+	scale := j.evaluate(a, 0) / j.evaluate(b, 0)
+	if scale == 0 {
+		return false
+	}
 	for point := 1; point < samplePoints; point++ {
-		if scale == 0 || !near(j.evaluate(g, point), scale*j.evaluate(a, point)) {
+		if !near(j.evaluate(a, point), scale*j.evaluate(b, point)) {
 			return false
 		}
 	}

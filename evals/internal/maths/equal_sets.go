@@ -46,12 +46,15 @@ func (j *judge) equalUnordered(gold, answer []*node) bool {
 func (j *judge) sameReals(a, b *node) bool {
 	line := numberLine{judge: j, bounds: []float64{-math.MaxFloat64, math.MaxFloat64}, known: true}
 	inA, inB := line.membership(a), line.membership(b)
-	if !line.known || !j.spend(len(line.bounds)*len(line.bounds)/10) {
+	cost := len(line.bounds) * len(line.bounds) / 10
+	if !line.known || !j.spend(cost) {
 		return false
 	}
 	slices.Sort(line.bounds)
 	for i, bound := range line.bounds[1:] {
-		if between := line.bounds[i]/2 + bound/2; inA(bound) != inB(bound) || inA(between) != inB(between) {
+		previous := line.bounds[i]
+		between := previous/2 + bound/2 // halved first, so that the sum cannot overflow
+		if inA(bound) != inB(bound) || inA(between) != inB(between) {
 			return false
 		}
 	}
@@ -64,10 +67,17 @@ type numberLine struct {
 	known  bool // every bound is a real constant
 }
 
+func (l *numberLine) require(ok bool) {
+	if !ok {
+		l.known = false
+	}
+}
+
 // bound records the value of n, as an earlier bound if it differs from that only by rounding.
 func (l *numberLine) bound(n *node) float64 {
 	x, ok := l.judge.realValue(n)
-	if l.known = l.known && ok; !ok || math.IsInf(x, 0) {
+	l.require(ok)
+	if !ok || math.IsInf(x, 0) {
 		return x
 	}
 	for _, earlier := range l.bounds {
@@ -89,15 +99,20 @@ func (l *numberLine) membership(n *node) func(float64) bool {
 		return func(x float64) bool { return slices.Contains(members, x) }
 	case kindInterval:
 		low, high := l.bound(n.args[0]), l.bound(n.args[1])
+		includesLow := n.name[0] == '['
+		includesHigh := n.name[1] == ']'
 		return func(x float64) bool {
-			return low < x && x < high || x == low && n.name[0] == '[' || x == high && n.name[1] == ']'
+			inside := low < x && x < high
+			atLow := includesLow && x == low
+			atHigh := includesHigh && x == high
+			return inside || atLow || atHigh
 		}
 	case kindRelation:
 		return l.inequality(n)
 	}
 	// What remains is a set operation or a chain, whose links must all hold.
 	inLeft, inRight := l.membership(n.args[0]), l.membership(n.args[1])
-	l.known = l.known && len(n.args) == 2
+	l.require(len(n.args) == 2)
 	switch n.name {
 	case `\cup`:
 		return func(x float64) bool { return inLeft(x) || inRight(x) }
@@ -109,14 +124,15 @@ func (l *numberLine) membership(n *node) func(float64) bool {
 
 // inequality handles a variable on one side and a constant on the other.
 func (l *numberLine) inequality(n *node) func(float64) bool {
-	sign, variable, constant := n.name, n.args[0], n.args[1]
+	sign := n.name
+	variable, constant := n.args[0], n.args[1]
 	if constant.onlySymbols() {
 		variable, constant = constant, variable
 		if other, ok := flipped[sign]; ok {
 			sign = other
 		}
 	}
-	l.known = l.known && variable.onlySymbols()
+	l.require(variable.onlySymbols())
 	bound := l.bound(constant)
 	return func(x float64) bool {
 		switch {

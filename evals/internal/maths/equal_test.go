@@ -137,7 +137,8 @@ func TestEqual(t *testing.T) {
 		for line := range strings.Lines(strings.TrimSpace(lines)) {
 			at := strings.IndexAny(line, "~#")
 			gold, answer := boxed(line[:at]), boxed(line[at+1:])
-			if got := Equal(gold, answer); got != (line[at] == '~') {
+			want := line[at] == '~'
+			if got := Equal(gold, answer); got != want {
 				t.Errorf("%s: Equal(%s, %s) = %v", rule, gold, answer, got)
 			}
 		}

@@ -28,7 +28,12 @@ var functions = map[string]func(complex128) complex128{
 	`\ceil`:   func(z complex128) complex128 { return complex(math.Ceil(real(z)-tolerance), 0) },
 }
 
-var constants = map[string]complex128{"pi": math.Pi, "e": math.E, "i": 1i, "infinity": complex(math.Inf(1), 0)}
+var constants = map[string]complex128{
+	"pi":       math.Pi,
+	"e":        math.E,
+	"i":        1i,
+	"infinity": complex(math.Inf(1), 0),
+}
 
 // sample gives each name a fixed, unremarkable value at each point. The last point is negative,
 // which tells x from |x|.
@@ -52,7 +57,7 @@ func (j *judge) realValue(n *node) (float64, bool) {
 
 // evaluate returns the value of n at a sample point, or NaN.
 func (j *judge) evaluate(n *node, point int) complex128 {
-	if !j.spend(1) || n.kind >= kindMatrix {
+	if !j.spend(1) || !n.isScalar() {
 		return cmplx.NaN()
 	}
 	if n.kind == kindCall || n.number != nil {
@@ -105,10 +110,16 @@ func dropNoise(z complex128, size float64) complex128 {
 // raise returns NaN for a result too small to tell from zero.
 func raise(base, exponent complex128) complex128 {
 	var z complex128
-	switch x, y := real(base), real(exponent); {
-	case cmplx.IsNaN(base) || cmplx.IsNaN(exponent) || base == 0 && (y < 0 || imag(exponent) != 0):
+	x, y := real(base), real(exponent)
+	zeroHasNoSuchPower := y < 0 || imag(exponent) != 0
+	bothReal := imag(base) == 0 && imag(exponent) == 0
+	staysReal := x >= 0 || y == math.Trunc(y)
+	switch {
+	case cmplx.IsNaN(base) || cmplx.IsNaN(exponent):
 		return cmplx.NaN()
-	case imag(base) == 0 && imag(exponent) == 0 && (x >= 0 || y == math.Trunc(y)):
+	case base == 0 && zeroHasNoSuchPower:
+		return cmplx.NaN()
+	case bothReal && staysReal:
 		z = complex(math.Pow(x, y), 0)
 	default:
 		z = cmplx.Pow(base, exponent)
@@ -130,9 +141,11 @@ func call(name string, args []complex128, point int) complex128 {
 	case `\binom`:
 		return factorial(args[0]) / factorial(args[1]) / factorial(args[0]-args[1])
 	case `\max`, `\min`:
+		wantsGreatest := name == `\max`
 		best := args[0]
 		for _, arg := range args {
-			if real(arg) > real(best) == (name == `\max`) {
+			isGreater := real(arg) > real(best)
+			if isGreater == wantsGreatest {
 				best = arg
 			}
 		}

@@ -14,7 +14,8 @@ func (j *judge) exact(n *node) *big.Rat {
 	}
 	args := make([]*big.Rat, len(n.args))
 	for i, arg := range n.args {
-		if args[i] = j.exact(arg); args[i] == nil {
+		args[i] = j.exact(arg)
+		if args[i] == nil {
 			return nil
 		}
 	}
@@ -46,7 +47,8 @@ func (j *judge) bounded(r *big.Rat) *big.Rat {
 func (j *judge) fold(args []*big.Rat, combine func(result, a, b *big.Rat) *big.Rat) *big.Rat {
 	total := args[0]
 	for _, arg := range args[1:] {
-		if total = j.bounded(combine(new(big.Rat), total, arg)); total == nil {
+		total = j.bounded(combine(new(big.Rat), total, arg))
+		if total == nil {
 			break
 		}
 	}
@@ -55,10 +57,12 @@ func (j *judge) fold(args []*big.Rat, combine func(result, a, b *big.Rat) *big.R
 
 func exactPower(base, exponent *big.Rat) *big.Rat {
 	times := new(big.Int).Abs(exponent.Num())
-	if !exponent.IsInt() || !times.IsInt64() || times.Int64() > int64(2*maxExactBits/bitsOf(base)) {
+	mostTimes := int64(2 * maxExactBits / bitsOf(base))
+	if !exponent.IsInt() || !isUpTo(times, mostTimes) {
 		return nil
 	}
-	top, bottom := new(big.Int).Exp(base.Num(), times, nil), new(big.Int).Exp(base.Denom(), times, nil)
+	top := new(big.Int).Exp(base.Num(), times, nil)
+	bottom := new(big.Int).Exp(base.Denom(), times, nil)
 	if exponent.Sign() < 0 {
 		top, bottom = bottom, top
 	}
@@ -76,25 +80,41 @@ func (j *judge) exactCall(name string, args []*big.Rat) *big.Rat {
 		}
 		whole[i] = arg.Num()
 	}
-	small := func(n *big.Int, limit int64) bool { return n.Sign() >= 0 && n.IsInt64() && n.Int64() <= limit }
 	switch {
-	case name == "!" && small(whole[0], maxFactorial):
+	case name == "!" && isUpTo(whole[0], maxFactorial):
 		return new(big.Rat).SetInt(new(big.Int).MulRange(1, whole[0].Int64()))
-	case name == `\binom` && small(whole[0], 10*maxFactorial) && small(whole[1], maxFactorial) && j.spend(int(whole[1].Int64())):
-		return new(big.Rat).SetInt(new(big.Int).Binomial(whole[0].Int64(), whole[1].Int64()))
+	case name == `\binom`:
+		return j.binomial(whole[0], whole[1])
 	case name == `\mod` && whole[1].Sign() > 0:
 		return new(big.Rat).SetInt(new(big.Int).Mod(whole[0], whole[1]))
 	case name == `\gcd`:
 		return j.fold(args, gcd)
 	case name == `\lcm`:
-		return j.fold(args, func(result, a, b *big.Rat) *big.Rat {
-			if result.Abs(result.Mul(a, b)); result.Sign() == 0 {
-				return result
-			}
-			return result.Quo(result, gcd(new(big.Rat), a, b))
-		})
+		return j.fold(args, lcm)
 	}
 	return nil
+}
+
+// isUpTo reports whether n is from 0 to limit.
+func isUpTo(n *big.Int, limit int64) bool { return n.Sign() >= 0 && n.IsInt64() && n.Int64() <= limit }
+
+func (j *judge) binomial(n, k *big.Int) *big.Rat {
+	if !isUpTo(n, 10*maxFactorial) || !isUpTo(k, maxFactorial) {
+		return nil
+	}
+	if !j.spend(int(k.Int64())) {
+		return nil
+	}
+	return new(big.Rat).SetInt(new(big.Int).Binomial(n.Int64(), k.Int64()))
+}
+
+func lcm(result, a, b *big.Rat) *big.Rat {
+	result.Mul(a, b)
+	result.Abs(result)
+	if result.Sign() == 0 {
+		return result
+	}
+	return result.Quo(result, gcd(new(big.Rat), a, b))
 }
 
 func gcd(result, a, b *big.Rat) *big.Rat {

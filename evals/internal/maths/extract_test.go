@@ -12,7 +12,11 @@ func TestExtract(t *testing.T) {
 		{"a later box beats a final answer", `The final answer is $6$, no: \boxed{5}`, "5"},
 		{"a box beats a label", `\boxed{5} Answer: 7`, "5"},
 		{"a label beats the bare word", "Answer: 7\nThat answer took 3 tries", "7"},
-		{"the word beats later maths", "The answer is 7.\nIt can be checked by putting it back in, which gives $x = 2$", "7"},
+		{
+			rule: "the word beats later maths",
+			text: "The answer is 7.\nIt can be checked by putting it back in, which gives $x = 2$",
+			want: "7",
+		},
 		{"the word prefers a right side", "The answer is 3 + 4 = 7", "7"},
 		{"the last maths", `First $a$, then later \(b + 1\) here`, "b + 1"},
 		{"display dollars", "so $$x\n+ 2$$ holds", "x + 2"},
@@ -34,7 +38,9 @@ func TestExtract(t *testing.T) {
 		{"what does not parse falls through", `we have $12$ then $\oops$`, "12"},
 		{"what does not parse is kept as text", `\boxed{\oops}`, `\oops`},
 	} {
-		if got := Extract(c.text); got.String() != c.want || got.Found() != (c.want != "") {
+		got := Extract(c.text)
+		wantFound := c.want != ""
+		if got.String() != c.want || got.Found() != wantFound {
 			t.Errorf("%s: Extract(%q) = %q, found %v; want %q", c.rule, c.text, got, got.Found(), c.want)
 		}
 	}

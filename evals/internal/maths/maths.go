@@ -25,17 +25,17 @@ type Answer struct {
 // Extract finds the final answer in a whole reply or a whole worked solution.
 func Extract(text string) Answer {
 	var answer Answer
-	s, r := newScanner(text), reader{bytesLeft: maxReadBytes}
+	s := newScanner(text)
+	r := reader{bytesLeft: maxReadBytes}
 	for _, tier := range s.tiers() {
 		candidates := tier()
-		slices.SortStableFunc(candidates, func(a, b candidate) int {
-			return cmp.Or(b.end-a.end, a.start-b.start)
-		})
+		slices.SortStableFunc(candidates, lastThenLongest)
 		for _, c := range candidates {
 			value, source := r.read(c)
 			answer.first = cmp.Or(answer.first, source)
 			if value != nil {
-				answer.value, answer.source = value, source
+				answer.value = value
+				answer.source = source
 				return answer
 			}
 			if r.bytesLeft <= 0 {
@@ -44,6 +44,13 @@ func Extract(text string) Answer {
 		}
 	}
 	return answer
+}
+
+func lastThenLongest(a, b candidate) int {
+	if a.end != b.end {
+		return b.end - a.end
+	}
+	return a.start - b.start
 }
 
 // Found reports whether the text held anything that looks like an answer.
@@ -77,7 +84,8 @@ func (r *reader) read(c candidate) (*node, string) {
 		if value != nil && f.percent {
 			value = branch(kindPercent, value)
 		}
-		values, texts = append(values, value), append(texts, text)
+		values = append(values, value)
+		texts = append(texts, text)
 	}
 	if len(values) == 1 || slices.Contains(values, nil) {
 		return values[0], texts[0]
@@ -117,10 +125,12 @@ func (r *reader) readFormula(f formula) (*node, string) {
 
 // lastSide returns the end of a chain such as a = b = c.
 func lastSide(text string) (string, bool) {
-	signs, last := 0, 0
+	var signs, last int
 	for i := range len(text) {
-		if text[i] == '=' && (i == 0 || !oneOf(text[i-1], `\<>!`)) {
-			signs, last = signs+1, i
+		endsOtherSign := i > 0 && oneOf(text[i-1], `\<>!`)
+		if text[i] == '=' && !endsOtherSign {
+			signs++
+			last = i
 		}
 	}
 	if signs < 2 || strings.ContainsAny(text, ",;") {

@@ -47,16 +47,21 @@ func integer(n int64) *node { return &node{kind: kindRational, number: big.NewRa
 
 func (n *node) is(k kind, name string) bool { return n.kind == k && n.name == name }
 func (n *node) isInteger() bool             { return n.kind == kindRational && n.number.IsInt() }
+func (n *node) isMinusOne() bool            { return n.isInteger() && n.number.RatString() == "-1" }
+func (n *node) isScalar() bool              { return n.kind < kindMatrix }
 func (n *node) isRelation() bool            { return n.kind == kindRelation || n.kind == kindChain }
 func (n *node) isCollection() bool          { return n.kind >= kindTuple }
 func (n *node) isSet() bool                 { return n.kind >= kindSet }
 
 // onlySymbols reports whether n holds no number, like the left side of a definition.
 func (n *node) onlySymbols() bool {
-	if n.kind == kindPower && n.args[1].isInteger() && n.args[1].number.RatString() == "-1" {
+	if n.kind == kindPower && n.args[1].isMinusOne() { // a divisor
 		return n.args[0].onlySymbols()
 	}
-	return n.kind == kindSymbol || len(n.args) > 0 && all(n.args, (*node).onlySymbols)
+	if len(n.args) == 0 {
+		return n.kind == kindSymbol
+	}
+	return all(n.args, (*node).onlySymbols)
 }
 
 func (n *node) hasSymbol() bool {
@@ -67,7 +72,8 @@ func (n *node) hasSymbol() bool {
 func (n *node) key() string { return string(n.appendKey(nil)) }
 
 func (n *node) appendKey(key []byte) []byte {
-	key = strconv.AppendQuote(append(key, 'a'+byte(n.kind)), n.name)
+	key = append(key, 'a'+byte(n.kind))
+	key = strconv.AppendQuote(key, n.name)
 	if n.number != nil {
 		key = append(key, n.number.String()...)
 	}
@@ -78,7 +84,12 @@ func (n *node) appendKey(key []byte) []byte {
 }
 
 func all(nodes []*node, test func(*node) bool) bool {
-	return !slices.ContainsFunc(nodes, func(n *node) bool { return !test(n) })
+	for _, n := range nodes {
+		if !test(n) {
+			return false
+		}
+	}
+	return true
 }
 
 // newNumber reads digits with perhaps a point or an exponent. It returns nil for anything else.
@@ -98,10 +109,12 @@ func newNumber(text string) *node {
 }
 
 func newSet(members []*node) *node {
-	set, seen := branch(kindSet), map[string]bool{}
+	set := branch(kindSet)
+	seen := map[string]bool{}
 	for _, member := range members {
 		if key := member.key(); !seen[key] {
-			seen[key], set.args = true, append(set.args, member)
+			seen[key] = true
+			set.args = append(set.args, member)
 		}
 	}
 	return set

@@ -13,7 +13,7 @@ type rewrite struct {
 }
 
 func rule(hint, pattern, with string) rewrite {
-	return rewrite{hint, regexp.MustCompile(pattern), with}
+	return rewrite{hint: hint, pattern: regexp.MustCompile(pattern), with: with}
 }
 
 var (
@@ -68,7 +68,9 @@ func normalise(text string) string {
 	if !strings.Contains(text, "matrix") {
 		text = doubledBackslash.ReplaceAllString(text, "$1")
 	}
-	return strings.TrimSpace(apply(repairs, dropUnits(text)))
+	text = dropUnits(text)
+	text = apply(repairs, text)
+	return strings.TrimSpace(text)
 }
 
 func apply(rules []rewrite, text string) string {

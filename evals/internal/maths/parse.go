@@ -11,11 +11,11 @@ const maxDepth = 60
 // parser descends recursively and never backtracks. After a failure it sees only the end of the
 // input, so callers need not check each step.
 type parser struct {
-	tokens  []token
-	at      int
-	depth   int
-	failed  bool
-	between bool // inside |...|, where the next bar closes
+	tokens     []token
+	at         int
+	depth      int
+	failed     bool
+	insideBars bool // inside |...|, where the next bar closes
 }
 
 var groupedNumber = regexp.MustCompile(`^\s*-?\d{1,3}(,\d{3})+(\.\d+)?\s*$`)
@@ -23,11 +23,11 @@ var groupedNumber = regexp.MustCompile(`^\s*-?\d{1,3}(,\d{3})+(\.\d+)?\s*$`)
 // parseLatex reads normalised LaTeX. It returns nil for what Math-Verify's grammar would refuse.
 func parseLatex(text string) *node {
 	if groupedNumber.MatchString(text) {
-		comma := ""
+		commaMeans := ""
 		if text[0] == '0' {
-			comma = "."
+			commaMeans = "." // 0,125 is a decimal
 		}
-		return newNumber(strings.ReplaceAll(strings.TrimSpace(text), ",", comma))
+		return newNumber(strings.ReplaceAll(strings.TrimSpace(text), ",", commaMeans))
 	}
 	tokens := lex(text)
 	if value := parseWhole(tokens, (*parser).definition); value != nil {
@@ -38,10 +38,11 @@ func parseLatex(text string) *node {
 
 func parseWhole(tokens []token, rule func(*parser) *node) *node {
 	p := parser{tokens: tokens}
-	if value := rule(&p); !p.failed && p.at == len(tokens) {
-		return value
+	value := rule(&p)
+	if p.failed || p.at != len(tokens) {
+		return nil
 	}
-	return nil
+	return value
 }
 
 func (p *parser) peek() string {
@@ -66,7 +67,11 @@ func (p *parser) expect(signs ...string) string {
 	return sign
 }
 
-func (p *parser) require(ok bool) { p.failed = p.failed || !ok }
+func (p *parser) require(ok bool) {
+	if !ok {
+		p.failed = true
+	}
+}
 
 // fail returns a value that is safe to build on.
 func (p *parser) fail() *node {
@@ -76,7 +81,8 @@ func (p *parser) fail() *node {
 
 // nested applies a rule one level deeper.
 func (p *parser) nested(rule func() *node) *node {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		return p.fail()
 	}
 	value := rule()
@@ -87,13 +93,17 @@ func (p *parser) nested(rule func() *node) *node {
 // definition reads names that are given a list or a set: x = 1, 2 or (x, y) = (1, 2) or x \in [0, 1].
 func (p *parser) definition() *node {
 	isName := func(n *node) bool {
-		return n.kind == kindSymbol || n.kind == kindPower && n.args[0].kind == kindSymbol
+		if n.kind == kindPower {
+			n = n.args[0]
+		}
+		return n.kind == kindSymbol
 	}
 	left := p.power()
 	if left.is(kindInterval, "()") {
 		left = branch(kindTuple, left.args...)
 	}
-	p.require(isName(left) || left.kind == kindTuple && all(left.args, isName))
+	isTupleOfNames := left.kind == kindTuple && all(left.args, isName)
+	p.require(isName(left) || isTupleOfNames)
 	p.expect("=", `\in`)
 	right := p.list()
 	p.require(!right.isRelation() && !slices.ContainsFunc(right.args, (*node).isRelation))
@@ -118,14 +128,16 @@ func (p *parser) list() *node {
 
 func (p *parser) rows() [][]*node {
 	var rows [][]*node
-	for more := true; more; more = p.accept(";") != "" {
+	for {
 		row := p.element()
 		for p.accept(",") != "" {
 			row = append(row, p.element()...)
 		}
 		rows = append(rows, row)
+		if p.accept(";") == "" {
+			return rows
+		}
 	}
-	return rows
 }
 
 // element reads one member of a list, which is two values if it holds ±.
@@ -136,7 +148,8 @@ func (p *parser) element() []*node {
 	}
 	left := p.sum()
 	if p.accept(`\pm`) != "" {
-		left, right := p.operand(left), p.expression()
+		left = p.operand(left)
+		right := p.expression()
 		return []*node{add(left, right), add(left, negate(right))}
 	}
 	if left.isCollection() && slices.Contains(setOperators, p.peek()) {
@@ -149,7 +162,8 @@ var setOperators = []string{`\cup`, `\cap`, `\setminus`}
 
 func (p *parser) setOperations(left *node) *node {
 	asSet := func(n *node) *node {
-		if p.require(n.isCollection()); n.kind == kindTuple {
+		p.require(n.isCollection())
+		if n.kind == kindTuple {
 			return newSet(n.args)
 		}
 		return n
@@ -170,12 +184,12 @@ func (p *parser) relations(left *node) *node {
 		right := p.expression()
 		switch {
 		case sign == `\approx`: // keeps the exact side, unless that is only a name
-			if p.require(!left.isCollection()); left.onlySymbols() {
+			p.require(!left.isCollection())
+			if left.onlySymbols() {
 				left = right
 			}
 		case left.isRelation():
-			links := linksOf(left)
-			link := named(kindRelation, sign, links[len(links)-1].args[1], right)
+			link := named(kindRelation, sign, rightmost(left), right)
 			left = flatten(kindChain, left, link)
 		default:
 			left = named(kindRelation, sign, p.operand(left), right)
@@ -190,25 +204,36 @@ func linksOf(relation *node) []*node {
 	return []*node{relation}
 }
 
+// leftmost returns the first side of a relation or a chain, and rightmost its last.
+func leftmost(relation *node) *node { return linksOf(relation)[0].args[0] }
+
+func rightmost(relation *node) *node {
+	links := linksOf(relation)
+	return links[len(links)-1].args[1]
+}
+
 // bracketed reads what follows ( or [: a group, an interval or a tuple.
 func (p *parser) bracketed(opener string) *node {
 	members := slices.Concat(p.rows()...)
 	brackets := opener + p.expect(")", "]")
-	if len(members) == 2 && all(members, func(n *node) bool { return n.kind < kindMatrix }) {
+	if len(members) == 2 && all(members, (*node).isScalar) {
 		return newInterval(brackets, members[0], members[1])
 	}
-	if p.require(brackets == "()" || brackets == "[]"); len(members) == 1 {
+	p.require(brackets == "()" || brackets == "[]")
+	if len(members) == 1 {
 		return members[0]
 	}
 	return branch(kindTuple, members...)
 }
 
-// newInterval makes an interval of a pair, or a tuple if the pair does not ascend.
+// newInterval makes an interval of two values, or a tuple if they do not ascend.
 func newInterval(brackets string, low, high *node) *node {
 	j := judge{stepsLeft: maxTokens}
 	from, fromOK := j.realValue(low)
 	to, toOK := j.realValue(high)
-	if fromOK && toOK && (brackets == "()" && to <= from || brackets == "[]" && to < from) {
+	emptyOpen := brackets == "()" && to <= from
+	emptyClosed := brackets == "[]" && to < from
+	if fromOK && toOK && (emptyOpen || emptyClosed) {
 		return branch(kindTuple, low, high)
 	}
 	return named(kindInterval, brackets, low, high)

@@ -34,15 +34,19 @@ func (p *parser) sum() *node {
 func (p *parser) product(withFunctions bool) *node {
 	left := p.signed(withFunctions)
 	for {
-		switch p.accept("*", "/", `\mod`) {
-		case "*":
-			left = multiply(p.operand(left), p.operand(p.signed(withFunctions)))
-		case "/":
-			left = divide(p.operand(left), p.operand(p.signed(withFunctions)))
-		case `\mod`:
-			left = named(kindCall, `\mod`, p.operand(left), p.operand(p.signed(withFunctions)))
-		default:
+		sign := p.accept("*", "/", `\mod`)
+		if sign == "" {
 			return left
+		}
+		left = p.operand(left)
+		right := p.operand(p.signed(withFunctions))
+		switch sign {
+		case "*":
+			left = multiply(left, right)
+		case "/":
+			left = divide(left, right)
+		default:
+			left = named(kindCall, `\mod`, left, right)
 		}
 	}
 }
@@ -63,11 +67,15 @@ func (p *parser) signed(withFunctions bool) *node {
 // mixed number.
 func (p *parser) adjacent(withFunctions bool) *node {
 	left := p.power()
-	if sign := p.peek(); !p.startsValue(sign) && (!withFunctions || !isFunction(sign)) {
+	sign := p.peek()
+	startsFunction := withFunctions && isFunction(sign)
+	if !p.startsValue(sign) && !startsFunction {
 		return left
 	}
-	left, right := p.operand(left), p.operand(p.adjacent(withFunctions))
-	if !left.isInteger() || right.kind != kindRational || right.number.Sign() <= 0 {
+	left = p.operand(left)
+	right := p.operand(p.adjacent(withFunctions))
+	isMixedNumber := left.isInteger() && right.kind == kindRational && right.number.Sign() > 0
+	if !isMixedNumber {
 		return multiply(left, right)
 	}
 	if left.number.Sign() < 0 {
@@ -82,7 +90,7 @@ func (p *parser) startsValue(sign string) bool {
 		`\frac`, `\binom`, `\boxed`, `\lfloor`, `\lceil`, `\begin{matrix}`:
 		return true
 	}
-	return sign == "|" && !p.between
+	return sign == "|" && !p.insideBars
 }
 
 // power reads a value with its exponents, factorials and degree marks.
@@ -93,7 +101,8 @@ func (p *parser) power() *node {
 		p.subscript()
 	}
 	for sign := p.accept("!", signMark); sign != ""; sign = p.accept("!", signMark) {
-		if value = p.operand(value); sign == "!" {
+		value = p.operand(value)
+		if sign == "!" {
 			value = named(kindCall, "!", value)
 		}
 	}
@@ -139,25 +148,31 @@ func (p *parser) name(symbol *node) *node {
 	if index := p.subscript(); index != nil {
 		symbol = named(kindSymbol, symbol.name+"_"+index.key())
 	}
-	if p.peek() != "(" {
-		return symbol
+	if p.peek() == "(" && isArgumentList(p.tokens[p.at:]) {
+		return named(kindCall, symbol.name, p.arguments()...)
 	}
+	return symbol
+}
+
+// isArgumentList reports whether the brackets that tokens start with hold a single token or a comma.
+func isArgumentList(tokens []token) bool {
 	depth := 0
-	for i, t := range p.tokens[p.at:] {
+	for i, t := range tokens {
 		switch t.sign {
 		case "(", "[", "{":
 			depth++
 		case ")", "]", "}":
 			depth--
 		}
-		if depth == 1 && t.sign == "," || depth == 0 && i == 2 {
-			return named(kindCall, symbol.name, p.arguments()...)
-		}
 		if depth == 0 {
-			break
+			inside := tokens[1:i]
+			return len(inside) == 1
+		}
+		if depth == 1 && t.sign == "," {
+			return true
 		}
 	}
-	return symbol
+	return false
 }
 
 func (p *parser) arguments() []*node {

@@ -18,11 +18,14 @@ func (p *parser) primary() *node {
 	if p.peek() == signEnd {
 		return p.fail()
 	}
-	t, outer := p.tokens[p.at], p.between
+	t := p.tokens[p.at]
 	p.at++
-	p.between = t.sign == "|" || outer && isFunction(t.sign)
+	wasInsideBars := p.insideBars
+	// Brackets hide the bars around them, but a function's argument ends at the closing bar.
+	continuesInBars := wasInsideBars && isFunction(t.sign)
+	p.insideBars = t.sign == "|" || continuesInBars
 	value := p.nested(func() *node { return p.startedBy(t) })
-	p.between = outer
+	p.insideBars = wasInsideBars
 	return value
 }
 
@@ -44,7 +47,8 @@ func (p *parser) startedBy(t token) *node {
 		return p.group()
 	case "{":
 		value := p.group()
-		if p.require(value.kind != kindSetOperation); value.kind == kindTuple || value.kind == kindInterval {
+		p.require(value.kind != kindSetOperation)
+		if value.kind == kindTuple || value.kind == kindInterval {
 			return branch(kindSet, value)
 		}
 		return value
@@ -118,7 +122,8 @@ func (p *parser) function(name string) *node {
 	if exponent == nil {
 		return value
 	}
-	if inverse := `\arc` + name[1:]; functions[inverse] != nil && exponent.key() == integer(-1).key() {
+	inverse := `\arc` + name[1:]
+	if functions[inverse] != nil && exponent.isMinusOne() {
 		return named(kindCall, inverse, argument)
 	}
 	return branch(kindPower, value, exponent)
@@ -142,7 +147,9 @@ func (p *parser) largeOperator(name string) *node {
 		}
 	}
 	p.require(len(parts) > 0 || name == `\int`)
-	return named(kindCall, name, append(parts, p.operand(p.product(true)))...)
+	body := p.operand(p.product(true))
+	parts = append(parts, body)
+	return named(kindCall, name, parts...)
 }
 
 func (p *parser) matrix() *node {
@@ -153,8 +160,10 @@ func (p *parser) matrix() *node {
 		for p.accept("&") != "" {
 			row = append(row, p.expression())
 		}
-		p.require((columns == 0 || len(row) == columns) && !slices.ContainsFunc(row, (*node).hasMatrix))
-		entries, columns = append(entries, row...), len(row)
+		p.require(columns == 0 || len(row) == columns)
+		p.require(!slices.ContainsFunc(row, (*node).hasMatrix))
+		entries = append(entries, row...)
+		columns = len(row)
 		if p.accept(`\\`) == "" || p.peek() == `\end{matrix}` {
 			break
 		}

@@ -19,12 +19,14 @@ func (s *scanner) plain(at int, accept func(end int) bool) (candidate, bool) {
 // lead steps over what must precede plain maths: the start of the text, a space or an equals
 // sign, and perhaps Markdown's bold.
 func (s *scanner) lead(at int) (int, bool) {
-	if b := s.byteAt(at); isSpace(b) || b == '=' {
-		at++
-	} else if at != 0 {
-		return 0, false
+	b := s.byteAt(at)
+	switch {
+	case isSpace(b) || b == '=':
+		return s.skip(at+1, "**"), true
+	case at == 0:
+		return s.skip(at, "**"), true
 	}
-	return s.skip(at, "**"), true
+	return 0, false
 }
 
 // arithmetic matches digits with at least one operator, up to a space or punctuation.
@@ -33,7 +35,9 @@ func (s *scanner) arithmetic(at int, accept func(end int) bool) (candidate, bool
 	if !ok {
 		return candidate{}, false
 	}
-	digit := s.skip(s.skip(s.skip(start, "-"), "("), "-")
+	digit := s.skip(start, "-")
+	digit = s.skip(digit, "(")
+	digit = s.skip(digit, "-")
 	if !isDigit(s.byteAt(digit)) {
 		return candidate{}, false
 	}
@@ -48,13 +52,15 @@ func (s *scanner) arithmetic(at int, accept func(end int) bool) (candidate, bool
 	}
 	for ; stop >= shortest; stop-- {
 		end := s.skip(stop, "**")
-		if b := s.byteAt(end); isSpace(b) || oneOf(b, ".,:)$") {
+		b := s.byteAt(end)
+		if isSpace(b) || oneOf(b, ".,:)$") {
 			end++
 		} else if end < len(s.text) {
 			continue
 		}
 		if accept(end) {
-			return candidate{end: end, formulas: []formula{{text: s.text[start:stop], notation: plainText}}}, true
+			found := formula{text: s.text[start:stop], notation: plainText}
+			return candidate{end: end, formulas: []formula{found}}, true
 		}
 	}
 	return candidate{}, false
@@ -71,13 +77,18 @@ func (s *scanner) number(at int, accept func(end int) bool) (candidate, bool) {
 	}
 	digits := s.skip(start, "-")
 	whole := s.skipWhile(digits, isDigit)
-	if whole == digits && (digits > start || s.decimals(whole, ".") == whole) {
-		return candidate{}, false
+	if whole == digits { // then only an unsigned decimal, such as .5, is a number
+		isSigned := digits > start
+		if isSigned || s.decimals(whole, ".") == whole {
+			return candidate{}, false
+		}
 	}
 	grouped := s.thousands(digits, whole)
-	stop, comma := s.decimals(whole, ".,"), "."
+	stop := s.decimals(whole, ".,")
+	commaMeans := "."
 	if grouped > whole {
-		stop, comma = s.decimals(grouped, "."), ""
+		stop = s.decimals(grouped, ".")
+		commaMeans = ""
 	}
 	for ; stop > digits; stop-- {
 		if !isDigit(s.byteAt(stop - 1)) {
@@ -90,8 +101,10 @@ func (s *scanner) number(at int, accept func(end int) bool) (candidate, bool) {
 			end = stop
 		}
 		if accept(end) {
-			text := strings.ReplaceAll(strings.ReplaceAll(s.text[start:stop], " ", ""), ",", comma)
-			return candidate{end: end, formulas: []formula{{text, plainText, percent}}}, true
+			text := strings.ReplaceAll(s.text[start:stop], " ", "")
+			text = strings.ReplaceAll(text, ",", commaMeans)
+			found := formula{text: text, notation: plainText, percent: percent}
+			return candidate{end: end, formulas: []formula{found}}, true
 		}
 	}
 	return candidate{}, false

@@ -50,7 +50,7 @@ func newScanner(text string) *scanner {
 	}, text)
 	lower := []byte(text)
 	for i, b := range lower {
-		if 'A' <= b && b <= 'Z' {
+		if isCapital(b) {
 			lower[i] += 'a' - 'A'
 		}
 	}
@@ -63,7 +63,8 @@ func (s *scanner) all(cue string, match matcher) []candidate {
 	var found []candidate
 	s.stepsLeft = maxScanSteps
 	for at := 0; at < len(s.text) && s.stepsLeft > 0; {
-		if at = s.seek(cue, at); at == len(s.text) {
+		at = s.seek(cue, at)
+		if at == len(s.text) {
 			break
 		}
 		c, ok := match(at + len(cue))
@@ -71,7 +72,8 @@ func (s *scanner) all(cue string, match matcher) []candidate {
 			at++
 			continue
 		}
-		c.start, at = at, c.end
+		c.start = at
+		at = c.end
 		// No more than the last few thousand can ever be read.
 		if keep := maxReadBytes / minFormulaCost; len(found) == 2*keep {
 			found = slices.Delete(found, 0, keep)
@@ -90,13 +92,21 @@ func (s *scanner) seek(cue string, at int) int {
 		}
 		return len(s.text)
 	}
-	for ; at > 0 && at < len(s.text); at++ {
-		b, next := s.text[at], s.byteAt(at+1)
-		if b == '$' || b == '\\' || b == '-' || (isSpace(b) || b == '=') && !isSpace(next) && !isLetter(next) {
-			break
-		}
+	for at < len(s.text) && !s.mayStartMaths(at) {
+		at++
 	}
 	return at
+}
+
+func (s *scanner) mayStartMaths(at int) bool {
+	b, next := s.text[at], s.byteAt(at+1)
+	switch {
+	case at == 0, b == '$', b == '\\', b == '-':
+		return true
+	case isSpace(b), b == '=':
+		return !isSpace(next) && !isLetter(next)
+	}
+	return false
 }
 
 // byteAt returns 0 outside the text.
@@ -129,19 +139,10 @@ func (s *scanner) skipWhile(at int, in func(byte) bool) int {
 }
 
 // next returns where the delimiter next occurs, at or after from, or the length of the text.
-// A lone dollar sign does not count if it is escaped.
 func (s *scanner) next(delimiter string, from int) int {
 	positions, ok := s.positions[delimiter]
 	if !ok {
-		for at := 0; ; at++ {
-			ahead := strings.Index(s.text[at:], delimiter)
-			if ahead < 0 {
-				break
-			}
-			if at += ahead; delimiter != "$" || s.byteAt(at-1) != '\\' {
-				positions = append(positions, at)
-			}
-		}
+		positions = s.positionsOf(delimiter)
 		s.positions[delimiter] = positions
 	}
 	if i, _ := slices.BinarySearch(positions, from); i < len(positions) {
@@ -150,8 +151,33 @@ func (s *scanner) next(delimiter string, from int) int {
 	return len(s.text)
 }
 
-func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
-func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
-func isSpace(b byte) bool  { return b == ' ' || '\t' <= b && b <= '\r' }
+// positionsOf leaves out a lone dollar sign that is escaped.
+func (s *scanner) positionsOf(delimiter string) []int {
+	var positions []int
+	for at := 0; ; at++ {
+		ahead := strings.Index(s.text[at:], delimiter)
+		if ahead < 0 {
+			return positions
+		}
+		at += ahead
+		isEscaped := delimiter == "$" && s.byteAt(at-1) == '\\'
+		if !isEscaped {
+			positions = append(positions, at)
+		}
+	}
+}
+
+func isDigit(b byte) bool   { return '0' <= b && b <= '9' }
+func isCapital(b byte) bool { return 'A' <= b && b <= 'Z' }
+func isSmall(b byte) bool   { return 'a' <= b && b <= 'z' }
+func isLetter(b byte) bool  { return isSmall(b) || isCapital(b) }
+
+func isSpace(b byte) bool {
+	switch b {
+	case ' ', '\t', '\n', '\v', '\f', '\r':
+		return true
+	}
+	return false
+}
 
 func oneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }

@@ -13,7 +13,7 @@ func (s *scanner) spansAfterSpace(at int) (candidate, bool) {
 	return s.spans(s.spanStart(at), false)
 }
 
-// spanStart skips white space, but for the one that belongs to a square bracket.
+// spanStart skips white space. It stops one short of a square bracket, whose span begins with a space.
 func (s *scanner) spanStart(at int) int {
 	start := s.skipWhile(at, isSpace)
 	if start > at && s.byteAt(start) == '[' {
@@ -26,7 +26,10 @@ func (s *scanner) spanStart(at int) int {
 func (s *scanner) spans(at int, boxed bool) (c candidate, ok bool) {
 	for len(c.formulas) < maxJoinedSpans {
 		from, to, end := s.span(at)
-		if from >= to || boxed && !s.holdsBox(from, to) {
+		if from >= to {
+			break
+		}
+		if boxed && !s.holdsBox(from, to) {
 			break
 		}
 		end = s.skipWhile(end, isSpace)
@@ -34,7 +37,8 @@ func (s *scanner) spans(at int, boxed bool) (c candidate, ok bool) {
 		c.formulas = append(c.formulas, formula{text: s.text[from:to], percent: c.end > end})
 
 		joint := s.skipWhile(c.end, isSpace)
-		if at = s.skip(joint, ",and", "and", ",or", "or", ","); at == joint {
+		at = s.skip(joint, ",and", "and", ",or", "or", ",")
+		if at == joint {
 			break
 		}
 		at = s.spanStart(at)
@@ -49,18 +53,19 @@ func (s *scanner) holdsBox(from, to int) bool {
 
 // span matches one span: its content is text[from:to], which is empty if there is none.
 func (s *scanner) span(at int) (from, to, end int) {
-	switch b := s.byteAt(at); {
+	b := s.byteAt(at)
+	switch {
 	case isSpace(b) && s.byteAt(at+1) == '[':
-		from = at + 2
-		to = s.skipWhile(from, func(b byte) bool { return !oneOf(b, "[]\n\x00") })
-		if s.byteAt(to) == ']' && isSpace(s.byteAt(to+1)) {
-			return from, to, to + 2
-		}
+		return s.squareSpan(at + 2)
 	case b != '$' && b != '\\' && b != '-':
+		return 0, 0, 0
 	case s.has(at, `\frac{`) || s.has(at, `-\frac{`):
-		end = s.bracedNumber(s.bracedNumber(at + strings.IndexByte(s.text[at:], '{')))
+		numerator := at + strings.IndexByte(s.text[at:], '{')
+		denominator := s.bracedNumber(numerator)
+		end = s.bracedNumber(denominator)
 		return at, end, end
-	case s.byteAt(at-1) == '\\':
+	case s.byteAt(at-1) == '\\': // the opener is escaped
+		return 0, 0, 0
 	case s.has(at, "$$"):
 		return s.until(at+2, "$$", true)
 	case s.has(at, `\[`):
@@ -73,12 +78,26 @@ func (s *scanner) span(at int) (from, to, end int) {
 	return 0, 0, 0
 }
 
+// squareSpan matches the rest of a span in square brackets, which must have a space after it.
+func (s *scanner) squareSpan(start int) (from, to, end int) {
+	to = s.skipWhile(start, func(b byte) bool { return !oneOf(b, "[]\n\x00") })
+	if s.byteAt(to) != ']' || !isSpace(s.byteAt(to+1)) {
+		return 0, 0, 0
+	}
+	return start, to, to + 2
+}
+
+// until matches the rest of a span that ends with closer.
 func (s *scanner) until(start int, closer string, acrossLines bool) (from, to, end int) {
 	if s.has(start, closer) {
 		return 0, 0, 0
 	}
 	to = s.next(closer, start)
-	if to == len(s.text) || s.byteAt(to-1) == '\\' || !acrossLines && s.next("\n", start) < to {
+	isClosed := to < len(s.text) && s.byteAt(to-1) != '\\'
+	if !isClosed {
+		return 0, 0, 0
+	}
+	if !acrossLines && s.next("\n", start) < to {
 		return 0, 0, 0
 	}
 	return start, to, to + len(closer)
@@ -94,7 +113,8 @@ func (s *scanner) bracedNumber(at int) int {
 	if end == digits {
 		return -1
 	}
-	if end = s.decimals(end, ".,"); s.byteAt(end) != '}' {
+	end = s.decimals(end, ".,")
+	if s.byteAt(end) != '}' {
 		return -1
 	}
 	return end + 1

@@ -8,9 +8,9 @@ import (
 
 // How many characters may stand between a cue and its answer.
 const (
-	finalAnswerReach = 100
-	equalsReach      = 100
-	answerReach      = 50
+	finalAnswerGap = 100
+	equalsGap      = 100
+	answerGap      = 50
 )
 
 // tiers lists the ways of finding candidates, the most trusted first.
@@ -27,16 +27,20 @@ func (s *scanner) tiers() []func() []candidate {
 // minervaSentences finds "final answer is X. I hope".
 func (s *scanner) minervaSentences() []candidate {
 	const cue = "final answer is"
-	hopes := func(at int) bool {
-		return s.has(s.skip(s.skip(at, "."), " ", "\n", "\t"), "I hope")
+	beforeIHope := func(at int) bool {
+		at = s.skip(at, ".")
+		at = s.skip(at, " ", "\n", "\t")
+		return s.has(at, "I hope")
 	}
 	latex := s.all(cue, func(at int) (candidate, bool) {
 		c, ok := s.spansAfterSpace(s.skip(at, ":"))
-		return c, ok && hopes(c.end)
+		return c, ok && beforeIHope(c.end)
 	})
-	return append(latex, s.all(cue, func(at int) (candidate, bool) {
-		return s.plain(s.skipWhile(s.skip(at, ":"), isSpace)-1, hopes)
-	})...)
+	plain := s.all(cue, func(at int) (candidate, bool) {
+		afterSpace := s.skipWhile(s.skip(at, ":"), isSpace)
+		return s.plain(afterSpace-1, beforeIHope) // plain maths starts at the space before it
+	})
+	return append(latex, plain...)
 }
 
 // finalAnswers finds "final answer ... is X".
@@ -50,39 +54,45 @@ func (s *scanner) finalAnswers() []candidate {
 			return match(s.skip(word+len("is"), ":"))
 		}
 	}
-	plain := func(at int) (candidate, bool) { return s.plain(at, anyEnd) }
-	return append(
-		s.all("final answer", s.within(finalAnswerReach, true, afterIs(s.spansAfterSpace))),
-		s.all("final answer", s.within(finalAnswerReach, false, afterIs(plain)))...)
+	const cue = "final answer"
+	anyPlain := func(at int) (candidate, bool) { return s.plain(at, anyEnd) }
+	latex := s.all(cue, s.within(finalAnswerGap, true, afterIs(s.spansAfterSpace)))
+	plain := s.all(cue, s.within(finalAnswerGap, false, afterIs(anyPlain)))
+	return append(latex, plain...)
 }
 
 // boxes finds the spans that hold a box, and the text from the first box to the last brace.
 func (s *scanner) boxes() []candidate {
-	start, end := strings.Index(s.text, boxOpener), strings.LastIndexByte(s.text, '}')+1
+	start := strings.Index(s.text, boxOpener)
+	end := strings.LastIndexByte(s.text, '}') + 1
 	if start < 0 || end <= start+len(boxOpener)+1 {
 		return nil
 	}
 	spans := s.all("", func(at int) (candidate, bool) { return s.spans(at, true) })
-	return append(spans, candidate{start, end, []formula{{text: s.text[start:end], notation: looseBoxes}}})
+	loose := formula{text: s.text[start:end], notation: looseBoxes}
+	return append(spans, candidate{start: start, end: end, formulas: []formula{loose}})
 }
 
 // after finds maths that closely follows the cue. Of plain numbers, one after the line's last
 // equals sign comes first, and one before an equals sign does not count.
 func (s *scanner) after(cue string) []candidate {
 	notLeftSide := func(at int) bool { return s.byteAt(s.skipWhile(at, isSpace)) != '=' }
-	nearest := s.within(answerReach, false, func(at int) (candidate, bool) { return s.plain(at, notLeftSide) })
+	nearest := s.within(answerGap, false, func(at int) (candidate, bool) { return s.plain(at, notLeftSide) })
 	plain := func(at int) (candidate, bool) {
-		for sign := s.ahead(at, equalsReach, false); sign >= at; sign-- {
+		for sign := s.ahead(at, equalsGap, false); sign >= at; sign-- {
 			if s.byteAt(sign) != '=' {
 				continue
 			}
-			if c, ok := s.plain(s.skipWhile(sign+1, isSpace)-1, notLeftSide); ok && isSpace(s.byteAt(sign+1)) {
+			afterSpace := s.skipWhile(sign+1, isSpace)
+			c, ok := s.plain(afterSpace-1, notLeftSide)
+			if ok && isSpace(s.byteAt(sign+1)) {
 				return c, true
 			}
 		}
 		return nearest(at)
 	}
-	return append(s.all(cue, s.within(answerReach, true, s.anySpans)), s.all(cue, plain)...)
+	latex := s.all(cue, s.within(answerGap, true, s.anySpans))
+	return append(latex, s.all(cue, plain)...)
 }
 
 func (s *scanner) anyMaths() []candidate {
@@ -95,7 +105,8 @@ func (s *scanner) anyMaths() []candidate {
 // within tries match at each of the next characters, the nearest first.
 func (s *scanner) within(characters int, acrossLines bool, match matcher) matcher {
 	return func(at int) (candidate, bool) {
-		for last := s.ahead(at, characters, acrossLines); at <= last; at++ {
+		last := s.ahead(at, characters, acrossLines)
+		for ; at <= last; at++ {
 			s.stepsLeft -= attemptSteps
 			if c, ok := match(at); ok {
 				return c, true
@@ -107,7 +118,10 @@ func (s *scanner) within(characters int, acrossLines bool, match matcher) matche
 
 // ahead returns the position so many characters on, or the end of the text or line if nearer.
 func (s *scanner) ahead(at, characters int, acrossLines bool) int {
-	for ; characters > 0 && at < len(s.text) && (acrossLines || s.text[at] != '\n'); characters-- {
+	for ; characters > 0 && at < len(s.text); characters-- {
+		if !acrossLines && s.text[at] == '\n' {
+			break
+		}
 		_, size := utf8.DecodeRuneInString(s.text[at:])
 		at += size
 		s.stepsLeft--

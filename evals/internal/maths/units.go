@@ -26,7 +26,8 @@ var (
 
 // dropUnits removes a trailing text group and up to two unit words, unless nothing would be left.
 func dropUnits(text string) string {
-	text = cmp.Or(strings.TrimSpace(trailingText.ReplaceAllString(text, "")), text)
+	withoutText := strings.TrimSpace(trailingText.ReplaceAllString(text, ""))
+	text = cmp.Or(withoutText, text)
 	for range 2 {
 		trimmed := strings.TrimRight(text, " ")
 		start := len(trimmed)

@@ -16,7 +16,10 @@ func exact(key *Key) (Grader, error) {
 func plainText(text string) string {
 	const wrapping = "\"'`* "
 	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
-	if bare := strings.Trim(strings.TrimSuffix(strings.Trim(text, wrapping), "."), wrapping); bare != "" {
+	bare := strings.Trim(text, wrapping)
+	bare = strings.TrimSuffix(bare, ".")
+	bare = strings.Trim(bare, wrapping)
+	if bare != "" {
 		return bare
 	}
 	return text

@@ -1,7 +1,6 @@
 package scorer
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -26,22 +25,17 @@ type reading struct {
 func (i *instructions) read(reply string) *reading {
 	r := i.last.Load()
 	if r == nil || r.reply != reply {
-		r = &reading{reply, i.checker.Strict(reply), i.checker.Loose(reply)}
+		r = &reading{reply: reply, strict: i.checker.Strict(reply), loose: i.checker.Loose(reply)}
 		i.last.Store(r)
 	}
 	return r
 }
 
 // newIFEval checks the instructions that a row's instruction_id_list and kwargs give.
-func newIFEval(c Config) (Scorer, error) { //nolint:unparam // it has the form of every kind
+func newIFEval(c Config) (Scorer, error) { //nolint:unparam // every entry of kinds has this signature
 	return func(key *Key) (Grader, error) {
 		if key.instructions == nil {
-			var ids []string
-			var kwargs []map[string]any
-			if err := cmp.Or(decodeColumn(key.Row, "instruction_id_list", &ids), decodeColumn(key.Row, "kwargs", &kwargs)); err != nil {
-				return nil, err
-			}
-			checker, err := ifeval.New(ids, kwargs)
+			checker, err := checkerFor(key.Row)
 			if err != nil {
 				return nil, err
 			}
@@ -59,6 +53,18 @@ func newIFEval(c Config) (Scorer, error) { //nolint:unparam // it has the form o
 			return Verdict{Found: strings.TrimSpace(reply) != "", Correct: followed}
 		}, nil
 	}, nil
+}
+
+func checkerFor(row dataset.Row) (*ifeval.Checker, error) {
+	var ids []string
+	if err := decodeColumn(row, "instruction_id_list", &ids); err != nil {
+		return nil, err
+	}
+	var kwargs []map[string]any
+	if err := decodeColumn(row, "kwargs", &kwargs); err != nil {
+		return nil, err
+	}
+	return ifeval.New(ids, kwargs)
 }
 
 // decodeColumn also takes JSON in a text cell, which is how CSV holds a list.

@@ -10,7 +10,7 @@ import (
 // equivalent takes a worked solution with a boxed answer, as Math-Verify does, or a bare answer.
 func equivalent(key *Key) (Grader, error) {
 	written := key.Gold
-	if !strings.Contains(written, `\boxed`) && !strings.Contains(written, `\fbox`) && !strings.Contains(strings.ReplaceAll(written, `\$`, ""), "$") {
+	if isBareAnswer(written) {
 		written = `\boxed{` + written + `}`
 	}
 	gold := maths.Extract(written)
@@ -24,4 +24,11 @@ func equivalent(key *Key) (Grader, error) {
 		}
 		return verdict(answer.String(), maths.Equal(gold, answer))
 	}, nil
+}
+
+// isBareAnswer reports whether a text has neither a box nor maths between dollar signs.
+func isBareAnswer(text string) bool {
+	hasBox := strings.Contains(text, `\boxed`) || strings.Contains(text, `\fbox`)
+	withoutCurrency := strings.ReplaceAll(text, `\$`, "")
+	return !hasBox && !strings.Contains(withoutCurrency, "$")
 }

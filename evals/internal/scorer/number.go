@@ -13,42 +13,45 @@ const (
 	maxNumeral = 100
 )
 
+// The ways in which a reply marks its answer.
+const (
+	inBox       = `\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}`
+	afterHashes = `^#### ([-$\d.,]+)\s*$` // as in GSM8K
+	inAnswerTag = `<answer>([^<]*)</answer>`
+)
+
+// The parts of an answer that is stated in words.
+const (
+	answerIs    = `\banswer[*"]*(?: is|\s*:)`
+	statedValue = `([\s:*"'$({\[\\]*-?\$?[\d.][\d.,/]*)`
+	restOfSum   = `(\s*(?:[-+*x×=]|\\times|\\cdot)\s*\$?\d)?`
+)
+
 var (
-	anyNumber = regexp.MustCompile(numeral)
-	// Where a reply marks its answer: a box, GSM8K's hashes before a lone number, or an answer tag.
-	markedNumber = regexp.MustCompile(`(?m)\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}|^#### ([-$\d.,]+)\s*$|<answer>([^<]*)</answer>`)
-	// Or the words "answer is" or "answer:", unless a sum or a numbered list begins there.
-	statedNumber = regexp.MustCompile(`(?i)\banswer[*"]*(?: is|\s*:)([\s:*"'$({\[\\]*-?\$?[\d.][\d.,/]*)(\s*(?:[-+*x×=]|\\times|\\cdot)\s*\$?\d)?`)
-	listItem     = regexp.MustCompile(`\n\s*1\.$`)
-	// Or bold type, in the last line.
-	boldNumber  = regexp.MustCompile(`\*\*([^*\n]*\d[^*\n]*)\*\*[^\n=*]*\s*$`)
-	unitPower   = regexp.MustCompile(`([A-Za-z}])\^\{?\d\}?`)
-	latexDigits = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `\,`, ",", `\$`, "$", "−", "-")
-	latexRatio  = regexp.MustCompile(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
+	anyNumber      = regexp.MustCompile(numeral)
+	markedNumber   = regexp.MustCompile(`(?m)` + inBox + `|` + afterHashes + `|` + inAnswerTag)
+	statedNumber   = regexp.MustCompile(`(?i)` + answerIs + statedValue + restOfSum)
+	listItem       = regexp.MustCompile(`\n\s*1\.$`)
+	boldInLastLine = regexp.MustCompile(`\*\*([^*\n]*\d[^*\n]*)\*\*[^\n=*]*\s*$`)
+	ambiguousComma = regexp.MustCompile(`^-?0,`)
+	unitPower      = regexp.MustCompile(`([A-Za-z}])\^\{?\d\}?`)
+	latexDigits    = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `\,`, ",", `\$`, "$", "−", "-")
+	latexRatio     = regexp.MustCompile(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
 )
 
 // number compares by value: the reply's last marked answer, or else its last number.
 func number(key *Key) (Grader, error) {
 	written := strings.TrimSpace(key.Gold)
 	text, gold := lastNumber(written)
-	if gold == nil || strings.Trim(strings.ReplaceAll(written, "$", ""), "%+") != text {
+	bare := strings.Trim(strings.ReplaceAll(written, "$", ""), "%+")
+	if gold == nil || bare != text {
 		return nil, fmt.Errorf("the answer %q is not a number; write it like -1234.5 or 3/4", key.Gold)
 	}
 	if ambiguousComma.MatchString(written) {
 		return nil, fmt.Errorf("the answer %q may have a decimal comma; write it with a point", key.Gold)
 	}
 	return func(reply string) Verdict {
-		reply = latexRatio.ReplaceAllString(latexDigits.Replace(ends(reply)), "$1/$2")
-		reply = unitPower.ReplaceAllString(reply, "$1")
-		marked, _ := captured(lastMatch(markedNumber, reply))
-		var stated, bold string
-		if match := lastMatch(statedNumber, reply); match != nil && match[2] == "" && !listItem.MatchString(match[1]) {
-			stated = match[1]
-		}
-		if marked == "" && stated == "" {
-			bold, _ = captured(boldNumber.FindStringSubmatch(reply))
-		}
-		for _, place := range []string{marked, stated, bold, reply} {
+		for _, place := range answerPlaces(reply) {
 			if text, value := lastNumber(place); value != nil {
 				return verdict(text, value.Cmp(gold) == 0)
 			}
@@ -57,7 +60,33 @@ func number(key *Key) (Grader, error) {
 	}, nil
 }
 
-var ambiguousComma = regexp.MustCompile(`^-?0,`)
+// answerPlaces returns the parts of a reply that may hold its answer, the most trusted first.
+func answerPlaces(reply string) []string {
+	reply = latexDigits.Replace(ends(reply))
+	reply = latexRatio.ReplaceAllString(reply, "$1/$2")
+	reply = unitPower.ReplaceAllString(reply, "$1")
+	marked, _ := captured(lastMatch(markedNumber, reply))
+	stated := statedAnswer(reply)
+	if marked != "" || stated != "" {
+		return []string{marked, stated, reply}
+	}
+	bold, _ := captured(boldInLastLine.FindStringSubmatch(reply))
+	return []string{bold, reply}
+}
+
+// statedAnswer returns what follows the last "answer is" or "answer:", unless a sum or a numbered list begins there.
+func statedAnswer(reply string) string {
+	match := lastMatch(statedNumber, reply)
+	if match == nil {
+		return ""
+	}
+	value := match[1]
+	beginsSum := match[2] != ""
+	if beginsSum || listItem.MatchString(value) {
+		return ""
+	}
+	return value
+}
 
 func lastNumber(text string) (string, *big.Rat) {
 	match := lastMatch(anyNumber, text)
@@ -66,7 +95,8 @@ func lastNumber(text string) (string, *big.Rat) {
 	}
 	written := match[1] + match[2]
 	top, bottom, isRatio := strings.Cut(strings.ReplaceAll(written, ",", ""), "/")
-	value, _ := new(big.Rat).SetString(top) // apart, since big.Rat reads 010/2 as octal
+	// The two halves are read apart, since big.Rat reads 010/2 as octal.
+	value, _ := new(big.Rat).SetString(top)
 	if isRatio {
 		divisor, _ := new(big.Rat).SetString(bottom)
 		if divisor.Sign() == 0 {

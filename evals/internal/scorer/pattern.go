@@ -23,7 +23,8 @@ func (s Step) compile() (finder, error) {
 	if s == (Step{OptionText: true}) {
 		return lastOptionText, nil
 	}
-	if (s.First == "") == (s.Last == "") || s.OptionText {
+	hasOnePattern := (s.First != "") != (s.Last != "")
+	if !hasOnePattern || s.OptionText {
 		return nil, errors.New("each step of find needs one of first, last and option_text")
 	}
 	pattern, err := regexp.Compile(s.First + s.Last)
@@ -50,7 +51,8 @@ func captured(match []string) (string, bool) {
 	if match == nil {
 		return "", false
 	}
-	return strings.TrimSpace(cmp.Or(cmp.Or(match[1:]...), match[0])), true
+	firstGroup := cmp.Or(match[1:]...)
+	return strings.TrimSpace(cmp.Or(firstGroup, match[0])), true
 }
 
 // newPattern finds an answer and compares it as text, as lm-eval's filters and exact_match do.
@@ -58,20 +60,23 @@ func newPattern(c Config) (Scorer, error) {
 	if len(c.Find) == 0 {
 		return nil, errors.New(`scorer "pattern" needs find, such as find = [{ last = 'Answer: (\w+)' }]`)
 	}
-	finders := make([]finder, len(c.Find))
-	ignored := make([]*regexp.Regexp, len(c.Ignore))
-	var err error
-	for i, step := range c.Find {
-		if finders[i], err = step.compile(); err != nil {
+	var finders []finder
+	for _, step := range c.Find {
+		find, err := step.compile()
+		if err != nil {
 			return nil, err
 		}
+		finders = append(finders, find)
 	}
-	for i, pattern := range c.Ignore {
-		if ignored[i], err = regexp.Compile(pattern); err != nil {
+	var ignored []*regexp.Regexp
+	for _, text := range c.Ignore {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
 			return nil, fmt.Errorf("ignore: %w", err)
 		}
+		ignored = append(ignored, pattern)
 	}
-	comparable := func(text string) string {
+	normalise := func(text string) string {
 		for _, pattern := range ignored {
 			text = pattern.ReplaceAllString(text, "")
 		}
@@ -81,11 +86,11 @@ func newPattern(c Config) (Scorer, error) {
 		return text
 	}
 	return func(key *Key) (Grader, error) {
-		gold := comparable(key.Gold)
+		gold := normalise(key.Gold)
 		return func(reply string) Verdict {
 			for _, find := range finders {
 				if answer, found := find(reply, key); found {
-					return verdict(answer, comparable(answer) == gold)
+					return verdict(answer, normalise(answer) == gold)
 				}
 			}
 			return notFound()

@@ -81,12 +81,15 @@ func fixed(scorer Scorer) func(Config) (Scorer, error) {
 func New(c Config) (Scorer, error) {
 	kind := strings.ToLower(c.Scorer)
 	build, ok := kinds[kind]
+	hasPatternSettings := len(c.Find) > 0 || len(c.Ignore) > 0 || c.IgnoreCase
+	hasIFEvalSettings := c.Loose || c.EachInstruction
 	switch {
 	case !ok:
-		return nil, fmt.Errorf("unknown scorer %q; %s", c.Scorer, badinput.Suggest(c.Scorer, slices.Collect(maps.Keys(kinds))))
-	case kind != "pattern" && (len(c.Find)+len(c.Ignore) > 0 || c.IgnoreCase):
+		suggestion := badinput.Suggest(c.Scorer, slices.Collect(maps.Keys(kinds)))
+		return nil, fmt.Errorf("unknown scorer %q; %s", c.Scorer, suggestion)
+	case kind != "pattern" && hasPatternSettings:
 		return nil, errors.New(`find, ignore and ignore_case belong to scorer = "pattern"`)
-	case kind != "ifeval" && (c.Loose || c.EachInstruction):
+	case kind != "ifeval" && hasIFEvalSettings:
 		return nil, errors.New(`loose and each_instruction belong to scorer = "ifeval"`)
 	}
 	return build(c)
