@@ -20,11 +20,13 @@ func (m *Machine) Check(name string, count int) error {
 	if m != nil {
 		visible = m.Visible
 	}
-	if len(visible.where(func(d Device) bool { return d.fits(name) })) >= count {
+	fitting := visible.where(func(d Device) bool { return d.fits(name) })
+	if len(fitting) >= count {
 		return nil
 	}
-	return badinput.Errorf("the hardware is %d × %s, but this machine shows %s; choose another --hardware, or correct the plan or %s",
-		count, name, visible.describe(), visibleVariable)
+	const problem = "the hardware is %d × %s, but this machine shows %s"
+	const remedy = "choose another --hardware, or correct the plan or " + visibleVariable
+	return badinput.Errorf(problem+"; "+remedy, count, name, visible.describe())
 }
 
 func (d Device) fits(name string) bool {

@@ -8,8 +8,10 @@ import (
 )
 
 func TestCheck(t *testing.T) {
-	h100, l40s := Device{Name: "NVIDIA H100 80GB HBM3", MemoryMiB: 81559}, Device{Name: "NVIDIA L40S", MemoryMiB: 46068}
-	pcie, a100 := Device{Name: "NVIDIA H100 PCIe", MemoryMiB: 81559}, Device{Name: "NVIDIA A100-SXM4-40GB", MemoryMiB: 40960}
+	h100 := Device{Name: "NVIDIA H100 80GB HBM3", MemoryMiB: 81559}
+	l40s := Device{Name: "NVIDIA L40S", MemoryMiB: 46068}
+	pcie := Device{Name: "NVIDIA H100 PCIe", MemoryMiB: 81559}
+	a100 := Device{Name: "NVIDIA A100-SXM4-40GB", MemoryMiB: 40960}
 	for _, c := range []struct {
 		name    string
 		count   int
@@ -27,8 +29,13 @@ func TestCheck(t *testing.T) {
 		{"A10", 1, Set{a100}, false},
 		{"L40", 1, Set{l40s}, false},
 	} {
-		err := (&Machine{Visible: c.visible}).Check(c.name, c.count)
-		if (err == nil) != c.fits || err != nil && (!badinput.Is(err) || !strings.Contains(err.Error(), c.visible[0].Name)) {
+		m := &Machine{Visible: c.visible}
+		err := m.Check(c.name, c.count)
+		asExpected := err == nil
+		if !c.fits {
+			asExpected = badinput.Is(err) && strings.Contains(err.Error(), c.visible[0].Name)
+		}
+		if !asExpected {
 			t.Errorf("%d × %s on %v: %v", c.count, c.name, c.visible, err)
 		}
 	}

@@ -49,14 +49,16 @@ func Open(getenv func(string) string) (*Machine, error) {
 	m.Visible = m.all
 	// getenv gives "" both for unset, which means all, and for empty, which means none.
 	own, isSet := os.LookupEnv(visibleVariable)
-	if list := getenv(visibleVariable); list != "" || isSet && own == "" {
+	isSetEmpty := isSet && own == ""
+	list := getenv(visibleVariable)
+	if list != "" || isSetEmpty {
 		m.Visible = m.all.named(list)
 	}
 	switch {
 	case len(m.all) == 0:
 		err = errors.New("the NVIDIA driver reports no GPU")
 	case len(m.Visible) == 0:
-		err = fmt.Errorf("%s=%q hides every GPU", visibleVariable, getenv(visibleVariable))
+		err = fmt.Errorf("%s=%q hides every GPU", visibleVariable, list)
 	default:
 		return m, nil
 	}
@@ -76,11 +78,7 @@ func (s Set) named(list string) Set {
 	var picked Set
 	for id := range strings.SplitSeq(list, ",") {
 		id = strings.TrimSpace(id)
-		matches := s.where(func(d Device) bool {
-			return id == strconv.Itoa(d.Index) ||
-				strings.HasPrefix(id, "GPU-") && strings.HasPrefix(d.UUID, id) ||
-				strings.HasPrefix(id, "MIG-") && d.sensor.hasPartition(id)
-		})
+		matches := s.where(func(d Device) bool { return d.hasID(id) })
 		if len(matches) != 1 {
 			break
 		}
@@ -89,6 +87,17 @@ func (s Set) named(list string) Set {
 		}
 	}
 	return picked
+}
+
+// hasID takes an index, the start of a UUID, or the UUID of one of the GPU's partitions.
+func (d Device) hasID(id string) bool {
+	switch {
+	case strings.HasPrefix(id, "GPU-"):
+		return strings.HasPrefix(d.UUID, id)
+	case strings.HasPrefix(id, "MIG-"):
+		return d.sensor.hasPartition(id)
+	}
+	return id == strconv.Itoa(d.Index)
 }
 
 // Pick returns the GPUs with these indices, as nvidia-smi counts them.

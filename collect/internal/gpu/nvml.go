@@ -46,15 +46,18 @@ func openDriver() (*Machine, error) {
 	m := &Machine{release: l.close}
 	m.Driver, _ = ask(l, "nvmlSystemGetDriverVersion", l.SystemGetDriverVersion)
 	if version, ok := ask(l, "nvmlSystemGetCudaDriverVersion", l.SystemGetCudaDriverVersion); ok {
-		m.CUDA = fmt.Sprintf("%d.%d", version/1000, version%1000/10)
+		major := version / 1000
+		minor := version % 1000 / 10
+		m.CUDA = fmt.Sprintf("%d.%d", major, minor)
 	}
 	count, _ := ask(l, "nvmlDeviceGetCount_v2", l.DeviceGetCount)
 	for index := range count {
-		handle, ok := ask(l, "nvmlDeviceGetHandleByIndex_v2", func() (nvml.Device, nvml.Return) { return l.DeviceGetHandleByIndex(index) })
+		getHandle := func() (nvml.Device, nvml.Return) { return l.DeviceGetHandleByIndex(index) }
+		handle, ok := ask(l, "nvmlDeviceGetHandleByIndex_v2", getHandle)
 		if !ok {
 			continue // a GPU that belongs to another job
 		}
-		device := Device{Index: index, sensor: &card{l, handle}}
+		device := Device{Index: index, sensor: &nvmlSensor{l, handle}}
 		device.UUID, _ = ask(l, "nvmlDeviceGetUUID", handle.GetUUID)
 		device.Name, _ = ask(l, "nvmlDeviceGetName", handle.GetName)
 		if memory, ok := ask(l, "nvmlDeviceGetMemoryInfo", handle.GetMemoryInfo); ok {
@@ -65,47 +68,87 @@ func openDriver() (*Machine, error) {
 	return m, nil
 }
 
-type card struct {
+// An nvmlSensor reads one GPU through the driver.
+type nvmlSensor struct {
 	library *library
 	handle  nvml.Device
 }
 
-func (c *card) read() (r Reading) {
-	mode, ok := ask(c.library, "nvmlDeviceGetMigMode", func() (int, nvml.Return) {
-		current, _, status := c.handle.GetMigMode()
-		return current, status
-	})
-	if ok && mode == nvml.DEVICE_MIG_ENABLE {
-		return r // the meters cover the whole card, of which the server has a part
+func (s *nvmlSensor) read() Reading {
+	if s.isPartitioned() {
+		return Reading{} // the meters cover the whole GPU, of which the server has a part
 	}
-	if millijoules, ok := ask(c.library, "nvmlDeviceGetTotalEnergyConsumption", c.handle.GetTotalEnergyConsumption); ok {
-		r.EnergyJ = new(float64(millijoules) / 1000)
+	return Reading{
+		EnergyJ:       s.energyJ(),
+		Watts:         s.watts(),
+		Utilisation:   s.utilisation(),
+		MemoryUsedMiB: s.memoryUsedMiB(),
+		Throttled:     s.throttled(),
 	}
-	if milliwatts, ok := ask(c.library, "nvmlDeviceGetPowerUsage", c.handle.GetPowerUsage); ok {
-		r.Watts = new(float64(milliwatts) / 1000)
-	}
-	if percent, ok := ask(c.library, "nvmlDeviceGetUtilizationRates", c.handle.GetUtilizationRates); ok {
-		r.Utilisation = new(float64(percent.Gpu) / 100)
-	}
-	// The older call adds the driver's own reservation, which nvidia-smi leaves out.
-	if memory, ok := ask(c.library, "nvmlDeviceGetMemoryInfo_v2", c.handle.GetMemoryInfo_v2); ok {
-		r.MemoryUsedMiB = new(float64(memory.Used) / mebibyte)
-	} else if memory, ok := ask(c.library, "nvmlDeviceGetMemoryInfo", c.handle.GetMemoryInfo); ok {
-		r.MemoryUsedMiB = new(float64(memory.Used) / mebibyte)
-	}
-	reasons, ok := ask(c.library, "nvmlDeviceGetCurrentClocksEventReasons", c.handle.GetCurrentClocksEventReasons)
-	if !ok {
-		reasons, ok = ask(c.library, "nvmlDeviceGetCurrentClocksThrottleReasons", c.handle.GetCurrentClocksThrottleReasons)
-	}
-	if ok {
-		r.Throttled = new(reasons&Slowdowns != 0)
-	}
-	return r
 }
 
-func (c *card) computePIDs() (pids []int) {
+func (s *nvmlSensor) isPartitioned() bool {
+	mode, ok := ask(s.library, "nvmlDeviceGetMigMode", func() (int, nvml.Return) {
+		current, _, status := s.handle.GetMigMode()
+		return current, status
+	})
+	return ok && mode == nvml.DEVICE_MIG_ENABLE
+}
+
+func (s *nvmlSensor) energyJ() *float64 {
+	millijoules, ok := ask(s.library, "nvmlDeviceGetTotalEnergyConsumption", s.handle.GetTotalEnergyConsumption)
+	if !ok {
+		return nil
+	}
+	return new(float64(millijoules) / 1000)
+}
+
+func (s *nvmlSensor) watts() *float64 {
+	milliwatts, ok := ask(s.library, "nvmlDeviceGetPowerUsage", s.handle.GetPowerUsage)
+	if !ok {
+		return nil
+	}
+	return new(float64(milliwatts) / 1000)
+}
+
+func (s *nvmlSensor) utilisation() *float64 {
+	percent, ok := ask(s.library, "nvmlDeviceGetUtilizationRates", s.handle.GetUtilizationRates)
+	if !ok {
+		return nil
+	}
+	return new(float64(percent.Gpu) / 100)
+}
+
+func (s *nvmlSensor) memoryUsedMiB() *float64 {
+	if memory, ok := ask(s.library, "nvmlDeviceGetMemoryInfo_v2", s.handle.GetMemoryInfo_v2); ok {
+		return new(float64(memory.Used) / mebibyte)
+	}
+	// The older call adds the driver's own reservation, which nvidia-smi leaves out.
+	if memory, ok := ask(s.library, "nvmlDeviceGetMemoryInfo", s.handle.GetMemoryInfo); ok {
+		return new(float64(memory.Used) / mebibyte)
+	}
+	return nil
+}
+
+func (s *nvmlSensor) throttled() *bool {
+	const (
+		symbol      = "nvmlDeviceGetCurrentClocksEventReasons"
+		olderSymbol = "nvmlDeviceGetCurrentClocksThrottleReasons"
+	)
+	reasons, ok := ask(s.library, symbol, s.handle.GetCurrentClocksEventReasons)
+	if !ok {
+		reasons, ok = ask(s.library, olderSymbol, s.handle.GetCurrentClocksThrottleReasons)
+	}
+	if !ok {
+		return nil
+	}
+	return new(reasons&Slowdowns != 0)
+}
+
+func (s *nvmlSensor) computePIDs() (pids []int) {
 	for _, version := range []string{"_v3", "_v2", ""} { // go-nvml calls the newest that exists
-		processes, ok := ask(c.library, "nvmlDeviceGetComputeRunningProcesses"+version, c.handle.GetComputeRunningProcesses)
+		symbol := "nvmlDeviceGetComputeRunningProcesses" + version
+		processes, ok := ask(s.library, symbol, s.handle.GetComputeRunningProcesses)
 		for _, process := range processes {
 			pids = append(pids, int(process.Pid))
 		}
@@ -116,11 +159,13 @@ func (c *card) computePIDs() (pids []int) {
 	return pids
 }
 
-func (c *card) hasPartition(uuid string) bool {
-	partition, ok := ask(c.library, "nvmlDeviceGetHandleByUUID", func() (nvml.Device, nvml.Return) { return c.library.DeviceGetHandleByUUID(uuid) })
+func (s *nvmlSensor) hasPartition(uuid string) bool {
+	getHandle := func() (nvml.Device, nvml.Return) { return s.library.DeviceGetHandleByUUID(uuid) }
+	partition, ok := ask(s.library, "nvmlDeviceGetHandleByUUID", getHandle)
 	if !ok {
 		return false
 	}
-	parent, ok := ask(c.library, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle", partition.GetDeviceHandleFromMigDeviceHandle)
-	return ok && parent == c.handle
+	getParent := partition.GetDeviceHandleFromMigDeviceHandle
+	parent, ok := ask(s.library, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle", getParent)
+	return ok && parent == s.handle
 }

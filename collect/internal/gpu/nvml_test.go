@@ -27,7 +27,11 @@ func withFake(t *testing.T, test func(m *Machine), flags ...string) {
 		return
 	}
 	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = []string{"PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + gputest.Library(t, flags...), gputest.Count + "=3"}
+	child.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"LD_LIBRARY_PATH=" + gputest.Library(t, flags...),
+		gputest.Count + "=3",
+	}
 	if output, err := child.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -50,7 +54,10 @@ func expect(t *testing.T, what string, got Set, want ...int) {
 
 func TestOpenFindsVisibleGPUs(t *testing.T) {
 	withFake(t, func(m *Machine) {
-		if d := m.Visible[2]; m.Driver != gputest.Driver || m.CUDA != gputest.CUDA || d.Name != gputest.Name || d.MemoryMiB != 81559 {
+		device := m.Visible[2]
+		rightDriver := m.Driver == gputest.Driver && m.CUDA == gputest.CUDA
+		rightDevice := device.Name == gputest.Name && device.MemoryMiB == 81559
+		if !rightDriver || !rightDevice {
 			t.Errorf("got %+v", m)
 		}
 		picked, _ := m.Pick([]int{2, 0})
@@ -65,9 +72,13 @@ func TestOpenFindsVisibleGPUs(t *testing.T) {
 			"2, 0": {2, 0}, "GPU-fa1": {1}, "0,7,1": {0}, "MIG-fake": {1}, "GPU-fa": nil, "-1": nil, "": nil,
 		} {
 			t.Setenv(visibleVariable, list)
-			if other, err := Open(os.Getenv); (err != nil) != (want == nil) {
+			other, err := Open(os.Getenv)
+			wantError := want == nil
+			if (err != nil) != wantError {
 				t.Errorf("%q: %v", list, err)
-			} else if err == nil {
+				continue
+			}
+			if err == nil {
 				expect(t, list, other.Visible, want...)
 				other.Close()
 			}
@@ -78,28 +89,35 @@ func TestOpenFindsVisibleGPUs(t *testing.T) {
 func TestRead(t *testing.T) {
 	withFake(t, func(m *Machine) {
 		setProcesses(t, "7 0 100\n8 1 200\n")
-		pair, start := m.Visible[:2], time.Now()
-		first := pair.Read()
+		twoGPUs := m.Visible[:2]
+		start := time.Now()
+		first := twoGPUs.Read()
 		time.Sleep(50 * time.Millisecond)
-		r := pair.Read()
-		if seconds := (*r.EnergyJ - *first.EnergyJ) / 600; seconds < 0.049 || seconds > time.Since(start).Seconds()+0.001 {
+		r := twoGPUs.Read()
+		seconds := (*r.EnergyJ - *first.EnergyJ) / 600
+		if seconds < 0.049 || seconds > time.Since(start).Seconds()+0.001 {
 			t.Errorf("the energy is that of %g s at 600 W", seconds)
 		}
-		if got := fmt.Sprintf("%g %.2f %g %v", *r.Watts, *r.Utilisation, *r.MemoryUsedMiB, *r.Throttled); got != "600 0.85 300 false" {
+		got := fmt.Sprintf("%g %.2f %g %v", *r.Watts, *r.Utilisation, *r.MemoryUsedMiB, *r.Throttled)
+		if got != "600 0.85 300 false" {
 			t.Error(got)
 		}
 		for _, reason := range []string{"0x8", "0x20", "0x44", "0x80"} {
-			if t.Setenv(gputest.Reasons, reason); !*pair.Read().Throttled {
+			t.Setenv(gputest.Reasons, reason)
+			if !*twoGPUs.Read().Throttled {
 				t.Errorf("%s is not throttled", reason)
 			}
 		}
-		if t.Setenv(gputest.NoEnergy, "1"); pair.Read().EnergyJ != nil || pair.Read().Watts == nil {
+		t.Setenv(gputest.NoEnergy, "1")
+		if twoGPUs.Read().EnergyJ != nil || twoGPUs.Read().Watts == nil {
 			t.Error("one GPU without a counter must blank the energy, and only that")
 		}
-		if t.Setenv(gputest.MIG, "0"); pair.Read() != (Reading{}) {
+		t.Setenv(gputest.MIG, "0")
+		if twoGPUs.Read() != (Reading{}) {
 			t.Error("a partitioned GPU was read")
 		}
-		if m.Close(); m.Visible[2:].Read() != (Reading{}) {
+		m.Close()
+		if m.Visible[2:].Read() != (Reading{}) {
 			t.Error("a closed driver was read")
 		}
 	})
@@ -107,7 +125,9 @@ func TestRead(t *testing.T) {
 
 func TestOldDriverLacksFunctions(t *testing.T) {
 	withFake(t, func(m *Machine) {
-		if r := m.Visible.Read(); r.EnergyJ != nil || r.Watts == nil || r.Throttled == nil || r.MemoryUsedMiB == nil {
+		r := m.Visible.Read()
+		hasOlderMeters := r.Watts != nil && r.Throttled != nil && r.MemoryUsedMiB != nil
+		if r.EnergyJ != nil || !hasOlderMeters {
 			t.Errorf("got %+v", r)
 		}
 		setProcesses(t, "99999999 1\n%d 1\n", os.Getpid())
@@ -121,12 +141,16 @@ func TestWhichGPUsAServerUses(t *testing.T) {
 		if err := worker.Start(); err != nil {
 			t.Fatal(err)
 		}
-		defer func() { _ = worker.Process.Kill(); _ = worker.Wait() }()
+		defer func() {
+			_ = worker.Process.Kill()
+			_ = worker.Wait()
+		}()
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			t.Fatal(err)
 		}
-		port, before := listener.Addr().(*net.TCPAddr).Port, m.Snapshot()
+		port := listener.Addr().(*net.TCPAddr).Port
+		before := m.Snapshot()
 
 		setProcesses(t, "99999999 0 255\n99999998 1 256\n")
 		expect(t, "hidden PIDs", m.UsedByLaunched(os.Getpid(), before), 1)
@@ -147,7 +171,8 @@ func TestRealGPU(t *testing.T) {
 	}
 	defer m.Close()
 	device := m.Visible[0]
-	if m.Driver == "" || m.CUDA == "" || !strings.HasPrefix(device.UUID, "GPU-") || m.Check(device.Name, 1) != nil {
+	hasVersions := m.Driver != "" && m.CUDA != ""
+	if !hasVersions || !strings.HasPrefix(device.UUID, "GPU-") || m.Check(device.Name, 1) != nil {
 		t.Errorf("got %+v", m)
 	}
 	first := Set{device}.Read()
@@ -156,7 +181,8 @@ func TestRealGPU(t *testing.T) {
 	}
 	start := time.Now()
 	time.Sleep(2 * time.Second)
-	watts := (*Set{device}.Read().EnergyJ - *first.EnergyJ) / time.Since(start).Seconds()
+	last := Set{device}.Read()
+	watts := (*last.EnergyJ - *first.EnergyJ) / time.Since(start).Seconds()
 	if watts < 1 || watts > 2000 {
 		t.Errorf("%s draws %.1f W by its energy counter", device.Name, watts)
 	}

@@ -1,7 +1,15 @@
 package gpu
 
-// Slowdowns are the clock events that count as throttling: hardware, the two thermal ones, and the power brake.
-const Slowdowns = 0x8 | 0x20 | 0x40 | 0x80
+// NVML's bits for the clock events that count as throttling.
+const (
+	hardwareSlowdown        = 0x8
+	softwareThermalSlowdown = 0x20
+	hardwareThermalSlowdown = 0x40
+	powerBrakeSlowdown      = 0x80
+)
+
+// Slowdowns is the mask of all the clock events that count as throttling.
+const Slowdowns = hardwareSlowdown | softwareThermalSlowdown | hardwareThermalSlowdown | powerBrakeSlowdown
 
 // A Reading is the state of a set of GPUs. A figure is nil unless every one of them reports it.
 type Reading struct {
@@ -9,7 +17,7 @@ type Reading struct {
 	Watts         *float64
 	Utilisation   *float64 // the mean, from 0 to 1
 	MemoryUsedMiB *float64
-	// Throttled means slowed by heat or a power brake. Running at the power limit is normal, and is not.
+	// Throttled means slowed by heat or a power brake. Running at the power limit is normal, and does not count.
 	Throttled *bool
 }
 

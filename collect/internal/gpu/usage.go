@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	// serverMemoryMiB is the least growth in a GPU's memory that is taken for a server starting on it.
 	serverMemoryMiB = 256
 	tcpListening    = 0x0A
 )
@@ -29,8 +30,8 @@ func (m *Machine) Snapshot() Snapshot {
 	return snapshot
 }
 
-// UsedByLaunched returns the GPUs on which pid or its descendants compute. Containers
-// hide that, so failing any it returns those whose memory has filled since before.
+// UsedByLaunched returns the GPUs on which pid or its descendants compute. A container hides
+// process IDs, so if none is found it returns the GPUs whose memory has filled since before.
 func (m *Machine) UsedByLaunched(pid int, before Snapshot) Set {
 	if m == nil {
 		return nil

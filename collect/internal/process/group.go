@@ -14,17 +14,22 @@ const (
 	killWait = time.Minute
 )
 
-// stopGroup asks a process group to end, then makes it, and reports whether it is gone.
+// stopGroup asks a process group to end, kills it if it outlasts the grace, and reports whether it is gone.
 func stopGroup(group int, grace time.Duration) bool {
-	return signalAndWait(group, syscall.SIGTERM, grace) || signalAndWait(group, syscall.SIGKILL, killWait)
+	if signalAndWait(group, syscall.SIGTERM, grace) {
+		return true
+	}
+	return signalAndWait(group, syscall.SIGKILL, killWait)
 }
 
 func signalAndWait(group int, signal syscall.Signal, limit time.Duration) (gone bool) {
 	_ = syscall.Kill(-group, signal) // fails when the group is gone already
-	for deadline := time.Now().Add(limit); groupLives(group); time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(limit)
+	for groupLives(group) {
 		if time.Now().After(deadline) {
 			return false
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 	return true
 }
@@ -40,6 +45,10 @@ func groupLives(group int) bool {
 	}
 	return slices.ContainsFunc(processes, func(process procfs.Proc) bool {
 		stat, err := process.Stat()
-		return err == nil && stat.PGRP == group && (stat.State != "Z" || stat.NumThreads > 1)
+		if err != nil || stat.PGRP != group {
+			return false
+		}
+		isZombie := stat.State == "Z" && stat.NumThreads <= 1
+		return !isZombie
 	})
 }

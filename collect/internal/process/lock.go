@@ -19,7 +19,8 @@ func Lock(stateDir, key string) (release func(), err error) {
 	if err := os.MkdirAll(stateDir, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := lockFile(filepath.Join(stateDir, fmt.Sprintf("%.12x.lock", sha256.Sum256([]byte(key)))), os.O_CREATE)
+	name := fmt.Sprintf("%.12x.lock", sha256.Sum256([]byte(key)))
+	file, err := lockFile(filepath.Join(stateDir, name), os.O_CREATE)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +32,8 @@ func lockFile(path string, flags int) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if err == nil {
 		return file, nil
 	}
 	file.Close()

@@ -45,8 +45,10 @@ func (s *Server) tail() string {
 		return "; it printed nothing"
 	}
 	text := fmt.Sprintf("; its log, %s, ends:", s.logPath)
-	for _, line := range lines[max(0, len(lines)-tailLines):] {
-		text += "\n  " + strings.Map(printable, string(line[:min(len(line), tailLineSize)]))
+	first := max(0, len(lines)-tailLines)
+	for _, line := range lines[first:] {
+		line = line[:min(len(line), tailLineSize)]
+		text += "\n  " + strings.Map(printable, string(line))
 	}
 	return text
 }

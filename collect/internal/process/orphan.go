@@ -16,21 +16,23 @@ const (
 
 // A record is two locked files, by which a later collect knows an orphan. Collect holds the
 // lock on the one with the group's id, and the server inherits the other. A lock dies with its
-// holders, so neither a reused PID nor a reboot can make a stranger look like the server.
+// holders, so neither a reused PID nor a reboot can make another process look like the server.
 type record struct {
 	stem             string
 	owned, inherited *os.File
 }
 
-func newRecord(logPath string) (r *record, err error) {
-	r = &record{stem: strings.TrimSuffix(logPath, ".log")}
-	if r.inherited, err = lockFile(r.stem+inheritedSuffix, os.O_CREATE); err != nil {
+func newRecord(logPath string) (*record, error) {
+	stem := strings.TrimSuffix(logPath, ".log")
+	inherited, err := lockFile(stem+inheritedSuffix, os.O_CREATE)
+	if err != nil {
 		return nil, err
 	}
-	if r.owned, err = lockFile(r.stem+".new", os.O_CREATE); err != nil {
-		return nil, errors.Join(err, r.inherited.Close())
+	owned, err := lockFile(stem+".new", os.O_CREATE)
+	if err != nil {
+		return nil, errors.Join(err, inherited.Close())
 	}
-	return r, nil
+	return &record{stem: stem, owned: owned, inherited: inherited}, nil
 }
 
 // publish gives the record its name only once it is locked and whole.
@@ -52,7 +54,8 @@ func (r *record) remove() {
 func StopOrphans(stateDir string) (stopped int, err error) {
 	names, _ := fs.Glob(os.DirFS(stateDir), "*"+ownedSuffix)
 	for _, name := range names {
-		found, failure := stopOrphan(filepath.Join(stateDir, strings.TrimSuffix(name, ownedSuffix)))
+		stem := filepath.Join(stateDir, strings.TrimSuffix(name, ownedSuffix))
+		found, failure := stopOrphan(stem)
 		if found {
 			stopped++
 		}
@@ -71,13 +74,15 @@ func stopOrphan(stem string) (stopped bool, err error) {
 	}
 	var group int
 	_, _ = fmt.Fscan(owned, &group)
-	// To kill, 0 and 1 mean this process's own group and every process.
-	if stopped = group > 1 && isLocked(stem+inheritedSuffix) && groupLives(group); stopped && !stopGroup(group, stopGrace) {
+	// A signal to group 0 would go to this process's own group, and one to group 1 to every process.
+	isOrphan := group > 1 && isLocked(stem+inheritedSuffix) && groupLives(group)
+	if isOrphan && !stopGroup(group, stopGrace) {
 		unlock(owned)
 		return false, fmt.Errorf("a server left by an earlier collect, process group %d, does not stop", group)
 	}
-	(&record{stem: stem, owned: owned}).remove()
-	return stopped, nil
+	stale := record{stem: stem, owned: owned}
+	stale.remove()
+	return isOrphan, nil
 }
 
 func isLocked(path string) bool {

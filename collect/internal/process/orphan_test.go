@@ -66,11 +66,12 @@ func TestKilledCollect(t *testing.T) {
 	_ = collect.Process.Kill()
 	_ = collect.Wait()
 	for _, key := range []string{"pair", "pair", "../another"} {
-		if release, err := Lock(dir, key); err != nil {
+		release, err := Lock(dir, key)
+		if err != nil {
 			t.Errorf("%s: %v", key, err)
-		} else {
-			release()
+			continue
 		}
+		release()
 	}
 	if !groupLives(server) {
 		t.Fatal("the server is gone too early")
@@ -84,14 +85,17 @@ func TestKilledCollect(t *testing.T) {
 }
 
 func TestStrangerWithARecordedPIDIsSpared(t *testing.T) {
-	stranger, dir := start(t, t.TempDir(), "sleep 600"), t.TempDir()
+	stranger := start(t, t.TempDir(), "sleep 600")
+	dir := t.TempDir()
 	for _, suffix := range []string{ownedSuffix, inheritedSuffix} {
-		if err := os.WriteFile(filepath.Join(dir, "old"+suffix), fmt.Appendln(nil, stranger.PID()), 0o600); err != nil {
+		path := filepath.Join(dir, "old"+suffix)
+		if err := os.WriteFile(path, fmt.Appendln(nil, stranger.PID()), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	expectStopped(t, dir, 0)
-	if files, _ := os.ReadDir(dir); !groupLives(stranger.PID()) || len(files) > 0 {
+	files, _ := os.ReadDir(dir)
+	if !groupLives(stranger.PID()) || len(files) > 0 {
 		t.Errorf("the stranger must live, and the record go: %v", files)
 	}
 }
@@ -120,7 +124,10 @@ func TestCheckPortFree(t *testing.T) {
 	if !badinput.Is(CheckPortFree(port)) || !badinput.Is(CheckPortFree(70000)) {
 		t.Error("a busy or impossible port is free")
 	}
-	if err := errors.Join(served.Close(), client.Close(), listener.Close(), CheckPortFree(port)); err != nil {
+	if err := errors.Join(served.Close(), client.Close(), listener.Close()); err != nil {
+		t.Error(err)
+	}
+	if err := CheckPortFree(port); err != nil {
 		t.Error(err)
 	}
 }

@@ -14,7 +14,8 @@ func FreePort() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+	port := listener.Addr().(*net.TCPAddr).Port
+	return port, listener.Close()
 }
 
 // CheckPortFree reports, as bad input, when something listens on the loopback port.
@@ -24,7 +25,9 @@ func CheckPortFree(port int) error {
 		return badinput.Errorf("%d is not a port; use 1 to 65535", port)
 	}
 	for _, host := range []string{"127.0.0.1", "::1"} {
-		if connection, err := net.DialTimeout("tcp", net.JoinHostPort(host, strconv.Itoa(port)), 2*time.Second); err == nil {
+		address := net.JoinHostPort(host, strconv.Itoa(port))
+		connection, err := net.DialTimeout("tcp", address, 2*time.Second)
+		if err == nil {
 			_ = connection.Close()
 			return badinput.Errorf("port %d is in use; stop what listens there, or choose another port", port)
 		}

@@ -47,7 +47,7 @@ func Start(config Config) (*Server, error) {
 	if len(config.Argv) == 0 {
 		return nil, badinput.Errorf("the launch command is empty")
 	}
-	if info, err := os.Stat(config.Dir); config.Dir != "" && (err != nil || !info.IsDir()) {
+	if config.Dir != "" && !isFolder(config.Dir) {
 		return nil, badinput.Errorf("cannot start %s in %s: there is no such folder", config.Argv[0], config.Dir)
 	}
 	if err := os.MkdirAll(config.StateDir, 0o700); err != nil {
@@ -67,7 +67,8 @@ func Start(config Config) (*Server, error) {
 	command := exec.Command(config.Argv[0], config.Argv[1:]...)
 	command.Dir = config.Dir
 	command.Env = append(command.Environ(), config.Env...)
-	command.Stdout, command.Stderr = log, log
+	command.Stdout = log
+	command.Stderr = log
 	command.ExtraFiles = []*os.File{record.inherited}
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := command.Start(); err != nil {
@@ -75,7 +76,13 @@ func Start(config Config) (*Server, error) {
 		_ = os.Remove(log.Name())
 		return nil, startError(config.Argv[0], err)
 	}
-	s := &Server{command: command, logPath: log.Name(), record: record, grace: stopGrace, exited: make(chan struct{})}
+	s := &Server{
+		command: command,
+		logPath: log.Name(),
+		record:  record,
+		grace:   stopGrace,
+		exited:  make(chan struct{}),
+	}
 	go func() {
 		_ = command.Wait() // the status stays in ProcessState
 		close(s.exited)
@@ -87,6 +94,11 @@ func Start(config Config) (*Server, error) {
 	return s, nil
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 func fileName(name string) string {
 	name = unsafeInFileName.ReplaceAllString(name, "-")
 	return name[:min(len(name), 60)]
@@ -94,7 +106,8 @@ func fileName(name string) string {
 
 func startError(program string, err error) error {
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return badinput.Errorf("the program %q was not found; install it, put it on PATH, or give its full path", program)
+		const remedy = "install it, put it on PATH, or give its full path"
+		return badinput.Errorf("the program %q was not found; %s", program, remedy)
 	}
 	return badinput.Errorf("cannot start %q: %w", program, err)
 }

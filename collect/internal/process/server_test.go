@@ -16,7 +16,12 @@ import (
 
 func start(t *testing.T, stateDir, script string) *Server {
 	t.Helper()
-	s, err := Start(Config{Argv: []string{"sh", "-c", script}, Env: []string{"WORD=up"}, StateDir: stateDir, Name: "a/b c"})
+	s, err := Start(Config{
+		Argv:     []string{"sh", "-c", script},
+		Env:      []string{"WORD=up"},
+		StateDir: stateDir,
+		Name:     "a/b c",
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +55,8 @@ func TestStopEndsTheWholeGroup(t *testing.T) {
 			awaitLog(t, s, "up")
 			s.Stop()
 			s.Stop()
-			if files, _ := os.ReadDir(dir); groupLives(s.PID()) || !s.hasExited() || len(files) != 1 {
+			files, _ := os.ReadDir(dir)
+			if groupLives(s.PID()) || !s.hasExited() || len(files) != 1 {
 				t.Errorf("left behind: group %v, files %v", groupLives(s.PID()), files)
 			}
 		})
@@ -60,7 +66,8 @@ func TestStopEndsTheWholeGroup(t *testing.T) {
 func TestStopAsksFirst(t *testing.T) {
 	s := start(t, t.TempDir(), `trap "sleep 0.1; echo tidied; exit" TERM; echo up; while :; do sleep 0.05; done`)
 	awaitLog(t, s, "up")
-	if s.Stop(); !bytes.Contains(s.Log(), []byte("tidied")) {
+	s.Stop()
+	if !bytes.Contains(s.Log(), []byte("tidied")) {
 		t.Errorf("log: %s", s.Log())
 	}
 }
@@ -74,7 +81,8 @@ func TestStartRefusesBadInput(t *testing.T) {
 	} {
 		config.StateDir = t.TempDir()
 		_, err := Start(config)
-		if files, _ := os.ReadDir(config.StateDir); !badinput.Is(err) || !strings.Contains(err.Error(), want) || len(files) > 0 {
+		files, _ := os.ReadDir(config.StateDir)
+		if !badinput.Is(err) || !strings.Contains(err.Error(), want) || len(files) > 0 {
 			t.Errorf("want %q, got %v and files %v", want, err, files)
 		}
 	}
@@ -82,16 +90,35 @@ func TestStartRefusesBadInput(t *testing.T) {
 
 func TestWaitReadyFails(t *testing.T) {
 	refuse := func(context.Context) error { return errors.New("refused") }
-	hang := func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
+	rejectKey := func(context.Context) error { return badinput.Errorf("wrong key") }
+	hang := func(ctx context.Context) error {
+		<-ctx.Done()
+		return ctx.Err()
+	}
 	for _, c := range []struct {
 		script  string
 		timeout time.Duration
 		ready   func(context.Context) error
 		want    []string
 	}{
-		{`echo up; sleep 0.3; seq 30; printf 'no\033memory'; exit 3`, time.Hour, hang, []string{"exit status 3", "ends:\n  12\n", "no memory"}},
-		{`echo up; sleep 600`, 200 * time.Millisecond, refuse, []string{"not ready after 200ms: refused", "\n  up"}},
-		{`echo up; sleep 600`, time.Hour, func(context.Context) error { return badinput.Errorf("wrong key") }, []string{"wrong key"}},
+		{
+			script:  `echo up; sleep 0.3; seq 30; printf 'no\033memory'; exit 3`,
+			timeout: time.Hour,
+			ready:   hang,
+			want:    []string{"exit status 3", "ends:\n  12\n", "no memory"},
+		},
+		{
+			script:  `echo up; sleep 600`,
+			timeout: 200 * time.Millisecond,
+			ready:   refuse,
+			want:    []string{"not ready after 200ms: refused", "\n  up"},
+		},
+		{
+			script:  `echo up; sleep 600`,
+			timeout: time.Hour,
+			ready:   rejectKey,
+			want:    []string{"wrong key"},
+		},
 	} {
 		s := start(t, t.TempDir(), c.script)
 		for len(s.Log()) == 0 {
@@ -106,7 +133,8 @@ func TestWaitReadyFails(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := start(t, t.TempDir(), "sleep 600").WaitReady(ctx, time.Hour, refuse); !errors.Is(err, context.Canceled) {
+	s := start(t, t.TempDir(), "sleep 600")
+	if err := s.WaitReady(ctx, time.Hour, refuse); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }
@@ -114,7 +142,8 @@ func TestWaitReadyFails(t *testing.T) {
 func TestLongLogKeepsItsStartAndEnd(t *testing.T) {
 	s := start(t, t.TempDir(), "echo first; head -c "+strconv.Itoa(2*maxLogBytes)+" /dev/zero; echo last")
 	<-s.Exited()
-	if log := string(s.Log()); len(log) != maxLogBytes || !strings.HasPrefix(log, "first") || !strings.HasSuffix(log, "last\n") {
+	log := string(s.Log())
+	if len(log) != maxLogBytes || !strings.HasPrefix(log, "first") || !strings.HasSuffix(log, "last\n") {
 		t.Errorf("got %d bytes", len(log))
 	}
 	if syscall.Kill(s.PID(), 0) == nil {

@@ -2,7 +2,6 @@ package telemetry
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,8 +19,8 @@ const (
 	dcgmPower  = "DCGM_FI_DEV_POWER_USAGE"              // W
 	dcgmUtil   = "DCGM_FI_DEV_GPU_UTIL"                 // %
 	dcgmMemory = "DCGM_FI_DEV_FB_USED"                  // MiB
-	// holdsAModel is more memory than an idle GPU has in use.
-	holdsAModel = 512
+	// modelMemoryMiB is more memory than an idle GPU has in use.
+	modelMemoryMiB = 512
 )
 
 // An Exporter is a dcgm-exporter, and those of its GPUs that the server uses.
@@ -38,25 +37,42 @@ func FindExporter(ctx context.Context, client *llm.Client, indices []int, count 
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s/metrics: %w", client.Base, err)
 	}
-	all := map[string]map[string]string{}
+	labelsByUUID := map[string]map[string]string{}
 	for _, series := range slices.Concat(page[dcgmPower], page[dcgmEnergy], page[dcgmUtil]) {
-		all[series.Labels["UUID"]] = series.Labels
+		labelsByUUID[series.Labels["UUID"]] = series.Labels
+	}
+	listed := len(labelsByUUID)
+	if listed == 0 {
+		return nil, badinput.Errorf("the page has no GPU; is it a dcgm-exporter's?")
+	}
+	isUsed := func(uuid string) bool {
+		if len(indices) > 0 {
+			index, _ := strconv.Atoi(labelsByUUID[uuid]["gpu"])
+			return slices.Contains(indices, index)
+		}
+		usesAll := listed == max(1, count)
+		return usesAll || holdsAModel(page, uuid)
 	}
 	e := &Exporter{client: client}
-	for _, uuid := range slices.Sorted(maps.Keys(all)) {
-		index, _ := strconv.Atoi(all[uuid]["gpu"])
-		used := values(page, dcgmMemory, []string{uuid})
-		if slices.Contains(indices, index) || len(indices) == 0 && (len(all) == max(1, count) || len(used) > 0 && used[0] >= holdsAModel) {
-			e.UUIDs, e.Name, e.Driver = append(e.UUIDs, uuid), all[uuid]["modelName"], all[uuid]["DCGM_FI_DRIVER_VERSION"]
+	for _, uuid := range slices.Sorted(maps.Keys(labelsByUUID)) {
+		if isUsed(uuid) {
+			labels := labelsByUUID[uuid]
+			e.UUIDs = append(e.UUIDs, uuid)
+			e.Name = labels["modelName"]
+			e.Driver = labels["DCGM_FI_DRIVER_VERSION"]
 		}
 	}
-	switch want := max(len(indices), count); {
-	case len(all) == 0:
-		return nil, badinput.Mark(errors.New("the page has no GPU; is it a dcgm-exporter's?"))
-	case len(e.UUIDs) == 0 || want > 0 && want != len(e.UUIDs):
-		return nil, badinput.Errorf("cannot tell which of its %d GPUs the server uses; name them with devices", len(all))
+	want := max(len(indices), count)
+	wrongCount := want > 0 && want != len(e.UUIDs)
+	if len(e.UUIDs) == 0 || wrongCount {
+		return nil, badinput.Errorf("cannot tell which of its %d GPUs the server uses; name them with devices", listed)
 	}
 	return e, nil
+}
+
+func holdsAModel(page engine.Page, uuid string) bool {
+	usedMiB := values(page, dcgmMemory, []string{uuid})
+	return len(usedMiB) > 0 && usedMiB[0] >= modelMemoryMiB
 }
 
 // values returns a metric of each GPU, or nil if any lacks it. Under MIG a GPU is listed several times.
@@ -82,15 +98,15 @@ func (e *Exporter) read(page engine.Page) results.Telemetry {
 		return sum
 	}
 	row := results.Telemetry{
-		EnergyJ: total(dcgmEnergy, 1e-3), Watts: total(dcgmPower, 1),
-		GPUUtil: total(dcgmUtil, 0.01/float64(len(e.UUIDs))), GPUMemoryMiB: total(dcgmMemory, 1),
+		EnergyJ:      total(dcgmEnergy, 1e-3),
+		Watts:        total(dcgmPower, 1),
+		GPUUtil:      total(dcgmUtil, 0.01/float64(len(e.UUIDs))),
+		GPUMemoryMiB: total(dcgmMemory, 1),
 	}
+	isSlowdown := func(bits float64) bool { return int64(bits)&gpu.Slowdowns != 0 }
 	for _, name := range []string{"DCGM_FI_DEV_CLOCK_THROTTLE_REASONS", "DCGM_FI_DEV_CLOCKS_EVENT_REASONS"} {
 		if reasons := values(page, name, e.UUIDs); reasons != nil {
-			row.Throttled = new(0)
-			if slices.ContainsFunc(reasons, func(bits float64) bool { return int64(bits)&gpu.Slowdowns != 0 }) {
-				*row.Throttled = 1
-			}
+			row.Throttled = oneOrZero(slices.ContainsFunc(reasons, isSlowdown))
 		}
 	}
 	return row
@@ -107,7 +123,9 @@ func (e *Exporter) Source() Source {
 			return results.Telemetry{}, false
 		}
 		row := e.read(page)
-		fresh := row.EnergyJ == nil || last != nil && *last != *row.EnergyJ
+		hasCounter := row.EnergyJ != nil
+		hasMoved := hasCounter && last != nil && *last != *row.EnergyJ
+		fresh := hasMoved || !hasCounter
 		last = row.EnergyJ
 		return row, fresh && row != results.Telemetry{}
 	}

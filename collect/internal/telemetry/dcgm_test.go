@@ -17,14 +17,18 @@ import (
 )
 
 func exporterOf(t *testing.T, page func() string) *llm.Client {
-	return simtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page()) })).Client()
+	serve := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page()) }
+	return simtest.Serve(t, http.HandlerFunc(serve)).Client()
 }
 
 // threeGPUs has an idle GPU, one at its power cap, and one that is too hot.
 func threeGPUs(millijoules int64) string {
 	var page strings.Builder
 	for name, values := range map[string][]int64{
-		dcgmEnergy: {1, millijoules, millijoules}, dcgmPower: {50, 300, 400}, dcgmUtil: {0, 100, 50}, dcgmMemory: {4, 1000, 2000},
+		dcgmEnergy:                         {1, millijoules, millijoules},
+		dcgmPower:                          {50, 300, 400},
+		dcgmUtil:                           {0, 100, 50},
+		dcgmMemory:                         {4, 1000, 2000},
 		"DCGM_FI_DEV_CLOCKS_EVENT_REASONS": {0x1, 0x4, 0x40},
 	} {
 		for i, value := range values {
@@ -46,7 +50,9 @@ func TestCapturedExporter(t *testing.T) {
 		t.Fatalf("got %+v, %v", e, err)
 	}
 	page, _ := engine.ParsePage(text)
-	if row := e.read(page); !near(row.EnergyJ, 128996.013) || !near(row.Watts, 8.969) || !near(row.GPUUtil, 0) || row.GPUMemoryMiB != nil || row.Throttled != nil {
+	row := e.read(page)
+	rightMeters := near(row.EnergyJ, 128996.013) && near(row.Watts, 8.969) && near(row.GPUUtil, 0)
+	if !rightMeters || row.GPUMemoryMiB != nil || row.Throttled != nil {
 		t.Errorf("got %+v", row)
 	}
 }
@@ -66,11 +72,16 @@ func TestPickingAnExportersGPUs(t *testing.T) {
 		{[]int{2, 7}, 0, ""},
 	} {
 		e, err := FindExporter(t.Context(), client, c.indices, c.count)
-		if badinput.Is(err) != (c.want == "") || err == nil && strings.Join(e.UUIDs, " ") != c.want {
+		asExpected := badinput.Is(err)
+		if c.want != "" {
+			asExpected = err == nil && strings.Join(e.UUIDs, " ") == c.want
+		}
+		if !asExpected {
 			t.Errorf("%+v: got %+v, %v", c, e, err)
 		}
 	}
-	if _, err := FindExporter(t.Context(), exporterOf(t, func() string { return "up 1" }), nil, 0); !badinput.Is(err) {
+	other := exporterOf(t, func() string { return "up 1" })
+	if _, err := FindExporter(t.Context(), other, nil, 0); !badinput.Is(err) {
 		t.Errorf("another program's page: got %v", err)
 	}
 }
@@ -92,14 +103,17 @@ func TestOnlyFreshReadingsCount(t *testing.T) {
 		if fresh != step.fresh || !near(row.EnergyJ, float64(step.millijoules)/500) {
 			t.Errorf("reading %d: got %+v, %v", i, row, fresh)
 		}
-		if !near(row.Watts, 700) || !near(row.GPUUtil, 0.75) || !near(row.GPUMemoryMiB, 3000) || *row.Throttled != 1 {
+		rightMeters := near(row.Watts, 700) && near(row.GPUUtil, 0.75) && near(row.GPUMemoryMiB, 3000)
+		if !rightMeters || *row.Throttled != 1 {
 			t.Errorf("reading %d: got %+v", i, row)
 		}
 	}
-	if e, err = FindExporter(t.Context(), client, []int{1}, 0); err != nil {
+	e, err = FindExporter(t.Context(), client, []int{1}, 0)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if row, _ := e.Source()(t.Context()); *row.Throttled != 0 {
+	source = e.Source()
+	if row, _ := source(t.Context()); *row.Throttled != 0 {
 		t.Error("the ordinary power cap counts as throttling")
 	}
 }

@@ -21,12 +21,25 @@ const (
 func NVML(gpus gpu.Set) Source {
 	return func(context.Context) (results.Telemetry, bool) {
 		r := gpus.Read()
-		row := results.Telemetry{EnergyJ: r.EnergyJ, Watts: r.Watts, GPUUtil: r.Utilisation, GPUMemoryMiB: r.MemoryUsedMiB}
+		row := results.Telemetry{
+			EnergyJ:      r.EnergyJ,
+			Watts:        r.Watts,
+			GPUUtil:      r.Utilisation,
+			GPUMemoryMiB: r.MemoryUsedMiB,
+		}
 		if r.Throttled != nil {
-			row.Throttled = new(map[bool]int{true: 1}[*r.Throttled])
+			row.Throttled = oneOrZero(*r.Throttled)
 		}
 		return row, row != results.Telemetry{}
 	}
+}
+
+// oneOrZero is how a telemetry row stores a yes or a no.
+func oneOrZero(yes bool) *int {
+	if yes {
+		return new(1)
+	}
+	return new(0)
 }
 
 // ReadPage fetches the Prometheus page under a client's address.
@@ -67,7 +80,8 @@ func ClientLag(ctx context.Context) Source {
 				return
 			}
 			mu.Lock()
-			late, wakes = late+time.Since(due), wakes+1
+			late += time.Since(due)
+			wakes++
 			mu.Unlock()
 		}
 	}()
@@ -76,7 +90,8 @@ func ClientLag(ctx context.Context) Source {
 		defer mu.Unlock()
 		if wakes > 0 {
 			row.ClientLagMS = new(late.Seconds() * 1000 / float64(wakes))
-			late, wakes = 0, 0
+			late = 0
+			wakes = 0
 		}
 		return row, row.ClientLagMS != nil
 	}

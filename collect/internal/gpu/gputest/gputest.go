@@ -47,16 +47,21 @@ var source string
 // LD_LIBRARY_PATH when a process starts, so set it for a child process.
 func Library(t testing.TB, flags ...string) string {
 	t.Helper()
-	build, ok := debug.ReadBuildInfo()
-	if runtime.GOOS != "linux" || ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"}) {
+	if runtime.GOOS != "linux" || builtWithoutCgo() {
 		t.Skip("NVML needs Linux and cgo")
 	}
 	dir := t.TempDir()
-	arguments := append([]string{"-shared", "-fPIC", "-o", filepath.Join(dir, "libnvidia-ml.so.1"), "-x", "c", "-"}, flags...)
+	library := filepath.Join(dir, "libnvidia-ml.so.1")
+	arguments := append([]string{"-shared", "-fPIC", "-o", library, "-x", "c", "-"}, flags...)
 	compile := exec.Command(testenv.Program(t, "cc", "gcc", "clang"), arguments...)
 	compile.Stdin = strings.NewReader(source)
 	if output, err := compile.CombinedOutput(); err != nil {
 		t.Fatalf("compiling the fake NVML: %v\n%s", err, output)
 	}
 	return dir
+}
+
+func builtWithoutCgo() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"})
 }
