@@ -14,18 +14,20 @@ const dialTimeout = 10 * time.Second
 // Dial opens a connection that a Watch can follow. It goes below any TLS.
 func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	began := time.Now()
-	plain, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	dialer := net.Dialer{Timeout: dialTimeout}
+	plain, err := dialer.DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
 	c := wrap(plain)
-	if c.connecting = c.socket.handshake(); c.connecting == 0 {
+	c.connecting = c.socket.handshake()
+	if c.connecting == 0 {
 		c.connecting = time.Since(began)
 	}
 	return c, nil
 }
 
-// Accepted is Dial for the other end.
+// Accepted wraps a connection that a server has accepted, so that a Watch can follow it.
 func Accepted(plain net.Conn) net.Conn { return wrap(plain) }
 
 func wrap(plain net.Conn) *conn {

@@ -31,7 +31,8 @@ func (s *socket) enableStamps(c *net.TCPConn) (enabled bool) {
 	if err != nil {
 		return false
 	}
-	s.raw, s.attempt = raw, s.receive
+	s.raw = raw
+	s.attempt = s.receive // bound once, since a method value allocates
 	err = raw.Control(func(fd uintptr) {
 		enabled = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1) == nil
 	})
@@ -39,15 +40,17 @@ func (s *socket) enableStamps(c *net.TCPConn) (enabled bool) {
 }
 
 // handshake is the round trip of a connection that has just opened. It is 0 if
-// that is not known, or if the server had to be asked twice, as a full one does.
+// that is not known, or if the SYN was sent again, as it is when a server's queue is full.
 func (s *socket) handshake() (took time.Duration) {
-	if s.raw != nil {
-		_ = s.raw.Control(func(fd uintptr) {
-			if info, err := unix.GetsockoptTCPInfo(int(fd), unix.IPPROTO_TCP, unix.TCP_INFO); err == nil && info.Total_retrans == 0 {
-				took = time.Duration(info.Rtt) * time.Microsecond
-			}
-		})
+	if s.raw == nil {
+		return 0
 	}
+	_ = s.raw.Control(func(fd uintptr) {
+		info, err := unix.GetsockoptTCPInfo(int(fd), unix.IPPROTO_TCP, unix.TCP_INFO)
+		if err == nil && info.Total_retrans == 0 {
+			took = time.Duration(info.Rtt) * time.Microsecond
+		}
+	})
 	return took
 }
 
@@ -55,9 +58,10 @@ func (s *socket) handshake() (took time.Duration) {
 func (s *socket) read(p []byte) (n int, stamp int64, err error) {
 	s.data.Base = &p[0]
 	s.data.SetLen(len(p))
-	switch err := s.raw.Read(s.attempt); {
-	case err != nil:
+	if err := s.raw.Read(s.attempt); err != nil {
 		return 0, 0, err
+	}
+	switch {
 	case s.errno != 0:
 		return 0, 0, &net.OpError{Op: "read", Net: "tcp", Err: os.NewSyscallError("recvmsg", s.errno)}
 	case s.size == 0:

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"infercard/internal/testenv"
 )
 
 func must(t *testing.T, err error) {
@@ -23,50 +25,72 @@ func must(t *testing.T, err error) {
 func connect(t *testing.T) (near, far net.Conn) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	defer listener.Close() //nolint:errcheck // it has served
+	defer listener.Close() //nolint:errcheck // the test is over
 	near, err = net.Dial("tcp", listener.Addr().String())
 	must(t, err)
 	far, err = listener.Accept()
 	must(t, err)
-	t.Cleanup(func() { _, _ = near.Close(), far.Close() })
+	t.Cleanup(func() {
+		_ = near.Close()
+		_ = far.Close()
+	})
 	return wrap(near), far
 }
 
 func secure(t *testing.T, near, far net.Conn) (net.Conn, net.Conn) {
-	lender := httptest.NewTLSServer(nil)
-	lender.Close()
-	client, server := tls.Client(near, &tls.Config{InsecureSkipVerify: true}), tls.Server(far, lender.TLS)
-	shaken := make(chan error)
-	go func() { shaken <- server.Handshake() }()
-	must(t, errors.Join(client.Handshake(), <-shaken))
+	withCertificate := httptest.NewTLSServer(nil)
+	withCertificate.Close()
+	client := tls.Client(near, &tls.Config{InsecureSkipVerify: true})
+	server := tls.Server(far, withCertificate.TLS)
+	serverDone := make(chan error)
+	go func() { serverDone <- server.Handshake() }()
+	must(t, errors.Join(client.Handshake(), <-serverDone))
 	return client, server
 }
 
-func TestALateReadKeepsTheTimeOfArrival(t *testing.T) {
+// readLate sends a token and reads it late. It checks the time of arrival, and reports whether there was a stamp.
+func readLate(t *testing.T, scheme string, near, far net.Conn) (stamped bool) {
+	t.Helper()
 	const late = 100 * time.Millisecond
-	for _, scheme := range []string{"plain", "TLS"} {
-		near, far := connect(t)
-		if scheme == "TLS" {
-			near, far = secure(t, near, far)
+	watch := NewWatch()
+	sent := time.Now()
+	watch.Follow(near)
+	_, err := far.Write([]byte("token"))
+	must(t, err)
+	time.Sleep(late)
+	reading := time.Now()
+	_, err = io.ReadFull(near, make([]byte, 5))
+	must(t, err)
+	arrived, lag := watch.Arrived()
+	if lag < 0 {
+		return false
+	}
+	if arrived.Before(sent.Add(-stepTolerance)) || !arrived.Before(reading) {
+		t.Errorf("%s: arrived %v after its sending, with a lag of %v", scheme, arrived.Sub(sent), lag)
+	}
+	return true
+}
+
+// getsAStamp tries several times, since the kernel starts stamping a moment after it is first asked to.
+func getsAStamp(t *testing.T, scheme string, near, far net.Conn) bool {
+	t.Helper()
+	for range 20 {
+		if readLate(t, scheme, near, far) {
+			return true
 		}
-		// The kernel starts stamping a moment after it is first asked to.
-		for try, lag := 0, time.Duration(-1); lag < 0; try++ {
-			if try == 20 {
-				t.Fatalf("%s: no stamps", scheme)
-			}
-			watch, sent := NewWatch(), time.Now()
-			watch.Follow(near)
-			_, err := far.Write([]byte("token"))
-			must(t, err)
-			time.Sleep(late)
-			reading := time.Now()
-			_, err = io.ReadFull(near, make([]byte, 5))
-			must(t, err)
-			var arrived time.Time
-			if arrived, lag = watch.Arrived(); lag >= 0 && (arrived.Before(sent.Add(-stepTolerance)) || !arrived.Before(reading)) {
-				t.Errorf("%s: arrived %v after its sending, with a lag of %v", scheme, arrived.Sub(sent), lag)
-			}
-		}
+	}
+	return false
+}
+
+func TestALateReadKeepsTheTimeOfArrival(t *testing.T) {
+	near, far := connect(t)
+	if !getsAStamp(t, "plain", near, far) {
+		testenv.Missing(t, "needs a kernel that stamps the arrival of TCP bytes")
+	}
+	near, far = connect(t)
+	near, far = secure(t, near, far)
+	if !getsAStamp(t, "TLS", near, far) {
+		t.Fatal("TLS: no stamps")
 	}
 }
 
@@ -79,17 +103,22 @@ func TestAWatchKeepsItsTimesWhenTheConnectionGoesOn(t *testing.T) {
 	_, _ = far.Write([]byte("b"))
 	_, err := near.Read(make([]byte, 1))
 	must(t, err)
-	wroteFirst, wroteSecond := first.firstWrite.Load() != nil, second.firstWrite.Load() != nil
-	if _, lag := first.Arrived(); wroteFirst || !wroteSecond || lag >= 0 {
+	wroteFirst := first.firstWrite.Load() != nil
+	wroteSecond := second.firstWrite.Load() != nil
+	_, lag := first.Arrived()
+	if wroteFirst || !wroteSecond || lag >= 0 {
 		t.Errorf("written: %v and %v; the first's lag: %v", wroteFirst, wroteSecond, lag)
 	}
 }
 
 func TestReadEndsAsAPlainConnectionDoes(t *testing.T) {
 	for want, end := range map[error]func(near, far net.Conn){
-		io.EOF:             func(_, far net.Conn) { _ = far.Close() },
-		net.ErrClosed:      func(near, _ net.Conn) { _ = near.Close() },
-		syscall.ECONNRESET: func(_, far net.Conn) { _, _ = far.(*net.TCPConn).SetLinger(0), far.Close() },
+		io.EOF:        func(_, far net.Conn) { _ = far.Close() },
+		net.ErrClosed: func(near, _ net.Conn) { _ = near.Close() },
+		syscall.ECONNRESET: func(_, far net.Conn) {
+			_ = far.(*net.TCPConn).SetLinger(0)
+			_ = far.Close()
+		},
 	} {
 		near, far := connect(t)
 		go end(near, far)
@@ -121,18 +150,21 @@ func TestTheClientsOwnDelayIsNotInSent(t *testing.T) {
 func TestTheWaitAtAFullServerCounts(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	defer listener.Close() //nolint:errcheck // it has served
+	defer listener.Close() //nolint:errcheck // the test is over
 	raw, _ := listener.(syscall.Conn).SyscallConn()
-	must(t, raw.Control(func(fd uintptr) { must(t, os.NewSyscallError("listen", syscall.Listen(int(fd), 0))) }))
+	shrinkQueue := func(fd uintptr) { must(t, os.NewSyscallError("listen", syscall.Listen(int(fd), 0))) }
+	must(t, raw.Control(shrinkQueue))
 	filler, err := Dial(t.Context(), "tcp", listener.Addr().String())
 	must(t, err)
-	defer filler.Close() //nolint:errcheck // it has served
+	defer filler.Close() //nolint:errcheck // the test is over
 	time.AfterFunc(500*time.Millisecond, func() { _, _ = listener.Accept() })
 	began := time.Now()
 	turnedAway, err := Dial(t.Context(), "tcp", listener.Addr().String())
 	must(t, err)
-	defer turnedAway.Close() //nolint:errcheck // it has served
-	if counted, took := turnedAway.(*conn).connecting, time.Since(began); counted < took/2 {
+	defer turnedAway.Close() //nolint:errcheck // the test is over
+	counted := turnedAway.(*conn).connecting
+	took := time.Since(began)
+	if counted < took/2 {
 		t.Errorf("%v of %v counts", counted, took)
 	}
 }

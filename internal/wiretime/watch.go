@@ -39,7 +39,8 @@ func (w *Watch) Follow(c net.Conn) {
 // Trace returns a context whose HTTP request is followed.
 func (w *Watch) Trace(ctx context.Context) context.Context {
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
-		w.reused, w.wasIdle = got.Reused, got.WasIdle
+		w.reused = got.Reused
+		w.wasIdle = got.WasIdle
 		w.Follow(got.Conn)
 	}})
 }
@@ -47,14 +48,23 @@ func (w *Watch) Trace(ctx context.Context) context.Context {
 // Sent returns when a traced request began to wait for the server. That is its first
 // write, moved back by the time that connecting took if it needed a new connection.
 func (w *Watch) Sent() time.Time {
-	switch written := w.firstWrite.Load(); {
-	case written == nil:
-	case w.wasIdle:
+	written := w.firstWrite.Load()
+	if written == nil {
+		return w.began
+	}
+	if w.wasIdle {
 		return *written
-	case !w.reused:
-		if opened := w.conn.firstWrite.Load(); opened != nil && opened.Add(-w.conn.connecting).After(w.began) {
-			return opened.Add(-w.conn.connecting)
-		}
+	}
+	if w.reused { // it waited for a connection that another request was using
+		return w.began
+	}
+	opened := w.conn.firstWrite.Load()
+	if opened == nil {
+		return w.began
+	}
+	dialled := opened.Add(-w.conn.connecting)
+	if dialled.After(w.began) {
+		return dialled
 	}
 	return w.began
 }
@@ -70,7 +80,8 @@ func (w *Watch) Arrived() (at time.Time, lag time.Duration) {
 // lagOf takes wall-clock times, as stamps are. They are used only if that
 // clock has kept pace with the monotonic one, and so has not been stepped.
 func lagOf(stamp, began, now int64, elapsed time.Duration) time.Duration {
-	if step := time.Duration(now-began) - elapsed; stamp == 0 || stamp > now || step.Abs() > stepTolerance {
+	step := time.Duration(now-began) - elapsed
+	if stamp == 0 || stamp > now || step.Abs() > stepTolerance {
 		return -1
 	}
 	return time.Duration(now - stamp)

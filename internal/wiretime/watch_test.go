@@ -6,7 +6,8 @@ import (
 )
 
 func TestAClockStepNeverReachesALag(t *testing.T) {
-	const began, second = int64(1e18), int64(time.Second)
+	const began = int64(1e18)
+	const second = int64(time.Second)
 	for name, c := range map[string]struct {
 		stamp, now int64
 		want       time.Duration
