@@ -21,21 +21,40 @@ type client struct {
 
 var clients = []client{
 	{name: "floor", command: `"$BENCH" floor $URL $USERS`},
-	{name: "infercard", command: `"$INFERCARD" collect --url $URL --results runs --profile chat-$IN-$OUT --users $USERS --duration 10s`},
-	{name: "infercard-burst", command: `"$INFERCARD" collect --url $URL --results runs --profile chat-$IN-$OUT --users $USERS --start burst --requests $REQUESTS`},
-	{"vllm", `vllm bench serve --backend openai --base-url $URL --model $MODEL --tokenizer "$TOKENIZER" --dataset-name random \
-		--random-input-len $IN --random-output-len $OUT --ignore-eos --max-concurrency $USERS --num-prompts $REQUESTS \
-		--save-result --result-filename report.json`, "report.json"},
-	{"genai-bench", `genai-bench benchmark --api-backend vllm --api-base $URL --api-key none --api-model-name $MODEL --model-tokenizer "$TOKENIZER" \
-		--task text-to-text --traffic-scenario "D($IN,$OUT)" --num-concurrency $USERS --max-time-per-run 1 --max-requests-per-run $REQUESTS \
-		--experiment-folder-name report`, "report"},
-	{"aiperf", `aiperf profile --model $MODEL --url $URL --endpoint-type chat --streaming --tokenizer "$TOKENIZER" --isl $IN --osl $OUT \
-		--extra-inputs ignore_eos:true --concurrency $USERS --request-count $REQUESTS --use-server-token-count \
-		--no-gpu-telemetry --no-server-metrics --ui none --artifact-dir report`, "report/profile_export_aiperf.json"},
-	{"guidellm", `guidellm run --backend kind=openai_http,target=$URL,model=$MODEL --profile kind=concurrent,streams=$USERS \
-		--constraint kind=max_requests,count=$REQUESTS --tokenizer "kind=huggingface_auto,model=$TOKENIZER" \
-		--data kind=synthetic_text,prompt_tokens=$IN,output_tokens=$OUT --output kind=json,path=report.json`, "report.json"},
+	{name: "infercard", command: infercardCommand + ` --duration 10s`},
+	{name: "infercard-burst", command: infercardCommand + ` --start burst --requests $REQUESTS`},
+	{name: "vllm", command: vllmCommand, imports: "report.json"},
+	{name: "genai-bench", command: genaiBenchCommand, imports: "report"},
+	{name: "aiperf", command: aiperfCommand, imports: "report/profile_export_aiperf.json"},
+	{name: "guidellm", command: guidellmCommand, imports: "report.json"},
 }
+
+const infercardCommand = `"$INFERCARD" collect --url $URL --results runs --profile chat-$IN-$OUT --users $USERS`
+
+const vllmCommand = `vllm bench serve \
+	--backend openai --base-url $URL --model $MODEL --tokenizer "$TOKENIZER" \
+	--dataset-name random --random-input-len $IN --random-output-len $OUT --ignore-eos \
+	--max-concurrency $USERS --num-prompts $REQUESTS \
+	--save-result --result-filename report.json`
+
+const genaiBenchCommand = `genai-bench benchmark \
+	--api-backend vllm --api-base $URL --api-key none --api-model-name $MODEL --model-tokenizer "$TOKENIZER" \
+	--task text-to-text --traffic-scenario "D($IN,$OUT)" \
+	--num-concurrency $USERS --max-time-per-run 1 --max-requests-per-run $REQUESTS \
+	--experiment-folder-name report`
+
+const aiperfCommand = `aiperf profile \
+	--model $MODEL --url $URL --endpoint-type chat --streaming --tokenizer "$TOKENIZER" \
+	--isl $IN --osl $OUT --extra-inputs ignore_eos:true \
+	--concurrency $USERS --request-count $REQUESTS \
+	--use-server-token-count --no-gpu-telemetry --no-server-metrics --ui none --artifact-dir report`
+
+const guidellmCommand = `guidellm run \
+	--backend kind=openai_http,target=$URL,model=$MODEL \
+	--profile kind=concurrent,streams=$USERS --constraint kind=max_requests,count=$REQUESTS \
+	--tokenizer "kind=huggingface_auto,model=$TOKENIZER" \
+	--data kind=synthetic_text,prompt_tokens=$IN,output_tokens=$OUT \
+	--output kind=json,path=report.json`
 
 // A report is what a client says that it measured, in the columns of levels.parquet.
 type report struct {
@@ -58,11 +77,13 @@ func (r report) window() (from, to int64) {
 
 func (t trial) readReport() (r report, err error) {
 	if text, err := os.ReadFile(filepath.Join(t.dir, "floor.json")); err == nil {
-		return r, json.Unmarshal(text, &r)
+		err = json.Unmarshal(text, &r)
+		return r, err
 	}
 	infercard := func(arguments string) ([]byte, error) {
 		command := exec.Command(t.infercard, strings.Fields(arguments+" --results runs")...)
-		command.Dir, command.Stderr = t.dir, t.log
+		command.Dir = t.dir
+		command.Stderr = t.log
 		return command.Output()
 	}
 	if t.client.imports != "" {

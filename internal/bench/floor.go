@@ -15,6 +15,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+const floorRequest = `{"model":%q,"stream":true,"ignore_eos":true,"max_tokens":%d,` +
+	`"messages":[{"role":"user","content":%q}]}`
+
 // floor reads the same streams with net/http and parses nothing: each read is taken for a token.
 // Its users start spread out, as infercard's do. It writes its timing to floor.json.
 func floor(url, userCount string) error {
@@ -23,22 +26,26 @@ func floor(url, userCount string) error {
 		return err
 	}
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: users, DisableCompression: true}}
-	body := fmt.Sprintf(`{"model":%q,"stream":true,"ignore_eos":true,"max_tokens":%d,"messages":[{"role":"user","content":%q}]}`,
-		model, replyTokens, strings.Repeat("word ", promptTokens))
+	prompt := strings.Repeat("word ", promptTokens)
+	body := fmt.Sprintf(floorRequest, model, replyTokens, prompt)
 	var mu sync.Mutex
 	var group errgroup.Group
-	ttft, gaps := []float64{}, make([]float64, 0, users*requestsPerUser*replyTokens)
+	var ttft []float64
+	gaps := make([]float64, 0, users*requestsPerUser*replyTokens)
 	for user := range users {
 		group.Go(func() error {
 			time.Sleep(replyTime * time.Duration(user) / time.Duration(users))
-			buffer, delays := make([]byte, 2048), make([]float64, 0, 2*replyTokens)
+			buffer := make([]byte, 2048)
+			room := make([]float64, 0, 2*replyTokens) // reused by each request
 			for range requestsPerUser {
-				delays, err := timeReads(client, url, body, buffer, delays)
+				delays, err := timeReads(client, url, body, buffer, room)
 				if err != nil {
 					return err
 				}
+				delays = delays[:min(len(delays), replyTokens)]
 				mu.Lock()
-				ttft, gaps = append(ttft, delays[0]), append(gaps, delays[1:min(len(delays), replyTokens)]...)
+				ttft = append(ttft, delays[0])
+				gaps = append(gaps, delays[1:]...)
 				mu.Unlock()
 			}
 			return nil
@@ -61,7 +68,8 @@ func timeReads(client *http.Client, url, body string, buffer []byte, delaysMS []
 	for err == nil {
 		_, err = response.Body.Read(buffer)
 		now := time.Now()
-		delaysMS, previous = append(delaysMS, now.Sub(previous).Seconds()*1000), now
+		delaysMS = append(delaysMS, now.Sub(previous).Seconds()*1000)
+		previous = now
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, err

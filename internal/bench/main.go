@@ -15,10 +15,11 @@ import (
 )
 
 const (
-	model                     = "bench"
-	promptTokens, replyTokens = 128, 128
-	replyTime                 = 1320 * time.Millisecond
-	requestsPerUser           = 8
+	model           = "bench"
+	promptTokens    = 128
+	replyTokens     = 128
+	replyTime       = 1320 * time.Millisecond
+	requestsPerUser = 8
 )
 
 // tools are the absolute paths that a trial needs.
@@ -26,7 +27,8 @@ type tools struct{ self, infercard, tokenizer string }
 
 func main() {
 	var err error
-	switch args := os.Args[1:]; {
+	args := os.Args[1:]
+	switch {
 	case len(args) == 1 && args[0] == "serve":
 		err = serve()
 	case len(args) == 3 && args[0] == "floor":
@@ -52,10 +54,12 @@ func compare() (err error) {
 	pflag.StringVar(&t.infercard, "infercard", "bin/infercard", "the program to measure")
 	pflag.StringVar(&t.tokenizer, "tokenizer", "", "the absolute path of a tokenizer's folder, which the peers need")
 	pflag.Parse()
-	if t.self, err = os.Executable(); err != nil {
+	t.self, err = os.Executable()
+	if err != nil {
 		return err
 	}
-	if t.infercard, err = filepath.Abs(t.infercard); err != nil {
+	t.infercard, err = filepath.Abs(t.infercard)
+	if err != nil {
 		return err
 	}
 	var rows []row
@@ -78,7 +82,8 @@ func compare() (err error) {
 				return err
 			}
 			rows[i].outcomes = append(r.outcomes, o)
-			fmt.Fprintf(os.Stderr, "run %d %s\n", run+1, row{r.trial, []outcome{o}})
+			thisRun := row{trial: r.trial, outcomes: []outcome{o}}
+			fmt.Fprintf(os.Stderr, "run %d %s\n", run+1, thisRun)
 		}
 	}
 	return nil

@@ -25,8 +25,8 @@ type timing struct {
 	ITLP99  *float64 `json:"itl_p99_ms"`
 }
 
-// A witness is the simulator, noting when it really sent each token: a busy core makes it late too.
-type witness struct {
+// A timedServer is the simulator, noting when it really sent each token: a busy core makes it late too.
+type timedServer struct {
 	simulator http.Handler
 	tokens    atomic.Int64
 
@@ -37,7 +37,7 @@ type witness struct {
 // A reply times the tokens written through it.
 type reply struct {
 	http.ResponseWriter
-	witness  *witness
+	server   *timedServer
 	asked    time.Time // by the kernel's stamp, so the server's own queue counts as its delay
 	previous time.Time
 	hasToken bool
@@ -52,39 +52,47 @@ func serve() error {
 	if err != nil {
 		return err
 	}
-	w := &witness{simulator: sim.New(sim.Config{Model: model, TTFT: 50 * time.Millisecond, ITL: 10 * time.Millisecond})}
+	config := sim.Config{Model: model, TTFT: 50 * time.Millisecond, ITL: 10 * time.Millisecond}
+	s := &timedServer{simulator: sim.New(config)}
 	routes := http.NewServeMux()
-	routes.Handle("/", w.simulator)
-	routes.HandleFunc("POST /", w.generate)
-	routes.HandleFunc("GET /tokens", func(out http.ResponseWriter, _ *http.Request) { fmt.Fprint(out, w.tokens.Load()) })
-	routes.HandleFunc("GET /truth", w.truth)
+	routes.Handle("/", s.simulator)
+	routes.HandleFunc("POST /", s.generate)
+	routes.HandleFunc("GET /tokens", s.tokenCount)
+	routes.HandleFunc("GET /truth", s.truth)
 	server := http.Server{Handler: routes, ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 		watch := wiretime.NewWatch()
 		watch.Follow(conn)
 		return context.WithValue(ctx, watchKey{}, watch)
 	}}
 	fmt.Printf("http://%s\n", listener.Addr())
-	return server.Serve(stamping{listener})
+	return server.Serve(stampingListener{listener})
 }
 
-type stamping struct{ net.Listener }
+type stampingListener struct{ net.Listener }
 
-func (s stamping) Accept() (net.Conn, error) {
+func (s stampingListener) Accept() (net.Conn, error) {
 	conn, err := s.Listener.Accept()
 	return wiretime.Accepted(conn), err
 }
 
-func (w *witness) generate(out http.ResponseWriter, request *http.Request) {
+func (s *timedServer) generate(out http.ResponseWriter, request *http.Request) {
 	body, _ := io.ReadAll(request.Body) // the simulator refuses a cut one
 	request.Body = io.NopCloser(bytes.NewReader(body))
-	asked, _ := request.Context().Value(watchKey{}).(*wiretime.Watch).Arrived()
-	r := &reply{ResponseWriter: out, witness: w, asked: asked, previous: asked, delaysMS: make([]float64, 0, replyTokens)}
-	w.simulator.ServeHTTP(r, request)
+	watch := request.Context().Value(watchKey{}).(*wiretime.Watch)
+	asked, _ := watch.Arrived()
+	r := &reply{
+		ResponseWriter: out,
+		server:         s,
+		asked:          asked,
+		previous:       asked,
+		delaysMS:       make([]float64, 0, replyTokens),
+	}
+	s.simulator.ServeHTTP(r, request)
 	if len(r.delaysMS) == replyTokens { // and so neither a probe nor cancelled
 		r.ResponseWriter = nil
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.replies = append(w.replies, r)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.replies = append(s.replies, r)
 	}
 }
 
@@ -96,29 +104,39 @@ func (r *reply) Write(p []byte) (int, error) {
 func (r *reply) Flush() {
 	if r.hasToken {
 		now := time.Now()
-		r.delaysMS, r.previous = append(r.delaysMS, now.Sub(r.previous).Seconds()*1000), now
-		r.witness.tokens.Add(1)
+		r.delaysMS = append(r.delaysMS, now.Sub(r.previous).Seconds()*1000)
+		r.previous = now
+		r.server.tokens.Add(1)
 	}
 	r.ResponseWriter.(http.Flusher).Flush()
 }
 
+func (s *timedServer) tokenCount(out http.ResponseWriter, _ *http.Request) {
+	fmt.Fprint(out, s.tokens.Load())
+}
+
 // truth answers with the timing of the requests that came between two Unix times, in microseconds.
-func (w *witness) truth(out http.ResponseWriter, request *http.Request) {
+func (s *timedServer) truth(out http.ResponseWriter, request *http.Request) {
 	from, _ := strconv.ParseInt(request.FormValue("from"), 10, 64)
 	to, _ := strconv.ParseInt(request.FormValue("to"), 10, 64)
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var ttft, gaps []float64
-	for _, r := range w.replies {
+	for _, r := range s.replies {
 		if at := r.asked.UnixMicro(); from <= at && at < to {
-			ttft, gaps = append(ttft, r.delaysMS[0]), append(gaps, r.delaysMS[1:]...)
+			ttft = append(ttft, r.delaysMS[0])
+			gaps = append(gaps, r.delaysMS[1:]...)
 		}
 	}
 	_ = json.NewEncoder(out).Encode(timingOf(ttft, gaps)) // the asker reports a failure
 }
 
 func timingOf(ttft, gaps []float64) timing {
-	return timing{percentile(ttft, 50), percentile(ttft, 99), percentile(gaps, 99)}
+	return timing{
+		TTFTP50: percentile(ttft, 50),
+		TTFTP99: percentile(ttft, 99),
+		ITLP99:  percentile(gaps, 99),
+	}
 }
 
 // percentile is NumPy's, written apart from the product's so that it can check it.
@@ -129,5 +147,7 @@ func percentile(values []float64, p float64) *float64 {
 	slices.Sort(values)
 	position := p / 100 * float64(len(values)-1)
 	below := int(position)
-	return new(values[below] + (position-float64(below))*(values[min(below+1, len(values)-1)]-values[below]))
+	above := min(below+1, len(values)-1)
+	fraction := position - float64(below)
+	return new(values[below] + fraction*(values[above]-values[below]))
 }

@@ -13,8 +13,11 @@ type row struct {
 	outcomes []outcome
 }
 
+const heading = "| Users | Client | CPU µs a token | Peak MB | TTFT error p50, ms | p99 | Inter-token error p99, ms |"
+
 func printTable(out io.Writer, rows []row) {
-	fmt.Fprintln(out, "| Users | Client | CPU µs a token | Peak MB | TTFT error p50, ms | p99 | Inter-token error p99, ms |\n|--:|---|--:|--:|--:|--:|--:|")
+	fmt.Fprintln(out, heading)
+	fmt.Fprintln(out, "|--:|---|--:|--:|--:|--:|--:|")
 	for _, r := range rows {
 		fmt.Fprintln(out, r)
 	}
@@ -33,7 +36,7 @@ func (r row) String() string {
 		r.median(2, func(o outcome) *float64 { return o.itlOff }))
 }
 
-// median takes sizes, so that errors in both directions do not cancel.
+// median takes absolute values, so that errors in both directions do not cancel.
 func (r row) median(decimals int, figure func(outcome) *float64) string {
 	var sizes []float64
 	for _, o := range r.outcomes {

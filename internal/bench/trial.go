@@ -16,9 +16,10 @@ import (
 
 const (
 	// The client has a core to itself. The server shares the other with this program.
-	serverCore, clientCore = "0", "1"
-	sampleInterval         = 250 * time.Millisecond
-	trialLimit             = 10 * time.Minute
+	serverCore     = "0"
+	clientCore     = "1"
+	sampleInterval = 250 * time.Millisecond
+	trialLimit     = 10 * time.Minute
 )
 
 // A trial is one client at one load, against a new server.
@@ -38,14 +39,17 @@ type outcome struct {
 }
 
 func (t trial) run(ctx context.Context) (o outcome, err error) {
-	if t.dir, err = os.MkdirTemp("", "infercard-bench-"); err != nil {
+	t.dir, err = os.MkdirTemp("", "infercard-bench-")
+	if err != nil {
 		return o, err
 	}
-	if t.log, err = os.Create(filepath.Join(t.dir, "log")); err != nil {
+	t.log, err = os.Create(filepath.Join(t.dir, "log"))
+	if err != nil {
 		return o, err
 	}
 	defer t.log.Close()
-	if o, err = t.measure(ctx); err != nil {
+	o, err = t.measure(ctx)
+	if err != nil {
 		return o, fmt.Errorf("%s at %d users: %w; see %s", t.client.name, t.users, err, t.log.Name())
 	}
 	return o, os.RemoveAll(t.dir)
@@ -57,13 +61,16 @@ func (t trial) measure(ctx context.Context) (o outcome, err error) {
 	server := exec.Command("taskset", "-c", serverCore, t.self, "serve")
 	server.Stderr = t.log
 	printed, err := server.StdoutPipe()
-	if err == nil {
-		err = server.Start()
-	}
 	if err != nil {
 		return o, err
 	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	if err := server.Start(); err != nil {
+		return o, err
+	}
+	defer func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	}()
 	var url string
 	if _, err := fmt.Fscan(printed, &url); err != nil {
 		return o, fmt.Errorf("starting the server: %w", err)
@@ -81,19 +88,26 @@ func (t trial) measure(ctx context.Context) (o outcome, err error) {
 	if err := get(fmt.Sprintf("%s/truth?from=%d&to=%d", url, from, to), &truth); err != nil {
 		return o, err
 	}
-	if said.Failed > t.users*requestsPerUser/100 || truth.ITLP99 == nil { // an overloaded client times out on a few
+	allowedFailures := t.users * requestsPerUser / 100 // an overloaded client times out on a few
+	if said.Failed > allowedFailures || truth.ITLP99 == nil {
 		return o, errors.New("over 1% of its requests failed, or they asked for another length")
 	}
 	return outcome{
-		new(used.microsPerToken()), new(float64(used.peakBytes) / 1e6),
-		off(said.TTFTP50, truth.TTFTP50), off(said.TTFTP99, truth.TTFTP99), off(said.ITLP99, truth.ITLP99),
-		slices.Contains(said.Warnings, "client-bound"),
+		microsPerToken: new(used.microsPerToken()),
+		peakMB:         new(float64(used.peakBytes) / 1e6),
+		ttftP50Off:     off(said.TTFTP50, truth.TTFTP50),
+		ttftP99Off:     off(said.TTFTP99, truth.TTFTP99),
+		itlOff:         off(said.ITLP99, truth.ITLP99),
+		clientBound:    slices.Contains(said.Warnings, "client-bound"),
 	}, nil
 }
 
 func (t trial) runClient(ctx context.Context, url string) (*meter, error) {
 	command := exec.CommandContext(ctx, "taskset", "-c", clientCore, "sh", "-c", "exec "+t.client.command)
-	command.Dir, command.Env, command.Stdout, command.Stderr = t.dir, t.environment(url), t.log, t.log
+	command.Dir = t.dir
+	command.Env = t.environment(url)
+	command.Stdout = t.log
+	command.Stderr = t.log
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := command.Start(); err != nil {
 		return nil, err
@@ -114,15 +128,26 @@ func (t trial) runClient(ctx context.Context, url string) (*meter, error) {
 			if err != nil {
 				return nil, err
 			}
-			used.peakBytes = max(used.peakBytes, uint64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)<<10)
+			peakKiB := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+			used.peakBytes = max(used.peakBytes, uint64(peakKiB)*1024)
 			return used, nil
 		}
 	}
 }
 
 func (t trial) environment(url string) []string {
-	return append(os.Environ(), "BENCH="+t.self, "INFERCARD="+t.infercard, "TOKENIZER="+t.tokenizer, "URL="+url, "MODEL="+model,
-		fmt.Sprint("IN=", promptTokens), fmt.Sprint("OUT=", replyTokens), fmt.Sprint("USERS=", t.users), fmt.Sprint("REQUESTS=", t.users*requestsPerUser))
+	variables := []string{
+		"BENCH=" + t.self,
+		"INFERCARD=" + t.infercard,
+		"TOKENIZER=" + t.tokenizer,
+		"URL=" + url,
+		"MODEL=" + model,
+		fmt.Sprint("IN=", promptTokens),
+		fmt.Sprint("OUT=", replyTokens),
+		fmt.Sprint("USERS=", t.users),
+		fmt.Sprint("REQUESTS=", t.users*requestsPerUser),
+	}
+	return append(os.Environ(), variables...)
 }
 
 func get(url string, answer any) error {

@@ -50,7 +50,8 @@ func (m *meter) sample(tokens int) {
 func (m *meter) microsPerToken() float64 {
 	total := m.samples[len(m.samples)-1].tokens
 	reached := func(tenths int) sample {
-		return m.samples[slices.IndexFunc(m.samples, func(s sample) bool { return 10*s.tokens >= tenths*total })]
+		first := slices.IndexFunc(m.samples, func(s sample) bool { return 10*s.tokens >= tenths*total })
+		return m.samples[first]
 	}
 	from, to := reached(1), reached(9)
 	return float64((to.cpu - from.cpu).Microseconds()) / float64(to.tokens-from.tokens)

@@ -38,12 +38,14 @@ func (c *prefixCache) lookUp(prompt, salt string) (tokens, cached int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.blocks == nil || len(c.blocks) > maxCachedBlocks {
-		c.seed, c.blocks = maphash.MakeSeed(), map[uint64]bool{}
+		c.seed = maphash.MakeSeed()
+		c.blocks = map[uint64]bool{}
 	}
 	var prefix maphash.Hash
 	prefix.SetSeed(c.seed)
 	prefix.WriteString(salt)
-	for block := range slices.Chunk(words[:len(words)/blockWords*blockWords], blockWords) {
+	wholeBlocks := len(words) / blockWords
+	for block := range slices.Chunk(words[:wholeBlocks*blockWords], blockWords) {
 		prefix.WriteString(strings.Join(block, " "))
 		if c.blocks[prefix.Sum64()] {
 			cached += countTokens(block)
@@ -51,6 +53,7 @@ func (c *prefixCache) lookUp(prompt, salt string) (tokens, cached int) {
 		c.blocks[prefix.Sum64()] = true
 	}
 	tokens = countTokens(words)
-	c.queries, c.hits = c.queries+tokens, c.hits+cached
+	c.queries += tokens
+	c.hits += cached
 	return tokens, cached
 }

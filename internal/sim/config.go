@@ -72,7 +72,8 @@ func ParseFault(text string) (name string, every int, err error) {
 	if !hasCount {
 		return name, 1, nil
 	}
-	if every, err = strconv.Atoi(count); err != nil || every < 1 {
+	every, err = strconv.Atoi(count)
+	if err != nil || every < 1 {
 		return "", 0, fmt.Errorf("%q needs a count of 1 or more, as in %s:10", text, name)
 	}
 	return name, every, nil
@@ -87,8 +88,8 @@ func (c Config) faultFor(request int) string {
 	return ""
 }
 
-// longest is the context length: no request may outgrow the whole KV cache.
-func (c Config) longest() int {
+// contextLength is the tighter of two limits, since no request may outgrow the whole KV cache.
+func (c Config) contextLength() int {
 	if c.KVTokens > 0 && (c.MaxLen == 0 || c.KVTokens < c.MaxLen) {
 		return c.KVTokens
 	}
@@ -97,7 +98,10 @@ func (c Config) longest() int {
 
 // Check reports settings that no server could have.
 func (c Config) Check() error {
-	if min(c.TTFT, c.ITL, c.Prefill, c.Slowdown) < 0 || min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk) < 0 || !(c.FrontendRate >= 0) {
+	timesOK := min(c.TTFT, c.ITL, c.Prefill, c.Slowdown) >= 0
+	sizesOK := min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk) >= 0
+	rateOK := c.FrontendRate >= 0 // false for NaN too
+	if !timesOK || !sizesOK || !rateOK {
 		return errors.New("times and sizes cannot be negative")
 	}
 	return nil

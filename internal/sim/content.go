@@ -32,13 +32,16 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	}
 	for _, part := range parts {
 		c.text += part.Text
-		if _, encoded, isImage := strings.Cut(part.Image.URL, ";base64,"); isImage {
-			size, _, err := image.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
-			if err != nil {
-				return err
-			}
-			c.imageTokens += size.Width * size.Height / pixelsPerToken
+		_, encoded, isImage := strings.Cut(part.Image.URL, ";base64,")
+		if !isImage {
+			continue
 		}
+		file := base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded))
+		size, _, err := image.DecodeConfig(file)
+		if err != nil {
+			return err
+		}
+		c.imageTokens += size.Width * size.Height / pixelsPerToken
 	}
 	return nil
 }

@@ -20,12 +20,13 @@ func (s *Server) embed(w http.ResponseWriter, r *http.Request) {
 		inputs = make([]string, 1)
 		_ = json.Unmarshal(asked.Input, &inputs[0]) // anything else is an empty input
 	}
-	j := job{output: 1, fault: s.config.faultFor(int(s.requests.Add(1)))}
+	j := job{output: 1, fault: s.nextFault()}
+	limit := s.config.contextLength()
 	var data []object
 	for i, input := range inputs {
 		tokens := countTokens(strings.Fields(input))
-		if longest := s.config.longest(); longest > 0 && tokens > longest {
-			refuse(w, http.StatusBadRequest, "the context holds %d tokens, and an input has %d", longest, tokens)
+		if limit > 0 && tokens > limit {
+			refuse(w, http.StatusBadRequest, "the context holds %d tokens, and an input has %d", limit, tokens)
 			return
 		}
 		j.input += tokens
@@ -33,7 +34,12 @@ func (s *Server) embed(w http.ResponseWriter, r *http.Request) {
 	}
 	if j.fault != "" {
 		refuse(w, http.StatusInternalServerError, "simulated fault")
-	} else if s.run(r.Context(), j, func(int) bool { return true }) {
-		answer(w, http.StatusOK, object{"object": "list", "data": data, "usage": object{"prompt_tokens": j.input, "total_tokens": j.input}})
+		return
 	}
+	finished := s.run(r.Context(), j, func(int) bool { return true })
+	if !finished {
+		return
+	}
+	usage := object{"prompt_tokens": j.input, "total_tokens": j.input}
+	answer(w, http.StatusOK, object{"object": "list", "data": data, "usage": usage})
 }

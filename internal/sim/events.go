@@ -28,7 +28,10 @@ func (e *eventWriter) add(event []byte) {
 	if e.config.Comments {
 		e.pending = append(e.pending, ": keep-alive"+end+end...)
 	}
-	e.pending = append(append(append(append(e.pending, "data: "...), event...), end...), end...)
+	e.pending = append(e.pending, "data: "...)
+	e.pending = append(e.pending, event...)
+	e.pending = append(e.pending, end...)
+	e.pending = append(e.pending, end...)
 }
 
 func (e *eventWriter) flush() {
@@ -36,7 +39,8 @@ func (e *eventWriter) flush() {
 		e.to.Header().Set("Content-Type", "text/event-stream")
 		e.started = true
 	}
-	for part := range slices.Chunk(e.pending, cmp.Or(e.config.SplitBytes, len(e.pending)+1)) {
+	partSize := cmp.Or(e.config.SplitBytes, len(e.pending)+1)
+	for part := range slices.Chunk(e.pending, partSize) {
 		_, _ = e.to.Write(part) // a client that has gone shows in the request's context
 		e.to.(http.Flusher).Flush()
 	}
@@ -44,7 +48,10 @@ func (e *eventWriter) flush() {
 }
 
 func (e *eventWriter) chunk(fields object) []byte {
-	fields["id"], fields["object"], fields["created"], fields["model"] = "chatcmpl-0123456789abcdef", "chat.completion.chunk", 1, e.config.Model
+	fields["id"] = "chatcmpl-0123456789abcdef"
+	fields["object"] = "chat.completion.chunk"
+	fields["created"] = 1
+	fields["model"] = e.config.Model
 	encoded, _ := json.Marshal(fields) // text, numbers and maps always encode
 	return encoded
 }
@@ -54,7 +61,8 @@ func (e *eventWriter) choice(delta object, finish any) []byte {
 	if e.chat {
 		choice["delta"] = delta
 	} else {
-		choice["text"] = cmp.Or(delta["content"], any(""))
+		text, _ := delta["content"].(string)
+		choice["text"] = text
 	}
 	return e.chunk(object{"choices": []object{choice}})
 }
@@ -63,7 +71,8 @@ func (e *eventWriter) role() { e.add(e.choice(object{"role": "assistant", "conte
 
 func (e *eventWriter) text(text string) {
 	if e.lastEvent == nil || text != e.lastText {
-		e.lastText, e.lastEvent = text, e.choice(object{"content": text}, nil)
+		e.lastText = text
+		e.lastEvent = e.choice(object{"content": text}, nil)
 	}
 	e.add(e.lastEvent)
 }

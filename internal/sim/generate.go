@@ -41,15 +41,18 @@ func (j job) token(i int) string {
 	return " word"
 }
 
-// decode reads a request into body, which holds model, or refuses it.
+// decode reads a request into body, or refuses it. model points at the field of body that names the model.
 func (s *Server) decode(w http.ResponseWriter, r *http.Request, body any, model *string) bool {
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(body)
 	if err != nil {
 		refuse(w, http.StatusBadRequest, "bad request body: %v", err)
-	} else if *model != s.config.Model {
-		refuse(w, http.StatusNotFound, "the model %q does not exist", *model)
+		return false
 	}
-	return err == nil && *model == s.config.Model
+	if *model != s.config.Model {
+		refuse(w, http.StatusNotFound, "the model %q does not exist", *model)
+		return false
+	}
+	return true
 }
 
 func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
@@ -59,31 +62,57 @@ func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
 	}
 	chat := strings.Contains(r.URL.Path, "chat")
 	j := s.accept(asked, chat)
-	switch longest := s.config.longest(); {
-	case longest > 0 && j.input+j.output > longest:
-		refuse(w, http.StatusBadRequest, "the context holds %d tokens, and the request needs %d", longest, j.input+j.output)
+	limit := s.config.contextLength()
+	needed := j.input + j.output
+	switch {
+	case limit > 0 && needed > limit:
+		refuse(w, http.StatusBadRequest, "the context holds %d tokens, and the request needs %d", limit, needed)
 	case j.fault == FaultHTTP:
 		refuse(w, http.StatusInternalServerError, "simulated fault")
 	case asked.Stream:
 		s.stream(r.Context(), &eventWriter{config: s.config, to: w, chat: chat}, j)
 	default:
-		var text strings.Builder
-		if s.run(r.Context(), j, func(i int) bool { text.WriteString(j.token(i)); return true }) {
-			choice := object{"index": 0, "finish_reason": j.finish, "text": text.String(), "message": object{"role": "assistant", "content": text.String()}}
-			answer(w, http.StatusOK, object{"model": s.config.Model, "choices": []object{choice}, "usage": j.usage()})
-		}
+		s.answerWhole(r.Context(), w, j)
 	}
 }
 
+// answerWhole sends the reply in one piece, once its last token is due.
+func (s *Server) answerWhole(ctx context.Context, w http.ResponseWriter, j job) {
+	var text strings.Builder
+	finished := s.run(ctx, j, func(i int) bool {
+		text.WriteString(j.token(i))
+		return true
+	})
+	if !finished {
+		return
+	}
+	choice := object{
+		"index":         0,
+		"finish_reason": j.finish,
+		"text":          text.String(),
+		"message":       object{"role": "assistant", "content": text.String()},
+	}
+	answer(w, http.StatusOK, object{"model": s.config.Model, "choices": []object{choice}, "usage": j.usage()})
+}
+
+// nextFault counts a request, and returns its fault or "".
+func (s *Server) nextFault() string {
+	number := s.requests.Add(1)
+	return s.config.faultFor(int(number))
+}
+
 func (s *Server) accept(asked request, chat bool) job {
-	j := job{fault: s.config.faultFor(int(s.requests.Add(1))), output: naturalLength, finish: "stop"}
-	prompt, question := asked.Prompt, asked.Prompt
+	j := job{fault: s.nextFault(), output: naturalLength, finish: "stop"}
+	prompt := asked.Prompt
+	question := asked.Prompt // or the last message
 	for _, message := range asked.Messages {
-		prompt, question = prompt+" "+message.Content.text, message.Content.text
+		prompt += " " + message.Content.text
+		question = message.Content.text
 		j.input += message.Content.imageTokens
 	}
 	tokens, cached := s.cache.lookUp(prompt, asked.CacheSalt)
-	j.input, j.cached = j.input+tokens, cached
+	j.input += tokens
+	j.cached = cached
 	if chat {
 		j.input += TemplateTokens
 	}
@@ -91,15 +120,20 @@ func (s *Server) accept(asked request, chat bool) job {
 		j.scripted = strings.SplitAfter(s.config.Reply(question), " ")
 		j.output = len(j.scripted)
 	}
-	if limit := cmp.Or(asked.MaxCompletionTokens, asked.MaxTokens); limit > 0 && (asked.IgnoreEOS || limit < j.output) {
-		j.output, j.finish = limit, "length"
+	limit := cmp.Or(asked.MaxCompletionTokens, asked.MaxTokens)
+	reachesLimit := asked.IgnoreEOS || limit < j.output
+	if limit > 0 && reachesLimit {
+		j.output = limit
+		j.finish = "length"
 	}
 	return j
 }
 
 func (j job) usage() object {
 	return object{
-		"prompt_tokens": j.input, "completion_tokens": j.output, "total_tokens": j.input + j.output,
+		"prompt_tokens":         j.input,
+		"completion_tokens":     j.output,
+		"total_tokens":          j.input + j.output,
 		"prompt_tokens_details": object{"cached_tokens": j.cached},
 	}
 }
@@ -146,6 +180,7 @@ func (s *Server) stream(ctx context.Context, out *eventWriter, j job) {
 		out.role()
 		out.flush()
 	}
+	tokensPerChunk := max(1, s.config.TokensPerChunk)
 	packed := ""
 	finished := s.run(ctx, j, func(i int) bool {
 		if i == 0 && !s.config.EarlyRole {
@@ -155,7 +190,9 @@ func (s *Server) stream(ctx context.Context, out *eventWriter, j job) {
 			return false
 		}
 		packed += j.token(i)
-		if j.fault != FaultEmpty && ((i+1)%max(1, s.config.TokensPerChunk) == 0 || i == j.output-1) {
+		sent := i + 1
+		endsChunk := sent%tokensPerChunk == 0 || sent == j.output
+		if endsChunk && j.fault != FaultEmpty {
 			out.text(packed)
 			out.flush()
 			packed = ""

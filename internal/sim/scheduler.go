@@ -30,18 +30,24 @@ func (s *scheduler) fits(tokens int) bool {
 	return s.config.KVTokens == 0 || s.kvUsed+tokens <= s.config.KVTokens
 }
 
+func (s *scheduler) hasFreeSlot() bool { return s.config.Slots == 0 || s.running < s.config.Slots }
+
 func (s *scheduler) admitWaiting() {
-	for len(s.waiting) > 0 && (s.config.Slots == 0 || s.running < s.config.Slots) && s.fits(s.waiting[0].tokens) {
+	for len(s.waiting) > 0 && s.hasFreeSlot() && s.fits(s.waiting[0].tokens) {
 		next := s.waiting[0]
 		s.waiting = s.waiting[1:]
-		s.running, s.kvUsed, next.running = s.running+1, s.kvUsed+next.tokens, true
+		s.running++
+		s.kvUsed += next.tokens
+		next.running = true
 		next.admitted <- struct{}{}
 	}
 }
 
 func (s *scheduler) evict(seq *sequence) {
 	if seq.running {
-		s.running, s.kvUsed, seq.running = s.running-1, s.kvUsed-seq.tokens, false
+		s.running--
+		s.kvUsed -= seq.tokens
+		seq.running = false
 	} else {
 		s.waiting = slices.DeleteFunc(s.waiting, func(other *sequence) bool { return other == seq })
 	}
@@ -57,7 +63,8 @@ func (s *scheduler) passFrontend(ctx context.Context) bool {
 	case <-ctx.Done():
 		return false
 	}
-	time.AfterFunc(time.Duration(float64(time.Second)/s.config.FrontendRate), func() { <-s.frontend })
+	turn := time.Duration(float64(time.Second) / s.config.FrontendRate)
+	time.AfterFunc(turn, func() { <-s.frontend })
 	return true
 }
 

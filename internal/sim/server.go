@@ -21,7 +21,11 @@ type Server struct {
 // New returns a simulator.
 func New(config Config) *Server {
 	config.Model = cmp.Or(config.Model, "simulated-model")
-	s := &Server{config: config, routes: http.NewServeMux(), scheduler: scheduler{config: config, frontend: make(chan struct{}, 1)}}
+	s := &Server{
+		config:    config,
+		routes:    http.NewServeMux(),
+		scheduler: scheduler{config: config, frontend: make(chan struct{}, 1)},
+	}
 	s.routes.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
 	s.routes.HandleFunc("GET /v1/models", s.models)
 	s.routes.HandleFunc("GET /server_info", s.info)
@@ -33,7 +37,8 @@ func New(config Config) *Server {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if s.config.Key != "" && strings.HasPrefix(r.URL.Path, "/v1/") && r.Header.Get("Authorization") != "Bearer "+s.config.Key {
+	needsKey := s.config.Key != "" && strings.HasPrefix(r.URL.Path, "/v1/")
+	if needsKey && r.Header.Get("Authorization") != "Bearer "+s.config.Key {
 		refuse(w, http.StatusUnauthorized, "invalid API key")
 		return
 	}
@@ -53,7 +58,12 @@ func refuse(w http.ResponseWriter, status int, format string, args ...any) {
 }
 
 func (s *Server) models(w http.ResponseWriter, _ *http.Request) {
-	model := object{"id": s.config.Model, "object": "model", "owned_by": OwnedBy, "max_model_len": s.config.longest()}
+	model := object{
+		"id":            s.config.Model,
+		"object":        "model",
+		"owned_by":      OwnedBy,
+		"max_model_len": s.config.contextLength(),
+	}
 	answer(w, http.StatusOK, object{"object": "list", "data": []object{model}})
 }
 
@@ -62,7 +72,8 @@ func (s *Server) info(w http.ResponseWriter, _ *http.Request) { answer(w, http.S
 func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) {
 	var page strings.Builder
 	add := func(name, kind string, value any) {
-		fmt.Fprintf(&page, "# TYPE vllm:%s %s\nvllm:%[1]s %[3]v\n", name, kind, value)
+		fmt.Fprintf(&page, "# TYPE vllm:%s %s\n", name, kind)
+		fmt.Fprintf(&page, "vllm:%s %v\n", name, value)
 	}
 	s.scheduler.mu.Lock()
 	add("num_requests_running", "gauge", s.scheduler.running)

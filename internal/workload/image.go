@@ -19,7 +19,9 @@ const (
 type Image struct{ Width, Height, Count int }
 
 func (i Image) valid() bool {
-	return min(i.Width, i.Height) >= 8 && max(i.Width, i.Height) <= maxImageSide && i.Count >= 1 && i.Count <= maxImages
+	sizeOK := min(i.Width, i.Height) >= 8 && max(i.Width, i.Height) <= maxImageSide
+	countOK := 1 <= i.Count && i.Count <= maxImages
+	return sizeOK && countOK
 }
 
 // String is the form that is stored.
@@ -37,7 +39,12 @@ func (i Image) paint() []byte {
 	for y := range i.Height {
 		for x := range i.Width {
 			grain := random.IntN(48)
-			picture.SetRGBA(x, y, color.RGBA{uint8(200*x/i.Width + grain), uint8(200*y/i.Height + grain), uint8(100 + grain), 255})
+			picture.SetRGBA(x, y, color.RGBA{
+				R: uint8(200*x/i.Width + grain),
+				G: uint8(200*y/i.Height + grain),
+				B: uint8(100 + grain),
+				A: 255,
+			})
 		}
 	}
 	var file bytes.Buffer
@@ -48,10 +55,15 @@ func (i Image) paint() []byte {
 // vary makes another picture, which a server's image cache has not seen, without encoding one:
 // changing the quantisation table changes the pixels that the same data decodes to.
 func vary(painted []byte, random *rand.Rand) []byte {
-	const tableHeader, varied = 5, 16
+	const (
+		tableMarker      = "\xff\xdb"
+		tableHeaderBytes = 5
+		variedEntries    = 16
+	)
 	file := slices.Clone(painted)
-	table := file[bytes.Index(file, []byte{0xff, 0xdb})+tableHeader:]
-	for i := 1; i <= varied; i++ {
+	marker := bytes.Index(file, []byte(tableMarker))
+	table := file[marker+tableHeaderBytes:]
+	for i := 1; i <= variedEntries; i++ {
 		table[i] += byte(random.IntN(16))
 	}
 	return file

@@ -38,17 +38,21 @@ func (l Length) String() string {
 }
 
 func (l Length) valid() bool {
-	return 1 <= l.Min && l.Min <= l.Mean && l.Mean <= l.Stated() && max(l.Stated(), l.SD) <= MaxTokens && (l.Max == 0 || l.Mean <= l.Max)
+	aboveMin := 1 <= l.Min && l.Min <= l.Mean
+	belowMax := l.Max == 0 || l.Mean <= l.Max
+	withinLimit := l.Stated() <= MaxTokens && l.SD <= MaxTokens
+	return aboveMin && belowMax && withinLimit
 }
 
-// Stated is the longest length that the profile names: its bound, or else its mean.
+// Stated is the longest length that is written down: its bound, or else its mean.
 func (l Length) Stated() int { return max(l.Max, l.Mean) }
 
 func (l Length) draw(random *rand.Rand) int {
 	if l.SD == 0 {
 		return l.Min + random.IntN(l.Max-l.Min+1)
 	}
-	tokens := max(l.Min, int(float64(l.Mean)+float64(l.SD)*random.NormFloat64()))
+	drawn := float64(l.Mean) + float64(l.SD)*random.NormFloat64()
+	tokens := max(l.Min, int(drawn))
 	if l.Max > 0 {
 		return min(tokens, l.Max)
 	}

@@ -33,48 +33,82 @@ func (p Prompts) Salted() Prompts {
 		p.painted = p.Shape.Image.paint()
 	}
 	if p.Shape.Replay != nil {
-		p.order = stream(p.Seed).Perm(len(p.Shape.Replay.records))
+		p.order = seeded(p.Seed).Perm(len(p.Shape.Replay.records))
 	}
 	return p
 }
 
-func stream(seeds ...any) *rand.Rand {
-	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seeds...))))
+// seeded returns a generator that follows from the seeds alone.
+func seeded(seeds ...any) *rand.Rand {
+	seed := sha256.Sum256(fmt.Append(nil, seeds...))
+	return rand.New(rand.NewChaCha8(seed))
 }
 
 // At returns the prompt with this index. It fails only if a replay's image has gone.
-func (p Prompts) At(index int) (prompt llm.Prompt, err error) {
-	lengths, random := stream(p.Seed, index), stream(p.Seed, p.Salt, index)
+func (p Prompts) At(index int) (llm.Prompt, error) {
+	lengths := seeded(p.Seed, index)
+	content := seeded(p.Seed, p.Salt, index)
+	replays := p.Shape.Replay != nil
+	embeds := p.Shape.Endpoint == llm.Embeddings
 	switch {
-	case p.Shape.Replay != nil && p.Shape.Endpoint == llm.Embeddings:
-		for i := range p.Batch {
-			prompt.Inputs = append(prompt.Inputs, p.record(index*p.Batch+i).text)
-		}
-	case p.Shape.Replay != nil:
-		prompt, err = p.record(index).prompt()
-		if prompt.CacheSalt = fmt.Sprint(p.Salt, "-", index); p.Shape.Output != (Length{}) {
-			prompt.OutputTokens, prompt.MayStop = p.Shape.Output.draw(lengths), false
-		}
-	case p.Shape.Endpoint == llm.Embeddings:
-		for range p.Batch {
-			text, tokens := p.text(p.within(p.Shape.Input.draw(lengths), 0), random)
-			prompt.Inputs, prompt.InputTokens = append(prompt.Inputs, text), prompt.InputTokens+tokens
-		}
-	default:
-		prompt.Text, prompt.InputTokens = p.text(p.within(p.Shape.Input.draw(lengths), p.Shape.Output.Min), random)
-		prompt.OutputTokens = max(1, p.within(p.Shape.Output.draw(lengths), prompt.InputTokens))
-		for range p.Shape.Image.Count {
-			prompt.Images = append(prompt.Images, vary(p.painted, random))
-		}
+	case replays && embeds:
+		return p.replayedBatch(index), nil
+	case replays:
+		return p.replayed(index, lengths)
+	case embeds:
+		return p.generatedBatch(lengths, content), nil
+	}
+	return p.generated(lengths, content), nil
+}
+
+func (p Prompts) replayedBatch(index int) llm.Prompt {
+	var prompt llm.Prompt
+	first := index * p.Batch
+	for i := range p.Batch {
+		prompt.Inputs = append(prompt.Inputs, p.record(first+i).text)
+	}
+	return prompt
+}
+
+func (p Prompts) replayed(index int, lengths *rand.Rand) (llm.Prompt, error) {
+	prompt, err := p.record(index).prompt()
+	prompt.CacheSalt = fmt.Sprint(p.Salt, "-", index)
+	if p.Shape.Output != (Length{}) {
+		prompt.OutputTokens = p.Shape.Output.draw(lengths)
+		prompt.MayStop = false
 	}
 	return prompt, err
+}
+
+func (p Prompts) generatedBatch(lengths, content *rand.Rand) llm.Prompt {
+	var prompt llm.Prompt
+	for range p.Batch {
+		input := p.cutToContext(p.Shape.Input.draw(lengths), 0)
+		text, tokens := p.text(input, content)
+		prompt.Inputs = append(prompt.Inputs, text)
+		prompt.InputTokens += tokens
+	}
+	return prompt
+}
+
+func (p Prompts) generated(lengths, content *rand.Rand) llm.Prompt {
+	var prompt llm.Prompt
+	input := p.cutToContext(p.Shape.Input.draw(lengths), p.Shape.Output.Min)
+	prompt.Text, prompt.InputTokens = p.text(input, content)
+	output := p.cutToContext(p.Shape.Output.draw(lengths), prompt.InputTokens)
+	prompt.OutputTokens = max(1, output)
+	for range p.Shape.Image.Count {
+		prompt.Images = append(prompt.Images, vary(p.painted, content))
+	}
+	return prompt
 }
 
 func (p Prompts) record(index int) record {
 	return p.Shape.Replay.records[p.order[index%len(p.order)]]
 }
 
-func (p Prompts) within(tokens, taken int) int {
+// cutToContext shortens a length to what the context has left once some of it is taken.
+func (p Prompts) cutToContext(tokens, taken int) int {
 	if p.Context > 0 {
 		return min(tokens, p.Context-taken)
 	}
@@ -87,14 +121,15 @@ func (p Prompts) text(tokens int, random *rand.Rand) (string, int) {
 	var text strings.Builder
 	text.Grow(len(firstWord) + 6*words)
 	text.WriteString(firstWord)
-	shared := stream(p.Seed, p.Salt, " prefix")
+	shared := seeded(p.Seed, p.Salt, " prefix")
 	for i := range words {
 		source := random
 		if i < p.Shape.SharedPrefix {
 			source = shared
 		}
 		text.WriteByte(' ')
-		text.WriteString(p.Vocabulary.Words[source.IntN(len(p.Vocabulary.Words))])
+		pick := source.IntN(len(p.Vocabulary.Words))
+		text.WriteString(p.Vocabulary.Words[pick])
 	}
 	return text.String(), max(tokens, p.Vocabulary.Template)
 }

@@ -15,8 +15,14 @@ const (
 
 var digits = regexp.MustCompile(`\d+`)
 
-// parseScenario reads genai-bench's notation, with its floors of 1 token in and 2 out.
-func parseScenario(text string) (p Shape, ok bool) {
+// genai-bench never draws lengths below these.
+const (
+	leastInput  = 1
+	leastOutput = 2
+)
+
+// parseScenario reads genai-bench's notation.
+func parseScenario(text string) (shape Shape, ok bool) {
 	text = strings.ToUpper(strings.ReplaceAll(text, " ", ""))
 	var n []int
 	form := digits.ReplaceAllStringFunc(text, func(found string) string {
@@ -31,22 +37,32 @@ func parseScenario(text string) (p Shape, ok bool) {
 	}
 	// The upper bound is left out, as in NumPy.
 	uniform := func(least, bound, floor int) Length { return Uniform(max(least, floor), bound-1) }
-	p.Endpoint = llm.Chat
+	shape.Endpoint = llm.Chat
 	switch form {
 	case "D(#,#)":
-		p.Input, p.Output = Fixed(n[0]), Fixed(n[1])
+		shape.Input = Fixed(n[0])
+		shape.Output = Fixed(n[1])
 	case "N(#,#)/(#,#)":
-		p.Input, p.Output = normal(n[0], n[1], 1), normal(n[2], n[3], 2)
+		shape.Input = normal(n[0], n[1], leastInput)
+		shape.Output = normal(n[2], n[3], leastOutput)
 	case "U(#,#)/(#,#)":
-		p.Input, p.Output = uniform(n[0], n[1], 1), uniform(n[2], n[3], 2)
+		shape.Input = uniform(n[0], n[1], leastInput)
+		shape.Output = uniform(n[2], n[3], leastOutput)
 	case "U(#,#)": // two upper bounds, and not a range
-		p.Input, p.Output = uniform(1, n[0], 1), uniform(1, n[1], 2)
+		shape.Input = uniform(1, n[0], leastInput)
+		shape.Output = uniform(1, n[1], leastOutput)
 	case "E(#)":
-		p.Endpoint, p.Input = llm.Embeddings, Fixed(n[0])
+		shape.Endpoint = llm.Embeddings
+		shape.Input = Fixed(n[0])
 	case "I(#,#)", "I(#,#,#)":
-		p.Input, p.Output, p.Image = Fixed(imageInputTokens), Fixed(imageOutputTokens), Image{n[0], n[1], append(n, 1)[2]}
+		shape.Input = Fixed(imageInputTokens)
+		shape.Output = Fixed(imageOutputTokens)
+		shape.Image = Image{Width: n[0], Height: n[1], Count: 1}
+		if len(n) == 3 {
+			shape.Image.Count = n[2]
+		}
 	default:
-		return p, false
+		return shape, false
 	}
-	return p, true
+	return shape, true
 }

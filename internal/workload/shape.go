@@ -1,4 +1,4 @@
-// Package workload says what to send: profiles, and the prompts that realise them.
+// Package workload says what to send: the shapes of requests, and prompts of those shapes.
 package workload
 
 import (
@@ -10,10 +10,10 @@ import (
 	"infercard/internal/results"
 )
 
-// MaxTokens is the longest prompt or output that a profile may ask for.
+// MaxTokens is the longest prompt or output that a shape may ask for.
 const MaxTokens = 2_000_000
 
-// A Shape is a shape of request.
+// A Shape says what a profile's requests look like.
 type Shape struct {
 	Name     string
 	Endpoint string
@@ -31,19 +31,33 @@ func BuiltIn() []string {
 	return []string{"chat-128-128", "prefill-1024-128", "decode-128-1024", "balanced-2048-2048", "longctx-8192-512"}
 }
 
+const howToName = "write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), " +
+	"or define a [profile] table"
+
 var nameWithLengths = regexp.MustCompile(`^[\w.-]+-(\d+)-(\d+)$`)
 
-// Parse reads a profile whose name gives its shape: NAME-IN-OUT, or a genai-bench scenario.
+// Parse reads a shape from a profile's name: NAME-IN-OUT, or a genai-bench scenario.
 func Parse(name string) (Shape, error) {
-	p, ok := parseScenario(name)
-	if match := nameWithLengths.FindStringSubmatch(name); match != nil {
-		p, ok = Shape{Endpoint: llm.Chat, Input: Fixed(number(match[1])), Output: Fixed(number(match[2]))}, true
+	shape, ok := parseLengths(name)
+	if !ok {
+		shape, ok = parseScenario(name)
 	}
 	if !ok {
-		return Shape{}, fmt.Errorf("unknown profile %q; write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), or define a [profile] table", name)
+		return Shape{}, fmt.Errorf("unknown profile %q; %s", name, howToName)
 	}
-	p.Name = name
-	return p, p.Check()
+	shape.Name = name
+	return shape, shape.Check()
+}
+
+// parseLengths reads NAME-IN-OUT.
+func parseLengths(name string) (Shape, bool) {
+	match := nameWithLengths.FindStringSubmatch(name)
+	if match == nil {
+		return Shape{}, false
+	}
+	input := Fixed(number(match[1]))
+	output := Fixed(number(match[2]))
+	return Shape{Endpoint: llm.Chat, Input: input, Output: output}, true
 }
 
 // number reads digits. Too many give a length that Check refuses.
@@ -52,37 +66,52 @@ func number(digits string) int {
 	return min(n, MaxTokens+2)
 }
 
-// Check reports a profile that cannot be sent.
-func (p Shape) Check() error {
-	embeds, replays, noOutput := p.Endpoint == llm.Embeddings, p.Replay != nil, p.Output == Length{}
+// Check reports a shape that cannot be sent.
+func (s Shape) Check() error {
+	embeds := s.Endpoint == llm.Embeddings
+	replays := s.Replay != nil
+	hasInput := s.Input != Length{}
+	hasOutput := s.Output != Length{}
+	hasPrefix := s.SharedPrefix > 0
+	generatesImages := s.Image != Image{}
+	replaysImages := replays && s.Replay.Images != ""
+
+	needsOutput := !embeds && !replays
+	badInput := !replays && !s.Input.valid()
+	badOutput := (hasOutput || needsOutput) && !s.Output.valid()
+
 	var problem string
 	switch {
-	case replays && (p.Input != Length{} || p.SharedPrefix > 0 || p.Image != Image{}):
+	case replays && (hasInput || hasPrefix || generatesImages):
 		problem = "replays prompts, so it takes no input, shared_prefix or image"
-	case embeds && (!noOutput || p.SharedPrefix > 0):
+	case embeds && (hasOutput || hasPrefix):
 		problem = "is for embeddings, so it takes no output or shared_prefix"
-	case !replays && !p.Input.valid() || !p.Output.valid() && (!noOutput || !embeds && !replays):
+	case badInput || badOutput:
 		problem = fmt.Sprintf("needs input and output lengths from 1 to %d tokens, with min ≤ mean ≤ max", MaxTokens)
-	case p.SharedPrefix > 0 && p.SharedPrefix >= p.Input.Mean:
+	case hasPrefix && s.SharedPrefix >= s.Input.Mean:
 		problem = "needs a shared_prefix that is shorter than its input"
-	case p.Endpoint != llm.Chat && (p.Image != Image{} || replays && p.Replay.Images != ""):
+	case s.Endpoint != llm.Chat && (generatesImages || replaysImages):
 		problem = "has images, which need the chat endpoint"
-	case p.Image != Image{} && !p.Image.valid():
+	case generatesImages && !s.Image.valid():
 		problem = fmt.Sprintf("needs 1 to %d images, of 8 to %d pixels a side", maxImages, maxImageSide)
 	default:
 		return nil
 	}
-	return fmt.Errorf("profile %q %s", p.Name, problem)
+	return fmt.Errorf("profile %q %s", s.Name, problem)
 }
 
 // Protocol describes the requests, for storing. A replay must have been loaded.
-func (p Shape) Protocol() results.Protocol {
+func (s Shape) Protocol() results.Protocol {
 	protocol := results.Protocol{
-		Endpoint: p.Endpoint, Input: p.Input.String(), Output: p.Output.String(),
-		PromptSource: "random", SharedPrefix: p.SharedPrefix, Images: p.Image.String(),
+		Endpoint:     s.Endpoint,
+		Input:        s.Input.String(),
+		Output:       s.Output.String(),
+		PromptSource: "random",
+		SharedPrefix: s.SharedPrefix,
+		Images:       s.Image.String(),
 	}
-	if p.Replay != nil {
-		protocol.PromptSource = "replay:" + p.Replay.digest
+	if s.Replay != nil {
+		protocol.PromptSource = "replay:" + s.Replay.digest
 	}
 	return protocol
 }

@@ -38,6 +38,7 @@ func Calibrate(count func(prompt string) (int, error)) (Vocabulary, error) {
 		return Vocabulary{Words: candidates}, err
 	}
 	v := Vocabulary{Template: template}
+	// sift keeps the words that are one token each. Where a group has a longer one, it tries each half.
 	var sift func(words []string) error
 	sift = func(words []string) error {
 		n, err := count(firstWord + " " + strings.Join(words, " "))
@@ -47,10 +48,11 @@ func Calibrate(count func(prompt string) (int, error)) (Vocabulary, error) {
 		case n == template+len(words):
 			v.Words = append(v.Words, words...)
 		case len(words) > 1:
-			if err := sift(words[:len(words)/2]); err != nil {
+			half := len(words) / 2
+			if err := sift(words[:half]); err != nil {
 				return err
 			}
-			return sift(words[len(words)/2:])
+			return sift(words[half:])
 		}
 		return nil
 	}
@@ -59,7 +61,7 @@ func Calibrate(count func(prompt string) (int, error)) (Vocabulary, error) {
 			return v, err
 		}
 		if len(v.Words) == 0 {
-			break // a count that ignores words will not improve
+			break // this server's counts do not follow the words, so more probes would not help
 		}
 	}
 	if len(v.Words) < fewestWords {

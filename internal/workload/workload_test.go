@@ -8,8 +8,9 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	if p, err := Parse("my-chat-12-34"); err != nil || p.Input != Fixed(12) || p.Output != Fixed(34) {
-		t.Errorf("got %+v, %v", p, err)
+	shape, err := Parse("my-chat-12-34")
+	if err != nil || shape.Input != Fixed(12) || shape.Output != Fixed(34) {
+		t.Errorf("got %+v, %v", shape, err)
 	}
 	for _, name := range []string{"chat", "chat-128", "chat-0-1", "chat-1-99999999999999999999", "a b-1-1"} {
 		if _, err := Parse(name); err == nil {
@@ -38,7 +39,8 @@ func TestCalibratedPromptsHaveExactLengths(t *testing.T) {
 
 func TestCalibrateWithoutCounts(t *testing.T) {
 	for want, failure := range map[error]error{ErrNoCount: nil, io.EOF: io.EOF} {
-		if v, err := Calibrate(func(string) (int, error) { return 7, failure }); !errors.Is(err, want) || len(v.Words) == 0 || v.Template != 0 {
+		v, err := Calibrate(func(string) (int, error) { return 7, failure })
+		if !errors.Is(err, want) || len(v.Words) == 0 || v.Template != 0 {
 			t.Errorf("got %d words, template %d, %v", len(v.Words), v.Template, err)
 		}
 	}

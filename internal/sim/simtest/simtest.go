@@ -35,8 +35,10 @@ func Serve(t testing.TB, handler http.Handler) *Server {
 func (s *Server) Start(handler http.Handler) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	l, server := &listener{conns: make(chan net.Conn), closed: make(chan struct{})}, &http.Server{Handler: handler}
-	s.listener, s.server = l, server
+	l := &listener{conns: make(chan net.Conn), closed: make(chan struct{})}
+	server := &http.Server{Handler: handler}
+	s.listener = l
+	s.server = server
 	go func() { _ = server.Serve(l) }() // it ends with ErrServerClosed
 }
 
