@@ -24,7 +24,12 @@ func TestEnergyOfTheServersGPUs(t *testing.T) {
 	processes := os.Getenv(gputest.ProcessFile)
 	if processes == "" {
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), "LD_LIBRARY_PATH="+gputest.Library(t), gputest.Count+"=4", gputest.ProcessFile+"="+filepath.Join(t.TempDir(), "processes"))
+		fakeGPUs := []string{
+			"LD_LIBRARY_PATH=" + gputest.Library(t),
+			gputest.Count + "=4",
+			gputest.ProcessFile + "=" + filepath.Join(t.TempDir(), "processes"),
+		}
+		child.Env = append(os.Environ(), fakeGPUs...)
 		if out, err := child.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}
@@ -32,11 +37,11 @@ func TestEnergyOfTheServersGPUs(t *testing.T) {
 	}
 	server := httptest.NewServer(sim.New(sim.Config{ITL: 5 * ms}))
 	defer server.Close()
-	b := &bench{t: t}
-	options := Options{Results: t.TempDir(), Cache: t.TempDir(), Progress: b, Getenv: func(string) string { return "" }}
+	options := realNetworkOptions(t)
 	measure := func() (c card.Card) {
 		p, _ := plan.ForURL(plan.Flags{"url": server.URL, "profiles": "p-16-8", "users": "2", "duration": "1s"})
-		if err := Run(t.Context(), p.Pairs, options, func(o Outcome) { c = card.New(read(t, o.Dir), card.Terms{}) }); err != nil {
+		keepCard := func(o Outcome) { c = card.New(read(t, o.Dir), card.Terms{}) }
+		if err := Run(t.Context(), p.Pairs, options, keepCard); err != nil {
 			t.Fatal(err)
 		}
 		return c
@@ -50,17 +55,23 @@ func TestEnergyOfTheServersGPUs(t *testing.T) {
 	write(t, processes, fmt.Sprintf("1 0\n%d 1\n%[1]d 3\n", os.Getpid()))
 	c := measure()
 	level := c.Profiles[0].Levels[0]
-	if c.Run.GPUName != gputest.Name || *c.Run.GPUCount != 2 || c.Run.Driver != gputest.Driver || c.Run.CUDA != gputest.CUDA {
+	rightGPUs := c.Run.GPUName == gputest.Name && *c.Run.GPUCount == 2
+	rightDriver := c.Run.Driver == gputest.Driver && c.Run.CUDA == gputest.CUDA
+	if !rightGPUs || !rightDriver {
 		t.Errorf("got %+v", c.Run)
 	}
-	if math.Abs(*level.Watts/(2*gputest.Watts)-1) > 0.1 || *level.TokensPerJoule != *level.OutputTokS / *level.Watts {
-		t.Errorf("%v W and %v tokens/J at %v tok/s", *level.Watts, *level.TokensPerJoule, *level.OutputTokS)
+	watts := *level.Watts
+	tokensPerSecond := *level.OutputTokS
+	wattsError := math.Abs(watts/(2*gputest.Watts) - 1)
+	if wattsError > 0.1 || *level.TokensPerJoule != tokensPerSecond/watts {
+		t.Errorf("%v W and %v tokens/J at %v tok/s", watts, *level.TokensPerJoule, tokensPerSecond)
 	}
 
 	path := filepath.Join(t.TempDir(), "infercard.toml")
 	write(t, path, "engine = 'simulator'\n[hardware.l40s]\ngpu = 'L40S'\n[model.m]")
 	p, _ := plan.Read(path, nil)
-	if err := Run(t.Context(), p.Pairs, options, nil); !badinput.Is(err) || !strings.Contains(err.Error(), gputest.Name) {
+	err := Run(t.Context(), p.Pairs, options, nil)
+	if !badinput.Is(err) || !strings.Contains(err.Error(), gputest.Name) {
 		t.Errorf("other GPUs than the entry's: %v", err)
 	}
 }

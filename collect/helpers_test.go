@@ -24,8 +24,8 @@ const ms = time.Millisecond
 // healthy takes 50 ms to the first token and 10 ms to each other: 200 ms for 16.
 var healthy = sim.Config{TTFT: 50 * ms, ITL: 10 * ms}
 
-// A bench collects from a server in memory. Under synctest its times are exact.
-type bench struct {
+// A fixture collects from a server in memory. Under synctest its times are exact.
+type fixture struct {
 	t       *testing.T
 	server  *simtest.Server
 	options Options
@@ -36,61 +36,92 @@ type bench struct {
 	onLine func(string)
 }
 
-func newBench(t *testing.T, handler http.Handler) *bench {
-	b := &bench{t: t, server: simtest.Serve(t, handler), env: map[string]string{"CUDA_VISIBLE_DEVICES": "-1"}}
-	b.options = Options{Results: t.TempDir(), Cache: t.TempDir(), Progress: b, Dial: b.server.Dial, Getenv: func(name string) string { return b.env[name] }}
-	return b
+func newFixture(t *testing.T, handler http.Handler) *fixture {
+	f := &fixture{
+		t:      t,
+		server: simtest.Serve(t, handler),
+		env:    map[string]string{"CUDA_VISIBLE_DEVICES": "-1"},
+	}
+	f.options = Options{
+		Results:  t.TempDir(),
+		Cache:    t.TempDir(),
+		Progress: f,
+		Dial:     f.server.Dial,
+		Getenv:   func(name string) string { return f.env[name] },
+	}
+	return f
 }
 
-func (b *bench) Status(string, ...any) {}
-
-func (b *bench) Line(format string, args ...any) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.log = append(b.log, fmt.Sprintf(format, args...)); b.onLine != nil {
-		b.onLine(b.log[len(b.log)-1])
+// realNetworkOptions are for a server on a real port, with an empty environment.
+func realNetworkOptions(t testing.TB) Options {
+	return Options{
+		Results:  t.TempDir(),
+		Cache:    t.TempDir(),
+		Progress: &fixture{},
+		Getenv:   func(string) string { return "" },
 	}
 }
 
-func (b *bench) said(text string) bool { return strings.Contains(strings.Join(b.log, "\n"), text) }
+func (f *fixture) Status(string, ...any) {}
 
-// try collects a plan whose one attach entry has these settings.
-func (b *bench) try(ctx context.Context, settings string) (outcome Outcome) {
-	b.t.Helper()
-	path := filepath.Join(b.options.Cache, "infercard.toml")
-	write(b.t, path, "[attach.server]\nurl = \""+simtest.URL+"\"\n"+strings.ReplaceAll(settings, "; ", "\n"))
+func (f *fixture) Line(format string, args ...any) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	line := fmt.Sprintf(format, args...)
+	f.log = append(f.log, line)
+	if f.onLine != nil {
+		f.onLine(line)
+	}
+}
+
+func (f *fixture) output() string { return strings.Join(f.log, "\n") }
+
+func (f *fixture) said(text string) bool { return strings.Contains(f.output(), text) }
+
+// try collects a plan whose one attach entry has these settings. A semicolon parts them as a new line does.
+func (f *fixture) try(ctx context.Context, settings ...string) (outcome Outcome) {
+	f.t.Helper()
+	path := filepath.Join(f.options.Cache, "infercard.toml")
+	lines := strings.ReplaceAll(strings.Join(settings, "\n"), "; ", "\n")
+	write(f.t, path, "[attach.server]\nurl = \""+simtest.URL+"\"\n"+lines)
 	p, err := plan.Read(path, nil)
 	if err != nil {
-		b.t.Fatal(err)
+		f.t.Fatal(err)
 	}
-	if err := Run(ctx, p.Pairs, b.options, func(o Outcome) { outcome = o }); err != nil {
+	if err := Run(ctx, p.Pairs, f.options, func(o Outcome) { outcome = o }); err != nil {
 		outcome.Err = err
 	}
 	return outcome
 }
 
-func (b *bench) collect(settings string) card.Card {
-	b.t.Helper()
-	outcome := b.try(b.t.Context(), settings)
+func (f *fixture) collect(settings ...string) card.Card {
+	f.t.Helper()
+	outcome := f.try(f.t.Context(), settings...)
 	if outcome.Err != nil {
-		b.t.Fatalf("%v\n%s", outcome.Err, strings.Join(b.log, "\n"))
+		f.t.Fatalf("%v\n%s", outcome.Err, f.output())
 	}
-	return card.New(read(b.t, outcome.Dir), card.Terms{})
+	return card.New(read(f.t, outcome.Dir), card.Terms{})
 }
 
-func (b *bench) runs() (runs []results.Stored) {
-	dirs, _ := results.Dirs(b.options.Results)
+// firstLevel collects, and returns the first level of the first profile.
+func (f *fixture) firstLevel(settings ...string) card.Level {
+	f.t.Helper()
+	return f.collect(settings...).Profiles[0].Levels[0]
+}
+
+func (f *fixture) runs() (runs []results.Stored) {
+	dirs, _ := results.Dirs(f.options.Results)
 	for _, dir := range dirs {
-		runs = append(runs, read(b.t, dir))
+		runs = append(runs, read(f.t, dir))
 	}
 	return runs
 }
 
-func (b *bench) raw() results.Raw {
-	b.t.Helper()
-	raw, err := b.runs()[0].ReadRaw()
+func (f *fixture) raw() results.Raw {
+	f.t.Helper()
+	raw, err := f.runs()[0].ReadRaw()
 	if err != nil {
-		b.t.Fatal(err)
+		f.t.Fatal(err)
 	}
 	return raw
 }
@@ -118,9 +149,12 @@ func write(t *testing.T, path, text string) {
 func expect(t *testing.T, level card.Level, want map[string]float64) {
 	t.Helper()
 	for name, value := range want {
-		if got := results.ColumnNamed[card.Level](name).Number(level); got == nil {
+		got := results.ColumnNamed[card.Level](name).Number(level)
+		if got == nil {
 			t.Errorf("%s is null, want %v", name, value)
-		} else if math.Abs(*got-value) > 1e-9*math.Abs(value) {
+			continue
+		}
+		if math.Abs(*got-value) > 1e-9*math.Abs(value) {
 			t.Errorf("%s = %v, want %v", name, *got, value)
 		}
 	}

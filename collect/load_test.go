@@ -17,25 +17,32 @@ import (
 
 func TestFiguresEqualTheSetTiming(t *testing.T) {
 	for name, vary := range map[string]func(*sim.Config){
-		"plain":         func(*sim.Config) {},
-		"early role":    func(c *sim.Config) { c.EarlyRole = true },
-		"CRLF":          func(c *sim.Config) { c.CRLF = true },
-		"comments":      func(c *sim.Config) { c.Comments = true },
-		"every 7 bytes": func(c *sim.Config) { c.SplitBytes, c.CRLF = 7, true },
+		"plain":      func(*sim.Config) {},
+		"early role": func(c *sim.Config) { c.EarlyRole = true },
+		"CRLF":       func(c *sim.Config) { c.CRLF = true },
+		"comments":   func(c *sim.Config) { c.Comments = true },
+		"every 7 bytes": func(c *sim.Config) {
+			c.SplitBytes = 7
+			c.CRLF = true
+		},
 	} {
 		for _, endpoint := range []string{llm.Chat, llm.Completions} {
 			t.Run(name+"/"+endpoint, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					config := healthy
 					vary(&config)
-					c := newBench(t, sim.New(config)).collect(`profiles = "p-100-16"; users = 4; duration = "2s"; price = 1.152; endpoint = "` + endpoint + `"`)
-					expect(t, c.Profiles[0].Levels[0], map[string]float64{
-						"ttft_p50_ms": 50, "ttft_p99_ms": 50, "itl_p50_ms": 10, "itl_p99_ms": 10, "tpot_p99_ms": 10, "e2e_p99_ms": 200,
-						"output_tok_s": 320, "request_s": 20, "requests": 40, "failed": 0, "in_flight_mean": 4, "tok_s_user": 100, "usd_per_mtok": 1,
+					const settings = `profiles = "p-100-16"; users = 4; duration = "2s"; price = 1.152`
+					c := newFixture(t, sim.New(config)).collect(settings, `endpoint = "`+endpoint+`"`)
+					level := c.Profiles[0].Levels[0]
+					expect(t, level, map[string]float64{
+						"ttft_p50_ms": 50, "ttft_p99_ms": 50, "itl_p50_ms": 10, "itl_p99_ms": 10,
+						"tpot_p99_ms": 10, "e2e_p99_ms": 200,
+						"output_tok_s": 320, "request_s": 20, "tok_s_user": 100, "usd_per_mtok": 1,
+						"requests": 40, "failed": 0, "in_flight_mean": 4,
 						"input_tokens_mean": 100, "output_tokens_mean": 16, "cached_tokens_mean": 0,
 					})
-					if c.Run.Source != results.Simulated || c.Run.Status != results.Complete || c.Profiles[0].Levels[0].Watts != nil {
-						t.Errorf("run is %s and %s, with watts %v", c.Run.Source, c.Run.Status, c.Profiles[0].Levels[0].Watts)
+					if c.Run.Source != results.Simulated || c.Run.Status != results.Complete || level.Watts != nil {
+						t.Errorf("run is %s and %s, with watts %v", c.Run.Source, c.Run.Status, level.Watts)
 					}
 				})
 			})
@@ -44,16 +51,23 @@ func TestFiguresEqualTheSetTiming(t *testing.T) {
 }
 
 func TestAutomaticWindow(t *testing.T) {
-	for itl, want := range map[time.Duration]time.Duration{time.Second: time.Minute, 3 * time.Second: 90*time.Second + 100*ms} {
+	windowByITL := map[time.Duration]time.Duration{
+		time.Second:     time.Minute,
+		3 * time.Second: 90*time.Second + 100*ms,
+	}
+	for itl, want := range windowByITL {
 		synctest.Test(t, func(t *testing.T) {
-			b := newBench(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: itl}))
-			level := b.collect(`profiles = "p-20-16"; users = 3`).Profiles[0].Levels[0]
+			f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: itl}))
+			level := f.firstLevel(`profiles = "p-20-16"; users = 3`)
 			e2e := 50*ms + 15*itl
-			if start, end := time.Duration(*level.WindowStartUS)*1000, time.Duration(*level.WindowEndUS)*1000; start != e2e || end-start != want {
+			start := time.Duration(*level.WindowStartUS) * time.Microsecond
+			end := time.Duration(*level.WindowEndUS) * time.Microsecond
+			if start != e2e || end-start != want {
 				t.Errorf("window from %v to %v, want it to open at %v and last %v", start, end, e2e, want)
 			}
-			for r := range b.raw().Requests.All {
-				if r.HasFailed() || r.Phase == results.InWindow && r.Outcome != results.OK {
+			for r := range f.raw().Requests.All {
+				unfinishedInWindow := r.Phase == results.InWindow && r.Outcome != results.OK
+				if r.HasFailed() || unfinishedInWindow {
 					t.Errorf("a %s request ended as %s", r.Phase, r.Outcome)
 				}
 			}
@@ -63,25 +77,28 @@ func TestAutomaticWindow(t *testing.T) {
 
 func TestBurstSetsTheTail(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(sim.Config{ITL: 10 * ms, Prefill: 100 * time.Microsecond}))
-		b.collect(`profiles = "p-100-101"; users = 20; duration = "3s"`)
-		c := b.collect(`profiles = "p-100-101"; users = 20; start = "burst"`)
+		f := newFixture(t, sim.New(sim.Config{ITL: 10 * ms, Prefill: 100 * time.Microsecond}))
+		f.collect(`profiles = "p-100-101"; users = 20; duration = "3s"`)
+		c := f.collect(`profiles = "p-100-101"; users = 20; start = "burst"`)
 		expect(t, c.Profiles[0].Levels[0], map[string]float64{"ttft_p99_ms": 10})
 		// Twenty prompts of 10 ms queue once. The last of 100 requests ends after 200 ms and five turns.
-		expect(t, c.Profiles[1].Levels[0], map[string]float64{"requests": 100, "ttft_p99_ms": 190.1, "output_tok_s": 10100 / 5.24})
+		burst := c.Profiles[1].Levels[0]
+		expect(t, burst, map[string]float64{"requests": 100, "ttft_p99_ms": 190.1, "output_tok_s": 10100 / 5.24})
 	})
 }
 
 func TestSearchFindsAKnownCapacity(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// With n users a gap takes 10 + (n-1) ms, so 23 users meet 32 ms and 24 do not.
-		b := newBench(t, sim.New(sim.Config{ITL: 10 * ms, Slowdown: ms, KVTokens: 50_000}))
-		p := b.collect(`profiles = "p-34-16"; duration = "1s"; slo = { itl_p50 = "32ms" }`).Profiles[0]
+		f := newFixture(t, sim.New(sim.Config{ITL: 10 * ms, Slowdown: ms, KVTokens: 50_000}))
+		p := f.collect(`profiles = "p-34-16"; duration = "1s"; slo = { itl_p50 = "32ms" }`).Profiles[0]
 		if *p.MaxUsers != 23 || *p.FirstFail != 24 || *p.MemoryLimit != 1000 {
 			t.Errorf("max users %d, first fail %d, memory limit %d", *p.MaxUsers, *p.FirstFail, *p.MemoryLimit)
 		}
 		for _, level := range p.Levels {
-			if edge := *level.Users == 23 || *level.Users == 24; edge != (level.Repeats == 3) {
+			atEdge := *level.Users == 23 || *level.Users == 24
+			repeated := level.Repeats == 3
+			if atEdge != repeated {
 				t.Errorf("%d users were measured %d times", *level.Users, level.Repeats)
 			}
 		}
@@ -90,8 +107,8 @@ func TestSearchFindsAKnownCapacity(t *testing.T) {
 
 func TestPackedChunksAreJudgedByTPOT(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(sim.Config{ITL: 20 * ms, TokensPerChunk: 4}))
-		level := b.collect(`profiles = "p-20-101"; users = 1; duration = "4s"`).Profiles[0].Levels[0]
+		f := newFixture(t, sim.New(sim.Config{ITL: 20 * ms, TokensPerChunk: 4}))
+		level := f.firstLevel(`profiles = "p-20-101"; users = 1; duration = "4s"`)
 		expect(t, level, map[string]float64{"itl_p50_ms": 80, "tpot_p50_ms": 19.4})
 		if level.Verdict != slo.Pass || !strings.Contains(strings.Join(level.Warnings, " "), "packed-chunks") {
 			t.Errorf("verdict %q, warnings %v", level.Verdict, level.Warnings)
@@ -101,13 +118,18 @@ func TestPackedChunksAreJudgedByTPOT(t *testing.T) {
 
 func TestEachFaultIsAFailureOfItsClass(t *testing.T) {
 	for fault, class := range map[string]string{
-		sim.FaultHTTP: llm.HTTPError, sim.FaultEvent: llm.ErrorEvent, sim.FaultCut: llm.CutStream, sim.FaultHang: llm.Timeout, sim.FaultEmpty: llm.NoOutput,
+		sim.FaultHTTP:  llm.HTTPError,
+		sim.FaultEvent: llm.ErrorEvent,
+		sim.FaultCut:   llm.CutStream,
+		sim.FaultHang:  llm.Timeout,
+		sim.FaultEmpty: llm.NoOutput,
 	} {
 		t.Run(fault, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				config := healthy
 				config.Faults = map[string]int{fault: 5}
-				level := newBench(t, sim.New(config)).collect(`profiles = "p-20-16"; users = 2; start = "burst"; timeout = "1s"`).Profiles[0].Levels[0]
+				f := newFixture(t, sim.New(config))
+				level := f.firstLevel(`profiles = "p-20-16"; users = 2; start = "burst"; timeout = "1s"`)
 				expect(t, level, map[string]float64{"requests": 50, "failed": 10, "ttft_p99_ms": 50, "e2e_p50_ms": 200})
 				seconds := float64(*level.WindowEndUS-*level.WindowStartUS) / 1e6
 				expect(t, level, map[string]float64{"output_tok_s": 40 * 16 / seconds})
@@ -121,23 +143,25 @@ func TestEachFaultIsAFailureOfItsClass(t *testing.T) {
 
 func TestNoPromptHitsTheCacheAcrossLevelsAndRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(healthy))
-		b.options.Fresh = true
+		f := newFixture(t, sim.New(healthy))
+		f.options.Fresh = true
 		for range 2 {
-			for _, level := range b.collect(`profiles = "p-200-4"; users = [1, 4]; duration = "1s"`).Profiles[0].Levels {
+			c := f.collect(`profiles = "p-200-4"; users = [1, 4]; duration = "1s"`)
+			for _, level := range c.Profiles[0].Levels {
 				expect(t, level, map[string]float64{"cached_tokens_mean": 0})
 			}
 		}
-		if len(b.runs()) != 2 {
-			t.Errorf("%d runs, want 2", len(b.runs()))
+		if len(f.runs()) != 2 {
+			t.Errorf("%d runs, want 2", len(f.runs()))
 		}
 	})
 }
 
 func TestShortestPromptIsSentAndRecorded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := newBench(t, sim.New(healthy)).collect(`profiles = "p-2-4"; users = 1; duration = "1s"`).Profiles[0]
-		expect(t, p.Levels[0], map[string]float64{"input_tokens_mean": sim.TemplateTokens + 2, "template_tokens": sim.TemplateTokens + 2})
+		level := newFixture(t, sim.New(healthy)).firstLevel(`profiles = "p-2-4"; users = 1; duration = "1s"`)
+		const shortest = sim.TemplateTokens + 2
+		expect(t, level, map[string]float64{"input_tokens_mean": shortest, "template_tokens": shortest})
 	})
 }
 
@@ -155,14 +179,18 @@ func TestAProfileThatDoesNotFitIsSkipped(t *testing.T) {
 	}
 	for _, server := range []http.Handler{sim.New(config), hidesLength(sim.New(config))} {
 		synctest.Test(t, func(t *testing.T) {
-			b := newBench(t, server)
-			outcome := b.try(t.Context(), `profiles = "long-490-16"`)
-			if !badinput.Is(outcome.Err) || !strings.Contains(outcome.Err.Error(), "500") || len(b.runs()) > 0 {
-				t.Errorf("alone: %v, and %d runs", outcome.Err, len(b.runs()))
+			f := newFixture(t, server)
+			outcome := f.try(t.Context(), `profiles = "long-490-16"`)
+			if !badinput.Is(outcome.Err) || !strings.Contains(outcome.Err.Error(), "500") || len(f.runs()) > 0 {
+				t.Errorf("alone: %v, and %d runs", outcome.Err, len(f.runs()))
 			}
-			c := b.collect(`profiles = ["long-490-16", "fits-484-16"]; users = 1; duration = "1s"`)
-			if long, fits := c.Profiles[0], c.Profiles[1]; long.Status != results.Skipped || !strings.Contains(long.Reason, "500") || len(fits.Levels) != 1 {
-				t.Errorf("%s is %s (%s); %s has %d levels", long.Name, long.Status, long.Reason, fits.Name, len(fits.Levels))
+			c := f.collect(`profiles = ["long-490-16", "fits-484-16"]; users = 1; duration = "1s"`)
+			long, fits := c.Profiles[0], c.Profiles[1]
+			if long.Status != results.Skipped || !strings.Contains(long.Reason, "500") {
+				t.Errorf("%s is %s (%s)", long.Name, long.Status, long.Reason)
+			}
+			if len(fits.Levels) != 1 {
+				t.Errorf("%s has %d levels", fits.Name, len(fits.Levels))
 			}
 		})
 	}
@@ -173,25 +201,39 @@ func TestFirstContactExplainsItself(t *testing.T) {
 		settings, key, want string
 		dead                bool
 	}{
-		"refused":       {dead: true, want: "check that the server is running"},
-		"no key":        {want: "wants a key"},
-		"wrong key":     {key: "not-the-secret", want: "refused the key in INFERCARD_API_KEY"},
-		"unknown model": {key: "the-secret", settings: `model = "nope"`, want: `no model "nope"; it serves: simulated-model`},
-		"unset key":     {settings: `key_env = "OTHER"`, want: "OTHER, which is to hold the server's key, is not set"},
+		"refused":   {dead: true, want: "check that the server is running"},
+		"no key":    {want: "wants a key"},
+		"wrong key": {key: "not-the-secret", want: "refused the key in INFERCARD_API_KEY"},
+		"unknown model": {
+			key:      "the-secret",
+			settings: `model = "nope"`,
+			want:     `no model "nope"; it serves: simulated-model`,
+		},
+		"unset key": {
+			settings: `key_env = "OTHER"`,
+			want:     "OTHER, which is to hold the server's key, is not set",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				b := newBench(t, sim.New(sim.Config{Key: "the-secret"}))
-				if b.env[DefaultKeyEnv] = c.key; c.dead {
-					b.server.Kill()
+				f := newFixture(t, sim.New(sim.Config{Key: "the-secret"}))
+				f.env[DefaultKeyEnv] = c.key
+				if c.dead {
+					f.server.Kill()
 				}
 				began := time.Now()
-				err := b.try(t.Context(), c.settings).Err
-				if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") || badinput.Is(err) == c.dead {
+				err := f.try(t.Context(), c.settings).Err
+				if err == nil {
+					t.Fatalf("got no error, want %q", c.want)
+				}
+				explains := strings.Contains(err.Error(), c.want)
+				leaksKey := strings.Contains(err.Error(), "secret")
+				wantBadInput := !c.dead
+				if !explains || leaksKey || badinput.Is(err) != wantBadInput {
 					t.Errorf("got %v, want %q", err, c.want)
 				}
-				if time.Since(began) > time.Second || len(b.runs()) > 0 {
-					t.Errorf("took %v and left %d runs", time.Since(began), len(b.runs()))
+				if time.Since(began) > time.Second || len(f.runs()) > 0 {
+					t.Errorf("took %v and left %d runs", time.Since(began), len(f.runs()))
 				}
 			})
 		})
@@ -202,8 +244,8 @@ func TestUsersThatHangInTheWarmUpFailTheLevel(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		config := healthy
 		config.Faults = map[string]int{sim.FaultHang: 100}
-		b := newBench(t, sim.New(config))
-		level := b.collect(`profiles = "p-20-16"; users = 4; warmup = "10s"; duration = "1s"; timeout = "12s"`).Profiles[0].Levels[0]
+		f := newFixture(t, sim.New(config))
+		level := f.firstLevel(`profiles = "p-20-16"; users = 4; warmup = "10s"; duration = "1s"; timeout = "12s"`)
 		if *level.FailedFromWarmup == 0 || *level.Failed > 0 || level.Verdict != slo.Fail {
 			t.Errorf("got %s", results.MarshalRow(level))
 		}
@@ -212,7 +254,7 @@ func TestUsersThatHangInTheWarmUpFailTheLevel(t *testing.T) {
 
 func TestABurstKeepsEveryUserBusy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newBench(t, sim.New(healthy)).collect(`profiles = "p-20-16"; users = 8; start = "burst"; requests = 3`)
+		c := newFixture(t, sim.New(healthy)).collect(`profiles = "p-20-16"; users = 8; start = "burst"; requests = 3`)
 		expect(t, c.Profiles[0].Levels[0], map[string]float64{"requests": 8, "in_flight_mean": 8})
 	})
 }

@@ -17,19 +17,30 @@ import (
 )
 
 func TestAnOpenLoopKeepsItsSchedule(t *testing.T) {
-	for _, arrivals := range []string{results.Constant, results.Poisson} {
+	// The gaps of Poisson arrivals vary as much as their mean.
+	spreadByArrivals := map[string]float64{results.Constant: 0, results.Poisson: 1}
+	for arrivals, wantSpread := range spreadByArrivals {
 		synctest.Test(t, func(t *testing.T) {
-			b := newBench(t, sim.New(healthy))
-			level := b.collect(`profiles = "p-12-4"; rates = 1000; duration = "1s"; arrivals = "` + arrivals + `"`).Profiles[0].Levels[0]
-			expect(t, level, map[string]float64{"arrival_s": 1000, "requests": 1000, "goodput_s": 1000, "ttft_p99_ms": 50, "send_lag_p99_ms": 0, "backlog_growth": 0})
-			// The gaps of Poisson arrivals vary as much as their mean.
+			f := newFixture(t, sim.New(healthy))
+			level := f.firstLevel(`profiles = "p-12-4"; rates = 1000; duration = "1s"`, `arrivals = "`+arrivals+`"`)
+			expect(t, level, map[string]float64{
+				"arrival_s":       1000,
+				"requests":        1000,
+				"goodput_s":       1000,
+				"ttft_p99_ms":     50,
+				"send_lag_p99_ms": 0,
+				"backlog_growth":  0,
+			})
 			var squares float64
-			requests := slices.SortedFunc(b.raw().Requests.All, func(a, b results.Request) int { return a.SentUS - b.SentUS })
+			bySending := func(a, b results.Request) int { return a.SentUS - b.SentUS }
+			requests := slices.SortedFunc(f.raw().Requests.All, bySending)
 			for i := 1; i < len(requests); i++ {
-				squares += math.Pow(float64(requests[i].SentUS-requests[i-1].SentUS)/1000-1, 2)
+				gapMS := float64(requests[i].SentUS-requests[i-1].SentUS) / 1000
+				offMean := gapMS - 1
+				squares += offMean * offMean
 			}
-			want := map[string]float64{results.Poisson: 1}[arrivals]
-			if spread := math.Sqrt(squares / float64(len(requests)-1)); math.Abs(spread-want) > 0.1 || level.Verdict != slo.Pass || level.Arrivals != arrivals {
+			spread := math.Sqrt(squares / float64(len(requests)-1))
+			if math.Abs(spread-wantSpread) > 0.1 || level.Verdict != slo.Pass || level.Arrivals != arrivals {
 				t.Errorf("%s: gaps vary by %v ms, and the verdict is %q", arrivals, spread, level.Verdict)
 			}
 		})
@@ -40,11 +51,14 @@ func TestAnOpenLoopFailsWhenItFallsBehindHoweverLooseTheSLO(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		config := healthy
 		config.Slots = 1 // five requests a second
-		b := newBench(t, sim.New(config))
-		levels := b.collect(`profiles = "p-12-16"; rates = [4, 10]; arrivals = "constant"; duration = "6s"; slo = { ttft_p99 = "1h" }`).Profiles[0].Levels
-		expect(t, levels[1], map[string]float64{"arrival_s": 10, "request_s": 5, "failed": 0, "running_max": 1})
-		if levels[0].Verdict != slo.Pass || levels[1].Verdict != slo.Fail || *levels[1].BacklogGrowth < 15 || *levels[1].LatencyClimb < 0.1 || *levels[1].WaitingMax < 25 {
-			t.Errorf("got %q, then %s", levels[0].Verdict, results.MarshalRow(levels[1]))
+		f := newFixture(t, sim.New(config))
+		const settings = `profiles = "p-12-16"; rates = [4, 10]; arrivals = "constant"; duration = "6s"`
+		levels := f.collect(settings, `slo = { ttft_p99 = "1h" }`).Profiles[0].Levels
+		light, heavy := levels[0], levels[1]
+		expect(t, heavy, map[string]float64{"arrival_s": 10, "request_s": 5, "failed": 0, "running_max": 1})
+		fellBehind := *heavy.BacklogGrowth >= 15 && *heavy.LatencyClimb >= 0.1 && *heavy.WaitingMax >= 25
+		if light.Verdict != slo.Pass || heavy.Verdict != slo.Fail || !fellBehind {
+			t.Errorf("got %q, then %s", light.Verdict, results.MarshalRow(heavy))
 		}
 	})
 }
@@ -53,9 +67,11 @@ func TestABacklogIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		config := healthy
 		config.Slots = 1
-		b := newBench(t, sim.New(config))
-		level := b.collect(`profiles = "p-12-16"; rates = 10; max_in_flight = 3; duration = "10s"; slo = { ttft_p99 = "300ms" }`).Profiles[0].Levels[0]
-		if level.Failures[results.Dropped] < 45 || *level.Backlog > 3 || *level.WaitingMax > 2 || *level.GoodputS >= 4 || level.Verdict != slo.Fail {
+		f := newFixture(t, sim.New(config))
+		const settings = `profiles = "p-12-16"; rates = 10; max_in_flight = 3; duration = "10s"`
+		level := f.firstLevel(settings, `slo = { ttft_p99 = "300ms" }`)
+		bounded := level.Failures[results.Dropped] >= 45 && *level.Backlog <= 3 && *level.WaitingMax <= 2
+		if !bounded || *level.GoodputS >= 4 || level.Verdict != slo.Fail {
 			t.Errorf("got %s", results.MarshalRow(level))
 		}
 	})
@@ -65,12 +81,15 @@ func TestSearchFindsTheHighestRate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		config := healthy
 		config.Slots = 2
-		b := newBench(t, sim.New(config))
+		f := newFixture(t, sim.New(config))
+		const settings = `profiles = "p-12-16"; rates = 3; search = true; arrivals = "constant"; duration = "8s"`
+		c := f.collect(settings, `slo = { ttft_p99 = "60ms" }`)
 		var points []slo.Point
-		for _, l := range b.collect(`profiles = "p-12-16"; rates = 3; search = true; arrivals = "constant"; duration = "8s"; slo = { ttft_p99 = "60ms" }`).Profiles[0].Levels {
+		for _, l := range c.Profiles[0].Levels {
 			points = append(points, slo.Point{Load: *l.Rate, Verdict: l.Verdict})
 		}
-		if found := slo.CapacityOf(points); found.Max > 10.02 || found.FirstFail <= 10 || found.FirstFail > 1.05*found.Max {
+		found := slo.CapacityOf(points)
+		if found.Max > 10.02 || found.FirstFail <= 10 || found.FirstFail > 1.05*found.Max {
 			t.Errorf("found %+v, want a bracket of 10", found)
 		}
 	})
@@ -87,19 +106,22 @@ func TestUsersAndBatchAreSeparateAxes(t *testing.T) {
 			peak = max(peak, inFlight)
 		}
 		server := sim.New(sim.Config{TTFT: 100 * ms})
-		b := newBench(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f := newFixture(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/v1/embeddings" {
 				count(1)
 				defer count(-1)
 			}
 			server.ServeHTTP(w, r)
 		}))
-		levels := b.collect(`profiles = "E(8)"; users = [1, 32]; batch = [1, 8]; duration = "1s"`).Profiles[0].Levels
+		levels := f.collect(`profiles = "E(8)"; users = [1, 32]; batch = [1, 8]; duration = "1s"`).Profiles[0].Levels
 		last := levels[len(levels)-1]
 		expect(t, last, map[string]float64{
-			"users": 32, "batch": 8, "in_flight_mean": 32, "e2e_p99_ms": 100, "request_s": 320, "inputs_s": 2560, "input_tok_s": 20480,
+			"users": 32, "batch": 8, "in_flight_mean": 32, "e2e_p99_ms": 100,
+			"request_s": 320, "inputs_s": 2560, "input_tok_s": 20480,
 		})
-		if len(levels) != 4 || peak != 32 || last.TTFT.P50 != nil || last.OutputTokS != nil || b.runs()[0].Run.Profiles[0].SLO != "e2e_p99=500ms" {
+		hasTokenFigures := last.TTFT.P50 != nil || last.OutputTokS != nil
+		storedSLO := f.runs()[0].Run.Profiles[0].SLO
+		if len(levels) != 4 || peak != 32 || hasTokenFigures || storedSLO != "e2e_p99=500ms" {
 			t.Errorf("%d levels, and %d in flight at the server: %s", len(levels), peak, results.MarshalRow(last))
 		}
 	})
@@ -120,17 +142,19 @@ func BenchmarkThousandRequestsASecond(b *testing.B) {
 	}))
 	defer server.Close()
 	p, _ := plan.ForURL(plan.Flags{"url": server.URL, "profiles": "p-12-4", "rates": "1000", "duration": "10s"})
-	options := Options{Results: b.TempDir(), Cache: b.TempDir(), Progress: &bench{}, Getenv: func(string) string { return "" }}
+	options := realNetworkOptions(b)
 	for b.Loop() {
 		_ = Run(b.Context(), p.Pairs, options, func(o Outcome) {
 			stored, err := results.Read(o.Dir)
 			if err != nil {
 				b.Fatal(o.Err, err)
 			}
-			level, inside := stored.Levels[0], 0
+			level := stored.Levels[0]
+			inside := 0
 			origin, _ := time.Parse(time.RFC3339, level.StartedAt)
 			for _, at := range seen {
-				if us := int(at.Sub(origin).Microseconds()); *level.WindowStartUS <= us && us < *level.WindowEndUS {
+				us := int(at.Sub(origin).Microseconds())
+				if *level.WindowStartUS <= us && us < *level.WindowEndUS {
 					inside++
 				}
 			}

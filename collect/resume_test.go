@@ -25,8 +25,8 @@ func usersOf(run results.Stored) (users []int) {
 }
 
 // afterLevel acts one second into the level that follows the one named.
-func (b *bench) afterLevel(users string, act func()) {
-	b.onLine = func(line string) {
+func (f *fixture) afterLevel(users string, act func()) {
+	f.onLine = func(line string) {
 		if strings.Contains(line, ", "+users+":") {
 			time.AfterFunc(time.Second, act)
 		}
@@ -35,19 +35,20 @@ func (b *bench) afterLevel(users string, act func()) {
 
 func TestInterruptKeepsFinishedLevels(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(healthy))
+		f := newFixture(t, sim.New(healthy))
 		ctx, interrupt := context.WithCancel(t.Context())
-		b.afterLevel("2 users", interrupt)
-		if err := b.try(ctx, threeLevels).Err; !errors.Is(err, context.Canceled) {
+		f.afterLevel("2 users", interrupt)
+		if err := f.try(ctx, threeLevels).Err; !errors.Is(err, context.Canceled) {
 			t.Fatal(err)
 		}
-		before := b.runs()[0]
+		before := f.runs()[0]
 		if before.Run.Status != results.Unfinished || !slices.Equal(usersOf(before), []int{1, 2}) {
 			t.Fatalf("%s, with users %v", before.Run.Status, usersOf(before))
 		}
-		b.collect(threeLevels)
-		after := b.runs()
-		if len(after) != 1 || !slices.Equal(usersOf(after[0]), []int{1, 2, 3}) || after[0].Levels[1].Salt != before.Levels[1].Salt {
+		f.collect(threeLevels)
+		after := f.runs()
+		hasAllLevels := slices.Equal(usersOf(after[0]), []int{1, 2, 3})
+		if len(after) != 1 || !hasAllLevels || after[0].Levels[1].Salt != before.Levels[1].Salt {
 			t.Errorf("%d runs, with users %v", len(after), usersOf(after[0]))
 		}
 		if _, err := os.Stat(filepath.Join(after[0].Dir, results.JournalFile)); err == nil {
@@ -58,15 +59,21 @@ func TestInterruptKeepsFinishedLevels(t *testing.T) {
 
 func TestALevelInWhichTheServerDiedIsMeasuredAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(healthy))
-		b.afterLevel("1 user", func() {
-			b.server.Kill()
+		f := newFixture(t, sim.New(healthy))
+		f.afterLevel("1 user", func() {
+			f.server.Kill()
 			time.Sleep(3 * time.Second)
-			b.server.Start(sim.New(healthy))
+			f.server.Start(sim.New(healthy))
 		})
-		levels := b.collect(threeLevels).Profiles[0].Levels
-		expect(t, levels[1], map[string]float64{"users": 2, "failed": 0, "failed_outside": 0, "repeats": 1, "output_tok_s": 160})
-		if !b.said("stopped answering") {
+		levels := f.collect(threeLevels).Profiles[0].Levels
+		expect(t, levels[1], map[string]float64{
+			"users":          2,
+			"failed":         0,
+			"failed_outside": 0,
+			"repeats":        1,
+			"output_tok_s":   160,
+		})
+		if !f.said("stopped answering") {
 			t.Error("the death was not reported")
 		}
 	})
@@ -74,15 +81,19 @@ func TestALevelInWhichTheServerDiedIsMeasuredAgain(t *testing.T) {
 
 func TestADeadServerFailsTheRunAndItResumes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(healthy))
-		b.afterLevel("1 user", b.server.Kill)
-		err := b.try(t.Context(), threeLevels).Err
-		if run := b.runs()[0]; !errors.Is(err, errServerDied) || run.Run.Status != results.Failed || !slices.Equal(usersOf(run), []int{1}) {
+		f := newFixture(t, sim.New(healthy))
+		f.afterLevel("1 user", f.server.Kill)
+		err := f.try(t.Context(), threeLevels).Err
+		run := f.runs()[0]
+		keptFirstLevel := slices.Equal(usersOf(run), []int{1})
+		if !errors.Is(err, errServerDied) || run.Run.Status != results.Failed || !keptFirstLevel {
 			t.Fatalf("%v: %s, with users %v", err, run.Run.Status, usersOf(run))
 		}
-		b.server.Start(sim.New(healthy))
-		if c := b.collect(threeLevels); c.Run.Status != results.Complete || c.Run.Error != "" || !slices.Equal(usersOf(b.runs()[0]), []int{1, 2, 3}) {
-			t.Errorf("%s (%s), with users %v", c.Run.Status, c.Run.Error, usersOf(b.runs()[0]))
+		f.server.Start(sim.New(healthy))
+		c := f.collect(threeLevels)
+		users := usersOf(f.runs()[0])
+		if c.Run.Status != results.Complete || c.Run.Error != "" || !slices.Equal(users, []int{1, 2, 3}) {
+			t.Errorf("%s (%s), with users %v", c.Run.Status, c.Run.Error, users)
 		}
 	})
 }
@@ -99,10 +110,10 @@ func TestWhatIsReused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				b := newBench(t, sim.New(healthy))
-				b.collect(`profiles = "p-20-16"; users = 1; duration = "1s"`)
-				b.collect(`profiles = "p-20-16"; users = 1; ` + c.change)
-				if runs := b.runs(); len(runs) != c.runs || len(runs[0].Levels) != c.levels {
+				f := newFixture(t, sim.New(healthy))
+				f.collect(`profiles = "p-20-16"; users = 1; duration = "1s"`)
+				f.collect(`profiles = "p-20-16"; users = 1; ` + c.change)
+				if runs := f.runs(); len(runs) != c.runs || len(runs[0].Levels) != c.levels {
 					t.Errorf("%d runs, the first with %d levels", len(runs), len(runs[0].Levels))
 				}
 			})
@@ -112,13 +123,13 @@ func TestWhatIsReused(t *testing.T) {
 
 func TestTwoCollectsCannotWriteOneRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(healthy))
-		b.collect(threeLevels)
-		store, err := results.Open(b.runs()[0].Dir)
+		f := newFixture(t, sim.New(healthy))
+		f.collect(threeLevels)
+		store, err := results.Open(f.runs()[0].Dir)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := b.try(t.Context(), threeLevels).Err; !errors.Is(err, results.ErrLocked) {
+		if err := f.try(t.Context(), threeLevels).Err; !errors.Is(err, results.ErrLocked) {
 			t.Errorf("got %v", err)
 		}
 		if err := store.Close(); err != nil {
@@ -129,16 +140,17 @@ func TestTwoCollectsCannotWriteOneRun(t *testing.T) {
 
 func TestACompleteProfileStaysUntilItsReplacementIs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, sim.New(healthy))
-		b.collect(`profiles = "p-20-16"; users = 1; duration = "1s"; price = 2`)
+		f := newFixture(t, sim.New(healthy))
+		f.collect(`profiles = "p-20-16"; users = 1; duration = "1s"; price = 2`)
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 		defer cancel()
 		longer := `profiles = "p-20-16"; users = 1; duration = "9s"; price = 9`
-		b.try(ctx, longer)
-		if notes := b.runs()[0].Run.Profiles; len(notes) != 2 || notes[0].Status != results.Complete {
+		f.try(ctx, longer)
+		if notes := f.runs()[0].Run.Profiles; len(notes) != 2 || notes[0].Status != results.Complete {
 			t.Errorf("after the interrupt: %+v", notes)
 		}
-		if c := b.collect(longer); len(c.Profiles) != 1 || *c.Profiles[0].Levels[0].DurationS != 9 || *c.Run.PricePerHour != 9 {
+		c := f.collect(longer)
+		if len(c.Profiles) != 1 || *c.Profiles[0].Levels[0].DurationS != 9 || *c.Run.PricePerHour != 9 {
 			t.Errorf("at the end: %+v", c.Run)
 		}
 	})
