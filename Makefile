@@ -17,8 +17,10 @@ $(CHARTS): theme/package-lock.json
 	cd theme && npm ci --omit=dev --silent
 	cp theme/node_modules/echarts/dist/echarts.min.js $@
 
+# The browser tests are a module of their own, which ./... does not reach.
 test:
 	go test ./...
+	cd render/browsertest && go test ./...
 
 lint: charts
 	scripts/lint

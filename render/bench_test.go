@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"infercard/render"
+	"infercard/render/internal/fixture"
 )
 
 func cpuTime(b *testing.B) time.Duration {
@@ -22,8 +23,12 @@ func cpuTime(b *testing.B) time.Duration {
 func BenchmarkSite(b *testing.B) {
 	for _, runs := range []int{100, 1000} {
 		b.Run(fmt.Sprint(runs), func(b *testing.B) {
-			options := render.Options{Results: b.TempDir(), URL: "https://example.com/board", RawURL: "https://example.com/raw"}
-			addRuns(b, options.Results, runs)
+			options := render.Options{
+				Results: b.TempDir(),
+				URL:     "https://example.com/board",
+				RawURL:  "https://example.com/raw",
+			}
+			fixture.AddRuns(b, options.Results, runs)
 			began := cpuTime(b)
 			for b.Loop() {
 				options.Out = b.TempDir()
@@ -33,7 +38,8 @@ func BenchmarkSite(b *testing.B) {
 			}
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)
-			b.ReportMetric((cpuTime(b)-began).Seconds()/float64(b.N), "cpu-s/op")
+			spent := cpuTime(b) - began
+			b.ReportMetric(spent.Seconds()/float64(b.N), "cpu-s/op")
 			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 		})
 	}

@@ -7,11 +7,12 @@ import (
 
 	"infercard/internal/testenv"
 	"infercard/render"
+	"infercard/render/internal/fixture"
 )
 
 func TestAWholeLeaderboardIsAsPinned(t *testing.T) {
 	options := render.Options{Results: t.TempDir(), Out: t.TempDir(), Theme: t.TempDir()}
-	addRuns(t, options.Results, 12)
+	fixture.AddRuns(t, options.Results, 12)
 
 	// With a chart script of its own, the page is the same whether or not the build had npm.
 	runtime := filepath.Join(options.Theme, "runtime")

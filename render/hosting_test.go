@@ -19,6 +19,7 @@ import (
 	"infercard/internal/results"
 	"infercard/internal/testenv"
 	"infercard/render"
+	"infercard/render/internal/fixture"
 )
 
 func TestManifestAndRawURL(t *testing.T) {
@@ -27,22 +28,30 @@ func TestManifestAndRawURL(t *testing.T) {
 		s.Run.Checksums = map[string]string{results.RequestsFile: results.Checksum([]byte("rows"))}
 	})
 	save(t, o.Results+"/one/"+results.RequestsFile, "rows")
-	for rawURL, raw := range map[string]string{"": "runs/one/requests.parquet", "https://example.com/raw": "https://example.com/raw/one/requests.parquet"} {
+	addressByRawURL := map[string]string{
+		"":                        "runs/one/requests.parquet",
+		"https://example.com/raw": "https://example.com/raw/one/requests.parquet",
+	}
+	for rawURL, address := range addressByRawURL {
 		o.RawURL = rawURL
 		site := build(t, o)
-		if _, copied := site["runs/one/requests.parquet"]; copied != (rawURL == "") {
+		_, copied := site["runs/one/requests.parquet"]
+		wantCopied := rawURL == ""
+		if copied != wantCopied {
 			t.Errorf("with raw_url %q, copied is %t", rawURL, copied)
 		}
-		holds(t, site["runs/one/index.html"], `href="`+strings.TrimPrefix(raw, "runs/one/")+`"`)
+		holds(t, site["runs/one/index.html"], `href="`+strings.TrimPrefix(address, "runs/one/")+`"`)
 		var manifest struct {
 			Files []struct{ URL, SHA256 string }
 		}
 		must(t, json.Unmarshal([]byte(site["data/manifest.json"]), &manifest))
-		if site[raw] = "rows"; len(manifest.Files) != 11 { // three tables in two forms, card.json, and the run's four
+		if len(manifest.Files) != 11 { // three tables in two forms, card.json, and the run's four
 			t.Errorf("got %+v", manifest)
 		}
+		site[address] = "rows" // what that address would serve
 		for _, file := range manifest.Files {
-			if file.SHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(site[file.URL]))) {
+			sum := sha256.Sum256([]byte(site[file.URL]))
+			if file.SHA256 != fmt.Sprintf("%x", sum) {
 				t.Errorf("%s has another checksum", file.URL)
 			}
 		}
@@ -51,7 +60,8 @@ func TestManifestAndRawURL(t *testing.T) {
 
 func TestSitemapListsEveryPage(t *testing.T) {
 	o := project(t)
-	o.URL, o.License = "https://example.com/board", "CC-BY-4.0"
+	o.URL = "https://example.com/board"
+	o.License = "CC-BY-4.0"
 	addRun(t, o, "one", 100, nil)
 	site := build(t, o)
 	var sitemap struct {
@@ -64,26 +74,33 @@ func TestSitemapListsEveryPage(t *testing.T) {
 			want = append(want, o.URL+"/"+name)
 		}
 	}
-	if slices.Sort(want); !slices.Equal(sitemap.Pages, want) {
+	slices.Sort(want)
+	if !slices.Equal(sitemap.Pages, want) {
 		t.Errorf("got %q, want %q", sitemap.Pages, want)
 	}
 	holds(t, site["data/index.html"], `"@type":"Dataset"`, `"license":"CC-BY-4.0"`, o.URL+"/data/levels.parquet")
 }
 
 func TestALargeFileIsWarnedOf(t *testing.T) {
-	o, log := project(t), &strings.Builder{}
+	o := project(t)
+	log := &strings.Builder{}
 	o.Log = log
 	save(t, o.Content+"/fits.pdf", strings.Repeat("x", 25<<20))
 	save(t, o.Content+"/large.pdf", strings.Repeat("x", 25<<20+1))
 	must(t, render.Site(o))
-	if got := log.String(); !strings.Contains(got, "large.pdf is 25 MiB") || strings.Contains(got, "fits.pdf") {
+	got := log.String()
+	if !strings.Contains(got, "large.pdf is 25 MiB") || strings.Contains(got, "fits.pdf") {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestOwnThemeAndNotes(t *testing.T) {
 	o := project(t)
-	addRun(t, o, "one", 100, func(s *results.Stored) { s.Run.Model, s.Run.GPU, s.Run.GPUCount = "Org/One", "H100 80GB", new(2) })
+	addRun(t, o, "one", 100, func(s *results.Stored) {
+		s.Run.Model = "Org/One"
+		s.Run.GPU = "H100 80GB"
+		s.Run.GPUCount = new(2)
+	})
 	save(t, o.Theme+"/static/site.css", "mine")
 	save(t, o.Content+"/models/org-one.md", "Of the *model*")
 	save(t, o.Content+"/hardware/h100-80gb.md", "Of the GPU")
@@ -101,54 +118,74 @@ func TestOwnThemeAndNotes(t *testing.T) {
 
 func TestACardIsUnder150KB(t *testing.T) {
 	o := project(t)
-	addRuns(t, o.Results, 1)
-	site, page := build(t, o), "runs/"+fixtureID(0)+"/index.html"
-	size := len(site[page])
-	for _, asset := range regexp.MustCompile(`"\.\./\.\./(static/[^"]+)"`).FindAllStringSubmatch(site[page], -1) {
-		if !strings.Contains(asset[1], "echarts") {
-			size += len(site[asset[1]])
+	fixture.AddRuns(t, o.Results, 1)
+	site := build(t, o)
+	page := site["runs/"+fixture.RunID(0)+"/index.html"]
+	size := len(page)
+	assetLink := regexp.MustCompile(`"\.\./\.\./(static/[^"]+)"`)
+	for _, match := range assetLink.FindAllStringSubmatch(page, -1) {
+		asset := match[1]
+		if !strings.Contains(asset, "echarts") {
+			size += len(site[asset])
 		}
 	}
-	if t.Log(size, "bytes with its styles and scripts"); size >= 150_000 {
+	t.Log(size, "bytes with its styles and scripts")
+	if size >= 150_000 {
 		t.Fail()
 	}
 }
 
 func TestTheDataPagesSnippetsRun(t *testing.T) {
 	python := testenv.Program(t, "python3")
-	if exec.Command(python, "-c", "import duckdb, pandas, pyarrow").Run() != nil {
+	if err := exec.Command(python, "-c", "import duckdb, pandas, pyarrow").Run(); err != nil {
 		testenv.Missing(t, "needs Python with duckdb, pandas and pyarrow")
 	}
 	o := project(t)
 	addRun(t, o, "real", 123, func(s *results.Stored) { s.Levels[2].OutputTokS = new(999.0) }) // the level that fails
 	addRun(t, o, "sim", 999, func(s *results.Stored) { s.Run.Source = results.Simulated })
 	page := build(t, o)["data/index.html"]
-	for name, runner := range map[string]string{"DuckDB": "import duckdb; print(duckdb.sql(code).fetchall())", "pandas": "exec(code)"} {
-		snippet := regexp.MustCompile(`(?s)data-snippet="` + name + `"[^>]*><code>(.*?)</code>`).FindStringSubmatch(page)
-		if snippet == nil {
+
+	runners := map[string]string{
+		"DuckDB": "import duckdb, sys; print(duckdb.sql(sys.argv[1]).fetchall())",
+		"pandas": "import sys; exec(sys.argv[1])",
+	}
+	for name, runner := range runners {
+		snippet := regexp.MustCompile(`(?s)data-snippet="` + name + `"[^>]*><code>(.*?)</code>`)
+		match := snippet.FindStringSubmatch(page)
+		if match == nil {
 			t.Fatal("no snippet for", name)
 		}
-		command := exec.CommandContext(t.Context(), python, "-c", "import sys; code = sys.argv[1]; "+runner, html.UnescapeString(snippet[1]))
+		code := html.UnescapeString(match[1])
+		command := exec.CommandContext(t.Context(), python, "-c", runner, code)
 		command.Dir = o.Out
-		if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), "123.0") || strings.Contains(string(out), "999") {
+		out, err := command.CombinedOutput()
+		showsPassing := strings.Contains(string(out), "123.0")
+		showsOthers := strings.Contains(string(out), "999")
+		if err != nil || !showsPassing || showsOthers {
 			t.Errorf("%s: %v\n%s", name, err, out)
 		}
 	}
 }
 
 func TestAPreviewFollowsItsSources(t *testing.T) {
-	o, builds := project(t), 0
-	preview := &render.Preview{Options: func() (render.Options, error) { builds++; return o, nil }}
+	o := project(t)
+	builds := 0
+	preview := &render.Preview{Options: func() (render.Options, error) {
+		builds++
+		return o, nil
+	}}
 	get := func(address string, status int, want string) {
 		t.Helper()
 		reply := httptest.NewRecorder()
-		if preview.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, address, nil)); reply.Code != status {
+		preview.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, address, nil))
+		if reply.Code != status {
 			t.Errorf("%s: got %d, want %d", address, reply.Code, status)
 		}
 		holds(t, reply.Body.String(), want)
 	}
 	get("/", http.StatusOK, "no results yet")
-	if get("/about.html", http.StatusNotFound, "not found"); builds != 1 {
+	get("/about.html", http.StatusNotFound, "not found")
+	if builds != 1 {
 		t.Errorf("%d builds of unchanged sources", builds)
 	}
 	addRun(t, o, "one", 100, nil)

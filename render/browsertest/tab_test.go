@@ -1,4 +1,4 @@
-package render_test
+package browsertest
 
 import (
 	"context"
@@ -16,6 +16,13 @@ import (
 	"infercard/theme"
 )
 
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // startBrowser returns a context in which to open tabs.
 func startBrowser(t *testing.T) context.Context {
 	t.Helper()
@@ -25,7 +32,8 @@ func startBrowser(t *testing.T) context.Context {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
 	t.Cleanup(cancel)
-	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.NoSandbox)...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.NoSandbox)
+	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(stop)
 	ctx, closeBrowser := chromedp.NewContext(ctx)
 	t.Cleanup(closeBrowser)
@@ -43,9 +51,10 @@ type tab struct {
 func newTab(browser context.Context, t *testing.T, site string) tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
-	b := tab{t, ctx, site + "/"}
+	b := tab{t: t, ctx: ctx, site: site + "/"}
 	b.do(chromedp.EmulateViewport(1440, 900))
-	console, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
+	console := chromedp.Console(ctx)
+	requests := chromedp.Events(ctx, network.RequestWillBeSent)
 	var watchers sync.WaitGroup
 	watchers.Go(func() {
 		for message, err := range console {
@@ -60,12 +69,16 @@ func newTab(browser context.Context, t *testing.T, site string) tab {
 			if err != nil {
 				return
 			}
-			if url := event.Request.URL; !strings.HasPrefix(url, b.site) && !strings.HasPrefix(url, "data:") {
+			url := event.Request.URL
+			if !strings.HasPrefix(url, b.site) && !strings.HasPrefix(url, "data:") {
 				t.Errorf("a page asked for %s", url)
 			}
 		}
 	})
-	t.Cleanup(func() { closeTab(); watchers.Wait() })
+	t.Cleanup(func() {
+		closeTab()
+		watchers.Wait()
+	})
 	return b
 }
 
@@ -96,7 +109,8 @@ func jsString(text string) string {
 func (b tab) await(condition string) {
 	b.t.Helper()
 	for range 400 {
-		if met, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")")); err == nil && met {
+		met, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		if err == nil && met {
 			return
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -106,32 +120,57 @@ func (b tab) await(condition string) {
 
 func (b tab) awaitCharts(n int) {
 	b.t.Helper()
-	b.await(fmt.Sprint(`document.querySelectorAll(":is(.chart, .plot):has(svg path)").length === `, n))
+	drawn := elements(":is(.chart, .plot):has(svg path)")
+	b.await(fmt.Sprintf("%s.length === %d", drawn, n))
+}
+
+// element is a script that gives a selector's first match.
+func element(selector string) string { return "document.querySelector(" + jsString(selector) + ")" }
+
+// elements is a script that gives an array of a selector's matches.
+func elements(selector string) string {
+	return "[...document.querySelectorAll(" + jsString(selector) + ")]"
 }
 
 // texts gives the visible text of each match, on one line.
 func (b tab) texts(selector string) []string {
 	b.t.Helper()
-	return evaluate[[]string](b, `[...document.querySelectorAll(`+jsString(selector)+`)].map((e) => (e.innerText ?? e.textContent).replace(/\s+/g, " ").trim())`)
+	const textOf = `(element) => {
+		const text = element.innerText ?? element.textContent;
+		return text.replace(/\s+/g, " ").trim();
+	}`
+	return evaluate[[]string](b, elements(selector)+".map("+textOf+")")
 }
 
 // click puts the mouse on the middle of the element that a script gives.
-func (b tab) click(element string) {
+func (b tab) click(target string) {
 	b.t.Helper()
-	at := evaluate[[]float64](b, `((e) => { e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect(); return [r.x + r.width / 2, r.y + r.height / 2] })(`+element+`)`)
+	const middleOf = `(element) => {
+		element.scrollIntoView({block: "center"});
+		const box = element.getBoundingClientRect();
+		return [box.x + box.width / 2, box.y + box.height / 2];
+	}`
+	at := evaluate[[]float64](b, fmt.Sprintf("(%s)(%s)", middleOf, target))
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
-
-func selected(selector string) string { return "document.querySelector(" + jsString(selector) + ")" }
 
 // set opens a control's panel as a reader would, and gives the control a value.
 func (b tab) set(name, value string) {
 	b.t.Helper()
 	control := "document.forms[0].elements[" + jsString(name) + "]"
-	if evaluate[bool](b, control+`.closest("details")?.open === false`) {
-		b.click(control + `.closest("details").querySelector("summary")`)
+	panel := control + `.closest("details")`
+	isClosed := evaluate[bool](b, panel+"?.open === false")
+	if isClosed {
+		b.click(panel + `.querySelector("summary")`)
 	}
-	if got := evaluate[string](b, `((c) => { c.value = `+jsString(value)+`; c.dispatchEvent(new Event("input", {bubbles: true})); return c.checkVisibility() ? c.value : "hidden" })(`+control+`)`); got != value {
+
+	const setValue = `(control, value) => {
+		control.value = value;
+		control.dispatchEvent(new Event("input", {bubbles: true}));
+		return control.checkVisibility() ? control.value : "hidden";
+	}`
+	got := evaluate[string](b, fmt.Sprintf("(%s)(%s, %s)", setValue, control, jsString(value)))
+	if got != value {
 		b.t.Fatalf("%s is %q, and not %q", name, got, value)
 	}
 }
