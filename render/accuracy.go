@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 
 	"infercard/internal/card"
@@ -9,7 +8,7 @@ import (
 	"infercard/render/internal/board"
 )
 
-// cited is a score as a load table shows it.
+// cited is a score as a leaderboard shows it.
 type cited struct {
 	Score float64 `json:"score"`
 	Text  string  `json:"text"`
@@ -17,49 +16,75 @@ type cited struct {
 	Whole bool    `json:"whole"`
 }
 
+// cite finds a run's score on a task. Its note says if the score is partial, imported or from another setup.
 func cite(task board.Task, run *board.Run) (cited, bool) {
 	row, borrowed, found := task.For(run)
 	if !found {
 		return cited{}, false
 	}
-	var coverage, origin string
+	var notes []string
 	if !row.Whole() {
-		coverage = row.Score.Coverage()
+		notes = append(notes, row.Score.Coverage())
 	}
 	if borrowed {
-		origin = "from " + cmp.Or(row.Hardware(), "another setup")
-		if row.Hardware() == run.Hardware() {
-			origin = "from another setup"
+		lender := row.Hardware()
+		if lender == "" || lender == run.Hardware() {
+			lender = "another setup"
 		}
+		notes = append(notes, "from "+lender)
 	}
-	var imported string
-	if row.Run.Run.Source == results.Imported && run.Run.Source != results.Imported {
-		imported = results.Imported
+	scoreIsImported := row.Run.Run.Source == results.Imported
+	runIsImported := run.Run.Source == results.Imported
+	if scoreIsImported && !runIsImported {
+		notes = append(notes, results.Imported)
 	}
-	return cited{*row.Score.Score.Score, percent(row.Score.Score.Score), card.Join(", ", coverage, origin, imported), row.Whole()}, true
+	share := row.Score.Score.Score
+	return cited{Score: *share, Text: percent(share), Note: card.Join(", ", notes...), Whole: row.Whole()}, true
 }
 
 // taskID stays the same as runs are added, so that a shared URL keeps its task.
 func taskID(t board.Task) string {
-	return results.Slug(t.Task) + "-" + results.Checksum(append(results.MarshalRow(t.TaskProtocol), t.Metric...))[:4]
+	identity := append(results.MarshalRow(t.TaskProtocol), t.Metric...)
+	digest := results.Checksum(identity)
+	return results.Slug(t.Task) + "-" + digest[:4]
+}
+
+// An accuracyTable ranks setups on one task. The data of accuracy.html is a list of them.
+type accuracyTable struct {
+	Title, Terms string
+	Simulated    bool
+	Rows         []setupRow
 }
 
 func (s *site) writeAccuracy(tasks []board.Task) error {
-	type table struct {
-		Title, Terms string
-		Simulated    bool
-		Rows         []setupRow
-	}
-	var tables []table
+	var tables []accuracyTable
 	for _, task := range tasks {
-		t := table{Title: task.Label(), Simulated: task.Simulated, Terms: card.Join(" · ", task.Metric, fmt.Sprint(task.Shots, "-shot"), task.Dataset)}
-		for _, row := range task.Rows {
-			shown := s.rowFor(row.Run, "accuracy")
-			shown.Rank = rank(row.Rank, row.Tied)
-			shown.Cells = []cell{{Text: percent(row.Score.Score.Score)}, {Text: percent(row.Score.Stderr)}, {Text: row.Score.Coverage()}}
-			t.Rows = append(t.Rows, shown)
-		}
-		tables = append(tables, t)
+		tables = append(tables, s.newAccuracyTable(task))
 	}
-	return s.writePage("accuracy.html", page{Path: "accuracy.html", Title: "Accuracy", Description: "Each setup's scores on accuracy tasks, with standard errors.", Data: tables})
+	return s.writePage("accuracy.html", page{
+		Path:        "accuracy.html",
+		Title:       "Accuracy",
+		Description: "Each setup's scores on accuracy tasks, with standard errors.",
+		Data:        tables,
+	})
+}
+
+func (s *site) newAccuracyTable(task board.Task) accuracyTable {
+	shots := fmt.Sprint(task.Shots, "-shot")
+	table := accuracyTable{
+		Title:     task.Label(),
+		Terms:     card.Join(" · ", task.Metric, shots, task.Dataset),
+		Simulated: task.Simulated,
+	}
+	for _, row := range task.Rows {
+		shown := s.rowFor(row.Run, "accuracy")
+		shown.Rank = rank(row.Rank, row.Tied)
+		shown.Cells = []cell{
+			{Text: percent(row.Score.Score.Score)},
+			{Text: percent(row.Score.Stderr)},
+			{Text: row.Score.Coverage()},
+		}
+		table.Rows = append(table.Rows, shown)
+	}
+	return table
 }

@@ -19,9 +19,9 @@ type cardPage struct {
 	ModelPath, HardwarePath string
 	Sections                []profileSection
 	Bars                    []bar
-	Downloads               []file
+	Downloads               []download
 	History                 []link
-	// Plan would measure the run again.
+	// Plan is the text of a plan that would measure the run again.
 	Plan string
 }
 
@@ -41,65 +41,105 @@ type bar struct {
 
 // HasFindings reports whether any profile has one.
 func (p cardPage) HasFindings() bool {
-	return slices.ContainsFunc(p.Profiles, func(p card.Profile) bool { return len(p.Findings) > 0 })
+	hasFindings := func(profile card.Profile) bool { return len(profile.Findings) > 0 }
+	return slices.ContainsFunc(p.Profiles, hasFindings)
 }
 
-// profileAnchor tells apart profiles of one name by their protocol.
+// profileAnchor tells apart profiles of one name by their protocol and status.
 func profileAnchor(p card.Profile) string {
-	return results.Slug(p.Name) + "-" + results.Checksum(append(results.MarshalRow(p.Protocol), p.Status...))[:4]
+	identity := append(results.MarshalRow(p.Protocol), p.Status...)
+	digest := results.Checksum(identity)
+	return results.Slug(p.Name) + "-" + digest[:4]
 }
 
-func (s *site) writeCard(c card.Card, files []file) error {
-	setup := c.Run.Key()
+func (s *site) writeCard(c card.Card, downloads []download) error {
 	view := cardPage{
-		Card: c, Colour: s.index.colour[setup], Downloads: files, Plan: c.Plan(s.index.builtInTasks),
-		ModelPath: s.index.models[modelName(c.Run)], HardwarePath: s.index.hardware[hardwareName(c.Run)],
+		Card:         c,
+		Colour:       s.index.colour[c.Run.Key()],
+		ModelPath:    s.index.modelPages[modelName(c.Run)],
+		HardwarePath: s.index.hardwarePages[hardwareName(c.Run)],
+		Downloads:    downloads,
+		History:      s.otherRunsOfSetup(c.Run),
+		Plan:         c.Plan(s.index.builtInTasks),
 	}
 	hasCharts := false
 	for _, profile := range c.Profiles {
-		section := profileSection{profile, profileAnchor(profile), atBest(profile), profileCharts(profile)}
-		view.Sections, hasCharts = append(view.Sections, section), hasCharts || len(section.Charts) > 0
+		section := profileSection{
+			Profile: profile,
+			Anchor:  profileAnchor(profile),
+			AtBest:  figuresAtCapacity(profile),
+			Charts:  profileCharts(profile),
+		}
+		view.Sections = append(view.Sections, section)
+		if len(section.Charts) > 0 {
+			hasCharts = true
+		}
 	}
 	for _, score := range c.HeadlineScores() {
 		view.Bars = append(view.Bars, barOf(score))
 	}
-	for _, other := range slices.Backward(s.index.history[setup]) {
-		if len(view.History) == historyShown {
-			break
-		}
-		if past := (card.Card{Run: other}); other.RunID != c.Run.RunID {
-			view.History = append(view.History, link{card.Join(" · ", append([]string{past.Date(), past.Engine()}, past.Flags()...)...), other.RunID})
-		}
-	}
 	return s.writePage("card.html", page{
-		Path: cardPath(c.Run), Title: c.Title() + " · " + c.Subtitle(), HasCharts: hasCharts, Scripts: []string{"copy"}, Data: view,
+		Path:        cardPath(c.Run),
+		Title:       c.Title() + " · " + c.Subtitle(),
 		Description: fmt.Sprintf("Capacity, latency, cost and accuracy of %s (%s).", c.Title(), c.Subtitle()),
+		HasCharts:   hasCharts,
+		Scripts:     []string{"copy"},
+		Data:        view,
 	})
 }
 
-func atBest(p card.Profile) string {
-	level, columns := p.AtCapacity(), p.WorkColumns()
+// otherRunsOfSetup lists them newest first. Each link's path is a run's id.
+func (s *site) otherRunsOfSetup(run results.Run) []link {
+	var links []link
+	for _, other := range slices.Backward(s.index.history[run.Key()]) {
+		if len(links) == historyShown {
+			break
+		}
+		if other.RunID == run.RunID {
+			continue
+		}
+		otherCard := card.Card{Run: other}
+		parts := []string{otherCard.Date(), otherCard.Engine()}
+		parts = append(parts, otherCard.Flags()...)
+		links = append(links, link{Text: card.Join(" · ", parts...), Path: other.RunID})
+	}
+	return links
+}
+
+func figuresAtCapacity(p card.Profile) string {
+	level := p.AtCapacity()
 	if level == nil {
 		return ""
 	}
+	columns := p.WorkColumns()
+	throughput := columns[0]
+	cost := columns[len(columns)-1]
+
 	var parts []string
-	for _, column := range []results.Column{columns[0], columns[len(columns)-1]} {
-		if column.Number(level) != nil {
-			parts = append(parts, card.Text(column, level)+" "+strings.TrimPrefix(strings.Replace(column.Label, "$/", "per ", 1), "Output "))
+	for _, column := range []results.Column{throughput, cost} {
+		if column.Number(level) == nil {
+			continue
 		}
+		unit := strings.Replace(column.Label, "$/", "per ", 1)
+		unit = strings.TrimPrefix(unit, "Output ")
+		parts = append(parts, card.Text(column, level)+" "+unit)
 	}
 	return strings.Join(parts, " · ")
 }
 
 func barOf(s card.Score) bar {
-	score, stderr := 100**s.Score.Score, 100*results.OrZero(s.Stderr)
-	low, high := max(0, score-stderr), min(100, score+stderr)
-	text := percent(s.Score.Score) + "%"
+	share := *s.Score.Score
+	score := 100 * share
+	stderr := 100 * results.OrZero(s.Stderr)
+	low := max(0, score-stderr)
+	high := min(100, score+stderr)
+
+	text := percent(&share) + "%"
 	if s.Stderr != nil {
 		text += " ± " + percent(s.Stderr)
 	}
 	if s.IsPartial {
 		text += ", " + s.Coverage()
 	}
-	return bar{s.Label(), text, score, low, high - low}
+	return bar{Label: s.Label(), Text: text, Score: score, Low: low, Span: high - low}
 }

@@ -18,7 +18,7 @@ type pageTable struct {
 	Footnotes  []card.Footnote
 }
 
-// markup escapes all text, and is the only way in which these rows are written.
+// markup builds a table's HTML. All text must go through its text method, which escapes it.
 type markup struct{ strings.Builder }
 
 func (m *markup) open(tag, attributes, class string) {
@@ -33,32 +33,43 @@ func (m *markup) open(tag, attributes, class string) {
 
 func (m *markup) text(text string) { m.WriteString(html.EscapeString(text)) }
 
-func tidy(t card.Table) pageTable {
-	var head, body markup
+func (m *markup) html() template.HTML { return template.HTML(m.String()) }
+
+// newPageTable is the templates' function "tidy".
+func newPageTable(t card.Table) pageTable {
+	var head markup
 	var shown []int
-	for i, column := range t.Columns {
-		if i > 0 && !slices.ContainsFunc(t.Rows, func(row card.Row) bool { return row.Cells[i].Text != card.Dash && row.Cells[i].Text != "" }) {
-			continue
+	for i := range t.Columns {
+		if i == 0 || columnHasValues(t.Rows, i) {
+			shown = append(shown, i)
+			head.heading(&t.Columns[i])
 		}
-		shown = append(shown, i)
-		head.open("th", ` scope="col" title="`+html.EscapeString(column.Doc)+`"`, classOf(&column))
-		if head.text(column.Label); column.Unit == "ms" {
-			head.WriteString("<small>ms</small>")
-		}
-		head.WriteString("</th>")
 	}
+
+	var body markup
 	for _, row := range t.Rows {
+		class := ""
 		if row.AtCapacity {
-			body.open("tr", "", "capacity")
-		} else {
-			body.open("tr", "", "")
+			class = "capacity"
 		}
+		body.open("tr", "", class)
 		for _, i := range shown {
-			body.cell(&t.Columns[i], row, i)
+			if i == 0 {
+				body.rowHeading(&t.Columns[i], row)
+			} else {
+				body.cell(&t.Columns[i], row, i)
+			}
 		}
 		body.WriteString("</tr>\n")
 	}
-	return pageTable{template.HTML(head.String()), template.HTML(body.String()), t.Footnotes}
+	return pageTable{Head: head.html(), Body: body.html(), Footnotes: t.Footnotes}
+}
+
+func columnHasValues(rows []card.Row, i int) bool {
+	return slices.ContainsFunc(rows, func(row card.Row) bool {
+		text := row.Cells[i].Text
+		return text != card.Dash && text != ""
+	})
 }
 
 func classOf(column *results.Column) string {
@@ -71,30 +82,55 @@ func classOf(column *results.Column) string {
 	return ""
 }
 
+func (m *markup) heading(column *results.Column) {
+	attributes := ` scope="col" title="` + html.EscapeString(column.Doc) + `"`
+	m.open("th", attributes, classOf(column))
+	m.text(column.Label)
+	if column.Unit == "ms" {
+		m.WriteString("<small>ms</small>")
+	}
+	m.WriteString("</th>")
+}
+
+// rowHeading writes a row's first cell, with the marks of its footnotes.
+func (m *markup) rowHeading(column *results.Column, row card.Row) {
+	m.open("th", ` scope="row"`, classOf(column))
+	if row.Marks != "" {
+		m.WriteString("<sup>")
+		m.text(row.Marks)
+		m.WriteString("</sup> ")
+	}
+	m.text(pageTableText(column, row, 0))
+	m.WriteString("</th>")
+}
+
 func (m *markup) cell(column *results.Column, row card.Row, i int) {
-	cell, end := row.Cells[i], "</td>"
-	switch class := classOf(column); {
-	case i == 0:
-		m.open("th", ` scope="row"`, class)
-		if end = "</th>"; row.Marks != "" {
-			m.WriteString("<sup>" + html.EscapeString(row.Marks) + "</sup> ")
-		}
+	class := classOf(column)
+	verdict := row.Cells[i].Verdict
+	switch {
 	case column.Name == "slo":
-		m.open("td", "", class+" "+cell.Verdict)
-	case cell.Verdict != "":
+		m.open("td", "", class+" "+verdict)
+	case verdict != "":
 		m.open("td", ` title="Fails the SLO"`, "broken")
 	default:
 		m.open("td", "", class)
 	}
+	m.text(pageTableText(column, row, i))
+	m.WriteString("</td>")
+}
+
+// pageTableText gives milliseconds without their unit, which is in the heading.
+func pageTableText(column *results.Column, row card.Row, i int) string {
+	cell := row.Cells[i]
 	if column.Unit == "ms" && cell.Value != nil {
-		cell.Text = milliseconds(*cell.Value)
+		return milliseconds(*cell.Value)
 	}
-	m.text(cell.Text)
-	m.WriteString(end)
+	return cell.Text
 }
 
 func milliseconds(ms float64) string {
-	if ms >= 999.95 {
+	const roundsToAThousand = 999.95
+	if ms >= roundsToAThousand {
 		return figure(ms)
 	}
 	return strconv.FormatFloat(ms, 'f', 1, 64)

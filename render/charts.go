@@ -22,22 +22,19 @@ type chart struct {
 }
 
 // profileCharts draws, for each batch size, each limit's figure against the load, and then throughput.
-func profileCharts(p card.Profile) (all []chart) {
+func profileCharts(p card.Profile) []chart {
+	var all []chart
 	for _, levels := range p.Series() {
-		var own []chart
+		var ofBatch []chart
 		for _, limit := range p.Limits {
-			own = append(own, latencyChart(levels, limit))
+			ofBatch = append(ofBatch, latencyChart(levels, limit))
 		}
-		switch {
-		case p.IsOpen():
-			own = append(own, figureChart("Achieved against offered rate", levels, "rate", "request_s"),
-				figureChart("Goodput against offered rate", levels, "rate", "goodput_s"))
-		case p.IsEmbedding():
-			own = append(own, figureChart("Throughput as users are added", levels, "users", "inputs_s"))
-		default:
-			own = append(own, figureChart("Total throughput against each user's speed", levels, "tok_s_user", "output_tok_s"))
-		}
-		for _, c := range slices.DeleteFunc(own, func(c chart) bool { return c.Options == nil }) {
+		ofBatch = append(ofBatch, throughputCharts(p, levels)...)
+
+		for _, c := range ofBatch {
+			if c.Options == nil {
+				continue
+			}
 			if batch := levels[0].Batch; batch != nil {
 				c.Title += fmt.Sprint(", batch ", *batch)
 			}
@@ -47,6 +44,19 @@ func profileCharts(p card.Profile) (all []chart) {
 	return all
 }
 
+func throughputCharts(p card.Profile, levels []card.Level) []chart {
+	switch {
+	case p.IsOpen():
+		return []chart{
+			figureChart("Achieved against offered rate", levels, "rate", "request_s"),
+			figureChart("Goodput against offered rate", levels, "rate", "goodput_s"),
+		}
+	case p.IsEmbedding():
+		return []chart{figureChart("Throughput as users are added", levels, "users", "inputs_s")}
+	}
+	return []chart{figureChart("Total throughput against each user's speed", levels, "tok_s_user", "output_tok_s")}
+}
+
 func loadColumn(level card.Level) results.Column {
 	if level.Rate != nil {
 		return results.ColumnNamed[card.Level]("rate")
@@ -54,60 +64,86 @@ func loadColumn(level card.Level) results.Column {
 	return results.ColumnNamed[card.Level]("users")
 }
 
-func labelled(column results.Column, level card.Level) string {
+func labelledValue(column results.Column, level card.Level) string {
 	return column.Label + " " + card.Text(column, &level)
 }
 
 func latencyChart(levels []card.Level, limit slo.Limit) chart {
-	load, trend := loadColumn(levels[0]), " as users are added"
+	xColumn := loadColumn(levels[0])
+	limitMs := limit.Millis()
+	lowest := limitMs
+	highest := limitMs
+	var points []opts.LineData
+	var labels []string
+	for _, level := range levels {
+		yColumn := limit.Column(level.Figures)
+		load := xColumn.Number(&level)
+		ms := yColumn.Number(&level.Figures)
+		if load == nil || ms == nil || *ms <= 0 { // a log axis has no zero
+			continue
+		}
+		lowest = min(lowest, *ms)
+		highest = max(highest, *ms)
+		latency := yColumn.Label + " " + card.Format(yColumn.Unit, *ms)
+		points = append(points, chartPoint(level, *load, *ms, latency))
+		if !slices.Contains(labels, yColumn.Label) {
+			labels = append(labels, yColumn.Label)
+		}
+	}
+
+	trend := " as users are added"
 	if levels[0].Rate != nil {
 		trend = " as the rate rises"
 	}
-	var points []opts.LineData
-	var labels []string
-	low, high := limit.Millis(), limit.Millis()
-	for _, level := range levels {
-		column := limit.Column(level.Figures)
-		ms := column.Number(&level.Figures)
-		if load.Number(&level) == nil || ms == nil || *ms <= 0 { // a log axis has no zero
-			continue
-		}
-		low, high = min(low, *ms), max(high, *ms)
-		points = append(points, point(level, *load.Number(&level), *ms, column.Label+" "+card.Format(column.Unit, *ms)))
-		if !slices.Contains(labels, column.Label) {
-			labels = append(labels, column.Label)
-		}
+	title := strings.Join(labels, " or ") + trend
+	xAxis := opts.XAxis{Name: xColumn.Label, Type: "log"}
+	yAxis := latencyAxis(lowest, highest)
+	sloLine := opts.MarkLineNameYAxisItem{Name: "SLO " + card.Format("ms", limitMs), YAxis: limitMs}
+	return lineChart(title, xAxis, yAxis, points, charts.WithMarkLineNameYAxisItemOpts(sloLine))
+}
+
+// latencyAxis runs between powers of ten, with room above the SLO's line for its label.
+func latencyAxis(lowest, highest float64) opts.YAxis {
+	const headroom = 1.3
+	bottomPower := math.Floor(math.Log10(lowest))
+	topPower := math.Ceil(math.Log10(highest * headroom))
+	return opts.YAxis{
+		Name: "ms",
+		Type: "log",
+		Min:  math.Pow10(int(bottomPower)),
+		Max:  math.Pow10(int(topPower)),
 	}
-	// Whole decades, with room above the SLO's line for its label.
-	y := opts.YAxis{Name: "ms", Type: "log", Min: math.Pow10(int(math.Floor(math.Log10(low)))), Max: math.Pow10(int(math.Ceil(math.Log10(high * 1.3))))}
-	return lineChart(strings.Join(labels, " or ")+trend, opts.XAxis{Name: load.Label, Type: "log"}, y, points,
-		charts.WithMarkLineNameYAxisItemOpts(opts.MarkLineNameYAxisItem{Name: "SLO " + card.Format("ms", limit.Millis()), YAxis: limit.Millis()}))
 }
 
 // figureChart draws one column against another.
-func figureChart(title string, levels []card.Level, across, up string) chart {
-	x, y := results.ColumnNamed[card.Level](across), results.ColumnNamed[card.Level](up)
+func figureChart(title string, levels []card.Level, xName, yName string) chart {
+	xColumn := results.ColumnNamed[card.Level](xName)
+	yColumn := results.ColumnNamed[card.Level](yName)
 	var points []opts.LineData
 	for _, level := range levels {
-		if x.Number(&level) == nil || y.Number(&level) == nil {
+		x := xColumn.Number(&level)
+		y := yColumn.Number(&level)
+		if x == nil || y == nil {
 			continue
 		}
-		figures := labelled(y, level)
-		if across != loadColumn(level).Name {
-			figures += " · " + labelled(x, level)
+		figures := labelledValue(yColumn, level)
+		if xName != loadColumn(level).Name {
+			figures += " · " + labelledValue(xColumn, level)
 		}
-		points = append(points, point(level, *x.Number(&level), *y.Number(&level), figures))
+		points = append(points, chartPoint(level, *x, *y, figures))
 	}
-	return lineChart(title, opts.XAxis{Name: x.Label, Type: "value"}, opts.YAxis{Name: y.Label, Type: "value"}, points)
+	xAxis := opts.XAxis{Name: xColumn.Label, Type: "value"}
+	yAxis := opts.YAxis{Name: yColumn.Label, Type: "value"}
+	return lineChart(title, xAxis, yAxis, points)
 }
 
-// point carries its tooltip as its name. Its shape gives the verdict.
-func point(level card.Level, x, y float64, figures string) opts.LineData {
-	symbols := map[string]string{slo.Pass: "circle", slo.Fail: "triangle", slo.Unknown: "emptyCircle"}
-	return opts.LineData{
-		Name:  strings.TrimSuffix(fmt.Sprintf("%s · %s · %s", labelled(loadColumn(level), level), figures, level.Verdict), " · "),
-		Value: []float64{x, y}, Symbol: symbols[level.Verdict],
-	}
+var verdictSymbols = map[string]string{slo.Pass: "circle", slo.Fail: "triangle", slo.Unknown: "emptyCircle"}
+
+// chartPoint carries its tooltip as its name. Its shape gives the verdict.
+func chartPoint(level card.Level, x, y float64, figures string) opts.LineData {
+	load := labelledValue(loadColumn(level), level)
+	tooltip := card.Join(" · ", load, figures, level.Verdict)
+	return opts.LineData{Name: tooltip, Value: []float64{x, y}, Symbol: verdictSymbols[level.Verdict]}
 }
 
 // lineChart has no options where there is nothing to draw.
@@ -116,8 +152,12 @@ func lineChart(title string, x opts.XAxis, y opts.YAxis, points []opts.LineData,
 		return chart{}
 	}
 	line := charts.NewLine()
-	line.SetGlobalOptions(charts.WithXAxisOpts(x), charts.WithYAxisOpts(y), charts.WithAnimation(false),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}))
+	line.SetGlobalOptions(
+		charts.WithXAxisOpts(x),
+		charts.WithYAxisOpts(y),
+		charts.WithAnimation(false),
+		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
+	)
 	line.AddSeries(title, points, series...)
-	return chart{title, line.JSON()}
+	return chart{Title: title, Options: line.JSON()}
 }

@@ -1,12 +1,10 @@
 package render
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"html/template"
 	"io/fs"
-	"maps"
 	"net/url"
 	"os"
 	"path"
@@ -19,53 +17,61 @@ import (
 
 var copiedExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf"}
 
-// A note is Markdown that joins a generated page.
+// A note is the user's Markdown that is shown on a generated page.
 type note struct {
 	html   template.HTML
 	source string
 }
 
 // writeContent publishes the content folder's pages and images. It keeps as notes
-// index.md, and the files that are named as a model's or a hardware's page is.
+// index.md, and the files that have the name of a model's or a hardware's page.
 func (s *site) writeContent() error {
 	names, err := s.contentFiles()
 	if err != nil {
 		return err
 	}
-	joins := slices.Concat([]string{"index.html"}, slices.Collect(maps.Values(s.index.models)), slices.Collect(maps.Values(s.index.hardware)))
 	var pages []page
 	for _, name := range names {
-		source, published := filepath.Join(s.Content, name), pagePath(name)
-		if slices.Contains(copiedExtensions, strings.ToLower(path.Ext(name))) {
-			data, err := readInside(s.Content, name)
-			if err := cmp.Or(err, s.out.write(name, data)); err != nil {
+		if isCopied(name) {
+			if err := s.copyContent(name); err != nil {
 				return err
 			}
 		}
-		if published == name {
+		if !isMarkdown(name) {
 			continue
 		}
+		source := filepath.Join(s.Content, name)
 		title, body, err := readMarkdown(source)
 		if err != nil {
 			return err
 		}
+
+		published := pagePath(name)
 		lower := strings.ToLower(published)
-		if slices.Contains(joins, lower) || lower == "methodology.html" {
-			s.notes[lower] = note{body, source}
-		}
 		switch {
-		case slices.Contains(joins, lower):
+		case s.takesNote(lower):
+			s.notes[lower] = note{html: body, source: source}
 			continue
 		case strings.HasPrefix(lower, "models/") || strings.HasPrefix(lower, "hardware/"):
-			fmt.Fprintf(s.Log, "%s joins no page, so it is a page of its own. Name it as the model's or hardware's page is named.\n", source)
-		case lower == "methodology.html":
+			s.warnOfStrayNote(source)
+		case lower == methodologyPath:
+			// The note tells writeMethodology that this page takes the place of its own.
+			s.notes[lower] = note{html: body, source: source}
 			published = lower
 		case !strings.Contains(name, "/"):
-			s.Nav = append(s.Nav, link{title, url.PathEscape(published)})
+			s.Nav = append(s.Nav, link{Text: title, Path: url.PathEscape(published)})
 		}
-		pages = append(pages, page{Path: published, Title: title, Description: title + " · " + s.Title, Data: body, source: source})
+		pages = append(pages, page{
+			Path:        published,
+			Title:       title,
+			Description: title + " · " + s.Title,
+			Data:        body,
+			source:      source,
+		})
 	}
-	for _, p := range pages { // only now is the navigation whole
+
+	// Pages are written last, as each shows the whole navigation.
+	for _, p := range pages {
 		if err := s.writePage("page.html", p); err != nil {
 			return err
 		}
@@ -73,20 +79,47 @@ func (s *site) writeContent() error {
 	return nil
 }
 
+func isCopied(name string) bool {
+	extension := strings.ToLower(path.Ext(name))
+	return slices.Contains(copiedExtensions, extension)
+}
+
+func (s *site) copyContent(name string) error {
+	data, err := readInside(s.Content, name)
+	if err != nil {
+		return err
+	}
+	return s.out.write(name, data)
+}
+
+// takesNote reports whether the path is that of a generated page with room for a note.
+func (s *site) takesNote(published string) bool {
+	return published == "index.html" || s.index.isTopicPage(published)
+}
+
+func (s *site) warnOfStrayNote(source string) {
+	const remedy = "Name it as the model's or hardware's page is named."
+	fmt.Fprintf(s.Log, "%s joins no page, so it is a page of its own. %s\n", source, remedy)
+}
+
 // contentFiles lists the folder, without hidden files, results, or the site itself.
-func (s *site) contentFiles() (names []string, err error) {
+func (s *site) contentFiles() ([]string, error) {
 	if _, err := os.Stat(s.Content); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	err = fs.WalkDir(os.DirFS(s.Content), ".", func(name string, entry fs.DirEntry, err error) error {
+	var names []string
+	err := fs.WalkDir(os.DirFS(s.Content), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
-		hidden, full := strings.HasPrefix(entry.Name(), "."), filepath.Join(s.Content, name)
-		if entry.IsDir() && (hidden || name == "results" || sameFile(full, s.Results) || sameFile(full, s.Out)) {
-			return fs.SkipDir
+		hidden := strings.HasPrefix(entry.Name(), ".")
+		if entry.IsDir() {
+			if hidden || s.isResultsOrOutput(name) {
+				return fs.SkipDir
+			}
+			return nil
 		}
-		if !entry.IsDir() && !hidden {
+		if !hidden {
 			names = append(names, name)
 		}
 		return nil
@@ -97,8 +130,20 @@ func (s *site) contentFiles() (names []string, err error) {
 	return names, nil
 }
 
+// isResultsOrOutput takes the name of a folder inside the content folder.
+func (s *site) isResultsOrOutput(name string) bool {
+	dir := filepath.Join(s.Content, name)
+	return name == "results" || sameFile(dir, s.Results) || sameFile(dir, s.Out)
+}
+
 func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	if err != nil {
+		return false
+	}
+	return os.SameFile(first, second)
 }

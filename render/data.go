@@ -12,87 +12,148 @@ import (
 	"infercard/internal/results"
 )
 
-const dataDescription = "Measured latency, throughput, energy, cost and accuracy of language models on given hardware and serving engines, as Parquet and CSV."
+const dataDescription = "Measured latency, throughput, energy, cost and accuracy of language models " +
+	"on given hardware and serving engines, as Parquet and CSV."
 
 // dataPage is the data of data.html.
 type dataPage struct {
-	Tables   []described
+	Tables   []tableDescription
 	Snippets []snippet
 	// Metadata is a schema.org Dataset.
 	Metadata map[string]any
 }
 
-type described struct {
-	Name, Row    string
+// A tableDescription is a table's entry in the data dictionary.
+type tableDescription struct {
+	Name string
+	// Row completes the words "A row for each".
+	Row string
+	// Consolidated is true of a table that is published for all runs together.
 	Consolidated bool
 	Columns      []results.Column
 }
 
 type snippet struct{ Name, Code string }
 
-func (s *site) writeData(t *tables) error {
-	runs, err1 := t.runs.write(s, "runs")
-	levels, err2 := t.levels.write(s, "levels")
-	scores, err3 := t.scores.write(s, "scores")
-	consolidated := slices.Concat(runs, levels, scores)
-	manifest, err4 := json.MarshalIndent(map[string]any{"format_version": results.FormatVersion, "files": slices.Concat(consolidated, t.files)}, "", " ")
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
+func (s *site) writeData(tables *dataTables) error {
+	runs, runsErr := tables.runs.write(s, "runs")
+	levels, levelsErr := tables.levels.write(s, "levels")
+	scores, scoresErr := tables.scores.write(s, "scores")
+	if err := errors.Join(runsErr, levelsErr, scoresErr); err != nil {
 		return err
 	}
-	view := dataPage{Snippets: s.snippets(), Metadata: s.metadata(consolidated), Tables: []described{
-		{"runs", "run, with the price and SLO that this site uses", true, results.Columns[results.Run]()},
-		{"levels", "profile, load and repeat, each judged alone", true, results.Columns[levelRow]()},
-		{"scores", "task, metric and subject", true, results.Columns[scoreRow]()},
-		{"requests", "request, failed ones too", false, results.Columns[results.Request]()},
-		{"gaps", "level and bucket of inter-token times", false, results.Columns[results.Gap]()},
-		{"telemetry", "reading of the GPUs, the server or the client", false, results.Columns[results.Telemetry]()},
-		{"samples", "question", false, results.Columns[results.Sample]()},
-	}}
-	return errors.Join(s.out.write("data/manifest.json", append(manifest, '\n')),
-		s.writePage("data.html", page{Path: "data/index.html", Title: "Data", Description: dataDescription, Scripts: []string{"copy"}, Data: view}))
+	consolidated := slices.Concat(runs, levels, scores)
+
+	manifestErr := s.writeManifest(slices.Concat(consolidated, tables.runDownloads))
+	view := dataPage{Tables: dataDictionary(), Snippets: s.snippets(), Metadata: s.metadata(consolidated)}
+	pageErr := s.writePage("data.html", page{
+		Path:        "data/index.html",
+		Title:       "Data",
+		Description: dataDescription,
+		Scripts:     []string{"copy"},
+		Data:        view,
+	})
+	return errors.Join(manifestErr, pageErr)
 }
 
-// snippets read from the site's address or, where it has none, from its folder.
-func (s *site) snippets() []snippet {
-	levels, runs := s.address("data/levels.parquet"), s.address("data/runs.parquet")
-	sql := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-	return []snippet{
-		{"DuckDB", fmt.Sprintf(`SELECT run_id, model, hardware, profile, max(output_tok_s) AS output_tok_s
+func (s *site) writeManifest(downloads []download) error {
+	manifest := map[string]any{"format_version": results.FormatVersion, "files": downloads}
+	encoded, err := json.MarshalIndent(manifest, "", " ")
+	if err != nil {
+		return err
+	}
+	return s.out.write("data/manifest.json", append(encoded, '\n'))
+}
+
+func dataDictionary() []tableDescription {
+	return []tableDescription{
+		describeConsolidated[results.Run]("runs", "run, with the price and SLO that this site uses"),
+		describeConsolidated[levelRow]("levels", "profile, load and repeat, each judged alone"),
+		describeConsolidated[scoreRow]("scores", "task, metric and subject"),
+		describePerRun[results.Request]("requests", "request, failed ones too"),
+		describePerRun[results.Gap]("gaps", "level and bucket of inter-token times"),
+		describePerRun[results.Telemetry]("telemetry", "reading of the GPUs, the server or the client"),
+		describePerRun[results.Sample]("samples", "question"),
+	}
+}
+
+func describeConsolidated[Row any](name, row string) tableDescription {
+	return tableDescription{Name: name, Row: row, Consolidated: true, Columns: results.Columns[Row]()}
+}
+
+func describePerRun[Row any](name, row string) tableDescription {
+	return tableDescription{Name: name, Row: row, Columns: results.Columns[Row]()}
+}
+
+// Each snippet takes the quoted addresses of the levels and of the runs.
+const (
+	duckDBSnippet = `SELECT run_id, model, hardware, profile, max(output_tok_s) AS output_tok_s
 FROM %s AS levels
 JOIN %s AS runs USING (run_id)
 WHERE levels.slo = 'pass' AND runs.source <> 'simulated'
-GROUP BY ALL ORDER BY output_tok_s DESC;`, sql(levels), sql(runs))},
-		{"pandas", fmt.Sprintf(`import pandas as pd
+GROUP BY ALL ORDER BY output_tok_s DESC;`
+
+	pandasSnippet = `import pandas as pd
 
 levels = pd.read_parquet(%s)
 runs = pd.read_parquet(%s, columns=["run_id", "model", "hardware"])
 passing = levels[(levels.slo == "pass") & (levels.source != "simulated")].merge(runs)
 best = passing.groupby(["run_id", "model", "hardware", "profile"], dropna=False).output_tok_s.max()
-print(best.sort_values(ascending=False))`, strconv.Quote(levels), strconv.Quote(runs))},
+print(best.sort_values(ascending=False))`
+)
+
+// snippets read from the site's address or, where it has none, from its folder.
+func (s *site) snippets() []snippet {
+	levels := s.address("data/levels.parquet")
+	runs := s.address("data/runs.parquet")
+	return []snippet{
+		{Name: "DuckDB", Code: fmt.Sprintf(duckDBSnippet, quoteSQL(levels), quoteSQL(runs))},
+		{Name: "pandas", Code: fmt.Sprintf(pandasSnippet, strconv.Quote(levels), strconv.Quote(runs))},
 	}
 }
 
-func (s *site) metadata(files []file) map[string]any {
-	var downloads []map[string]any
-	for _, f := range files {
-		address, kind := f.Name, "text/csv"
-		if s.URL != "" {
-			address = s.address(f.URL)
-		}
-		if path.Ext(f.Name) == ".parquet" {
-			kind = "application/vnd.apache.parquet"
-		}
-		downloads = append(downloads, map[string]any{"@type": "DataDownload", "name": f.Name, "contentUrl": address, "encodingFormat": kind, "sha256": f.SHA256})
+func quoteSQL(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func (s *site) metadata(downloads []download) map[string]any {
+	var distribution []map[string]any
+	for _, file := range downloads {
+		distribution = append(distribution, s.downloadMetadata(file))
 	}
-	dataset := map[string]any{"@context": "https://schema.org", "@type": "Dataset", "name": s.Title, "description": dataDescription, "distribution": downloads}
-	var newest string
+	dataset := map[string]any{
+		"@context":     "https://schema.org",
+		"@type":        "Dataset",
+		"name":         s.Title,
+		"description":  dataDescription,
+		"distribution": distribution,
+	}
+
+	optional := map[string]string{"url": s.URL, "license": s.License}
 	if s.HasRuns() {
-		newest = s.index.runs[0].Run.StartedAt
+		newest := s.index.runs[0].Run
+		optional["dateModified"] = newest.StartedAt
 	}
-	for key, value := range map[string]string{"url": s.URL, "license": s.License, "dateModified": newest} {
+	for key, value := range optional {
 		if value != "" {
 			dataset[key] = value
 		}
 	}
 	return dataset
+}
+
+func (s *site) downloadMetadata(file download) map[string]any {
+	address := file.Name
+	if s.URL != "" {
+		address = s.address(file.URL)
+	}
+	mediaType := "text/csv"
+	if path.Ext(file.Name) == ".parquet" {
+		mediaType = "application/vnd.apache.parquet"
+	}
+	return map[string]any{
+		"@type":          "DataDownload",
+		"name":           file.Name,
+		"contentUrl":     address,
+		"encodingFormat": mediaType,
+		"sha256":         file.SHA256,
+	}
 }

@@ -11,8 +11,18 @@ import (
 // The limits of the common static hosts.
 const (
 	maxFileBytes = 25 << 20
-	nearSiteCap  = 900_000_000
+	// largeSiteBytes is a little under the most that GitHub Pages takes.
+	largeSiteBytes = 900_000_000
 )
+
+type sitemap struct {
+	XMLName xml.Name       `xml:"http://www.sitemaps.org/schemas/sitemap/0.9 urlset"`
+	Pages   []sitemapEntry `xml:"url"`
+}
+
+type sitemapEntry struct {
+	Address string `xml:"loc"`
+}
 
 // writeForHosts writes the files that hosts and crawlers look for.
 func (s *site) writeForHosts() error {
@@ -20,20 +30,23 @@ func (s *site) writeForHosts() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.out.write("404.html", notFound), s.out.writeUnlessTheirs(".nojekyll", nil)); err != nil || s.URL == "" {
+	notFoundErr := s.out.write("404.html", notFound)
+	noJekyllErr := s.out.writeUnlessUsersFile(".nojekyll", nil)
+	if err := errors.Join(notFoundErr, noJekyllErr); err != nil {
 		return err
 	}
-	type entry struct {
-		Address string `xml:"loc"`
+	if s.URL == "" {
+		return nil
 	}
-	sitemap := struct {
-		XMLName xml.Name `xml:"http://www.sitemaps.org/schemas/sitemap/0.9 urlset"`
-		Pages   []entry  `xml:"url"`
-	}{}
+	return s.writeSitemap()
+}
+
+func (s *site) writeSitemap() error {
+	var list sitemap
 	for _, name := range slices.Sorted(slices.Values(s.pages.paths)) {
-		sitemap.Pages = append(sitemap.Pages, entry{s.address(name)})
+		list.Pages = append(list.Pages, sitemapEntry{Address: s.address(name)})
 	}
-	encoded, err := xml.MarshalIndent(sitemap, "", " ")
+	encoded, err := xml.MarshalIndent(list, "", " ")
 	if err != nil {
 		return err
 	}
@@ -44,11 +57,15 @@ func (s *site) warnOfSize() {
 	total := 0
 	for _, name := range slices.Sorted(maps.Keys(s.out.written)) {
 		size := s.out.written[name]
-		if total += size; size > maxFileBytes {
-			fmt.Fprintf(s.Log, "%s is %.0f MiB, and Cloudflare Pages takes no file over 25 MiB.\n", name, float64(size)/(1<<20))
+		total += size
+		if size > maxFileBytes {
+			mebibytes := float64(size) / (1 << 20)
+			fmt.Fprintf(s.Log, "%s is %.0f MiB, and Cloudflare Pages takes no file over 25 MiB.\n", name, mebibytes)
 		}
 	}
-	if total > nearSiteCap {
-		fmt.Fprintf(s.Log, "The site is %d MB, and GitHub Pages takes 1 GB. Host the run folders elsewhere, and name that place with site.raw_url.\n", total/1_000_000)
+	if total > largeSiteBytes {
+		const remedy = "Host the run folders elsewhere, and name that place with site.raw_url."
+		megabytes := total / 1_000_000
+		fmt.Fprintf(s.Log, "The site is %d MB, and GitHub Pages takes 1 GB. %s\n", megabytes, remedy)
 	}
 }

@@ -7,11 +7,8 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"infercard/evals"
 	"infercard/internal/badinput"
@@ -26,89 +23,116 @@ const colours = 8
 type index struct {
 	// runs are newest first, and hold no levels or scores.
 	runs    []results.Stored
-	history map[string][]results.Run // by setup
+	history map[string][]results.Run // by setup, oldest first
 	colour  map[string]int           // by setup
-	// shared lists the settings that all of a kin of setups have in common.
-	shared map[string][]string
-	// These two give a name's page.
-	models, hardware map[string]string
-	builtInTasks     []string
+	// commonSettings lists the settings that setups which look alike all have, by lookalikeKey.
+	commonSettings map[string][]string
+	// These two give the path of a page, by the name of its model or hardware.
+	modelPages, hardwarePages map[string]string
+	builtInTasks              []string
 }
 
 var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
 
-// inParallel does a job for each item, and returns every error in the items' order.
-func inParallel(items int, job func(i int) error) error {
-	errs := make([]error, items)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range items {
-		group.Go(func() error {
-			errs[i] = job(i)
-			return nil
-		})
-	}
-	return errors.Join(group.Wait(), errors.Join(errs...))
-}
-
 // readIndex finds the runs to publish, or every reason why not.
 func (s *site) readIndex() error {
-	dirs, err := results.Dirs(s.Results)
+	dirs, listErr := results.Dirs(s.Results)
 	all := make([]results.Stored, len(dirs))
-	mistakes := []error{err, inParallel(len(dirs), func(i int) (err error) {
-		all[i].Dir = dirs[i]
-		all[i].Run, err = results.ReadRun(dirs[i])
+	readErr := inParallel(len(dirs), func(i int) error {
+		run, err := results.ReadRun(dirs[i])
+		all[i] = results.Stored{Dir: dirs[i], Run: run}
 		return err
-	})}
-	dirOf := map[string]string{}
+	})
+	published, idErr := s.publishedRuns(all)
+	s.index = newIndex(published)
+	return errors.Join(listErr, readErr, idErr)
+}
+
+// publishedRuns leaves out hidden runs, and refuses one whose id cannot name a folder of its own.
+func (s *site) publishedRuns(all []results.Stored) ([]results.Stored, error) {
+	var published []results.Stored
+	var errs []error
+	dirByID := map[string]string{}
 	for _, stored := range all {
 		id := stored.Run.RunID
-		switch other := dirOf[strings.ToLower(id)]; {
-		case id == "" || s.hides(stored.Run):
-		case !safeID.MatchString(id):
-			mistakes = append(mistakes, badinput.Errorf("%s: the run_id %q cannot name a folder; use letters, digits, '.', '_' and '-', or move the run away",
-				filepath.Join(stored.Dir, results.RunFile), id))
-		case other != "":
-			mistakes = append(mistakes, badinput.Errorf("%s and %s both hold the run %s; move one away", other, stored.Dir, id))
-		default:
-			dirOf[strings.ToLower(id)] = stored.Dir
-			s.index.runs = append(s.index.runs, stored)
+		unreadable := id == ""
+		if unreadable || s.hides(stored.Run) {
+			continue
 		}
+		if !safeID.MatchString(id) {
+			errs = append(errs, unsafeIDError(stored))
+			continue
+		}
+		lowerID := strings.ToLower(id) // some file systems ignore case
+		if otherDir, taken := dirByID[lowerID]; taken {
+			err := badinput.Errorf("%s and %s both hold the run %s; move one away", otherDir, stored.Dir, id)
+			errs = append(errs, err)
+			continue
+		}
+		dirByID[lowerID] = stored.Dir
+		published = append(published, stored)
 	}
-	s.index.builtInTasks = evals.BuiltIn()
-	s.index.arrange()
-	return errors.Join(mistakes...)
+	return published, errors.Join(errs...)
 }
 
-func (s *site) hides(r results.Run) bool {
-	return r.Publish != nil && !*r.Publish || s.Hidden != nil && s.Hidden(r)
+func unsafeIDError(stored results.Stored) error {
+	const remedy = "use letters, digits, '.', '_' and '-', or move the run away"
+	runFile := filepath.Join(stored.Dir, results.RunFile)
+	return badinput.Errorf("%s: the run_id %q cannot name a folder; %s", runFile, stored.Run.RunID, remedy)
 }
 
-// arrange hands out colours and addresses oldest first, so that a new run changes none.
-func (x *index) arrange() {
-	slices.SortFunc(x.runs, func(a, b results.Stored) int {
-		return cmp.Or(cmp.Compare(b.Run.StartedAt, a.Run.StartedAt), cmp.Compare(b.Run.RunID, a.Run.RunID))
-	})
-	x.history, x.colour, x.models, x.hardware = map[string][]results.Run{}, map[string]int{}, map[string]string{}, map[string]string{}
-	x.shared = map[string][]string{}
-	paths := pathMaker{"models/index": true, "hardware/index": true}
-	for _, stored := range slices.Backward(x.runs) {
-		run, setup := stored.Run, stored.Run.Key()
-		if x.history[setup] = append(x.history[setup], run); len(x.history[setup]) == 1 {
+func (s *site) hides(run results.Run) bool {
+	if run.Publish != nil && !*run.Publish {
+		return true
+	}
+	return s.Hidden != nil && s.Hidden(run)
+}
+
+// newIndex hands out colours and addresses oldest first, so that a new run changes none.
+func newIndex(runs []results.Stored) index {
+	slices.SortFunc(runs, compareNewestFirst)
+	x := index{
+		runs:           runs,
+		history:        map[string][]results.Run{},
+		colour:         map[string]int{},
+		commonSettings: map[string][]string{},
+		modelPages:     map[string]string{},
+		hardwarePages:  map[string]string{},
+		builtInTasks:   evals.BuiltIn(),
+	}
+	taken := takenPaths{"models/index.html": true, "hardware/index.html": true}
+	for _, stored := range slices.Backward(runs) {
+		run := stored.Run
+		setup := run.Key()
+		if _, seen := x.history[setup]; !seen {
 			x.colour[setup] = len(x.colour) % colours
-			own := describe(run)
-			if shared, seen := x.shared[kin(run)]; seen {
-				own = slices.DeleteFunc(own, func(part string) bool { return !slices.Contains(shared, part) })
-			}
-			x.shared[kin(run)] = own
+			x.narrowCommonSettings(run)
 		}
-		if model := modelName(run); x.models[model] == "" {
-			x.models[model] = paths.make("models/", model) + ".html"
+		x.history[setup] = append(x.history[setup], run)
+
+		model := modelName(run)
+		if x.modelPages[model] == "" {
+			x.modelPages[model] = taken.claim("models/", model)
 		}
-		if hardware := hardwareName(run); x.hardware[hardware] == "" {
-			x.hardware[hardware] = paths.make("hardware/", hardware) + ".html"
+		hardware := hardwareName(run)
+		if x.hardwarePages[hardware] == "" {
+			x.hardwarePages[hardware] = taken.claim("hardware/", hardware)
 		}
 	}
+	return x
+}
+
+func compareNewestFirst(a, b results.Stored) int {
+	byStart := cmp.Compare(b.Run.StartedAt, a.Run.StartedAt)
+	byID := cmp.Compare(b.Run.RunID, a.Run.RunID)
+	return cmp.Or(byStart, byID)
+}
+
+// isTopicPage reports whether the path is that of a model's or a hardware's page.
+func (x *index) isTopicPage(path string) bool {
+	paths := slices.Collect(maps.Values(x.modelPages))
+	paths = slices.AppendSeq(paths, maps.Values(x.hardwarePages))
+	return slices.Contains(paths, path)
 }
 
 func modelName(run results.Run) string { return cmp.Or(run.Model, "Unknown model") }
@@ -116,43 +140,65 @@ func modelName(run results.Run) string { return cmp.Or(run.Model, "Unknown model
 // hardwareName leaves out the number of GPUs.
 func hardwareName(run results.Run) string {
 	run.GPUCount = nil
-	return cmp.Or(card.Card{Run: run}.Hardware(), "Unknown hardware")
+	name := card.Card{Run: run}.Hardware()
+	return cmp.Or(name, "Unknown hardware")
 }
 
-// A pathMaker gives names addresses of their own, though their slugs be the same.
-type pathMaker map[string]bool
+// takenPaths is the set of pages' paths that are in use.
+type takenPaths map[string]bool
 
-func (taken pathMaker) make(folder, name string) string {
+// claim gives a name a path of its own, with a number where another name has the same slug.
+func (taken takenPaths) claim(folder, name string) string {
 	stem := folder + results.Slug(name)
-	for n := 2; taken[stem]; n++ {
-		stem = fmt.Sprintf("%s%s-%d", folder, results.Slug(name), n)
+	path := stem + ".html"
+	for n := 2; taken[path]; n++ {
+		path = fmt.Sprintf("%s-%d.html", stem, n)
 	}
-	taken[stem] = true
-	return stem
+	taken[path] = true
+	return path
 }
 
-// kin is equal for setups that a row's title and first line cannot tell apart.
-func kin(run results.Run) string {
-	return fmt.Sprint(run.Model, run.Precision, card.Card{Run: run}.Hardware(), run.Engine)
+// lookalikeKey is equal for setups that a row's title and first line cannot tell apart.
+func lookalikeKey(run results.Run) string {
+	hardware := card.Card{Run: run}.Hardware()
+	return fmt.Sprint(run.Model, run.Precision, hardware, run.Engine)
 }
 
-// describe lists what else a setup is made of.
-func describe(run results.Run) (parts []string) {
-	settings := run.SettingsMap()
+// settingColumns are the columns of a run that can tell apart setups which look alike.
+var settingColumns = []string{"revision", "hardware", "max_len", "thinking", "slots", "tp", "pp", "dp", "ep"}
+
+// settingsOf lists a setup's settings as name=value, in order of name.
+func settingsOf(run results.Run) []string {
+	values := run.SettingsMap()
 	run.Revision = card.ShortHash(run.Revision)
-	for _, name := range []string{"revision", "hardware", "max_len", "thinking", "slots", "tp", "pp", "dp", "ep"} {
-		if value := results.ColumnNamed[results.Run](name).Value(&run); value != nil {
-			settings[name] = fmt.Sprint(value)
+	for _, name := range settingColumns {
+		column := results.ColumnNamed[results.Run](name)
+		if value := column.Value(&run); value != nil {
+			values[name] = fmt.Sprint(value)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		parts = append(parts, name+"="+settings[name])
+	var settings []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		settings = append(settings, name+"="+values[name])
 	}
-	return parts
+	return settings
+}
+
+// narrowCommonSettings keeps as common only the settings that this run's setup has too.
+func (x *index) narrowCommonSettings(run results.Run) {
+	key := lookalikeKey(run)
+	settings := settingsOf(run)
+	if common, seen := x.commonSettings[key]; seen {
+		isUncommon := func(setting string) bool { return !slices.Contains(common, setting) }
+		settings = slices.DeleteFunc(settings, isUncommon)
+	}
+	x.commonSettings[key] = settings
 }
 
 // distinction gives only the settings that set a run apart from setups that look the same.
 func (x *index) distinction(run results.Run) string {
-	shared := x.shared[kin(run)]
-	return strings.Join(slices.DeleteFunc(describe(run), func(part string) bool { return slices.Contains(shared, part) }), ", ")
+	common := x.commonSettings[lookalikeKey(run)]
+	isCommon := func(setting string) bool { return slices.Contains(common, setting) }
+	distinct := slices.DeleteFunc(settingsOf(run), isCommon)
+	return strings.Join(distinct, ", ")
 }

@@ -2,9 +2,7 @@ package render
 
 import (
 	"bytes"
-	"cmp"
 	"html/template"
-	"net/url"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -23,37 +21,49 @@ import (
 
 const maxMarkdownMiB = 1
 
-// deepLine opens more blocks than the parser can take in good time.
-var deepLine = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){65}`)
+// tooDeepLine matches a line that nests quotes or lists over 64 deep, which would take the parser too long.
+var tooDeepLine = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){65}`)
+
+var toUnixNewlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
 
 // pagePath is where a Markdown file is published. Any other name stays as it is.
 func pagePath(name string) string {
-	if ext := path.Ext(name); strings.EqualFold(ext, ".md") {
-		return strings.TrimSuffix(name, ext) + ".html"
+	if !isMarkdown(name) {
+		return name
 	}
-	return name
+	return strings.TrimSuffix(name, path.Ext(name)) + ".html"
 }
 
 // readMarkdown takes the title from the first heading, or else from the file's name.
 func readMarkdown(file string) (title string, body template.HTML, err error) {
-	typed, err := dataset.ReadText(file, maxMarkdownMiB)
+	markdown, err := dataset.ReadText(file, maxMarkdownMiB)
 	if err != nil {
 		return "", "", err
 	}
-	if !utf8.ValidString(typed) {
+	if !utf8.ValidString(markdown) {
 		return "", "", badinput.Errorf("%s: is not UTF-8; save the file as UTF-8", file)
 	}
-	if at := deepLine.FindStringIndex(typed); at != nil {
-		return "", "", badinput.Errorf("%s:%d: nests quotes or lists over 64 deep; flatten them", file, 1+strings.Count(typed[:at[0]], "\n"))
+	if match := tooDeepLine.FindStringIndex(markdown); match != nil {
+		before := markdown[:match[0]]
+		line := 1 + strings.Count(before, "\n")
+		return "", "", badinput.Errorf("%s:%d: nests quotes or lists over 64 deep; flatten them", file, line)
 	}
-	title, body, err = convertMarkdown(typed)
-	return cmp.Or(title, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))), body, err
+	title, body, err = convertMarkdown(markdown)
+	if title == "" {
+		title = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	}
+	return title, body, err
 }
 
-func convertMarkdown(typed string) (title string, body template.HTML, err error) {
-	source := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(typed))
-	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
-	document := markdown.Parser().Parse(text.NewReader(source))
+func convertMarkdown(markdown string) (title string, body template.HTML, err error) {
+	source := []byte(toUnixNewlines.Replace(markdown))
+	converter := goldmark.New(
+		goldmark.WithExtensions(extension.GFM),
+		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
+	)
+	document := converter.Parser().Parse(text.NewReader(source))
 	walk(document, func(node ast.Node) {
 		switch node := node.(type) {
 		case *ast.Heading:
@@ -61,15 +71,22 @@ func convertMarkdown(typed string) (title string, body template.HTML, err error)
 				title = plainText(node, source)
 			}
 		case *ast.Link:
-			if target, err := url.Parse(string(node.Destination)); err == nil && !target.IsAbs() && target.Host == "" {
-				target.Path = pagePath(target.Path)
-				node.Destination = []byte(target.String())
-			}
+			pointAtPublishedPage(node)
 		}
 	})
 	var html bytes.Buffer
-	err = markdown.Renderer().Render(&html, source, document)
+	err = converter.Renderer().Render(&html, source, document)
 	return title, template.HTML(html.String()), err // safe: goldmark drops raw HTML and script links
+}
+
+// pointAtPublishedPage turns a link to a Markdown file into one to its page.
+func pointAtPublishedPage(node *ast.Link) {
+	target, isLocal := parseLocalURL(string(node.Destination))
+	if !isLocal {
+		return
+	}
+	target.Path = pagePath(target.Path)
+	node.Destination = []byte(target.String())
 }
 
 func plainText(parent ast.Node, source []byte) string {

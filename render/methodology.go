@@ -9,58 +9,104 @@ import (
 	"infercard/internal/results"
 )
 
-// definitions are the manual's sections that a reader of the site needs, so that each is written once.
-// Each has a title and a lead for someone who has never run the tool.
-var definitions = []struct{ page, heading, title, lead string }{
-	{"site.md", "Ranking", "Ranking", ""},
-	{"site.md", "Reading max users", "Reading max users", ""},
-	{"method.md", "Figures", "Figures", "A profile is a workload: `chat-128-128` sends 128 tokens and asks for 128. A user is one request in flight."},
-	{"method.md", "Timing", "Timing", ""},
-	{"method.md", "Prompts", "Prompts", ""},
-	{"method.md", "Levels", "Levels", ""},
-	{"workloads.md", "Open loop", "Open loop", "An open loop sends requests at a set rate whatever the server does, evenly or at random (Poisson) times."},
-	{"method.md", "Capacity", "Capacity", "The SLO is the set of latency limits that a load must keep."},
-	{"method.md", "Telemetry", "Telemetry", ""},
-	{"findings.md", "Warnings", "Warnings", ""},
-	{"findings.md", "Findings", "Findings", "A finding names what holds a setup back."},
-	{"tasks.md", "Metrics", "Accuracy tasks", "A score marked “N of M” is from a seeded sample of the questions. A run's card gives its sampling parameters."},
-	{"tasks.md", "Outcomes", "How answers count", ""},
-	{"tasks.md", "Differences from lm-eval", "Differences from lm-eval", ""},
+const methodologyPath = "methodology.html"
+
+const methodologyIntro = "# Methodology\n\n" +
+	"Every figure is computed from stored rows, one for each request and question, which anyone can download. " +
+	"A dash means that it was not measured. " +
+	"The [data dictionary](data/index.html) defines each column.\n\n"
+
+// A lead opens a section for someone who has never run the tool.
+const (
+	figuresLead = "A profile is a workload: `chat-128-128` sends 128 tokens and asks for 128. " +
+		"A user is one request in flight."
+	openLoopLead = "An open loop sends requests at a set rate whatever the server does, " +
+		"evenly or at random (Poisson) times."
+	capacityLead = "The SLO is the set of latency limits that a load must keep."
+	findingsLead = "A finding names what holds a setup back."
+	accuracyLead = "A score marked “N of M” is from a seeded sample of the questions. " +
+		"A run's card gives its sampling parameters."
+)
+
+// A manualSection is a section of the manual, and the title and lead that the site gives it.
+type manualSection struct{ page, heading, title, lead string }
+
+// methodologySections are taken from the manual, so that each is written once.
+var methodologySections = []manualSection{
+	{page: "site.md", heading: "Ranking", title: "Ranking"},
+	{page: "site.md", heading: "Reading max users", title: "Reading max users"},
+	{page: "method.md", heading: "Figures", title: "Figures", lead: figuresLead},
+	{page: "method.md", heading: "Timing", title: "Timing"},
+	{page: "method.md", heading: "Prompts", title: "Prompts"},
+	{page: "method.md", heading: "Levels", title: "Levels"},
+	{page: "workloads.md", heading: "Open loop", title: "Open loop", lead: openLoopLead},
+	{page: "method.md", heading: "Capacity", title: "Capacity", lead: capacityLead},
+	{page: "method.md", heading: "Telemetry", title: "Telemetry"},
+	{page: "findings.md", heading: "Warnings", title: "Warnings"},
+	{page: "findings.md", heading: "Findings", title: "Findings", lead: findingsLead},
+	{page: "tasks.md", heading: "Metrics", title: "Accuracy tasks", lead: accuracyLead},
+	{page: "tasks.md", heading: "Outcomes", title: "How answers count"},
+	{page: "tasks.md", heading: "Differences from lm-eval", title: "Differences from lm-eval"},
 }
 
 var (
+	// linkToManual captures a link's text, page and anchor.
 	linkToManual = regexp.MustCompile(`\[([^\]]+)\]\(([\w-]*\.md)?(#[\w-]+)?\)`)
 	// A paragraph that opens with a flag, a setting or a command is for whoever runs the tool.
-	forOperators = regexp.MustCompile("(?m)\n\n`(--|go |infercard |\\w+ = ).*(\n.+)*")
+	operatorParagraph = regexp.MustCompile("(?m)\n\n`(--|go |infercard |\\w+ = ).*(\n.+)*")
 )
 
 func (s *site) writeMethodology() error {
-	if _, own := s.notes["methodology.html"]; own {
+	if _, usersOwn := s.notes[methodologyPath]; usersOwn {
 		return nil
 	}
-	var contents []string
-	var sections string
-	anchors := map[string]string{} // from the manual's to this page's
-	for _, d := range definitions {
-		section, ok := docs.Section(d.page, d.heading)
-		if !ok {
-			return fmt.Errorf("docs/%s has no section %q", d.page, d.heading)
-		}
-		anchor := "#" + results.Slug(d.title)
-		anchors["#"+results.Slug(d.heading)], contents = anchor, append(contents, fmt.Sprintf("[%s](%s)", d.title, anchor))
-		sections += fmt.Sprintf("\n\n## %s\n\n%s%s", d.title, d.lead, forOperators.ReplaceAllString(strings.TrimPrefix(section, "## "+d.heading), ""))
-	}
-	sections = linkToManual.ReplaceAllStringFunc(sections, func(written string) string {
-		parts := linkToManual.FindStringSubmatch(written)
-		if anchor, here := anchors[parts[3]]; here {
-			return fmt.Sprintf("[%s](%s)", parts[1], anchor)
-		}
-		return parts[1]
-	})
-	title, body, err := convertMarkdown("# Methodology\n\nEvery figure is computed from stored rows, one for each request and question, which anyone can download. " +
-		"A dash means that it was not measured. The [data dictionary](data/index.html) defines each column.\n\n" + strings.Join(contents, " · ") + sections)
+	markdown, err := methodologyMarkdown()
 	if err != nil {
 		return err
 	}
-	return s.writePage("page.html", page{Path: "methodology.html", Title: title, Description: "How every figure on this site is measured, judged and ranked.", Data: body})
+	title, body, err := convertMarkdown(markdown)
+	if err != nil {
+		return err
+	}
+	return s.writePage("page.html", page{
+		Path:        methodologyPath,
+		Title:       title,
+		Description: "How every figure on this site is measured, judged and ranked.",
+		Data:        body,
+	})
+}
+
+func methodologyMarkdown() (string, error) {
+	var contents []string
+	var body strings.Builder
+	anchors := map[string]string{} // from the manual's to this page's
+	for _, section := range methodologySections {
+		text, found := docs.Section(section.page, section.heading)
+		if !found {
+			return "", fmt.Errorf("docs/%s has no section %q", section.page, section.heading)
+		}
+		text = strings.TrimPrefix(text, "## "+section.heading)
+		text = operatorParagraph.ReplaceAllString(text, "")
+		fmt.Fprintf(&body, "\n\n## %s\n\n%s%s", section.title, section.lead, text)
+
+		manualAnchor := "#" + results.Slug(section.heading)
+		pageAnchor := "#" + results.Slug(section.title)
+		anchors[manualAnchor] = pageAnchor
+		contents = append(contents, fmt.Sprintf("[%s](%s)", section.title, pageAnchor))
+	}
+	sections := rewriteManualLinks(body.String(), anchors)
+	return methodologyIntro + strings.Join(contents, " · ") + sections, nil
+}
+
+// rewriteManualLinks points a link at this page where its section is here, and else leaves only its text.
+func rewriteManualLinks(markdown string, anchors map[string]string) string {
+	return linkToManual.ReplaceAllStringFunc(markdown, func(written string) string {
+		match := linkToManual.FindStringSubmatch(written)
+		text := match[1]
+		manualAnchor := match[3]
+		if pageAnchor, here := anchors[manualAnchor]; here {
+			return fmt.Sprintf("[%s](%s)", text, pageAnchor)
+		}
+		return text
+	})
 }

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// ledgerFile lists the files that render wrote: the only ones that it may replace or remove.
-	ledgerFile = ".infercard-files"
+	// fileListName names the list of the files that render wrote: the only ones that it may replace or remove.
+	fileListName = ".infercard-files"
 	// stagingFolder holds the new site until all of it is built.
 	stagingFolder = ".infercard-staging"
 )
@@ -24,7 +24,7 @@ const (
 // output is the site's folder. No name can lead out of it.
 type output struct {
 	root *os.Root
-	old  map[string]bool
+	old  map[string]bool // the files of the last build
 
 	mu      sync.Mutex
 	written map[string]int // each file's size
@@ -39,11 +39,11 @@ func openOutput(dir string) (*output, error) {
 		return nil, err
 	}
 	o := &output{root: root, old: map[string]bool{}, written: map[string]int{}}
-	ledger, err := root.ReadFile(ledgerFile)
+	fileList, err := root.ReadFile(fileListName)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.Join(err, root.Close())
 	}
-	for name := range strings.Lines(string(ledger)) {
+	for name := range strings.Lines(string(fileList)) {
 		o.old[strings.TrimRight(name, "\r\n")] = true
 	}
 	return o, nil
@@ -57,9 +57,10 @@ func (o *output) write(name string, data []byte) error {
 	if twice {
 		return badinput.Errorf("two files would be published as %s; rename the one in the content folder", name)
 	}
-	if o.isTheirs(name) {
-		return badinput.Errorf("%s: is in the way, and %s does not list it as written by render; move it, or give another --out",
-			path.Join(o.root.Name(), name), ledgerFile)
+	if o.isUsersFile(name) {
+		const inTheWay = "%s: is in the way, and %s does not list it as written by render"
+		file := path.Join(o.root.Name(), name)
+		return badinput.Errorf(inTheWay+"; move it, or give another --out", file, fileListName)
 	}
 	staged := path.Join(stagingFolder, name)
 	if err := o.root.MkdirAll(path.Dir(staged), 0o755); err != nil {
@@ -68,8 +69,8 @@ func (o *output) write(name string, data []byte) error {
 	return o.root.WriteFile(staged, data, 0o644)
 }
 
-// isTheirs reports whether the folder has a file of this name that render did not write.
-func (o *output) isTheirs(name string) bool {
+// isUsersFile reports whether the folder has a file of this name that render did not write.
+func (o *output) isUsersFile(name string) bool {
 	if o.old[name] {
 		return false
 	}
@@ -77,8 +78,8 @@ func (o *output) isTheirs(name string) bool {
 	return err == nil
 }
 
-func (o *output) writeUnlessTheirs(name string, data []byte) error {
-	if o.isTheirs(name) {
+func (o *output) writeUnlessUsersFile(name string, data []byte) error {
+	if o.isUsersFile(name) {
 		return nil
 	}
 	return o.write(name, data)
@@ -86,9 +87,11 @@ func (o *output) writeUnlessTheirs(name string, data []byte) error {
 
 // willHave reports whether the finished site holds the file.
 func (o *output) willHave(name string) bool {
-	_, written := o.written[name]
-	if written || o.old[name] {
-		return written
+	if _, written := o.written[name]; written {
+		return true
+	}
+	if o.old[name] {
+		return false // publish removes it
 	}
 	info, err := o.root.Stat(name)
 	return err == nil && !info.IsDir()
@@ -96,35 +99,64 @@ func (o *output) willHave(name string) bool {
 
 // publish moves the new site into place, and removes what is left of the old one.
 func (o *output) publish() error {
-	written := slices.Collect(maps.Keys(o.written))
-	if err := o.saveLedger(slices.AppendSeq(slices.Clone(written), maps.Keys(o.old))); err != nil { // so that an interrupted move disowns no file
+	newNames := slices.Collect(maps.Keys(o.written))
+	oldNames := slices.Collect(maps.Keys(o.old))
+	// Both are listed during the move, so that after an interruption no file is taken for the user's.
+	if err := o.saveFileList(slices.Concat(newNames, oldNames)); err != nil {
 		return err
 	}
-	for name := range o.written {
-		if err := o.root.MkdirAll(path.Dir(name), 0o755); err != nil {
-			return err
-		}
-		if err := o.root.Rename(path.Join(stagingFolder, name), name); err != nil {
+	for _, name := range newNames {
+		if err := o.moveIntoPlace(name); err != nil {
 			return err
 		}
 	}
-	for name := range o.old {
-		if _, kept := o.written[name]; kept || !fs.ValidPath(name) {
+	for _, name := range oldNames {
+		if _, kept := o.written[name]; kept {
 			continue
 		}
-		if err := o.root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("removing a file of the old site: %w", err)
-		}
-		for dir := path.Dir(name); dir != "." && o.root.Remove(dir) == nil; { // only an empty folder goes
-			dir = path.Dir(dir)
+		if err := o.removeOld(name); err != nil {
+			return err
 		}
 	}
-	return o.saveLedger(written)
+	return o.saveFileList(newNames)
 }
 
-func (o *output) saveLedger(names []string) error {
+func (o *output) moveIntoPlace(name string) error {
+	if err := o.root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	return o.root.Rename(path.Join(stagingFolder, name), name)
+}
+
+// removeOld removes a file of the old site, and the folders that this leaves empty.
+func (o *output) removeOld(name string) error {
+	if !fs.ValidPath(name) {
+		return nil
+	}
+	if err := o.root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("removing a file of the old site: %w", err)
+	}
+	o.removeEmptyParents(name)
+	return nil
+}
+
+func (o *output) removeEmptyParents(name string) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if err := o.root.Remove(dir); err != nil {
+			return // it is not empty
+		}
+	}
+}
+
+func (o *output) saveFileList(names []string) error {
 	slices.Sort(names)
-	return o.root.WriteFile(ledgerFile, []byte(strings.Join(slices.Compact(names), "\n")+"\n"), 0o644)
+	names = slices.Compact(names)
+	text := strings.Join(names, "\n") + "\n"
+	return o.root.WriteFile(fileListName, []byte(text), 0o644)
 }
 
-func (o *output) close() error { return errors.Join(o.root.RemoveAll(stagingFolder), o.root.Close()) }
+func (o *output) close() error {
+	removeErr := o.root.RemoveAll(stagingFolder)
+	closeErr := o.root.Close()
+	return errors.Join(removeErr, closeErr)
+}

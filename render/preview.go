@@ -19,9 +19,10 @@ type Preview struct {
 	// Plan is the plan's file, which may be absent.
 	Plan string
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// These three are of the last build.
 	built   Options
-	stamp   uint64
+	digest  uint64
 	failure error
 }
 
@@ -29,34 +30,46 @@ type Preview struct {
 func (p *Preview) Refresh() (out string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.stamp == p.sources() {
-		return p.built.Out, p.failure
-	}
-	options, err := p.Options()
-	if err == nil {
-		p.built = options
-	}
-	if p.stamp, p.failure = p.sources(), err; err == nil {
-		p.failure = Site(options)
+	if p.digest != p.sourcesDigest() {
+		p.failure = p.rebuild()
 	}
 	return p.built.Out, p.failure
 }
 
-// sources is a digest of every source file's name, size and time.
-func (p *Preview) sources() uint64 {
+func (p *Preview) rebuild() error {
+	options, err := p.Options()
+	if err == nil {
+		p.built = options
+	}
+	// The digest is taken first, so that a change during the build leads to another.
+	p.digest = p.sourcesDigest()
+	if err != nil {
+		return err
+	}
+	return Site(options)
+}
+
+// sourcesDigest covers every source file's name, size and time.
+func (p *Preview) sourcesDigest() uint64 {
 	digest := fnv.New64()
+	visit := func(name string, entry fs.DirEntry, err error) error {
+		isFolder := err == nil && entry.IsDir()
+		if isFolder && p.holdsNoSources(name, entry) {
+			return fs.SkipDir
+		}
+		if info, err := os.Stat(name); err == nil && !info.IsDir() {
+			fmt.Fprintln(digest, name, info.Size(), info.ModTime())
+		}
+		return nil
+	}
 	for _, root := range []string{p.Plan, p.built.Content, p.built.Results, p.built.Theme} {
-		_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error { // an absent source adds nothing
-			if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || sameFile(name, p.built.Out)) {
-				return fs.SkipDir
-			}
-			if info, err := os.Stat(name); err == nil && !info.IsDir() {
-				fmt.Fprintln(digest, name, info.Size(), info.ModTime())
-			}
-			return nil
-		})
+		_ = filepath.WalkDir(root, visit) // an absent source adds nothing
 	}
 	return digest.Sum64()
+}
+
+func (p *Preview) holdsNoSources(dir string, entry fs.DirEntry) bool {
+	return entry.Name() == "node_modules" || sameFile(dir, p.built.Out)
 }
 
 func (p *Preview) ServeHTTP(w http.ResponseWriter, r *http.Request) {

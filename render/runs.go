@@ -19,37 +19,50 @@ func runFolder(run results.Run) string { return "runs/" + run.RunID + "/" }
 func cardPath(run results.Run) string  { return runFolder(run) + "index.html" }
 
 // writeRuns writes each run's folder, adds it to the tables, and returns what the boards need.
-func (s *site) writeRuns(data *tables) (runs []*board.Run, err error) {
-	var mistakes []error
+func (s *site) writeRuns(tables *dataTables) ([]*board.Run, error) {
+	var runs []*board.Run
+	var errs []error
 	for batch := range slices.Chunk(s.index.runs, runsAtOnce) {
-		rows, digests := make([]runRows, len(batch)), make([]*board.Run, len(batch))
-		err := inParallel(len(batch), func(i int) error {
-			stored, err := results.ReadRest(batch[i].Dir, batch[i].Run)
-			if err != nil {
-				return err
-			}
-			var terms card.Terms
-			if s.Terms != nil {
-				terms = s.Terms(stored.Run)
-			}
-			c := card.New(stored, terms)
-			files, err := s.writeFiles(c, stored.Dir)
-			if err != nil {
-				return err
-			}
-			rows[i], digests[i] = rowsOf(c, card.Levels(stored, terms), files), board.Digest(c, profileAnchor)
-			return errors.Join(s.writeCard(c, files), s.writeCompared(c))
+		rows := make([]runRows, len(batch))
+		boardRuns := make([]*board.Run, len(batch))
+		err := inParallel(len(batch), func(i int) (err error) {
+			rows[i], boardRuns[i], err = s.writeRun(batch[i])
+			return err
 		})
 		if err == nil {
-			err = data.add(rows)
+			err = tables.add(rows)
 		}
-		runs, mistakes = append(runs, digests...), append(mistakes, err)
+		runs = append(runs, boardRuns...)
+		errs = append(errs, err)
 	}
-	return runs, errors.Join(mistakes...)
+	return runs, errors.Join(errs...)
 }
 
-// A file is a download, as the manifest lists it.
-type file struct {
+// writeRun reads the rest of a run of the index, and writes its folder.
+func (s *site) writeRun(indexed results.Stored) (runRows, *board.Run, error) {
+	stored, err := results.ReadRest(indexed.Dir, indexed.Run)
+	if err != nil {
+		return runRows{}, nil, err
+	}
+	var terms card.Terms
+	if s.Terms != nil {
+		terms = s.Terms(stored.Run)
+	}
+	c := card.New(stored, terms)
+	downloads, err := s.writeRunDownloads(c, stored.Dir)
+	if err != nil {
+		return runRows{}, nil, err
+	}
+
+	rows := newRunRows(c, card.Levels(stored, terms), downloads)
+	boardRun := board.Digest(c, profileAnchor)
+	cardErr := s.writeCard(c, downloads)
+	comparedErr := s.writeCompared(c)
+	return rows, boardRun, errors.Join(cardErr, comparedErr)
+}
+
+// A download is a published file, as the manifest lists it.
+type download struct {
 	// URL is from the site's top, unless the file is hosted elsewhere.
 	URL    string `json:"url"`
 	Bytes  *int   `json:"bytes"`
@@ -59,40 +72,66 @@ type file struct {
 	Href string `json:"-"`
 }
 
-// Replies are left out, since they are private.
+// These are the files of a run that are published. Replies are left out, since they are private.
 var (
 	smallTables = []string{results.RunFile, results.LevelsFile, results.ScoresFile}
 	rawTables   = []string{results.RequestsFile, results.GapsFile, results.TelemetryFile, results.SamplesFile}
 )
 
-func (s *site) writeDownload(folder, name string, data []byte) (file, error) {
-	return file{URL: folder + name, Bytes: new(len(data)), SHA256: results.Checksum(data), Name: name, Href: name}, s.out.write(folder+name, data)
+func (s *site) writeDownload(folder, name string, data []byte) (download, error) {
+	file := download{
+		URL:    folder + name,
+		Bytes:  new(len(data)),
+		SHA256: results.Checksum(data),
+		Name:   name,
+		Href:   name,
+	}
+	return file, s.out.write(file.URL, data)
 }
 
-func (s *site) writeFiles(c card.Card, dir string) ([]file, error) {
+func (s *site) writeRunDownloads(c card.Card, dir string) ([]download, error) {
 	encoded, err := c.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
-	written, err := s.writeDownload(runFolder(c.Run), "card.json", append(encoded, '\n'))
-	files, mistakes := []file{written}, []error{err}
-	for _, name := range slices.Concat(smallTables, rawTables) {
-		if s.RawURL != "" && slices.Contains(rawTables, name) {
-			if checksum, listed := c.Run.Checksums[name]; listed {
-				address := s.RawURL + c.Run.RunID + "/" + name
-				files = append(files, file{URL: address, SHA256: checksum, Name: name, Href: address})
-			}
-			continue
-		}
+	folder := runFolder(c.Run)
+	cardFile, err := s.writeDownload(folder, "card.json", append(encoded, '\n'))
+	downloads := []download{cardFile}
+	errs := []error{err}
+
+	copied := smallTables
+	if s.RawURL == "" {
+		copied = slices.Concat(smallTables, rawTables)
+	}
+	for _, name := range copied {
 		data, err := readInside(dir, name)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err == nil {
-			written, err = s.writeDownload(runFolder(c.Run), name, data)
 		}
-		files, mistakes = append(files, written), append(mistakes, err)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		file, err := s.writeDownload(folder, name, data)
+		downloads = append(downloads, file)
+		errs = append(errs, err)
 	}
-	return files, errors.Join(mistakes...)
+	if s.RawURL != "" {
+		downloads = append(downloads, s.hostedDownloads(c.Run)...)
+	}
+	return downloads, errors.Join(errs...)
+}
+
+// hostedDownloads links a run's raw tables at RawURL.
+func (s *site) hostedDownloads(run results.Run) []download {
+	var downloads []download
+	for _, name := range rawTables {
+		if checksum, listed := run.Checksums[name]; listed {
+			address := s.RawURL + run.RunID + "/" + name
+			downloads = append(downloads, download{URL: address, SHA256: checksum, Name: name, Href: address})
+		}
+	}
+	return downloads
 }
 
 // readInside follows no link out of the folder, since what it reads is published.

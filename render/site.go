@@ -2,22 +2,19 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"html/template"
 	"io"
-	"io/fs"
 	"net/url"
-	"path"
+	"runtime"
 	"strings"
 
-	"infercard/internal/badinput"
+	"golang.org/x/sync/errgroup"
+
 	"infercard/internal/card"
 	"infercard/internal/results"
 	"infercard/render/internal/board"
-	"infercard/theme"
 )
 
 // Options says what to render, and where. Only Out must exist or be creatable.
@@ -27,7 +24,7 @@ type Options struct {
 	Title, URL string
 	// RawURL, if set, is where run folders are hosted. Their large files are linked, and not copied.
 	RawURL string
-	// License is the data's.
+	// License names the licence of the published data.
 	License string
 	// Terms, if set, overrides the SLO and price of a run.
 	Terms func(results.Run) card.Terms
@@ -45,70 +42,28 @@ type site struct {
 	out       *output
 	templates *template.Template
 	index     index
-	// notes holds the Markdown that joins a generated page, by that page's path.
+	// notes holds the user's Markdown for a generated page, by that page's path.
 	notes map[string]note
 	pages pageList
 }
 
-// HasRuns reports whether any run is published.
-func (s *site) HasRuns() bool { return len(s.index.runs) > 0 }
-
 type link struct{ Text, Path string }
-
-// script is a file of the site or, with Integrity, an address elsewhere.
-type script struct{ Src, Integrity string }
-
-// page is what a template receives.
-type page struct {
-	Site                     *site
-	Path, Title, Description string
-	HasCharts                bool
-	// Scripts names the theme's scripts that the page runs, in order.
-	Scripts []string
-	Data    any
-	// source is the user's file that the page comes from, for messages.
-	source string
-}
-
-// Root leads from the page to the top of the site.
-func (p page) Root() string { return strings.Repeat("../", strings.Count(p.Path, "/")) }
-
-// Canonical is the page's public address, where the site has one.
-func (p page) Canonical() string {
-	if p.Site.URL == "" {
-		return ""
-	}
-	return p.Site.address(p.Path)
-}
-
-// address is absolute where the site has a URL, and else from the site's top.
-func (s *site) address(name string) string { return s.URL + (&url.URL{Path: name}).EscapedPath() }
-
-func asFolder(address string) string {
-	if address == "" {
-		return ""
-	}
-	return strings.TrimSuffix(address, "/") + "/"
-}
 
 // Site writes the site. The same input gives the same bytes, and bad input leaves the old site whole.
 func Site(options Options) (err error) {
-	s := &site{Options: options, notes: map[string]note{}}
-	s.Title, s.URL, s.RawURL = cmp.Or(s.Title, "LLM inference leaderboard"), asFolder(s.URL), asFolder(s.RawURL)
-	if s.Log == nil {
-		s.Log = io.Discard
-	}
-	s.Nav = []link{
-		{"Leaderboard", "index.html"}, {"Accuracy", "accuracy.html"}, {"Compare", "compare.html"}, {"Models", "models/index.html"},
-		{"Hardware", "hardware/index.html"}, {"Data", "data/index.html"}, {"Methodology", "methodology.html"},
-	}
-	if err := errors.Join(s.readIndex(), s.parseTemplates()); err != nil {
+	s := newSite(options)
+	indexErr := s.readIndex()
+	themeErr := s.parseTemplates()
+	if err := errors.Join(indexErr, themeErr); err != nil {
 		return err
 	}
-	if s.out, err = openOutput(s.Out); err != nil {
+
+	s.out, err = openOutput(s.Out)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.out.close()) }()
+
 	if err := s.build(); err != nil {
 		return err
 	}
@@ -119,78 +74,91 @@ func Site(options Options) (err error) {
 	return s.out.publish()
 }
 
+func newSite(options Options) *site {
+	options.Title = cmp.Or(options.Title, "LLM inference leaderboard")
+	options.URL = asFolder(options.URL)
+	options.RawURL = asFolder(options.RawURL)
+	if options.Log == nil {
+		options.Log = io.Discard
+	}
+	nav := []link{
+		{"Leaderboard", "index.html"},
+		{"Accuracy", "accuracy.html"},
+		{"Compare", "compare.html"},
+		{"Models", "models/index.html"},
+		{"Hardware", "hardware/index.html"},
+		{"Data", "data/index.html"},
+		{"Methodology", methodologyPath},
+	}
+	return &site{Options: options, Nav: nav, notes: map[string]note{}}
+}
+
+// asFolder ends an address with a slash, unless it is empty.
+func asFolder(address string) string {
+	if address == "" {
+		return ""
+	}
+	return strings.TrimSuffix(address, "/") + "/"
+}
+
+// HasRuns reports whether any run is published.
+func (s *site) HasRuns() bool { return len(s.index.runs) > 0 }
+
+// address is absolute where the site has a URL, and else from the site's top.
+func (s *site) address(name string) string {
+	relative := url.URL{Path: name}
+	return s.URL + relative.EscapedPath()
+}
+
 func (s *site) build() error {
 	// The assets and the content come first, as every page depends on them.
-	if err := cmp.Or(s.writeAssets(), s.writeContent()); err != nil {
+	assetsErr := s.writeAssets()
+	contentErr := s.writeContent()
+	if err := cmp.Or(assetsErr, contentErr); err != nil {
 		return err
 	}
-	data := newTables()
-	runs, err := s.writeRuns(data)
+
+	tables := newDataTables()
+	runs, err := s.writeRuns(tables)
 	if err != nil {
 		return err
 	}
-	boards, tasks := placeBoards(board.Boards(runs)), board.Tasks(runs)
-	parts := []func() error{
-		func() error { return s.writeData(data) },
+
+	boards := placeBoards(board.Boards(runs))
+	tasks := board.Tasks(runs)
+	jobs := []func() error{
+		func() error { return s.writeData(tables) },
 		func() error { return s.writeBoards(boards, tasks) },
 		func() error { return s.writeTopics(runs, boards, tasks) },
-		func() error { return cmp.Or(s.writeAccuracy(tasks), s.writeCompare(runs), s.writeMethodology()) },
+		func() error { return s.writeSinglePages(runs, tasks) },
 	}
-	return cmp.Or(inParallel(len(parts), func(i int) error { return parts[i]() }), s.writeForHosts())
-}
-
-func (s *site) parseTemplates() error {
-	s.templates = template.New("").Funcs(template.FuncMap{"tidy": tidy})
-	for _, name := range theme.Templates() {
-		text, err := theme.Folder(s.Theme).Read(name)
-		if err == nil {
-			_, err = s.templates.New(path.Base(name)).Parse(string(text))
-		}
-		if err != nil {
-			return s.themeError(err)
-		}
-	}
-	return nil
-}
-
-func (s *site) themeError(err error) error {
-	return badinput.Errorf("%s: %w; mend the file, or remove it to use the built-in one", cmp.Or(s.Theme, "theme"), err)
-}
-
-func (s *site) execute(templateName string, p page) ([]byte, error) {
-	p.Site = s
-	var html bytes.Buffer
-	if err := s.templates.ExecuteTemplate(&html, templateName, p); err != nil {
-		return nil, s.themeError(err)
-	}
-	return html.Bytes(), nil
-}
-
-func (s *site) writePage(templateName string, p page) error {
-	html, err := s.execute(templateName, p)
-	if err != nil {
+	if err := inParallel(len(jobs), func(i int) error { return jobs[i]() }); err != nil {
 		return err
 	}
-	s.pages.add(p.Path, cmp.Or(p.source, s.notes[p.Path].source, "the theme's "+templateName), html)
-	return s.out.write(p.Path, html)
+	return s.writeForHosts()
 }
 
-func (s *site) writeAssets() error {
-	s.Runtime = script{Src: "static/" + path.Base(theme.Runtime)}
-	for _, name := range append(theme.Folder(s.Theme).Static(), theme.Runtime) {
-		data, err := theme.Folder(s.Theme).Read(name)
-		if name == theme.Runtime && errors.Is(err, fs.ErrNotExist) {
-			s.Runtime = script{theme.RuntimeURL, theme.RuntimeIntegrity}
-			fmt.Fprintf(s.Log, "This build has no chart runtime, so cards load it from %s.\n"+
-				"To serve it yourself, run make build with npm installed, or save it as %s in your theme folder.\n", theme.RuntimeURL, theme.Runtime)
-			continue
-		}
-		if err != nil {
-			return s.themeError(err)
-		}
-		if err := s.out.write("static/"+path.Base(name), data); err != nil {
-			return err
-		}
+func (s *site) writeSinglePages(runs []*board.Run, tasks []board.Task) error {
+	if err := s.writeAccuracy(tasks); err != nil {
+		return err
 	}
-	return nil
+	if err := s.writeCompare(runs); err != nil {
+		return err
+	}
+	return s.writeMethodology()
+}
+
+// inParallel does a job for each item, and returns every error in the items' order.
+func inParallel(items int, job func(i int) error) error {
+	errs := make([]error, items)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range items {
+		group.Go(func() error {
+			errs[i] = job(i)
+			return nil
+		})
+	}
+	_ = group.Wait() // the jobs' errors are in errs
+	return errors.Join(errs...)
 }

@@ -12,7 +12,7 @@ import (
 	"infercard/internal/results"
 )
 
-// origin keeps a row from passing as measured or finished when it is read without its run.
+// origin is added to levels and scores, so that a reader can tell a simulated or unfinished row without its run.
 type origin struct {
 	Source    string `json:"source" doc:"The run's source: measured, imported or simulated."`
 	RunStatus string `json:"run_status" doc:"The run's status: complete, unfinished or failed."`
@@ -28,56 +28,70 @@ type scoreRow struct {
 	Origin origin
 }
 
-// runRows is one run's part of the tables, with its CSV already written, as that can be done in parallel.
+// runRows is what one run adds to the data tables.
 type runRows struct {
-	run    part[results.Run]
-	levels part[levelRow]
-	scores part[scoreRow]
-	files  []file
+	run       tablePart[results.Run]
+	levels    tablePart[levelRow]
+	scores    tablePart[scoreRow]
+	downloads []download
 }
 
-type part[Row any] struct {
+// A tablePart is one run's rows of one table. Its CSV is encoded early, as that can be done in parallel.
+type tablePart[Row any] struct {
 	rows []Row
 	csv  []byte
 }
 
-func rowsOf(c card.Card, levels []card.Level, files []file) runRows {
-	from := origin{c.Run.Source, c.Run.Status}
-	levelRows, scoreRows := make([]levelRow, 0, len(levels)), make([]scoreRow, 0, len(c.Scores))
-	for _, level := range levels {
-		levelRows = append(levelRows, levelRow{level, from})
+func newRunRows(c card.Card, levels []card.Level, downloads []download) runRows {
+	from := origin{Source: c.Run.Source, RunStatus: c.Run.Status}
+	levelRows := make([]levelRow, len(levels))
+	for i, level := range levels {
+		levelRows[i] = levelRow{Level: level, Origin: from}
 	}
-	for _, score := range c.Scores {
-		scoreRows = append(scoreRows, scoreRow{score, from})
+	scoreRows := make([]scoreRow, len(c.Scores))
+	for i, score := range c.Scores {
+		scoreRows[i] = scoreRow{Score: score, Origin: from}
 	}
-	return runRows{partOf([]results.Run{c.Run}), partOf(levelRows), partOf(scoreRows), files}
+	return runRows{
+		run:       newTablePart([]results.Run{c.Run}),
+		levels:    newTablePart(levelRows),
+		scores:    newTablePart(scoreRows),
+		downloads: downloads,
+	}
 }
 
-func partOf[Row any](rows []Row) part[Row] {
-	records, columns := make([][]string, len(rows)), results.Columns[Row]()
+func newTablePart[Row any](rows []Row) tablePart[Row] {
+	columns := results.Columns[Row]()
+	records := make([][]string, len(rows))
 	for i := range rows {
-		records[i] = make([]string, 0, len(columns))
-		for _, column := range columns {
-			var text string
-			switch value := column.Value(&rows[i]).(type) {
-			case string:
-				text = spreadsheetText(value)
-			case int64:
-				text = strconv.FormatInt(value, 10)
-			case float64:
-				text = strconv.FormatFloat(value, 'f', -1, 64)
-			case bool:
-				text = strconv.FormatBool(value)
-			}
-			records[i] = append(records[i], text)
+		record := make([]string, len(columns))
+		for j, column := range columns {
+			record[j] = csvField(column.Value(&rows[i]))
 		}
+		records[i] = record
 	}
-	return part[Row]{rows, encodeCSV(records)}
+	return tablePart[Row]{rows: rows, csv: encodeCSV(records)}
+}
+
+func csvField(value any) string {
+	switch value := value.(type) {
+	case string:
+		return spreadsheetText(value)
+	case int64:
+		return strconv.FormatInt(value, 10)
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	case bool:
+		return strconv.FormatBool(value)
+	}
+	return ""
 }
 
 // spreadsheetText keeps a cell from being run as a formula.
 func spreadsheetText(text string) string {
-	if strings.IndexAny(strings.TrimLeft(text, " "), "=+-@\t\r\n") == 0 {
+	const formulaStarts = "=+-@\t\r\n"
+	trimmed := strings.TrimLeft(text, " ")
+	if strings.IndexAny(trimmed, formulaStarts) == 0 {
 		return "'" + text
 	}
 	return text
@@ -89,56 +103,69 @@ func encodeCSV(records [][]string) []byte {
 	return out.Bytes()
 }
 
-// A table grows a batch of runs at a time.
-type table[Row any] struct {
+// A dataTable holds rows of all runs, as Parquet and as CSV. It grows a batch of runs at a time.
+type dataTable[Row any] struct {
 	parquet *results.Encoder[Row]
 	csv     [][]byte
 }
 
-func newTable[Row any]() table[Row] {
-	var header []string
+func newDataTable[Row any]() dataTable[Row] {
+	var names []string
 	for _, column := range results.Columns[Row]() {
-		header = append(header, column.Name)
+		names = append(names, column.Name)
 	}
-	return table[Row]{results.NewEncoder[Row](), [][]byte{encodeCSV([][]string{header})}}
+	header := encodeCSV([][]string{names})
+	return dataTable[Row]{parquet: results.NewEncoder[Row](), csv: [][]byte{header}}
 }
 
-func (t *table[Row]) add(batch []runRows, pick func(runRows) part[Row]) error {
+func (t *dataTable[Row]) add(parts []tablePart[Row]) error {
 	var rows [][]Row
-	for _, run := range batch {
-		rows, t.csv = append(rows, pick(run).rows), append(t.csv, pick(run).csv)
+	for _, part := range parts {
+		rows = append(rows, part.rows)
+		t.csv = append(t.csv, part.csv)
 	}
 	return t.parquet.Add(slices.Concat(rows...))
 }
 
-func (t *table[Row]) write(s *site, name string) ([]file, error) {
+func (t *dataTable[Row]) write(s *site, name string) ([]download, error) {
 	encoded, err := t.parquet.Finish()
 	if err != nil {
 		return nil, err
 	}
-	parquet, err1 := s.writeDownload("data/", name+".parquet", encoded)
-	text, err2 := s.writeDownload("data/", name+".csv", slices.Concat(t.csv...))
-	return []file{parquet, text}, errors.Join(err1, err2)
+	parquetFile, parquetErr := s.writeDownload("data/", name+".parquet", encoded)
+	csvFile, csvErr := s.writeDownload("data/", name+".csv", slices.Concat(t.csv...))
+	return []download{parquetFile, csvFile}, errors.Join(parquetErr, csvErr)
 }
 
-// tables are those over all runs.
-type tables struct {
-	runs   table[results.Run]
-	levels table[levelRow]
-	scores table[scoreRow]
-	files  []file
+// dataTables is all that the data folder publishes.
+type dataTables struct {
+	runs   dataTable[results.Run]
+	levels dataTable[levelRow]
+	scores dataTable[scoreRow]
+	// runDownloads lists each run's own files, for the manifest.
+	runDownloads []download
 }
 
-func newTables() *tables {
-	return &tables{runs: newTable[results.Run](), levels: newTable[levelRow](), scores: newTable[scoreRow]()}
-}
-
-func (t *tables) add(batch []runRows) error {
-	for _, run := range batch {
-		t.files = append(t.files, run.files...)
+func newDataTables() *dataTables {
+	return &dataTables{
+		runs:   newDataTable[results.Run](),
+		levels: newDataTable[levelRow](),
+		scores: newDataTable[scoreRow](),
 	}
-	return errors.Join(
-		t.runs.add(batch, func(r runRows) part[results.Run] { return r.run }),
-		t.levels.add(batch, func(r runRows) part[levelRow] { return r.levels }),
-		t.scores.add(batch, func(r runRows) part[scoreRow] { return r.scores }))
+}
+
+func (t *dataTables) add(batch []runRows) error {
+	var runs []tablePart[results.Run]
+	var levels []tablePart[levelRow]
+	var scores []tablePart[scoreRow]
+	for _, rows := range batch {
+		runs = append(runs, rows.run)
+		levels = append(levels, rows.levels)
+		scores = append(scores, rows.scores)
+		t.runDownloads = append(t.runDownloads, rows.downloads...)
+	}
+	runsErr := t.runs.add(runs)
+	levelsErr := t.levels.add(levels)
+	scoresErr := t.scores.add(scores)
+	return errors.Join(runsErr, levelsErr, scoresErr)
 }

@@ -12,7 +12,7 @@ import (
 	"infercard/render/internal/board"
 )
 
-// topicPage is the data of topic.html: one model, or one kind of hardware.
+// topicPage is the data of topic.html.
 type topicPage struct {
 	Notes  template.HTML
 	Tables []topicTable
@@ -24,34 +24,102 @@ type topicTable struct {
 	Rows    []setupRow
 }
 
+// A topicKind is one way to group runs into pages: by model, or by hardware.
+type topicKind struct {
+	title  string
+	folder string
+	pages  map[string]string // each page's path, by name
+	nameOf func(results.Run) string
+}
+
+// topicColumns are the columns that a topic's tables may have.
+type topicColumns struct {
+	boards []topicBoard
+	tasks  []board.Task
+}
+
+// A topicBoard is a board, as a column of a topic's page.
+type topicBoard struct {
+	heading link
+	cells   map[string]cell // by setup
+}
+
 func (s *site) writeTopics(runs []*board.Run, boards []placedBoard, tasks []board.Task) error {
-	standings := make([]map[string]cell, len(boards)) // by setup
-	for i, b := range boards {
-		standings[i] = map[string]cell{}
-		for _, row := range b.Rows {
-			standings[i][row.Setup] = standingCell(b, row)
-		}
+	columns := topicColumns{tasks: tasks}
+	for _, b := range boards {
+		columns.boards = append(columns.boards, newTopicBoard(b))
 	}
-	write := func(title, folder string, paths map[string]string, nameOf func(results.Run) string) error {
-		byName := map[string][]*board.Run{}
-		for _, run := range runs {
-			byName[nameOf(run.Run)] = append(byName[nameOf(run.Run)], run)
-		}
-		var listed []setupRow
-		var mistakes []error
-		for _, name := range slices.Sorted(maps.Keys(byName)) {
-			own, setups := byName[name], newestOfEachSetup(byName[name])
-			view := topicPage{Notes: s.notes[paths[name]].html, Tables: slices.DeleteFunc([]topicTable{
-				s.capacityTable(setups, boards, standings), s.scoreTable(setups, tasks), s.runTable(own),
-			}, func(t topicTable) bool { return len(t.Columns) == 0 })}
-			mistakes = append(mistakes, s.writePage("topic.html", page{
-				Path: paths[name], Title: name, Description: fmt.Sprintf("Capacity, cost and accuracy of %d setups of %s.", len(setups), name), Data: view,
-			}))
-			listed = append(listed, setupRow{Title: name, Href: paths[name], Cells: []cell{{Text: figure(float64(len(setups)))}, {Text: figure(float64(len(own)))}, {Text: own[0].Date()}}})
-		}
-		return errors.Join(append(mistakes, s.writePage("topics.html", page{Path: folder + "/index.html", Title: title, Description: title + " with measured results.", Data: listed}))...)
+	models := topicKind{title: "Models", folder: "models", pages: s.index.modelPages, nameOf: modelName}
+	hardware := topicKind{title: "Hardware", folder: "hardware", pages: s.index.hardwarePages, nameOf: hardwareName}
+	modelsErr := s.writeTopicsOfKind(models, runs, columns)
+	hardwareErr := s.writeTopicsOfKind(hardware, runs, columns)
+	return errors.Join(modelsErr, hardwareErr)
+}
+
+// writeTopicsOfKind writes a page for each name, and the page that lists them.
+func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Run, columns topicColumns) error {
+	runsByName := map[string][]*board.Run{}
+	for _, run := range runs {
+		name := kind.nameOf(run.Run)
+		runsByName[name] = append(runsByName[name], run)
 	}
-	return errors.Join(write("Models", "models", s.index.models, modelName), write("Hardware", "hardware", s.index.hardware, hardwareName))
+
+	var listing []setupRow
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(runsByName)) {
+		t := topic{name: name, path: kind.pages[name], runs: runsByName[name]}
+		t.setups = newestOfEachSetup(t.runs)
+		errs = append(errs, s.writeTopic(t, columns))
+		listing = append(listing, t.listingRow())
+	}
+	listingErr := s.writePage("topics.html", page{
+		Path:        kind.folder + "/index.html",
+		Title:       kind.title,
+		Description: kind.title + " with measured results.",
+		Data:        listing,
+	})
+	errs = append(errs, listingErr)
+	return errors.Join(errs...)
+}
+
+// A topic is one model, or one kind of hardware.
+type topic struct {
+	name, path string
+	// runs are newest first, and setups holds the newest run of each setup.
+	runs, setups []*board.Run
+}
+
+func (t topic) listingRow() setupRow {
+	cells := []cell{
+		{Text: figure(float64(len(t.setups)))},
+		{Text: figure(float64(len(t.runs)))},
+		{Text: t.runs[0].Date()},
+	}
+	return setupRow{Title: t.name, Href: t.path, Cells: cells}
+}
+
+func (s *site) writeTopic(t topic, columns topicColumns) error {
+	tables := []topicTable{
+		s.capacityTable(t.setups, columns.boards),
+		s.scoreTable(t.setups, columns.tasks),
+		s.runTable(t.runs),
+	}
+	isEmpty := func(table topicTable) bool { return len(table.Columns) == 0 }
+	tables = slices.DeleteFunc(tables, isEmpty)
+	return s.writePage("topic.html", page{
+		Path:        t.path,
+		Title:       t.name,
+		Description: fmt.Sprintf("Capacity, cost and accuracy of %d setups of %s.", len(t.setups), t.name),
+		Data:        topicPage{Notes: s.notes[t.path].html, Tables: tables},
+	})
+}
+
+func newTopicBoard(b placedBoard) topicBoard {
+	cells := map[string]cell{}
+	for _, row := range b.Rows {
+		cells[row.Setup] = standingCell(b, row)
+	}
+	return topicBoard{heading: link{Text: b.Label, Path: b.Path}, cells: cells}
 }
 
 func standingCell(b placedBoard, row board.Row) cell {
@@ -70,19 +138,26 @@ func standingCell(b placedBoard, row board.Row) cell {
 	return c
 }
 
+// newestOfEachSetup takes runs that are newest first.
 func newestOfEachSetup(runs []*board.Run) []*board.Run {
+	var newest []*board.Run
 	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(runs), func(run *board.Run) (older bool) {
-		older, seen[run.Setup] = seen[run.Setup], true
-		return older
-	})
+	for _, run := range runs {
+		if !seen[run.Setup] {
+			seen[run.Setup] = true
+			newest = append(newest, run)
+		}
+	}
+	return newest
 }
 
 // addColumn adds a column unless no setup has a cell for it.
 func (t *topicTable) addColumn(heading link, setups []*board.Run, cellOf func(*board.Run) cell) {
-	cells, filled := make([]cell, len(setups)), false
+	cells := make([]cell, len(setups))
+	filled := false
 	for i, setup := range setups {
-		if cells[i] = cellOf(setup); cells[i].Text == "" {
+		cells[i] = cellOf(setup)
+		if cells[i].Text == "" {
 			cells[i].Text = card.Dash
 		} else {
 			filled = true
@@ -105,10 +180,10 @@ func (s *site) newTopicTable(title string, runs []*board.Run) topicTable {
 	return t
 }
 
-func (s *site) capacityTable(setups []*board.Run, boards []placedBoard, standings []map[string]cell) topicTable {
+func (s *site) capacityTable(setups []*board.Run, boards []topicBoard) topicTable {
 	t := s.newTopicTable("Max users within each workload's SLO", setups)
-	for i, b := range boards {
-		t.addColumn(link{b.Label, b.Path}, setups, func(run *board.Run) cell { return standings[i][run.Setup] })
+	for _, column := range boards {
+		t.addColumn(column.heading, setups, func(run *board.Run) cell { return column.cells[run.Setup] })
 	}
 	return t
 }

@@ -20,13 +20,14 @@ const (
 //go:embed templates static runtime
 var builtIn embed.FS
 
-// A Folder overrides the built-in theme file by file. It may be absent, or empty for none.
+// A Folder overrides the built-in theme file by file. It need not exist, and "" means no folder.
 type Folder string
 
 // Read returns the folder's file of this name, or else the built-in one.
 func (f Folder) Read(name string) ([]byte, error) {
 	if f != "" {
-		if data, err := os.ReadFile(filepath.Join(string(f), name)); !errors.Is(err, fs.ErrNotExist) {
+		data, err := os.ReadFile(filepath.Join(string(f), name))
+		if !errors.Is(err, fs.ErrNotExist) {
 			return data, err
 		}
 	}

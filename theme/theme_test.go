@@ -13,15 +13,16 @@ import (
 )
 
 func TestThePublicRuntimeIsThePinnedOne(t *testing.T) {
-	var manifest struct{ Dependencies map[string]string }
 	data, err := os.ReadFile("package.json")
-	if err == nil {
-		err = json.Unmarshal(data, &manifest)
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	if version := manifest.Dependencies["echarts"]; !strings.Contains(theme.RuntimeURL, "@"+version+"/") {
+	var manifest struct{ Dependencies map[string]string }
+	if err := json.Unmarshal(data, &manifest); err != nil {
+		t.Fatal(err)
+	}
+	version := manifest.Dependencies["echarts"]
+	if !strings.Contains(theme.RuntimeURL, "@"+version+"/") {
 		t.Errorf("%s is not version %s", theme.RuntimeURL, version)
 	}
 	runtime, err := theme.Folder("").Read(theme.Runtime)
@@ -29,7 +30,8 @@ func TestThePublicRuntimeIsThePinnedOne(t *testing.T) {
 		testenv.Missing(t, "needs the chart runtime, which make build installs with npm")
 	}
 	sum := sha512.Sum384(runtime)
-	if want := "sha384-" + base64.StdEncoding.EncodeToString(sum[:]); theme.RuntimeIntegrity != want {
+	want := "sha384-" + base64.StdEncoding.EncodeToString(sum[:])
+	if theme.RuntimeIntegrity != want {
 		t.Errorf("RuntimeIntegrity should be %s", want)
 	}
 }
