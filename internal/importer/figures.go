@@ -11,7 +11,7 @@ import (
 
 var millisecondsIn = map[string]float64{"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1000, "sec": 1000}
 
-// digest stands for values that must be told apart, and must not be published.
+// digest is a short hash of values that must be told apart, but must not be published.
 func digest(nodes ...node) string {
 	var text []byte
 	for _, n := range nodes {
@@ -20,27 +20,36 @@ func digest(nodes ...node) string {
 	return results.Checksum(text)[:12]
 }
 
-func quotient(over, under *float64) *float64 {
-	if over == nil || results.OrZero(under) <= 0 {
+func quotient(dividend, divisor *float64) *float64 {
+	if dividend == nil || results.OrZero(divisor) <= 0 {
 		return nil
 	}
-	return new(*over / *under)
+	return new(*dividend / *divisor)
 }
 
-// latency reads a distribution by the names that all the tools give its figures.
-func latency(figure func(name string) *float64, mean string) results.Latency {
-	return results.Latency{P50: figure("p50"), P90: figure("p90"), P95: figure("p95"), P99: figure("p99"), Mean: figure(mean)}
+// latencyOf reads a distribution. The tools agree on the percentiles' names, but not on the mean's.
+func latencyOf(figure func(name string) *float64, meanName string) results.Latency {
+	return results.Latency{
+		P50:  figure("p50"),
+		P90:  figure("p90"),
+		P95:  figure("p95"),
+		P99:  figure("p99"),
+		Mean: figure(meanName),
+	}
 }
 
 func toolName(name string, version node) string {
 	return strings.TrimSpace(name + " " + version.text())
 }
 
+// rerank is an endpoint that other tools measure, and collect does not.
+const rerank = "rerank"
+
 // endpointOf reads a tool's name for an API, or the API's path.
 func endpointOf(name string) string {
 	switch {
 	case strings.Contains(name, "rerank"):
-		return "rerank"
+		return rerank
 	case strings.Contains(name, "embedding"):
 		return llm.Embeddings
 	case strings.Contains(name, "chat"):
@@ -51,12 +60,12 @@ func endpointOf(name string) string {
 	return name
 }
 
-// capped marks an open loop that held requests back, since the tools leave that wait out of its latencies.
-func capped(arrivals string, most *int) string {
-	if most == nil {
+// cappedArrivals marks an open loop that held requests back, since the tools leave that wait out of its latencies.
+func cappedArrivals(arrivals string, maxInFlight *int) string {
+	if maxInFlight == nil {
 		return arrivals
 	}
-	return fmt.Sprintf("%s, at most %d at once", arrivals, *most)
+	return fmt.Sprintf("%s, at most %d at once", arrivals, *maxInFlight)
 }
 
 // settingsOf reads NAME=VALUE,NAME=VALUE.

@@ -19,30 +19,22 @@ import (
 // finish orders and names the rows, so that the run depends on the files' content alone.
 func finish(s results.Stored) results.Stored {
 	run := &s.Run
-	run.RunID, run.FormatVersion, run.Status, run.Source = "", results.FormatVersion, results.Complete, results.Imported
+	run.RunID = "" // a table's own id must not count towards the new one
+	run.FormatVersion = results.FormatVersion
+	run.Status = results.Complete
+	run.Source = results.Imported
 	run.SLO = cmp.Or(run.SLO, slo.Default().String())
 	s.Levels = arrangeLevels(s.Levels)
 	for _, l := range s.Levels {
-		if !slices.ContainsFunc(run.Profiles, func(n results.ProfileNote) bool { return n.Covers(l) }) {
-			run.Profiles = append(run.Profiles, results.ProfileNote{Name: l.Profile, Protocol: l.Protocol, Window: l.Window, SLO: run.SLO, Status: results.Complete})
-		}
+		noteProfile(run, l)
 	}
-	arrangeScores(s.Scores)
+	markHeadlines(s.Scores)
+	slices.SortFunc(s.Scores, compareScores)
 
-	content := results.MarshalRow(*run)
+	run.RunID = runIDOf(s)
 	for i := range s.Levels {
-		content = append(content, results.MarshalRow(s.Levels[i])...)
-	}
-	for i := range s.Scores {
-		content = append(content, results.MarshalRow(s.Scores[i])...)
-	}
-	date := "00000000T000000Z"
-	if started, err := time.Parse(time.RFC3339, run.StartedAt); err == nil {
-		date = started.Format("20060102T150405Z")
-	}
-	run.RunID = date + "_" + results.Slug(cmp.Or(run.Pair, path.Base(run.Model)+"-"+run.Precision+"-"+run.Hardware)) + "_" + results.Checksum(content)[:10]
-	for i := range s.Levels {
-		s.Levels[i].RunID, s.Levels[i].LevelID = run.RunID, fmt.Sprintf("%s/%03d", run.RunID, i+1)
+		s.Levels[i].RunID = run.RunID
+		s.Levels[i].LevelID = fmt.Sprintf("%s/%03d", run.RunID, i+1)
 	}
 	for i := range s.Scores {
 		s.Scores[i].RunID = run.RunID
@@ -50,14 +42,51 @@ func finish(s results.Stored) results.Stored {
 	return s
 }
 
+// noteProfile lists the level's profile in the run, unless it is there already.
+func noteProfile(run *results.Run, l results.Level) {
+	for _, note := range run.Profiles {
+		if note.Covers(l) {
+			return
+		}
+	}
+	run.Profiles = append(run.Profiles, results.ProfileNote{
+		Name:     l.Profile,
+		Protocol: l.Protocol,
+		Window:   l.Window,
+		SLO:      run.SLO,
+		Status:   results.Complete,
+	})
+}
+
+// runIDOf ends the id with a checksum of every row, so that importing the same files again gives the same run.
+func runIDOf(s results.Stored) string {
+	run := s.Run
+	date := "00000000T000000Z"
+	if started, err := time.Parse(time.RFC3339, run.StartedAt); err == nil {
+		date = started.Format("20060102T150405Z")
+	}
+	setup := path.Base(run.Model) + "-" + run.Precision + "-" + run.Hardware
+	name := results.Slug(cmp.Or(run.Pair, setup))
+
+	content := results.MarshalRow(run)
+	for _, level := range s.Levels {
+		content = append(content, results.MarshalRow(level)...)
+	}
+	for _, score := range s.Scores {
+		content = append(content, results.MarshalRow(score)...)
+	}
+	return date + "_" + name + "_" + results.Checksum(content)[:10]
+}
+
 // arrangeLevels drops copies, gives each level a profile, and counts the repeats of a load.
 func arrangeLevels(given []results.Level) (levels []results.Level) {
 	byContent := map[string]results.Level{}
 	for _, l := range given {
-		byContent[l.StartedAt+string(results.MarshalRow(l))] = l
+		key := l.StartedAt + string(results.MarshalRow(l)) // the time comes first, so repeats are numbered by it
+		byContent[key] = l
 	}
-	for _, content := range slices.Sorted(maps.Keys(byContent)) {
-		levels = append(levels, byContent[content])
+	for _, key := range slices.Sorted(maps.Keys(byContent)) {
+		levels = append(levels, byContent[key])
 	}
 	inferLengths(levels)
 	type series struct {
@@ -69,57 +98,92 @@ func arrangeLevels(given []results.Level) (levels []results.Level) {
 	for i := range levels {
 		l := &levels[i]
 		l.Profile = cmp.Or(l.Profile, profileName(l.Protocol))
-		key := series{l.Profile, l.Protocol, summary.LoadOf(*l)}
+		key := series{profile: l.Profile, protocol: l.Protocol, load: summary.LoadOf(*l)}
 		repeats[key]++
 		l.Repeat = repeats[key]
 	}
-	slices.SortStableFunc(levels, func(a, b results.Level) int {
-		x, y := summary.LoadOf(a), summary.LoadOf(b)
-		return cmp.Or(strings.Compare(a.Profile, b.Profile), x.Batch-y.Batch, x.Users-y.Users, cmp.Compare(x.Rate, y.Rate))
-	})
+	slices.SortStableFunc(levels, compareLevels)
 	return levels
 }
 
-// arrangeScores puts each task's headline first. Where none is marked, that is our own or else the first.
-func arrangeScores(scores []results.Score) {
-	headlines := map[string]string{}
-	rank := func(s results.Score) int {
-		if s.Headline {
-			return 0
-		} else if task := builtIn(s.Task); task != nil && task.MetricNames()[0] == s.Metric {
-			return 1
-		}
-		return 2
-	}
-	best := map[string]int{}
-	for _, s := range scores {
-		if old, seen := best[s.Task]; !seen || rank(s) < old {
-			best[s.Task], headlines[s.Task] = rank(s), s.Metric
-		}
-	}
-	for i := range scores {
-		scores[i].Headline = scores[i].Metric == headlines[scores[i].Task]
-	}
-	later := map[bool]int{false: 1}
-	slices.SortFunc(scores, func(a, b results.Score) int {
-		return cmp.Or(strings.Compare(a.Task, b.Task), strings.Compare(a.Subject, b.Subject), later[a.Headline]-later[b.Headline], strings.Compare(a.Metric, b.Metric))
-	})
+func compareLevels(a, b results.Level) int {
+	loadA, loadB := summary.LoadOf(a), summary.LoadOf(b)
+	return cmp.Or(
+		cmp.Compare(a.Profile, b.Profile),
+		cmp.Compare(loadA.Batch, loadB.Batch),
+		cmp.Compare(loadA.Users, loadB.Users),
+		cmp.Compare(loadA.Rate, loadB.Rate),
+	)
 }
 
-// builtIn finds a task of ours by its name or label.
-func builtIn(name string) *evals.Task {
+// markHeadlines picks one metric of each task: the one marked, or else the built-in task's own, or else the first.
+func markHeadlines(scores []results.Score) {
+	type candidate struct {
+		metric string
+		rank   int
+	}
+	headlines := map[string]candidate{} // by task
+	for _, s := range scores {
+		rank := headlineRank(s)
+		best, seen := headlines[s.Task]
+		if !seen || rank < best.rank {
+			headlines[s.Task] = candidate{metric: s.Metric, rank: rank}
+		}
+	}
+	for i, s := range scores {
+		scores[i].Headline = s.Metric == headlines[s.Task].metric
+	}
+}
+
+// headlineRank is lowest for the score that is the best choice of headline.
+func headlineRank(s results.Score) int {
+	if s.Headline {
+		return 0
+	}
+	task := builtInTask(s.Task)
+	if task != nil && task.MetricNames()[0] == s.Metric {
+		return 1
+	}
+	return 2
+}
+
+func compareScores(a, b results.Score) int {
+	return cmp.Or(
+		cmp.Compare(a.Task, b.Task),
+		cmp.Compare(a.Subject, b.Subject),
+		headlineFirst(a, b),
+		cmp.Compare(a.Metric, b.Metric),
+	)
+}
+
+func headlineFirst(a, b results.Score) int {
+	switch {
+	case a.Headline == b.Headline:
+		return 0
+	case a.Headline:
+		return -1
+	default:
+		return 1
+	}
+}
+
+// builtInTask finds a task of ours by its name or label.
+func builtInTask(name string) *evals.Task {
+	wanted := strings.ReplaceAll(dataset.Fold(name), "_", "")
 	for _, known := range evals.BuiltIn() {
-		if bare := strings.NewReplacer("_", ""); bare.Replace(dataset.Fold(name)) == bare.Replace(known) {
-			task, _ := evals.Load(known, "") // it is embedded
+		if strings.ReplaceAll(known, "_", "") == wanted {
+			task, _ := evals.Load(known, "") // an embedded task always loads
 			return task
 		}
 	}
 	return nil
 }
 
+// nameTask gives a built-in task our name and label for it, and a score with no metric the usual one.
 func nameTask(s *results.Score) {
-	if task := builtIn(s.Task); task != nil {
-		s.Task, s.TaskLabel = task.Name, cmp.Or(s.TaskLabel, task.Label)
+	if task := builtInTask(s.Task); task != nil {
+		s.Task = task.Name
+		s.TaskLabel = cmp.Or(s.TaskLabel, task.Label)
 	}
 	s.Metric = cmp.Or(s.Metric, "accuracy")
 }

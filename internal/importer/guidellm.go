@@ -5,17 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"infercard/internal/results"
 )
 
-// guideLLMNoCap is the cap on requests in flight from which GuideLLM's own default is assumed.
-const guideLLMNoCap = 512
+// guideLLMDefaultCap is GuideLLM's own cap on requests in flight. One this high or higher is taken for none.
+const guideLLMDefaultCap = 512
 
 // readGuideLLM reads benchmarks.json, in any of its three generations.
 func (r *reader) readGuideLLM(doc node) (part, error) {
-	if version := results.OrZero(doc.at("metadata.version").count()); version > 2 {
+	if version := doc.at("metadata.version").countOrZero(); version > 2 {
 		return part{}, fmt.Errorf("is a GuideLLM report of version %d, and only those up to 2 are known", version)
 	}
 	p := part{run: results.Run{Tool: toolName("GuideLLM", doc.at("metadata.guidellm_version"))}}
@@ -23,82 +22,131 @@ func (r *reader) readGuideLLM(doc node) (part, error) {
 		if !benchmark.has("metrics.requests_per_second") {
 			return part{}, fmt.Errorf("%w: benchmark %d lacks GuideLLM's metrics", errNoReport, i+1)
 		}
-		model := cmp.Or(benchmark.at("config.backend.model", "worker.backend_model").text(), doc.at("args.model").text())
+		backendModel := benchmark.at("config.backend.model", "worker.backend_model").text()
+		model := cmp.Or(backendModel, doc.at("args.model").text())
 		if i > 0 && model != p.run.Model {
 			return part{}, errors.New("holds benchmarks of several models; save a report for each")
 		}
 		p.run.Model = model
 		l := guideLLMFigures(benchmark)
-		if strategy := benchmark.at("config.strategy", "args.strategy"); !guideLLMLoad(strategy, &l) {
-			r.note("Left out GuideLLM's benchmark %d: its strategy %q sets neither users nor a rate", i+1, strategy.at("type_").text())
+		strategy := benchmark.at("config.strategy", "args.strategy")
+		guideLLMLoad(strategy, &l)
+		if l.Users == nil && l.Rate == nil {
+			const note = "Left out GuideLLM's benchmark %d: its strategy %q sets neither users nor a rate"
+			r.note(note, i+1, strategy.at("type_").text())
 			continue
 		}
-		l.Endpoint = endpointOf(cmp.Or(benchmark.at("config.backend.request_format").text(), benchmark.at("requests.successful").first().at("request_type").text()))
-		guideLLMWorkload(firstOf(doc.at("config.spec.data", "args.data"), benchmark.at("request_loader.data")), &l)
+		l.Endpoint = guideLLMEndpoint(benchmark)
+		sources := firstOf(doc.at("config.spec.data", "args.data"), benchmark.at("request_loader.data"))
+		guideLLMWorkload(sources, &l)
 		p.levels = append(p.levels, l)
 	}
 	return p, nil
 }
 
 func guideLLMFigures(benchmark node) results.Level {
-	metric := func(name string) node { return benchmark.at("metrics").key(name).key("successful") }
-	mean := func(name string) *float64 { return metric(name).at("mean").number() }
-	delay := func(name string, toMS float64) results.Latency {
-		return latency(func(figure string) *float64 { return metric(name).at("percentiles."+figure, figure).times(toMS) }, "mean")
-	}
 	l := results.Level{StartedAt: benchmark.at("start_time").time()}
 	// Incomplete requests were cancelled at the end, and are no failures.
 	totals := benchmark.at("metrics.request_totals", "request_totals")
-	if l.Failed = totals.at("errored").count(); totals.has("successful") {
-		l.Requests = new(results.OrZero(totals.at("successful").count()) + results.OrZero(l.Failed))
+	l.Failed = totals.at("errored").count()
+	if totals.has("successful") {
+		l.Requests = new(totals.at("successful").countOrZero() + results.OrZero(l.Failed))
 	}
-	// Its inter-token latency is a mean for each request, and its own TPOT includes the first token.
-	l.TTFT, l.TPOT, l.E2E = delay("time_to_first_token_ms", 1), delay("inter_token_latency_ms", 1), delay("request_latency", 1000)
-	l.TPOT.P50 = cmp.Or(l.TPOT.P50, metric("inter_token_latency_ms").at("median").number())
-	l.TTFT.P50 = cmp.Or(l.TTFT.P50, metric("time_to_first_token_ms").at("median").number())
-	l.E2E.P50 = cmp.Or(l.E2E.P50, metric("request_latency").at("median").times(1000))
-	l.RequestS, l.OutputTokS, l.InputTokS = mean("requests_per_second"), mean("output_tokens_per_second"), mean("prompt_tokens_per_second")
-	l.InputTokensMean, l.OutputTokensMean = mean("prompt_token_count"), mean("output_token_count")
-	l.InFlightMean = benchmark.at("metrics.request_concurrency.total.mean").number()
+	metrics := benchmark.at("metrics")
+	l.TTFT = guideLLMLatency(metrics.at("time_to_first_token_ms.successful"), 1)
+	// GuideLLM's inter-token latency is a mean for each request, which is our TPOT. Its TPOT counts the first token.
+	l.TPOT = guideLLMLatency(metrics.at("inter_token_latency_ms.successful"), 1)
+	l.E2E = guideLLMLatency(metrics.at("request_latency.successful"), 1000)
+	l.RequestS = metrics.at("requests_per_second.successful.mean").number()
+	l.OutputTokS = metrics.at("output_tokens_per_second.successful.mean").number()
+	l.InputTokS = metrics.at("prompt_tokens_per_second.successful.mean").number()
+	l.InputTokensMean = metrics.at("prompt_token_count.successful.mean").number()
+	l.OutputTokensMean = metrics.at("output_token_count.successful.mean").number()
+	l.InFlightMean = metrics.at("request_concurrency.total.mean").number()
 	return l
 }
 
-func guideLLMLoad(strategy node, l *results.Level) (known bool) {
-	switch kind := strategy.at("type_").text(); kind {
+func guideLLMLatency(metric node, toMS float64) results.Latency {
+	figure := func(name string) *float64 { return metric.at("percentiles."+name, name).times(toMS) }
+	latency := latencyOf(figure, "mean")
+	if latency.P50 == nil {
+		latency.P50 = metric.at("median").times(toMS)
+	}
+	return latency
+}
+
+// guideLLMLoad sets the level's users or its rate, or neither where the strategy is unknown.
+func guideLLMLoad(strategy node, l *results.Level) {
+	kind := strategy.at("type_").text()
+	maxInFlight := strategy.at("max_concurrency").count()
+	switch kind {
 	case "synchronous":
 		l.Users = new(1)
 	case "concurrent":
 		l.Users = strategy.at("streams").count()
 	case "throughput":
-		l.Users = strategy.at("max_concurrency").count()
+		l.Users = maxInFlight
 	case results.Constant, results.Poisson:
-		l.Rate, l.Arrivals = strategy.at("rate").number(), kind
-		if most := strategy.at("max_concurrency").count(); results.OrZero(most) < guideLLMNoCap {
-			l.Arrivals = capped(kind, most)
+		l.Rate = strategy.at("rate").number()
+		l.Arrivals = kind
+		if results.OrZero(maxInFlight) < guideLLMDefaultCap {
+			l.Arrivals = cappedArrivals(kind, maxInFlight)
 		}
 	}
-	if l.Users != nil {
-		if l.Arrivals = results.Closed; results.OrZero(strategy.at("rampup_duration").number()) == 0 {
-			l.Start = results.Burst
-		}
+	if l.Users == nil {
+		return
 	}
-	return l.Users != nil || l.Rate != nil
+	l.Arrivals = results.Closed
+	if strategy.at("rampup_duration").numberOrZero() == 0 {
+		l.Start = results.Burst
+	}
+}
+
+func guideLLMEndpoint(benchmark node) string {
+	name := benchmark.at("config.backend.request_format").text()
+	if name == "" {
+		name = benchmark.at("requests.successful").first().at("request_type").text()
+	}
+	return endpointOf(name)
 }
 
 func guideLLMWorkload(sources node, l *results.Level) {
-	data := sources.first()
-	if text := data.text(); text != "" && json.Unmarshal([]byte(text), &data.value) != nil {
-		data = settingsOf(text)
-	}
-	plain := len(sources.list()) <= 1 && results.OrZero(data.at("turns").count()) <= 1 &&
-		!slices.ContainsFunc(data.at("prefix_buckets").list(), func(b node) bool { return results.OrZero(b.at("prefix_tokens").count()) > 0 }) &&
-		results.OrZero(data.at("prefix_tokens").count()) == 0
-	if !data.has("prompt_tokens") || !plain {
+	data := guideLLMSettings(sources.first())
+	severalSources := len(sources.list()) > 1
+	if severalSources || !isGuideLLMRandomText(data) {
 		l.PromptSource = replayOf(sources)
 		return
 	}
-	length := func(name string) string {
-		return lengthOf(data.key(name), data.key(name+"_stdev"), data.key(name+"_min"), data.key(name+"_max"))
+	l.Input = guideLLMLength(data, "prompt_tokens")
+	l.Output = guideLLMLength(data, "output_tokens")
+	l.PromptSource = synthetic
+}
+
+// guideLLMSettings reads a data source, which is an object, or text that holds JSON or NAME=VALUE settings.
+func guideLLMSettings(source node) node {
+	text := source.text()
+	if text == "" {
+		return source
 	}
-	l.Input, l.Output, l.PromptSource = length("prompt_tokens"), length("output_tokens"), synthetic
+	var settings node
+	if err := json.Unmarshal([]byte(text), &settings.value); err != nil {
+		return settingsOf(text)
+	}
+	return settings
+}
+
+// isGuideLLMRandomText reports whether the prompts were generated, with one turn and no shared prefix.
+func isGuideLLMRandomText(data node) bool {
+	for _, bucket := range data.at("prefix_buckets").list() {
+		if bucket.at("prefix_tokens").countOrZero() > 0 {
+			return false
+		}
+	}
+	oneTurn := data.at("turns").countOrZero() <= 1
+	noPrefix := data.at("prefix_tokens").countOrZero() == 0
+	return data.has("prompt_tokens") && oneTurn && noPrefix
+}
+
+func guideLLMLength(data node, name string) string {
+	return lengthOf(data.key(name), data.key(name+"_stdev"), data.key(name+"_min"), data.key(name+"_max"))
 }

@@ -29,20 +29,23 @@ func readDocuments(path string, visit func(place string, doc node) error) error 
 		if n > 1 {
 			place = fmt.Sprintf("%s: record %d", path, n)
 		}
-		switch syntax, broken := errors.AsType[*json.SyntaxError](err); {
+		syntax, isSyntaxError := errors.AsType[*json.SyntaxError](err)
+		switch {
 		case errors.Is(err, io.EOF) && n == 1:
 			return fmt.Errorf("%s: %w: it is empty", path, errNoReport)
 		case errors.Is(err, io.EOF):
 			return nil
-		case broken:
-			line := 1 + bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n"))
-			return fmt.Errorf("%s:%d: is not JSON (%w); give the file as the tool wrote it, or name a table .csv", path, line, err)
+		case isSyntaxError:
+			const message = "%s:%d: is not JSON (%w); give the file as the tool wrote it, or name a table .csv"
+			return fmt.Errorf(message, path, lineAt(data, int(syntax.Offset)), err)
 		case err != nil:
 			return fmt.Errorf("%s: is cut short or damaged (%w); copy it again", place, err)
 		}
-		if err := visit(place, doc); n > 1 && errors.Is(err, errNoReport) {
+		err = visit(place, doc)
+		if n > 1 && errors.Is(err, errNoReport) {
 			return fmt.Errorf("%s: is no report, unlike the records before it; remove it", place)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -52,29 +55,41 @@ func readDocuments(path string, visit func(place string, doc node) error) error 
 	return nil
 }
 
+func lineAt(data []byte, offset int) int {
+	before := data[:min(offset, len(data))]
+	return 1 + bytes.Count(before, []byte("\n"))
+}
+
 // strictJSON rewrites what only Python takes for JSON: NaN becomes null, and Infinity the text "inf".
+// It also refuses nesting past maxDepth.
 func strictJSON(text string) ([]byte, error) {
 	out := make([]byte, 0, len(text))
-	depth, quoted := 0, false
+	depth := 0
+	quoted := false
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case quoted && c == '\\' && i+1 < len(text):
 			out = append(out, c)
-			i++
+			i++ // the escaped character is copied below
 		case c == '"':
 			quoted = !quoted
-		case quoted:
+		case quoted: // text is copied as it is
 		case c == '{' || c == '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return nil, fmt.Errorf("is nested over %d deep; is it the right file?", maxDepth)
 			}
 		case c == '}' || c == ']':
 			depth--
 		case strings.HasPrefix(text[i:], "NaN"):
-			out, i = append(out, "null"...), i+len("NaN")-1
+			out = append(out, "null"...)
+			i += len("NaN") - 1
 			continue
 		case strings.HasPrefix(text[i:], "Infinity"):
-			out, i = append(bytes.TrimSuffix(out, []byte("-")), `"inf"`...), i+len("Infinity")-1
+			out = bytes.TrimSuffix(out, []byte("-"))
+			out = append(out, `"inf"`...)
+			i += len("Infinity") - 1
 			continue
 		}
 		out = append(out, text[i])

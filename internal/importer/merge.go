@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"infercard/internal/engine"
 	"infercard/internal/redact"
@@ -21,9 +20,9 @@ func overlay[Row any](onto *Row, from Row) {
 	}
 }
 
-// merge makes one run of the parts that say the same of their run, its date aside.
-func (r *reader) merge(parts []part) (runs []results.Stored, err error) {
-	described, err := description(parts)
+// merge makes one run of the parts whose run columns agree, the date aside.
+func (r *reader) merge(parts []part) ([]results.Stored, error) {
+	described, err := describedRun(parts)
 	if err != nil {
 		return nil, err
 	}
@@ -31,94 +30,177 @@ func (r *reader) merge(parts []part) (runs []results.Stored, err error) {
 	if redactor.HoldsKey(r.Run.Credit) {
 		return nil, errors.New("--credit holds what looks like a key; leave that out")
 	}
-	type origin struct{ model, place string }
-	groups, origins := map[string]*results.Stored{}, map[string]origin{}
-	var order []string
-	for _, p := range slices.DeleteFunc(parts, part.describesRun) {
-		own := origin{engine.PublicName(p.run.Model), p.place}
+	var groups []*group
+	byRunColumns := map[string]*group{}
+	for _, p := range parts {
+		if p.describesRun() {
+			continue
+		}
+		fileModel := engine.PublicName(p.run.Model) // read first, since --model replaces it
 		if err := r.complete(&p, described, redactor); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.place, err)
 		}
 		undated := p.run
 		undated.StartedAt = ""
 		key := string(results.MarshalRow(undated))
-		if groups[key] == nil {
-			groups[key], origins[key], order = &results.Stored{Run: p.run}, own, append(order, key)
+		g := byRunColumns[key]
+		if g == nil {
+			g = &group{stored: results.Stored{Run: p.run}}
+			byRunColumns[key] = g
+			groups = append(groups, g)
 		}
-		if first := origins[key]; first.model == "" {
-			origins[key] = own
-		} else if own.model != "" && own.model != first.model {
-			return nil, fmt.Errorf("%s and %s are of different models, and would become one run; import them one at a time", first.place, own.place)
+		if err := g.requireModel(fileModel, p.place); err != nil {
+			return nil, err
 		}
-		if err := add(groups[key], p); err != nil {
+		if err := g.add(p); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.place, err)
 		}
 	}
-	for _, key := range order {
-		runs = append(runs, finish(*groups[key]))
-	}
-	if len(runs) == 0 {
+	if len(groups) == 0 {
 		return nil, errors.New("the files describe a run, and hold no level or score; name a table of those too")
+	}
+	var runs []results.Stored
+	for _, g := range groups {
+		runs = append(runs, finish(g.stored))
 	}
 	return runs, nil
 }
 
-// description is the row of a run's table, if one is among the parts.
-func description(parts []part) (described results.Run, err error) {
-	var place, id string
+// describedRun is the row of a run's table, if one is among the parts.
+func describedRun(parts []part) (results.Run, error) {
+	const remedy = "import one run at a time"
+	var described results.Run
+	var describedAt, runID string
 	for _, p := range parts {
-		if id = cmp.Or(id, p.run.RunID); p.run.RunID != "" && p.run.RunID != id {
-			return described, fmt.Errorf("%s: its run_id differs from the rows before; import one run at a time", p.place)
+		runID = cmp.Or(runID, p.run.RunID)
+		if p.run.RunID != "" && p.run.RunID != runID {
+			return results.Run{}, fmt.Errorf("%s: its run_id differs from the rows before; %s", p.place, remedy)
 		}
-		if !p.describesRun() || p.place == place {
+		if !p.describesRun() || p.place == describedAt {
 			continue
-		} else if place != "" {
-			return described, fmt.Errorf("%s: describes a run, as %s does; import one run at a time", p.place, place)
 		}
-		described, place = p.run, p.place
+		if describedAt != "" {
+			return results.Run{}, fmt.Errorf("%s: describes a run, as %s does; %s", p.place, describedAt, remedy)
+		}
+		described = p.run
+		describedAt = p.place
 	}
 	return described, nil
 }
 
 // complete adds what the run's table and the options say, and checks the result.
 func (r *reader) complete(p *part, described results.Run, redactor redact.Redactor) error {
-	overlay(&p.run, described)
-	overlay(&p.run, r.Run)
-	p.run.Hardware, p.run.Tool = cmp.Or(p.run.Hardware, p.run.GPUName), cmp.Or(p.run.Tool, "CSV")
-	err := cmp.Or(clean(&p.run, redactor), checkRun(p.run))
-	p.run.Credit = cmp.Or(r.Run.Credit, p.run.Credit) // a link that the user types here is meant to be public
-	if r.Join != nil {
-		p.run.Setup = *r.Join
-	}
-	if p.run.Model == "" {
-		err = cmp.Or(err, errors.New("names no model; give --model"))
+	if err := r.completeRun(&p.run, described, redactor); err != nil {
+		return err
 	}
 	for i := range p.levels {
 		l := &p.levels[i]
-		err = cmp.Or(err, clean(l, redactor), checkLevel(l), r.applyProfile(l))
+		if err := r.completeLevel(l, redactor); err != nil {
+			return err
+		}
 		p.run.StartedAt = earlier(p.run.StartedAt, l.StartedAt)
 	}
 	for i := range p.scores {
-		nameTask(&p.scores[i])
-		err = cmp.Or(err, clean(&p.scores[i], redactor), checkScore(p.scores[i]))
-	}
-	return err
-}
-
-func earlier(a, b string) string { return cmp.Or(min(a, b), a, b) }
-
-func add(run *results.Stored, p part) error {
-	run.Run.StartedAt = earlier(run.Run.StartedAt, p.run.StartedAt)
-	run.Levels = append(run.Levels, p.levels...)
-	for _, s := range p.scores {
-		at := slices.IndexFunc(run.Scores, func(old results.Score) bool {
-			return old.Task == s.Task && old.Metric == s.Metric && old.Subject == s.Subject
-		})
-		if at < 0 {
-			run.Scores = append(run.Scores, s)
-		} else if !bytes.Equal(results.MarshalRow(s), results.MarshalRow(run.Scores[at])) {
-			return fmt.Errorf("gives a second %s for %s; import the two results one at a time", s.Metric, s.Task)
+		if err := completeScore(&p.scores[i], redactor); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (r *reader) completeRun(run *results.Run, described results.Run, redactor redact.Redactor) error {
+	overlay(run, described)
+	overlay(run, r.Run)
+	run.Hardware = cmp.Or(run.Hardware, run.GPUName)
+	run.Tool = cmp.Or(run.Tool, "CSV")
+	if err := clean(run, redactor); err != nil {
+		return err
+	}
+	if err := checkRun(*run); err != nil {
+		return err
+	}
+	run.Credit = cmp.Or(r.Run.Credit, run.Credit) // a link that the user types here is meant to be public
+	if r.Join != nil {
+		run.Setup = *r.Join
+	}
+	if run.Model == "" {
+		return errors.New("names no model; give --model")
+	}
+	return nil
+}
+
+func (r *reader) completeLevel(l *results.Level, redactor redact.Redactor) error {
+	if err := clean(l, redactor); err != nil {
+		return err
+	}
+	dropUnmeasured(l)
+	if err := checkLevel(*l); err != nil {
+		return err
+	}
+	if err := r.applyStart(l); err != nil {
+		return err
+	}
+	return r.applyProfile(l)
+}
+
+func completeScore(s *results.Score, redactor redact.Redactor) error {
+	nameTask(s)
+	if err := clean(s, redactor); err != nil {
+		return err
+	}
+	return checkScore(*s)
+}
+
+// earlier picks between two times, of which either may be empty.
+func earlier(a, b string) string {
+	if a == "" || b == "" {
+		return cmp.Or(a, b)
+	}
+	return min(a, b)
+}
+
+// A group gathers the parts that become one run.
+type group struct {
+	stored results.Stored
+	// fileModel is the first model that a part's own file named, and fileModelAt is that part's place.
+	fileModel, fileModelAt string
+}
+
+// requireModel keeps --model and --join from making one run of files that name different models.
+func (g *group) requireModel(model, place string) error {
+	if g.fileModel == "" {
+		g.fileModel = model
+		g.fileModelAt = place
+	}
+	if model != "" && model != g.fileModel {
+		const message = "%s and %s are of different models, and would become one run; import them one at a time"
+		return fmt.Errorf(message, g.fileModelAt, place)
+	}
+	return nil
+}
+
+func (g *group) add(p part) error {
+	g.stored.Run.StartedAt = earlier(g.stored.Run.StartedAt, p.run.StartedAt)
+	g.stored.Levels = append(g.stored.Levels, p.levels...)
+	for _, s := range p.scores {
+		if err := g.addScore(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addScore drops a copy of a score that the run has, and refuses one that differs from it.
+func (g *group) addScore(s results.Score) error {
+	for _, old := range g.stored.Scores {
+		if old.Task != s.Task || old.Metric != s.Metric || old.Subject != s.Subject {
+			continue
+		}
+		if bytes.Equal(results.MarshalRow(s), results.MarshalRow(old)) {
+			return nil
+		}
+		return fmt.Errorf("gives a second %s for %s; import the two results one at a time", s.Metric, s.Task)
+	}
+	g.stored.Scores = append(g.stored.Scores, s)
 	return nil
 }

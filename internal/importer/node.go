@@ -33,8 +33,14 @@ func (n node) at(paths ...string) node {
 	return node{}
 }
 
+// has reports whether none of the dotted paths is null.
 func (n node) has(paths ...string) bool {
-	return !slices.ContainsFunc(paths, func(path string) bool { return n.at(path).value == nil })
+	for _, path := range paths {
+		if n.at(path).value == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (n node) keys() []string {
@@ -52,10 +58,14 @@ func (n node) list() (items []node) {
 
 // first is a list's first item, or the value itself where it is no list.
 func (n node) first() node {
-	if values, isList := n.value.([]any); isList {
-		return append(node{values}.list(), node{})[0]
+	values, isList := n.value.([]any)
+	if !isList {
+		return n
 	}
-	return n
+	if len(values) == 0 {
+		return node{}
+	}
+	return node{values[0]}
 }
 
 func (n node) text() string {
@@ -65,15 +75,17 @@ func (n node) text() string {
 
 // number also reads one that is written as text.
 func (n node) number() *float64 {
-	number, ok := n.value.(float64)
-	if parsed, err := strconv.ParseFloat(n.text(), 64); err == nil && !math.IsInf(parsed, 0) && !math.IsNaN(parsed) {
-		number, ok = parsed, true
+	if number, ok := n.value.(float64); ok {
+		return &number
 	}
-	if !ok {
+	number, err := strconv.ParseFloat(n.text(), 64)
+	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
 		return nil
 	}
 	return &number
 }
+
+func (n node) numberOrZero() float64 { return results.OrZero(n.number()) }
 
 func (n node) times(factor float64) *float64 {
 	if number := n.number(); number != nil {
@@ -92,12 +104,19 @@ func (n node) count() *int {
 	return nil
 }
 
+func (n node) countOrZero() int { return results.OrZero(n.count()) }
+
+// maxUnixSeconds is in the year 5138, so a larger number is in some other unit.
+const maxUnixSeconds = 1e11
+
+var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly, "20060102-150405"}
+
 // time reads Unix seconds or text. A time with no zone is taken for UTC.
 func (n node) time() string {
-	if seconds, ok := n.value.(float64); ok && seconds > 0 && seconds < 1e11 {
+	if seconds, ok := n.value.(float64); ok && seconds > 0 && seconds < maxUnixSeconds {
 		return time.UnixMilli(int64(seconds * 1000)).UTC().Format(results.TimeLayout)
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly, "20060102-150405"} {
+	for _, layout := range timeLayouts {
 		if t, err := time.Parse(layout, n.text()); err == nil {
 			return t.UTC().Format(results.TimeLayout)
 		}
@@ -105,6 +124,7 @@ func (n node) time() string {
 	return ""
 }
 
+// firstOf returns n unless it is null.
 func firstOf(n, otherwise node) node {
 	if n.value == nil {
 		return otherwise

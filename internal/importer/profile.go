@@ -23,40 +23,75 @@ func lengthOf(mean, sd, least, most node) string {
 	if mean.count() == nil {
 		return ""
 	}
-	length := workload.Length{Mean: *mean.count(), SD: results.OrZero(sd.count()), Min: max(1, results.OrZero(least.count())), Max: results.OrZero(most.count())}
+	length := workload.Length{
+		Mean: mean.countOrZero(),
+		SD:   sd.countOrZero(),
+		Min:  max(1, least.countOrZero()),
+		Max:  most.countOrZero(),
+	}
 	if length.SD == 0 && length.Max == 0 {
 		length = workload.Fixed(length.Mean)
 	}
 	return length.String()
 }
 
-// applyProfile adds what --profile and --start say, or the level's own profile name does.
-func (o Options) applyProfile(l *results.Level) error {
-	l.Profile = cmp.Or(o.Profile, l.Profile)
-	if l.Users != nil {
-		l.Arrivals, l.Start = cmp.Or(l.Arrivals, results.Closed), cmp.Or(o.Start, l.Start)
+func isReplay(p results.Protocol) bool { return strings.HasPrefix(p.PromptSource, "replay") }
+
+func hasImage(shape workload.Shape) bool { return shape.Image != workload.Image{} }
+
+func inputsPerRequest(l results.Level) float64 { return float64(max(1, results.OrZero(l.Batch))) }
+
+// applyStart adds what --start says, and the arrivals where the file gives none.
+func (o Options) applyStart(l *results.Level) error {
+	hasUsers := l.Users != nil
+	if hasUsers {
+		l.Arrivals = cmp.Or(l.Arrivals, results.Closed)
+		l.Start = cmp.Or(o.Start, l.Start)
 	} else {
 		l.Arrivals = cmp.Or(l.Arrivals, "unknown")
 	}
-	if l.IsOpen() == (l.Users != nil) {
+	arrivalsAreClosed := !l.IsOpen()
+	if arrivalsAreClosed != hasUsers {
 		return fmt.Errorf("arrivals is %q; write closed with users, and poisson or constant with a rate", l.Arrivals)
 	}
-	profile, err := workload.Parse(l.Profile)
-	if givesLengths := err == nil && profile.Image == (workload.Image{}); !givesLengths {
+	return nil
+}
+
+// applyProfile adds what --profile says, or the level's own profile name does.
+func (o Options) applyProfile(l *results.Level) error {
+	const notTheProfile = "which is not the profile %s; give a name that fits, or none"
+	l.Profile = cmp.Or(o.Profile, l.Profile)
+	shape, givesLengths := textShapeOf(l.Profile)
+	if !givesLengths {
 		return nil
 	}
-	named := profile.Protocol()
-	// A chat template adds some tokens, which the tools count differently.
-	mean, asked := results.OrZero(l.InputTokensMean)/float64(max(1, results.OrZero(l.Batch))), float64(profile.Input.Mean)
-	if l.Input == "" && mean > 0 && math.Abs(mean-asked) > 64+asked/4 {
-		return fmt.Errorf("its prompts were %.0f tokens long, which is not the profile %s; give a name that fits, or none", mean, l.Profile)
+	measured := results.OrZero(l.InputTokensMean) / inputsPerRequest(*l)
+	if l.Input == "" && measured > 0 && !fitsLength(measured, float64(shape.Input.Mean)) {
+		return fmt.Errorf("its prompts were %.0f tokens long, "+notTheProfile, measured, l.Profile)
 	}
-	if o.Profile != "" && (cmp.Or(l.Input, named.Input) != named.Input || cmp.Or(l.Output, named.Output) != named.Output) {
-		return fmt.Errorf("it asked for %s tokens in and %s out, which is not the profile %s; give a name that fits, or none", l.Input, l.Output, l.Profile)
+	named := shape.Protocol()
+	inputDiffers := l.Input != "" && l.Input != named.Input
+	outputDiffers := l.Output != "" && l.Output != named.Output
+	if o.Profile != "" && (inputDiffers || outputDiffers) {
+		return fmt.Errorf("it asked for %s tokens in and %s out, "+notTheProfile, l.Input, l.Output, l.Profile)
 	}
-	l.Input, l.Output = cmp.Or(l.Input, named.Input), cmp.Or(l.Output, named.Output)
-	l.Endpoint, l.PromptSource = cmp.Or(l.Endpoint, named.Endpoint), cmp.Or(l.PromptSource, named.PromptSource)
+	l.Input = cmp.Or(l.Input, named.Input)
+	l.Output = cmp.Or(l.Output, named.Output)
+	l.Endpoint = cmp.Or(l.Endpoint, named.Endpoint)
+	l.PromptSource = cmp.Or(l.PromptSource, named.PromptSource)
 	return nil
+}
+
+// textShapeOf reads a profile name that gives text lengths, such as chat-128-128.
+func textShapeOf(profile string) (shape workload.Shape, ok bool) {
+	shape, err := workload.Parse(profile)
+	return shape, err == nil && !hasImage(shape)
+}
+
+// fitsLength is generous, since a chat template adds tokens that the tools count differently.
+func fitsLength(measured, asked float64) bool {
+	slack := 64 + asked/4
+	return math.Abs(measured-asked) <= slack
 }
 
 // inferLengths gives levels that state no lengths their measured ones, so that
@@ -65,33 +100,54 @@ func inferLengths(levels []results.Level) {
 	var sweeps [][]*results.Level
 	for i := range levels {
 		l := &levels[i]
-		if l.Input != "" || l.InputTokensMean == nil || strings.HasPrefix(l.PromptSource, "replay") {
+		if l.Input != "" || l.InputTokensMean == nil || isReplay(l.Protocol) {
 			continue
 		}
-		at := slices.IndexFunc(sweeps, func(sweep []*results.Level) bool { return alike(*sweep[0], *l) })
+		at := slices.IndexFunc(sweeps, func(sweep []*results.Level) bool { return sameSweep(*sweep[0], *l) })
 		if at < 0 {
-			at, sweeps = len(sweeps), append(sweeps, nil)
+			sweeps = append(sweeps, []*results.Level{l})
+		} else {
+			sweeps[at] = append(sweeps[at], l)
 		}
-		sweeps[at] = append(sweeps[at], l)
 	}
 	for _, sweep := range sweeps {
 		input := measuredLength(sweep, func(l *results.Level) *float64 { return l.InputTokensMean })
 		output := measuredLength(sweep, func(l *results.Level) *float64 { return l.OutputTokensMean })
 		for _, l := range sweep {
-			l.Input, l.Output = input, cmp.Or(l.Output, output)
+			l.Input = input
+			l.Output = cmp.Or(l.Output, output)
 		}
 	}
 }
 
-// alike lets lengths that were drawn differ more than those that were fixed.
-func alike(a, b results.Level) bool {
-	means := []float64{*a.InputTokensMean, *b.InputTokensMean, results.OrZero(a.OutputTokensMean), results.OrZero(b.OutputTokensMean)}
-	tolerance := 0.01
-	if slices.ContainsFunc(means, func(mean float64) bool { return mean != math.Round(mean) }) {
-		tolerance = 0.15
+// How far apart two levels' mean lengths may be in one sweep, as a share of the larger.
+const (
+	fixedLengthTolerance = 0.01
+	drawnLengthTolerance = 0.15
+)
+
+// sameSweep reports whether two levels have one protocol, and about the same measured lengths.
+func sameSweep(a, b results.Level) bool {
+	if a.Profile != b.Profile || a.Protocol != b.Protocol {
+		return false
+	}
+	inputA, inputB := *a.InputTokensMean, *b.InputTokensMean
+	outputA, outputB := results.OrZero(a.OutputTokensMean), results.OrZero(b.OutputTokensMean)
+	tolerance := drawnLengthTolerance
+	if allWhole(inputA, inputB, outputA, outputB) { // only fixed lengths are likely to have whole means
+		tolerance = fixedLengthTolerance
 	}
 	near := func(x, y float64) bool { return math.Abs(x-y) <= tolerance*max(x, y) }
-	return a.Profile == b.Profile && a.Protocol == b.Protocol && near(means[0], means[1]) && near(means[2], means[3])
+	return near(inputA, inputB) && near(outputA, outputB)
+}
+
+func allWhole(numbers ...float64) bool {
+	for _, number := range numbers {
+		if number != math.Round(number) {
+			return false
+		}
+	}
+	return true
 }
 
 // measuredLength is 128 where every level's mean is exactly that, and otherwise ~128.
@@ -105,14 +161,16 @@ func measuredLength(sweep []*results.Level, mean func(*results.Level) *float64) 
 	}
 	length := math.Round(sum / float64(len(sweep)))
 	text := strconv.FormatFloat(length, 'f', 0, 64)
-	if slices.ContainsFunc(sweep, func(l *results.Level) bool { return results.OrZero(mean(l)) != length }) {
-		return "~" + text
+	for _, l := range sweep {
+		if results.OrZero(mean(l)) != length {
+			return "~" + text
+		}
 	}
 	return text
 }
 
 func profileName(p results.Protocol) string {
-	if strings.HasPrefix(p.PromptSource, "replay") {
+	if isReplay(p) {
 		return "replay"
 	}
 	name := cmp.Or(p.Endpoint, "imported")

@@ -11,26 +11,25 @@ import (
 
 // readVLLM reads what `vllm bench serve --save-result` writes.
 func readVLLM(doc node) (part, error) {
-	completed, failed := doc.at("completed").count(), doc.at("failed").count()
+	completed := doc.at("completed").count()
 	if completed == nil {
 		return part{}, errors.New("its count of completed requests is no number")
 	}
-	if asked := doc.at("num_prompts").count(); failed == nil && asked != nil {
-		failed = new(*asked - *completed)
-	}
 	if doc.has("ramp_up_strategy") {
-		return part{}, errors.New("its request rate was ramped up, so its figures belong to no one load; measure at a fixed rate")
+		const message = "its request rate was ramped up, so its figures belong to no one load; measure at a fixed rate"
+		return part{}, errors.New(message)
+	}
+	failed := doc.at("failed").count()
+	asked := doc.at("num_prompts").count()
+	if failed == nil && asked != nil {
+		failed = new(*asked - *completed)
 	}
 	l := results.Level{StartedAt: doc.at("date").time()}
 	l.Endpoint = endpointOf(doc.at("backend", "endpoint_type").text())
-	l.Requests, l.Failed = new(*completed+results.OrZero(failed)), failed
+	l.Requests = new(*completed + results.OrZero(failed))
+	l.Failed = failed
 	vllmLoad(doc, &l)
-	l.TTFT, l.ITL, l.TPOT, l.E2E = vllmLatency(doc, "ttft"), vllmLatency(doc, "itl"), vllmLatency(doc, "tpot"), vllmLatency(doc, "e2el")
-	l.RequestS, l.OutputTokS = doc.at("request_throughput").number(), doc.at("output_throughput").number()
-	input := doc.at("total_input_tokens").number()
-	l.InputTokS = quotient(input, doc.at("duration").number())
-	l.InputTokensMean = quotient(input, doc.at("completed").number())
-	l.OutputTokensMean = quotient(doc.at("total_output_tokens").number(), doc.at("completed").number())
+	vllmFigures(doc, &l)
 	fillFromDetails(doc, &l)
 	run := results.Run{Tool: "vllm bench serve"}
 	run.Model = doc.at("model_id").text()
@@ -38,56 +37,96 @@ func readVLLM(doc node) (part, error) {
 }
 
 func vllmLoad(doc node, l *results.Level) {
-	rate, most := doc.at("request_rate").number(), doc.at("max_concurrency").count()
-	if rate == nil {
-		l.Users, l.Arrivals, l.Start = cmp.Or(most, l.Requests), results.Closed, results.Burst
+	maxInFlight := doc.at("max_concurrency").count()
+	l.Rate = doc.at("request_rate").number()
+	if l.Rate != nil {
+		l.Arrivals = cappedArrivals(vllmArrivals(doc.at("burstiness")), maxInFlight)
 		return
 	}
-	arrivals := results.Poisson
-	if shape := doc.at("burstiness"); shape.text() == "inf" {
-		arrivals = results.Constant
-	} else if shape.number() != nil && *shape.number() != 1 {
-		arrivals = fmt.Sprintf("gamma(%g)", *shape.number())
-	}
-	l.Rate, l.Arrivals = rate, capped(arrivals, most)
+	// With no rate, or an infinite one, vLLM sends at once as many requests as it may.
+	l.Users = cmp.Or(maxInFlight, l.Requests)
+	l.Arrivals = results.Closed
+	l.Start = results.Burst
 }
 
-func vllmLatency(doc node, delay string) results.Latency {
-	figure := func(name string) *float64 { return doc.key(name + "_" + delay + "_ms").number() }
-	l := latency(figure, "mean")
-	l.P50 = cmp.Or(l.P50, figure("median"))
-	return l
+// vllmArrivals names the gaps between arrivals. Burstiness is the shape of their gamma distribution.
+func vllmArrivals(burstiness node) string {
+	if burstiness.text() == "inf" {
+		return results.Constant
+	}
+	shape := burstiness.number()
+	if shape == nil || *shape == 1 {
+		return results.Poisson
+	}
+	return fmt.Sprintf("gamma(%g)", *shape)
+}
+
+func vllmFigures(doc node, l *results.Level) {
+	l.TTFT = vllmLatency(doc, "ttft")
+	l.ITL = vllmLatency(doc, "itl")
+	l.TPOT = vllmLatency(doc, "tpot")
+	l.E2E = vllmLatency(doc, "e2el")
+	l.RequestS = doc.at("request_throughput").number()
+	l.OutputTokS = doc.at("output_throughput").number()
+	completed := doc.at("completed").number()
+	inputTokens := doc.at("total_input_tokens").number()
+	outputTokens := doc.at("total_output_tokens").number()
+	l.InputTokS = quotient(inputTokens, doc.at("duration").number())
+	l.InputTokensMean = quotient(inputTokens, completed)
+	l.OutputTokensMean = quotient(outputTokens, completed)
+}
+
+func vllmLatency(doc node, metric string) results.Latency {
+	figure := func(name string) *float64 { return doc.key(name + "_" + metric + "_ms").number() }
+	latency := latencyOf(figure, "mean")
+	if latency.P50 == nil {
+		latency.P50 = figure("median")
+	}
+	return latency
 }
 
 // fillFromDetails adds the percentiles that the summary lacks, from the arrays of --save-detailed.
 func fillFromDetails(doc node, l *results.Level) {
-	firsts, gaps, lengths, errs := doc.at("ttfts").list(), doc.at("itls").list(), doc.at("output_lens").list(), doc.at("errors").list()
-	if n := len(firsts); len(gaps) != n || len(lengths) != n || len(errs) != n {
+	ttfts := doc.at("ttfts").list()
+	gaps := doc.at("itls").list()
+	lengths := doc.at("output_lens").list()
+	failures := doc.at("errors").list()
+	requests := len(ttfts)
+	if len(gaps) != requests || len(lengths) != requests || len(failures) != requests {
 		return
 	}
-	wholes := doc.at("latencies").list()
+	latencies := doc.at("latencies").list()
 	var ttft, itl, tpot, e2e []float64
-	for i := range firsts {
-		first, tokens := results.OrZero(firsts[i].times(1000)), results.OrZero(lengths[i].number())
-		if errs[i].text() != "" || first == 0 || tokens == 0 {
+	for i := range requests {
+		firstMS := results.OrZero(ttfts[i].times(1000))
+		tokens := lengths[i].numberOrZero()
+		if failures[i].text() != "" || firstMS == 0 || tokens == 0 {
 			continue
 		}
-		var writing float64
+		var writingMS float64
 		for _, gap := range gaps[i].list() {
-			ms := results.OrZero(gap.times(1000))
-			itl, writing = append(itl, ms), writing+ms
+			gapMS := results.OrZero(gap.times(1000))
+			itl = append(itl, gapMS)
+			writingMS += gapMS
 		}
-		if len(wholes) == len(firsts) { // newer files save what their summary was made from
-			writing = results.OrZero(wholes[i].times(1000)) - first
+		if len(latencies) == requests { // newer files save the latencies that their summary was made from
+			writingMS = results.OrZero(latencies[i].times(1000)) - firstMS
 		}
-		ttft, e2e = append(ttft, first), append(e2e, first+writing)
+		ttft = append(ttft, firstMS)
+		e2e = append(e2e, firstMS+writingMS)
 		if tokens > 1 {
-			tpot = append(tpot, writing/(tokens-1))
+			tpot = append(tpot, writingMS/(tokens-1))
 		}
 	}
-	for delay, values := range map[*results.Latency][]float64{&l.TTFT: ttft, &l.ITL: itl, &l.TPOT: tpot, &l.E2E: e2e} {
-		computed := summary.Latency(values)
-		overlay(&computed, *delay)
-		*delay = computed
-	}
+	l.TTFT = fillLatency(l.TTFT, ttft)
+	l.ITL = fillLatency(l.ITL, itl)
+	l.TPOT = fillLatency(l.TPOT, tpot)
+	l.E2E = fillLatency(l.E2E, e2e)
+}
+
+// fillLatency keeps the figures that the file states, and computes the rest from the values.
+func fillLatency(stated results.Latency, values []float64) results.Latency {
+	latency := summary.Latency(values)
+	overlay(&latency, stated)
+	return latency
 }

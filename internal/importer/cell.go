@@ -1,0 +1,108 @@
+package importer
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"infercard/internal/results"
+)
+
+var (
+	// nullSpellings are the ways in which tables say that a cell is empty.
+	nullSpellings = []string{"", "null", "nan", "na", "n/a", "-", "–", "—"}
+	// totalLabels name a spreadsheet's row that sums up the others.
+	totalLabels = []string{"total", "totals", "sum", "average", "mean"}
+)
+
+// parseCell reads a table's cell as a value of the column's type, or as nil.
+func parseCell(column results.Column, cell string) (any, error) {
+	if slices.Contains(nullSpellings, strings.ToLower(cell)) {
+		return nil, nil
+	}
+	switch column.Type {
+	case results.TypeBool:
+		return parseBool(cell)
+	case results.TypeString:
+		return parseText(column, cell)
+	default:
+		return parseNumber(column, cell)
+	}
+}
+
+func parseBool(cell string) (bool, error) {
+	switch strings.ToLower(cell) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, errors.New("write true or false")
+}
+
+func parseText(column results.Column, cell string) (string, error) {
+	if strings.ContainsFunc(cell, isControl) {
+		return "", errors.New("remove its control characters")
+	}
+	lower := strings.ToLower(cell)
+	labelsRow := column.Name == "profile" || column.Name == "task"
+	if labelsRow && slices.Contains(totalLabels, lower) {
+		return "", errors.New("a row that sums up others is no result; remove it")
+	}
+	switch column.Name {
+	case "started_at":
+		return parseTime(cell)
+	case "price_date":
+		at, err := parseTime(cell)
+		date, _, _ := strings.Cut(at, "T")
+		return date, err
+	case "status", "endpoint", "arrivals", "start", "precision", "engine":
+		return lower, nil
+	case "model", "hardware", "profile", "task", "metric", "subject":
+		// Two names that differ only in their spaces are one name.
+		return strings.Join(strings.Fields(cell), " "), nil
+	}
+	return cell, nil
+}
+
+// isControl does not count tabs and line ends.
+func isControl(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+
+func parseTime(cell string) (string, error) {
+	at := node{cell}.time()
+	if at == "" {
+		return "", errors.New("write a date as 2026-09-24, or a time as 2026-09-24T12:50:45Z")
+	}
+	return at, nil
+}
+
+var (
+	plainNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+	// dotGrouped is a number such as 1.000, which is a thousand in some countries.
+	dotGrouped = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
+)
+
+func parseNumber(column results.Column, cell string) (float64, error) {
+	if percent, ok := strings.CutSuffix(cell, "%"); ok && column.Unit == "share" {
+		cell = strings.TrimSpace(percent) + "e-2" // dividing by 100 would round twice
+	}
+	needsWhole := column.Type == results.TypeInt
+	hasComma := strings.Contains(cell, ",")
+	hasGroupingDot := needsWhole && dotGrouped.MatchString(cell)
+	if hasComma || hasGroupingDot {
+		return 0, errors.New("that may mark decimals or thousands; write numbers as 1234.5, with no grouping")
+	}
+	number, err := strconv.ParseFloat(cell, 64)
+	if err != nil || !plainNumber.MatchString(cell) {
+		return 0, errors.New("write a plain number such as 1234.5, in the column's own unit, or leave the cell empty")
+	}
+	isWhole := number == math.Trunc(number) && math.Abs(number) <= maxCount
+	if needsWhole && !isWhole {
+		return 0, errors.New("write a whole number")
+	}
+	return number, nil
+}
