@@ -22,7 +22,7 @@ type Site struct{ Program, Plan, Results string }
 // A Job is one pair's batch script.
 type Job struct {
 	Pair string
-	// Name is the same whenever this pair is submitted for these results, which is how a queued one is known.
+	// Name depends only on the pair and the results folder, so a job that is already queued can be found by it.
 	Name   string
 	Script string
 }
@@ -33,26 +33,53 @@ func (j Job) Log(id string) string { return LogFolder + "/" + j.Name + "-" + id 
 // NewJob writes a pair's script. collect resumes by itself, so a requeued job needs nothing more.
 func NewJob(site Site, pair plan.Pair) (Job, error) {
 	if !pair.Server.TakesPort() {
-		return Job{}, badinput.Errorf("%s: pair %s has a fixed port, which jobs on one node would share; put {port} in its command", site.Plan, pair.Name)
+		const message = "%s: pair %s has a fixed port, which jobs on one node would share; put {port} in its command"
+		return Job{}, badinput.Errorf(message, site.Plan, pair.Name)
 	}
-	job := Job{Pair: pair.Name, Name: results.Slug(pair.Name) + "-" + results.Checksum([]byte(site.Results + "\x00" + pair.Name))[:8]}
-	options := []string{"--job-name=" + job.Name, "--output=" + job.Log("%j"), "--open-mode=append", "--requeue", "--nodes=1"}
-	cluster := pair.Slurm
-	if cluster.Partition != "" {
-		options = append(options, "--partition="+cluster.Partition)
-	}
-	if gpus := pair.Hardware.GPUs; gpus > 0 || cluster.GRES != "" {
-		options = append(options, fmt.Sprintf("--gres=%s:%d", cmp.Or(cluster.GRES, "gpu"), max(1, gpus)))
-	}
-	if cluster.TimeLimit != "" {
-		options = append(options, "--time="+cluster.TimeLimit)
-	}
+	checksum := results.Checksum([]byte(site.Results + "\x00" + pair.Name))
+	job := Job{Pair: pair.Name, Name: results.Slug(pair.Name) + "-" + checksum[:8]}
+
 	lines := []string{"#!/bin/bash"}
-	for _, option := range append(options, cluster.Options...) {
+	for _, option := range sbatchOptions(job, pair) {
 		lines = append(lines, "#SBATCH "+option)
 	}
+	lines = append(lines, "set -e")
+	lines = append(lines, pair.Slurm.Setup...)
 	// With exec, Slurm's TERM reaches collect, which saves its work and stops its server.
-	collect := shellescape.QuoteCommand([]string{site.Program, "collect", "--config=" + site.Plan, "--results=" + site.Results, "--pair=" + pair.Name})
-	job.Script = strings.Join(append(append(append(lines, "set -e"), cluster.Setup...), "exec "+collect), "\n") + "\n"
+	lines = append(lines, "exec "+collectCommand(site, pair))
+	job.Script = strings.Join(lines, "\n") + "\n"
 	return job, nil
+}
+
+func sbatchOptions(job Job, pair plan.Pair) []string {
+	options := []string{
+		"--job-name=" + job.Name,
+		"--output=" + job.Log("%j"),
+		"--open-mode=append",
+		"--requeue",
+		"--nodes=1",
+	}
+	settings := pair.Slurm
+	if settings.Partition != "" {
+		options = append(options, "--partition="+settings.Partition)
+	}
+	if pair.Hardware.GPUs > 0 || settings.GRES != "" {
+		resource := cmp.Or(settings.GRES, "gpu")
+		count := max(1, pair.Hardware.GPUs)
+		options = append(options, fmt.Sprintf("--gres=%s:%d", resource, count))
+	}
+	if settings.TimeLimit != "" {
+		options = append(options, "--time="+settings.TimeLimit)
+	}
+	return append(options, settings.Options...)
+}
+
+func collectCommand(site Site, pair plan.Pair) string {
+	return shellescape.QuoteCommand([]string{
+		site.Program,
+		"collect",
+		"--config=" + site.Plan,
+		"--results=" + site.Results,
+		"--pair=" + pair.Name,
+	})
 }

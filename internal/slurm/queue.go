@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	firstPoll, slowestPoll = 500 * time.Millisecond, 30 * time.Second
-	// A controller that is restarting fails for a while, and its jobs go on.
-	patience = 10
+	firstPause   = 500 * time.Millisecond
+	longestPause = 30 * time.Second
+	// maxFailedPolls in a row are needed to give up, since squeue fails for a while when the controller restarts.
+	maxFailedPolls = 10
 )
 
 // States in which Slurm has finished with a job. Gone is for one that it has already forgotten.
@@ -29,7 +30,24 @@ const (
 	Gone      = "GONE"
 )
 
-var ended = []string{Completed, Gone, "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "PREEMPTED", "REVOKED"}
+func hasEnded(state string) bool {
+	switch state {
+	case Completed, Gone, "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE", "REVOKED":
+		return true
+	}
+	return mayBeRequeued(state)
+}
+
+// mayBeRequeued is true of the end states that a job shows for a moment before Slurm requeues it.
+func mayBeRequeued(state string) bool { return state == "PREEMPTED" || state == "NODE_FAIL" }
+
+// isOver believes a state from which a job may be requeued only when two polls in a row show it.
+func isOver(state, previous string) bool {
+	if mayBeRequeued(state) {
+		return state == previous
+	}
+	return hasEnded(state)
+}
 
 // A Cluster submits from the plan's folder.
 type Cluster struct{ Dir string }
@@ -37,25 +55,31 @@ type Cluster struct{ Dir string }
 func (c Cluster) run(ctx context.Context, stdin, program string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, program, args...)
 	var stderr bytes.Buffer
-	command.Dir, command.Stdin, command.Stderr = c.Dir, strings.NewReader(stdin), &stderr
+	command.Dir = c.Dir
+	command.Stdin = strings.NewReader(stdin)
+	command.Stderr = &stderr
 	out, err := command.Output()
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", badinput.Errorf("%s is not on PATH; run submit on a cluster's login node, or see the scripts with --dry-run", program)
-	} else if err != nil {
+		const message = "%s is not on PATH; run submit on a cluster's login node, or see the scripts with --dry-run"
+		return "", badinput.Errorf(message, program)
+	}
+	if err != nil {
 		return "", fmt.Errorf("%s: %w: %s", program, err, strings.TrimSpace(stderr.String()))
 	}
 	return strings.TrimSpace(string(out)), nil
 }
 
-type listed struct{ state, name string }
+type listedJob struct{ state, name string }
 
-// list returns this user's jobs by id. It needs no accounting, as sacct would.
-func (c Cluster) list(ctx context.Context) (map[string]listed, error) {
-	out, err := c.run(ctx, "", "squeue", "--noheader", "--all", "--states=all", "--user="+strconv.Itoa(os.Getuid()), "--format=%i %T %j")
-	jobs := map[string]listed{}
+// list returns this user's jobs by id. It asks squeue, since sacct works only where accounting is set up.
+func (c Cluster) list(ctx context.Context) (map[string]listedJob, error) {
+	user := "--user=" + strconv.Itoa(os.Getuid())
+	out, err := c.run(ctx, "", "squeue", "--noheader", "--all", "--states=all", user, "--format=%i %T %j")
+	jobs := map[string]listedJob{}
 	for line := range strings.Lines(out) {
 		if fields := strings.Fields(line); len(fields) == 3 {
-			jobs[fields[0]] = listed{fields[1], fields[2]}
+			id := fields[0]
+			jobs[id] = listedJob{state: fields[1], name: fields[2]}
 		}
 	}
 	return jobs, err
@@ -66,7 +90,7 @@ func (c Cluster) Queued(ctx context.Context) (map[string]string, error) {
 	jobs, err := c.list(ctx)
 	ids := map[string]string{}
 	for id, job := range jobs {
-		if !slices.Contains(ended, job.state) {
+		if !hasEnded(job.state) {
 			ids[job.name] = id
 		}
 	}
@@ -85,34 +109,40 @@ func (c Cluster) Submit(ctx context.Context, job Job) (string, error) {
 
 // Follow reports each change in the jobs' states until all have ended.
 func (c Cluster) Follow(ctx context.Context, ids []string, changed func(id, state string, over bool)) error {
-	states := map[string]string{}
+	states := map[string]string{} // the last state seen of each job that is not over
 	for _, id := range ids {
 		states[id] = ""
 	}
-	for pause, failures := firstPoll, 0; len(states) > 0; pause = min(slowestPoll, pause*11/10) {
+	pause := firstPause
+	failedPolls := 0
+	for len(states) > 0 {
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+		pause = min(longestPause, pause+pause/10)
 		jobs, err := c.list(ctx)
-		if failures++; err != nil && failures < patience {
-			continue
-		} else if err != nil {
+		if err != nil {
+			failedPolls++
+			if failedPolls < maxFailedPolls {
+				continue
+			}
 			return fmt.Errorf("%w; the jobs go on, and submit follows them again", err)
 		}
-		failures = 0
+		failedPolls = 0
 		for _, id := range slices.Sorted(maps.Keys(states)) {
 			state := Gone
 			if job, known := jobs[id]; known {
 				state = job.state
 			}
-			// A pre-empted job shows that state for a moment before it is requeued.
-			over := slices.Contains(ended, state) && (state == states[id] || state != "PREEMPTED" && state != "NODE_FAIL")
-			if state != states[id] || over {
+			previous := states[id]
+			over := isOver(state, previous)
+			if state != previous || over {
 				changed(id, state, over)
 			}
-			if states[id] = state; over {
+			states[id] = state
+			if over {
 				delete(states, id)
 			}
 		}

@@ -15,7 +15,7 @@ type Campaign struct {
 	Jobs []Job
 	// Finished names the pairs whose stored runs have all that the plan asks.
 	Finished func() map[string]bool
-	// Progress hears of what is under way, and Report of each pair's end.
+	// Progress prints what is under way, and Report prints how each pair ended.
 	Progress, Report func(format string, args ...any)
 }
 
@@ -25,44 +25,71 @@ func (c Campaign) Run(ctx context.Context, wait bool) error {
 	if err != nil {
 		return err
 	}
-	followed, finished := map[string]Job{}, c.Finished()
-	var failed []string
-	for _, job := range c.Jobs {
-		id, isQueued := queued[job.Name]
-		switch {
-		case isQueued:
-			c.Progress("%s: already queued as job %s", job.Pair, id)
-		case finished[job.Pair]:
-			c.Report("%s: already finished", job.Pair)
-			continue
-		default:
-			if id, err = c.Submit(ctx, job); err != nil {
-				c.Report("%s: not submitted: %v", job.Pair, err)
-				failed = append(failed, job.Pair)
-				continue
-			}
-			c.Progress("%s: submitted as job %s", job.Pair, id)
-		}
-		followed[id] = job
-	}
+	jobs, failed := c.submitMissing(ctx, queued)
 	if wait {
-		err = c.Follow(ctx, slices.Collect(maps.Keys(followed)), func(id, state string, over bool) {
-			switch job := followed[id]; {
-			case !over:
-				c.Progress("%s: job %s is %s", job.Pair, id, strings.ToLower(state))
-			case state == Completed || state == Gone && c.Finished()[job.Pair]:
-				c.Report("%s: finished", job.Pair)
-			default:
-				c.Report("%s: job %s ended as %s; see %s", job.Pair, id, strings.ToLower(state), filepath.Join(c.Dir, job.Log(id)))
-				failed = append(failed, job.Pair)
-			}
-		})
+		endedBadly, err := c.waitFor(ctx, jobs)
 		if err != nil {
 			return err
 		}
+		failed = append(failed, endedBadly...)
 	}
 	if len(failed) > 0 {
-		return fmt.Errorf("%d of %d pairs did not finish: %s. Their finished work is kept, and submit sends them again", len(failed), len(c.Jobs), strings.Join(failed, ", "))
+		const message = "%d of %d pairs did not finish: %s. Their finished work is kept, and submit sends them again"
+		return fmt.Errorf(message, len(failed), len(c.Jobs), strings.Join(failed, ", "))
 	}
 	return ctx.Err()
+}
+
+// submitMissing returns the jobs that are now in the queue, by id, and the pairs that could not be submitted.
+func (c Campaign) submitMissing(ctx context.Context, queued map[string]string) (jobs map[string]Job, failed []string) {
+	jobs = map[string]Job{}
+	finished := c.Finished()
+	for _, job := range c.Jobs {
+		if id, isQueued := queued[job.Name]; isQueued {
+			c.Progress("%s: already queued as job %s", job.Pair, id)
+			jobs[id] = job
+			continue
+		}
+		if finished[job.Pair] {
+			c.Report("%s: already finished", job.Pair)
+			continue
+		}
+		id, err := c.Submit(ctx, job)
+		if err != nil {
+			c.Report("%s: not submitted: %v", job.Pair, err)
+			failed = append(failed, job.Pair)
+			continue
+		}
+		c.Progress("%s: submitted as job %s", job.Pair, id)
+		jobs[id] = job
+	}
+	return jobs, failed
+}
+
+// waitFor follows the jobs to their end, and returns the pairs that did not finish.
+func (c Campaign) waitFor(ctx context.Context, jobs map[string]Job) (failed []string, err error) {
+	ids := slices.Collect(maps.Keys(jobs))
+	err = c.Follow(ctx, ids, func(id, state string, over bool) {
+		job := jobs[id]
+		switch {
+		case !over:
+			c.Progress("%s: job %s is %s", job.Pair, id, strings.ToLower(state))
+		case c.succeeded(job, state):
+			c.Report("%s: finished", job.Pair)
+		default:
+			log := filepath.Join(c.Dir, job.Log(id))
+			c.Report("%s: job %s ended as %s; see %s", job.Pair, id, strings.ToLower(state), log)
+			failed = append(failed, job.Pair)
+		}
+	})
+	return failed, err
+}
+
+// succeeded asks the stored runs about a job that Slurm has forgotten.
+func (c Campaign) succeeded(job Job, state string) bool {
+	if state == Gone {
+		finished := c.Finished()
+		return finished[job.Pair]
+	}
+	return state == Completed
 }
