@@ -17,20 +17,23 @@ type checkFlags struct {
 	download, asJSON bool
 }
 
+const checkHelp = `Recompute each summary from the raw rows, and regrade stored replies where the dataset is at hand.
+It exits with 1 for an edited figure, a missing or damaged file, an unfinished or simulated run, or a leaked key.`
+
 func (a app) checkCommand() *cobra.Command {
 	var f checkFlags
 	command := &cobra.Command{
-		Use:   "check [RUN...]",
-		Short: "Recompute stored runs, and say whether they are fit to publish",
-		Long: "Recompute each summary from the raw rows, and regrade stored replies where the dataset is at hand.\n" +
-			"It exits with 1 for an edited figure, a missing or damaged file, an unfinished or simulated run, or a leaked key.",
+		Use:     "check [RUN...]",
+		Short:   "Recompute stored runs, and say whether they are fit to publish",
+		Long:    checkHelp,
 		Example: "  infercard check\n  infercard check --download qwen3-8b-fp8-h100",
 		RunE:    func(command *cobra.Command, args []string) error { return a.check(command.Context(), f, args) },
 	}
 	f.addFlags(command)
-	command.Flags().StringVar(&f.datasets, "datasets", "", "regrade with the datasets in this `DIR`, and not those in the cache")
-	command.Flags().BoolVar(&f.download, "download", false, "download a dataset that is not in the cache")
-	command.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
+	flags := command.Flags()
+	flags.StringVar(&f.datasets, "datasets", "", "regrade with the datasets in this `DIR`, and not those in the cache")
+	flags.BoolVar(&f.download, "download", false, "download a dataset that is not in the cache")
+	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	return command
 }
 
@@ -39,22 +42,29 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	if err != nil {
 		return err
 	}
-	if err := needFolder("results", f.results); f.results != "" && err != nil {
-		return err
+	if f.results != "" {
+		if err := needFolder("results", f.results); err != nil {
+			return err
+		}
 	}
 	dirs, err := results.Named(f.resultsDir(p), names)
 	if err != nil {
 		return err
 	}
 	graders := check.Graders{Find: p.Task, Source: a.datasetSource(f.datasets)}
-	graders.Source.Hub.Offline = graders.Source.Hub.Offline || !f.download
-	reports, failed := []check.Report{}, 0
+	if !f.download {
+		graders.Source.Hub.Offline = true
+	}
+	reports := []check.Report{} // JSON shows none as [], not null
+	failed := 0
 	for _, dir := range dirs {
 		report := check.Run(ctx, dir, graders)
-		if reports = append(reports, report); len(report.Problems) > 0 {
+		reports = append(reports, report)
+		if len(report.Problems) > 0 {
 			failed++
 		}
-		if a.progress.Clear(); !f.asJSON {
+		a.progress.Clear()
+		if !f.asJSON {
 			a.printReport(report)
 		}
 		if ctx.Err() != nil {
@@ -66,22 +76,24 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	}
 	if len(dirs) == 0 {
 		a.progress.Line("There are no runs in %s.", f.resultsDir(p))
-	} else if failed > 0 {
+	}
+	if failed > 0 {
 		return fmt.Errorf("%d of %d runs failed the check", failed, len(dirs))
 	}
 	return err
 }
 
 func (a app) printReport(r check.Report) {
-	text := fmt.Sprintf("%s: ok (%d levels and %d scores recomputed, %d replies regraded)\n", r.Dir, r.Levels, r.Scores, r.Regraded)
+	const passed = "%s: ok (%d levels and %d scores recomputed, %d replies regraded)\n"
+	text := fmt.Sprintf(passed, r.Dir, r.Levels, r.Scores, r.Regraded)
 	if len(r.Problems) > 0 {
 		text = r.Dir + ": FAILED\n"
 	}
 	for _, problem := range r.Problems {
 		text += "  " + problem + "\n"
 	}
-	for _, doubt := range r.Unverified {
-		text += "  not verified: " + doubt + "\n"
+	for _, unverified := range r.Unverified {
+		text += "  not verified: " + unverified + "\n"
 	}
 	fmt.Fprint(a.stdout, terminal.CleanLines(text))
 }

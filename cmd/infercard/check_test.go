@@ -8,8 +8,8 @@ import (
 	"infercard/internal/results"
 )
 
-// honestRun stores a run with levels of each kind and a score, and passes it off as a real one.
-func honestRun(f *folder) (dir string) {
+// passingRun stores a run with levels of each kind and a score, and relabels it as measured so that it passes check.
+func passingRun(f *folder) (dir string) {
 	config := quick
 	config.Reply = func(string) string { return "2" }
 	f.write("sums.toml", ownTask)
@@ -25,18 +25,21 @@ attach.a.url = "`+serve(f.t, config)+`"`)
 	out, _ := f.run(exitFailed, "check")
 	contains(f.t, out, "is simulated")
 	dir = f.runs()[0].Dir
-	edit(f.t, dir, func(s *results.Store) { s.Run.Source, s.Run.Engine = results.Measured, "vllm" })
+	edit(f.t, dir, func(s *results.Store) {
+		s.Run.Source = results.Measured
+		s.Run.Engine = "vllm"
+	})
 	return dir
 }
 
-// edit changes a run as a careful cheat would, with fresh checksums.
+// edit changes a run and renews its checksums, so that only recomputing it can show the change.
 func edit(t *testing.T, dir string, change func(*results.Store)) {
 	store, err := results.Open(dir)
-	if err == nil {
-		change(store)
-		err = store.Close()
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	change(store)
+	if err := store.Close(); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -51,11 +54,12 @@ func (f *folder) copyOf(dir string) string {
 
 func TestCheckNamesWhatWasEdited(t *testing.T) {
 	f := newFolder(t)
-	dir := honestRun(f)
+	dir := passingRun(f)
 	out, _ := f.run(exitDone, "check")
 	contains(t, out, "ok (3 levels and 3 scores recomputed, 2 replies regraded)")
 
-	for want, change := range map[string]func(*results.Store){
+	const commandWithKey = "serve --api-key hunter2"
+	changes := map[string]func(*results.Store){
 		"ttft_p99_ms is 1, and the raw rows give": func(s *results.Store) { s.Levels[0].TTFT.P99 = new(1.0) },
 		"watts is 9, and the raw rows give null":  func(s *results.Store) { s.Levels[0].Watts = new(9.0) },
 		"users is 1, and the raw rows have 2":     func(s *results.Store) { s.Levels[0].Users = new(1) },
@@ -66,8 +70,9 @@ func TestCheckNamesWhatWasEdited(t *testing.T) {
 		"verdicts is 11":                          func(s *results.Store) { s.Scores[0].Verdicts = "11" },
 		"its reply grades as no-answer":           func(s *results.Store) { s.Replies["sums"][0].Response = "" },
 		"the run is unfinished":                   func(s *results.Store) { s.Run.Status = results.Unfinished },
-		"launch_command holds what looks like":    func(s *results.Store) { s.Run.LaunchCommand = "serve --api-key hunter2" },
-	} {
+		"launch_command holds what looks like":    func(s *results.Store) { s.Run.LaunchCommand = commandWithKey },
+	}
+	for want, change := range changes {
 		copied := f.copyOf(dir)
 		edit(t, copied, change)
 		out, _ := f.run(exitFailed, "check", copied)
@@ -75,28 +80,45 @@ func TestCheckNamesWhatWasEdited(t *testing.T) {
 	}
 
 	other := f.copyOf(dir)
-	edit(t, other, func(s *results.Store) { s.Levels[0].MethodVersion, s.Scores[0].ScorerVersion = 99, 99 })
+	edit(t, other, func(s *results.Store) {
+		s.Levels[0].MethodVersion = 99
+		s.Scores[0].ScorerVersion = 99
+	})
 	out, _ = f.run(exitDone, "check", other)
 	contains(t, out, "not verified: levels of method version 99", "scorer version 99")
 }
 
 func TestADamagedOrForeignFileIsAClearErrorInEveryCommand(t *testing.T) {
 	f := newFolder(t)
-	dir := honestRun(f)
+	dir := passingRun(f)
 	id := filepath.Base(dir)
 	inRun := func(name string) string { return filepath.Join(defaultResults, id, name) }
+	exitCodes := map[string]int{
+		"show " + id:               exitBadInput,
+		"compare " + id + " " + id: exitBadInput,
+		"score " + id:              exitBadInput,
+		"render":                   exitBadInput,
+		"check":                    exitFailed,
+	}
 	for _, name := range []string{results.RunFile, results.LevelsFile, results.ScoresFile} {
 		whole := f.read(inRun(name))
-		for _, damaged := range []string{whole[:len(whole)/2], whole[:100] + whole[300:], f.read(inRun(results.GapsFile))} {
+		cutShort := whole[:len(whole)/2]
+		withHole := whole[:100] + whole[300:]
+		anotherTable := f.read(inRun(results.GapsFile))
+		for _, damaged := range []string{cutShort, withHole, anotherTable} {
 			f.write(inRun(name), damaged)
-			for line, code := range map[string]int{"show " + id: exitBadInput, "compare " + id + " " + id: exitBadInput, "score " + id: exitBadInput, "render": exitBadInput, "check": exitFailed} {
+			for line, code := range exitCodes {
 				stdout, stderr := f.run(code, line)
 				contains(t, stdout+stderr, name)
 			}
 		}
 		f.write(inRun(name), whole)
 	}
-	edit(t, dir, func(s *results.Store) { s.Run.Source, s.Run.Engine = results.Simulated, "simulator" }) // so that collect continues it
+	// With its true labels back, collect continues the run.
+	edit(t, dir, func(s *results.Store) {
+		s.Run.Source = results.Simulated
+		s.Run.Engine = "simulator"
+	})
 	f.write(inRun(results.RequestsFile), "PAR1")
 	_, stderr := f.run(exitBadInput, "collect")
 	contains(t, stderr, results.RequestsFile)

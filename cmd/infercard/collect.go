@@ -42,7 +42,8 @@ func (a app) collectCommand() *cobra.Command {
 	}
 	f.addFlags(command)
 	flags := command.Flags()
-	flags.StringVar(&f.selection.Hardware, "hardware", "", "which of the plan's hardware this machine is; with --url, a `NAME` for it")
+	const hardwareUsage = "which of the plan's hardware this machine is; with --url, a `NAME` for it"
+	flags.StringVar(&f.selection.Hardware, "hardware", "", hardwareUsage)
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "run only the pair of this `NAME` (repeatable)")
 	flags.BoolVar(&f.fresh, "fresh", false, "start new runs instead of continuing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, hours and cost, and start nothing")
@@ -62,7 +63,8 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	}
 	if f.list {
 		return a.printList(collect.List(f.resultsDir(p), pairs), f.asJSON)
-	} else if f.asJSON {
+	}
+	if f.asJSON {
 		return badinput.Errorf("--json goes with --list; for a run's figures, use show --json")
 	}
 	if f.dryRun {
@@ -70,15 +72,23 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 		return nil
 	}
 	options := collect.Options{
-		Results: f.resultsDir(p), Fresh: f.fresh, Smoke: f.smoke, PlanPath: p.Path, Tool: "infercard " + toolVersion(),
-		Cache: a.cache(), Getenv: a.getenv, Progress: a.progress,
+		Results:  f.resultsDir(p),
+		Fresh:    f.fresh,
+		Smoke:    f.smoke,
+		PlanPath: p.Path,
+		Tool:     "infercard " + toolVersion(),
+		Cache:    a.cache(),
+		Getenv:   a.getenv,
+		Progress: a.progress,
 	}
 	var outcomes []collect.Outcome
 	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
-		outcome.Err = errors.Join(outcome.Err, a.printRun(outcome.Dir))
+		printErr := a.printRun(outcome.Dir)
+		outcome.Err = errors.Join(outcome.Err, printErr)
 		if f.smoke && outcome.Err == nil {
 			a.progress.Clear()
-			fmt.Fprintln(a.stdout, terminal.Clean(cmp.Or(outcome.Pair.Name, outcome.Pair.URL)+": ok"))
+			name := cmp.Or(outcome.Pair.Name, outcome.Pair.URL)
+			fmt.Fprintln(a.stdout, terminal.Clean(name+": ok"))
 		}
 		if outcome.Err != nil && len(pairs) > 1 {
 			a.progress.Line("%s failed: %v", outcome.Pair.Name, outcome.Err)
@@ -88,7 +98,7 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	if err != nil {
 		return err
 	}
-	return overall(outcomes, len(pairs))
+	return overallError(outcomes, len(pairs))
 }
 
 func (a app) printList(pairs []collect.Listed, asJSON bool) error {
@@ -115,13 +125,13 @@ func (a app) printRun(dir string) error {
 	return err
 }
 
-// overall is a lone pair's own error, or a failure that names the pairs that failed.
-func overall(outcomes []collect.Outcome, pairs int) error {
+// overallError is a lone pair's own error, or a failure that names the pairs that failed.
+func overallError(outcomes []collect.Outcome, pairs int) error {
+	if pairs == 1 && len(outcomes) > 0 {
+		return outcomes[0].Err
+	}
 	var failed []string
 	for _, outcome := range outcomes {
-		if pairs == 1 {
-			return outcome.Err
-		}
 		if outcome.Err != nil {
 			failed = append(failed, outcome.Pair.Name)
 		}

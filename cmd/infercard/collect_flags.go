@@ -10,6 +10,13 @@ import (
 	"infercard/internal/plan"
 )
 
+const (
+	devicesUsage = "the server's GPUs on this machine, as a `LIST` of indices, where they are not found"
+	profileForms = "NAME-IN-OUT, a scenario such as D(8,50) or E(8), or one of the plan's"
+	profileUsage = "a `PROFILE` to measure: " + profileForms + " (repeatable)"
+	warmupUsage  = "each level's warm-up `TIME` (default: until every user has started and one has finished)"
+)
+
 // settingFlags holds values as text, so that the plan checks them as it does its own.
 func settingFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("settings", pflag.ContinueOnError)
@@ -20,10 +27,10 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("key-env", "", "the `VARIABLE` that holds the server's key (default "+collect.DefaultKeyEnv+")")
 	flags.String("price", "", "the hardware's price in `USD` an hour")
 	flags.String("gpus", "", "the `NUMBER` of GPUs that the server has")
-	flags.StringSlice("devices", nil, "the server's GPUs on this machine, as a `LIST` of indices, where they are not found")
+	flags.StringSlice("devices", nil, devicesUsage)
 	flags.String("metrics", "", "the `URL` of the server's metrics page, where it is apart")
 	flags.String("dcgm", "", "the `URL` of a dcgm-exporter for the server's GPUs")
-	flags.StringArray("profile", nil, "a `PROFILE` to measure: NAME-IN-OUT, a scenario such as D(8,50) or E(8), or one of the plan's (repeatable)")
+	flags.StringArray("profile", nil, profileUsage)
 	flags.String("endpoint", "", "the `API` to load: chat, completions or embeddings")
 	flags.StringSlice("users", nil, "the `LIST` of simultaneous users to measure, such as 1,4,16")
 	flags.StringSlice("rates", nil, "the `LIST` of requests a second to offer in an open loop, such as 1,2,4")
@@ -31,7 +38,7 @@ func settingFlags() *pflag.FlagSet {
 	flags.StringSlice("batch", nil, "the `LIST` of batch sizes for embeddings (default 1)")
 	flags.Bool("search", false, "search for the highest load within the SLO (default without --users or --rates)")
 	flags.String("start", "", "`HOW` users start: steady or burst")
-	flags.String("warmup", "", "each level's warm-up `TIME` (default: until every user has started and one has finished)")
+	flags.String("warmup", "", warmupUsage)
 	flags.String("duration", "", "each level's measured `TIME` (default 60s, or twice a request's time)")
 	flags.String("requests", "", "the `NUMBER` of requests in a burst (default 5 a user, and at least 50)")
 	flags.String("timeout", "", "the `TIME` of silence that fails a request (default 10m)")
@@ -53,20 +60,26 @@ func (f collectFlags) planFlags() plan.Flags {
 		}
 		key := strings.ReplaceAll(flag.Name, "-", "_")
 		if key == "profile" || key == "task" {
-			key += "s"
+			key += "s" // the flag is repeated, where the plan has a list
 		}
-		values[key] = flag.Value.String()
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			var items []any
-			for _, item := range list.GetSlice() {
-				items = append(items, item)
-			}
-			values[key] = items
-		} else if flag.Value.Type() == "bool" {
-			values[key] = flag.Value.String() == "true"
-		}
+		values[key] = planValue(flag.Value)
 	})
 	return values
+}
+
+// planValue gives a flag's value as a list, a bool or text, as the plan's file would.
+func planValue(value pflag.Value) any {
+	if list, ok := value.(pflag.SliceValue); ok {
+		var items []any
+		for _, item := range list.GetSlice() {
+			items = append(items, item)
+		}
+		return items
+	}
+	if value.Type() == "bool" {
+		return value.String() == "true"
+	}
+	return value.String()
 }
 
 func (f collectFlags) pairs() (*plan.Plan, []plan.Pair, error) {

@@ -41,7 +41,10 @@ func TestRealEngineGetsExactLengths(t *testing.T) {
 		}
 	}
 	run := stored.Run
-	if run.Source != results.Measured || run.Engine != "llama.cpp" || run.Precision != "q8_0" || *run.KVCacheTokens != 4096 || len(run.Revision) != 64 || run.Profiles[1].Status != results.Skipped {
+	isRealEngine := run.Source == results.Measured && run.Engine == "llama.cpp"
+	knowsSetup := run.Precision == "q8_0" && *run.KVCacheTokens == 4096 && len(run.Revision) == 64
+	skippedTooLong := run.Profiles[1].Status == results.Skipped
+	if !isRealEngine || !knowsSetup || !skippedTooLong {
 		t.Errorf("got %s", results.MarshalRow(run))
 	}
 }

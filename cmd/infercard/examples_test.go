@@ -27,11 +27,13 @@ func findingCodes(p card.Profile) string {
 }
 
 func TestExamplesNameTheirFaults(t *testing.T) {
-	for example, want := range map[string]map[string]string{
+	// The codes of the findings, by example and then by pair and profile.
+	examples := map[string]map[string]string{
 		"idle-embeddings": {"embedder one-at-a-time": "under-driven"},
 		"long-context":    {"reasoner long-2000-200": "kv-cache-full"},
 		"two-servers":     {"fronted replayed": "frontend-bound saturated"},
-	} {
+	}
+	for example, want := range examples {
 		t.Run(example, func(t *testing.T) {
 			f := newFolder(t)
 			path, err := filepath.Abs(filepath.Join("..", "..", "docs", "examples", example+".toml"))
@@ -42,7 +44,9 @@ func TestExamplesNameTheirFaults(t *testing.T) {
 			for _, stored := range f.runs() {
 				for _, p := range card.New(stored, card.Terms{}).Profiles {
 					name := stored.Run.Pair + " " + p.Name
-					if got := findingCodes(p); got != want[name] && (want[name] != "" || got != "under-driven") {
+					got := findingCodes(p)
+					harmless := want[name] == "" && got == "under-driven"
+					if got != want[name] && !harmless {
 						t.Errorf("%s: got %v", name, p.Findings)
 					}
 					delete(want, name)
@@ -64,13 +68,17 @@ func TestExamplesNameTheirFaults(t *testing.T) {
 	}
 }
 
-// TestFindingsOnTheSimulator runs in simulated time, with the server's metrics and then from the client's figures alone.
+// Each case runs in simulated time. It is judged with the server's metrics, and then by the client's figures alone.
 func TestFindingsOnTheSimulator(t *testing.T) {
-	const chat, embed = `profiles = ["chat-128-32"]; `, `profiles = ["E(8)"]; batch = [1, 8]; `
-	for _, test := range []struct {
-		config            sim.Config
-		settings          string
-		want, wantOutside string
+	const (
+		chat  = `profiles = ["chat-128-32"]; `
+		embed = `profiles = ["E(8)"]; batch = [1, 8]; `
+		rag   = `profiles = ["rag-2000-32"]; `
+	)
+	tests := []struct {
+		config               sim.Config
+		settings             string
+		want, wantFromClient string
 	}{
 		{sim.Config{}, chat + "users = [1, 4, 32]", "under-driven", "under-driven"},
 		{sim.Config{}, chat + `users = [1, 32]; start = "burst"`, "under-driven", "under-driven"},
@@ -83,21 +91,24 @@ func TestFindingsOnTheSimulator(t *testing.T) {
 		{sim.Config{Slots: 2}, chat + "rates = [1, 12]", "queueing saturated", "queueing saturated"},
 		{sim.Config{Slots: 2}, embed + "users = [1, 8]", "queueing", "queueing"},
 		{sim.Config{KVTokens: 600}, chat + "users = [1, 4, 16]", "kv-cache-full", "kv-cache-full"},
-		{sim.Config{Prefill: 100 * time.Microsecond}, `profiles = ["rag-2000-32"]; users = [1, 4, 16]`, "prefill-bound", "prefill-bound"},
+		{sim.Config{Prefill: 100 * time.Microsecond}, rag + "users = [1, 4, 16]", "prefill-bound", "prefill-bound"},
 		{sim.Config{FrontendRate: 10}, chat + "users = [1, 4, 32]", "frontend-bound", "queueing"},
-	} {
+	}
+	for _, test := range tests {
 		t.Run(fmt.Sprint(test.want, " ", test.settings), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				test.config.TTFT, test.config.ITL = 50*time.Millisecond, 10*time.Millisecond
+				test.config.TTFT = 50 * time.Millisecond
+				test.config.ITL = 10 * time.Millisecond
 				stored := collectInMemory(t, test.config, test.settings)
-				if p := card.New(stored, card.Terms{}).Profiles[0]; findingCodes(p) != test.want {
+				p := card.New(stored, card.Terms{}).Profiles[0]
+				if findingCodes(p) != test.want {
 					t.Errorf("got %v", p.Findings)
 				}
 				for i := range stored.Levels {
-					l := &stored.Levels[i]
-					l.InFlightMean, l.RunningMean, l.RunningMax, l.WaitingMean, l.KVUseMax, l.Preemptions = nil, nil, nil, nil, nil, nil
+					dropTelemetry(&stored.Levels[i])
 				}
-				if p := card.New(stored, card.Terms{}).Profiles[0]; findingCodes(p) != test.wantOutside {
+				p = card.New(stored, card.Terms{}).Profiles[0]
+				if findingCodes(p) != test.wantFromClient {
 					t.Errorf("without telemetry, got %v", p.Findings)
 				}
 			})
@@ -105,20 +116,34 @@ func TestFindingsOnTheSimulator(t *testing.T) {
 	}
 }
 
+func dropTelemetry(l *results.Level) {
+	l.InFlightMean = nil
+	l.RunningMean = nil
+	l.RunningMax = nil
+	l.WaitingMean = nil
+	l.KVUseMax = nil
+	l.Preemptions = nil
+}
+
 func collectInMemory(t *testing.T, config sim.Config, settings string) results.Stored {
 	f := &folder{t: t, dir: t.TempDir()}
 	if !strings.Contains(settings, "burst") {
 		settings += `; duration = "4s"`
 	}
-	f.write(plan.DefaultPath, fmt.Sprintf("[attach.server]\nurl = %q\n%s", simtest.URL, strings.ReplaceAll(settings, "; ", "\n")))
+	lines := strings.ReplaceAll(settings, "; ", "\n")
+	f.write(plan.DefaultPath, fmt.Sprintf("[attach.server]\nurl = %q\n%s", simtest.URL, lines))
 	p, err := plan.Read(filepath.Join(f.dir, plan.DefaultPath), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	getenv := func(name string) string { return map[string]string{"CUDA_VISIBLE_DEVICES": "-1"}[name] }
+	noGPUs := map[string]string{"CUDA_VISIBLE_DEVICES": "-1"}
+	getenv := func(name string) string { return noGPUs[name] }
 	options := collect.Options{
-		Results: filepath.Join(f.dir, defaultResults), Cache: t.TempDir(), Getenv: getenv,
-		Progress: terminal.NewProgress(io.Discard, getenv), Dial: simtest.Serve(t, sim.New(config)).Dial,
+		Results:  filepath.Join(f.dir, defaultResults),
+		Cache:    t.TempDir(),
+		Getenv:   getenv,
+		Progress: terminal.NewProgress(io.Discard, getenv),
+		Dial:     simtest.Serve(t, sim.New(config)).Dial,
 	}
 	if err := collect.Run(t.Context(), p.Pairs, options, func(collect.Outcome) {}); err != nil {
 		t.Fatal(err)

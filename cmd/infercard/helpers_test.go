@@ -31,7 +31,9 @@ type folder struct {
 
 func newFolder(t *testing.T) *folder {
 	t.Parallel()
-	return &folder{t, t.TempDir(), append(os.Environ(), "INFERCARD_TEST_AS_MAIN=1", "HF_HUB_OFFLINE=1", "INFERCARD_CACHE="+t.TempDir())}
+	dir, cache := t.TempDir(), t.TempDir()
+	env := append(os.Environ(), "INFERCARD_TEST_AS_MAIN=1", "HF_HUB_OFFLINE=1", "INFERCARD_CACHE="+cache)
+	return &folder{t: t, dir: dir, env: env}
 }
 
 func (f *folder) write(name, text string) {
@@ -75,8 +77,12 @@ func (f *folder) startUnder(limit, line string) *running {
 func (f *folder) launch(program string, args ...string) *running {
 	f.t.Helper()
 	r := &running{Cmd: exec.CommandContext(f.t.Context(), program, args...)}
-	r.Dir, r.Env, r.Stdout, r.Stderr = f.dir, f.env, &r.stdout, &r.stderr
-	r.Cancel, r.WaitDelay = func() error { return r.Process.Signal(os.Interrupt) }, 30*time.Second
+	r.Dir = f.dir
+	r.Env = f.env
+	r.Stdout = &r.stdout
+	r.Stderr = &r.stderr
+	r.Cancel = func() error { return r.Process.Signal(os.Interrupt) }
+	r.WaitDelay = 30 * time.Second
 	if err := r.Start(); err != nil {
 		f.t.Fatal(err)
 	}
@@ -85,7 +91,8 @@ func (f *folder) launch(program string, args ...string) *running {
 
 func (f *folder) wait(r *running, code int) (stdout, stderr string) {
 	f.t.Helper()
-	if err := r.Wait(); r.ProcessState.ExitCode() != code {
+	err := r.Wait()
+	if r.ProcessState.ExitCode() != code {
 		f.t.Fatalf("%v: %v, want exit code %d\n%s", r.Args[1:], err, code, &r.stderr)
 	}
 	return r.stdout.String(), r.stderr.String()
@@ -111,10 +118,12 @@ func (f *folder) runs() (runs []results.Stored) {
 
 func (f *folder) until(what string, holds func() bool) {
 	f.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(time.Minute)
+	for !holds() {
 		if time.Now().After(deadline) {
 			f.t.Fatal("gave up waiting for", what)
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 

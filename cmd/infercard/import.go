@@ -17,18 +17,23 @@ type importFlags struct {
 	join string
 }
 
+const importHelp = "" +
+	"Read results of vllm bench serve, genai-bench, GuideLLM, AIPerf and lm-eval, and CSV files with the columns of\n" +
+	"run, levels or scores. A sweep's files become one run, and each run's folder is printed. Flags win over the files."
+
+const importExamples = `  infercard import sweep/ --hardware h100 --gpus 1 --price 6.57 --credit 'Our lab, CC BY 4.0'
+  infercard import results_2026-01-21.json --join qwen3-8b-fp8-h100`
+
 func (a app) importCommand() *cobra.Command {
 	var f importFlags
 	var gpus int
 	var price float64
 	command := &cobra.Command{
-		Use:   "import PATH...",
-		Short: "Turn other tools' result files into a run",
-		Long: "Read results of vllm bench serve, genai-bench, GuideLLM, AIPerf and lm-eval, and CSV files with the columns of\n" +
-			"run, levels or scores. A sweep's files become one run, and each run's folder is printed. Flags win over the files.",
-		Example: "  infercard import sweep/ --hardware h100 --gpus 1 --price 6.57 --credit 'Our lab, CC BY 4.0'\n" +
-			"  infercard import results_2026-01-21.json --join qwen3-8b-fp8-h100",
-		Args: cobra.MinimumNArgs(1),
+		Use:     "import PATH...",
+		Short:   "Turn other tools' result files into a run",
+		Long:    importHelp,
+		Example: importExamples,
+		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
 			if command.Flags().Changed("gpus") {
 				f.Run.GPUCount = &gpus
@@ -52,8 +57,8 @@ func (a app) importCommand() *cobra.Command {
 	flags.StringVar(&f.Run.SLO, "slo", "", "the `LIMITS` to judge by, such as ttft_p99=2s,tpot_p50=50ms")
 	flags.StringVar(&f.Run.Credit, "credit", "", "`TEXT` that says who measured it, and under which licence")
 	flags.StringVar(&f.join, "join", "", "take the setup of this `RUN`, and so share its row of the leaderboard")
-	for _, ofSetup := range []string{"model", "precision", "hardware", "gpus", "engine"} {
-		command.MarkFlagsMutuallyExclusive("join", ofSetup)
+	for _, setupFlag := range []string{"model", "precision", "hardware", "gpus", "engine"} {
+		command.MarkFlagsMutuallyExclusive("join", setupFlag)
 	}
 	return command
 }
@@ -71,7 +76,8 @@ func (a app) importRuns(f importFlags, paths []string) error {
 		if err != nil {
 			return err
 		}
-		f.Join, f.Run.Publish = &joined.Run.Setup, joined.Run.Publish
+		f.Join = &joined.Run.Setup
+		f.Run.Publish = joined.Run.Publish
 	}
 	runs, notes, err := importer.Read(paths, f.Options)
 	for _, note := range notes {
@@ -85,9 +91,17 @@ func (a app) importRuns(f importFlags, paths []string) error {
 		if err != nil {
 			return err
 		}
-		outcome := map[bool]string{true: "Imported", false: "Already imported"}[written]
-		fmt.Fprintln(a.stderr, terminal.CleanLines(fmt.Sprintf("%s: %s, from %s (levels: %d, scores: %d)", outcome, run.Run.Model, run.Run.Tool, len(run.Levels), len(run.Scores))))
+		fmt.Fprintln(a.stderr, terminal.CleanLines(importSummary(run, written)))
 		fmt.Fprintln(a.stdout, dir)
 	}
 	return nil
+}
+
+func importSummary(s results.Stored, written bool) string {
+	outcome := "Already imported"
+	if written {
+		outcome = "Imported"
+	}
+	counts := fmt.Sprintf("levels: %d, scores: %d", len(s.Levels), len(s.Scores))
+	return fmt.Sprintf("%s: %s, from %s (%s)", outcome, s.Run.Model, s.Run.Tool, counts)
 }

@@ -11,23 +11,35 @@ import (
 
 func TestImportIsCheckedShownJoinedAndRepeatable(t *testing.T) {
 	f := newFolder(t)
-	f.write("levels.csv", "profile,users,ttft_p99_ms,itl_p50_ms,output_tok_s\nchat-128-128,1,60,7,140\nchat-128-128,64,3000,20,3000\n")
+	f.write("levels.csv", `profile,users,ttft_p99_ms,itl_p50_ms,output_tok_s
+chat-128-128,1,60,7,140
+chat-128-128,64,3000,20,3000
+`)
 	f.write("scores.csv", "task,metric,score\ngsm8k,exact_match,0.8\n")
-	line := "import levels.csv --model m --hardware h100 --gpus 1 --price 2 --start burst --credit https://example.org/lab"
-	dir, _ := f.run(exitDone, line)
-	runFile := filepath.Join(strings.TrimSpace(dir), results.RunFile)
+	const credit = "https://example.org/lab"
+	line := "import levels.csv --model m --hardware h100 --gpus 1 --price 2 --start burst --credit " + credit
+	printed, _ := f.run(exitDone, line)
+	dir := strings.TrimSpace(printed)
+	runFile := filepath.Join(dir, results.RunFile)
 	before := f.read(runFile)
-	if again, said := f.run(exitDone, line); again != dir || !strings.Contains(said, "Already imported") || f.read(runFile) != before {
-		t.Errorf("the second import gave %q and %q", again, said)
+
+	printedAgain, stderr := f.run(exitDone, line)
+	contains(t, stderr, "Already imported")
+	if printedAgain != printed || f.read(runFile) != before {
+		t.Errorf("the second import changed the run, and gave %q and %q", printedAgain, stderr)
 	}
-	if card, _ := f.run(exitDone, "show", strings.TrimSpace(dir)); !strings.Contains(card, "Max concurrent users: ≥ 1, < 64 ") || !strings.Contains(card, "burst start") {
-		t.Errorf("the card is\n%s", card)
-	}
+	card, _ := f.run(exitDone, "show", dir)
+	contains(t, card, "Max concurrent users: ≥ 1, < 64 ", "burst start")
+
 	f.run(exitBadInput, "import scores.csv")
-	f.run(exitDone, "import scores.csv --join", strings.TrimSpace(dir))
+	f.run(exitDone, "import scores.csv --join", dir)
 	f.run(exitDone, "check")
 	runs := f.runs()
-	if len(runs) != 2 || runs[0].Run.Key() != runs[1].Run.Key() || runs[0].Run.Credit+runs[1].Run.Credit != "https://example.org/lab" {
+	if len(runs) != 2 {
+		t.Fatalf("want two runs; got %+v", runs)
+	}
+	first, second := runs[0].Run, runs[1].Run
+	if first.Key() != second.Key() || first.Credit+second.Credit != credit {
 		t.Errorf("want two runs of one setup, one with its credit; got %+v", runs)
 	}
 }
@@ -40,9 +52,9 @@ func TestTheShippedH100CardHasItsCapacitiesAndAPlan(t *testing.T) {
 			t.Errorf("no profile reaches %s users", users)
 		}
 	}
-	if plan, _ := f.run(exitDone, "collect --dry-run -c", filepath.Join(testenv.Root(), "docs", "examples", "h100-card.toml")); !strings.Contains(plan, "vllm serve Qwen/Qwen3-8B") {
-		t.Errorf("the plan is\n%s", plan)
-	}
+	plan := filepath.Join(testenv.Root(), "docs", "examples", "h100-card.toml")
+	listed, _ := f.run(exitDone, "collect --dry-run -c", plan)
+	contains(t, listed, "vllm serve Qwen/Qwen3-8B")
 }
 
 func TestAnImportedRateIsNeverShownAsUsers(t *testing.T) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -17,6 +16,9 @@ import (
 //go:embed all:starter
 var starter embed.FS
 
+const afterInit = "" +
+	"Next: put your models and hardware in infercard.toml, then run `infercard collect --dry-run` beside it."
+
 func (a app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "init [DIR]",
@@ -25,17 +27,21 @@ func (a app) initCommand() *cobra.Command {
 		Example: "  infercard init my-board",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if err := a.writeStarter(cmp.Or(cmp.Or(args...), ".")); err != nil {
+			dir := "."
+			if len(args) > 0 && args[0] != "" {
+				dir = args[0]
+			}
+			if err := a.writeStarter(dir); err != nil {
 				return badinput.Mark(err)
 			}
-			a.progress.Line("Next: put your models and hardware in infercard.toml, then run `infercard collect --dry-run` beside it.")
+			a.progress.Line(afterInit)
 			return nil
 		},
 	}
 }
 
 func (a app) writeStarter(dir string) error {
-	files, _ := fs.Sub(starter, "starter") // it is embedded
+	files, _ := fs.Sub(starter, "starter") // embedded files can always be read
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error {
 		target := filepath.Join(dir, name)
 		if entry.IsDir() {

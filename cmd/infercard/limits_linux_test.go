@@ -9,7 +9,8 @@ import (
 
 func TestTooFewDescriptorsAreReportedBeforeTheRun(t *testing.T) {
 	f := newFolder(t)
-	_, stderr := f.wait(f.startUnder("-n 128", "collect --url 127.0.0.1:1 --users 500"), exitBadInput)
+	collect := f.startUnder("-n 128", "collect --url 127.0.0.1:1 --users 500")
+	_, stderr := f.wait(collect, exitBadInput)
 	contains(t, stderr, "500 users need", "ulimit -n")
 }
 
@@ -21,31 +22,103 @@ func TestWhatIsPastALimitIsRefusedWithinLittleMemory(t *testing.T) {
 		score     = "score --task t.toml replies.jsonl"
 	)
 	repeat := strings.Repeat
-	for name, c := range map[string]struct {
+	cases := map[string]struct {
 		file, text string
 		size       int64 // of a file of zeros, which takes no disk
 		line, want string
 	}{
-		"a large plan":    {"infercard.toml", "", 4 << 30, "collect", "limit of 1 MiB"},
-		"a deep plan":     {"infercard.toml", "a = " + repeat("[", mebibyte-9), 0, "collect", "64 deep"},
-		"a long key":      {"infercard.toml", repeat("a.", mebibyte/2-9) + "a = 1", 0, "collect", "64 deep"},
-		"a deep task":     {"t.toml", "a = " + repeat("{a=", mebibyte/4), 0, score, "64 deep"},
-		"a large dataset": {"d.jsonl", "", 3 << 30, score, "over 2 GiB"},
-		"a long record":   {"d.jsonl", `{"q":"` + repeat("x", 40*mebibyte), 0, score, "over 16 MiB"},
-		"a deep record":   {"d.jsonl", repeat(`{"q":`, mebibyte), 0, score, "depth"},
-		"an open quote":   {"d.csv", "q,answer\n\"" + repeat("x\n", 20*mebibyte), 0, score, "over 16 MiB"},
-		"a large page":    {"content/a.md", "", 4 << 30, "render", "limit of 1 MiB"},
-		"a deep page":     {"content/a.md", repeat(">", mebibyte), 0, "render", "deep"},
-		"a large report":  {"r.json", "", 4 << 30, "import r.json", "limit of 256 MiB"},
-		"a deep report":   {"r.json", repeat("[", mebibyte), 0, "import r.json", "64 deep"},
-		"a long table":    {"r.csv", "users\n" + repeat("1\n", mebibyte), 0, "import r.csv", "10000 rows"},
-		"a large run":     {"content/results/a/run.parquet", "", 3 << 30, "render", "at most 2 GiB"},
-	} {
+		"a large plan": {
+			file: "infercard.toml",
+			size: 4 << 30,
+			line: "collect",
+			want: "limit of 1 MiB",
+		},
+		"a deep plan": {
+			file: "infercard.toml",
+			text: "a = " + repeat("[", mebibyte-9),
+			line: "collect",
+			want: "64 deep",
+		},
+		"a long key": {
+			file: "infercard.toml",
+			text: repeat("a.", mebibyte/2-9) + "a = 1",
+			line: "collect",
+			want: "64 deep",
+		},
+		"a deep task": {
+			file: "t.toml",
+			text: "a = " + repeat("{a=", mebibyte/4),
+			line: score,
+			want: "64 deep",
+		},
+		"a large dataset": {
+			file: "d.jsonl",
+			size: 3 << 30,
+			line: score,
+			want: "over 2 GiB",
+		},
+		"a long record": {
+			file: "d.jsonl",
+			text: `{"q":"` + repeat("x", 40*mebibyte),
+			line: score,
+			want: "over 16 MiB",
+		},
+		"a deep record": {
+			file: "d.jsonl",
+			text: repeat(`{"q":`, mebibyte),
+			line: score,
+			want: "depth",
+		},
+		"an open quote": {
+			file: "d.csv",
+			text: "q,answer\n\"" + repeat("x\n", 20*mebibyte),
+			line: score,
+			want: "over 16 MiB",
+		},
+		"a large page": {
+			file: "content/a.md",
+			size: 4 << 30,
+			line: "render",
+			want: "limit of 1 MiB",
+		},
+		"a deep page": {
+			file: "content/a.md",
+			text: repeat(">", mebibyte),
+			line: "render",
+			want: "deep",
+		},
+		"a large report": {
+			file: "r.json",
+			size: 4 << 30,
+			line: "import r.json",
+			want: "limit of 256 MiB",
+		},
+		"a deep report": {
+			file: "r.json",
+			text: repeat("[", mebibyte),
+			line: "import r.json",
+			want: "64 deep",
+		},
+		"a long table": {
+			file: "r.csv",
+			text: "users\n" + repeat("1\n", mebibyte),
+			line: "import r.csv",
+			want: "10000 rows",
+		},
+		"a large run": {
+			file: "content/results/a/run.parquet",
+			size: 3 << 30,
+			line: "render",
+			want: "at most 2 GiB",
+		},
+	}
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
 			f.write("t.toml", task+"'"+c.file+"'")
 			f.write("replies.jsonl", "{}")
-			if f.write(c.file, c.text); c.size > 0 {
+			f.write(c.file, c.text)
+			if c.size > 0 {
 				if err := os.Truncate(filepath.Join(f.dir, c.file), c.size); err != nil {
 					t.Fatal(err)
 				}

@@ -45,8 +45,8 @@ type app struct {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv func(string) string) int {
-	a := app{stdout, stderr, getenv, terminal.NewProgress(stderr, getenv)}
-	understood := false
+	a := app{stdout: stdout, stderr: stderr, getenv: getenv, progress: terminal.NewProgress(stderr, getenv)}
+	usageOK := false // stays false where cobra refuses the command, its flags or its arguments
 	root := &cobra.Command{
 		Use:           "infercard",
 		Short:         "Benchmark LLM serving, and publish the results as a static leaderboard",
@@ -56,11 +56,23 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 		SilenceUsage:  true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
-			understood = err == nil
+			usageOK = err == nil
 			return err
 		},
 	}
-	root.AddCommand(a.initCommand(), a.collectCommand(), a.showCommand(), a.compareCommand(), a.scoreCommand(), a.renderCommand(), a.serveCommand(), a.importCommand(), a.checkCommand(), a.submitCommand(), a.simulateCommand())
+	root.AddCommand(
+		a.initCommand(),
+		a.collectCommand(),
+		a.showCommand(),
+		a.compareCommand(),
+		a.scoreCommand(),
+		a.renderCommand(),
+		a.serveCommand(),
+		a.importCommand(),
+		a.checkCommand(),
+		a.submitCommand(),
+		a.simulateCommand(),
+	)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -73,9 +85,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "infercard: interrupted. Finished work is kept; run the same command to go on.")
 		return exitInterrupted
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		err = fmt.Errorf("%w\nMake room on the disk, then run the same command. Finished work is kept.", err) //nolint:staticcheck,revive // a sentence for the user
-	case !understood:
+	case isDiskFull(err):
+		const remedy = "Make room on the disk, then run the same command. Finished work is kept."
+		err = fmt.Errorf("%w\n%s", err, remedy)
+	case !usageOK:
 		err = badinput.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
 	}
 	fmt.Fprintln(stderr, "infercard:", terminal.CleanLines(err.Error()))
@@ -85,13 +98,20 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 	return exitFailed
 }
 
+func isDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
+// toolVersion is the linker's version, or else the module's.
 func toolVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
-	} else if version == "" {
+	if version != "" {
+		return version
+	}
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Version == "" || info.Main.Version == "(devel)" {
 		return "devel"
 	}
-	return version
+	return info.Main.Version
 }
 
 // cache is the folder for downloads and for the records of launched servers.

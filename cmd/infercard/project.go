@@ -32,9 +32,10 @@ func (p *project) readPlan(flags plan.Flags) (*plan.Plan, error) {
 	return plan.Read(cmp.Or(p.config, plan.DefaultPath), flags)
 }
 
-// optionalPlan is empty where none is named and there is none by the default name.
+// optionalPlan is empty where no plan is named, and none exists by the default name.
 func (p *project) optionalPlan() (*plan.Plan, error) {
-	if _, err := os.Stat(plan.DefaultPath); err != nil && p.config == "" {
+	_, err := os.Stat(plan.DefaultPath)
+	if p.config == "" && err != nil {
 		return &plan.Plan{}, nil
 	}
 	return p.readPlan(nil)
@@ -48,7 +49,13 @@ func (p *project) resultsDir(from *plan.Plan) string {
 func termsOf(p *plan.Plan) func(results.Run) card.Terms {
 	return func(run results.Run) card.Terms {
 		terms := p.TermsFor(run)
-		return card.Terms{SLO: terms.SLO, ProfileSLO: terms.ProfileSLO, Price: terms.Hardware.Price, PriceDate: terms.Hardware.PriceDate, Spot: terms.Hardware.Spot}
+		return card.Terms{
+			SLO:        terms.SLO,
+			ProfileSLO: terms.ProfileSLO,
+			Price:      terms.Hardware.Price,
+			PriceDate:  terms.Hardware.PriceDate,
+			Spot:       terms.Hardware.Spot,
+		}
 	}
 }
 
@@ -69,36 +76,48 @@ func (p *project) readRun(name string) (results.Stored, error) {
 // readCard shows a run as it was measured, or under the terms of a plan named with -c.
 func (p *project) readCard(name string) (card.Card, error) {
 	stored, err := p.readRun(name)
-	from := &plan.Plan{}
-	if err == nil && p.config != "" {
-		from, err = p.readPlan(nil)
-	}
 	if err != nil {
 		return card.Card{}, err
 	}
-	return card.New(stored, termsOf(from)(stored.Run)), nil
+	from := &plan.Plan{}
+	if p.config != "" {
+		from, err = p.readPlan(nil)
+		if err != nil {
+			return card.Card{}, err
+		}
+	}
+	termsFor := termsOf(from)
+	return card.New(stored, termsFor(stored.Run)), nil
 }
 
 // taskFinder finds a stored score's task: the one named, or else the plan's or a built-in one.
 func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
-	if only != "" {
-		task, err := evals.Load(only, ".")
-		return func(name string) *evals.Task {
-			if name != task.Name {
-				return nil
-			}
-			return task
-		}, err
+	if only == "" {
+		from, err := p.optionalPlan()
+		if err != nil {
+			return nil, err
+		}
+		return from.Task, nil
 	}
-	from, err := p.optionalPlan()
+	task, err := evals.Load(only, ".")
 	if err != nil {
 		return nil, err
 	}
-	return from.Task, nil
+	find := func(name string) *evals.Task {
+		if name != task.Name {
+			return nil
+		}
+		return task
+	}
+	return find, nil
 }
 
 func (a app) datasetSource(dir string) evals.Source {
-	return evals.Source{Hub: hub.FromEnv(a.getenv, a.cache()), Dir: dir, Progress: collect.DownloadProgress(a.progress)}
+	return evals.Source{
+		Hub:      hub.FromEnv(a.getenv, a.cache()),
+		Dir:      dir,
+		Progress: collect.DownloadProgress(a.progress),
+	}
 }
 
 func needFolder(flag, dir string) error {

@@ -20,34 +20,58 @@ type siteFlags struct {
 
 func (f *siteFlags) addFlags(command *cobra.Command) {
 	f.project.addFlags(command)
-	command.Flags().StringVar(&f.content, "content", "content", "the `DIR` of Markdown pages")
-	command.Flags().StringVar(&f.theme, "theme", "theme", "the `DIR` of files that replace the built-in theme's")
-	command.Flags().StringVar(&f.url, "url", "", "the site's public `URL`, in place of the plan's site.url")
-	command.Flags().StringVar(&f.rawURL, "raw-url", "", "the `URL` under which run folders are hosted, in place of the plan's site.raw_url")
+	flags := command.Flags()
+	flags.StringVar(&f.content, "content", "content", "the `DIR` of Markdown pages")
+	flags.StringVar(&f.theme, "theme", "theme", "the `DIR` of files that replace the built-in theme's")
+	flags.StringVar(&f.url, "url", "", "the site's public `URL`, in place of the plan's site.url")
+	const rawURLUsage = "the `URL` under which run folders are hosted, in place of the plan's site.raw_url"
+	flags.StringVar(&f.rawURL, "raw-url", "", rawURLUsage)
 }
 
 func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, error) {
-	// A default folder may be absent. One that the user names, and that is not there, is a slip.
+	// A default folder may be absent. One that the user names must exist.
 	for _, name := range []string{"content", "theme", "results"} {
 		flag := command.Flags().Lookup(name)
-		if err := needFolder(name, flag.Value.String()); err != nil && flag.Changed {
+		if !flag.Changed {
+			continue
+		}
+		if err := needFolder(name, flag.Value.String()); err != nil {
 			return render.Options{}, err
 		}
 	}
-	for name, address := range map[string]string{"--url": f.url, "--raw-url": f.rawURL} {
-		if err := plan.CheckSiteURL(address); address != "" && err != nil {
-			return render.Options{}, badinput.Errorf("%s: %w", name, err)
-		}
+	if err := checkURLFlag("url", f.url); err != nil {
+		return render.Options{}, err
+	}
+	if err := checkURLFlag("raw-url", f.rawURL); err != nil {
+		return render.Options{}, err
 	}
 	p, err := f.optionalPlan()
 	if err != nil {
 		return render.Options{}, err
 	}
 	return render.Options{
-		Content: f.content, Results: f.resultsDir(p), Theme: f.theme, Out: f.out, Title: p.Site.Title, License: p.Site.License,
-		URL: cmp.Or(f.url, p.Site.URL), RawURL: cmp.Or(f.rawURL, p.Site.RawURL),
-		Terms: termsOf(p), Hidden: func(run results.Run) bool { return p.TermsFor(run).Hidden }, Log: a.stderr,
+		Content: f.content,
+		Results: f.resultsDir(p),
+		Theme:   f.theme,
+		Out:     f.out,
+		Title:   p.Site.Title,
+		License: p.Site.License,
+		URL:     cmp.Or(f.url, p.Site.URL),
+		RawURL:  cmp.Or(f.rawURL, p.Site.RawURL),
+		Terms:   termsOf(p),
+		Hidden:  func(run results.Run) bool { return p.TermsFor(run).Hidden },
+		Log:     a.stderr,
 	}, nil
+}
+
+func checkURLFlag(flag, address string) error {
+	if address == "" {
+		return nil
+	}
+	if err := plan.CheckSiteURL(address); err != nil {
+		return badinput.Errorf("--%s: %w", flag, err)
+	}
+	return nil
 }
 
 func (a app) renderCommand() *cobra.Command {
@@ -60,13 +84,14 @@ func (a app) renderCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options, err := a.siteOptions(command, f)
-			if err == nil {
-				err = render.Site(options)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				fmt.Fprintln(a.stdout, filepath.Join(f.out, "index.html"))
+			if err := render.Site(options); err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintln(a.stdout, filepath.Join(f.out, "index.html"))
+			return nil
 		},
 	}
 	f.addFlags(command)

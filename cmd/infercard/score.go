@@ -22,6 +22,9 @@ type scoreFlags struct {
 	asJSON                   bool
 }
 
+const scoreExamples = `  infercard score --task gsm8k replies.jsonl --verdicts verdicts.jsonl
+  infercard score qwen3-8b-fp8-h100`
+
 func (a app) scoreCommand() *cobra.Command {
 	var f scoreFlags
 	command := &cobra.Command{
@@ -29,42 +32,49 @@ func (a app) scoreCommand() *cobra.Command {
 		Short: "Grade recorded replies, or regrade a stored run",
 		Long: "Grade a file of {id, response} records, each whole, with no stop strings.\n" +
 			"Given a run, grade its stored replies again and update its scores. Neither needs a server.",
-		Example: "  infercard score --task gsm8k replies.jsonl --verdicts verdicts.jsonl\n  infercard score qwen3-8b-fp8-h100",
+		Example: scoreExamples,
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			grade := a.regradeRun
-			if info, err := os.Stat(args[0]); err == nil && !info.IsDir() {
-				grade = a.gradeFile
-			}
-			scores, err := grade(command.Context(), f, args[0])
-			if err != nil {
-				return err
-			}
-			a.progress.Clear()
-			c := card.New(results.Stored{Scores: scores}, card.Terms{})
-			if f.asJSON {
-				return a.printJSON(c.Scores)
-			}
-			return terminal.Scores(a.stdout, c)
-		},
+		RunE:    func(command *cobra.Command, args []string) error { return a.score(command.Context(), f, args[0]) },
 	}
 	f.addFlags(command)
 	flags := command.Flags()
-	flags.StringVar(&f.task, "task", "", "the `TASK`: a built-in name, or a .toml file. For a run, the default is all of its tasks")
+	const taskUsage = "the `TASK`: a built-in name, or a .toml file. For a run, the default is all of its tasks"
+	flags.StringVar(&f.task, "task", "", taskUsage)
 	flags.StringVar(&f.datasets, "datasets", "", "read datasets from this `DIR` instead of downloading them")
 	flags.StringVar(&f.verdicts, "verdicts", "", "write the headline metric's {id, correct} lines to this `FILE`")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	return command
 }
 
+func (a app) score(ctx context.Context, f scoreFlags, fileOrRun string) error {
+	grade := a.regradeRun
+	if info, err := os.Stat(fileOrRun); err == nil && !info.IsDir() {
+		grade = a.gradeFile
+	}
+	scores, err := grade(ctx, f, fileOrRun)
+	if err != nil {
+		return err
+	}
+	a.progress.Clear()
+	c := card.New(results.Stored{Scores: scores}, card.Terms{})
+	if f.asJSON {
+		return a.printJSON(c.Scores)
+	}
+	return terminal.Scores(a.stdout, c)
+}
+
+// A verdict is one line of the file that --verdicts names.
+type verdict struct {
+	ID      any  `json:"id"`
+	Correct bool `json:"correct"`
+}
+
 func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]results.Score, error) {
 	if f.task == "" {
 		return nil, badinput.Errorf("say which task %s answers, with --task", path)
 	}
-	if out, err := os.Stat(f.verdicts); err == nil {
-		if in, _ := os.Stat(path); os.SameFile(in, out) {
-			return nil, badinput.Errorf("--verdicts would overwrite the replies in %s; name another file", path)
-		}
+	if isSameFile(path, f.verdicts) {
+		return nil, badinput.Errorf("--verdicts would overwrite the replies in %s; name another file", path)
 	}
 	task, err := evals.Load(f.task, ".")
 	if err != nil {
@@ -79,16 +89,16 @@ func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]result
 		return nil, err
 	}
 	var lines bytes.Buffer
-	seen := map[string]bool{}
+	encoder := json.NewEncoder(&lines)
+	questions := map[string]bool{}
 	for _, reply := range graded {
-		seen[reply.Sample.ID] = true
-		_ = json.NewEncoder(&lines).Encode(struct { // an id came from JSON or CSV
-			ID      any  `json:"id"`
-			Correct bool `json:"correct"`
-		}{reply.ID, *reply.Sample.Correct})
+		questions[reply.Sample.ID] = true
+		line := verdict{ID: reply.ID, Correct: *reply.Sample.Correct}
+		_ = encoder.Encode(line) // the id was read from JSON or CSV, so it can be encoded
 	}
-	if len(seen) < len(graded) {
-		a.progress.Line("%d replies are to only %d questions. Each counts, so the standard error is too small.", len(graded), len(seen))
+	if len(questions) < len(graded) {
+		const warning = "%d replies are to only %d questions. Each counts, so the standard error is too small."
+		a.progress.Line(warning, len(graded), len(questions))
 	}
 	if f.verdicts != "" {
 		err = badinput.Mark(os.WriteFile(f.verdicts, lines.Bytes(), 0o644))
@@ -96,7 +106,19 @@ func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]result
 	return scores, err
 }
 
-func (a app) regradeRun(ctx context.Context, f scoreFlags, name string) (scores []results.Score, err error) {
+func isSameFile(a, b string) bool {
+	infoA, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	infoB, err := os.Stat(b)
+	if err != nil {
+		return false
+	}
+	return os.SameFile(infoA, infoB)
+}
+
+func (a app) regradeRun(ctx context.Context, f scoreFlags, name string) ([]results.Score, error) {
 	stored, err := f.readRun(name)
 	if err != nil {
 		return nil, badinput.Errorf("no file %s, and %w", name, err)
@@ -116,5 +138,6 @@ func (a app) regradeRun(ctx context.Context, f scoreFlags, name string) (scores 
 	if err == nil && regraded == 0 {
 		err = badinput.Errorf("%s has no replies to regrade", stored.Dir)
 	}
-	return store.Scores, errors.Join(err, store.Close())
+	closeErr := store.Close()
+	return store.Scores, errors.Join(err, closeErr)
 }

@@ -11,7 +11,10 @@ func TestScoreAFile(t *testing.T) {
 	f.write("replies.jsonl", `{"id": 2, "response": "81"}`+"\n"+`{"id": "0", "response": null}`)
 	out, _ := f.run(exitDone, "score --task sums.toml replies.jsonl --verdicts verdicts.jsonl")
 	contains(t, out, "50.0%", "2 of 3", "hard")
-	if got := f.read("verdicts.jsonl"); got != `{"id":2,"correct":true}`+"\n"+`{"id":"0","correct":false}`+"\n" {
+	const want = `{"id":2,"correct":true}
+{"id":"0","correct":false}
+`
+	if got := f.read("verdicts.jsonl"); got != want {
 		t.Errorf("got %s", got)
 	}
 	f.run(exitBadInput, "score --task sums.toml replies.jsonl --verdicts ./replies.jsonl")
@@ -23,8 +26,15 @@ func TestScoreAFile(t *testing.T) {
 func TestAPlanRewordsATaskAndARunIsRegraded(t *testing.T) {
 	f := newFolder(t)
 	config := quick
-	config.Reply = func(question string) string { return map[string]string{"Say 1+1": "2", "Say 2+2": "4"}[question] }
-	f.write("infercard.toml", "profiles = []\ntasks = ['sums.toml']\n[task.sums]\nprompt = 'Say {{question}}'\n[attach.a]\nurl = '"+serve(t, config)+"'")
+	answers := map[string]string{"Say 1+1": "2", "Say 2+2": "4"}
+	config.Reply = func(question string) string { return answers[question] }
+	f.write("infercard.toml", `
+profiles = []
+tasks = ['sums.toml']
+[task.sums]
+prompt = 'Say {{question}}'
+[attach.a]
+url = '`+serve(t, config)+`'`)
 	f.write("sums.toml", ownTask)
 	f.write("sums.csv", "question,answer,kind\n1+1,2,easy\n2+2,5,easy\n")
 	card, _ := f.run(exitDone, "collect")
@@ -32,7 +42,9 @@ func TestAPlanRewordsATaskAndARunIsRegraded(t *testing.T) {
 
 	f.write("sums.csv", "question,answer,kind\n1+1,2,easy\n2+2,4,easy\n")
 	_, stderr := f.run(exitDone, "score", f.runs()[0].Run.RunID)
-	if contains(t, stderr, "was 50.0%, and is now 100.0%"); *f.runs()[0].Scores[0].Score != 1 {
+	contains(t, stderr, "was 50.0%, and is now 100.0%")
+	stored := f.runs()[0]
+	if *stored.Scores[0].Score != 1 {
 		t.Error("the new score was not stored")
 	}
 }

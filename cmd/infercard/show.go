@@ -6,6 +6,9 @@ import (
 	"infercard/internal/terminal"
 )
 
+const showExamples = `  infercard show qwen3-8b-fp8-h100
+  infercard show --json content/results/20260924T125045Z_qwen3-8b-bf16-h100_k3vq7a`
+
 func (a app) showCommand() *cobra.Command {
 	var p project
 	var asJSON bool
@@ -14,7 +17,7 @@ func (a app) showCommand() *cobra.Command {
 		Short: "Print a run's card",
 		Long: "Print a run's card. RUN is a folder, an id, or a part of only one id.\n" +
 			"It is judged by the SLO and price that it was measured under, or by those of the plan that -c names.",
-		Example: "  infercard show qwen3-8b-fp8-h100\n  infercard show --json content/results/20260924T125045Z_qwen3-8b-bf16-h100_k3vq7a",
+		Example: showExamples,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			c, err := p.readCard(args[0])

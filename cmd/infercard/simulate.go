@@ -10,6 +10,9 @@ import (
 	"infercard/internal/sim"
 )
 
+const simulateExamples = `  infercard simulate --slots 32 --slowdown 100us &
+  infercard collect --url localhost:8000 --duration 5s`
+
 func (a app) simulateCommand() *cobra.Command {
 	config := sim.Config{Faults: map[string]int{}}
 	var port int
@@ -19,7 +22,7 @@ func (a app) simulateCommand() *cobra.Command {
 		Use:     "simulate",
 		Short:   "Serve a simulated model on loopback",
 		Long:    "Serve a simulated model on loopback, with set timing and faults. Its runs are marked as simulated.",
-		Example: "  infercard simulate --slots 32 --slowdown 100us &\n  infercard collect --url localhost:8000 --duration 5s",
+		Example: simulateExamples,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			for _, fault := range faults {
@@ -45,11 +48,14 @@ func (a app) simulateCommand() *cobra.Command {
 	flags.DurationVar(&config.Prefill, "prefill", 0, "time for each prompt token; prompts are read one at a time")
 	flags.DurationVar(&config.Slowdown, "slowdown", 0, "added to each gap for every other running request")
 	flags.IntVar(&config.Slots, "slots", 256, "requests that run at once, while the rest queue; 0 is no limit")
-	flags.IntVar(&config.KVTokens, "kv-tokens", 0, "the KV cache's size, past which requests are preempted; 0 is no limit")
+	const kvTokensUsage = "the KV cache's size, past which requests are preempted; 0 is no limit"
+	flags.IntVar(&config.KVTokens, "kv-tokens", 0, kvTokensUsage)
 	flags.IntVar(&config.MaxLen, "max-len", 32768, "the context length; 0 is no limit")
-	flags.Float64Var(&config.FrontendRate, "frontend-rate", 0, "the most requests a second that reach the engine; 0 is no limit")
+	const frontendRateUsage = "the most requests a second that reach the engine; 0 is no limit"
+	flags.Float64Var(&config.FrontendRate, "frontend-rate", 0, frontendRateUsage)
 	flags.IntVar(&config.TokensPerChunk, "tokens-per-chunk", 0, "pack this many tokens into a chunk")
 	flags.BoolVar(&config.EarlyRole, "early-role", false, "send the role chunk at once")
-	flags.StringArrayVar(&faults, "fault", nil, "`FAULT:N` breaks every Nth request: "+strings.Join(sim.FaultNames(), ", ")+" (repeatable)")
+	faultNames := strings.Join(sim.FaultNames(), ", ")
+	flags.StringArrayVar(&faults, "fault", nil, "`FAULT:N` breaks every Nth request: "+faultNames+" (repeatable)")
 	return command
 }

@@ -23,7 +23,7 @@ func TestServeShowsAChangedPlan(t *testing.T) {
 	_, port, _ := net.SplitHostPort(free.Addr().String())
 	_ = free.Close()
 	server := f.start("serve --port", port)
-	shows := func(title string) {
+	waitForTitle := func(title string) {
 		f.until(title, func() bool {
 			reply, err := http.Get("http://127.0.0.1:" + port)
 			if err != nil {
@@ -34,37 +34,47 @@ func TestServeShowsAChangedPlan(t *testing.T) {
 			return strings.Contains(string(page), title)
 		})
 	}
-	shows("My leaderboard")
+	waitForTitle("My leaderboard")
 	f.write("infercard.toml", strings.Replace(f.read("infercard.toml"), "My leaderboard", "Another title", 1))
-	shows("Another title")
+	waitForTitle("Another title")
 	_ = server.Process.Signal(os.Interrupt)
 	f.wait(server, exitDone)
 }
+
+// shellStep matches a workflow's `run: |` block, and captures its script.
+var shellStep = regexp.MustCompile(`(?m)^ {8}run: \|\n((?: {10}.*\n)+)`)
 
 // The steps build the last commit, with the flags of make build, so Go's cache has most of it.
 func TestTheWorkflowsStepsPublishASite(t *testing.T) {
 	f := newFolder(t)
 	testenv.Program(t, "make")
-	if exec.Command(testenv.Program(t, "git"), "-C", testenv.Root(), "rev-parse", "HEAD").Run() != nil {
+	git := testenv.Program(t, "git")
+	if err := exec.Command(git, "-C", testenv.Root(), "rev-parse", "HEAD").Run(); err != nil {
 		testenv.Missing(t, "needs a git checkout")
 	}
 	f.run(exitDone, "init")
-	steps := regexp.MustCompile(`(?m)^ {8}run: \|\n((?: {10}.*\n)+)`).FindAllStringSubmatch(f.read(".github/workflows/pages.yml"), -1)
-	if len(steps) != 2 {
-		t.Fatalf("found %d shell steps, want 2", len(steps))
+	var scripts []string
+	for _, match := range shellStep.FindAllStringSubmatch(f.read(".github/workflows/pages.yml"), -1) {
+		scripts = append(scripts, match[1])
 	}
-	f.env = append(f.env, "RUNNER_TEMP="+t.TempDir(), "SITE_URL=https://example.com/board", "GOPROXY=off", "npm_config_offline=true")
-	step := func(script, source string) (string, error) {
+	if len(scripts) != 2 {
+		t.Fatalf("found %d shell steps, want 2", len(scripts))
+	}
+	f.env = append(f.env, "RUNNER_TEMP="+t.TempDir(), "SITE_URL=https://example.com/board")
+	f.env = append(f.env, "GOPROXY=off", "npm_config_offline=true")
+	runStep := func(script, source string) (string, error) {
 		shell := exec.CommandContext(t.Context(), "bash", "-e", "-c", script)
-		shell.Dir, shell.Env = f.dir, append(f.env, "INFERCARD_SOURCE="+source)
+		shell.Dir = f.dir
+		shell.Env = append(shell.Env, f.env...)
+		shell.Env = append(shell.Env, "INFERCARD_SOURCE="+source)
 		out, err := shell.CombinedOutput()
 		return string(out), err
 	}
-	if out, err := step(steps[0][1], ""); err == nil || !strings.Contains(out, "Set INFERCARD_SOURCE") {
+	if out, err := runStep(scripts[0], ""); err == nil || !strings.Contains(out, "Set INFERCARD_SOURCE") {
 		t.Errorf("without a source: %v\n%s", err, out)
 	}
-	for _, script := range steps {
-		if out, err := step(script[1], "file://"+testenv.Root()+"#HEAD"); err != nil {
+	for _, script := range scripts {
+		if out, err := runStep(script, "file://"+testenv.Root()+"#HEAD"); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}
 	}

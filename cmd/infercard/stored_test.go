@@ -8,7 +8,10 @@ import (
 )
 
 func TestTheSampleLeaderboardsRunsPassCheck(t *testing.T) {
-	out, _ := newFolder(t).run(exitDone, "check", "--config", filepath.Join(testenv.Root(), "infercard.toml"), "--results", filepath.Join(testenv.Root(), defaultResults))
+	f := newFolder(t)
+	plan := filepath.Join(testenv.Root(), "infercard.toml")
+	stored := filepath.Join(testenv.Root(), defaultResults)
+	out, _ := f.run(exitDone, "check", "--config", plan, "--results", stored)
 	contains(t, out, "12 replies regraded")
 }
 

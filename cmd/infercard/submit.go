@@ -21,13 +21,16 @@ type submitFlags struct {
 	dryRun, noWait bool
 }
 
+const submitHelp = "" +
+	"Run each of the plan's pairs as a Slurm job, and report how it ends. Run again, it sends only what is\n" +
+	"neither finished nor queued. Ctrl-C stops the watching, and not the jobs."
+
 func (a app) submitCommand() *cobra.Command {
 	f := submitFlags{selection: plan.Selection{Anywhere: true}}
 	command := &cobra.Command{
-		Use:   "submit",
-		Short: "Run the plan's pairs as Slurm jobs",
-		Long: "Run each of the plan's pairs as a Slurm job, and report how it ends. Run again, it sends only what is\n" +
-			"neither finished nor queued. Ctrl-C stops the watching, and not the jobs.",
+		Use:     "submit",
+		Short:   "Run the plan's pairs as Slurm jobs",
+		Long:    submitHelp,
 		Example: "  infercard submit --dry-run\n  infercard submit --hardware h100",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.submit(command.Context(), f) },
@@ -46,37 +49,59 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 	if err != nil {
 		return err
 	}
-	pairs, err := p.Select(f.selection)
-	program, err1 := os.Executable()
-	planPath, err2 := filepath.Abs(p.Path)
-	folder, err3 := filepath.Abs(f.resultsDir(p))
-	mistakes := []error{err, err1, err2, err3}
+	// All the mistakes are reported together.
+	pairs, selectErr := p.Select(f.selection)
+	site, siteErr := slurmSite(p.Path, f.resultsDir(p))
+	jobs, jobsErr := a.slurmJobs(site, pairs)
+	if err := errors.Join(selectErr, siteErr, jobsErr); err != nil {
+		return err
+	}
 	report := func(format string, args ...any) {
 		fmt.Fprintln(a.stdout, terminal.CleanLines(fmt.Sprintf(format, args...)))
 	}
-	campaign := slurm.Campaign{
-		Cluster: slurm.Cluster{Dir: filepath.Dir(planPath)}, Progress: a.progress.Line, Report: report,
-		Finished: func() map[string]bool { return collect.Finished(folder, pairs) },
+	if f.dryRun {
+		for _, job := range jobs {
+			report("%s", job.Script)
+		}
+		return nil
 	}
+	campaign := slurm.Campaign{
+		Cluster:  slurm.Cluster{Dir: filepath.Dir(site.Plan)},
+		Jobs:     jobs,
+		Finished: func() map[string]bool { return collect.Finished(site.Results, pairs) },
+		Progress: a.progress.Line,
+		Report:   report,
+	}
+	return campaign.Run(ctx, !f.noWait)
+}
+
+func slurmSite(planPath, resultsDir string) (slurm.Site, error) {
+	program, programErr := os.Executable()
+	planPath, planErr := filepath.Abs(planPath)
+	resultsDir, resultsErr := filepath.Abs(resultsDir)
+	site := slurm.Site{Program: program, Plan: planPath, Results: resultsDir}
+	return site, errors.Join(programErr, planErr, resultsErr)
+}
+
+// slurmJobs writes a job for each pair that has work to do, and launches its own server.
+func (a app) slurmJobs(site slurm.Site, pairs []plan.Pair) ([]slurm.Job, error) {
+	var jobs []slurm.Job
+	var mistakes []error
 	for _, pair := range pairs {
 		if !pair.HasWork() {
 			continue
 		}
 		if !pair.Server.Launched {
-			a.progress.Line("%s attaches to a running server and needs no job; measure it with collect --pair", pair.Name)
+			const note = "%s attaches to a running server and needs no job; measure it with collect --pair"
+			a.progress.Line(note, pair.Name)
 			continue
 		}
-		job, err := slurm.NewJob(slurm.Site{Program: program, Plan: planPath, Results: folder}, pair)
-		campaign.Jobs, mistakes = append(campaign.Jobs, job), append(mistakes, err)
+		job, err := slurm.NewJob(site, pair)
+		if err != nil {
+			mistakes = append(mistakes, err)
+			continue
+		}
+		jobs = append(jobs, job)
 	}
-	if err := errors.Join(mistakes...); err != nil {
-		return err
-	}
-	if !f.dryRun {
-		return campaign.Run(ctx, !f.noWait)
-	}
-	for _, job := range campaign.Jobs {
-		report("%s", job.Script)
-	}
-	return nil
+	return jobs, errors.Join(mistakes...)
 }

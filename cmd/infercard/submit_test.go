@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-// fakeSlurm runs each job at once, or leaves it pending while the file "hold" exists. scripts/try-slurm tries the real one.
+// fakeSlurm runs each job at once, or leaves it pending while the file "hold" exists.
+// scripts/try-slurm tries the real one.
 func (f *folder) fakeSlurm() {
 	f.write("bin/sbatch", `#!/bin/sh
 id=$(($(wc -l <queue) + 1))
@@ -29,7 +30,7 @@ echo "$id;cluster"`)
 func TestSubmitSendsOnlyWhatIsNeitherFinishedNorQueued(t *testing.T) {
 	f := newFolder(t)
 	f.fakeSlurm()
-	plan := launched + `
+	plan := launchedPlan + `
 [model."it's $(bad)"]
 command = ["false", "{port}"]
 [hardware.node]
@@ -39,7 +40,13 @@ time_limit = "90m"
 sbatch = ["--mem=8G"]`
 	f.write("infercard.toml", plan)
 	scripts, _ := f.run(exitDone, "submit --dry-run")
-	contains(t, scripts, "#SBATCH --partition=big\n#SBATCH --gres=gpu:2\n#SBATCH --time=01:30:00\n#SBATCH --mem=8G\n", "--requeue", `'--pair=it'"'"'s $(bad)-node'`)
+	const options = `#SBATCH --partition=big
+#SBATCH --gres=gpu:2
+#SBATCH --time=01:30:00
+#SBATCH --mem=8G
+`
+	const quotedPair = `'--pair=it'"'"'s $(bad)-node'`
+	contains(t, scripts, options, "--requeue", quotedPair)
 
 	out, _ := f.run(exitFailed, "submit")
 	contains(t, out, "good-node: finished", "job 2 ended as failed; see ")
@@ -52,7 +59,8 @@ sbatch = ["--mem=8G"]`
 	contains(t, out+stderr, "good-node: already finished", "already queued as job 3")
 
 	f.write("infercard.toml", strings.Replace(plan, "[1, 2, 3]", "[1, 2, 3, 4]", 1))
-	if f.run(exitDone, "submit --no-wait"); strings.Count(f.read("queue"), "\n") != 4 {
-		t.Errorf("after a change of plan the queue is:\n%s", f.read("queue"))
+	f.run(exitDone, "submit --no-wait")
+	if queue := f.read("queue"); strings.Count(queue, "\n") != 4 {
+		t.Errorf("after a change of plan the queue is:\n%s", queue)
 	}
 }
