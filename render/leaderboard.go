@@ -22,25 +22,32 @@ type placedBoard struct {
 // placeBoards names a board by its profile and a digest of its workload, so that its address never moves.
 func placeBoards(boards []board.Board) (placed []placedBoard) {
 	for _, b := range boards {
-		stem := "boards/" + results.Slug(b.Name) + "-" + results.Checksum(results.MarshalRow(b.Workload))[:6]
-		label := b.Name
-		if b.Batch > 0 {
-			label += fmt.Sprint(" × ", b.Batch)
-		}
-		if b.IsOpen() {
-			label += " · " + b.Arrivals
-		} else if b.Start != results.Steady && b.Start != "" {
-			label += " · " + b.Start
-		}
-		if b.Simulated {
-			label += " · simulated"
-		}
-		if slices.ContainsFunc(placed, func(other placedBoard) bool { return other.Label == label }) {
+		digest := results.Checksum(results.MarshalRow(b.Workload))[:6]
+		stem := "boards/" + results.Slug(b.Name) + "-" + digest
+		label := boardLabel(b)
+		isTaken := slices.ContainsFunc(placed, func(other placedBoard) bool { return other.Label == label })
+		if isTaken {
 			label += " · " + shape(b.Protocol, 0)
 		}
-		placed = append(placed, placedBoard{b, label, stem + ".html", stem + ".csv"})
+		placed = append(placed, placedBoard{Board: b, Label: label, Path: stem + ".html", CSV: stem + ".csv"})
 	}
 	return placed
+}
+
+func boardLabel(b board.Board) string {
+	label := b.Name
+	if b.Batch > 0 {
+		label += fmt.Sprint(" × ", b.Batch)
+	}
+	if b.IsOpen() {
+		label += " · " + b.Arrivals
+	} else if b.Start != results.Steady && b.Start != "" {
+		label += " · " + b.Start
+	}
+	if b.Simulated {
+		label += " · simulated"
+	}
+	return label
 }
 
 // boardPage is the data of leaderboard.html.
@@ -88,88 +95,159 @@ type scriptRow struct {
 	Scores    map[string]cited  `json:"scores"`
 }
 
+const frontPageDescription = "Measured capacity, cost and accuracy of language models on given hardware."
+
+// rankedByWords puts a board's By into words.
+var rankedByWords = map[string]string{
+	board.ByCost:   "cost",
+	board.ByPerGPU: "throughput per GPU",
+	board.ByTokS:   "throughput",
+}
+
 func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
-	const description = "Measured capacity, cost and accuracy of language models on given hardware."
+	intro := s.notes["index.html"].html
 	if len(boards) == 0 {
-		return s.writePage("empty.html", page{Path: "index.html", Description: description, Data: s.notes["index.html"].html})
+		return s.writePage("empty.html", page{Path: "index.html", Description: frontPageDescription, Data: intro})
 	}
 	var tabs []link
 	for _, b := range boards {
-		tabs = append(tabs, link{b.Label, b.Path})
+		tabs = append(tabs, link{Text: b.Label, Path: b.Path})
 	}
 	return inParallel(len(boards), func(i int) error {
 		view := s.newBoardPage(boards[i], tasks)
 		view.Tabs = tabs
-		p := page{
-			Path: view.Path, Title: view.Label, Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(view.Rows), view.RankedBy, view.Shape),
-			HasCharts: true, Scripts: []string{"format", "view", "judge", "pareto", "board"}, Data: view,
-		}
-		err := errors.Join(s.writePage("leaderboard.html", p), s.out.write(view.CSV, view.csv()))
-		if i > 0 || err != nil {
+		pageErr := s.writePage("leaderboard.html", view.ownPage())
+		csvErr := s.out.write(view.CSV, view.csv())
+		if err := errors.Join(pageErr, csvErr); err != nil {
 			return err
 		}
-		view.Intro = s.notes["index.html"].html
-		p.Path, p.Title, p.Description, p.Data = "index.html", "", description, view
-		return s.writePage("leaderboard.html", p)
+		if i > 0 {
+			return nil
+		}
+		view.Intro = intro
+		return s.writePage("leaderboard.html", view.frontPage())
 	})
 }
 
+func (p boardPage) ownPage() page {
+	return page{
+		Path:        p.Path,
+		Title:       p.Label,
+		Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(p.Rows), p.RankedBy, p.Shape),
+		HasCharts:   true,
+		Scripts:     []string{"format", "view", "judge", "pareto", "board"},
+		Data:        p,
+	}
+}
+
+func (p boardPage) frontPage() page {
+	front := p.ownPage()
+	front.Path = "index.html"
+	front.Title = ""
+	front.Description = frontPageDescription
+	return front
+}
+
 func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
-	tokens := map[bool]string{false: "output", true: "input"}[b.IsEmbedding()]
-	p := boardPage{placedBoard: b, Shape: shape(b.Protocol, b.Batch), SLO: card.DescribeSLO(b.Limits), Script: boardScript{
-		Rates: b.IsOpen(), Tokens: tokens,
-		RankedBy: map[string]string{board.ByCost: "cost", board.ByPerGPU: "throughput per GPU", board.ByTokS: "throughput"},
-	}}
-	p.RankedBy = p.Script.RankedBy[b.By]
+	tokens := "output"
+	if b.IsEmbedding() {
+		tokens = "input"
+	}
+	p := boardPage{
+		placedBoard: b,
+		Shape:       shape(b.Protocol, b.Batch),
+		SLO:         card.DescribeSLO(b.Limits),
+		RankedBy:    rankedByWords[b.By],
+		Script:      boardScript{Rates: b.IsOpen(), Tokens: tokens, RankedBy: rankedByWords},
+	}
 	for _, row := range b.Rows {
-		shown := s.rowFor(row.Run, row.Result.Anchor)
-		p.Rows, p.Script.Rows = append(p.Rows, shown), append(p.Script.Rows, newScriptRow(row, shown))
-		p.Priced = p.Priced || row.Price > 0
+		shown := s.rankedRowFor(row)
+		p.Rows = append(p.Rows, shown)
+		p.Script.Rows = append(p.Script.Rows, newScriptRow(row, shown))
+		if row.Price > 0 {
+			p.Priced = true
+		}
 	}
 	for _, task := range tasks {
-		id, offered := taskID(task), false
-		for i, row := range b.Rows {
-			if score, ok := cite(task, row.Run); ok {
-				p.Script.Rows[i].Scores[id], offered = score, true
-			}
-		}
-		if offered {
-			p.Tasks = append(p.Tasks, link{task.Label(), id})
-		}
+		p.addTask(task)
 	}
-	p.addControls()
-	p.addColumns(tokens)
-	for i, row := range b.Rows {
-		shown := &p.Rows[i]
-		if shown.Rank = rank(row.Standing.Rank, row.Standing.Tied); !row.Complete {
-			shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
-		}
-		if row.Older > 0 {
-			shown.Detail += fmt.Sprintf(" · %d older", row.Older)
-		}
-		cells := p.cells(row.Standing, p.Script.Rows[i])
-		for _, c := range p.Columns {
-			shown.Cells = append(shown.Cells, cell{cells[c.Name].Text, cells[c.Name].Note, c.Class})
-		}
-	}
+	p.addFilters()
+	p.addLimitFields()
+	p.addPriceFields()
+	p.addColumns()
+	p.addCells()
 	return p
 }
 
-func newScriptRow(row board.Row, shown setupRow) scriptRow {
-	run := row.Run.Run
-	var spot string
-	if run.Spot != nil && run.PricePerHour != nil {
-		spot = map[bool]string{true: "spot", false: "on demand"}[*run.Spot]
+// rankedRowFor gives all of a board's row but its cells.
+func (s *site) rankedRowFor(row board.Row) setupRow {
+	shown := s.rowFor(row.Run, row.Result.Anchor)
+	shown.Rank = rank(row.Standing.Rank, row.Standing.Tied)
+	if !row.Complete {
+		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
 	}
-	script := scriptRow{
-		Entry: row.Entry, Title: shown.Title, Href: shown.Href, Colour: shown.Colour, Scores: map[string]cited{},
+	if row.Older > 0 {
+		shown.Detail += fmt.Sprintf(" · %d older", row.Older)
+	}
+	return shown
+}
+
+// addTask gives each row its score on the task, and offers the task if some row has one.
+func (p *boardPage) addTask(task board.Task) {
+	id := taskID(task)
+	hasScore := false
+	for i, row := range p.Board.Rows {
+		if score, found := cite(task, row.Run); found {
+			p.Script.Rows[i].Scores[id] = score
+			hasScore = true
+		}
+	}
+	if hasScore {
+		p.Tasks = append(p.Tasks, link{Text: task.Label(), Path: id})
+	}
+}
+
+func (p *boardPage) addCells() {
+	for i, row := range p.Board.Rows {
+		cells := p.cells(row.Standing, p.Script.Rows[i])
+		for _, c := range p.Columns {
+			shown := cells[c.Name]
+			shown.Class = c.Class
+			p.Rows[i].Cells = append(p.Rows[i].Cells, shown)
+		}
+	}
+}
+
+func newScriptRow(row board.Row, shown setupRow) scriptRow {
+	run := row.Card.Run
+	// A card of the setup alone names the engine without its version.
+	engine := card.Card{Run: results.Run{Setup: run.Setup}}.Engine()
+	return scriptRow{
+		Entry:     row.Entry,
+		Title:     shown.Title,
+		Href:      shown.Href,
+		Colour:    shown.Colour,
+		PriceNote: priceKindAndDate(run),
+		Scores:    map[string]cited{},
 		Facets: map[string]string{
-			"model": modelName(run), "hardware": hardwareName(run), "gpus": figure(row.GPUs),
-			"precision": cmp.Or(strings.ToUpper(run.Precision), card.Dash), "engine": cmp.Or(card.Card{Run: results.Run{Setup: run.Setup}}.Engine(), card.Dash),
+			"model":     modelName(run),
+			"hardware":  hardwareName(run),
+			"gpus":      figure(row.GPUs),
+			"precision": cmp.Or(strings.ToUpper(run.Precision), card.Dash),
+			"engine":    cmp.Or(engine, card.Dash),
 		},
 	}
-	if run.PricePerHour != nil {
-		script.PriceNote = card.Join(", ", spot, cmp.Or(run.PriceDate, "undated"))
+}
+
+func priceKindAndDate(run results.Run) string {
+	date := cmp.Or(run.PriceDate, "undated")
+	switch {
+	case run.PricePerHour == nil:
+		return ""
+	case run.Spot == nil:
+		return date
+	case *run.Spot:
+		return "spot, " + date
 	}
-	return script
+	return "on demand, " + date
 }

@@ -2,7 +2,6 @@ package render_test
 
 import (
 	"html"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,13 +55,25 @@ func TestOnlyLikeAndWholeResultsRankTogether(t *testing.T) {
 	o := project(t)
 	addRun(t, o, "slow", 100, nil)
 	addRun(t, o, "fast", 200, nil)
-	addRun(t, o, "older", 900, func(s *results.Stored) { s.Run.Model, s.Run.StartedAt = "slow", "2025" })
+	addRun(t, o, "older", 900, func(s *results.Stored) {
+		s.Run.Model = "slow"
+		s.Run.StartedAt = "2025"
+	})
 	addRun(t, o, "newer", 900, func(s *results.Stored) {
-		s.Run.Model, s.Run.StartedAt, s.Run.Status, s.Scores = "slow", "2027", results.Unfinished, nil
+		s.Run.Model = "slow"
+		s.Run.StartedAt = "2027"
+		s.Run.Status = results.Unfinished
+		s.Scores = nil
 	})
 	addRun(t, o, "sim", 900, func(s *results.Stored) { s.Run.Source = results.Simulated })
-	addRun(t, o, "cut", 900, func(s *results.Stored) { s.Run.Status, s.Scores[0].N = results.Unfinished, new(5) })
-	addRun(t, o, "a-slo", 150, func(s *results.Stored) { s.Run.SLO, s.Scores = "ttft_p99=9s", nil })
+	addRun(t, o, "cut", 900, func(s *results.Stored) {
+		s.Run.Status = results.Unfinished
+		s.Scores[0].N = new(5)
+	})
+	addRun(t, o, "a-slo", 150, func(s *results.Stored) {
+		s.Run.SLO = "ttft_p99=9s"
+		s.Scores = nil
+	})
 	addRun(t, o, "burst", 900, func(s *results.Stored) {
 		s.Scores[0].Shots = 5
 		for i := range s.Levels {
@@ -70,20 +81,26 @@ func TestOnlyLikeAndWholeResultsRankTogether(t *testing.T) {
 		}
 	})
 	site := build(t, o)
-	if got, want := boards(t, site), []string{"1 burst", "1 fast, 2 a-slo, 3 slow, – cut", "1 sim"}; !slices.Equal(got, want) {
+	want := []string{"1 burst", "1 fast, 2 a-slo, 3 slow, – cut", "1 sim"}
+	if got := boards(t, site); !slices.Equal(got, want) {
 		t.Errorf("by throughput: got %q, want %q", got, want)
 	}
 	holds(t, rowOf(site["index.html"], "slow"), "1 older", "|100|")
 	holds(t, rowOf(site["index.html"], "a-slo"), "|4|") // the board's SLO, and not its own
 	holds(t, site["runs/slow/index.html"], "older/", "newer/")
-	for id, place := range map[string]string{"fast": "|1|", "slow": "|2|", "cut": "|–|", "sim": "|1|", "burst": "|1|"} {
+	places := map[string]string{"fast": "|1|", "slow": "|2|", "cut": "|–|", "sim": "|1|", "burst": "|1|"}
+	for id, place := range places {
 		if row := rowOf(site["accuracy.html"], id); !strings.HasPrefix(row, place) {
 			t.Errorf("accuracy of %s: got %q, want rank %s", id, row, place)
 		}
 	}
 
 	o.Terms = func(r results.Run) card.Terms {
-		return card.Terms{Price: new(map[bool]float64{true: 9, false: 1.8}[r.Model == "fast"]), PriceDate: "2026-02-03", Spot: new(true)}
+		price := 1.8
+		if r.Model == "fast" {
+			price = 9
+		}
+		return card.Terms{Price: &price, PriceDate: "2026-02-03", Spot: new(true)}
 	}
 	site = build(t, o)
 	if got := boards(t, site); !slices.Contains(got, "1 a-slo, 2 slow, 3 fast, – cut") {
@@ -97,8 +114,10 @@ func TestGapsWithinTheSpreadAreTies(t *testing.T) {
 	for id, tokS := range map[string]float64{"a": 100, "b": 97, "c": 80} {
 		addRun(t, o, id, tokS, func(s *results.Stored) {
 			again := s.Levels[1]
-			again.Repeat, again.OutputTokS = 1, new(tokS+4)
-			s.Levels, s.Scores[0].Stderr = append(s.Levels, again), new(0.002)
+			again.Repeat = 1
+			again.OutputTokS = new(tokS + 4)
+			s.Levels = append(s.Levels, again)
+			s.Scores[0].Stderr = new(0.002)
 		})
 	}
 	site := build(t, o)
@@ -112,16 +131,21 @@ func TestGapsWithinTheSpreadAreTies(t *testing.T) {
 func TestScoresAreCitedOnlyFromTheSameWeights(t *testing.T) {
 	o := project(t)
 	precisions := map[string]string{"scored": "fp8", "same": "fp8", "other": "bf16"}
-	for id := range maps.Keys(precisions) {
+	for id, precision := range precisions {
 		addRun(t, o, id, 777, func(s *results.Stored) {
-			if s.Run.Model, s.Run.Precision, s.Run.Hardware = "m", precisions[id], id+"-box"; id != "scored" {
+			s.Run.Model = "m"
+			s.Run.Precision = precision
+			s.Run.Hardware = id + "-box"
+			if id != "scored" {
 				s.Scores = nil
 			}
 		})
 	}
 	site := build(t, o)
 	holds(t, rowOf(site["index.html"], "same"), "|77.7|from scored-box|")
-	if row := rowOf(site["index.html"], "other"); row == "" || strings.Contains(row, "77.7") || rowOf(site["accuracy.html"], "same") != "" {
+	row := rowOf(site["index.html"], "other")
+	isRankedTwice := rowOf(site["accuracy.html"], "same") != ""
+	if row == "" || strings.Contains(row, "77.7") || isRankedTwice {
 		t.Errorf("a score was lent to other weights, or ranked twice: %q", row)
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -42,7 +44,8 @@ func TestVectorsInGo(t *testing.T) {
 		}
 		Figure, Dollars, Capacity, Rank []printed
 	}
-	if err := json.Unmarshal(read(t, vectorsFile), &vectors); err != nil || len(vectors.Judge) == 0 {
+	err := json.Unmarshal(read(t, vectorsFile), &vectors)
+	if err != nil || len(vectors.Judge) == 0 {
 		t.Fatal("no vectors:", err)
 	}
 	for _, v := range vectors.Judge {
@@ -68,9 +71,48 @@ func TestVectorsInGo(t *testing.T) {
 }
 
 func TestVectorsAndFrontierInJavaScript(t *testing.T) {
-	node := exec.CommandContext(t.Context(), testenv.Program(t, "node"), "-", vectorsFile)
-	node.Stdin = bytes.NewReader(slices.Concat(read(t, "../theme/static/judge.js"), read(t, "../theme/static/format.js"), read(t, "testdata/vectors.js")))
+	checkInNode(t, "testdata/vectors.js", vectorsFile)
+}
+
+// checkInNode runs a script of checks after the theme's scripts that need no page.
+func checkInNode(t *testing.T, checks, vectors string) {
+	t.Helper()
+	var source []byte
+	for _, name := range []string{"format.js", "judge.js", "comparison.js"} {
+		source = append(source, read(t, "../theme/static/"+name)...)
+	}
+	source = append(source, read(t, "testdata/prelude.js")...)
+	source = append(source, read(t, checks)...)
+	node := exec.CommandContext(t.Context(), testenv.Program(t, "node"), "-", vectors)
+	node.Stdin = bytes.NewReader(source)
 	if out, err := node.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
+
+// checkGeneratedInNode hands the checks some cases, each with Go's answers.
+func checkGeneratedInNode(t *testing.T, checks string, cases any) {
+	t.Helper()
+	data, err := json.Marshal(cases)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "vectors.json")
+	if err := os.WriteFile(file, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	checkInNode(t, checks, file)
+}
+
+// dice make the same choices on every run.
+type dice struct{ *rand.Rand }
+
+func newDice() dice { return dice{rand.New(rand.NewPCG(1, 2))} }
+
+func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+
+func oneOf[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+
+func justAbove(value float64) float64 { return math.Nextafter(value, math.Inf(1)) }
+
+func justBelow(value float64) float64 { return math.Nextafter(value, 0) }

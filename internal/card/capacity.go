@@ -20,75 +20,97 @@ type MaxLoad struct {
 	FirstFail     *int     `json:"first_fail"`
 }
 
-func reachOf(series []Level) MaxLoad {
+// maxLoadOf takes the levels of one batch size.
+func maxLoadOf(series []Level) MaxLoad {
 	var points []slo.Point
 	for _, level := range series {
 		if load := summary.LoadOf(level.Level).Amount(); load > 0 {
 			points = append(points, slo.Point{Load: load, Verdict: level.Verdict})
 		}
 	}
-	r := MaxLoad{Batch: series[0].Batch}
-	switch capacity := slo.CapacityOf(points); {
-	case !capacity.Known:
-	case series[0].Rate != nil:
-		r.MaxRate = &capacity.Max
-		if capacity.FirstFail > 0 {
-			r.FirstFailRate = &capacity.FirstFail
-		}
-	default:
-		r.MaxUsers, r.IsLowerBound = new(int(capacity.Max)), new(capacity.FirstFail == 0)
-		if capacity.FirstFail > 0 {
-			r.FirstFail = new(int(capacity.FirstFail))
-		}
+	m := MaxLoad{Batch: series[0].Batch}
+	capacity := slo.CapacityOf(points)
+	if !capacity.Known {
+		return m
 	}
-	return r
+	if series[0].Rate != nil {
+		m.MaxRate = &capacity.Max
+		if capacity.FirstFail > 0 {
+			m.FirstFailRate = &capacity.FirstFail
+		}
+		return m
+	}
+	m.MaxUsers = new(int(capacity.Max))
+	m.IsLowerBound = new(capacity.FirstFail == 0)
+	if capacity.FirstFail > 0 {
+		m.FirstFail = new(int(capacity.FirstFail))
+	}
+	return m
 }
 
-func (r MaxLoad) isAt(l Level) bool {
-	load := summary.LoadOf(l.Level)
-	return l.Verdict == slo.Pass && load.Amount() > 0 && load == summary.Load{Users: results.OrZero(r.MaxUsers), Rate: results.OrZero(r.MaxRate), Batch: results.OrZero(r.Batch)}
+// isAt reports whether the level is the one that passed at this load.
+func (m MaxLoad) isAt(l Level) bool {
+	highest := summary.Load{
+		Users: results.OrZero(m.MaxUsers),
+		Rate:  results.OrZero(m.MaxRate),
+		Batch: results.OrZero(m.Batch),
+	}
+	return l.Verdict == slo.Pass && highest.Amount() > 0 && summary.LoadOf(l.Level) == highest
 }
 
 // Capacity is the load as exactly as the levels show it: "40", "≥ 512", "≥ 64, < 128" or "1.5 req/s".
-func (r MaxLoad) Capacity() string {
+func (m MaxLoad) Capacity() string {
+	printLoad := func(load float64) string { return Format("", load) }
 	switch {
-	case r.MaxRate != nil:
-		return bracket(*r.MaxRate, results.OrZero(r.FirstFailRate), slo.RateGap**r.MaxRate) + " req/s"
-	case r.MaxUsers != nil:
-		return bracket(float64(*r.MaxUsers), float64(results.OrZero(r.FirstFail)), slo.UserGap)
+	case m.MaxRate != nil:
+		capacity := slo.Capacity{Known: true, Max: *m.MaxRate, FirstFail: results.OrZero(m.FirstFailRate)}
+		return CapacityText(capacity, true, printLoad) + " req/s"
+	case m.MaxUsers != nil:
+		firstFail := float64(results.OrZero(m.FirstFail))
+		capacity := slo.Capacity{Known: true, Max: float64(*m.MaxUsers), FirstFail: firstFail}
+		return CapacityText(capacity, false, printLoad)
 	}
 	return Dash
 }
 
-func bracket(pass, fail, gap float64) string {
+// CapacityText is one number where a capacity is exact, and otherwise its bounds.
+// Cards and leaderboards round differently, so each brings its own printLoad.
+func CapacityText(c slo.Capacity, isRate bool, printLoad func(float64) string) string {
 	switch {
-	case fail == 0:
-		return "≥ " + Format("", pass)
-	case fail-pass <= gap:
-		return Format("", pass)
-	case pass == 0:
-		return "< " + Format("", fail)
+	case !c.Known:
+		return Dash
+	case c.FirstFail == 0:
+		return "≥ " + printLoad(c.Max)
+	case c.IsExact(isRate) && c.Max == 0:
+		return "0"
+	case c.IsExact(isRate):
+		return printLoad(c.Max)
+	case c.Max == 0:
+		return "< " + printLoad(c.FirstFail)
 	}
-	return "≥ " + Format("", pass) + ", < " + Format("", fail)
+	return "≥ " + printLoad(c.Max) + ", < " + printLoad(c.FirstFail)
 }
 
-// findReach gives the profile the reach of the batch size that does the most work within the SLO.
+// findReach gives the profile the MaxLoad of the batch size that embeds the most inputs within the SLO.
 func (p *Profile) findReach() {
-	var best float64
+	var mostInputsS float64
 	for i, series := range p.Series() {
-		reach, work := reachOf(series), 0.0
-		if at := slices.IndexFunc(series, reach.isAt); at >= 0 {
-			work = results.OrZero(series[at].InputsS)
+		maxLoad := maxLoadOf(series)
+		var inputsS float64
+		if at := slices.IndexFunc(series, maxLoad.isAt); at >= 0 {
+			inputsS = results.OrZero(series[at].InputsS)
 		}
-		if i == 0 || work > best {
-			p.MaxLoad, best = reach, work
+		if i == 0 || inputsS > mostInputsS {
+			p.MaxLoad = maxLoad
+			mostInputsS = inputsS
 		}
-		if reach.Batch != nil {
-			p.Batches = append(p.Batches, reach)
+		if maxLoad.Batch != nil {
+			p.Batches = append(p.Batches, maxLoad)
 		}
 	}
 }
 
+// reaches lists the MaxLoad of each batch size, or the profile's only one.
 func (p Profile) reaches() []MaxLoad {
 	if len(p.Batches) > 0 {
 		return p.Batches
@@ -96,7 +118,7 @@ func (p Profile) reaches() []MaxLoad {
 	return []MaxLoad{p.MaxLoad}
 }
 
-// AtCapacity is the level of the profile's reach, or nil where none passed.
+// AtCapacity is the level at the profile's MaxLoad, or nil where none passed.
 func (p Profile) AtCapacity() *Level {
 	if i := slices.IndexFunc(p.Levels, p.isAt); i >= 0 {
 		return &p.Levels[i]
@@ -117,15 +139,15 @@ func (p Profile) Headlines() (lines []Fact) {
 	if len(p.Levels) == 0 {
 		return nil
 	}
-	for _, reach := range p.reaches() {
+	for _, maxLoad := range p.reaches() {
 		label := "Max concurrent users"
 		if p.IsOpen() {
 			label = "Max rate"
 		}
-		if reach.Batch != nil {
-			label += " at batch " + count(*reach.Batch)
+		if maxLoad.Batch != nil {
+			label += " at batch " + count(*maxLoad.Batch)
 		}
-		lines = append(lines, Fact{label, reach.Capacity()})
+		lines = append(lines, Fact{label, maxLoad.Capacity()})
 	}
 	return lines
 }
@@ -152,30 +174,45 @@ func (p Profile) StartLabel() string {
 
 // memoryLimit is the requests that fit in the KV cache, at their stated lengths or else their measured means.
 func (p Profile) memoryLimit(kvTokens *int) *int {
+	if kvTokens == nil || p.IsEmbedding() {
+		return nil
+	}
 	input := p.length(p.Input, p.promptsAreAsAsked(), Level.inputTokens)
 	output := p.length(p.Output, true, Level.outputTokens)
-	// A shared prefix is held once, on a server that was seen to cache it.
-	var shared float64
-	if prefix := float64(p.SharedPrefix); slices.ContainsFunc(p.Levels, func(l Level) bool {
-		return first(l.CachedTokensMean, finite(first(l.CacheHitRate)*input)) > prefix/2
-	}) {
-		shared = prefix
+	var heldOnce float64
+	if p.prefixWasCached(input) {
+		heldOnce = float64(p.SharedPrefix)
 	}
-	if each := input + output - shared; kvTokens != nil && each > 0 && !p.IsEmbedding() {
-		return new(int(max(0, float64(*kvTokens)-shared) / each))
+	perRequest := input + output - heldOnce
+	if !known(perRequest) || perRequest <= 0 {
+		return nil
 	}
-	return nil
+	free := max(0, float64(*kvTokens)-heldOnce)
+	return new(int(free / perRequest))
 }
 
-func (p Profile) length(asked string, believed bool, measured func(Level) float64) float64 {
-	if n, err := strconv.Atoi(asked); err == nil && believed {
+// prefixWasCached reports whether, at some level, the server found over half of the shared prefix in its cache.
+func (p Profile) prefixWasCached(inputTokens float64) bool {
+	return slices.ContainsFunc(p.Levels, func(l Level) bool {
+		byHitRate := finite(first(l.CacheHitRate) * inputTokens)
+		return first(l.CachedTokensMean, byHitRate) > float64(p.SharedPrefix)/2
+	})
+}
+
+// length is the fixed length asked for, if trusted, or else the mean over all requests. It is NaN without either.
+func (p Profile) length(asked string, trustAsked bool, measured func(Level) float64) float64 {
+	if n, err := strconv.Atoi(asked); err == nil && trustAsked {
 		return float64(n)
 	}
 	var tokens, requests float64
 	for _, level := range p.Levels {
-		if length, weight := measured(level), float64(max(1, results.OrZero(level.Requests))); known(length) {
-			tokens, requests = tokens+length*weight, requests+weight
+		mean := measured(level)
+		if !known(mean) {
+			continue
 		}
+		weight := float64(max(1, results.OrZero(level.Requests)))
+		tokens += mean * weight
+		requests += weight
 	}
 	return tokens / requests
 }

@@ -29,30 +29,39 @@ type ScorePair struct {
 // MarshalJSON writes every key.
 func (s ScorePair) MarshalJSON() ([]byte, error) { return results.MarshalRow(s), nil }
 
+// pairScores compares the whole-task scores that both runs have.
 func (c *Comparison) pairScores(a, b []Score) {
-	for _, x := range a {
-		i := slices.IndexFunc(b, func(y Score) bool { return y.Subject == "" && y.Task == x.Task && y.Metric == x.Metric })
-		if x.Subject != "" || i < 0 || x.Score.Score == nil || b[i].Score.Score == nil {
+	for _, ofA := range a {
+		if ofA.Subject != "" || ofA.Score.Score == nil {
 			continue
 		}
-		y := b[i]
-		var names []string
-		for _, d := range differences(x.TaskProtocol, y.TaskProtocol, results.Columns[results.TaskProtocol]()) {
-			names = append(names, d.Name)
+		i := slices.IndexFunc(b, func(ofB Score) bool {
+			return ofB.Subject == "" && ofB.Task == ofA.Task && ofB.Metric == ofA.Metric
+		})
+		if i >= 0 && b[i].Score.Score != nil {
+			c.addScores(ofA, b[i])
 		}
-		if len(names) > 0 {
-			c.warnOnce(fmt.Sprintf("%s is not compared, as the runs differ in its %s.", x.Label(), Join(", ", names...)))
-			continue
-		}
-		if x.Headline && x.Sampling != y.Sampling {
-			c.Settings = append(c.Settings, Difference{x.Task + " sampling", x.Sampling, y.Sampling})
-		}
-		pair := compareScores(x, y)
-		if pair.N == nil && (x.IsPartial || x.IsIncomplete || y.IsPartial || y.IsIncomplete) {
-			c.warnOnce(fmt.Sprintf("The scores of %s (%s) may rest on different questions.", x.Label(), x.Metric))
-		}
-		c.Scores = append(c.Scores, pair)
 	}
+}
+
+func (c *Comparison) addScores(a, b Score) {
+	var unlike []string
+	for _, d := range differences(a.TaskProtocol, b.TaskProtocol) {
+		unlike = append(unlike, d.Name)
+	}
+	if len(unlike) > 0 {
+		c.warnOnce(fmt.Sprintf("%s is not compared, as the runs differ in its %s.", a.Label(), Join(", ", unlike...)))
+		return
+	}
+	if a.Headline && a.Sampling != b.Sampling {
+		c.Settings = append(c.Settings, Difference{Name: a.Task + " sampling", A: a.Sampling, B: b.Sampling})
+	}
+	pair := compareScores(a, b)
+	lacksQuestions := a.IsPartial || a.IsIncomplete || b.IsPartial || b.IsIncomplete
+	if pair.N == nil && lacksQuestions {
+		c.warnOnce(fmt.Sprintf("The scores of %s (%s) may rest on different questions.", a.Label(), a.Metric))
+	}
+	c.Scores = append(c.Scores, pair)
 }
 
 func (c *Comparison) warnOnce(text string) {
@@ -61,18 +70,41 @@ func (c *Comparison) warnOnce(text string) {
 	}
 }
 
-func compareScores(a, b Score) ScorePair {
-	pair := ScorePair{Task: a.Task, Metric: a.Metric, A: *a.Score.Score, B: *b.Score.Score}
-	outcomes := map[string]int{}
-	if len(a.Verdicts) == len(b.Verdicts) {
-		for i := range len(a.Verdicts) {
-			outcomes[a.Verdicts[i:i+1]+b.Verdicts[i:i+1]]++
+// rightAnswers counts the questions that both runs graded, by who got them right.
+type rightAnswers struct{ both, onlyA, onlyB, neither int }
+
+// countRightAnswers takes a mark for each question. Lists of different lengths are not of the same questions.
+func countRightAnswers(verdictsA, verdictsB string) (right rightAnswers) {
+	if len(verdictsA) != len(verdictsB) {
+		return right
+	}
+	for i := range len(verdictsA) {
+		switch verdictsA[i:i+1] + verdictsB[i:i+1] {
+		case "11":
+			right.both++
+		case "10":
+			right.onlyA++
+		case "01":
+			right.onlyB++
+		case "00":
+			right.neither++
 		}
 	}
-	both, onlyA, onlyB := outcomes["11"], outcomes["10"], outcomes["01"]
-	if n := both + onlyA + onlyB + outcomes["00"]; n > 0 {
-		pair.A, pair.B = float64(both+onlyA)/float64(n), float64(both+onlyB)/float64(n)
-		pair.N, pair.OnlyA, pair.OnlyB, pair.P, pair.Verdict = &n, &onlyA, &onlyB, new(mcNemar(onlyA, onlyB)), "noise"
+	return right
+}
+
+func compareScores(a, b Score) ScorePair {
+	pair := ScorePair{Task: a.Task, Metric: a.Metric, A: *a.Score.Score, B: *b.Score.Score}
+	right := countRightAnswers(a.Verdicts, b.Verdicts)
+	questions := right.both + right.onlyA + right.onlyB + right.neither
+	if questions > 0 {
+		pair.A = float64(right.both+right.onlyA) / float64(questions)
+		pair.B = float64(right.both+right.onlyB) / float64(questions)
+		pair.N = &questions
+		pair.OnlyA = &right.onlyA
+		pair.OnlyB = &right.onlyB
+		pair.P = new(mcNemar(right.onlyA, right.onlyB))
+		pair.Verdict = "noise"
 		if *pair.P < significance {
 			pair.Verdict = "real"
 		}
@@ -83,25 +115,29 @@ func compareScores(a, b Score) ScorePair {
 
 // mcNemar is the exact two-sided chance of so uneven a split, were each disagreement a coin's toss.
 func mcNemar(onlyA, onlyB int) float64 {
-	n := float64(onlyA + onlyB)
-	tail, logChance := 0.0, -n*math.Ln2
-	for k := range min(onlyA, onlyB) + 1 {
+	tosses := float64(onlyA + onlyB)
+	logChance := -tosses * math.Ln2 // of no heads; the chance itself would underflow
+	var tail float64
+	for heads := range min(onlyA, onlyB) + 1 {
 		tail += math.Exp(logChance)
-		logChance += math.Log((n - float64(k)) / float64(k+1))
+		logChance += math.Log((tosses - float64(heads)) / float64(heads+1))
 	}
 	return min(1, 2*tail)
 }
 
 // AccuracyTable sets the scores of like tasks side by side.
 func (c Comparison) AccuracyTable() Table {
-	t := Table{Columns: slices.Concat(headings(results.TypeString, "Task", "Metric"),
-		headings(results.TypeFloat, "A", "B", "Points", "Questions", "Only A", "Only B", "p"), headings(results.TypeString, "Difference"))}
+	names := headings(results.TypeString, "Task", "Metric")
+	figures := headings(results.TypeFloat, "A", "B", "Points", "Questions", "Only A", "Only B", "p")
+	verdict := headings(results.TypeString, "Difference")
+	t := Table{Columns: slices.Concat(names, figures, verdict)}
 	for _, s := range c.Scores {
+		points := fmt.Sprintf("%+.1f", 100*s.Difference)
+		scores := []string{s.Task, s.Metric, Format("share", s.A), Format("share", s.B), points}
 		test := []string{Dash, Dash, Dash, Dash, Dash}
 		if s.P != nil {
 			test = []string{count(*s.N), count(*s.OnlyA), count(*s.OnlyB), fmt.Sprintf("%.2g", *s.P), s.Verdict}
 		}
-		scores := []string{s.Task, s.Metric, Format("share", s.A), Format("share", s.B), fmt.Sprintf("%+.1f", 100*s.Difference)}
 		t.Rows = append(t.Rows, rowOf(append(scores, test...)...))
 	}
 	return t

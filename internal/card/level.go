@@ -28,18 +28,23 @@ type Level struct {
 func (l Level) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), nil }
 
 func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Level {
-	l := Level{Level: summary.Merge(repeats), Limits: limits.String(), Repeats: len(repeats), Spread: spread(repeats)}
+	l := Level{
+		Level:   summary.Merge(repeats),
+		Limits:  limits.String(),
+		Repeats: len(repeats),
+		Spread:  spreadOf(repeats),
+	}
 	gap := l.ITL.P50
 	if slo.Packed(l.Figures) {
 		gap = l.TPOT.P50
 	}
 	l.TokSUser = ratio(new(1000.0), gap, 1)
 	l.TokensPerJoule = ratio(l.OutputTokS, l.Watts, 1)
-	l.USDPerMTok = ratio(pricePerHour, l.OutputTokS, 1e6/3600)
+	l.USDPerMTok = CostPerMTok(pricePerHour, l.OutputTokS)
 	if l.IsEmbedding() {
-		l.USDPerMTokInput = ratio(pricePerHour, l.InputTokS, 1e6/3600)
+		l.USDPerMTokInput = CostPerMTok(pricePerHour, l.InputTokS)
 	}
-	if l.GoodputSLO != l.Limits { // only the raw rows could recount it
+	if l.GoodputSLO != l.Limits { // goodput under other limits could only be counted from the raw rows
 		l.GoodputS = nil
 		delete(l.Spread, "goodput_s")
 	}
@@ -54,21 +59,30 @@ func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Le
 	return l
 }
 
-// ratio is nil unless both figures are known and the result is finite.
-func ratio(over, under *float64, scale float64) *float64 {
-	if over == nil || under == nil || *under <= 0 {
-		return nil
-	}
-	return finite(*over / *under * scale)
+// CostPerMTok is the hardware's price for a million tokens, or nil without a price and a throughput.
+func CostPerMTok(pricePerHour, tokS *float64) *float64 {
+	const million, secondsAnHour = 1e6, 3600
+	return ratio(pricePerHour, tokS, million/secondsAnHour)
 }
 
-func spread(repeats []results.Level) map[string][2]float64 {
+// ratio is nil unless both figures are known and the result is finite.
+func ratio(numerator, denominator *float64, scale float64) *float64 {
+	if numerator == nil || denominator == nil || *denominator <= 0 {
+		return nil
+	}
+	quotient := *numerator / *denominator
+	return finite(quotient * scale)
+}
+
+// spreadOf gives each figure's lowest and highest value over the repeats.
+func spreadOf(repeats []results.Level) map[string][2]float64 {
 	if len(repeats) < 2 {
 		return nil
 	}
 	ranges := map[string][2]float64{}
 	for _, column := range results.Columns[results.Figures]() {
-		if values := summary.Values(repeats, column); len(values) > 1 && !column.Summed {
+		values := summary.Values(repeats, column)
+		if len(values) > 1 && !column.Summed {
 			ranges[column.Name] = [2]float64{slices.Min(values), slices.Max(values)}
 		}
 	}

@@ -25,15 +25,28 @@ type Capacity struct {
 // CapacityOf ignores points without a verdict, and passes above a fail.
 func CapacityOf(points []Point) (c Capacity) {
 	for _, p := range points {
-		c.Known = c.Known || p.Verdict != Unknown
-		if p.Verdict == Fail && (c.FirstFail == 0 || p.Load < c.FirstFail) {
+		if p.Verdict != Unknown {
+			c.Known = true
+		}
+		if p.Verdict == Fail && c.isBelowEveryFail(p.Load) {
 			c.FirstFail = p.Load
 		}
 	}
 	for _, p := range points {
-		if p.Verdict == Pass && (c.FirstFail == 0 || p.Load < c.FirstFail) {
+		if p.Verdict == Pass && c.isBelowEveryFail(p.Load) {
 			c.Max = max(c.Max, p.Load)
 		}
 	}
 	return c
+}
+
+func (c Capacity) isBelowEveryFail(load float64) bool { return c.FirstFail == 0 || load < c.FirstFail }
+
+// IsExact reports whether a fail lies as close above Max as a search would bring it.
+func (c Capacity) IsExact(isRate bool) bool {
+	widestGap := float64(UserGap)
+	if isRate {
+		widestGap = RateGap * c.Max
+	}
+	return c.FirstFail != 0 && c.FirstFail-c.Max <= widestGap
 }

@@ -4,7 +4,6 @@ package slo
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,25 +12,8 @@ import (
 	"infercard/internal/results"
 )
 
-const (
-	// MaxFailedShare is the share of failed requests above which any SLO fails.
-	MaxFailedShare = 0.01
-	// packedAbove is the tokens a chunk above which chunk gaps stop being token gaps.
-	packedAbove = 1.1
-)
-
-// Verdicts on a level. The third, Unknown, is stored as null.
-const (
-	Pass    = "pass"
-	Fail    = "fail"
-	Unknown = ""
-)
-
-// These stand among the broken limits when too many requests failed, and when an open loop fell behind.
-const (
-	Errors = "failed"
-	Behind = "request_s"
-)
+// packedAbove is the tokens a chunk above which chunk gaps stop being token gaps.
+const packedAbove = 1.1
 
 // A Limit caps one latency figure, such as ttft_p99.
 type Limit struct {
@@ -43,7 +25,12 @@ type Limit struct {
 type SLO []Limit
 
 // Default is the SLO of a run that names none.
-func Default() SLO { return SLO{{"ttft_p99", 2 * time.Second}, {"itl_p50", 50 * time.Millisecond}} }
+func Default() SLO {
+	return SLO{
+		{Figure: "ttft_p99", Max: 2 * time.Second},
+		{Figure: "itl_p50", Max: 50 * time.Millisecond},
+	}
+}
 
 // For returns the limits that apply to an endpoint. An embedding has only an
 // end-to-end time, and its own default where s has no limit on that.
@@ -51,11 +38,16 @@ func (s SLO) For(endpoint string) SLO {
 	if endpoint != results.Embeddings {
 		return s
 	}
-	own := slices.DeleteFunc(slices.Clone(s), func(l Limit) bool { return !strings.HasPrefix(l.Figure, "e2e_") })
-	if len(own) == 0 {
-		return SLO{{"e2e_p99", 500 * time.Millisecond}}
+	var endToEnd SLO
+	for _, limit := range s {
+		if strings.HasPrefix(limit.Figure, "e2e_") {
+			endToEnd = append(endToEnd, limit)
+		}
 	}
-	return own
+	if len(endToEnd) == 0 {
+		return SLO{{Figure: "e2e_p99", Max: 500 * time.Millisecond}}
+	}
+	return endToEnd
 }
 
 // Figures lists what a limit can cap, in the order in which limits are shown.
@@ -72,22 +64,36 @@ func Figures() (names []string) {
 func Parse(text string) (SLO, error) {
 	var limits SLO
 	var mistakes []error
-	figures := Figures()
 	for part := range strings.SplitSeq(text, ",") {
-		figure, value, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(part), " ", ""), "=")
-		most, err := time.ParseDuration(value)
-		switch {
-		case !slices.Contains(figures, figure):
-			mistakes = append(mistakes, fmt.Errorf("unknown limit %q; %s", figure, badinput.Suggest(figure, figures)))
-		case err != nil || most <= 0:
-			mistakes = append(mistakes, fmt.Errorf("%s is %q; give a time with its unit, such as \"2s\" or \"50ms\"", figure, value))
-		case slices.ContainsFunc(limits, func(l Limit) bool { return l.Figure == figure }):
-			mistakes = append(mistakes, fmt.Errorf("%s is given twice; keep one", figure))
+		limit, err := parseLimit(part)
+		isRepeated := slices.ContainsFunc(limits, func(l Limit) bool { return l.Figure == limit.Figure })
+		if err != nil {
+			mistakes = append(mistakes, err)
+		} else if isRepeated {
+			mistakes = append(mistakes, fmt.Errorf("%s is given twice; keep one", limit.Figure))
 		}
-		limits = append(limits, Limit{figure, most})
+		limits = append(limits, limit)
 	}
-	slices.SortFunc(limits, func(a, b Limit) int { return slices.Index(figures, a.Figure) - slices.Index(figures, b.Figure) })
+	figures := Figures()
+	slices.SortFunc(limits, func(a, b Limit) int {
+		return slices.Index(figures, a.Figure) - slices.Index(figures, b.Figure)
+	})
 	return limits, errors.Join(mistakes...)
+}
+
+// parseLimit returns as much as it could read, even with an error.
+func parseLimit(text string) (Limit, error) {
+	text = strings.ReplaceAll(strings.ToLower(text), " ", "")
+	figure, value, _ := strings.Cut(text, "=")
+	duration, err := time.ParseDuration(value)
+	limit := Limit{Figure: figure, Max: duration}
+	if !slices.Contains(Figures(), figure) {
+		return limit, fmt.Errorf("unknown limit %q; %s", figure, badinput.Suggest(figure, Figures()))
+	}
+	if err != nil || duration <= 0 {
+		return limit, fmt.Errorf(`%s is %q; give a time with its unit, such as "2s" or "50ms"`, figure, value)
+	}
+	return limit, nil
 }
 
 // String is the form that Parse reads.
@@ -123,47 +129,4 @@ func (l Limit) Used(f results.Figures) *float64 {
 		return nil
 	}
 	return new(*value / l.Millis())
-}
-
-// Judge returns a level's verdict, and the columns whose limits are broken.
-func (s SLO) Judge(f results.Figures) (verdict string, broken []string) {
-	verdict = Pass
-	for _, limit := range s {
-		if used := limit.Used(f); used == nil {
-			verdict = Unknown
-		} else if *used > 1 {
-			broken = append(broken, limit.Column(f).Name)
-		}
-	}
-	if tooManyFailed(f) {
-		broken = append(broken, Errors)
-	}
-	if FellBehind(f) {
-		broken = append(broken, Behind)
-	}
-	if len(broken) > 0 {
-		return Fail, broken
-	}
-	return verdict, nil
-}
-
-// FellBehind reports whether completions trailed arrivals by over 5% while the backlog kept growing.
-func FellBehind(f results.Figures) bool {
-	return f.ArrivalS != nil && f.RequestS != nil && f.BacklogGrowth != nil && *f.RequestS < 0.95**f.ArrivalS && *f.BacklogGrowth > 0
-}
-
-func tooManyFailed(f results.Figures) bool {
-	if f.Failed == nil || f.Requests == nil {
-		return false
-	}
-	carried := results.OrZero(f.FailedFromWarmup)
-	return float64(*f.Failed+carried) > MaxFailedShare*float64(*f.Requests+carried)
-}
-
-// NearLimit reports whether a figure is within 10% of its limit, where noise could flip the verdict.
-func (s SLO) NearLimit(f results.Figures) bool {
-	return slices.ContainsFunc(s, func(limit Limit) bool {
-		used := limit.Used(f)
-		return used != nil && math.Abs(*used-1) <= 0.1
-	})
 }

@@ -13,106 +13,170 @@
   const form = /** @type {HTMLFormElement} */ (view.part("terms"));
   const table = /** @type {HTMLTableElement} */ (view.part("board"));
   const elements = [...table.tBodies[0].rows];
-  const headers = [...table.querySelectorAll("th[data-column]")].map((th) => /** @type {HTMLElement} */ (th));
+  const headers = /** @type {HTMLTableCellElement[]} */ ([...table.querySelectorAll("th[data-column]")]);
   const sortField = /** @type {HTMLInputElement} */ (form.elements.namedItem("sort"));
   const rowsField = /** @type {HTMLInputElement} */ (form.elements.namedItem("rows"));
-  /** A long table is cut to this, which keeps the charts in reach and each change quick. */
+  const taskField = /** @type {HTMLSelectElement | null} */ (form.elements.namedItem("task"));
+  const limitFields = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("input[name^='slo.']")]);
+  const ownSLO = view.part("slo").textContent;
+  /** A long table is cut to this, which keeps the charts near the top and each change quick. */
   const firstRows = 25;
+  const typingPauseMS = 150;
+  let chartTimer = 0;
 
-  /** What each column sorts by, where less comes first. @type {Record<string, (shown: Shown) => number | undefined>} */
-  const sortKeys = {
-    capacity: ({ standing }) => -standing.max || undefined,
-    tokS: ({ standing }) => -standing.tokS || undefined,
-    perGPU: ({ standing }) => -standing.perGPU || undefined,
-    speed: ({ level }) => level?.speed && -level.speed,
-    perJoule: ({ level }) => level?.perJoule && -level.perJoule,
+  /**
+   * The figure that each column sorts by, or undefined where a row has none.
+   * @type {Record<string, (shown: Shown) => number | undefined>}
+   */
+  const sortFigures = {
+    capacity: ({ standing }) => standing.max || undefined,
+    tokS: ({ standing }) => standing.tokS || undefined,
+    perGPU: ({ standing }) => standing.perGPU || undefined,
+    speed: ({ level }) => level?.speed,
+    perJoule: ({ level }) => level?.perJoule,
     cost: ({ standing }) => standing.cost || undefined,
     price: ({ standing }) => standing.price || undefined,
-    accuracy: ({ cited }) => (cited?.whole ? -cited.score : undefined),
+    accuracy: ({ cited }) => (cited?.whole ? cited.score : undefined),
     machines: ({ standing }) => standing.machines || undefined,
     monthly: ({ standing }) => standing.monthly || undefined,
   };
+  const lowerIsBetter = ["rank", "cost", "price", "machines", "monthly"];
 
-  /** Each column's figure, and the small print under it. @param {Shown} shown @returns {Record<string, string[]>} */
-  function cells({ row, standing: s, level, cited }) {
+  /**
+   * The form's positive numbers whose names have the prefix, by the rest of the name.
+   * @type {(fields: FormData, prefix: string) => Record<string, number>}
+   */
+  function numbersUnder(fields, prefix) {
+    const given = [...fields].filter(([name, value]) => name.startsWith(prefix) && Number(value) > 0);
+    return Object.fromEntries(given.map(([name, value]) => [name.slice(prefix.length), Number(value)]));
+  }
+
+  /** @param {FormData} fields */
+  function termsOf(fields) {
     return {
-      rank: [format.rank(s)],
-      capacity: [format.capacity(s, board.rates), [...(s.fewSamples ? ["few-samples"] : []), ...(level?.doubts ?? [])].join(", ")],
-      tokS: [format.figure(s.tokS)],
-      perGPU: [format.figure(s.perGPU)],
-      speed: [format.figure(level?.speed)],
-      perJoule: [format.figure(level?.perJoule)],
-      cost: [format.dollars(s.cost)],
-      price: [format.dollars(s.price), s.price === (row.price ?? 0) ? row.priceNote : "yours"],
-      accuracy: [cited?.text ?? format.dash, cited?.note ?? ""],
-      machines: [format.figure(s.machines)],
-      monthly: [format.figure(s.monthly)],
+      limits: numbersUnder(fields, "slo."),
+      prices: numbersUnder(fields, "price."),
+      need: Math.max(0, Number(fields.get("need"))),
+      unit: String(fields.get("unit")),
     };
   }
 
-  /** The form's positive numbers under a prefix. @param {FormData} fields @param {string} prefix */
-  const numbers = (fields, prefix) =>
-    Object.fromEntries([...fields].filter(([name, value]) => name.startsWith(prefix) && Number(value) > 0)
-      .map(([name, value]) => [name.slice(prefix.length), Number(value)]));
-
-  /** @param {HTMLTableRowElement} element @param {Shown} shown */
-  function fill(element, shown) {
-    const texts = cells(shown);
-    for (const header of headers) {
-      const cell = element.cells[/** @type {HTMLTableCellElement} */ (header).cellIndex];
-      const [figure, note = ""] = texts[header.dataset.column ?? ""];
-      if (cell.textContent !== figure + note) cell.replaceChildren(figure, ...(note ? [format.node("small", {}, note)] : []));
-    }
+  /** @type {(row: BoardRow, fields: FormData) => boolean} */
+  function passesFilters(row, fields) {
+    return Object.entries(row.facets).every(([facet, value]) => {
+      const wanted = fields.get(facet);
+      return !wanted || wanted === value;
+    });
   }
 
-  /** Rows without the figure stay last, whichever way it is sorted. @param {Shown[]} shown @param {number[]} order */
-  function sorted(shown, order) {
+  /**
+   * Brings a row's element up to date, and returns it.
+   * @param {Shown} shown
+   */
+  function filledElement(shown) {
+    const element = elements[board.rows.indexOf(shown.row)];
+    const cells = format.boardCells(shown, board.rates);
+    for (const header of headers) {
+      const cell = element.cells[header.cellIndex];
+      const { text, note = "" } = cells[header.dataset.column ?? ""];
+      if (cell.textContent === text + note) continue;
+      cell.replaceChildren(text);
+      if (note) cell.append(format.node("small", {}, note));
+    }
+    return element;
+  }
+
+  /** The sort field holds a column's name, with a minus before it for worst first. */
+  function chosenSort() {
     const column = sortField.value.replace(/^-/, "");
-    const direction = sortField.value.startsWith("-") ? -1 : 1;
+    const isBestFirst = !sortField.value.startsWith("-");
+    const isAscending = lowerIsBetter.includes(column) === isBestFirst;
+    return { column, isAscending, isBestFirst };
+  }
+
+  function markSortedHeader() {
+    const { column, isAscending } = chosenSort();
+    const direction = isAscending ? "ascending" : "descending";
     for (const header of headers) {
-      const lowFirst = ["rank", "cost", "price", "machines", "monthly"].includes(column) === direction > 0;
-      header.ariaSort = header.dataset.column === column ? (lowFirst ? "ascending" : "descending") : null;
+      header.ariaSort = header.dataset.column === column ? direction : null;
     }
-    if (!Object.hasOwn(sortKeys, column)) return direction > 0 ? order : [...order].reverse();
-    const keys = shown.map(sortKeys[column]).map((key) => (key === undefined ? Number.MAX_VALUE : direction * key));
-    return [...order].sort((a, b) => keys[a] - keys[b]);
   }
 
-  const ownSLO = view.part("slo").textContent;
+  /**
+   * Rows without the figure stay last, whichever way it is sorted.
+   * @param {Shown[]} byRank
+   */
+  function sorted(byRank) {
+    const { column, isAscending, isBestFirst } = chosenSort();
+    if (!Object.hasOwn(sortFigures, column)) return isBestFirst ? byRank : [...byRank].reverse();
+    /** @param {Shown} shown */
+    function keyOf(shown) {
+      const figure = sortFigures[column](shown);
+      if (figure === undefined) return Number.MAX_VALUE;
+      return isAscending ? figure : -figure;
+    }
+    return [...byRank].sort((a, b) => keyOf(a) - keyOf(b));
+  }
+
+  /** @param {Shown[]} byRank */
+  function listRows(byRank) {
+    const listed = sorted(byRank).slice(0, rowsField.value === "all" ? Infinity : firstRows);
+    table.tBodies[0].replaceChildren(...listed.map(filledElement));
+    markSortedHeader();
+    const more = view.part("more");
+    more.hidden = byRank.length <= firstRows;
+    if (listed.length < byRank.length) {
+      more.textContent = `Show all ${format.figure(byRank.length)} setups`;
+    } else {
+      more.textContent = `Show only the first ${firstRows}`;
+    }
+  }
+
   function describeSLO() {
-    const limits = [...form.querySelectorAll("input[name^='slo.']")].map((input) => /** @type {HTMLInputElement} */ (input));
-    if (limits.every((input) => input.value === input.defaultValue)) return ownSLO;
-    return limits.filter((input) => Number(input.value) > 0)
-      .map((input) => `${input.dataset.label} ≤ ${Number(input.value).toLocaleString("en-US")} ms`).join(", ") || "no limits";
+    if (limitFields.every((input) => input.value === input.defaultValue)) return ownSLO;
+    const given = limitFields.filter((input) => Number(input.value) > 0);
+    const parts = given.map((input) => `${input.dataset.label} ≤ ${Number(input.value).toLocaleString("en-US")} ms`);
+    return parts.join(", ") || "no limits";
   }
 
-  const typingPauseMS = 150;
-  let drawing = 0;
+  /** @param {number} kept */
+  function describeFilters(kept) {
+    if (kept === board.rows.length) return "";
+    return `The filters keep ${kept} of ${board.rows.length} setups.`;
+  }
+
+  /**
+   * The table is painted first, and a reader who is still typing does not wait for charts.
+   * @type {(shown: Shown[], by: RankedBy, task: string) => void}
+   */
+  function drawChartsSoon(shown, by, task) {
+    const ranked = shown.filter(({ standing }) => standing.rank > 0);
+    const isFirstDrawing = chartTimer === 0;
+    clearTimeout(chartTimer);
+    chartTimer = setTimeout(() => pareto.draw(ranked, by, board.tokens, task), isFirstDrawing ? 0 : typingPauseMS);
+  }
 
   function show() {
     const fields = new FormData(form);
-    const terms = { limits: numbers(fields, "slo."), prices: numbers(fields, "price."), need: Math.max(0, Number(fields.get("need"))), unit: String(fields.get("unit")) };
-    const kept = [...board.rows.keys()].filter((i) =>
-      Object.entries(board.rows[i].facets).every(([facet, value]) => [null, "", value].includes(/** @type {string} */ (fields.get(facet)))));
-    const rows = kept.map((i) => board.rows[i]);
+    const terms = termsOf(fields);
+    const rows = board.rows.filter((row) => passesFilters(row, fields));
     const { standings, order, by } = judging.judge(rows, terms);
-    const shown = rows.map((row, i) => ({ row, standing: standings[i], level: row.levels[standings[i].at], cited: row.scores[String(fields.get("task"))] }));
+    const shown = rows.map((row, i) => ({
+      row,
+      standing: standings[i],
+      level: row.levels[standings[i].at],
+      cited: row.scores[String(fields.get("task"))],
+    }));
 
-    const listed = sorted(shown, order).slice(0, rowsField.value === "all" ? Infinity : firstRows);
-    for (const i of listed) fill(elements[kept[i]], shown[i]);
-    table.tBodies[0].replaceChildren(...listed.map((i) => elements[kept[i]]));
-    view.part("more").hidden = rows.length <= firstRows;
-    view.part("more").textContent = listed.length < rows.length ? `Show all ${format.figure(rows.length)} setups` : `Show only the first ${firstRows}`;
+    listRows(order.map((i) => shown[i]));
     table.classList.toggle("sized", terms.need > 0);
     table.classList.toggle("priced", standings.some((standing) => standing.price > 0));
     view.part("ranked-by").textContent = board.rankedBy[by];
-    view.part("count").textContent = rows.length === board.rows.length ? "" : `The filters keep ${rows.length} of ${board.rows.length} setups.`;
+    view.part("count").textContent = describeFilters(rows.length);
     view.part("slo").textContent = describeSLO();
-    const task = /** @type {HTMLSelectElement | null} */ (form.elements.namedItem("task"))?.selectedOptions[0].text ?? "";
+    const task = taskField?.selectedOptions[0].text ?? "";
     document.getElementById("task-name")?.replaceChildren(task);
-    // The table is painted first, and a reader who is still typing does not wait for charts.
-    clearTimeout(drawing);
-    drawing = setTimeout(() => pareto.draw(shown.filter(({ standing }) => standing.rank > 0), by, board.tokens, task), drawing ? typingPauseMS : 0);
+    drawChartsSoon(shown, by, task);
   }
 
   for (const header of headers) {

@@ -26,7 +26,8 @@ const charts = (() => {
     for (const axis of [x, y]) {
       axis.axisLabel = { color: colour("quiet"), formatter: tick, hideOverlap: true };
       axis.nameTextStyle = { color: colour("quiet") };
-      axis.axisLine = axis.axisTick = { show: false };
+      axis.axisLine = { show: false };
+      axis.axisTick = { show: false };
       axis.splitLine = { lineStyle: { color: colour("rule") } };
     }
     if (y.name === "ms") {
@@ -75,25 +76,47 @@ const charts = (() => {
     recipe.annotate?.(chart);
   }
 
+  function disposeOfRemoved() {
+    for (const element of live.keys()) {
+      if (element.isConnected) continue;
+      live.delete(element);
+      echarts.dispose(element);
+    }
+  }
+
+  /** @param {string} href from the site's root */
+  function goTo(href) {
+    const frontPage = document.querySelector("a.site")?.getAttribute("href") ?? "";
+    const root = frontPage.replace(/index\.html$/, "");
+    location.assign(root + href);
+  }
+
+  /** @param {HTMLElement} element */
+  function create(element) {
+    const chart = echarts.init(element, null, { renderer: "svg" });
+    chart.on("click", (/** @type {any} */ { data }) => {
+      if (data?.href) goTo(data.href);
+    });
+    const observer = new ResizeObserver(() => {
+      if (chart.isDisposed()) return;
+      const isHidden = element.clientWidth === 0;
+      if (isHidden || element.clientWidth === chart.getWidth()) return;
+      chart.resize();
+      draw(element);
+    });
+    observer.observe(element);
+  }
+
   /**
    * Draws a chart, or draws it anew. A point with an href leads there.
-   * @param {HTMLElement} element @param {() => any} options @param {Annotate} [annotate]
+   * @param {HTMLElement} element
+   * @param {() => any} options
+   * @param {Annotate} [annotate]
    */
   function show(element, options, annotate) {
-    for (const old of live.keys()) {
-      if (!old.isConnected && live.delete(old)) echarts.dispose(old);
-    }
+    disposeOfRemoved();
     if (!element.isConnected) return;
-    if (!live.has(element)) {
-      const chart = echarts.init(element, null, { renderer: "svg" });
-      const root = document.querySelector("a.site")?.getAttribute("href")?.replace(/index\.html$/, "") ?? "";
-      chart.on("click", (/** @type {any} */ { data }) => data?.href && location.assign(root + data.href));
-      new ResizeObserver(() => {
-        if (chart.isDisposed() || [0, chart.getWidth()].includes(element.clientWidth)) return;
-        chart.resize();
-        draw(element);
-      }).observe(element);
-    }
+    if (!live.has(element)) create(element);
     live.set(element, { options, annotate });
     draw(element);
   }

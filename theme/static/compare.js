@@ -1,131 +1,221 @@
-// Compares any two runs. Each run's figures come from its own compare.js, so no page is needed for a pair.
+// Shows any two runs side by side. Each run's figures come from its own compare.js, so no page is needed for a pair.
 "use strict";
 
 /**
- * @typedef {{load: number, verdict: string, figures: Record<string, number>}} ComparedLevel
- * @typedef {{key: string, name: string, shape: string, axis: string, levels: ComparedLevel[]}} ComparedProfile
- * @typedef {{key: string, task: string, label: string, score: number, text: string, verdicts: string}} ComparedScore
- * @typedef {{id: string, title: string, flags: string[], colour: number, facts: string[][], profiles: ComparedProfile[], scores: ComparedScore[]}} Compared
+ * Each run's script puts it here.
+ * @type {Map<string, Compared>}
  */
-
-/** Each run's script puts it here. @type {Map<string, Compared>} */
 const comparedRuns = new Map();
 
 (() => {
+  /** @typedef {{letter: string, run: Compared, colour: string, line: "solid" | "dashed"}} Side */
+  /** @typedef {{figure: string, title: string, unit: string}} Chart */
+
   const { node } = format;
   const form = /** @type {HTMLFormElement} */ (view.part("pair"));
-  const significance = 0.05;
-  const curves = [
-    { figure: "output_tok_s", title: "Throughput", unit: "tok/s" }, { figure: "inputs_s", title: "Throughput", unit: "inputs/s" },
-    { figure: "ttft_p99_ms", title: "TTFT p99", unit: "ms" }, { figure: "itl_p50_ms", title: "Inter-token median", unit: "ms" },
+  /** @type {Chart[]} */
+  const allCharts = [
+    { figure: "output_tok_s", title: "Throughput", unit: "tok/s" },
+    { figure: "inputs_s", title: "Throughput", unit: "inputs/s" },
+    { figure: "ttft_p99_ms", title: "TTFT p99", unit: "ms" },
+    { figure: "itl_p50_ms", title: "Inter-token median", unit: "ms" },
     { figure: "e2e_p99_ms", title: "E2E p99", unit: "ms" },
   ];
 
-  /** A script, since a page opened from disk may not fetch. @param {string} id @returns {Promise<Compared>} */
-  const load = (id) => new Promise((resolve, reject) => {
-    const known = comparedRuns.get(id);
-    if (known) return resolve(known);
-    const script = node("script", { src: `runs/${encodeURIComponent(id)}/compare.js` });
-    script.addEventListener("load", () => resolve(/** @type {Compared} */ (comparedRuns.get(id))));
-    script.addEventListener("error", () => reject(new Error(`The figures of ${id} could not be loaded.`)));
-    document.head.append(script);
-  });
-
-  /** @param {string[]} head @param {string[][]} rows @param {number[]} textColumns */
-  function table(head, rows, textColumns) {
-    /** @param {number} i */
-    const className = (i) => (textColumns.includes(i) ? (i ? "text wrap" : "text") : "");
-    const body = rows.map((row) => node("tr", {}, ...row.map((text, i) => (i ? node("td", { className: className(i) }, text) : node("th", { scope: "row", className: className(i) }, text)))));
-    const header = node("tr", {}, ...head.map((text, i) => node("th", { scope: "col", className: className(i) }, text)));
-    return node("div", { className: "scroll medium", tabIndex: "0" }, node("table", {}, node("thead", {}, header), node("tbody", {}, ...body)));
+  /**
+   * Loads a script, since a page opened from disk may not fetch.
+   * @type {(id: string) => Promise<Compared>}
+   */
+  async function loadRun(id) {
+    if (!comparedRuns.has(id)) {
+      await new Promise((resolve, reject) => {
+        const script = node("script", { src: `runs/${encodeURIComponent(id)}/compare.js` });
+        script.addEventListener("load", resolve);
+        script.addEventListener("error", () => reject(new Error(`The figures of ${id} could not be loaded.`)));
+        document.head.append(script);
+      });
+    }
+    const run = comparedRuns.get(id);
+    if (!run) throw new Error(`The figures of ${id} could not be loaded.`);
+    return run;
   }
 
-  /** @param {Compared} a @param {Compared} b */
-  function settings(a, b) {
-    const [ofA, ofB] = [a, b].map((run) => new Map(run.facts.map(([label, value]) => [label, value])));
-    const rows = [...new Set([...ofA.keys(), ...ofB.keys()])].filter((label) => ofA.get(label) !== ofB.get(label))
-      .map((label) => [label, ofA.get(label) ?? format.dash, ofB.get(label) ?? format.dash]);
-    return [node("h2", {}, "Settings that differ"), rows.length ? table(["Setting", "A", "B"], rows, [0, 1, 2]) : node("p", {}, "None.")];
+  /** @param {string} text */
+  const notice = (text) => node("p", { className: "notice" }, text);
+
+  /** @type {(headings: string[], rows: string[][], textColumns: number[]) => HTMLElement} */
+  function table(headings, rows, textColumns) {
+    /** @param {number} column */
+    function classOf(column) {
+      if (!textColumns.includes(column)) return "";
+      return column === 0 ? "text" : "text wrap";
+    }
+    /** @type {(text: string, column: number) => HTMLElement} */
+    const headCell = (text, column) => node("th", { scope: "col", className: classOf(column) }, text);
+    /** @type {(text: string, column: number) => HTMLElement} */
+    function bodyCell(text, column) {
+      const className = classOf(column);
+      return column === 0 ? node("th", { scope: "row", className }, text) : node("td", { className }, text);
+    }
+    const head = node("thead", {}, node("tr", {}, ...headings.map(headCell)));
+    const body = node("tbody", {}, ...rows.map((row) => node("tr", {}, ...row.map(bodyCell))));
+    return node("div", { className: "scroll medium", tabIndex: "0" }, node("table", {}, head, body));
   }
 
-  /** @param {ComparedProfile[]} pair @param {string[]} colours */
-  function overlay(pair, colours) {
-    const drawn = curves.filter(({ figure }) => pair.every((profile) => profile.levels.some((level) => level.figures[figure] > 0)));
-    const figures = drawn.map(({ figure, title, unit }) => {
-      const plot = node("div", { className: "plot", role: "img", ariaLabel: `${title}. The table below has the ratios.` });
-      const series = pair.map((profile, i) => ({
-        type: "line", color: colours[i], lineStyle: { type: i ? "dashed" : "solid" },
-        data: profile.levels.filter((level) => level.figures[figure] > 0).map((level) => ({
-          value: [level.load, level.figures[figure]], symbol: level.verdict === "fail" ? "triangle" : "circle", itemStyle: { color: colours[i] },
-          name: `${"AB"[i]} · ${profile.axis} ${level.load} · ${format.figure(level.figures[figure])} ${unit} ${level.verdict}`,
-        })),
-      }));
-      queueMicrotask(() => charts.show(plot, () => structuredClone({
-        animation: false, series, xAxis: [{ name: pair[0].axis, type: "log" }], yAxis: [{ name: unit, type: unit === "ms" ? "log" : "value" }],
-      })));
-      return node("figure", {}, node("figcaption", {}, `${title} as the load rises`), plot);
+  /** @param {Side[]} sides */
+  function legend(sides) {
+    const items = sides.map(({ letter, run, colour, line }) => {
+      const stroke = node("span", { className: line === "dashed" ? "stroke dashed" : "stroke" });
+      stroke.style.color = colour;
+      const link = node("a", { href: `runs/${run.id}/index.html` }, run.title);
+      const flags = run.flags.map((flag) => node("span", { className: "flag" }, flag));
+      return node("li", {}, stroke, ` ${letter}: `, link, " ", ...flags);
     });
-    const rows = pair[0].levels.flatMap((level) => {
-      const other = pair[1].levels.find(({ load }) => load === level.load);
-      /** @param {string} figure */
-      const ratio = (figure) => (other?.figures[figure] && level.figures[figure] ? `${(other.figures[figure] / level.figures[figure]).toFixed(2)}×` : format.dash);
-      return other ? [[format.figure(level.load), ...drawn.map(({ figure }) => ratio(figure))]] : [];
+    const symbols = node("li", { className: "quiet" }, "● passes its SLO ▲ fails it");
+    return node("ul", { className: "keys" }, ...items, symbols);
+  }
+
+  /** @param {Difference[]} settings */
+  function settingsSection(settings) {
+    const heading = node("h2", {}, "Settings that differ");
+    if (settings.length === 0) return [heading, node("p", {}, "None.")];
+    const rows = settings.map(({ name, a, b }) => [name, a, b]);
+    return [heading, table(["Setting", "A", "B"], rows, [0, 1, 2])];
+  }
+
+  /** @param {number | undefined} share */
+  function pointsText(share) {
+    if (share === undefined) return format.dash;
+    const points = (100 * share).toFixed(1).replace("-", "−");
+    return share > 0 ? `+${points}` : points;
+  }
+
+  /** @param {ScorePair} pair */
+  function testText({ difference, test }) {
+    if (difference === undefined) return "Not comparable: the data, prompts or scorer differ";
+    if (!test) return "Not tested: no verdicts on the same questions";
+    const verdict = test.isReal ? "Real" : "Noise";
+    const p = test.p < 0.001 ? "p < 0.001" : `p = ${test.p.toFixed(3)}`;
+    const split = `only A got ${test.onlyA} right, and only B ${test.onlyB}`;
+    return `${verdict} (${p}; of ${format.figure(test.questions)} questions ${split})`;
+  }
+
+  /** @param {ScorePair[]} scores */
+  function accuracySection(scores) {
+    if (scores.length === 0) return [];
+    const headings = ["Task", "A", "B", "B − A, points", "Paired test"];
+    /** @param {ScorePair} pair */
+    const rowOf = (pair) => [pair.a.label, pair.a.text, pair.b.text, pointsText(pair.difference), testText(pair)];
+    return [node("h2", {}, "Accuracy"), table(headings, scores.map(rowOf), [0, 4])];
+  }
+
+  /** @type {(curve: Curve, chart: Chart) => ComparedLevel[]} */
+  const levelsOn = (curve, chart) => curve.levels.filter((level) => (level.figures[chart.figure] ?? 0) > 0);
+
+  /** @type {(curve: Curve, chart: Chart, side: Side) => object} */
+  function seriesOf(curve, chart, side) {
+    const data = levelsOn(curve, chart).map((level) => {
+      const value = level.figures[chart.figure];
+      const reading = `${format.figure(value)} ${chart.unit} ${level.verdict}`;
+      return {
+        value: [level.load, value],
+        symbol: level.verdict === "fail" ? "triangle" : "circle",
+        itemStyle: { color: side.colour },
+        name: `${side.letter} · ${curve.axis} ${level.load} · ${reading}`,
+      };
     });
-    const ratios = rows.length ? table([pair[0].axis, ...drawn.map(({ title }) => `${title}, B ÷ A`)], rows, []) : node("p", { className: "notice" }, "The two runs measured no load in common.");
-    return [node("h2", {}, pair[0].name), node("p", { className: "quiet" }, pair[0].shape), node("div", { className: "charts" }, ...figures), ratios];
+    return { type: "line", color: side.colour, lineStyle: { type: side.line }, data };
   }
 
-  /** @param {Compared} a @param {Compared} b @param {string[]} colours */
-  const profiles = (a, b, colours) => [
-    ...a.profiles.flatMap((ofA) => b.profiles.filter(({ key }) => key === ofA.key).slice(0, 1).flatMap((ofB) => overlay([ofA, ofB], colours))),
-    ...[[a, b], [b, a]].flatMap(([own, other], i) => own.profiles.filter(({ key }) => !other.profiles.some((profile) => profile.key === key))
-      .map(({ name, shape }) => node("p", { className: "notice" }, `Only ${"AB"[i]} ran ${name} (${shape}), so it is not compared.`))),
-  ];
-
-  /** The difference on the questions that both were graded on, and what to make of it. @param {ComparedScore} a @param {ComparedScore} b */
-  function difference(a, b) {
-    /** @param {number} share */
-    const points = (share) => `${share > 0 ? "+" : ""}${(100 * share).toFixed(1).replace("-", "−")}`;
-    if (a.key !== b.key) return [format.dash, "Not comparable: the data, prompts or scorer differ"];
-    const pairs = [...a.verdicts].map((mark, i) => mark + b.verdicts[i]).filter((pair) => /^[01]{2}$/.test(pair));
-    if (pairs.length === 0) return [points(b.score - a.score), "Not tested: no verdicts on the same questions"];
-    const [onlyA, onlyB] = ["10", "01"].map((wanted) => pairs.filter((pair) => pair === wanted).length);
-    const p = judging.pairedP(onlyA, onlyB);
-    const evidence = `p ${p < 0.001 ? "< 0.001" : `= ${p.toFixed(3)}`}; of ${format.figure(pairs.length)} questions only A got ${onlyA} right, and only B ${onlyB}`;
-    return [points((onlyB - onlyA) / pairs.length), `${p < significance ? "Real" : "Noise"} (${evidence})`];
+  /** @type {(pair: CurvePair, chart: Chart, sides: Side[]) => HTMLElement} */
+  function chartFigure(pair, chart, [sideA, sideB]) {
+    const ariaLabel = `${chart.title}. The table below has the ratios.`;
+    const plot = node("div", { className: "plot", role: "img", ariaLabel });
+    const options = () => ({
+      animation: false,
+      series: [seriesOf(pair.a, chart, sideA), seriesOf(pair.b, chart, sideB)],
+      xAxis: [{ name: pair.a.axis, type: "log" }],
+      yAxis: [{ name: chart.unit, type: chart.unit === "ms" ? "log" : "value" }],
+    });
+    // A chart can only be drawn once its element is on the page.
+    queueMicrotask(() => charts.show(plot, options));
+    return node("figure", {}, node("figcaption", {}, `${chart.title} as the load rises`), plot);
   }
 
-  /** @param {Compared} a @param {Compared} b */
-  function accuracy(a, b) {
-    const rows = a.scores.flatMap((ofA) => b.scores.filter(({ task }) => task === ofA.task).map((ofB) => {
-      const [change, reading] = difference(ofA, ofB);
-      return [ofA.label, ofA.text, ofB.text, change, reading];
-    }));
-    return rows.length ? [node("h2", {}, "Accuracy"), table(["Task", "A", "B", "B − A, points", "Paired test"], rows, [0, 4])] : [];
+  /** @type {(pair: CurvePair, drawn: Chart[]) => HTMLElement} */
+  function ratioTable(pair, drawn) {
+    if (pair.levels.length === 0) return notice("The two runs measured no load in common.");
+    /** @param {number | null} ratio */
+    const ratioText = (ratio) => (ratio === null ? format.dash : `${ratio.toFixed(2)}×`);
+    const headings = [pair.a.axis, ...drawn.map((chart) => `${chart.title}, B ÷ A`)];
+    const rows = pair.levels.map((level) => {
+      const ratios = drawn.map((chart) => ratioText(level.ratios[chart.figure]));
+      return [format.figure(level.load), ...ratios];
+    });
+    return table(headings, rows, []);
   }
 
-  /** @param {Compared} run @param {number} i @param {string} colour */
-  function key(run, i, colour) {
-    const line = node("span", { className: `stroke ${i ? "dashed" : ""}` });
-    line.style.color = colour;
-    return node("li", {}, line, ` ${"AB"[i]}: `, node("a", { href: `runs/${run.id}/index.html` }, run.title), " ", ...run.flags.map((flag) => node("span", { className: "flag" }, flag)));
+  /** @type {(pair: CurvePair, sides: Side[]) => HTMLElement[]} */
+  function overlay(pair, sides) {
+    const shape = node("p", { className: "quiet" }, pair.a.shape);
+    // Users and rates cannot share an axis.
+    if (pair.a.axis !== pair.b.axis) return [shape];
+    /** @param {Chart} chart */
+    const bothHave = (chart) => levelsOn(pair.a, chart).length > 0 && levelsOn(pair.b, chart).length > 0;
+    const drawn = allCharts.filter(bothHave);
+    const figures = drawn.map((chart) => chartFigure(pair, chart, sides));
+    return [shape, node("div", { className: "charts" }, ...figures), ratioTable(pair, drawn)];
   }
 
-  let latest = 0;
+  /** @type {(pair: ProfilePair, sides: Side[]) => HTMLElement[]} */
+  function profileSection({ a, b, curves, warnings }, sides) {
+    const title = a.name === b.name ? a.name : `${a.name} against ${b.name}`;
+    const overlays = curves.flatMap((pair) => overlay(pair, sides));
+    return [node("h2", {}, title), ...warnings.map(notice), ...overlays];
+  }
+
+  /** @type {(side: Side, paired: Curve[]) => HTMLElement[]} */
+  function unpairedNotices({ letter, run }, paired) {
+    const unpaired = run.profiles.filter((curve) => !paired.includes(curve));
+    return unpaired.map(({ name, shape }) => notice(`Only ${letter} ran ${name} (${shape}), so it is not compared.`));
+  }
+
+  /** @type {(a: Compared, b: Compared) => HTMLElement[]} */
+  function sections(a, b) {
+    /** @type {Side[]} */
+    const sides = [
+      { letter: "A", run: a, colour: charts.setupColour(a.colour), line: "solid" },
+      { letter: "B", run: b, colour: charts.setupColour(b.colour), line: "dashed" },
+    ];
+    const { settings, profiles, scores } = comparison.compare(a, b);
+    const pairedCurves = profiles.flatMap((pair) => pair.curves).flatMap((pair) => [pair.a, pair.b]);
+    return [
+      legend(sides),
+      ...settingsSection(settings),
+      ...accuracySection(scores),
+      ...profiles.flatMap((pair) => profileSection(pair, sides)),
+      ...sides.flatMap((side) => unpairedNotices(side, pairedCurves)),
+    ];
+  }
+
+  /** Counts the reader's choices, so that a slow load cannot replace a later one. */
+  let latestChoice = 0;
+
   async function show() {
-    const asked = ++latest;
+    latestChoice++;
+    const choice = latestChoice;
     const fields = new FormData(form);
     const result = view.part("comparison");
-    const ids = ["a", "b"].map((name) => String(fields.get(name)));
+    const ids = [String(fields.get("a")), String(fields.get("b"))];
+    if (ids.includes("")) {
+      result.replaceChildren(node("p", { className: "quiet" }, "Pick two runs."));
+      return;
+    }
     try {
-      const [a, b] = ids.every(Boolean) ? await Promise.all(ids.map(load)) : [];
-      if (asked !== latest) return;
-      if (!a || !b) return result.replaceChildren(node("p", { className: "quiet" }, "Pick two runs."));
-      const colours = [a.colour, b.colour].map(charts.setupColour);
-      const legend = node("ul", { className: "keys" }, key(a, 0, colours[0]), key(b, 1, colours[1]), node("li", { className: "quiet" }, "● passes its SLO ▲ fails it"));
-      result.replaceChildren(legend, ...settings(a, b), ...accuracy(a, b), ...profiles(a, b, colours));
+      const [a, b] = await Promise.all(ids.map(loadRun));
+      if (choice === latestChoice) result.replaceChildren(...sections(a, b));
     } catch (error) {
-      result.replaceChildren(node("p", { className: "notice" }, String(error)));
+      result.replaceChildren(notice(String(error)));
     }
   }
 

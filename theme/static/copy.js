@@ -3,13 +3,17 @@
 
 for (const command of document.querySelectorAll("pre.command")) {
   const text = command.textContent ?? "";
-  const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" });
+  const button = document.createElement("button");
+  button.type = "button";
+  button.className = "copy";
+  button.textContent = "Copy";
   button.addEventListener("click", async () => {
     try {
       await navigator.clipboard.writeText(text);
       button.textContent = "Copied";
     } catch {
-      getSelection()?.selectAllChildren(command.querySelector("code") ?? command); // there is no clipboard over plain HTTP
+      // There is no clipboard over plain HTTP.
+      getSelection()?.selectAllChildren(command.querySelector("code") ?? command);
       button.textContent = "Selected";
     }
   });

@@ -1,73 +1,178 @@
-// Judges and ranks measured levels under a reader's own terms. It repeats
-// render/internal/board/judge.go, and both pass the same test vectors. 0 is not known.
+// Judges and ranks measured levels under a reader's own terms. It repeats Judge of render/internal/board,
+// and the vector tests in render hold it to Go's answers. A figure of 0 is not known.
 "use strict";
 
 /**
- * @typedef {{load: number, ms: Record<string, number>, fails?: boolean, requests?: number, tokS?: number, spread?: number[],
- *   requestS?: number, inFlight?: number, speed?: number, perJoule?: number, doubts?: string[]}} Level
+ * @typedef {object} Level
+ * @property {number} load users, or requests a second
+ * @property {Record<string, number>} ms latency figures, by the limit's name
+ * @property {boolean} [fails] whatever the limits are
+ * @property {number} [requests]
+ * @property {number} [tokS]
+ * @property {number[]} [spread] the least and most tokS of its repeats
+ * @property {number} [requestS]
+ * @property {number} [inFlight]
+ * @property {number} [speed]
+ * @property {number} [perJoule]
+ * @property {string[]} [doubts] the codes of its warnings
+ */
+
+/**
+ * @typedef {object} Standing an entry's figures at its capacity
+ * @property {boolean} judged
+ * @property {number} max the highest pass below the lowest fail
+ * @property {number} firstFail
+ * @property {number} at the index of the level at max, or -1
+ * @property {boolean} fewSamples
+ * @property {number} price
+ * @property {number} tokS
+ * @property {number} perGPU
+ * @property {number} cost
+ * @property {number} machines
+ * @property {number} monthly
+ * @property {number} rank
+ * @property {boolean} tied
+ */
+
+/**
  * @typedef {{levels: Level[], hardware: string, price?: number, gpus?: number, complete: boolean}} Entry
- * @typedef {{limits: Record<string, number>, prices?: Record<string, number>, need?: number, unit?: string}} Terms
- * @typedef {{judged: boolean, max: number, firstFail: number, at: number, fewSamples: boolean, price: number, tokS: number,
- *   perGPU: number, cost: number, machines: number, monthly: number, rank: number, tied: boolean}} Standing
+ * @typedef {Record<string, number>} Limits
+ * @typedef {{limits: Limits, prices?: Record<string, number>, need?: number, unit?: string}} Terms
+ * @typedef {"cost" | "perGPU" | "tokS"} RankedBy
  */
 const judging = (() => {
+  /** @typedef {{rankable: boolean, value: number, low: number, high: number}} Estimate more is better */
+
   const hoursAMonth = 730;
+  const secondsAnHour = 3600;
   const enoughRequests = 299;
+  /** Keeps a quotient that should be whole, such as 1.1 over 0.1, from being rounded up. */
+  const roundingSlack = 1e-12;
 
-  /** @type {(a: number, b?: number) => number} */
-  const over = (a, b) => (b ? a / b : 0);
+  /** @type {(numerator: number, denominator?: number) => number} */
+  const divideOrZero = (numerator, denominator) => (denominator ? numerator / denominator : 0);
 
-  /** @type {(level: Level, limits: Terms["limits"]) => "pass" | "fail" | ""} */
-  function verdict(level, limits) {
+  /** @type {(level: Level, limits: Limits) => "pass" | "fail" | ""} */
+  function verdictOf(level, limits) {
     const figures = Object.keys(limits);
-    if (level.fails || figures.some((figure) => level.ms[figure] > limits[figure])) return "fail";
-    return figures.every((figure) => figure in level.ms) ? "pass" : "";
+    const isOverLimit = figures.some((figure) => level.ms[figure] > limits[figure]);
+    if (level.fails || isOverLimit) return "fail";
+    const hasEveryFigure = figures.every((figure) => figure in level.ms);
+    return hasEveryFigure ? "pass" : "";
   }
 
-  /** @type {(entry: Entry, terms: Terms) => Standing} */
-  function stand(entry, terms) {
-    const verdicts = entry.levels.map((level) => verdict(level, terms.limits));
-    /** @param {string} wanted */
-    const loads = (wanted) => entry.levels.filter((_, i) => verdicts[i] === wanted).map((level) => level.load);
-    const lowestFail = Math.min(...loads("fail"));
-    const max = Math.max(0, ...loads("pass").filter((load) => load < lowestFail));
-    const at = entry.levels.findIndex((level, i) => level.load === max && verdicts[i] === "pass");
-    /** @type {Level} */
-    const level = entry.levels[at] ?? { load: 0, ms: {} };
-    const price = (Object.hasOwn(terms.prices ?? {}, entry.hardware) && terms.prices?.[entry.hardware]) || entry.price || 0;
-    const tokS = level.tokS ?? 0;
-    const machines = Math.ceil(over(terms.need ?? 0, terms.unit === "rps" ? level.requestS : level.inFlight) * (1 - 1e-12));
-    const nearTail = Object.entries(terms.limits).some(([figure, most]) => !figure.endsWith("_p50") && level.ms[figure] > most / 2);
+  /** @type {(levels: Level[], limits: Limits) => Pick<Standing, "judged" | "max" | "firstFail" | "at">} */
+  function capacityOf(levels, limits) {
+    const passes = levels.filter((level) => verdictOf(level, limits) === "pass");
+    const fails = levels.filter((level) => verdictOf(level, limits) === "fail");
+    // A fail at a load that is not known bounds nothing.
+    const failedLoads = fails.map((level) => level.load).filter((load) => load > 0);
+    const lowestFail = Math.min(...failedLoads);
+    const passedLoads = passes.map((level) => level.load).filter((load) => load < lowestFail);
+    const max = Math.max(0, ...passedLoads);
     return {
-      judged: verdicts.some(Boolean), max, firstFail: lowestFail === Infinity ? 0 : lowestFail, at,
-      fewSamples: nearTail && (level.requests ?? Infinity) < enoughRequests,
-      price, tokS, perGPU: over(tokS, entry.gpus), cost: over(price * 1e6, tokS * 3600),
-      machines, monthly: machines * price * hoursAMonth, rank: 0, tied: false,
+      judged: passes.length + fails.length > 0,
+      max,
+      firstFail: failedLoads.length > 0 ? lowestFail : 0,
+      at: levels.findIndex((level) => level.load === max && passes.includes(level)),
     };
   }
 
-  /** @type {(entries: Entry[], terms: Terms) => {standings: Standing[], order: number[], by: "cost" | "perGPU" | "tokS"}} */
+  /** @type {(level: Level, limits: Limits) => boolean} */
+  function hasFewSamples(level, limits) {
+    if (!level.requests || level.requests >= enoughRequests) return false;
+    const tails = Object.keys(limits).filter((figure) => !figure.endsWith("_p50"));
+    return tails.some((figure) => level.ms[figure] > limits[figure] / 2);
+  }
+
+  /** @type {(entry: Entry, terms: Terms) => number} */
+  function priceOf(entry, terms) {
+    const prices = terms.prices ?? {};
+    const readersPrice = Object.hasOwn(prices, entry.hardware) ? prices[entry.hardware] : 0;
+    return readersPrice || entry.price || 0;
+  }
+
+  /** @type {(level: Level, terms: Terms) => number} */
+  function machinesFor(level, terms) {
+    const perMachine = terms.unit === "rps" ? level.requestS : level.inFlight;
+    return Math.ceil(divideOrZero(terms.need ?? 0, perMachine) * (1 - roundingSlack));
+  }
+
+  /**
+   * All but the rank, which depends on the other entries.
+   * @type {(entry: Entry, terms: Terms) => Standing}
+   */
+  function standingUnder(entry, terms) {
+    const capacity = capacityOf(entry.levels, terms.limits);
+    /** @type {Level} */
+    const level = entry.levels[capacity.at] ?? { load: 0, ms: {} };
+    const price = priceOf(entry, terms);
+    const tokS = level.tokS ?? 0;
+    const machines = machinesFor(level, terms);
+    return {
+      ...capacity,
+      fewSamples: hasFewSamples(level, terms.limits),
+      price,
+      tokS,
+      perGPU: divideOrZero(tokS, entry.gpus),
+      cost: divideOrZero(price, tokS) * (1e6 / secondsAnHour),
+      machines,
+      monthly: machines * price * hoursAMonth,
+      rank: 0,
+      tied: false,
+    };
+  }
+
+  /** @type {(entries: Entry[], standings: Standing[]) => RankedBy} */
+  function rankedBy(entries, standings) {
+    const complete = standings.filter((_, i) => entries[i].complete);
+    if (complete.some((standing) => standing.cost > 0)) return "cost";
+    if (complete.some((standing) => standing.perGPU > 0)) return "perGPU";
+    return "tokS";
+  }
+
+  /**
+   * Gives the ranked value the same relative spread as the throughput had over its repeats.
+   * @type {(entry: Entry, standing: Standing, by: RankedBy) => Estimate}
+   */
+  function estimateOf(entry, standing, by) {
+    const value = by === "cost" ? divideOrZero(1, standing.cost) : standing[by];
+    if (!entry.complete || value <= 0) {
+      return { rankable: false, value: standing.perGPU || standing.tokS, low: 0, high: 0 };
+    }
+    const { spread } = entry.levels[standing.at];
+    if (!spread) return { rankable: true, value, low: value, high: value };
+    const [low, high] = spread.map((tokS) => (value * tokS) / standing.tokS);
+    return { rankable: true, value, low, high };
+  }
+
+  /** @type {(a: Estimate, b: Estimate) => number} */
+  function bestFirst(a, b) {
+    if (a.rankable !== b.rankable) return a.rankable ? -1 : 1;
+    return b.value - a.value;
+  }
+
+  /**
+   * An entry whose range overlaps that of the best of its group shares that group's rank.
+   * @type {(entries: Entry[], terms: Terms) => {standings: Standing[], order: number[], by: RankedBy}}
+   */
   function judge(entries, terms) {
-    const standings = entries.map((entry) => stand(entry, terms));
-    const by = /** @type {const} */ (["cost", "perGPU"]).find((key) => standings.some((s, i) => entries[i].complete && s[key] > 0)) ?? "tokS";
-    const merits = standings.map((s, i) => {
-      const value = by === "cost" ? over(1, s.cost) : s[by];
-      if (!entries[i].complete || value <= 0) return { ranked: false, value: s.perGPU || s.tokS, low: 0, high: 0 };
-      const [low, high] = entries[i].levels[s.at].spread?.map((tokS) => (value * tokS) / s.tokS) ?? [value, value];
-      return { ranked: true, value, low, high };
-    });
-    const order = [...merits.keys()].sort((a, b) => Number(merits[b].ranked) - Number(merits[a].ranked) || merits[b].value - merits[a].value);
-    let leader = -1;
-    order.forEach((i, position) => {
-      if (!merits[i].ranked) return;
-      if (leader >= 0 && merits[i].high >= merits[leader].low) {
-        standings[i].rank = standings[leader].rank;
-        standings[i].tied = standings[leader].tied = true;
+    const standings = entries.map((entry) => standingUnder(entry, terms));
+    const by = rankedBy(entries, standings);
+    const estimates = entries.map((entry, i) => estimateOf(entry, standings[i], by));
+    const order = [...estimates.keys()].sort((a, b) => bestFirst(estimates[a], estimates[b]));
+    let bestOfGroup = -1;
+    for (const [position, i] of order.entries()) {
+      if (!estimates[i].rankable) break;
+      if (bestOfGroup >= 0 && estimates[i].high >= estimates[bestOfGroup].low) {
+        standings[bestOfGroup].tied = true;
+        standings[i].tied = true;
+        standings[i].rank = standings[bestOfGroup].rank;
       } else {
         standings[i].rank = position + 1;
-        leader = i;
+        bestOfGroup = i;
       }
-    });
+    }
     return { standings, order, by };
   }
 
@@ -77,30 +182,17 @@ const judging = (() => {
    * @param {Point[]} points
    */
   function frontier(points) {
+    const rightToLeft = [...points].sort((a, b) => b.x - a.x || b.y - a.y);
     /** @type {Point[]} */
     const best = [];
-    for (const point of [...points].sort((a, b) => b.x - a.x || b.y - a.y)) {
+    for (const point of rightToLeft) {
       const last = best.at(-1);
-      if (!last || point.y > last.y || (point.x === last.x && point.y === last.y)) best.push(point);
+      const isHighestYet = !last || point.y > last.y;
+      const equalsLast = point.x === last?.x && point.y === last?.y;
+      if (isHighestYet || equalsLast) best.push(point);
     }
     return best;
   }
 
-  /**
-   * McNemar's exact test: the chance of a split this uneven between two equally good runs.
-   * @param {number} onlyA questions that only the first got right
-   * @param {number} onlyB
-   */
-  function pairedP(onlyA, onlyB) {
-    const n = onlyA + onlyB;
-    let logTerm = -n * Math.LN2;
-    let tail = 0;
-    for (let k = 0; k <= Math.min(onlyA, onlyB); k++) {
-      tail += Math.exp(logTerm);
-      logTerm += Math.log((n - k) / (k + 1));
-    }
-    return Math.min(1, 2 * tail);
-  }
-
-  return { judge, frontier, pairedP };
+  return { judge, frontier };
 })();

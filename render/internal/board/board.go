@@ -17,7 +17,8 @@ type Board struct {
 	Figures []string
 	// Rows are in order of rank.
 	Rows []Row
-	By   string
+	// By is ByCost, ByPerGPU or ByTokS.
+	By string
 }
 
 // A Row is a setup's newest complete result.
@@ -32,33 +33,41 @@ type Row struct {
 
 // groupBy keeps groups, and the items in each, in order of first appearance.
 func groupBy[Item any, Key comparable](items []Item, key func(Item) Key) (groups [][]Item) {
-	at := map[Key]int{}
+	groupOf := map[Key]int{}
 	for _, item := range items {
 		k := key(item)
-		if _, ok := at[k]; !ok {
-			at[k], groups = len(groups), append(groups, nil)
+		i, seen := groupOf[k]
+		if !seen {
+			i = len(groups)
+			groupOf[k] = i
+			groups = append(groups, nil)
 		}
-		groups[at[k]] = append(groups[at[k]], item)
+		groups[i] = append(groups[i], item)
 	}
 	return groups
 }
 
 // commonest returns the first of the largest group.
-func commonest[Item any](items []Item, key func(Item) string) Item {
-	return slices.MaxFunc(groupBy(items, key), func(a, b []Item) int { return len(a) - len(b) })[0]
+func commonest(rows []Row, key func(Result) string) Result {
+	groups := groupBy(rows, func(r Row) string { return key(r.Result) })
+	largest := slices.MaxFunc(groups, func(a, b []Row) int { return len(a) - len(b) })
+	return largest[0].Result
 }
 
-func falseFirst(a, b bool) int {
-	order := map[bool]int{true: 1}
-	return order[a] - order[b]
+// A setupResult is a row of a board or of a task's table.
+type setupResult interface {
+	isComplete() bool
+	isImported() bool
 }
+
+func (r Row) isComplete() bool { return r.Result.Status == results.Complete }
 
 // preferred picks from a setup's results, newest first: complete before not, then measured before imported.
-func preferred[Item any](history []Item, describe func(Item) (complete bool, run *Run)) Item {
+func preferred[Item setupResult](history []Item) Item {
 	return slices.MinFunc(history, func(a, b Item) int {
-		aComplete, aRun := describe(a)
-		bComplete, bRun := describe(b)
-		return cmp.Or(falseFirst(!aComplete, !bComplete), falseFirst(aRun.Run.Source == results.Imported, bRun.Run.Source == results.Imported))
+		completeFirst := trueFirst(a.isComplete(), b.isComplete())
+		measuredFirst := falseFirst(a.isImported(), b.isImported())
+		return cmp.Or(completeFirst, measuredFirst)
 	})
 }
 
@@ -74,29 +83,36 @@ func Boards(runs []*Run) (boards []Board) {
 	for _, rows := range groupBy(all, func(r Row) Workload { return r.Result.Workload }) {
 		boards = append(boards, newBoard(rows))
 	}
-	slices.SortStableFunc(boards, func(a, b Board) int { return cmp.Or(falseFirst(a.Simulated, b.Simulated), len(b.Rows)-len(a.Rows)) })
+	slices.SortStableFunc(boards, func(a, b Board) int {
+		realFirst := falseFirst(a.Simulated, b.Simulated)
+		fullerFirst := len(b.Rows) - len(a.Rows)
+		return cmp.Or(realFirst, fullerFirst)
+	})
 	return boards
 }
 
 func newBoard(all []Row) Board {
-	b := Board{Workload: all[0].Result.Workload, Name: commonest(all, func(r Row) string { return r.Result.Name }).Result.Name}
-	if b.Limits = commonest(all, func(r Row) string { return r.Result.Limits.String() }).Result.Limits; b.Limits == nil {
+	b := Board{
+		Workload: all[0].Result.Workload,
+		Name:     commonest(all, func(r Result) string { return r.Name }).Name,
+		Limits:   commonest(all, func(r Result) string { return r.Limits.String() }).Limits,
+	}
+	if b.Limits == nil {
 		b.Limits = slo.Default().For(b.Endpoint)
 	}
 	terms := b.Terms()
-	b.Figures = slices.DeleteFunc(slo.Figures(), func(figure string) bool {
-		return terms.Limits[figure] == 0 && !slices.Contains(Adjustable(b.Endpoint), figure)
-	})
+	for _, figure := range slo.Figures() {
+		if terms.Limits[figure] != 0 || slices.Contains(adjustableLimits(b.Endpoint), figure) {
+			b.Figures = append(b.Figures, figure)
+		}
+	}
+
 	var rows []Row
 	var entries []Entry
 	for _, history := range groupBy(all, func(r Row) string { return r.Setup }) {
-		row := preferred(history, func(r Row) (bool, *Run) { return r.Result.Status == results.Complete, r.Run })
-		shown := slices.IndexFunc(history, func(r Row) bool { return r.Run == row.Run })
-		row.Older, row.Entry = len(history)-1-shown, Entry{
-			Levels: row.Result.levelsWith(b.Figures), Hardware: row.Card.Hardware(), Complete: row.Result.Status == results.Complete,
-			Price: short(row.Run.Run.PricePerHour), GPUs: float64(results.OrZero(row.Run.Run.GPUCount)),
-		}
-		rows, entries = append(rows, row), append(entries, row.Entry)
+		row := rowToShow(history, b.Figures)
+		rows = append(rows, row)
+		entries = append(entries, row.Entry)
 	}
 	standings, order, by := Judge(entries, terms)
 	for _, i := range order {
@@ -105,6 +121,22 @@ func newBoard(all []Row) Board {
 	}
 	b.By = by
 	return b
+}
+
+// rowToShow takes one setup's results, newest first.
+func rowToShow(history []Row, figures []string) Row {
+	row := preferred(history)
+	newer := slices.IndexFunc(history, func(r Row) bool { return r.Run == row.Run })
+	row.Older = len(history) - 1 - newer
+	run := row.Card.Run
+	row.Entry = Entry{
+		Levels:   row.Result.levelsWith(figures),
+		Hardware: row.Card.Hardware(),
+		Price:    sevenDigits(run.PricePerHour),
+		GPUs:     float64(results.OrZero(run.GPUCount)),
+		Complete: row.isComplete(),
+	}
+	return row
 }
 
 // Terms are the board's own.

@@ -1,20 +1,24 @@
 // Package board groups runs into leaderboards and ranks them. It is pure.
 //
-// A reader can change the SLO and prices in the browser, so theme/static/judge.js
-// repeats this file. testdata/vectors.json holds the two to the same answers.
+// A reader can change the SLO and prices in the browser, so theme/static/judge.js repeats Judge and the
+// rules that it takes from slo and card. The vector tests in render hold the two to the same answers.
 package board
 
 import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"infercard/internal/card"
+	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
-const hoursAMonth = 730
+// HoursAMonth turns an hourly price into a monthly one.
+const HoursAMonth = 730
+
+// roundingSlack keeps a quotient that should be whole, such as 1.1 over 0.1, from being rounded up.
+const roundingSlack = 1e-12
 
 // What a board is ranked by.
 const (
@@ -23,31 +27,32 @@ const (
 	ByTokS   = "tokS"
 )
 
-// A Level is as much of a measured load as it takes to judge it again.
-type Level struct {
+// A LevelDigest is as much of a measured level as it takes to judge it again.
+type LevelDigest struct {
 	// Load is users, or requests a second.
 	Load float64 `json:"load"`
 	// MS holds the figures that a limit can be put on, by the limit's name.
 	MS map[string]float64 `json:"ms"`
-	// Fails is set where requests failed or fell behind, which no SLO forgives.
-	Fails    bool      `json:"fails,omitempty"`
-	Requests float64   `json:"requests,omitempty"`
-	TokS     float64   `json:"tokS,omitempty"`
-	Spread   []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
-	RequestS float64   `json:"requestS,omitempty"`
-	InFlight float64   `json:"inFlight,omitempty"`
-	Speed    float64   `json:"speed,omitempty"`
-	PerJoule float64   `json:"perJoule,omitempty"`
-	Doubts   []string  `json:"doubts,omitempty"`
+	// FailsAnySLO is set where too many requests failed, or an open loop fell behind.
+	FailsAnySLO bool      `json:"fails,omitempty"`
+	Requests    int       `json:"requests,omitempty"`
+	TokS        float64   `json:"tokS,omitempty"`
+	Spread      []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
+	RequestS    float64   `json:"requestS,omitempty"`
+	InFlight    float64   `json:"inFlight,omitempty"`
+	Speed       float64   `json:"speed,omitempty"`
+	PerJoule    float64   `json:"perJoule,omitempty"`
+	// Warnings leaves out few-samples, which depends on the limits.
+	Warnings []string `json:"doubts,omitempty"`
 }
 
 // An Entry is one setup's levels. In it and its levels, 0 is not known.
 type Entry struct {
-	Levels   []Level `json:"levels"`
-	Hardware string  `json:"hardware"`
-	Price    float64 `json:"price,omitempty"`
-	GPUs     float64 `json:"gpus,omitempty"`
-	Complete bool    `json:"complete"`
+	Levels   []LevelDigest `json:"levels"`
+	Hardware string        `json:"hardware"`
+	Price    float64       `json:"price,omitempty"`
+	GPUs     float64       `json:"gpus,omitempty"`
+	Complete bool          `json:"complete"`
 }
 
 // Terms are what entries are judged by.
@@ -79,108 +84,127 @@ type Standing struct {
 	Tied       bool    `json:"tied"`
 }
 
-func (l Level) verdict(limits map[string]float64) string {
-	verdict := slo.Pass
-	for figure, most := range limits {
-		if ms, known := l.MS[figure]; !known {
-			verdict = slo.Unknown
-		} else if ms > most {
-			return slo.Fail
-		}
-	}
-	if l.Fails {
-		return slo.Fail
-	}
-	return verdict
+// Capacity is the bracket that the standing's levels give.
+func (s Standing) Capacity() slo.Capacity {
+	return slo.Capacity{Known: s.Judged, Max: s.Max, FirstFail: s.FirstFail}
 }
 
-func over(a, b float64) float64 {
-	if b == 0 {
-		return 0
-	}
-	return a / b
-}
-
-func (e Entry) stand(terms Terms) Standing {
-	points := make([]slo.Point, len(e.Levels))
-	for i, level := range e.Levels {
-		points[i] = slo.Point{Load: level.Load, Verdict: level.verdict(terms.Limits)}
-	}
-	capacity := slo.CapacityOf(points)
-	s := Standing{Judged: capacity.Known, Max: capacity.Max, FirstFail: capacity.FirstFail, Price: cmp.Or(terms.Prices[e.Hardware], e.Price)}
-	if s.At = slices.Index(points, slo.Point{Load: s.Max, Verdict: slo.Pass}); s.At < 0 {
-		return s
-	}
-	level := e.Levels[s.At]
-	for figure, most := range terms.Limits {
-		tail := !strings.HasSuffix(figure, "_p50") && level.MS[figure] > most/2
-		s.FewSamples = s.FewSamples || tail && level.Requests > 0 && level.Requests < card.EnoughRequests
-	}
-	s.TokS, s.PerGPU, s.Cost = level.TokS, over(level.TokS, e.GPUs), over(s.Price*1e6, level.TokS*3600)
-	serves := level.InFlight
-	if terms.Unit == "rps" {
-		serves = level.RequestS
-	}
-	s.Machines = math.Ceil(over(terms.Need, serves) * (1 - 1e-12)) // 1.1 over 0.1 is a hair above 11
-	s.Monthly = s.Machines * s.Price * hoursAMonth
-	return s
-}
-
-// Judge returns each entry's standing, their order from best to worst, and what ranks them:
-// cost if any has one, else throughput per GPU if any has a GPU, else throughput.
+// Judge returns each entry's standing, their order from best to worst, and what ranks them.
 func Judge(entries []Entry, terms Terms) (standings []Standing, order []int, by string) {
-	standings, by = make([]Standing, len(entries)), ByTokS
-	for i, e := range entries {
-		if standings[i] = e.stand(terms); e.Complete && standings[i].Cost > 0 {
-			by = ByCost
-		} else if e.Complete && standings[i].PerGPU > 0 && by == ByTokS {
-			by = ByPerGPU
-		}
+	standings = make([]Standing, len(entries))
+	for i, entry := range entries {
+		standings[i] = entry.standingUnder(terms)
 	}
-	merits := make([]Merit, len(entries))
-	for i, s := range standings {
-		value := map[string]float64{ByCost: over(1, s.Cost), ByPerGPU: s.PerGPU, ByTokS: s.TokS}[by]
-		merits[i] = Merit{Ranked: entries[i].Complete && value > 0, Value: cmp.Or(s.PerGPU, s.TokS)}
-		if merits[i].Ranked {
-			merits[i] = Merit{true, value, value, value}
-			if spread := entries[i].Levels[s.At].Spread; spread != nil {
-				merits[i].Low, merits[i].High = value*spread[0]/s.TokS, value*spread[1]/s.TokS
-			}
-		}
+	by = rankedBy(entries, standings)
+	estimates := make([]estimate, len(entries))
+	for i, entry := range entries {
+		estimates[i] = entry.estimate(standings[i], by)
 	}
-	order, ranks, tied := Rank(merits)
-	for i := range standings {
-		standings[i].Rank, standings[i].Tied = ranks[i], tied[i]
+	order, places := rankEstimates(estimates)
+	for i, place := range places {
+		standings[i].Rank = place.rank
+		standings[i].Tied = place.tied
 	}
 	return standings, order, by
 }
 
-// A Merit is a figure of which more is better, and the range within which it was measured.
-type Merit struct {
-	Ranked           bool
-	Value, Low, High float64
+// standingUnder fills in all but the rank, which depends on the other entries.
+func (e Entry) standingUnder(terms Terms) Standing {
+	points := make([]slo.Point, len(e.Levels))
+	for i, level := range e.Levels {
+		verdict := slo.VerdictOf(level.readings(terms.Limits), level.FailsAnySLO)
+		points[i] = slo.Point{Load: level.Load, Verdict: verdict}
+	}
+	capacity := slo.CapacityOf(points)
+	s := Standing{
+		Judged:    capacity.Known,
+		Max:       capacity.Max,
+		FirstFail: capacity.FirstFail,
+		At:        slices.Index(points, slo.Point{Load: capacity.Max, Verdict: slo.Pass}),
+		Price:     cmp.Or(terms.Prices[e.Hardware], e.Price),
+	}
+	if s.At < 0 {
+		return s
+	}
+	level := e.Levels[s.At]
+	if level.Requests > 0 {
+		s.FewSamples = slo.FewSamples(level.readings(terms.Limits), &level.Requests)
+	}
+	s.TokS = level.TokS
+	s.PerGPU = divideOrZero(level.TokS, e.GPUs)
+	s.Cost = results.OrZero(card.CostPerMTok(&s.Price, &level.TokS))
+	s.Machines = level.machinesFor(terms)
+	s.Monthly = s.Machines * s.Price * HoursAMonth
+	return s
 }
 
-// Rank orders merits, with those that are not ranked last, at rank 0. One whose range
-// reaches that of the best of its group shares that group's rank.
-func Rank(merits []Merit) (order, ranks []int, tied []bool) {
-	order, ranks, tied = make([]int, len(merits)), make([]int, len(merits)), make([]bool, len(merits))
-	for i := range order {
-		order[i] = i
+func (l LevelDigest) readings(limits map[string]float64) []slo.Reading {
+	readings := make([]slo.Reading, 0, len(limits))
+	for figure, limitMS := range limits {
+		reading := slo.Reading{Figure: figure, LimitMS: limitMS}
+		if ms, measured := l.MS[figure]; measured {
+			reading.MS = &ms
+		}
+		readings = append(readings, reading)
 	}
-	place := func(m Merit) int { return map[bool]int{false: 1}[m.Ranked] }
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(place(merits[a])-place(merits[b]), cmp.Compare(merits[b].Value, merits[a].Value))
-	})
-	leader := -1
-	for position, i := range order {
-		switch {
-		case !merits[i].Ranked:
-		case leader >= 0 && merits[i].High >= merits[leader].Low:
-			ranks[i], tied[i], tied[leader] = ranks[leader], true, true
-		default:
-			ranks[i], leader = position+1, i
+	return readings
+}
+
+// machinesFor is how many machines, each at this level, serve the reader's load.
+func (l LevelDigest) machinesFor(terms Terms) float64 {
+	perMachine := l.InFlight
+	if terms.Unit == "rps" {
+		perMachine = l.RequestS
+	}
+	return math.Ceil(divideOrZero(terms.Need, perMachine) * (1 - roundingSlack))
+}
+
+// rankedBy is cost if a complete entry has one, else throughput per GPU if one has that, else throughput.
+func rankedBy(entries []Entry, standings []Standing) string {
+	by := ByTokS
+	for i, s := range standings {
+		if !entries[i].Complete {
+			continue
+		}
+		if s.Cost > 0 {
+			return ByCost
+		}
+		if s.PerGPU > 0 {
+			by = ByPerGPU
 		}
 	}
-	return order, ranks, tied
+	return by
+}
+
+// rankedValue is the figure that ranks a standing, turned so that more is better.
+func (s Standing) rankedValue(by string) float64 {
+	switch by {
+	case ByCost:
+		return divideOrZero(1, s.Cost)
+	case ByPerGPU:
+		return s.PerGPU
+	}
+	return s.TokS
+}
+
+// estimate gives the ranked value the same relative spread as the throughput had over its repeats.
+func (e Entry) estimate(s Standing, by string) estimate {
+	value := s.rankedValue(by)
+	if !e.Complete || value <= 0 {
+		return estimate{value: cmp.Or(s.PerGPU, s.TokS)}
+	}
+	spread := e.Levels[s.At].Spread
+	if spread == nil {
+		return estimate{rankable: true, value: value, low: value, high: value}
+	}
+	low := value * spread[0] / s.TokS
+	high := value * spread[1] / s.TokS
+	return estimate{rankable: true, value: value, low: low, high: high}
+}
+
+func divideOrZero(numerator, denominator float64) float64 {
+	if denominator == 0 {
+		return 0
+	}
+	return numerator / denominator
 }

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -11,8 +10,8 @@ import (
 	"infercard/internal/slo"
 )
 
-// Adjustable lists the limits that a reader can set on any board, besides its own.
-func Adjustable(endpoint string) []string {
+// adjustableLimits lists the limits that a reader can set on any board, besides its own.
+func adjustableLimits(endpoint string) []string {
 	if endpoint == results.Embeddings {
 		return []string{"e2e_p50", "e2e_p99"}
 	}
@@ -31,38 +30,53 @@ type Result struct {
 	Workload
 	Name, Anchor, Status string
 	Limits               slo.SLO
-	levels               []measured
+	levels               []compactLevel
 }
 
-// measured keeps every latency figure compactly, until a board's limits are known.
-type measured struct {
-	Level
-	ms []float64 // in the order of slo.Figures, with NaN where one is missing
+// A compactLevel keeps every latency figure in little memory, until a board's limits are known.
+type compactLevel struct {
+	LevelDigest
+	latencies []float64 // in the order of latencyFigures, with NaN where one is missing
 }
+
+var latencyFigures = slo.Figures()
 
 // A Run is the little of a card that boards need, so that a large site fits in memory.
 type Run struct {
 	// Card has its run and its scores, and no profiles.
 	card.Card
 	Results []Result
-	// Setup is the setup's key. weights is equal for setups that should give the same answers.
-	Setup, weights string
+	// Setup is the setup's key.
+	Setup string
+	// weights is equal for setups that should give the same answers.
+	weights string
 }
+
+func (r *Run) isSimulated() bool { return r.Run.Source == results.Simulated }
+
+func (r *Run) isImported() bool { return r.Run.Source == results.Imported }
 
 // Digest reduces a card. anchor names a profile's place on the card's page.
 func Digest(c card.Card, anchor func(card.Profile) string) *Run {
-	r := &Run{Card: card.Card{Run: c.Run}, Setup: c.Run.Key()}
-	r.weights = results.Setup{Model: c.Run.Model, Revision: c.Run.Revision, Precision: c.Run.Precision, Thinking: c.Run.Thinking}.Key()
+	weights := results.Setup{
+		Model:     c.Run.Model,
+		Revision:  c.Run.Revision,
+		Precision: c.Run.Precision,
+		Thinking:  c.Run.Thinking,
+	}
+	r := &Run{Card: card.Card{Run: c.Run}, Setup: c.Run.Key(), weights: weights.Key()}
 	for _, score := range c.HeadlineScores() {
 		score.Verdicts = ""
 		r.Scores = append(r.Scores, score)
 	}
 	for _, p := range c.Profiles {
 		for _, series := range p.Series() {
-			workload := Workload{p.Protocol, results.OrZero(series[0].Batch), c.Run.Source == results.Simulated}
+			batch := results.OrZero(series[0].Batch)
+			workload := Workload{Protocol: p.Protocol, Batch: batch, Simulated: r.isSimulated()}
 			result := Result{Workload: workload, Name: p.Name, Anchor: anchor(p), Status: p.Status, Limits: p.Limits}
 			for _, level := range series {
-				result.levels = append(result.levels, reduce(level))
+				compact := compactLevel{LevelDigest: digestLevel(level), latencies: latenciesOf(level.Figures)}
+				result.levels = append(result.levels, compact)
 			}
 			r.Results = append(r.Results, result)
 		}
@@ -70,56 +84,92 @@ func Digest(c card.Card, anchor func(card.Profile) string) *Run {
 	return r
 }
 
-var figures = slo.Figures()
-
-func reduce(l card.Level) measured {
-	throughput, tokS := "output_tok_s", l.OutputTokS
+// digestLevel leaves MS for levelsWith to fill.
+func digestLevel(l card.Level) LevelDigest {
+	tokS := l.OutputTokS
+	spread, wasRepeated := l.Spread["output_tok_s"]
 	if l.IsEmbedding() {
-		throughput, tokS = "input_tok_s", l.InputTokS
+		tokS = l.InputTokS
+		spread, wasRepeated = l.Spread["input_tok_s"]
 	}
-	forgiving, _ := slo.SLO{}.Judge(l.Figures)
-	m := measured{ms: make([]float64, len(figures)), Level: Level{
-		Load: short(l.Rate), InFlight: short(l.InFlightMean), Fails: forgiving == slo.Fail, Requests: float64(results.OrZero(l.Requests)),
-		TokS: short(tokS), RequestS: short(l.RequestS), Speed: short(l.TokSUser), PerJoule: short(l.TokensPerJoule),
-		// This one depends on the SLO, so it is worked out with the verdict.
-		Doubts: slices.DeleteFunc(slices.Clone(l.Warnings), func(code string) bool { return code == "few-samples" }),
-	}}
+	isFewSamples := func(code string) bool { return code == card.FewSamplesCode }
+	digest := LevelDigest{
+		Load:        sevenDigits(l.Rate),
+		FailsAnySLO: slo.FailsAnySLO(l.Figures),
+		Requests:    results.OrZero(l.Requests),
+		TokS:        sevenDigits(tokS),
+		RequestS:    sevenDigits(l.RequestS),
+		InFlight:    sevenDigits(l.InFlightMean),
+		Speed:       sevenDigits(l.TokSUser),
+		PerJoule:    sevenDigits(l.TokensPerJoule),
+		Warnings:    slices.DeleteFunc(slices.Clone(l.Warnings), isFewSamples),
+	}
 	if l.Users != nil {
-		m.Load, m.InFlight = float64(*l.Users), float64(*l.Users)
+		digest.Load = float64(*l.Users)
+		digest.InFlight = float64(*l.Users)
 	}
-	if tokens, err := strconv.Atoi(l.Output); m.RequestS == 0 && err == nil {
-		m.RequestS = short(new(over(m.TokS, *cmp.Or(l.OutputTokensMean, new(float64(tokens))))))
+	if digest.RequestS == 0 {
+		digest.RequestS = requestRateFrom(digest.TokS, l)
 	}
-	if spread, ok := l.Spread[throughput]; ok {
-		m.Spread = []float64{short(&spread[0]), short(&spread[1])}
+	if wasRepeated {
+		digest.Spread = []float64{sevenDigits(&spread[0]), sevenDigits(&spread[1])}
 	}
-	for i, figure := range figures {
-		m.ms[i] = math.NaN()
-		if ms := (slo.Limit{Figure: figure}).Column(l.Figures).Number(&l.Figures); ms != nil {
-			m.ms[i] = math.Ceil(*ms*1000-1e-6) / 1000 // up, so that no figure slips under a limit
-		}
-	}
-	return m
+	return digest
 }
 
-// short drops digits that no page shows.
-func short(value *float64) float64 {
+// requestRateFrom works out requests a second from throughput. It is 0 unless outputs had a fixed length.
+func requestRateFrom(tokS float64, l card.Level) float64 {
+	asked, err := strconv.Atoi(l.Output)
+	if err != nil {
+		return 0
+	}
+	outputTokens := float64(asked)
+	if l.OutputTokensMean != nil {
+		outputTokens = *l.OutputTokensMean
+	}
+	return sevenDigits(new(divideOrZero(tokS, outputTokens)))
+}
+
+func latenciesOf(f results.Figures) []float64 {
+	latencies := make([]float64, len(latencyFigures))
+	for i, figure := range latencyFigures {
+		latencies[i] = math.NaN()
+		column := slo.Limit{Figure: figure}.Column(f)
+		if ms := column.Number(&f); ms != nil {
+			latencies[i] = roundUpToMicrosecond(*ms)
+		}
+	}
+	return latencies
+}
+
+// roundUpToMicrosecond never rounds down, so that no figure slips under a limit.
+func roundUpToMicrosecond(ms float64) float64 {
+	const floatError = 1e-6 // keeps a whole number of microseconds as it is
+	return math.Ceil(ms*1000-floatError) / 1000
+}
+
+// sevenDigits drops the digits that no page shows. A missing figure is 0.
+func sevenDigits(value *float64) float64 {
 	if value == nil {
 		return 0
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(*value, 'g', 7, 64), 64)
+	text := strconv.FormatFloat(*value, 'g', 7, 64)
+	rounded, _ := strconv.ParseFloat(text, 64)
 	return rounded
 }
 
-func (r Result) levelsWith(names []string) (levels []Level) {
-	for _, m := range r.levels {
-		m.MS = map[string]float64{}
-		for _, name := range names {
-			if ms := m.ms[slices.Index(figures, name)]; !math.IsNaN(ms) {
-				m.MS[name] = ms
+// levelsWith gives the result's levels, with only these latency figures.
+func (r Result) levelsWith(figures []string) (levels []LevelDigest) {
+	for _, compact := range r.levels {
+		level := compact.LevelDigest
+		level.MS = map[string]float64{}
+		for _, figure := range figures {
+			ms := compact.latencies[slices.Index(latencyFigures, figure)]
+			if !math.IsNaN(ms) {
+				level.MS[figure] = ms
 			}
 		}
-		levels = append(levels, m.Level)
+		levels = append(levels, level)
 	}
 	return levels
 }

@@ -16,6 +16,7 @@ type Task struct {
 	// Rows are in order of rank.
 	Rows []TaskRow
 
+	// These index Rows.
 	bySetup, byWeights map[string]int
 }
 
@@ -30,48 +31,75 @@ type TaskRow struct {
 // Whole is false for a score that may not be ranked with others.
 func (r TaskRow) Whole() bool { return !r.Score.IsPartial && !r.Score.IsIncomplete }
 
+func (r TaskRow) isComplete() bool { return r.Whole() }
+
+func (r TaskRow) estimate() estimate {
+	score := *r.Score.Score.Score
+	stderr := results.OrZero(r.Score.Stderr)
+	return estimate{rankable: r.Whole(), value: score, low: score - stderr, high: score + stderr}
+}
+
+// A taskKey is what scores must share to be ranked together.
+type taskKey struct {
+	task, metric string
+	protocol     results.TaskProtocol
+	simulated    bool
+}
+
+func (r TaskRow) key() taskKey {
+	return taskKey{
+		task:      r.Score.Task,
+		metric:    r.Score.Metric,
+		protocol:  r.Score.TaskProtocol,
+		simulated: r.isSimulated(),
+	}
+}
+
 // Tasks makes a table of each task. Scores within one another's standard errors are tied.
 func Tasks(runs []*Run) (tasks []Task) {
-	type protocol struct {
-		task, metric string
-		results.TaskProtocol
-		simulated bool
-	}
 	var all []TaskRow
 	for _, run := range runs {
 		for _, score := range run.Scores {
 			all = append(all, TaskRow{Run: run, Score: score})
 		}
 	}
-	for _, like := range groupBy(all, func(r TaskRow) protocol {
-		return protocol{r.Score.Task, r.Score.Metric, r.Score.TaskProtocol, r.Run.Run.Source == results.Simulated}
-	}) {
-		tasks = append(tasks, newTask(like))
+	for _, rows := range groupBy(all, TaskRow.key) {
+		tasks = append(tasks, newTask(rows))
 	}
-	slices.SortStableFunc(tasks, func(a, b Task) int { return cmp.Or(falseFirst(a.Simulated, b.Simulated), len(b.Rows)-len(a.Rows)) })
+	slices.SortStableFunc(tasks, func(a, b Task) int {
+		realFirst := falseFirst(a.Simulated, b.Simulated)
+		fullerFirst := len(b.Rows) - len(a.Rows)
+		return cmp.Or(realFirst, fullerFirst)
+	})
 	return tasks
 }
 
 func newTask(all []TaskRow) Task {
-	t := Task{Score: all[0].Score, Simulated: all[0].Run.Run.Source == results.Simulated, bySetup: map[string]int{}, byWeights: map[string]int{}}
-	best := func(history []TaskRow) TaskRow {
-		return preferred(history, func(r TaskRow) (bool, *Run) { return r.Whole(), r.Run })
+	t := Task{
+		Score:     all[0].Score,
+		Simulated: all[0].isSimulated(),
+		bySetup:   map[string]int{},
+		byWeights: map[string]int{},
 	}
 	var rows []TaskRow
-	var merits []Merit
+	var estimates []estimate
 	for _, history := range groupBy(all, func(r TaskRow) string { return r.Setup }) {
-		row := best(history)
-		score, stderr := *row.Score.Score.Score, results.OrZero(row.Score.Stderr)
-		rows, merits = append(rows, row), append(merits, Merit{row.Whole(), score, score - stderr, score + stderr})
+		row := preferred(history)
+		rows = append(rows, row)
+		estimates = append(estimates, row.estimate())
 	}
-	order, ranks, tied := Rank(merits)
+	order, places := rankEstimates(estimates)
 	for position, i := range order {
-		rows[i].Rank, rows[i].Tied, t.bySetup[rows[i].Setup] = ranks[i], tied[i], position
-		t.Rows = append(t.Rows, rows[i])
+		row := rows[i]
+		row.Rank = places[i].rank
+		row.Tied = places[i].tied
+		t.Rows = append(t.Rows, row)
+		t.bySetup[row.Setup] = position
 	}
 	// What is cited is the newest score, and not the highest.
-	for _, alike := range groupBy(rows, func(r TaskRow) string { return r.weights }) {
-		if cited := best(alike); cited.Run.Run.Precision != "" {
+	for _, sameWeights := range groupBy(rows, func(r TaskRow) string { return r.weights }) {
+		cited := preferred(sameWeights)
+		if cited.Card.Run.Precision != "" {
 			t.byWeights[cited.weights] = t.bySetup[cited.Setup]
 		}
 	}
@@ -80,7 +108,7 @@ func newTask(all []TaskRow) Task {
 
 // For returns a setup's own score, or else that of the same model and precision in another setup.
 func (t Task) For(run *Run) (row TaskRow, cited, found bool) {
-	if t.Simulated != (run.Run.Source == results.Simulated) {
+	if t.Simulated != run.isSimulated() {
 		return row, false, false
 	}
 	if i, own := t.bySetup[run.Setup]; own {

@@ -1,0 +1,150 @@
+package render
+
+import (
+	"math"
+	"testing"
+
+	"infercard/internal/slo"
+	"infercard/render/internal/board"
+)
+
+// The cases lie on and beside Go's thresholds, so a constant that is changed in one language alone fails here.
+func TestJavaScriptJudgesAndPrintsBoardsAsGoDoes(t *testing.T) {
+	d := newDice()
+	var boards []boardVector
+	for range 1000 {
+		boards = append(boards, d.boardVector())
+	}
+	cases := map[string]any{"boards": boards, "printed": d.printedVectors()}
+	checkGeneratedInNode(t, "testdata/board_vectors.js", cases)
+}
+
+type boardVector struct {
+	Rows  []scriptRow `json:"rows"`
+	Terms board.Terms `json:"terms"`
+	Rates bool        `json:"rates"`
+	Task  string      `json:"task"`
+	Want  struct {
+		Standings []board.Standing  `json:"standings"`
+		Order     []int             `json:"order"`
+		By        string            `json:"by"`
+		Cells     []map[string]cell `json:"cells"`
+	} `json:"want"`
+}
+
+func (d dice) boardVector() boardVector {
+	v := boardVector{Terms: d.terms(), Rates: d.oneIn(2), Task: "task"}
+	var entries []board.Entry
+	for range 1 + d.IntN(5) {
+		row := scriptRow{Entry: d.entry(v.Terms, v.Rates), PriceNote: "spot", Scores: map[string]cited{}}
+		if d.oneIn(2) {
+			row.Scores[v.Task] = cited{Text: "77.7", Note: oneOf(d, "", "imported")}
+		}
+		v.Rows = append(v.Rows, row)
+		entries = append(entries, row.Entry)
+	}
+
+	v.Want.Standings, v.Want.Order, v.Want.By = board.Judge(entries, v.Terms)
+	p := boardPage{Tasks: []link{{Path: v.Task}}, Script: boardScript{Rates: v.Rates}}
+	for i, standing := range v.Want.Standings {
+		row := v.Rows[i]
+		if standing.Price != row.Price { // only a reader can set a price, so Go never prints this
+			row.PriceNote = "yours"
+		}
+		cells := p.cells(standing, row)
+		cells["rank"] = cell{Text: rank(standing.Rank, standing.Tied)}
+		v.Want.Cells = append(v.Want.Cells, cells)
+	}
+	return v
+}
+
+var vectorFigures = []string{"ttft_p99", "itl_p50", "e2e_p90"}
+
+func (d dice) terms() board.Terms {
+	terms := board.Terms{
+		Limits: map[string]float64{},
+		Need:   oneOf(d, 0, 1.1, 100, 100.000001, 12345),
+		Unit:   oneOf(d, "users", "rps"),
+	}
+	for _, name := range vectorFigures {
+		if d.oneIn(2) {
+			terms.Limits[name] = oneOf(d, 0.3, 50, 2000)
+		}
+	}
+	if d.oneIn(4) {
+		terms.Prices = map[string]float64{"a": oneOf(d, 0, 0.9, 3.6)}
+	}
+	return terms
+}
+
+func (d dice) entry(terms board.Terms, isRate bool) board.Entry {
+	entry := board.Entry{
+		Hardware: oneOf(d, "a", "b", "", "constructor"), // every JavaScript object has a constructor
+		Price:    oneOf(d, 0, 0, 0, 0.9, 3.6, 20*d.Float64()),
+		GPUs:     oneOf(d, 0.0, 0, 1, 3),
+		Complete: !d.oneIn(6),
+	}
+	load := oneOf(d, 0.0, 1, 4, 20, 40, 1000) // an imported level may have no load
+	for range 1 + d.IntN(4) {
+		entry.Levels = append(entry.Levels, d.level(load, terms))
+		load = d.nextLoad(load, isRate)
+	}
+	return entry
+}
+
+// nextLoad often leaves the widest gap at which a capacity is exact, or one that is barely wider.
+func (d dice) nextLoad(load float64, isRate bool) float64 {
+	if isRate && load > 0 {
+		widest := load + slo.RateGap*load
+		return oneOf(d, widest, justAbove(widest), 2*load)
+	}
+	return load + oneOf[float64](d, 1, slo.UserGap, slo.UserGap+1, 64)
+}
+
+func (d dice) level(load float64, terms board.Terms) board.LevelDigest {
+	level := board.LevelDigest{
+		Load:        load,
+		MS:          map[string]float64{},
+		FailsAnySLO: d.oneIn(8),
+		Requests:    oneOf(d, 0, 1, slo.EnoughRequests-1, slo.EnoughRequests),
+		TokS:        oneOf(d, 0, 96, 100, 104, 4000, 9000*d.Float64()),
+		RequestS:    oneOf(d, 0, 0.1, 50*d.Float64()),
+		InFlight:    load,
+		Speed:       oneOf(d, 0, 200*d.Float64()),
+		PerJoule:    oneOf(d, 0, 9*d.Float64()),
+		Warnings:    oneOf(d, nil, []string{"errors", "throttled"}),
+	}
+	if d.oneIn(2) { // the ranges of 96, 100 and 104 then touch or overlap
+		level.Spread = []float64{max(0, level.TokS-4), level.TokS + 4}
+	}
+	for _, name := range vectorFigures {
+		if d.oneIn(12) {
+			continue
+		}
+		limit := terms.Limits[name]
+		level.MS[name] = oneOf(d, 0, limit/4, limit/2, justAbove(limit/2), limit, justAbove(limit))
+	}
+	return level
+}
+
+type printedVector struct {
+	Value   float64 `json:"value"`
+	Figure  string  `json:"figure"`
+	Dollars string  `json:"dollars"`
+}
+
+func (d dice) printedVectors() (vectors []printedVector) {
+	values := []float64{0}
+	for _, threshold := range []float64{0.001, oneCent, 0.1, roundsToADollar, 1, 10, wholeFrom, 1000} {
+		values = append(values, justBelow(threshold), threshold, justAbove(threshold))
+	}
+	for range 2000 {
+		// One in ten of these has a half to round.
+		fourDigits := float64(1000 + d.IntN(9000))
+		values = append(values, fourDigits/math.Pow10(d.IntN(8)), math.Pow(10, 12*d.Float64()-5))
+	}
+	for _, value := range values {
+		vectors = append(vectors, printedVector{Value: value, Figure: figure(value), Dollars: dollars(value)})
+	}
+	return vectors
+}

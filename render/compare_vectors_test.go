@@ -1,0 +1,129 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"infercard/internal/card"
+	"infercard/internal/results"
+	"infercard/internal/slo"
+)
+
+func TestJavaScriptComparesRunsAsGoDoes(t *testing.T) {
+	d := newDice()
+	var cases []compareVector
+	for range 400 {
+		cases = append(cases, newCompareVector(d.storedRun(), d.storedRun()))
+	}
+	// No split has a p-value of exactly the significance level, but some of these lie close on either side.
+	for onlyA := range 40 {
+		for onlyB := range onlyA {
+			cases = append(cases, splitVector(onlyA, onlyB))
+		}
+	}
+	checkGeneratedInNode(t, "testdata/compare_vectors.js", cases)
+}
+
+type compareVector struct {
+	A    compared        `json:"a"`
+	B    compared        `json:"b"`
+	Want card.Comparison `json:"want"`
+}
+
+func newCompareVector(a, b results.Stored) compareVector {
+	cardA := card.New(a, card.Terms{})
+	cardB := card.New(b, card.Terms{})
+	return compareVector{A: newCompared(cardA), B: newCompared(cardB), Want: card.Compare(cardA, cardB)}
+}
+
+// splitVector has one task, with so many questions that only A, and only B, got right.
+func splitVector(onlyA, onlyB int) compareVector {
+	scored := func(verdicts string) results.Stored {
+		score := results.Score{Task: "t", Metric: "m", Headline: true, Score: new(0.5), Verdicts: verdicts}
+		return results.Stored{Scores: []results.Score{score}}
+	}
+	a := scored(strings.Repeat("1", onlyA) + strings.Repeat("0", onlyB))
+	b := scored(strings.Repeat("0", onlyA) + strings.Repeat("1", onlyB))
+	return newCompareVector(a, b)
+}
+
+// storedRun draws on few choices, so that two runs often have a part in common.
+func (d dice) storedRun() results.Stored {
+	var stored results.Stored
+	stored.Run.Status = results.Complete
+	stored.Run.Precision = oneOf(d, "", "fp8", "bf16")
+	stored.Run.Settings = oneOf(d, "", `{"seqs":8}`, `{"seqs":16,"eager":true}`, `{"seqs":null}`)
+	for range d.IntN(4) {
+		stored.Levels = append(stored.Levels, d.profileLevels()...)
+	}
+	for _, task := range []string{"gsm8k", "arc"} {
+		if !d.oneIn(4) {
+			stored.Scores = append(stored.Scores, d.score(task))
+		}
+	}
+	return stored
+}
+
+func (d dice) profileLevels() (levels []results.Level) {
+	shared := results.Level{Profile: oneOf(d, "chat", "chat", "rag", "mine")}
+	shared.DurationS = oneOf(d, nil, nil, new(60.0)) // another window is another profile of the same name
+	shared.Protocol = oneOf(d,
+		results.Protocol{Endpoint: "chat", Input: "128", Output: "128", Start: results.Steady},
+		results.Protocol{Endpoint: "chat", SharedPrefix: 64},
+		results.Protocol{Endpoint: "chat", Arrivals: "poisson"},
+		results.Protocol{Endpoint: results.Embeddings, Input: "128"},
+	)
+	for range 1 + d.IntN(4) {
+		level := shared
+		level.Figures = d.figures()
+		if level.IsOpen() {
+			level.Rate = new(oneOf(d, 0.5, 1, 4))
+		} else {
+			level.Users = new(oneOf(d, 1, 4, 16))
+		}
+		if level.IsEmbedding() {
+			level.Batch = oneOf(d, nil, new(1), new(8))
+		}
+		levels = append(levels, level)
+	}
+	return levels
+}
+
+func (d dice) figures() results.Figures {
+	anyFigure := func() *float64 { return oneOf(d, nil, new(0.0), new(100.0), new(3000*d.Float64())) }
+	// Two of these are often just alike, or just unlike.
+	mean := func(alikeUpTo float64) *float64 {
+		const base = 128
+		return oneOf(d, nil, new(float64(base)), new(base*alikeUpTo), new(justAbove(base*alikeUpTo)))
+	}
+	const requests = 1000
+	const mostFailed = slo.MaxFailedShare * requests
+	return results.Figures{
+		Requests:         new(requests),
+		Failed:           new(oneOf[int](d, 0, 0, mostFailed, mostFailed+1)),
+		OutputTokS:       anyFigure(),
+		InputsS:          anyFigure(),
+		TTFT:             results.Latency{P99: anyFigure()},
+		ITL:              results.Latency{P50: anyFigure()},
+		E2E:              results.Latency{P99: anyFigure()},
+		InFlightMean:     mean(card.AlikeInFlight),
+		InputTokensMean:  mean(card.AlikeLength),
+		OutputTokensMean: mean(card.AlikeLength),
+	}
+}
+
+func (d dice) score(task string) results.Score {
+	score := results.Score{
+		Task:     task,
+		Metric:   oneOf(d, "exact", "exact", "exact", "loose"),
+		Headline: true,
+		Score:    new(d.Float64()),
+		Sampling: fmt.Sprintf(`{"temperature":%d}`, d.IntN(2)),
+	}
+	score.Shots = oneOf(d, 0, 0, 0, 5)
+	for range oneOf(d, 0, 30, 30, 30, 31) {
+		score.Verdicts += oneOf(d, "1", "1", "0", "-")
+	}
+	return score
+}

@@ -1,0 +1,24 @@
+// Checks judge.js and format.js against the answers that Go gave to generated boards.
+
+assert.ok(vectors.boards.length > 0 && vectors.printed.length > 0);
+
+for (const { rows, terms, rates, task, want } of vectors.boards) {
+  const what = JSON.stringify({ rows, terms, rates });
+  const got = judging.judge(rows, terms);
+  const judged = { standings: want.standings, order: want.order, by: want.by };
+  assert.deepEqual(got, judged, `got ${JSON.stringify(got)}\nwant ${JSON.stringify(judged)}\nfor ${what}`);
+
+  for (const [i, row] of rows.entries()) {
+    const standing = got.standings[i];
+    const cells = format.boardCells({ row, standing, level: row.levels[standing.at], cited: row.scores[task] }, rates);
+    assert.deepEqual(Object.keys(cells).sort(), Object.keys(want.cells[i]).sort());
+    for (const [column, { text, note = "" }] of Object.entries(cells)) {
+      const { Text, Note } = want.cells[i][column];
+      assert.equal(`${text}|${note}`, `${Text}|${Note}`, `${column}: got ${text}|${note}, want ${Text}|${Note}`);
+    }
+  }
+}
+
+for (const { value, figure, dollars } of vectors.printed) {
+  assert.deepEqual([value, format.figure(value), format.dollars(value)], [value, figure, dollars]);
+}
