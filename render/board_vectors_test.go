@@ -63,7 +63,7 @@ var vectorFigures = []string{"ttft_p99", "itl_p50", "e2e_p90"}
 func (d dice) terms() board.Terms {
 	terms := board.Terms{
 		Limits: map[string]float64{},
-		Need:   oneOf(d, 0, 1.1, 100, 100.000001, 12345),
+		Need:   oneOf(d, 0, 2.1, 100, 100.000001, 12345), // in floats, 2.1 over 0.3 is just above 7
 		Unit:   oneOf(d, "users", "rps"),
 	}
 	for _, name := range vectorFigures {
@@ -108,7 +108,7 @@ func (d dice) level(load float64, terms board.Terms) board.LevelDigest {
 		FailsAnySLO: d.oneIn(8),
 		Requests:    oneOf(d, 0, 1, slo.EnoughRequests-1, slo.EnoughRequests),
 		TokS:        oneOf(d, 0, 96, 100, 104, 4000, 9000*d.Float64()),
-		RequestS:    oneOf(d, 0, 0.1, 50*d.Float64()),
+		RequestS:    oneOf(d, 0, 0.3, 50*d.Float64()),
 		InFlight:    load,
 		Speed:       oneOf(d, 0, 200*d.Float64()),
 		PerJoule:    oneOf(d, 0, 9*d.Float64()),

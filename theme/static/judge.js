@@ -46,7 +46,7 @@ const judging = (() => {
   const hoursAMonth = 730;
   const secondsAnHour = 3600;
   const enoughRequests = 299;
-  /** Keeps a quotient that should be whole, such as 1.1 over 0.1, from being rounded up. */
+  /** Keeps a quotient that should be whole, such as 2.1 over 0.3, from being rounded up. */
   const roundingSlack = 1e-12;
 
   /** @type {(numerator: number, denominator?: number) => number} */

@@ -17,7 +17,7 @@ import (
 // HoursAMonth turns an hourly price into a monthly one.
 const HoursAMonth = 730
 
-// roundingSlack keeps a quotient that should be whole, such as 1.1 over 0.1, from being rounded up.
+// roundingSlack keeps a quotient that should be whole, such as 2.1 over 0.3, from being rounded up.
 const roundingSlack = 1e-12
 
 // What a board is ranked by.
