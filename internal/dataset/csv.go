@@ -21,7 +21,8 @@ const (
 type NoHeaderError struct{ wanted []string }
 
 func (e NoHeaderError) Error() string {
-	return fmt.Sprintf("no header in its first %d lines; it needs a row of column names, such as %s", headerSearchLines, strings.Join(e.wanted, ", "))
+	const message = "no header in its first %d lines; it needs a row of column names, such as %s"
+	return fmt.Sprintf(message, headerSearchLines, strings.Join(e.wanted, ", "))
 }
 
 func readCSV(path string, text io.Reader, columns []string, visit func(Row) error) error {
@@ -38,27 +39,48 @@ func readCSV(path string, text io.Reader, columns []string, visit func(Row) erro
 		return err
 	}
 	for i, name := range head.names {
-		if name != "" && slices.ContainsFunc(head.names[:i], func(other string) bool { return Fold(other) == Fold(name) }) {
+		if name != "" && hasName(head.names[:i], name) {
 			return fmt.Errorf("%s:%d: two columns are named %q; rename one", path, head.line, name)
 		}
 	}
-	limited := &io.LimitedReader{R: source}
-	reader := csv.NewReader(limited)
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = head.separator, -1, head.separator != '\t'
+	return readCSVRows(path, source, head, visit)
+}
+
+func hasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return Fold(other) == Fold(name) })
+}
+
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1 // rows may differ in length
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
+}
+
+// readCSVRows reads what follows the header.
+func readCSVRows(path string, text io.Reader, head header, visit func(Row) error) error {
+	limited := &io.LimitedReader{R: text}
+	reader := newCSVReader(limited, head.separator)
 	for {
 		limited.N = MaxLineBytes
 		cells, err := reader.Read()
 		if limited.N == 0 {
 			return fmt.Errorf("%s: a row is over %d MiB; is a quote left open?", path, MaxLineBytes>>20)
-		} else if errors.Is(err, io.EOF) {
+		}
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("%s:%d: %w; put the cell in double quotes, and double the quotes inside it", path, head.line+syntax.StartLine, syntax.Err)
-		} else if err != nil {
+		}
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			const remedy = "put the cell in double quotes, and double the quotes inside it"
+			return fmt.Errorf("%s:%d: %w; %s", path, head.line+syntax.StartLine, syntax.Err, remedy)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		line, _ := reader.FieldPos(0)
-		if err := head.emit(fmt.Sprintf("%s:%d", path, head.line+line), cells, visit); err != nil {
+		place := fmt.Sprintf("%s:%d", path, head.line+line)
+		if err := head.visitRow(place, cells, visit); err != nil {
 			return err
 		}
 	}
@@ -67,56 +89,65 @@ func readCSV(path string, text io.Reader, columns []string, visit func(Row) erro
 type header struct {
 	names     []string
 	separator rune
-	line, end int // its number from 1, and the offset after it
+	line      int // its number, from 1
+	end       int // the offset after it
 }
 
 // findHeader returns the line and separator that give the most of the wanted columns.
 func findHeader(start []byte, columns []string) (best header, found bool) {
-	most, number, end := 0, 0, 0
+	var mostMatches, number, end int
 	for line := range bytes.Lines(start) {
-		if number, end = number+1, end+len(line); number > headerSearchLines {
+		number++
+		end += len(line)
+		if number > headerSearchLines {
 			break
 		}
 		for _, separator := range ",;\t|" {
-			reader := csv.NewReader(bytes.NewReader(line))
-			reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
+			reader := newCSVReader(bytes.NewReader(line), separator)
 			names, _ := reader.Read() // a line that does not parse is no header
-			hits := 0
+			matches := 0
 			for i := range names {
 				names[i] = strings.TrimSpace(names[i])
-				if slices.ContainsFunc(columns, func(wanted string) bool { return Fold(wanted) == Fold(names[i]) }) {
-					hits++
+				if hasName(columns, names[i]) {
+					matches++
 				}
 			}
-			if hits > most {
-				most, best = hits, header{names, separator, number, end}
+			if matches > mostMatches {
+				mostMatches = matches
+				best = header{names: names, separator: separator, line: number, end: end}
 			}
 		}
 	}
-	return best, most > 0
+	return best, mostMatches > 0
 }
 
-func (h header) emit(place string, cells []string, visit func(Row) error) error {
+// visitRow passes over a blank row, and one that repeats the header.
+func (h header) visitRow(place string, cells []string, visit func(Row) error) error {
 	row := Row{Place: place, Fields: map[string]any{}}
 	blank, repeatsHeader := true, true
 	for i, cell := range cells {
 		cell = strings.TrimSpace(cell)
-		blank = blank && (cell == "" || cell == "```") // a table pasted from a chat ends with a fence
-		repeatsHeader = repeatsHeader && i < len(h.names) && cell == h.names[i]
+		if cell != "" && cell != "```" { // a table pasted from a chat ends with a fence
+			blank = false
+		}
+		if i >= len(h.names) || cell != h.names[i] {
+			repeatsHeader = false
+		}
 		switch {
 		case !utf8.ValidString(cell):
 			return fmt.Errorf("%s: %w", place, errNotUTF8)
 		case i < len(h.names):
 			row.Fields[h.names[i]] = cell
 		case cell != "":
-			return fmt.Errorf("%s: has %d cells under a header of %d; put a cell that holds %q in double quotes", place, len(cells), len(h.names), h.separator)
+			const tooManyCells = "%s: has %d cells under a header of %d; put a cell that holds %q in double quotes"
+			return fmt.Errorf(tooManyCells, place, len(cells), len(h.names), h.separator)
 		}
 	}
 	if blank || repeatsHeader {
 		return nil
 	}
-	for _, name := range h.names[min(len(cells), len(h.names)):] {
-		row.Fields[name] = "" // spreadsheets leave out empty cells at a row's end
+	for i := len(cells); i < len(h.names); i++ {
+		row.Fields[h.names[i]] = "" // spreadsheets leave out empty cells at a row's end
 	}
 	delete(row.Fields, "")
 	return visit(row)

@@ -17,6 +17,14 @@ const (
 	MaxLineBytes = 16 << 20
 )
 
+// Resolve takes a relative path as being from dir, and leaves an absolute one as it is.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
 // Read calls visit for each row, in order. columns names those that the caller
 // needs: they tell a CSV file's header from a title above it, and its separator.
 func Read(path string, columns []string, visit func(Row) error) error {

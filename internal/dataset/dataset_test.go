@@ -28,10 +28,11 @@ func readAs(t *testing.T, name, content string) ([]Row, error) {
 }
 
 func asParquet(t *testing.T) string {
+	texts := arrow.Field{Name: "text", Type: arrow.ListOf(arrow.BinaryTypes.String), Nullable: true}
 	schema := arrow.NewSchema([]arrow.Field{
 		{Name: "question", Type: arrow.BinaryTypes.String},
 		{Name: "answer", Type: arrow.PrimitiveTypes.Int64},
-		{Name: "choices", Type: arrow.StructOf(arrow.Field{Name: "text", Type: arrow.ListOf(arrow.BinaryTypes.String), Nullable: true}), Nullable: true},
+		{Name: "choices", Type: arrow.StructOf(texts), Nullable: true},
 	}, nil)
 	var out bytes.Buffer
 	table, err := array.TableFromJSON(memory.DefaultAllocator, schema, []string{twoRows})
@@ -45,7 +46,8 @@ func asParquet(t *testing.T) string {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("question\tanswer\r\na, é?\t1\r\nb\t2\r\n")
+	encoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	utf16, _ := encoder.String("question\tanswer\r\na, é?\t1\r\nb\t2\r\n")
 	for name, content := range map[string]string{
 		"plain.csv":     "question,answer\n\"a, é?\",1\nb,2",
 		"bom-crlf.CSV":  "\uFEFFQuestion, Answer\r\n\"a, é?\", 1\r\n\r\n,\r\nb,2,\r\n",
@@ -79,7 +81,8 @@ func TestNestedColumns(t *testing.T) {
 		if got, err := rows[0].String("choices.text"); got != `["x","y"]` {
 			t.Errorf("%s: got %s, %v", name, got, err)
 		}
-		if _, err := rows[0].Need("anwser"); !badinput.Is(err) || !strings.Contains(err.Error(), `did you mean "answer"`) {
+		_, err = rows[0].Need("anwser")
+		if !badinput.Is(err) || !strings.Contains(err.Error(), `did you mean "answer"`) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -105,6 +108,18 @@ func TestBadFilesNameThePlaceAndCause(t *testing.T) {
 		name, _, _ := strings.Cut(want, ":")
 		if _, err := readAs(t, name, content); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q in %v", want, err)
+		}
+	}
+}
+
+func TestResolve(t *testing.T) {
+	for path, want := range map[string]string{
+		"a.csv":       "plans/a.csv",
+		"../a.csv":    "a.csv",
+		"/data/a.csv": "/data/a.csv",
+	} {
+		if got := Resolve("plans", path); got != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
 }

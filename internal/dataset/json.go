@@ -26,11 +26,7 @@ func readJSON(path string, text io.Reader, visit func(Row) error) error {
 		if err := decoder.Decode(&record); err != nil {
 			return fmt.Errorf("%s: %w; mend or remove this record", place, err)
 		}
-		row, err := decodeRow(place, record)
-		if err == nil {
-			err = visit(row)
-		}
-		if err != nil {
+		if err := visitRecord(place, record, visit); err != nil {
 			return err
 		}
 	}
@@ -45,32 +41,33 @@ func readJSON(path string, text io.Reader, visit func(Row) error) error {
 	return nil
 }
 
-func decodeRow(place string, record []byte) (Row, error) {
-	row := Row{Place: place}
+func visitRecord(place string, record []byte, visit func(Row) error) error {
 	if !utf8.Valid(record) {
-		return row, fmt.Errorf("%s: %w", place, errNotUTF8)
+		return fmt.Errorf("%s: %w", place, errNotUTF8)
 	}
+	row := Row{Place: place}
 	decoder := json.NewDecoder(bytes.NewReader(record))
 	decoder.UseNumber()
-	if decoder.Decode(&row.Fields) != nil || row.Fields == nil {
-		return row, fmt.Errorf(`%s: is not an object; write each record as {"name": value}`, place)
+	if err := decoder.Decode(&row.Fields); err != nil || row.Fields == nil {
+		return fmt.Errorf(`%s: is not an object; write each record as {"name": value}`, place)
 	}
-	return row, nil
+	return visit(row)
 }
 
 // lineCounter follows a decoder through a file, and stops it in a record that is too long.
 type lineCounter struct {
-	source  io.Reader
-	unseen  []byte // read, and not yet passed by the decoder
-	offset  int64  // of unseen in the file
-	newline int    // line ends before it
+	source   io.Reader
+	unseen   []byte // read, and not yet passed by the decoder
+	offset   int64  // of unseen in the file
+	newlines int    // before that offset
 }
 
 func (c *lineCounter) Read(p []byte) (int, error) {
 	if len(c.unseen) > MaxLineBytes {
 		return 0, fmt.Errorf("a record is over %d MiB", MaxLineBytes>>20)
 	}
-	n, err := c.source.Read(p[:min(len(p), 64<<10)])
+	const maxReadBytes = 64 << 10 // so that the limit is checked often
+	n, err := c.source.Read(p[:min(len(p), maxReadBytes)])
 	c.unseen = append(c.unseen, p[:n]...)
 	return n, err
 }
@@ -78,8 +75,9 @@ func (c *lineCounter) Read(p []byte) (int, error) {
 // lineAt returns the line on which the decoder's next value starts.
 func (c *lineCounter) lineAt(decoder *json.Decoder) int {
 	passed := decoder.InputOffset() - c.offset
-	c.newline += bytes.Count(c.unseen[:passed], []byte("\n"))
-	c.unseen, c.offset = c.unseen[passed:], c.offset+passed
+	c.newlines += bytes.Count(c.unseen[:passed], []byte("\n"))
+	c.unseen = c.unseen[passed:]
+	c.offset += passed
 	lead := len(c.unseen) - len(bytes.TrimLeft(c.unseen, ", \t\r\n"))
-	return 1 + c.newline + bytes.Count(c.unseen[:lead], []byte("\n"))
+	return 1 + c.newlines + bytes.Count(c.unseen[:lead], []byte("\n"))
 }

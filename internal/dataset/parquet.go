@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
@@ -29,7 +30,8 @@ func readParquet(path string, source *os.File, visit func(Row) error) (err error
 	if err != nil {
 		return damaged(err)
 	}
-	reader, err := pqarrow.NewFileReader(opened, pqarrow.ArrowReadProperties{BatchSize: batchRows}, memory.DefaultAllocator)
+	properties := pqarrow.ArrowReadProperties{BatchSize: batchRows}
+	reader, err := pqarrow.NewFileReader(opened, properties, memory.DefaultAllocator)
 	if err != nil {
 		return damaged(err)
 	}
@@ -38,23 +40,17 @@ func readParquet(path string, source *os.File, visit func(Row) error) (err error
 		return damaged(err)
 	}
 	defer batches.Release()
-	for number := 0; batches.Next(); {
+	number := 0
+	for batches.Next() {
 		batch := batches.RecordBatch()
 		for i := range int(batch.NumRows()) {
-			fields := map[string]any{}
-			for c, column := range batch.Columns() {
-				fields[batch.ColumnName(c)] = column.GetOneForMarshal(i)
-			}
-			record, err := json.Marshal(fields)
+			record, err := marshalRow(batch, i)
 			if err != nil {
 				return damaged(err)
 			}
 			number++
-			row, err := decodeRow(fmt.Sprintf("%s: row %d", path, number), record)
-			if err == nil {
-				err = visit(row)
-			}
-			if err != nil {
+			place := fmt.Sprintf("%s: row %d", path, number)
+			if err := visitRecord(place, record, visit); err != nil {
 				return err
 			}
 		}
@@ -63,4 +59,12 @@ func readParquet(path string, source *os.File, visit func(Row) error) (err error
 		return damaged(err)
 	}
 	return nil
+}
+
+func marshalRow(batch arrow.RecordBatch, row int) ([]byte, error) {
+	fields := map[string]any{}
+	for i, column := range batch.Columns() {
+		fields[batch.ColumnName(i)] = column.GetOneForMarshal(row)
+	}
+	return json.Marshal(fields)
 }

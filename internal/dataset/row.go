@@ -18,10 +18,11 @@ type Row struct {
 
 // Fold is equal for names that differ only as people vary them: "Correct Answer", "correct_answer".
 func Fold(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return r == ' ' || r == '_' || r == '-' || r == '\u00a0' || r == '\t'
-	}), "_")
+	words := strings.FieldsFunc(strings.ToLower(name), separatesWords)
+	return strings.Join(words, "_")
 }
+
+func separatesWords(r rune) bool { return strings.ContainsRune(" _-\u00a0\t", r) }
 
 // Value returns a column, or a part of one such as choices.text.
 func (r Row) Value(column string) (value any, found bool) { return lookUp(r.Fields, column) }
@@ -48,7 +49,8 @@ func lookUp(fields map[string]any, name string) (any, bool) {
 func (r Row) Need(column string) (any, error) {
 	value, found := r.Value(column)
 	if !found {
-		return nil, badinput.Errorf("%s: no column %q; %s", r.Place, column, badinput.Suggest(column, slices.Collect(maps.Keys(r.Fields))))
+		known := slices.Collect(maps.Keys(r.Fields))
+		return nil, badinput.Errorf("%s: no column %q; %s", r.Place, column, badinput.Suggest(column, known))
 	}
 	return value, nil
 }

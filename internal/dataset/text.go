@@ -24,12 +24,13 @@ func ReadText(path string, maxMiB int) (string, error) {
 		return "", badinput.Mark(err)
 	}
 	defer file.Close()
+	maxBytes := int64(maxMiB) << 20
 	tooLarge := badinput.Errorf("%s: is over the limit of %d MiB; is it the right file?", path, maxMiB)
-	if info, err := file.Stat(); err == nil && info.Size() > int64(maxMiB)<<20 {
+	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
 		return "", tooLarge
 	}
-	text, err := io.ReadAll(io.LimitReader(Text(file), int64(maxMiB)<<20+1))
-	if len(text) > maxMiB<<20 { // a pipe has no size
+	text, err := io.ReadAll(io.LimitReader(Text(file), maxBytes+1))
+	if int64(len(text)) > maxBytes { // a pipe has no size
 		return "", tooLarge
 	}
 	if err != nil {
@@ -41,12 +42,25 @@ func ReadText(path string, maxMiB int) (string, error) {
 // maxNesting is far above any real TOML file's. Past it, the parser's time and memory grow steeply.
 const maxNesting = 64
 
-var longDottedKey = regexp.MustCompile(fmt.Sprintf(`(?:(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*\.[ \t]*){%d}`, maxNesting))
+// keyPart is one part of a dotted TOML key, bare or quoted, with the dot after it.
+const keyPart = `(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*\.[ \t]*`
+
+var longDottedKey = regexp.MustCompile(fmt.Sprintf(`(?:%s){%d}`, keyPart, maxNesting))
 
 // ReadTOML returns the text of a plan or a task, if it is safe to parse.
 func ReadTOML(path string) (string, error) {
 	text, err := ReadText(path, 1)
-	depth, deepest := 0, 0
+	if err != nil {
+		return "", err
+	}
+	if bracketDepth(text) > maxNesting || longDottedKey.MatchString(text) {
+		return "", badinput.Errorf("%s: nests over %d deep; is it the right file?", path, maxNesting)
+	}
+	return text, nil
+}
+
+func bracketDepth(text string) (deepest int) {
+	depth := 0
 	for _, c := range text {
 		switch c {
 		case '[', '{':
@@ -56,8 +70,5 @@ func ReadTOML(path string) (string, error) {
 		}
 		deepest = max(deepest, depth)
 	}
-	if deepest > maxNesting || longDottedKey.MatchString(text) {
-		return "", badinput.Errorf("%s: nests over %d deep; is it the right file?", path, maxNesting)
-	}
-	return text, err
+	return deepest
 }

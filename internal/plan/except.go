@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"infercard/internal/badinput"
 )
@@ -17,7 +18,7 @@ type exception struct {
 	used bool
 }
 
-// matches takes the pair's name for each of the three, and notes that it was of use.
+// matches takes a pair's model, hardware and precision. A match marks the exception as used.
 func (e *exception) matches(pair map[string]string) bool {
 	for axis, names := range e.when {
 		if !slices.Contains(names, pair[axis]) {
@@ -28,7 +29,7 @@ func (e *exception) matches(pair map[string]string) bool {
 	return true
 }
 
-// tablesIn reads [[section]] tables, written either way.
+// tablesIn reads a section's tables, written as [[section]] or as a list.
 func (s *source) tablesIn(section string, value any) []table {
 	if tables, ok := value.([]table); ok || value == nil {
 		return tables
@@ -51,28 +52,33 @@ func (s *source) readExceptions(value any) {
 
 func (s *source) readCondition(place string, body table) *exception {
 	e := &exception{place: place}
-	before := len(s.mistakes)
-	var err error
+	mistakesBefore := len(s.mistakes)
 	if body["when"] == nil {
 		s.addf(place, `needs when, such as when = { hardware = "l40s" }`)
-	} else if e.when, err = tableOf(listOf(text))(body["when"]); err != nil {
-		s.add(place+".when", err)
+	} else {
+		e.when = s.readWhen(place+".when", body["when"])
 	}
+	e.used = len(s.mistakes) > mistakesBefore // so that a faulty condition is not also reported as unused
+	return e
+}
+
+func (s *source) readWhen(place string, value any) map[string][]string {
+	when, err := tableOf(listOf(text))(value)
+	s.add(place, err)
 	defined := map[string][]string{"model": namesOf(s.models), "hardware": namesOf(s.hardware), "precision": nil}
-	for _, axis := range slices.Sorted(maps.Keys(e.when)) {
+	for _, axis := range slices.Sorted(maps.Keys(when)) {
 		known, ok := defined[axis]
 		if !ok {
-			s.addf(place+".when."+axis, "unknown key; %s", badinput.Suggest(axis, slices.Collect(maps.Keys(defined))))
+			s.addf(place+"."+axis, "unknown key; %s", badinput.Suggest(axis, slices.Collect(maps.Keys(defined))))
 			continue
 		}
-		for i, name := range e.when[axis] {
+		for i, name := range when[axis] {
 			if axis == "precision" {
-				e.when[axis][i], _ = lowerText(name) // it is text already
+				when[axis][i] = strings.ToLower(name)
 			} else if !slices.Contains(known, name) {
-				s.addf(place+".when."+axis, "no %s is named %q; %s", axis, name, badinput.Suggest(name, known))
+				s.addf(place+"."+axis, "no %s is named %q; %s", axis, name, badinput.Suggest(name, known))
 			}
 		}
 	}
-	e.used = len(s.mistakes) > before // so that it is not reported a second time
-	return e
+	return when
 }

@@ -24,13 +24,13 @@ const (
 // A draft is a pair while the plan's layers are applied to it.
 type draft struct {
 	Pair
-	load       Profile // the settings that profiles start from
-	search     *bool
-	arrivals   string
-	precisions []string
-	profiles   []string
-	tasks      []string
-	models     []string // that a hardware entry is limited to
+	profile      Profile // the settings that each profile starts from
+	search       *bool
+	arrivals     string
+	precisions   []string
+	profileNames []string
+	taskNames    []string
+	modelNames   []string // the models that a hardware entry is limited to
 }
 
 // A scope is a set of places in the file where a key may stand.
@@ -51,6 +51,7 @@ const (
 	pacing    = anyPair | inProfile
 	ofModel   = inModel | inExcept | inAttach
 	ofMachine = inHardware | inExcept | inAttach
+	ofEngine  = launching | inEngine
 )
 
 // A change is a setting that has been read and checked.
@@ -60,6 +61,8 @@ type key struct {
 	in   scope
 	read reader[change]
 }
+
+func (k key) allowed(in scope) bool { return k.in&in != 0 }
 
 // sets makes a key that replaces a field.
 func sets[T any](in scope, read reader[T], field func(*draft) *T) key {
@@ -82,32 +85,40 @@ func merges[M ~map[string]T, T any](in scope, read reader[map[string]T], field f
 	}}
 }
 
-// keys is the plan's vocabulary. A flag of collect sets the key of the same name.
+var (
+	arrivalKind  = oneOf(results.Poisson, results.Constant)
+	startKind    = oneOf(results.Steady, results.Burst)
+	endpointName = oneOf(llm.Chat, llm.Completions, llm.Embeddings)
+	someTime     = duration(time.Millisecond)
+	tokenCount   = whole(1, workload.MaxTokens)
+)
+
+// keys lists every setting of a plan. A flag of collect sets the key of the same name.
 var keys = map[string]key{
-	"profiles":      sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.profiles }),
-	"slo":           sets(pacing, limits, func(d *draft) *slo.SLO { return &d.load.SLO }),
+	"profiles":      sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.profileNames }),
+	"slo":           sets(pacing, limits, func(d *draft) *slo.SLO { return &d.profile.SLO }),
 	"users":         {pacing, users},
 	"rates":         {pacing, rates},
-	"arrivals":      sets(pacing, oneOf(results.Poisson, results.Constant), func(d *draft) *string { return &d.arrivals }),
-	"max_in_flight": sets(pacing, whole(1, MaxUsers), func(d *draft) *int { return &d.load.MaxInFlight }),
-	"batch":         sets(pacing, setOf(whole(1, 100_000)), func(d *draft) *[]int { return &d.load.Batch }),
+	"arrivals":      sets(pacing, arrivalKind, func(d *draft) *string { return &d.arrivals }),
+	"max_in_flight": sets(pacing, whole(1, MaxUsers), func(d *draft) *int { return &d.profile.MaxInFlight }),
+	"batch":         sets(pacing, setOf(whole(1, 100_000)), func(d *draft) *[]int { return &d.profile.Batch }),
 	"search":        sets(pacing, pointerTo(boolean), func(d *draft) **bool { return &d.search }),
-	"start":         sets(pacing, oneOf(results.Steady, results.Burst), func(d *draft) *string { return &d.load.Start }),
-	"warmup":        sets(pacing, pointerTo(duration(0)), func(d *draft) **time.Duration { return &d.load.Warmup }),
-	"duration":      sets(pacing, pointerTo(duration(time.Millisecond)), func(d *draft) **time.Duration { return &d.load.Duration }),
-	"requests":      sets(pacing, whole(1, 10_000_000), func(d *draft) *int { return &d.load.Requests }),
-	"endpoint":      sets(pacing, oneOf(llm.Chat, llm.Completions, llm.Embeddings), func(d *draft) *string { return &d.load.Endpoint }),
-	"timeout":       sets(anyPair, duration(time.Millisecond), func(d *draft) *time.Duration { return &d.Timeout }),
+	"start":         sets(pacing, startKind, func(d *draft) *string { return &d.profile.Start }),
+	"warmup":        sets(pacing, pointerTo(duration(0)), func(d *draft) **time.Duration { return &d.profile.Warmup }),
+	"duration":      sets(pacing, pointerTo(someTime), func(d *draft) **time.Duration { return &d.profile.Duration }),
+	"requests":      sets(pacing, whole(1, 10_000_000), func(d *draft) *int { return &d.profile.Requests }),
+	"endpoint":      sets(pacing, endpointName, func(d *draft) *string { return &d.profile.Endpoint }),
+	"timeout":       sets(anyPair, someTime, func(d *draft) *time.Duration { return &d.Timeout }),
 	"seed":          sets(anyPair, whole(0, maxCount), func(d *draft) *int { return &d.Seed }),
 
 	"scenario":      {inProfile, scenario},
-	"input":         sets(inProfile, length, func(d *draft) *workload.Length { return &d.load.Input }),
-	"output":        sets(inProfile, length, func(d *draft) *workload.Length { return &d.load.Output }),
-	"shared_prefix": sets(inProfile, whole(1, workload.MaxTokens), func(d *draft) *int { return &d.load.SharedPrefix }),
-	"image":         sets(inProfile, picture, func(d *draft) *workload.Image { return &d.load.Image }),
-	"replay":        sets(inProfile, replay, func(d *draft) **workload.Replay { return &d.load.Replay }),
+	"input":         sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Input }),
+	"output":        sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Output }),
+	"shared_prefix": sets(inProfile, tokenCount, func(d *draft) *int { return &d.profile.SharedPrefix }),
+	"image":         sets(inProfile, image, func(d *draft) *workload.Image { return &d.profile.Image }),
+	"replay":        sets(inProfile, replay, func(d *draft) **workload.Replay { return &d.profile.Replay }),
 
-	"tasks":       sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.tasks }),
+	"tasks":       sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.taskNames }),
 	"limit":       sets(anyPair, whole(1, maxCount), func(d *draft) *int { return &d.Limit }),
 	"concurrency": sets(anyPair, whole(1, MaxUsers), func(d *draft) *int { return &d.Concurrency }),
 	"datasets":    sets(anyPair, text, func(d *draft) *string { return &d.Datasets }),
@@ -130,25 +141,25 @@ var keys = map[string]key{
 
 	"engine":        sets(anyPair, engineName, func(d *draft) **engine.Engine { return &d.Server.Engine }),
 	"name":          sets(inEngine, engineName, func(d *draft) **engine.Engine { return &d.Server.Engine }),
-	"command":       sets(launching|inEngine, command, func(d *draft) *[]string { return &d.Server.Command }),
-	"args":          merges(launching|inEngine, arguments, func(d *draft) *table { return &d.Server.Args }),
-	"env":           merges(launching|inEngine, tableOf(word), func(d *draft) *map[string]string { return &d.Server.Env }),
-	"port":          sets(launching|inEngine, whole(1, 65535), func(d *draft) *int { return &d.Server.Port }),
-	"ready_timeout": sets(launching|inEngine, duration(time.Millisecond), func(d *draft) *time.Duration { return &d.ReadyTimeout }),
+	"command":       sets(ofEngine, command, func(d *draft) *[]string { return &d.Server.Command }),
+	"args":          merges(ofEngine, arguments, func(d *draft) *table { return &d.Server.Args }),
+	"env":           merges(ofEngine, tableOf(word), func(d *draft) *map[string]string { return &d.Server.Env }),
+	"port":          sets(ofEngine, whole(1, 65535), func(d *draft) *int { return &d.Server.Port }),
+	"ready_timeout": sets(ofEngine, someTime, func(d *draft) *time.Duration { return &d.ReadyTimeout }),
 	"url":           sets(ofModel|inHardware, address, func(d *draft) *string { return &d.URL }),
 	"metrics":       sets(ofModel|inHardware, address, func(d *draft) *string { return &d.Metrics }),
 	"dcgm":          sets(ofMachine, address, func(d *draft) *string { return &d.DCGM }),
 	"after_save":    sets(anyPair, hook, func(d *draft) *[]string { return &d.AfterSave }),
 	"key_env":       sets(anyPair, variableName, func(d *draft) *string { return &d.KeyEnv }),
 
-	"partition":  sets(launching, matching(slurmName, "a partition's name"), func(d *draft) *string { return &d.Slurm.Partition }),
-	"gres":       sets(launching, matching(slurmName, `a resource such as "gpu:h100"`), func(d *draft) *string { return &d.Slurm.GRES }),
+	"partition":  sets(launching, partitionName, func(d *draft) *string { return &d.Slurm.Partition }),
+	"gres":       sets(launching, resourceName, func(d *draft) *string { return &d.Slurm.GRES }),
 	"time_limit": sets(launching, timeLimit, func(d *draft) *string { return &d.Slurm.TimeLimit }),
-	"sbatch":     sets(launching, listOf(matching(slurmOption, `options such as "--mem=64G"`)), func(d *draft) *[]string { return &d.Slurm.Options }),
+	"sbatch":     sets(launching, listOf(sbatchOption), func(d *draft) *[]string { return &d.Slurm.Options }),
 	"setup":      sets(launching, listOf(word), func(d *draft) *[]string { return &d.Slurm.Setup }),
 
 	"hardware":   sets(inAttach, text, func(d *draft) *string { return &d.Hardware.Name }),
-	"models":     sets(inHardware, setOf(text), func(d *draft) *[]string { return &d.models }),
+	"models":     sets(inHardware, setOf(text), func(d *draft) *[]string { return &d.modelNames }),
 	"gpu":        sets(ofMachine, text, func(d *draft) *string { return &d.Hardware.GPU }),
 	"gpus":       sets(ofMachine, whole(1, 4096), func(d *draft) *int { return &d.Hardware.GPUs }),
 	"devices":    sets(ofMachine, setOf(whole(0, 4095)), func(d *draft) *[]int { return &d.Hardware.Devices }),
@@ -161,13 +172,21 @@ var keys = map[string]key{
 // users and rates each displace the other, so that a flag can change a plan's kind of load.
 func users(value any) (change, error) {
 	list, err := setOf(whole(1, MaxUsers))(value)
-	return func(d *draft) { d.load.Users, d.load.Rates, d.arrivals = list, nil, "" }, err
+	return func(d *draft) {
+		d.profile.Users = list
+		d.profile.Rates = nil
+		d.arrivals = ""
+	}, err
 }
 
 func rates(value any) (change, error) {
 	list, err := setOf(positive)(value)
-	if err == nil && slices.ContainsFunc(list, func(rate float64) bool { return rate < minRate || rate > MaxUsers }) {
+	outOfRange := func(rate float64) bool { return rate < minRate || rate > MaxUsers }
+	if err == nil && slices.ContainsFunc(list, outOfRange) {
 		err = fmt.Errorf("takes rates from %v to %d requests a second", minRate, MaxUsers)
 	}
-	return func(d *draft) { d.load.Rates, d.load.Users = list, nil }, err
+	return func(d *draft) {
+		d.profile.Rates = list
+		d.profile.Users = nil
+	}, err
 }

@@ -37,12 +37,18 @@ func (l layer) without(names ...string) layer {
 type mistakes []string
 
 func (m *mistakes) add(place string, err error) {
+	if err == nil {
+		return
+	}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
 			m.add(place, part)
 		}
-	} else if err != nil && !slices.Contains(*m, place+": "+err.Error()) {
-		*m = append(*m, place+": "+err.Error())
+		return
+	}
+	line := place + ": " + err.Error()
+	if !slices.Contains(*m, line) {
+		*m = append(*m, line)
 	}
 }
 
@@ -59,31 +65,40 @@ func (m mistakes) err() error {
 // the keys that the caller reads by itself.
 func (m *mistakes) readLayer(prefix string, entries table, in scope, own ...string) (l layer) {
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		place, value := prefix+name, entries[name]
+		place := prefix + name
+		value := entries[name]
 		k, known := keys[name]
 		nested, isTable := value.(table)
 		switch {
 		case slices.Contains(own, name):
 		case name == "engine" && isTable && in&launching != 0:
 			l = append(l, m.readLayer(place+".", nested, inEngine)...)
-		case known && k.in&in != 0:
-			apply, err := k.read(value)
-			if m.add(place, err); err == nil {
-				l = append(l, setting{name, place, apply})
-			}
+		case known && k.allowed(in):
+			l = append(l, m.readSetting(name, place, value)...)
 		case known && in == inEngine:
-			m.addf(place, "does not belong in an engine table; if it is meant for the whole plan, move it above the first [table]")
+			const remedy = "if it is meant for the whole plan, move it above the first [table]"
+			m.addf(place, "does not belong in an engine table; %s", remedy)
 		case known:
 			m.addf(place, "does not belong here; it goes %s", k.in)
 		default:
 			m.addf(place, "unknown key; %s", badinput.Suggest(name, append(keysIn(in), own...)))
 		}
 	}
-	m.checkOneLoad(l)
+	m.checkOneKindOfLoad(l)
 	return l
 }
 
-func (m *mistakes) checkOneLoad(l layer) {
+// readSetting returns a layer of one setting, or an empty layer after a mistake.
+func (m *mistakes) readSetting(name, place string, value any) layer {
+	apply, err := keys[name].read(value)
+	if err != nil {
+		m.add(place, err)
+		return nil
+	}
+	return layer{{name: name, place: place, apply: apply}}
+}
+
+func (m *mistakes) checkOneKindOfLoad(l layer) {
 	for _, s := range l {
 		if s.name == "users" && l.has("rates", "arrivals") {
 			m.addf(s.place, "is for a closed loop, and rates and arrivals are for an open one; keep one kind")
@@ -93,18 +108,31 @@ func (m *mistakes) checkOneLoad(l layer) {
 
 func keysIn(in scope) (names []string) {
 	for name, k := range keys {
-		if k.in&in != 0 {
+		if k.allowed(in) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
+var scopeNames = []struct {
+	scope scope
+	name  string
+}{
+	{inTop, "at the top"},
+	{inModel, "in a model"},
+	{inHardware, "in a hardware entry"},
+	{inExcept, "in an [[except]]"},
+	{inAttach, "in an attach entry"},
+	{inProfile, "in a profile"},
+	{inEngine, "in [engine]"},
+}
+
 func (s scope) String() string {
 	var places []string
-	for i, place := range []string{"at the top", "in a model", "in a hardware entry", "in an [[except]]", "in an attach entry", "in a profile", "in [engine]"} {
-		if s&(1<<i) != 0 {
-			places = append(places, place)
+	for _, place := range scopeNames {
+		if s&place.scope != 0 {
+			places = append(places, place.name)
 		}
 	}
 	return strings.Join(places, " or ")
@@ -119,15 +147,16 @@ func (m *mistakes) readFlags(flags Flags) (l layer) {
 		if name == "profiles" || name == "tasks" {
 			place = strings.TrimSuffix(place, "s")
 		}
-		apply, err := keys[name].read(flags[name])
-		if m.add(place, err); err == nil {
-			l = append(l, setting{name, place, apply})
-		}
+		l = append(l, m.readSetting(name, place, flags[name])...)
 	}
-	m.checkOneLoad(l)
+	m.checkOneKindOfLoad(l)
 	// Asking for one kind of measurement means only that kind.
 	if l.has("tasks") != l.has("profiles") {
-		l = append(layer{{name: "tasks", apply: func(d *draft) { d.tasks, d.profiles = []string{}, []string{} }}}, l...)
+		forgetBoth := func(d *draft) {
+			d.taskNames = []string{}
+			d.profileNames = []string{}
+		}
+		l = append(layer{{name: "tasks", apply: forgetBoth}}, l...)
 	}
 	return l
 }

@@ -3,14 +3,11 @@
 package plan
 
 import (
-	"slices"
 	"time"
 
 	"infercard/evals"
 	"infercard/internal/engine"
-	"infercard/internal/results"
 	"infercard/internal/slo"
-	"infercard/internal/workload"
 )
 
 // A Plan is a file's pairs, and what it says of the site.
@@ -36,8 +33,10 @@ type Pair struct {
 	// URL is set for a server that is already running.
 	URL    string
 	KeyEnv string
-	// Metrics and DCGM are the addresses of the server's metrics page, if it is apart, and of its GPUs' exporter.
-	Metrics, DCGM string
+	// Metrics is the address of the server's metrics page, where that is not under URL.
+	Metrics string
+	// DCGM is the address of the exporter for the server's GPUs.
+	DCGM string
 	// AfterSave is a command to run whenever work is stored.
 	AfterSave []string
 	Slurm     Slurm
@@ -72,71 +71,4 @@ type Hardware struct {
 	Price     *float64
 	PriceDate string
 	Spot      *bool
-}
-
-// A Profile is a profile, and the levels at which to measure it.
-type Profile struct {
-	workload.Shape
-	// Users is empty for the automatic ladder.
-	Users []int
-	// Arrivals is closed, or else Rates stands in for Users.
-	Arrivals    string
-	Rates       []float64
-	MaxInFlight int
-	// Batch lists the sizes of embedding request.
-	Batch            []int
-	Search           bool
-	Start            string
-	Warmup, Duration *time.Duration
-	// Requests is the size of a burst, or 0 for the automatic one.
-	Requests int
-	// SLO is nil where the plan states none.
-	SLO slo.SLO
-}
-
-// Limits is the SLO that the profile is searched under.
-func (l Profile) Limits() slo.SLO {
-	if l.SLO == nil {
-		return slo.Default().For(l.Endpoint)
-	}
-	return l.SLO.For(l.Endpoint)
-}
-
-// Batches lists the batch sizes to measure. Where none applies, that is one 0.
-func (l Profile) Batches() []int {
-	switch {
-	case l.Endpoint != results.Embeddings:
-		return []int{0}
-	case len(l.Batch) == 0:
-		return []int{1}
-	}
-	return slices.Sorted(slices.Values(l.Batch))
-}
-
-// Given lists the loads that were asked for, users or rates, lightest first.
-func (l Profile) Given() []float64 {
-	loads := slices.Clone(l.Rates)
-	for _, users := range l.Users {
-		loads = append(loads, float64(users))
-	}
-	slices.Sort(loads)
-	return loads
-}
-
-// Note describes the load for storing. It keeps only the overrides that its start uses.
-func (l Profile) Note() results.ProfileNote {
-	note := results.ProfileNote{Name: l.Name, Protocol: l.Protocol(), SLO: l.Limits().String(), Status: results.Unfinished}
-	note.Protocol.Arrivals, note.Protocol.Start = l.Arrivals, l.Start
-	seconds := func(d *time.Duration) *float64 {
-		if d == nil {
-			return nil
-		}
-		return new(d.Seconds())
-	}
-	if l.Start == results.Steady {
-		note.Window = results.Window{WarmupS: seconds(l.Warmup), DurationS: seconds(l.Duration)}
-	} else if l.Requests > 0 {
-		note.Window.BurstRequests = new(l.Requests)
-	}
-	return note
 }

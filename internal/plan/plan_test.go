@@ -87,30 +87,39 @@ func commands(p *Plan) (lines []string) {
 }
 
 func TestExpansion(t *testing.T) {
+	const twin = "--max-model-len 2048 --tensor-parallel-size 2"
 	want := []string{
 		"small-bf16-h100: acme/Small --max-model-len 4096 --dtype bfloat16 --seed 42",
 		"small-fp8-h100: acme/Small --max-model-len 4096 --quantization fp8 --seed 42",
 		"big-bf16-h100: too large",
 		"big-fp8-h100: acme/Big-FP8 --max-model-len 8192 --seed 42",
-		"big-bf16-twin: acme/Big --revision abc --max-model-len 2048 --tensor-parallel-size 2 --dtype bfloat16 --seed 1",
-		"big-fp8-twin: acme/Big-FP8 --max-model-len 2048 --tensor-parallel-size 2 --seed 1",
+		"big-bf16-twin: acme/Big --revision abc " + twin + " --dtype bfloat16 --seed 1",
+		"big-fp8-twin: acme/Big-FP8 " + twin + " --seed 1",
 		"remote: http://example.org:8000",
 	}
-	for name, text := range map[string]string{"clean": board, "from Windows": "\uFEFF" + strings.ReplaceAll(board, "\n", "\r\n")} {
+	fromWindows := "\uFEFF" + strings.ReplaceAll(board, "\n", "\r\n")
+	for name, text := range map[string]string{"clean": board, "from Windows": fromWindows} {
 		p := mustRead(t, text, nil)
 		if got := commands(p); !slices.Equal(got, want) {
 			t.Fatalf("%s: got\n%s", name, strings.Join(got, "\n"))
 		}
-		if remote := p.Pairs[6]; len(p.Pairs[0].Tasks) != 1 || len(p.Pairs[4].Tasks) != 0 || remote.Server.Precision != "" || remote.Server.MaxLen != 0 || len(remote.Profiles) != 2 {
+		remote := p.Pairs[6]
+		tasksRight := len(p.Pairs[0].Tasks) == 1 && len(p.Pairs[4].Tasks) == 0
+		inheritsLaunch := remote.Server.Precision != "" || remote.Server.MaxLen != 0
+		if !tasksRight || inheritsLaunch || len(remote.Profiles) != 2 {
 			t.Errorf("%s: tasks or the attached pair are wrong: %+v", name, remote)
 		}
 	}
 }
 
 func TestAProfileOverridesThePlanAndFlagsOverrideBoth(t *testing.T) {
-	loads := mustRead(t, board, nil).Pairs[0].Profiles
-	if chat, short := loads[0], loads[1]; *chat.Duration != 10*time.Second || !chat.Search || *short.Duration != 5*time.Second || short.Search {
-		t.Errorf("got %+v", loads)
+	profiles := mustRead(t, board, nil).Pairs[0].Profiles
+	chat, short := profiles[0], profiles[1]
+	if *chat.Duration != 10*time.Second || !chat.Search {
+		t.Errorf("got %+v", chat)
+	}
+	if *short.Duration != 5*time.Second || short.Search {
+		t.Errorf("got %+v", short)
 	}
 	pair := mustRead(t, board, Flags{"duration": "1s", "profiles": []any{"short"}}).Pairs[0]
 	if len(pair.Profiles) != 1 || *pair.Profiles[0].Duration != time.Second || len(pair.Tasks) != 0 {
@@ -177,13 +186,14 @@ when = { precision = "int4" }
 }
 
 func TestRefusals(t *testing.T) {
+	const twoPrecisionsOfOneFile = "precision = ['q4_0', 'q8_0']\nengine = 'llama.cpp'\n[model.m]\nfile = 'm.gguf'"
 	for text, want := range map[string]string{
 		"a = 1\nb = \n":                                "infercard.toml:2: not valid TOML",
 		"a = " + strings.Repeat("[", 1000):             "nests over 64 deep",
 		"#" + strings.Repeat("x", 1<<20):               "over the limit",
 		"[model.m]\ncommand = ['serve']":               "does not say where the server listens",
 		"[model.m]\nrepo = 'a/b'\nargs = { port = 1 }": "use the plan's key port",
-		"precision = ['q4_0', 'q8_0']\nengine = 'llama.cpp'\n[model.m]\nfile = 'm.gguf'": "would measure the same server",
+		twoPrecisionsOfOneFile:                         "would measure the same server",
 	} {
 		if _, err := readText(t, text, nil); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -193,14 +203,24 @@ func TestRefusals(t *testing.T) {
 
 func TestEachMachineGetsItsShare(t *testing.T) {
 	p := mustRead(t, board, nil)
+	const refused = -1
 	for _, c := range []struct {
 		selection Selection
 		pairs     int
 	}{
-		{Selection{Hardware: "twin"}, 2}, {Selection{Pairs: []string{"remote"}}, 1}, {Selection{Anywhere: true}, 7},
-		{Selection{}, -1}, {Selection{Hardware: "a100"}, -1}, {Selection{Hardware: "twin", Pairs: []string{"remote"}}, -1},
+		{Selection{Hardware: "twin"}, 2},
+		{Selection{Pairs: []string{"remote"}}, 1},
+		{Selection{Anywhere: true}, 7},
+		{Selection{}, refused},
+		{Selection{Hardware: "a100"}, refused},
+		{Selection{Hardware: "twin", Pairs: []string{"remote"}}, refused},
 	} {
-		if got, err := p.Select(c.selection); c.pairs < 0 && !badinput.Is(err) || c.pairs >= 0 && (err != nil || len(got) != c.pairs) {
+		got, err := p.Select(c.selection)
+		right := err == nil && len(got) == c.pairs
+		if c.pairs == refused {
+			right = badinput.Is(err)
+		}
+		if !right {
 			t.Errorf("%+v: %d pairs, %v", c.selection, len(got), err)
 		}
 	}
@@ -210,8 +230,14 @@ func TestTermsForAStoredRun(t *testing.T) {
 	p := mustRead(t, board, nil)
 	unlisted := p.TermsFor(results.Run{Setup: results.Setup{Hardware: "h100"}})
 	larger := p.TermsFor(results.Run{Setup: results.Setup{Hardware: "h100", GPUCount: new(8)}})
-	if *unlisted.Hardware.Price != 6.57 || unlisted.SLO.String() != "ttft_p99=1s" || larger.Hardware.Price != nil || !p.TermsFor(results.Run{Pair: "remote"}).Hidden {
-		t.Errorf("got %+v and %+v", unlisted, larger)
+	if *unlisted.Hardware.Price != 6.57 || unlisted.SLO.String() != "ttft_p99=1s" {
+		t.Errorf("an unlisted run: got %+v", unlisted)
+	}
+	if larger.Hardware.Price != nil {
+		t.Errorf("a run on more GPUs: got %+v", larger)
+	}
+	if remote := p.TermsFor(results.Run{Pair: "remote"}); !remote.Hidden {
+		t.Errorf("an unpublished pair: got %+v", remote)
 	}
 }
 
@@ -227,7 +253,8 @@ profiles = ["p-1-1"]`, nil)
 		"m+enable-prefix-caching=false+max-num-seqs=8: a/b --no-enable-prefix-caching --max-num-seqs 8 --seed 1",
 		"m+enable-prefix-caching=false+max-num-seqs=16: a/b --no-enable-prefix-caching --max-num-seqs 16 --seed 1",
 	}
-	if got := commands(p); !slices.Equal(got, want) || len(p.Pairs[0].Profiles) != 5 || len(p.Pairs[1].Profiles) != 1 {
+	got := commands(p)
+	if !slices.Equal(got, want) || len(p.Pairs[0].Profiles) != 5 || len(p.Pairs[1].Profiles) != 1 {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 }
@@ -244,17 +271,22 @@ input = { min = 10, max = 20 }
 output = { mean = 100, sd = 60, max = 280 }
 rates = [0.5]`
 	describe := func(flags Flags) (all []string) {
-		for _, l := range mustRead(t, text, flags).Pairs[0].Profiles {
-			p := l.Note().Protocol
-			all = append(all, fmt.Sprint(p.Endpoint, " ", p.Input, " ", p.Output, " ", p.Arrivals, l.Given()))
+		for _, profile := range mustRead(t, text, flags).Pairs[0].Profiles {
+			p := profile.Note().Protocol
+			all = append(all, fmt.Sprint(p.Endpoint, " ", p.Input, " ", p.Output, " ", p.Arrivals, profile.Given()))
 		}
 		return all
 	}
-	want := []string{"completions 10..20 N(100,60) 1..280 poisson[0.5]", "completions 1 1 closed[4]", "embeddings 8  closed[4]"}
+	want := []string{
+		"completions 10..20 N(100,60) 1..280 poisson[0.5]",
+		"completions 1 1 closed[4]",
+		"embeddings 8  closed[4]",
+	}
 	if got := describe(nil); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	if got := describe(Flags{"users": "2", "endpoint": "chat"}); got[0] != "chat 10..20 N(100,60) 1..280 closed[2]" || got[2] != "embeddings 8  closed[2]" {
+	got := describe(Flags{"users": "2", "endpoint": "chat"})
+	if got[0] != "chat 10..20 N(100,60) 1..280 closed[2]" || got[2] != "embeddings 8  closed[2]" {
 		t.Errorf("with flags: %q", got)
 	}
 	if _, err := readText(t, text, Flags{"users": "2", "rates": "1"}); !badinput.Is(err) {

@@ -52,19 +52,30 @@ func commandWith(placeholders []string, value any) ([]string, error) {
 	}
 	words, err := listOf(word)(value)
 	for _, match := range anyPlaceholder.FindAllStringSubmatch(strings.Join(words, " "), -1) {
-		if !slices.Contains(placeholders, match[1]) {
-			err = errors.Join(err, fmt.Errorf("unknown placeholder %s; %s", match[1], badinput.Suggest(match[1], placeholders)))
+		placeholder := match[1]
+		if !slices.Contains(placeholders, placeholder) {
+			remedy := badinput.Suggest(placeholder, placeholders)
+			err = errors.Join(err, fmt.Errorf("unknown placeholder %s; %s", placeholder, remedy))
 		}
 	}
 	return words, err
 }
 
+// keyForFlag gives the plan's key for each engine flag that has one.
+var keyForFlag = map[string]string{
+	"port":              "port",
+	"revision":          "revision",
+	"served-model-name": "model",
+	"alias":             "model",
+	"api-key":           "key_env",
+}
+
 // arguments refuses the flags that have keys of their own, since the card would misreport them.
 func arguments(value any) (table, error) {
 	args, err := tableOf(anything)(value)
-	own := map[string]string{"port": "port", "revision": "revision", "served-model-name": "model", "alias": "model", "api-key": "key_env"}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
-		if key, ok := own[strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")]; ok {
+		flag := strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")
+		if key, ok := keyForFlag[flag]; ok {
 			err = errors.Join(err, fmt.Errorf("%s does not belong here; use the plan's key %s", name, key))
 		}
 	}

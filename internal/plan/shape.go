@@ -26,40 +26,44 @@ func fieldsOf[T any](value any, read reader[T], known ...string) (map[string]T, 
 
 // length reads 128, { min, max }, or { mean, sd } with optional bounds.
 func length(value any) (workload.Length, error) {
-	tokens := whole(1, workload.MaxTokens)
 	if _, isTable := value.(table); !isTable {
-		n, err := tokens(value)
+		n, err := tokenCount(value)
 		return workload.Fixed(n), err
 	}
-	f, err := fieldsOf(value, tokens, "mean", "sd", "min", "max")
-	switch {
-	case err != nil:
+	fields, err := fieldsOf(value, tokenCount, "mean", "sd", "min", "max")
+	if err != nil {
 		return workload.Length{}, err
-	case f["mean"] > 0 && f["sd"] > 0:
-		return workload.Length{Mean: f["mean"], SD: f["sd"], Min: max(1, f["min"]), Max: f["max"]}, nil
-	case f["max"] > 0 && f["mean"]+f["sd"] == 0:
-		return workload.Uniform(max(1, f["min"]), f["max"]), nil
 	}
-	return workload.Length{}, errors.New("needs mean and sd for a normal length, or min and max alone for a uniform one")
+	mean, sd := fields["mean"], fields["sd"]
+	least, most := max(1, fields["min"]), fields["max"]
+	switch {
+	case mean > 0 && sd > 0:
+		return workload.Length{Mean: mean, SD: sd, Min: least, Max: most}, nil
+	case mean == 0 && sd == 0 && most > 0:
+		return workload.Uniform(least, most), nil
+	}
+	return workload.Length{}, errKindOfLength
 }
 
-func picture(value any) (workload.Image, error) {
-	f, err := fieldsOf(value, whole(1, maxCount), "width", "height", "count")
-	return workload.Image{Width: f["width"], Height: f["height"], Count: cmp.Or(f["count"], 1)}, err
+var errKindOfLength = errors.New("needs mean and sd for a normal length, or min and max alone for a uniform one")
+
+func image(value any) (workload.Image, error) {
+	fields, err := fieldsOf(value, whole(1, maxCount), "width", "height", "count")
+	return workload.Image{Width: fields["width"], Height: fields["height"], Count: cmp.Or(fields["count"], 1)}, err
 }
 
 func replay(value any) (*workload.Replay, error) {
 	if file, ok := value.(string); ok {
 		value = table{"file": file}
 	}
-	f, err := fieldsOf(value, word, "file", "images", "template")
+	fields, err := fieldsOf(value, word, "file", "images", "template")
 	switch {
-	case err == nil && f["file"] == "":
+	case err == nil && fields["file"] == "":
 		err = errors.New(`needs file, such as { file = "prompts.jsonl" }`)
-	case err == nil && f["template"] != "" && !strings.Contains(f["template"], "{{prompt}}"):
+	case err == nil && fields["template"] != "" && !strings.Contains(fields["template"], "{{prompt}}"):
 		err = errors.New("its template must hold {{prompt}}")
 	}
-	return &workload.Replay{File: f["file"], Images: f["images"], Template: f["template"]}, err
+	return &workload.Replay{File: fields["file"], Images: fields["images"], Template: fields["template"]}, err
 }
 
 // scenario sets a profile's shape from genai-bench's notation. A table's other keys refine it.
@@ -70,8 +74,10 @@ func scenario(value any) (change, error) {
 	}
 	shape, err := workload.Parse(written)
 	return func(d *draft) {
-		own := &d.load.Shape
-		own.Input, own.Output, own.Image = cmp.Or(own.Input, shape.Input), cmp.Or(own.Output, shape.Output), cmp.Or(own.Image, shape.Image)
+		own := &d.profile.Shape
+		own.Input = cmp.Or(own.Input, shape.Input)
+		own.Output = cmp.Or(own.Output, shape.Output)
+		own.Image = cmp.Or(own.Image, shape.Image)
 		own.Endpoint = endpointOf(shape, own.Endpoint)
 	}, err
 }

@@ -23,15 +23,21 @@ func (s *source) readSite(value any) (site Site) {
 	}
 	entries, err := tableOf(text)(value)
 	s.add(s.path+": site", err)
-	fields := map[string]*string{"title": &site.Title, "url": &site.URL, "raw_url": &site.RawURL, "license": &site.License}
+	fields := map[string]*string{
+		"title":   &site.Title,
+		"url":     &site.URL,
+		"raw_url": &site.RawURL,
+		"license": &site.License,
+	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		place := s.path + ": site." + name
 		if field, ok := fields[name]; ok {
 			*field = entries[name]
 		} else {
-			s.addf(s.path+": site."+name, "unknown key; %s", badinput.Suggest(name, slices.Collect(maps.Keys(fields))))
+			s.addf(place, "unknown key; %s", badinput.Suggest(name, slices.Collect(maps.Keys(fields))))
 		}
 		if strings.HasSuffix(name, "url") {
-			s.add(s.path+": site."+name, CheckSiteURL(entries[name]))
+			s.add(place, CheckSiteURL(entries[name]))
 		}
 	}
 	return site
@@ -39,8 +45,14 @@ func (s *source) readSite(value any) (site Site) {
 
 // CheckSiteURL reports an address that links could not be built on.
 func CheckSiteURL(address string) error {
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
+	u, err := url.Parse(address)
+	if err != nil || !isPublic(u) {
 		return errors.New("must be a whole public address, such as https://example.org/board/")
 	}
 	return nil
+}
+
+func isPublic(u *url.URL) bool {
+	onTheWeb := u.Scheme == "https" || u.Scheme == "http"
+	return onTheWeb && u.Host != "" && u.User == nil
 }

@@ -24,6 +24,12 @@ var (
 	slurmOption = regexp.MustCompile(`^--?\w[^\x00-\x1f]*$`)
 )
 
+var (
+	partitionName = matching(slurmName, "a partition's name")
+	resourceName  = matching(slurmName, `a resource such as "gpu:h100"`)
+	sbatchOption  = matching(slurmOption, `options such as "--mem=64G"`)
+)
+
 func matching(pattern *regexp.Regexp, want string) reader[string] {
 	return func(value any) (string, error) {
 		if written, ok := value.(string); ok && pattern.MatchString(written) {

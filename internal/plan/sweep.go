@@ -14,43 +14,54 @@ const maxSweepRuns = 256
 // A sweep adds a pair for each combination of some engine arguments' values.
 type sweep struct {
 	*exception
-	points []point
+	combinations []combination
 }
 
-type point struct {
+// A combination is one value for each swept argument. suffix is what it adds to the pair's name.
+type combination struct {
 	suffix string
 	args   table
 }
 
 func (s *source) readSweeps(value any) {
+	const example = "{ max-num-seqs = [64, 256] }"
 	for i, body := range s.tablesIn("sweep", value) {
 		place := fmt.Sprintf("%s: sweep[%d]", s.path, i+1)
-		w := sweep{exception: &exception{place: place}, points: []point{{args: table{}}}}
+		e := &exception{place: place}
 		if body["when"] != nil {
-			w.exception = s.readCondition(place, body)
+			e = s.readCondition(place, body)
 		}
-		w.layer = s.readLayer(place+".", body, inExcept, "when")
-		if w.has("precision") {
+		e.layer = s.readLayer(place+".", body, inExcept, "when")
+		if e.has("precision") {
 			s.addf(place+".precision", "cannot be swept; list the precisions at the top, or in the model")
 		}
 		args, _ := body["args"].(table) // the layer has checked it
-		for _, name := range slices.Sorted(maps.Keys(args)) {
-			if values, swept := args[name].([]any); swept && len(w.points) <= maxSweepRuns {
-				w.points = crossed(w.points, name, values)
-			}
-		}
-		if len(w.points) == 0 || len(w.points) > maxSweepRuns || w.points[0].suffix == "" {
-			s.addf(place+".args", "needs lists of values that make 1 to %d runs, such as { max-num-seqs = [64, 256] }", maxSweepRuns)
+		combinations := combinationsOf(args)
+		sweepsNothing := len(combinations) == 0 || combinations[0].suffix == ""
+		if sweepsNothing || len(combinations) > maxSweepRuns {
+			s.addf(place+".args", "needs lists of values that make 1 to %d runs, such as %s", maxSweepRuns, example)
 			continue
 		}
-		s.sweeps = append(s.sweeps, w)
+		s.sweeps = append(s.sweeps, sweep{exception: e, combinations: combinations})
 	}
 }
 
-func crossed(points []point, name string, values []any) (all []point) {
-	for _, p := range points {
+// combinationsOf crosses the arguments that are lists. It stops once there are too many.
+func combinationsOf(args table) []combination {
+	all := []combination{{args: table{}}}
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if values, isList := args[name].([]any); isList && len(all) <= maxSweepRuns {
+			all = crossed(all, name, values)
+		}
+	}
+	return all
+}
+
+func crossed(combinations []combination, name string, values []any) (all []combination) {
+	for _, c := range combinations {
 		for _, value := range values {
-			next := point{p.suffix + "+" + strings.TrimLeft(name, "-") + "=" + engine.FormatValue(value), maps.Clone(p.args)}
+			label := strings.TrimLeft(name, "-") + "=" + engine.FormatValue(value)
+			next := combination{suffix: c.suffix + "+" + label, args: maps.Clone(c.args)}
 			next.args[name] = value
 			all = append(all, next)
 		}
@@ -60,17 +71,17 @@ func crossed(points []point, name string, values []any) (all []point) {
 
 // swept returns the pairs that sweeps add beside the draft's own.
 func (s *source) swept(d draft, layers layer, axes map[string]string, place string) (pairs []Pair) {
-	for _, w := range s.sweeps {
-		if !w.matches(axes) {
+	for _, sweep := range s.sweeps {
+		if !sweep.matches(axes) {
 			continue
 		}
-		for _, p := range w.points {
+		for _, c := range sweep.combinations {
 			own := d
-			own.Name += p.suffix
-			values, _ := keys["args"].read(p.args)
-			pair := s.finish(own, slices.Concat(layers, w.layer, layer{{apply: values}}), place)
+			own.Name += c.suffix
+			setArgs, _ := keys["args"].read(c.args) // the sweep's layer has checked them
+			pair := s.finish(own, slices.Concat(layers, sweep.layer, layer{{apply: setArgs}}), place)
 			if !pair.Server.Launched {
-				s.addf(w.place, "matches %s, which attaches to a running server and takes no arguments", d.Name)
+				s.addf(sweep.place, "matches %s, which attaches to a running server and takes no arguments", d.Name)
 			}
 			pairs = append(pairs, pair)
 		}

@@ -20,28 +20,32 @@ func (s *source) readTaskOverrides(value any) {
 	s.add(s.path+": task", err)
 	s.overrides = map[string]evals.Override{}
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		var override evals.Override
-		for _, key := range slices.Sorted(maps.Keys(tables[name])) {
-			switch value := tables[name][key]; key {
-			case "prompt":
-				override.Prompt, err = pointerTo(word)(value)
-			case "system":
-				override.System, err = pointerTo(word)(value)
-			case "shots":
-				override.Shots, err = pointerTo(whole(0, 1000))(value)
-			default:
-				err = badinput.Errorf("unknown key; %s", badinput.Suggest(key, []string{"prompt", "system", "shots"}))
-			}
-			s.add(s.path+": task."+name+"."+key, err)
-		}
-		s.overrides[name] = override
+		s.overrides[name] = s.readOverride(s.path+": task."+name, tables[name])
 	}
+}
+
+func (s *source) readOverride(place string, body table) (override evals.Override) {
+	for _, key := range slices.Sorted(maps.Keys(body)) {
+		var err error
+		switch key {
+		case "prompt":
+			override.Prompt, err = pointerTo(word)(body[key])
+		case "system":
+			override.System, err = pointerTo(word)(body[key])
+		case "shots":
+			override.Shots, err = pointerTo(whole(0, 1000))(body[key])
+		default:
+			err = badinput.Errorf("unknown key; %s", badinput.Suggest(key, []string{"prompt", "system", "shots"}))
+		}
+		s.add(place+"."+key, err)
+	}
+	return override
 }
 
 // task loads each task once, so that pairs share its data. It is nil after a mistake.
 func (s *source) task(name, place string) *evals.Task {
 	dir := s.dir
-	if strings.HasPrefix(place, "--") {
+	if strings.HasPrefix(place, "--") { // a flag's path is from the working folder
 		dir = "."
 	}
 	key := dir + "\x00" + name
@@ -51,13 +55,15 @@ func (s *source) task(name, place string) *evals.Task {
 	if s.tasks == nil {
 		s.tasks = map[string]*evals.Task{}
 	}
-	s.tasks[key] = nil
 	task, err := evals.Load(name, dir)
-	if s.add(place, err); err == nil {
-		s.add(s.path+": task."+task.Name, task.Apply(s.overrides[task.Name]))
-		s.tasks[key] = task
+	if err != nil {
+		s.add(place, err)
+		s.tasks[key] = nil
+		return nil
 	}
-	return s.tasks[key]
+	s.add(s.path+": task."+task.Name, task.Apply(s.overrides[task.Name]))
+	s.tasks[key] = task
+	return task
 }
 
 func (s *source) checkOverrides() {
@@ -77,8 +83,10 @@ func (s *source) checkOverrides() {
 // Task returns the plan's task of that name, or else the built-in one, or nil.
 func (p *Plan) Task(name string) *evals.Task {
 	for _, pair := range p.Pairs {
-		if i := slices.IndexFunc(pair.Tasks, func(task *evals.Task) bool { return task.Name == name }); i >= 0 {
-			return pair.Tasks[i]
+		for _, task := range pair.Tasks {
+			if task.Name == name {
+				return task
+			}
 		}
 	}
 	if !slices.Contains(evals.BuiltIn(), name) {
@@ -88,16 +96,33 @@ func (p *Plan) Task(name string) *evals.Task {
 	return task
 }
 
+var samplingKeys = []string{
+	"temperature", "top_p", "top_k", "min_p", "max_tokens", "seed",
+	"presence_penalty", "frequency_penalty", "repetition_penalty", "reasoning_effort",
+}
+
 func sampling(value any) (table, error) {
-	known := []string{"temperature", "top_p", "top_k", "min_p", "max_tokens", "seed", "presence_penalty", "frequency_penalty", "repetition_penalty", "reasoning_effort"}
 	fields, err := tableOf(anything)(value)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		_, isText := fields[name].(string)
-		if n, isNumber := number(fields[name]); !slices.Contains(known, name) {
-			err = errors.Join(err, fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, known)))
-		} else if name != "reasoning_effort" && (isText || !isNumber || name == "max_tokens" && n < 1) {
-			err = errors.Join(err, fmt.Errorf("%s %w", name, wrong(fields[name], "a number")))
+		if mistake := checkSampling(name, fields[name]); mistake != nil {
+			err = errors.Join(err, mistake)
 		}
 	}
 	return fields, err
+}
+
+func checkSampling(name string, value any) error {
+	if !slices.Contains(samplingKeys, name) {
+		return fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, samplingKeys))
+	}
+	if name == "reasoning_effort" {
+		return nil
+	}
+	_, isText := value.(string)
+	n, isNumber := number(value)
+	tooFewTokens := name == "max_tokens" && n < 1
+	if isText || !isNumber || tooFewTokens {
+		return fmt.Errorf("%s %w", name, wrong(value, "a number"))
+	}
+	return nil
 }

@@ -17,16 +17,20 @@ type Terms struct {
 func (p *Plan) TermsFor(run results.Run) Terms {
 	for _, pair := range p.Pairs {
 		if pair.Name == run.Pair {
-			terms := Terms{Hardware: pair.Hardware, SLO: pair.SLO, ProfileSLO: map[string]slo.SLO{}, Hidden: !pair.Publish}
-			for _, load := range pair.Profiles {
-				if load.SLO != nil {
-					terms.ProfileSLO[load.Name] = load.SLO
-				}
-			}
-			return terms.pricedFor(run)
+			return termsOf(pair).pricedFor(run)
 		}
 	}
 	return Terms{Hardware: p.hardware[run.Hardware], SLO: p.slo}.pricedFor(run)
+}
+
+func termsOf(pair Pair) Terms {
+	profileSLO := map[string]slo.SLO{}
+	for _, profile := range pair.Profiles {
+		if profile.SLO != nil {
+			profileSLO[profile.Name] = profile.SLO
+		}
+	}
+	return Terms{Hardware: pair.Hardware, SLO: pair.SLO, ProfileSLO: profileSLO, Hidden: !pair.Publish}
 }
 
 // pricedFor drops a price that is for another number of GPUs than the run had.

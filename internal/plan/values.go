@@ -71,7 +71,9 @@ func number(value any) (float64, bool) {
 
 func whole(least, most int) reader[int] {
 	return func(value any) (int, error) {
-		if n, ok := number(value); ok && n == math.Trunc(n) && n >= float64(least) && n <= float64(most) {
+		n, isNumber := number(value)
+		inRange := n >= float64(least) && n <= float64(most)
+		if isNumber && inRange && n == math.Trunc(n) {
 			return int(n), nil
 		}
 		return 0, wrong(value, fmt.Sprintf("a whole number from %d to %d", least, most))
@@ -87,7 +89,8 @@ func positive(value any) (float64, error) {
 
 func duration(least time.Duration) reader[time.Duration] {
 	return func(value any) (time.Duration, error) {
-		d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(engine.FormatValue(value), " ", "")))
+		unspaced := strings.ReplaceAll(engine.FormatValue(value), " ", "")
+		d, err := time.ParseDuration(strings.ToLower(unspaced))
 		if err != nil || d < least {
 			return 0, wrong(value, fmt.Sprintf(`a time of %v or more with its unit, such as "30s" or "2m"`, least))
 		}
@@ -131,15 +134,15 @@ func listOf[T any](read reader[T]) reader[[]T] {
 			items = []any{value}
 		}
 		list := []T{}
-		var mistakes []error
+		var errs []error
 		for _, item := range items {
 			if v, err := read(item); err != nil {
-				mistakes = append(mistakes, err)
+				errs = append(errs, err)
 			} else {
 				list = append(list, v)
 			}
 		}
-		return list, errors.Join(mistakes...)
+		return list, errors.Join(errs...)
 	}
 }
 
@@ -148,10 +151,14 @@ func setOf[T comparable](read reader[T]) reader[[]T] {
 	return func(value any) ([]T, error) {
 		list, err := listOf(read)(value)
 		seen := map[T]bool{}
-		return slices.DeleteFunc(list, func(v T) (repeat bool) {
-			repeat, seen[v] = seen[v], true
-			return repeat
-		}), err
+		set := []T{}
+		for _, v := range list {
+			if !seen[v] {
+				seen[v] = true
+				set = append(set, v)
+			}
+		}
+		return set, err
 	}
 }
 
@@ -162,14 +169,15 @@ func tableOf[T any](read reader[T]) reader[map[string]T] {
 			return nil, wrong(value, "a table, such as { name = value }")
 		}
 		values := map[string]T{}
-		var mistakes []error
+		var errs []error
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
-			var err error
-			if values[name], err = read(entries[name]); err != nil {
-				mistakes = append(mistakes, fmt.Errorf("%s %w", name, err))
+			v, err := read(entries[name])
+			values[name] = v
+			if err != nil {
+				errs = append(errs, fmt.Errorf("%s %w", name, err))
 			}
 		}
-		return values, errors.Join(mistakes...)
+		return values, errors.Join(errs...)
 	}
 }
 
