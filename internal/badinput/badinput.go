@@ -39,7 +39,10 @@ func Suggest(name string, known []string) string {
 	name = strings.ToLower(name)
 	distance := func(s string) int { return levenshtein.ComputeDistance(name, strings.ToLower(s)) }
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	if length := utf8.RuneCountInString(name); distance(nearest) <= min(length-1, max(2, length/3)) {
+	length := utf8.RuneCountInString(name)
+	allowedEdits := max(2, length/3)
+	// A name that needs every letter changed is not a misspelling.
+	if edits := distance(nearest); edits <= allowedEdits && edits < length {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "use one of: " + strings.Join(known, ", ")

@@ -15,7 +15,10 @@ func TestMarkSurvivesWrapping(t *testing.T) {
 }
 
 func TestSuggest(t *testing.T) {
-	for name, want := range map[string]string{"Mode": `did you mean "model"?`, "temperature": "use one of: hardware, model"} {
+	for name, want := range map[string]string{
+		"Mode":        `did you mean "model"?`,
+		"temperature": "use one of: hardware, model",
+	} {
 		if got := Suggest(name, []string{"model", "hardware"}); got != want {
 			t.Errorf("%s: got %s", name, got)
 		}

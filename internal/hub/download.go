@@ -23,7 +23,7 @@ type File struct {
 	SHA256 string
 }
 
-// Progress hears of a download's bytes so far. total is -1 when it is not known.
+// Progress is called with a download's bytes so far. total is -1 when it is not known.
 type Progress func(name string, done, total int64)
 
 // Check reports a file that is not pinned, or whose name could leave the cache.
@@ -76,7 +76,7 @@ func (h Hub) fetch(ctx context.Context, f File, path string, progress Progress) 
 	defer stalled.Stop()
 	var done int64
 	digest := sha256.New()
-	report := writerFunc(func(n int) {
+	report := byteCounter(func(n int) {
 		done += int64(n)
 		stalled.Reset(answerTimeout)
 		progress(f.Repo+"/"+f.Path, done, size)
@@ -90,9 +90,10 @@ func (h Hub) fetch(ctx context.Context, f File, path string, progress Progress) 
 	return pending.CloseAtomicallyReplace()
 }
 
-type writerFunc func(n int)
+// A byteCounter is a writer that is told only how many bytes were written.
+type byteCounter func(n int)
 
-func (f writerFunc) Write(p []byte) (int, error) {
+func (f byteCounter) Write(p []byte) (int, error) {
 	f(len(p))
 	return len(p), nil
 }

@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	answerTimeout = 30 * time.Second
-	maxRedirects  = 10
+	answerTimeout  = 30 * time.Second
+	maxRedirects   = 10
+	maxAnswerBytes = 16 << 20
 )
 
 // ErrOffline means that something is not in the cache, and HF_HUB_OFFLINE forbids fetching it.
@@ -46,11 +47,18 @@ func FromEnv(getenv func(string) string, cache string) Hub {
 		Cache:    cache,
 	}
 	if h.Token == "" {
-		home := cmp.Or(getenv("HF_HOME"), filepath.Join(cmp.Or(getenv("XDG_CACHE_HOME"), filepath.Join(getenv("HOME"), ".cache")), "huggingface"))
-		saved, _ := os.ReadFile(cmp.Or(getenv("HF_TOKEN_PATH"), filepath.Join(home, "token"))) // most users have none
-		h.Token = strings.TrimSpace(string(saved))
+		h.Token = savedToken(getenv)
 	}
 	return h
+}
+
+// savedToken reads the token that the Hub's own clients save on logging in.
+func savedToken(getenv func(string) string) string {
+	userCache := cmp.Or(getenv("XDG_CACHE_HOME"), filepath.Join(getenv("HOME"), ".cache"))
+	hubHome := cmp.Or(getenv("HF_HOME"), filepath.Join(userCache, "huggingface"))
+	path := cmp.Or(getenv("HF_TOKEN_PATH"), filepath.Join(hubHome, "token"))
+	saved, _ := os.ReadFile(path) // most users have none
+	return strings.TrimSpace(string(saved))
 }
 
 var (
@@ -68,13 +76,15 @@ func (h Hub) Commit(ctx context.Context, repo, revision string) (string, error) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	body, _, err := h.get(ctx, repo, "/api/models/"+repo+"/revision/"+url.PathEscape(cmp.Or(revision, "main")))
+	path := "/api/models/" + repo + "/revision/" + url.PathEscape(cmp.Or(revision, "main"))
+	body, _, err := h.get(ctx, repo, path)
 	if err != nil {
 		return "", err
 	}
 	defer body.Close()
 	var model struct{ SHA string }
-	if err := json.NewDecoder(io.LimitReader(body, 16<<20)).Decode(&model); err != nil || !fullCommit.MatchString(model.SHA) {
+	err = json.NewDecoder(io.LimitReader(body, maxAnswerBytes)).Decode(&model)
+	if err != nil || !fullCommit.MatchString(model.SHA) {
 		return "", fmt.Errorf("the Hub gave no commit for %s", repo)
 	}
 	return model.SHA, nil
@@ -92,19 +102,12 @@ func (h Hub) get(ctx context.Context, page, path string) (io.ReadCloser, int64, 
 	if h.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+h.Token)
 	}
-	client := http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true},
-		// Go would pass the token on to a subdomain or another port, where storage may be.
-		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			if next.URL.Host != via[0].URL.Host || next.URL.Scheme != via[0].URL.Scheme {
-				next.Header.Del("Authorization")
-			}
-			if len(via) > maxRedirects {
-				return errors.New("too many redirects")
-			}
-			return nil
-		},
+	transport := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		ResponseHeaderTimeout: answerTimeout,
+		DisableKeepAlives:     true,
 	}
+	client := http.Client{Transport: transport, CheckRedirect: checkRedirect}
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, 0, fmt.Errorf("cannot reach the Hub: %w", err)
@@ -116,10 +119,24 @@ func (h Hub) get(ctx context.Context, page, path string) (io.ReadCloser, int64, 
 	return nil, 0, refusal(response, page)
 }
 
+// checkRedirect keeps the token on the Hub. Go would pass it on to a subdomain or another port, where storage may be.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	first := via[0].URL
+	if next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
+		next.Header.Del("Authorization")
+	}
+	if len(via) > maxRedirects {
+		return errors.New("too many redirects")
+	}
+	return nil
+}
+
 func refusal(response *http.Response, page string) error {
+	link := "https://huggingface.co/" + page
 	switch response.Header.Get("X-Error-Code") {
 	case "GatedRepo":
-		return badinput.Errorf("%s is gated: accept its terms at https://huggingface.co/%[1]s, then set HF_TOKEN to a token of that account", page)
+		const gated = "%s is gated: accept its terms at %s, then set HF_TOKEN to a token of that account"
+		return badinput.Errorf(gated, page, link)
 	case "RepoNotFound":
 		return badinput.Errorf("the Hub has no %s; check the name, or set HF_TOKEN if it is private", page)
 	case "RevisionNotFound":
@@ -131,7 +148,8 @@ func refusal(response *http.Response, page string) error {
 	case http.StatusTooManyRequests:
 		return errors.New("the Hub's rate limit is reached; wait five minutes, or set HF_TOKEN for a higher one")
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("the Hub answered %s for %s; if it is gated or private, get access at https://huggingface.co/%[2]s and set HF_TOKEN", response.Status, page)
+		remedy := "if it is gated or private, get access at " + link + " and set HF_TOKEN"
+		return fmt.Errorf("the Hub answered %s for %s; %s", response.Status, page, remedy)
 	}
 	return fmt.Errorf("the Hub answered %s for %s", response.Status, page)
 }

@@ -24,7 +24,8 @@ func localHub(t *testing.T) Hub {
 		fmt.Fprint(w, "rows")
 	}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch name := path.Base(r.URL.Path); {
+		name := path.Base(r.URL.Path)
+		switch {
 		case r.Header.Get("Authorization") != "Bearer secret":
 			w.Header().Set("X-Error-Code", "GatedRepo")
 			w.WriteHeader(http.StatusUnauthorized)
@@ -45,17 +46,23 @@ func localHub(t *testing.T) Hub {
 	return Hub{Endpoint: server.URL, Token: "secret", Cache: t.TempDir()}
 }
 
+func fileAt(path, checksum string) File {
+	return File{Repo: "o/d", Revision: commit, Path: path, SHA256: checksum}
+}
+
 func TestDownloadThenWorkOffline(t *testing.T) {
 	h := localHub(t)
-	file := File{"o/d", commit, "test/c# 100%.csv", fmt.Sprintf("%x", sha256.Sum256([]byte("rows")))}
-	var heard int64
-	for _, h.Offline = range []bool{false, true} {
-		cached, err := h.Download(t.Context(), file, func(_ string, done, _ int64) { heard += done })
-		if content, _ := os.ReadFile(cached); err != nil || string(content) != "rows" || heard != 4 {
-			t.Errorf("offline %v: got %q after %d bytes, %v", h.Offline, content, heard, err)
+	file := fileAt("test/c# 100%.csv", fmt.Sprintf("%x", sha256.Sum256([]byte("rows"))))
+	var reported int64
+	for _, offline := range []bool{false, true} {
+		h.Offline = offline
+		cached, err := h.Download(t.Context(), file, func(_ string, done, _ int64) { reported += done })
+		content, _ := os.ReadFile(cached)
+		if err != nil || string(content) != "rows" || reported != 4 {
+			t.Errorf("offline %v: got %q after %d bytes, %v", h.Offline, content, reported, err)
 		}
 	}
-	if _, err := h.Download(t.Context(), File{"o/d", commit, "other", ""}, nil); !errors.Is(err, ErrOffline) {
+	if _, err := h.Download(t.Context(), fileAt("other", ""), nil); !errors.Is(err, ErrOffline) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -63,12 +70,12 @@ func TestDownloadThenWorkOffline(t *testing.T) {
 func TestFailedDownloadLeavesNothing(t *testing.T) {
 	h := localHub(t)
 	for want, file := range map[string]File{
-		"SHA-256":               {"o/d", commit, "c# 100%.csv", "00"},
-		"unexpected EOF":        {"o/d", commit, "cut", ""},
-		"no such file":          {"o/d", commit, "absent", ""},
-		"40 hex digits":         {"o/d", "main", "a", ""},
-		"OWNER/NAME":            {"../d", commit, "a", ""},
-		"inside the repository": {"o/d", commit, "../a", ""},
+		"SHA-256":               fileAt("c# 100%.csv", "00"),
+		"unexpected EOF":        fileAt("cut", ""),
+		"no such file":          fileAt("absent", ""),
+		"40 hex digits":         {Repo: "o/d", Revision: "main", Path: "a"},
+		"OWNER/NAME":            {Repo: "../d", Revision: commit, Path: "a"},
+		"inside the repository": fileAt("../a", ""),
 	} {
 		_, err := h.Download(t.Context(), file, func(string, int64, int64) {})
 		left, _ := os.ReadDir(filepath.Join(h.Cache, "datasets/o/d", commit))
@@ -94,7 +101,8 @@ func TestFromEnv(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(env["HF_HOME"], "token"), []byte("saved\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got := FromEnv(func(name string) string { return env[name] }, "c"); got != (Hub{"http://mirror.example", "saved", true, "c"}) {
+	want := Hub{Endpoint: "http://mirror.example", Token: "saved", Offline: true, Cache: "c"}
+	if got := FromEnv(func(name string) string { return env[name] }, "c"); got != want {
 		t.Errorf("got %+v", got)
 	}
 }

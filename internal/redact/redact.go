@@ -14,10 +14,32 @@ import (
 // Hidden stands where a secret was.
 const Hidden = "REDACTED"
 
+const (
+	secretWord = `(api[-_]?key|key|token|secret|password|passwd|authorization|credentials?)`
+
+	// What can stand before a credential in a longer text: "Bearer ", "--api-key ", "TOKEN=" or a JSON key.
+	afterBearer = `\bbearer\s+`
+	afterFlag   = `--(?:\w+-)*(?:key|token|secret|password)\s+`
+	innerName   = `(?:\b|_)(?:api_?key|key|token|secret|password|authorization)`
+	afterName   = innerName + `(?:=|"\s*:\s*")(?:(?:bearer|basic)\s+)?["']?`
+
+	// The keys of well-known services.
+	openAIKey      = `sk-[\w-]{20,}`
+	huggingFaceKey = `hf_[A-Za-z0-9]{30,}`
+	gitHubKey      = `gh[pousr]_[A-Za-z0-9]{30,}`
+	awsKey         = `AKIA[A-Z0-9]{16}`
+	nvidiaKey      = `nvapi-[\w-]{30,}`
+)
+
+// anyOf is a group that matches one of the patterns.
+func anyOf(patterns ...string) string { return "(" + strings.Join(patterns, "|") + ")" }
+
 var (
-	secretName = regexp.MustCompile(`(?i)(^|[-_.])(api[-_]?key|key|token|secret|password|passwd|authorization|credentials?)$`)
+	secretName = regexp.MustCompile(`(?i)(^|[-_.])` + secretWord + `$`)
 	// innerSecret is a credential inside a longer text, such as a header or a shell script.
-	innerSecret = regexp.MustCompile(`(?i)(\bbearer\s+|--(?:\w+-)*(?:key|token|secret|password)\s+|(?:\b|_)(?:api_?key|key|token|secret|password|authorization)(?:=|"\s*:\s*")(?:(?:bearer|basic)\s+)?["']?)[^\s"',;]+`)
+	// Its group is the text before the credential.
+	innerSecret = regexp.MustCompile(`(?i)` + anyOf(afterBearer, afterFlag, afterName) + `[^\s"',;]+`)
+	keyShape    = regexp.MustCompile(`\b` + anyOf(openAIKey, huggingFaceKey, gitHubKey, awsKey, nvidiaKey))
 	anyURL      = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s"'<>]+`)
 	ipAddress   = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}(:\d+)?\b|\[[0-9a-fA-F:]+\]:\d+`)
 	homeFolder  = regexp.MustCompile(`(^|[\s"'=:,(])/(home|Users)/[^/\s"':,]+`)
@@ -34,8 +56,9 @@ type Redactor struct {
 func New(serverURL string, secrets ...string) Redactor {
 	r := Redactor{secrets: slices.Clone(secrets)}
 	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
 		// Short values such as "1" would blank out ordinary text.
-		if name, value, _ := strings.Cut(entry, "="); IsSecret(name) && len(value) >= 8 {
+		if IsSecret(name) && len(value) >= 8 {
 			r.secrets = append(r.secrets, value)
 		}
 	}
@@ -68,10 +91,14 @@ func hide(text string, secrets []string) string {
 	return text
 }
 
+func hideInnerSecrets(text string) string { return innerSecret.ReplaceAllString(text, "${1}"+Hidden) }
+
 // Text makes text fit to publish.
 func (r Redactor) Text(text string) string {
-	text = hide(anyURL.ReplaceAllLiteralString(r.Keys(text), "URL"), r.hosts)
-	text = innerSecret.ReplaceAllString(text, "${1}"+Hidden)
+	text = r.Keys(text)
+	text = anyURL.ReplaceAllLiteralString(text, "URL")
+	text = hide(text, r.hosts)
+	text = hideInnerSecrets(text)
 	text = keyShape.ReplaceAllLiteralString(text, Hidden)
 	text = ipAddress.ReplaceAllStringFunc(text, func(address string) string {
 		if address == "127.0.0.1" || address == "0.0.0.0" {
@@ -88,37 +115,46 @@ func (r Redactor) Text(text string) string {
 // Command returns a command line that is fit to publish and safe to paste into a shell.
 func (r Redactor) Command(args []string) string {
 	words := make([]string, len(args))
-	hiding := false // after a secret flag, which may take several values
+	previous := ""
+	hiding := false
 	for i, arg := range args {
+		// A secret flag's first value may start with one dash. Its others run up to the next flag.
+		firstValue := isSecretFlag(previous) && !strings.HasPrefix(arg, "--")
+		laterValue := hiding && !strings.HasPrefix(arg, "-")
+		hiding = firstValue || laterValue
+
 		name, _, assigns := strings.Cut(arg, "=")
-		hiding = i > 0 && isSecretFlag(args[i-1]) && !strings.HasPrefix(arg, "--") || hiding && !strings.HasPrefix(arg, "-")
 		switch {
-		case assigns && IsSecret(name) && (i == 0 || !strings.HasSuffix(args[i-1], "c") || !strings.HasPrefix(args[i-1], "-")): // not a script, as in sh -c
-			arg = name + "=" + Hidden
+		case assigns && IsSecret(name) && !isScriptFlag(previous):
+			words[i] = quote(name + "=" + Hidden)
 		case hiding:
-			arg = Hidden
+			words[i] = Hidden
 		default:
-			arg = r.Text(arg)
+			words[i] = quote(r.Text(arg))
 		}
-		if rest, inHome := strings.CutPrefix(arg, "~/"); inHome {
-			words[i] = "~/" + shellescape.Quote(rest) // a quoted tilde would not expand
-		} else {
-			words[i] = shellescape.Quote(arg)
-		}
+		previous = arg
 	}
 	return strings.Join(words, " ")
 }
 
+func quote(arg string) string {
+	if rest, inHome := strings.CutPrefix(arg, "~/"); inHome {
+		return "~/" + shellescape.Quote(rest) // a quoted tilde would not expand
+	}
+	return shellescape.Quote(arg)
+}
+
+// isScriptFlag reports whether the next argument may be a whole script, as after sh -c or bash -lc.
+func isScriptFlag(arg string) bool { return strings.HasPrefix(arg, "-") && strings.HasSuffix(arg, "c") }
+
 func isSecretFlag(arg string) bool {
 	return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") && IsSecret(arg)
 }
-
-var keyShape = regexp.MustCompile(`\b(sk-[\w-]{20,}|hf_[A-Za-z0-9]{30,}|gh[pousr]_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|nvapi-[\w-]{30,})`)
 
 // LooksLikeKey reports whether text holds a key in the shape of a well-known service's.
 func LooksLikeKey(text string) bool { return keyShape.MatchString(text) }
 
 // HoldsKey also finds the secrets that r knows, and any value that is named as a credential.
 func (r Redactor) HoldsKey(text string) bool {
-	return LooksLikeKey(text) || innerSecret.ReplaceAllString(r.Keys(text), "${1}"+Hidden) != text
+	return LooksLikeKey(text) || hideInnerSecrets(r.Keys(text)) != text
 }

@@ -33,29 +33,49 @@ func TestText(t *testing.T) {
 }
 
 func TestCommandHidesSecrets(t *testing.T) {
-	args := strings.Fields("env MY_TOKEN=a serve --api-key one two --max-tokens 5 --hf-token=b --tokenizer t /home/bo/m")
-	want := "env MY_TOKEN=REDACTED serve --api-key REDACTED REDACTED --max-tokens 5 --hf-token=REDACTED --tokenizer t ~/m"
-	if got := redactor(t).Command(args); got != want {
+	const (
+		line      = "env MY_TOKEN=a serve --api-key one two --max-tokens 5 --hf-token=b --tokenizer t /home/bo/m"
+		wantEnv   = "env MY_TOKEN=REDACTED"
+		wantServe = "serve --api-key REDACTED REDACTED --max-tokens 5 --hf-token=REDACTED --tokenizer t ~/m"
+	)
+	if got := redactor(t).Command(strings.Fields(line)); got != wantEnv+" "+wantServe {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestShellReadsBackTheArguments(t *testing.T) {
-	args := []string{"a b", "", "it's", `{"x": [1, "y"]}`, "$(echo no) `echo no` $HOME", "*", "a\nb", `\`, "; #", "~", "é", "/srv/ada/my model's.gguf"}
+	args := []string{
+		"a b", "", "it's", `{"x": [1, "y"]}`, "a\nb", `\`, "é",
+		"$(echo no) `echo no` $HOME", "*", "; #", "~",
+		"/srv/ada/my model's.gguf",
+	}
 	output, err := exec.Command("sh", "-c", `printf '%s\0' `+redactor(t).Command(args)).Output()
-	if got := strings.Split(string(output), "\x00"); err != nil || !slices.Equal(got[:len(got)-1], args) {
+	got := strings.Split(string(output), "\x00")
+	if err != nil || !slices.Equal(got[:len(got)-1], args) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
 func TestSecretsInsideAnArgument(t *testing.T) {
-	for want, args := range map[string][]string{
-		"env 'HEADERS=Authorization=Bearer REDACTED'":                    {"env", "HEADERS=Authorization=Bearer hunter3"},
-		"sh -c 'MY_KEY=REDACTED exec serve --api-key REDACTED --seed 1'": {"sh", "-c", "MY_KEY=abc exec serve --api-key def --seed 1"},
-		`serve '{"token": "REDACTED", "max_tokens": "9"}'`:               {"serve", `{"token": "abc", "max_tokens": "9"}`},
+	for _, c := range []struct {
+		args []string
+		want string
+	}{
+		{
+			args: []string{"env", "HEADERS=Authorization=Bearer hunter3"},
+			want: "env 'HEADERS=Authorization=Bearer REDACTED'",
+		},
+		{
+			args: []string{"sh", "-c", "MY_KEY=abc exec serve --api-key def --seed 1"},
+			want: "sh -c 'MY_KEY=REDACTED exec serve --api-key REDACTED --seed 1'",
+		},
+		{
+			args: []string{"serve", `{"token": "abc", "max_tokens": "9"}`},
+			want: `serve '{"token": "REDACTED", "max_tokens": "9"}'`,
+		},
 	} {
-		if got := New("").Command(args); got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
+		if got := New("").Command(c.args); got != c.want {
+			t.Errorf("got  %s\nwant %s", got, c.want)
 		}
 	}
 }
