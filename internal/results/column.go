@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -69,7 +70,7 @@ func flatten(row reflect.Type, parent Column) []Column {
 			Better: field.Tag.Get("better"),
 			Summed: field.Tag.Get("merge") == "sum",
 			Type:   typeOf(field.Type),
-			path:   append(append([]int{}, parent.path...), field.Index...),
+			path:   slices.Concat(parent.path, field.Index),
 		}
 		if field.Type.Kind() == reflect.Struct {
 			columns = append(columns, flatten(field.Type, column)...)
@@ -123,7 +124,8 @@ func (c Column) Value(row any) any {
 
 // Number returns the cell of a numeric column, or nil.
 func (c Column) Number(row any) *float64 {
-	switch field := reflect.Indirect(c.field(row)); field.Kind() {
+	field := reflect.Indirect(c.field(row))
+	switch field.Kind() {
 	case reflect.Int:
 		return new(float64(field.Int()))
 	case reflect.Float64:
@@ -145,7 +147,7 @@ func (c Column) Set(rowPointer, value any) error {
 	}
 	given := reflect.ValueOf(value)
 	switch {
-	case given.Kind() == field.Kind(), (given.CanInt() || given.CanFloat()) && (field.CanInt() || field.CanFloat()):
+	case given.Kind() == field.Kind(), isNumber(given) && isNumber(field):
 		field.Set(given.Convert(field.Type()))
 		return nil
 	case given.Kind() == reflect.String && c.Type == TypeString:
@@ -153,6 +155,8 @@ func (c Column) Set(rowPointer, value any) error {
 	}
 	return fmt.Errorf("holds a %T where a %s belongs", value, c.Type)
 }
+
+func isNumber(v reflect.Value) bool { return v.CanInt() || v.CanFloat() }
 
 // OrZero takes a null cell as its type's zero.
 func OrZero[T any](cell *T) (zero T) {

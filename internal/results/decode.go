@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
@@ -17,8 +16,11 @@ import (
 
 const (
 	maxFileBytes = 2 << 30
-	// Past this many rows, a table must have a byte for each. Real ones have tens, and a crafted one could fill memory.
-	freeRows = 10_000
+	// A table of more rows than this must have a byte for each, or a small crafted file could fill memory.
+	// Real tables have tens of bytes a row.
+	maxUncheckedRows = 10_000
+
+	restoreRemedy = "restore the file or move the run away"
 )
 
 // ReadTable reads a Parquet file by column name: a missing column is null, and an
@@ -30,8 +32,11 @@ func ReadTable[Row any](path, required string) (rows []Row, err error) {
 
 // ReadFile returns a file of a run.
 func ReadFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && (info.Size() > maxFileBytes || !info.Mode().IsRegular()) {
-		return nil, badinput.Errorf("%s: is not a plain file of at most %d GiB; restore it or move the run away", path, maxFileBytes>>30)
+	if info, err := os.Stat(path); err == nil {
+		if info.Size() > maxFileBytes || !info.Mode().IsRegular() {
+			const remedy = "restore it or move the run away"
+			return nil, badinput.Errorf("%s: is not a plain file of at most %d GiB; %s", path, maxFileBytes>>30, remedy)
+		}
 	}
 	data, err := os.ReadFile(path)
 	return data, badinput.Mark(err)
@@ -43,36 +48,9 @@ func readGroups[Row any](path, required string, take func(group ...Row)) error {
 		return err
 	}
 	if err := decode(data, required, take); err != nil {
-		return badinput.Errorf("%s: damaged, or not written by infercard (%w); restore the file or move the run away", path, err)
+		return badinput.Errorf("%s: damaged, or not written by infercard (%w); %s", path, err, restoreRemedy)
 	}
 	return nil
-}
-
-// pageBuffer is what the Parquet library takes to read any column, however short.
-const pageBuffer = 16 << 10
-
-// A recycler hands one column's page buffer to the next. New ones would be most of all that render allocates.
-type recycler struct {
-	memory.GoAllocator
-	spare chan []byte // finalizers free buffers too, from another goroutine
-}
-
-func (r *recycler) Allocate(size int) []byte {
-	if size == pageBuffer && len(r.spare) > 0 {
-		buffer := <-r.spare
-		clear(buffer)
-		return buffer
-	}
-	return r.GoAllocator.Allocate(size)
-}
-
-func (r *recycler) Free(buffer []byte) {
-	if len(buffer) == pageBuffer {
-		select {
-		case r.spare <- buffer:
-		default:
-		}
-	}
 }
 
 func decode[Row any](data []byte, required string, take func(group ...Row)) (err error) {
@@ -81,7 +59,7 @@ func decode[Row any](data []byte, required string, take func(group ...Row)) (err
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	reader, err := file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(parquet.NewReaderProperties(&recycler{spare: make(chan []byte, 1)})))
+	reader, err := file.NewParquetReader(bytes.NewReader(data))
 	if err != nil {
 		return err
 	}
@@ -92,20 +70,31 @@ func decode[Row any](data []byte, required string, take func(group ...Row)) (err
 	var total int64
 	for g := range reader.NumRowGroups() {
 		group := reader.RowGroup(g)
-		if total += group.NumRows(); total > int64(max(freeRows, len(data))) {
+		total += group.NumRows()
+		if total > int64(max(maxUncheckedRows, len(data))) {
 			return fmt.Errorf("%d rows in %d bytes", total, len(data))
 		}
-		part := make([]Row, group.NumRows())
-		for _, column := range Columns[Row]() {
-			if i := stored.ColumnIndexByName(column.Name); i >= 0 {
-				if err := decodeColumn(group, i, column, part); err != nil {
-					return fmt.Errorf("column %s: %w", column.Name, err)
-				}
-			}
+		rows, err := decodeGroup[Row](group, stored)
+		if err != nil {
+			return err
 		}
-		take(part...)
+		take(rows...)
 	}
 	return nil
+}
+
+func decodeGroup[Row any](group *file.RowGroupReader, stored *schema.Schema) ([]Row, error) {
+	rows := make([]Row, group.NumRows())
+	for _, column := range Columns[Row]() {
+		index := stored.ColumnIndexByName(column.Name)
+		if index < 0 {
+			continue
+		}
+		if err := decodeColumn(group, index, column, rows); err != nil {
+			return nil, fmt.Errorf("column %s: %w", column.Name, err)
+		}
+	}
+	return rows, nil
 }
 
 func decodeColumn[Row any](group *file.RowGroupReader, index int, column Column, rows []Row) error {
@@ -117,20 +106,19 @@ func decodeColumn[Row any](group *file.RowGroupReader, index int, column Column,
 	if _, scaled := chunk.Descriptor().LogicalType().(schema.DecimalLogicalType); scaled {
 		return errors.New("is a decimal, where a double or an integer belongs")
 	}
-	optional := chunk.Descriptor().MaxDefinitionLevel() > 0
 	switch chunk := chunk.(type) {
 	case *file.Int32ColumnChunkReader:
-		return decodeCells(chunk.ReadBatch, optional, column, rows, func(v int32) any { return int64(v) })
+		return decodeCells(chunk, column, rows, func(v int32) any { return int64(v) })
 	case *file.Int64ColumnChunkReader:
-		return decodeCells(chunk.ReadBatch, optional, column, rows, func(v int64) any { return v })
+		return decodeCells(chunk, column, rows, func(v int64) any { return v })
 	case *file.Float32ColumnChunkReader:
-		return decodeCells(chunk.ReadBatch, optional, column, rows, func(v float32) any { return finite(float64(v)) })
+		return decodeCells(chunk, column, rows, func(v float32) any { return finite(float64(v)) })
 	case *file.Float64ColumnChunkReader:
-		return decodeCells(chunk.ReadBatch, optional, column, rows, finite)
+		return decodeCells(chunk, column, rows, finite)
 	case *file.BooleanColumnChunkReader:
-		return decodeCells(chunk.ReadBatch, optional, column, rows, func(v bool) any { return v })
+		return decodeCells(chunk, column, rows, func(v bool) any { return v })
 	case *file.ByteArrayColumnChunkReader:
-		return decodeCells(chunk.ReadBatch, optional, column, rows, func(v parquet.ByteArray) any { return string(v) })
+		return decodeCells(chunk, column, rows, func(v parquet.ByteArray) any { return string(v) })
 	}
 	return fmt.Errorf("has the type %s", chunk.Type())
 }
@@ -142,9 +130,17 @@ func finite(v float64) any {
 	return v
 }
 
-func decodeCells[Row, T any](read func(int64, []T, []int16, []int16) (int64, int, error), optional bool, column Column, rows []Row, convert func(T) any) error {
-	values, present := make([]T, len(rows)), make([]int16, len(rows))
-	total, _, err := read(int64(len(rows)), values, present, nil)
+// A cellReader is a Parquet column whose values have the type T.
+type cellReader[T any] interface {
+	Descriptor() *schema.Column
+	ReadBatch(size int64, values []T, present, repeats []int16) (cells int64, notNull int, err error)
+}
+
+func decodeCells[Row, T any](chunk cellReader[T], column Column, rows []Row, convert func(T) any) error {
+	optional := chunk.Descriptor().MaxDefinitionLevel() > 0
+	values := make([]T, len(rows)) // of the cells that are not null
+	present := make([]int16, len(rows))
+	total, _, err := chunk.ReadBatch(int64(len(rows)), values, present, nil)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,11 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
-const rowGroupRows = 1 << 13
+const (
+	rowGroupRows = 1 << 13
+	// unset is what the Parquet library takes for no length and for no field id.
+	unset = -1
+)
 
 var physicalTypes = map[string]parquet.Type{
 	TypeString: parquet.Types.ByteArray,
@@ -28,7 +32,8 @@ func encodeAll[Row any](rows iter.Seq[Row]) ([]byte, error) {
 	encoder := NewEncoder[Row]()
 	var group []Row
 	for row := range rows {
-		if group = append(group, row); len(group) == rowGroupRows {
+		group = append(group, row)
+		if len(group) == rowGroupRows {
 			if err := encoder.Add(group); err != nil {
 				return nil, err
 			}
@@ -53,18 +58,24 @@ func NewEncoder[Row any]() *Encoder[Row] {
 	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy)}
 	fields := make(schema.FieldList, len(columns))
 	for i, column := range columns {
-		var logical schema.LogicalType = schema.NoLogicalType{}
-		if column.Type == TypeString {
-			logical = schema.StringLogicalType{}
-		}
-		fields[i] = schema.Must(schema.NewPrimitiveNodeLogical(column.Name, parquet.Repetitions.Optional, logical, physicalTypes[column.Type], -1, -1))
+		fields[i] = schemaNode(column)
 		options = append(options, parquet.WithDictionaryFor(column.Name, column.Type == TypeString))
 	}
-	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
+	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, unset))
 
 	e := &Encoder[Row]{}
 	e.writer = file.NewParquetWriter(&e.out, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
 	return e
+}
+
+func schemaNode(column Column) schema.Node {
+	var logical schema.LogicalType = schema.NoLogicalType{}
+	if column.Type == TypeString {
+		logical = schema.StringLogicalType{}
+	}
+	physical := physicalTypes[column.Type]
+	optional := parquet.Repetitions.Optional
+	return schema.Must(schema.NewPrimitiveNodeLogical(column.Name, optional, logical, physical, unset, unset))
 }
 
 // Add writes the rows as one or more row groups.
@@ -95,13 +106,13 @@ func encodeGroup[Row any](writer *file.Writer, columns []Column, rows []Row) err
 		}
 		switch chunk := chunk.(type) {
 		case *file.Int64ColumnChunkWriter:
-			err = encodeCells(chunk.WriteBatch, column, rows, as[int64])
+			err = encodeCells(chunk, column, rows, as[int64])
 		case *file.Float64ColumnChunkWriter:
-			err = encodeCells(chunk.WriteBatch, column, rows, as[float64])
+			err = encodeCells(chunk, column, rows, as[float64])
 		case *file.BooleanColumnChunkWriter:
-			err = encodeCells(chunk.WriteBatch, column, rows, as[bool])
+			err = encodeCells(chunk, column, rows, as[bool])
 		case *file.ByteArrayColumnChunkWriter:
-			err = encodeCells(chunk.WriteBatch, column, rows, validText)
+			err = encodeCells(chunk, column, rows, validText)
 		}
 		if err != nil {
 			return err
@@ -117,13 +128,20 @@ func validText(cell any) parquet.ByteArray {
 	return parquet.ByteArray(strings.ToValidUTF8(cell.(string), "\uFFFD"))
 }
 
-func encodeCells[Row, T any](write func([]T, []int16, []int16) (int64, error), column Column, rows []Row, convert func(any) T) error {
-	values, present := make([]T, 0, len(rows)), make([]int16, len(rows))
+// A cellWriter is a Parquet column whose values have the type T.
+type cellWriter[T any] interface {
+	WriteBatch(values []T, present, repeats []int16) (int64, error)
+}
+
+func encodeCells[Row, T any](chunk cellWriter[T], column Column, rows []Row, convert func(any) T) error {
+	values := make([]T, 0, len(rows)) // of the cells that are not null
+	present := make([]int16, len(rows))
 	for i := range rows {
 		if cell := column.Value(&rows[i]); cell != nil {
-			values, present[i] = append(values, convert(cell)), 1
+			values = append(values, convert(cell))
+			present[i] = 1
 		}
 	}
-	_, err := write(values, present, nil)
+	_, err := chunk.WriteBatch(values, present, nil)
 	return err
 }

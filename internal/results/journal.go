@@ -42,7 +42,9 @@ func lockJournal(dir string) (*journal, error) {
 		return nil, err
 	}
 	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) || err == nil && !stillNamed(file, path) {
+	held := errors.Is(err, syscall.EWOULDBLOCK)
+	removed := err == nil && !stillNamed(file, path)
+	if held || removed {
 		err = fmt.Errorf("%s: %w; wait for it to end, or stop it", dir, ErrLocked)
 	}
 	if err != nil {
@@ -53,12 +55,15 @@ func lockJournal(dir string) (*journal, error) {
 
 // stillNamed is false if the last holder removed the file between our open and our lock.
 func stillNamed(file *os.File, path string) bool {
-	opened, err1 := file.Stat()
-	named, err2 := os.Stat(path)
-	return err1 == nil && err2 == nil && os.SameFile(opened, named)
+	opened, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	named, err := os.Stat(path)
+	return err == nil && os.SameFile(opened, named)
 }
 
-// replay hands over every whole level and answer, and cuts off a torn end.
+// replay hands over every whole level and answer, and cuts off a half-written end.
 func (j *journal) replay(level func(Measurement), answer func(Answer)) error {
 	reader := bufio.NewReader(j.file)
 	var pending Measurement
@@ -73,7 +78,8 @@ func (j *journal) replay(level func(Measurement), answer func(Answer)) error {
 			err = json.Unmarshal(line, &e)
 		}
 		if err != nil {
-			return badinput.Errorf("%s:%d: %w; delete this line and those after it to measure their work again", j.file.Name(), number, err)
+			const remedy = "delete this line and those after it to measure their work again"
+			return badinput.Errorf("%s:%d: %w; %s", j.file.Name(), number, err, remedy)
 		}
 		offset += int64(len(line))
 		switch {
@@ -86,7 +92,8 @@ func (j *journal) replay(level func(Measurement), answer func(Answer)) error {
 		case e.Level != nil:
 			pending.Level = *e.Level
 			level(pending)
-			pending, j.size = Measurement{}, offset
+			pending = Measurement{}
+			j.size = offset
 		case e.Answer != nil:
 			answer(*e.Answer)
 			j.size = offset

@@ -9,13 +9,20 @@ import (
 // MarshalRow writes a row as a flat JSON object with every column in it.
 // Unknown is null; lists and maps keep their shape, and are never null.
 func MarshalRow(row any) []byte {
-	columns, fields := columnsOf(reflect.TypeOf(row)), reflect.ValueOf(row)
+	columns := columnsOf(reflect.TypeOf(row))
+	fields := reflect.ValueOf(row)
 	out := make([]byte, 0, 32*len(columns))
+	out = append(out, '{')
 	for i := range columns {
-		out = append(append(append(out, `,"`...), columns[i].Name...), `":`...)
-		out = appendJSON(out, reflect.Indirect(fields.FieldByIndex(columns[i].path)))
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, '"')
+		out = append(out, columns[i].Name...)
+		out = append(out, `":`...)
+		cell := reflect.Indirect(fields.FieldByIndex(columns[i].path))
+		out = appendJSON(out, cell)
 	}
-	out[0] = '{'
 	return append(out, '}')
 }
 
@@ -23,7 +30,8 @@ var marshaler = reflect.TypeFor[json.Marshaler]()
 
 // appendJSON writes the common cells itself, since a large site has millions of them.
 func appendJSON(out []byte, field reflect.Value) []byte {
-	switch kind := field.Kind(); {
+	kind := field.Kind()
+	switch {
 	case kind == reflect.Invalid, kind == reflect.String && field.Len() == 0:
 		return append(out, "null"...)
 	case kind == reflect.Slice && field.Len() == 0:
@@ -31,17 +39,35 @@ func appendJSON(out []byte, field reflect.Value) []byte {
 	case kind == reflect.Map && field.Len() == 0:
 		return append(out, "{}"...)
 	case kind == reflect.Slice && field.Type().Elem().Implements(marshaler):
-		for i := range field.Len() { // encoding/json would check each row again at every depth
-			row, _ := field.Index(i).Interface().(json.Marshaler).MarshalJSON() // these are MarshalRow, too
-			out = append(append(out, "[,"[min(i, 1)]), row...)
-		}
-		return append(out, ']')
+		return appendRows(out, field)
 	case kind == reflect.Int:
 		return strconv.AppendInt(out, field.Int(), 10)
-	case kind == reflect.Float64 && (field.Float() == 0 || field.Float() >= 1e-6 && field.Float() < 1e21):
+	case kind == reflect.Float64 && isPlainDecimal(field.Float()):
 		return strconv.AppendFloat(out, field.Float(), 'f', -1, 64)
 	}
 	return append(out, mustJSON(field.Interface())...)
+}
+
+// appendRows writes a list of rows itself, since encoding/json would check each row again at every depth.
+func appendRows(out []byte, rows reflect.Value) []byte {
+	out = append(out, '[')
+	for i := range rows.Len() {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		row := rows.Index(i).Interface().(json.Marshaler)
+		encoded, _ := row.MarshalJSON() // each calls MarshalRow, which has no error
+		out = append(out, encoded...)
+	}
+	return append(out, ']')
+}
+
+// isPlainDecimal reports whether n is zero, or a positive number that encoding/json writes with no exponent.
+func isPlainDecimal(n float64) bool {
+	if n == 0 {
+		return true
+	}
+	return n >= 1e-6 && n < 1e21
 }
 
 // mustJSON cannot fail on a row: figures are finite, when computed and when read.

@@ -25,7 +25,8 @@ func TestColumnsAreReadByName(t *testing.T) {
 		Users   float64 `json:"users"` // as pandas saves integers with nulls
 		LevelID string  `json:"level_id"`
 	}
-	got, err := decodeAll[Level](encode(t, other{"x", math.NaN(), 4, "a\xff"}), "level_id")
+	data := encode(t, other{Novel: "x", Watts: math.NaN(), Users: 4, LevelID: "a\xff"})
+	got, err := decodeAll[Level](data, "level_id")
 	if want := []Level{{LevelID: "a\uFFFD", Users: new(4)}}; err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -65,13 +66,15 @@ func TestBadFilesGiveErrors(t *testing.T) {
 }
 
 func TestASmallFileCannotClaimManyRows(t *testing.T) {
-	if _, err := decodeAll[Level](encode(t, make([]Reply, 50*rowGroupRows)...), "run_id"); err == nil || !strings.Contains(err.Error(), "rows in") {
+	data := encode(t, make([]Reply, 50*rowGroupRows)...)
+	if _, err := decodeAll[Level](data, "run_id"); err == nil || !strings.Contains(err.Error(), "rows in") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestDamageNeverPanics(t *testing.T) {
-	good, refused := encode(t, Gap{"run", "level", 100, 3}), 0
+	good := encode(t, Gap{RunID: "run", LevelID: "level", UpperUS: 100, Count: 3})
+	refused := 0
 	for i := range good {
 		damaged := bytes.Clone(good)
 		damaged[i] ^= 0x15

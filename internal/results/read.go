@@ -67,7 +67,8 @@ func Named(root string, names []string) (dirs []string, err error) {
 	}
 	for _, name := range names {
 		dir, findErr := Find(root, name)
-		dirs, err = append(dirs, dir), errors.Join(err, findErr)
+		dirs = append(dirs, dir)
+		err = errors.Join(err, findErr)
 	}
 	return dirs, err
 }
@@ -88,15 +89,18 @@ func Find(root, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	asPair := "_" + Slug(name) + "_" // how an id holds its pair's name
 	var matches []string
 	for _, dir := range dirs {
-		if id := filepath.Base(dir); strings.Contains(id, name) || strings.Contains(id, "_"+Slug(name)+"_") { // a pair's name is there as a slug
+		id := filepath.Base(dir)
+		if strings.Contains(id, name) || strings.Contains(id, asPair) {
 			matches = append(matches, dir)
 		}
 	}
 	switch len(matches) {
 	case 0:
-		return "", badinput.Errorf("no run %q in %s; give a run's id or folder, or name its parent with --results", name, root)
+		const remedy = "give a run's id or folder, or name its parent with --results"
+		return "", badinput.Errorf("no run %q in %s; %s", name, root, remedy)
 	case 1:
 		return matches[0], nil
 	}
@@ -111,9 +115,10 @@ func ReadRun(dir string) (Run, error) {
 	case err != nil:
 		return Run{}, err
 	case len(rows) != 1 || rows[0].RunID == "":
-		return Run{}, badinput.Errorf("%s: must hold one row with a run_id; restore the file or move the run away", path)
+		return Run{}, badinput.Errorf("%s: must hold one row with a run_id; %s", path, restoreRemedy)
 	case rows[0].FormatVersion > FormatVersion:
-		return Run{}, badinput.Errorf("%s: has format version %d and this build reads up to %d; upgrade infercard", path, rows[0].FormatVersion, FormatVersion)
+		const tooNew = "%s: has format version %d and this build reads up to %d; upgrade infercard"
+		return Run{}, badinput.Errorf(tooNew, path, rows[0].FormatVersion, FormatVersion)
 	}
 	return rows[0], nil
 }
@@ -130,8 +135,9 @@ func Read(dir string) (stored Stored, err error) {
 // ReadRest is Read for a run whose run.parquet has been read.
 func ReadRest(dir string, run Run) (Stored, error) {
 	stored := Stored{Dir: dir, Run: run}
-	err := errors.Join(readInto(&stored.Levels, stored, LevelsFile, "profile"), readInto(&stored.Scores, stored, ScoresFile, "metric"))
-	return stored, err
+	levelsErr := readInto(&stored.Levels, stored, LevelsFile, "profile")
+	scoresErr := readInto(&stored.Scores, stored, ScoresFile, "metric")
+	return stored, errors.Join(levelsErr, scoresErr)
 }
 
 // ReadRaw reads the run's large tables.
@@ -142,12 +148,13 @@ func (s Stored) ReadRaw() (Raw, error) {
 		readInto(&raw.Gaps, s, GapsFile, "upper_us"),
 		readInto(&raw.Telemetry, s, TelemetryFile, "at_us"),
 		readInto(&raw.Samples, s, SamplesFile, "correct"))
-	// Replies are private by default, so a run may well have travelled without them.
+	// Replies are private by default, so a copy of a run may lack them.
 	names, _ := fs.Glob(os.DirFS(s.Dir), RepliesFolder+"/*.parquet")
 	for _, name := range names {
 		var replies []Reply
 		err = errors.Join(err, readInto(&replies, s, name, "response"))
-		raw.Replies[strings.TrimSuffix(filepath.Base(name), ".parquet")] = replies
+		task := strings.TrimSuffix(filepath.Base(name), ".parquet")
+		raw.Replies[task] = replies
 	}
 	return raw, err
 }
@@ -157,12 +164,13 @@ func readInto[Row any](rows *[]Row, s Stored, name, required string) error {
 }
 
 // readEach takes an absent table as empty, unless run.parquet lists it.
-func readEach[Row any](s Stored, name, required string, take func(group ...Row)) (err error) {
+func readEach[Row any](s Stored, name, required string, take func(group ...Row)) error {
 	path := filepath.Join(s.Dir, name)
 	if exists(s.Dir, name) {
-		err = readGroups(path, required, take)
-	} else if _, listed := s.Run.Checksums[name]; listed {
-		err = badinput.Errorf("%s: missing, though %s lists it; copy the run's whole folder", path, RunFile)
+		return readGroups(path, required, take)
 	}
-	return err
+	if _, listed := s.Run.Checksums[name]; listed {
+		return badinput.Errorf("%s: missing, though %s lists it; copy the run's whole folder", path, RunFile)
+	}
+	return nil
 }

@@ -16,9 +16,15 @@ type Requests struct {
 
 // fields lists every field of a row, by kind.
 func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [9]**int) {
-	return [...]*string{&r.RunID, &r.LevelID, &r.Phase, &r.Outcome, &r.Error},
-		[...]*int{&r.ScheduledUS, &r.SentUS, &r.EndUS, &r.Chunks, &r.ChunksInWindow},
-		[...]**int{&r.FirstUS, &r.LastUS, &r.AskedInput, &r.AskedOutput, &r.InputTokens, &r.OutputTokens, &r.CachedTokens, &r.ReadLagUS, &r.MergedChunks}
+	texts = [...]*string{&r.RunID, &r.LevelID, &r.Phase, &r.Outcome, &r.Error}
+	numbers = [...]*int{&r.ScheduledUS, &r.SentUS, &r.EndUS, &r.Chunks, &r.ChunksInWindow}
+	optional = [...]**int{
+		&r.FirstUS, &r.LastUS,
+		&r.AskedInput, &r.AskedOutput,
+		&r.InputTokens, &r.OutputTokens, &r.CachedTokens,
+		&r.ReadLagUS, &r.MergedChunks,
+	}
+	return texts, numbers, optional
 }
 
 // Len is the number of rows.
@@ -35,7 +41,7 @@ func (l *Requests) Add(rows ...Request) {
 		for _, number := range numbers {
 			put(*number)
 		}
-		known := 0
+		known := 0 // a bit for each optional field that is not null
 		for i, number := range optional {
 			if *number != nil {
 				known |= 1 << i
@@ -58,12 +64,13 @@ func (l *Requests) placeOf(text string) int {
 			l.places = map[string]int{}
 		}
 		place = len(l.texts)
-		l.places[text], l.texts = place, append(l.texts, text)
+		l.places[text] = place
+		l.texts = append(l.texts, text)
 	}
 	return place
 }
 
-// All yields the rows in the order of their adding.
+// All yields the rows in the order in which they were added.
 func (l Requests) All(yield func(Request) bool) {
 	next := func() int {
 		n, size := binary.Varint(l.packed)

@@ -10,12 +10,13 @@ import (
 // Rows are filled from the column table, so a new column that is not packed fails here.
 func TestPackingLosesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	texts := []string{"a", "é\n", "b"}
 	rows := make([]Request, 200)
 	for i := range rows {
 		for _, column := range Columns[Request]() {
 			var value any = random.Int64N(1<<random.IntN(62)) - 1
 			if column.Type == TypeString {
-				value = []string{"a", "é\n", "b"}[random.IntN(3)]
+				value = texts[random.IntN(len(texts))]
 			}
 			if random.IntN(4) > 0 {
 				must(t, column.Set(&rows[i], value))

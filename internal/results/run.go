@@ -105,20 +105,27 @@ func (n ProfileNote) Covers(l Level) bool {
 // A complete one of another window stays until the new one is complete too.
 func (r *Run) SetProfile(note ProfileNote) {
 	replaced := func(n ProfileNote) bool {
-		return n.Name == note.Name && n.Protocol == note.Protocol && (reflect.DeepEqual(n.Window, note.Window) || n.Status != Complete || note.Status == Complete)
+		if n.Name != note.Name || n.Protocol != note.Protocol {
+			return false
+		}
+		sameWindow := reflect.DeepEqual(n.Window, note.Window)
+		moreComplete := n.Status == Complete && note.Status != Complete
+		return sameWindow || !moreComplete
 	}
 	i := slices.IndexFunc(r.Profiles, replaced)
 	if i < 0 {
 		r.Profiles = append(r.Profiles, note)
 		return
 	}
-	r.Profiles = slices.Insert(slices.DeleteFunc(r.Profiles, replaced), i, note)
+	kept := slices.DeleteFunc(r.Profiles, replaced)
+	r.Profiles = slices.Insert(kept, i, note)
 }
 
 // SettingsMap decodes the settings column.
 func (s Setup) SettingsMap() map[string]string {
 	var decoded map[string]any
-	if json.Unmarshal([]byte(s.Settings), &decoded) != nil && s.Settings != "" {
+	err := json.Unmarshal([]byte(s.Settings), &decoded)
+	if err != nil && s.Settings != "" {
 		return map[string]string{"settings": s.Settings}
 	}
 	settings := map[string]string{}

@@ -75,7 +75,7 @@ func writeFile(dir, name string, encode func() ([]byte, error)) (checksum string
 // Checksum is the digest that run.parquet records of a file.
 func Checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-// syncDir makes the renames durable before the journal forgets their content.
+// syncDir makes the renames durable before the journal is emptied.
 func syncDir(dir string) error {
 	folder, err := os.Open(dir)
 	if err != nil {
@@ -87,24 +87,30 @@ func syncDir(dir string) error {
 // Publish writes a run that has its id and no raw rows under root, whole or not
 // at all. It leaves a run of that id as it is, and reports that it wrote nothing.
 func Publish(root string, run Stored) (dir string, written bool, err error) {
-	if dir = filepath.Join(root, run.Run.RunID); isRun(dir) {
+	dir = filepath.Join(root, run.Run.RunID)
+	if isRun(dir) {
 		return dir, false, nil
 	}
 	if err := os.MkdirAll(root, 0o755); err != nil {
 		return dir, false, err
 	}
-	if run.Dir, err = os.MkdirTemp(root, ".import-"); err != nil {
+	run.Dir, err = os.MkdirTemp(root, ".import-")
+	if err != nil {
 		return dir, false, err
 	}
-	s := &Store{Stored: run}
-	if err = s.writeTables(); err == nil {
-		err = errors.Join(s.writeRun(), os.Chmod(s.Dir, 0o755))
-	}
-	if err == nil {
-		err = os.Rename(s.Dir, dir)
-	}
-	if err != nil {
-		return dir, false, errors.Join(err, os.RemoveAll(s.Dir))
+	if err := writeThenRename(run, dir); err != nil {
+		return dir, false, errors.Join(err, os.RemoveAll(run.Dir))
 	}
 	return dir, true, syncDir(root)
+}
+
+func writeThenRename(run Stored, target string) error {
+	s := &Store{Stored: run}
+	if err := s.writeTables(); err != nil {
+		return err
+	}
+	if err := errors.Join(s.writeRun(), os.Chmod(s.Dir, 0o755)); err != nil {
+		return err
+	}
+	return os.Rename(s.Dir, target)
 }

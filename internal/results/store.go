@@ -32,12 +32,16 @@ type Store struct {
 
 type question struct{ task, id string }
 
+const maxSlugLength = 60
+
 var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
 
 // Slug reduces any name to a short one that is safe in a path or a URL.
 func Slug(name string) string {
 	slug := notSlug.ReplaceAllString(strings.ToLower(name), "-")
-	if slug = strings.Trim(slug[:min(len(slug), 60)], "-"); slug == "" {
+	slug = slug[:min(len(slug), maxSlugLength)]
+	slug = strings.Trim(slug, "-")
+	if slug == "" {
 		return "x"
 	}
 	return slug
@@ -49,8 +53,10 @@ func Create(root string, run Run, now time.Time) (*Store, error) {
 	if name == "" {
 		name = path.Base(run.Model) + "-" + run.Precision + "-" + run.Hardware
 	}
-	run.RunID = now.UTC().Format("20060102T150405Z") + "_" + Slug(name) + "_" + strings.ToLower(rand.Text()[:6])
-	run.FormatVersion, run.StartedAt = FormatVersion, now.UTC().Format(TimeLayout)
+	suffix := strings.ToLower(rand.Text()[:6])
+	run.RunID = now.UTC().Format("20060102T150405Z") + "_" + Slug(name) + "_" + suffix
+	run.FormatVersion = FormatVersion
+	run.StartedAt = now.UTC().Format(TimeLayout)
 	dir := filepath.Join(root, run.RunID)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
@@ -78,17 +84,7 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	store := &Store{journal: journal}
-	if store.Stored, err = Read(dir); err == nil {
-		store.Raw, err = store.ReadRaw()
-	}
-	if err == nil && !crashed { // a crash may have come between two files
-		err = store.verify()
-	}
-	if err == nil {
-		store.indexAnswers()
-		err = journal.replay(store.putLevel, store.putAnswer)
-	}
-	if err != nil {
+	if err := store.restore(dir, crashed); err != nil {
 		return nil, errors.Join(err, journal.abandon())
 	}
 	leftovers, _ := fs.Glob(os.DirFS(dir), ".*.parquet*") // temporary files of a killed Save
@@ -98,18 +94,40 @@ func Open(dir string) (*Store, error) {
 	return store, err
 }
 
+// restore reads the tables, and then the journal over them.
+func (s *Store) restore(dir string, crashed bool) (err error) {
+	s.Stored, err = Read(dir)
+	if err != nil {
+		return err
+	}
+	s.Raw, err = s.ReadRaw()
+	if err != nil {
+		return err
+	}
+	if !crashed { // a crash between two files leaves checksums that do not match
+		if err := s.verify(); err != nil {
+			return err
+		}
+	}
+	s.indexAnswers()
+	return s.journal.replay(s.putLevel, s.putAnswer)
+}
+
 // verify keeps a changed file from being saved again under a fresh checksum.
 func (s *Store) verify() error {
+	const remedy = "restore it, or start anew with collect --fresh"
 	for _, name := range slices.Sorted(maps.Keys(s.Run.Checksums)) {
-		if data, err := fs.ReadFile(os.DirFS(s.Dir), name); err == nil && Checksum(data) != s.Run.Checksums[name] {
-			return badinput.Errorf("%s: has changed since the run was saved; restore it, or start anew with collect --fresh", filepath.Join(s.Dir, name))
+		data, err := fs.ReadFile(os.DirFS(s.Dir), name)
+		if err == nil && Checksum(data) != s.Run.Checksums[name] {
+			return badinput.Errorf("%s: has changed since the run was saved; %s", filepath.Join(s.Dir, name), remedy)
 		}
 	}
 	return nil
 }
 
 func (s *Store) indexAnswers() {
-	s.sampleAt, s.replyAt = map[question]int{}, map[question]int{}
+	s.sampleAt = map[question]int{}
+	s.replyAt = map[question]int{}
 	for i, sample := range s.Samples {
 		s.sampleAt[question{sample.Task, sample.ID}] = i
 	}
@@ -122,7 +140,8 @@ func (s *Store) indexAnswers() {
 
 // AddLevel names a finished level and makes it durable.
 func (s *Store) AddLevel(m Measurement) error {
-	runID, levelID := s.Run.RunID, fmt.Sprintf("%s/%03d", s.Run.RunID, len(s.Levels)+1)
+	runID := s.Run.RunID
+	levelID := fmt.Sprintf("%s/%03d", runID, len(s.Levels)+1)
 	m.Level.RunID, m.Level.LevelID = runID, levelID
 	m.Requests = m.Requests.Edited(func(r *Request) { r.RunID, r.LevelID = runID, levelID })
 	err := s.journal.commit(func(add func(entry)) {
@@ -145,12 +164,16 @@ func (s *Store) AddLevel(m Measurement) error {
 	return err
 }
 
+// putLevel replaces any rows of the same level, so that replaying the journal adds nothing twice.
 func (s *Store) putLevel(m Measurement) {
 	id := m.Level.LevelID
-	s.Levels = append(slices.DeleteFunc(s.Levels, func(l Level) bool { return l.LevelID == id }), m.Level)
+	s.Levels = slices.DeleteFunc(s.Levels, func(l Level) bool { return l.LevelID == id })
+	s.Levels = append(s.Levels, m.Level)
 	s.Requests.replaceLevel(id, m.Requests)
-	s.Gaps = append(slices.DeleteFunc(s.Gaps, func(g Gap) bool { return g.LevelID == id }), m.Gaps...)
-	s.Telemetry = append(slices.DeleteFunc(s.Telemetry, func(t Telemetry) bool { return t.LevelID == id }), m.Telemetry...)
+	s.Gaps = slices.DeleteFunc(s.Gaps, func(g Gap) bool { return g.LevelID == id })
+	s.Gaps = append(s.Gaps, m.Gaps...)
+	s.Telemetry = slices.DeleteFunc(s.Telemetry, func(t Telemetry) bool { return t.LevelID == id })
+	s.Telemetry = append(s.Telemetry, m.Telemetry...)
 }
 
 // AddAnswers makes answers durable. Each replaces any earlier one to the same question.

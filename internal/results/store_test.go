@@ -20,7 +20,8 @@ func must(t *testing.T, err error) {
 }
 
 func create(t *testing.T) *Store {
-	s, err := Create(t.TempDir(), Run{Setup: Setup{Model: "org/Mödel", GPUCount: new(0)}, Profiles: []ProfileNote{{Name: "chat"}}}, time.Now())
+	run := Run{Setup: Setup{Model: "org/Mödel", GPUCount: new(0)}, Profiles: []ProfileNote{{Name: "chat"}}}
+	s, err := Create(t.TempDir(), run, time.Now())
 	must(t, err)
 	return s
 }
@@ -38,13 +39,19 @@ func crash(t *testing.T, s *Store) { must(t, s.journal.file.Close()) }
 func addWork(t *testing.T, s *Store, id string) {
 	var requests Requests
 	requests.Add(Request{SentUS: 1, Outcome: OK, FirstUS: new(0)}, Request{SentUS: 2, Error: "a\nb"})
+	figures := Figures{TTFT: Latency{P99: new(0.1)}, Failures: map[string]int{"timeout": 1}}
 	must(t, s.AddLevel(Measurement{
-		Level:     Level{Profile: id, Users: new(4), Figures: Figures{TTFT: Latency{P99: new(0.1)}, Failures: map[string]int{"timeout": 1}}},
+		Level:     Level{Profile: id, Users: new(4), Figures: figures},
 		Requests:  requests,
 		Gaps:      []Gap{{UpperUS: 100, Count: 3}},
 		Telemetry: []Telemetry{{AtUS: 5, EnergyJ: new(1.5)}},
 	}))
-	must(t, s.AddAnswers(Answer{Sample{Task: "quiz", ID: id, Correct: new(false), Metrics: map[string][]bool{"m": {false}}}, &Reply{ID: id, Response: "é"}}))
+	sample := Sample{Task: "quiz", ID: id, Correct: new(false), Metrics: map[string][]bool{"m": {false}}}
+	must(t, s.AddAnswers(Answer{Sample: sample, Reply: &Reply{ID: id, Response: "é"}}))
+}
+
+func isBadInputAbout(err error, text string) bool {
+	return badinput.Is(err) && strings.Contains(err.Error(), text)
 }
 
 func expectSameWork(t *testing.T, got, want *Store) {
@@ -70,7 +77,8 @@ func TestRoundTrip(t *testing.T) {
 	}
 	again := open(t, s.Dir)
 	expectSameWork(t, again, s)
-	if a, found := again.Answer("quiz", "a"); !found || a.Reply.Response != "é" || !reflect.DeepEqual(again.Stored, s.Stored) {
+	a, found := again.Answer("quiz", "a")
+	if !found || a.Reply.Response != "é" || !reflect.DeepEqual(again.Stored, s.Stored) {
 		t.Errorf("got %+v, %+v", a, again.Stored)
 	}
 	must(t, again.Close())
@@ -98,26 +106,35 @@ func TestTornJournalKeepsWhatIsWhole(t *testing.T) {
 		crash(t, resumed)
 	}
 	must(t, os.WriteFile(path, append([]byte("{oops\n"), full...), 0o644))
-	if _, err := Open(s.Dir); !badinput.Is(err) || !strings.Contains(err.Error(), JournalFile+":1") || !exists(s.Dir, JournalFile) {
+	_, err := Open(s.Dir)
+	if !isBadInputAbout(err, JournalFile+":1") || !exists(s.Dir, JournalFile) {
 		t.Errorf("a damaged journal must be named and kept: %v", err)
 	}
 }
 
 func TestCrashBetweenFiles(t *testing.T) {
-	for _, name := range []string{RequestsFile, GapsFile, TelemetryFile, "replies/quiz.parquet", SamplesFile, LevelsFile, ScoresFile, RunFile} {
+	files := []string{
+		RequestsFile, GapsFile, TelemetryFile, "replies/quiz.parquet",
+		SamplesFile, LevelsFile, ScoresFile, RunFile,
+	}
+	for _, name := range files {
 		s := create(t)
 		addWork(t, s, "a")
 		must(t, s.Save())
 		addWork(t, s, "b")
 		path := filepath.Join(s.Dir, name)
-		must(t, errors.Join(os.Rename(path, path+".old"), os.Mkdir(path, 0o755))) // so that Save stops at this file
+		must(t, os.Rename(path, path+".old"))
+		must(t, os.Mkdir(path, 0o755)) // so that Save stops at this file
 		if s.Close() == nil {
 			t.Fatalf("%s was written", name)
 		}
-		must(t, errors.Join(os.Remove(path), os.Rename(path+".old", path), os.WriteFile(filepath.Join(s.Dir, ".gaps.parquet123"), nil, 0o644)))
+		must(t, os.Remove(path))
+		must(t, os.Rename(path+".old", path))
+		must(t, os.WriteFile(filepath.Join(s.Dir, ".gaps.parquet123"), nil, 0o644))
 		resumed := open(t, s.Dir)
 		expectSameWork(t, resumed, s)
-		if crash(t, resumed); exists(s.Dir, ".gaps.parquet123") {
+		crash(t, resumed)
+		if exists(s.Dir, ".gaps.parquet123") {
 			t.Error("a temporary file stays")
 		}
 	}
@@ -134,8 +151,10 @@ func TestSecondWriterIsRefused(t *testing.T) {
 
 func TestMissingTableIsNamed(t *testing.T) {
 	s := create(t)
-	must(t, errors.Join(s.Close(), os.Remove(filepath.Join(s.Dir, GapsFile))))
-	if _, err := Open(s.Dir); !badinput.Is(err) || !strings.Contains(err.Error(), GapsFile) || exists(s.Dir, JournalFile) {
+	must(t, s.Close())
+	must(t, os.Remove(filepath.Join(s.Dir, GapsFile)))
+	_, err := Open(s.Dir)
+	if !isBadInputAbout(err, GapsFile) || exists(s.Dir, JournalFile) {
 		t.Errorf("want the table named and no journal left: %v", err)
 	}
 }
@@ -143,9 +162,13 @@ func TestMissingTableIsNamed(t *testing.T) {
 func TestFind(t *testing.T) {
 	s := create(t)
 	must(t, s.Close())
-	for name, found := range map[string]bool{s.Dir: true, s.Run.RunID: true, "m-del": true, "other": false} {
-		if dir, err := Find(filepath.Dir(s.Dir), name); found && dir != s.Dir || !found && !badinput.Is(err) {
+	root := filepath.Dir(s.Dir)
+	for _, name := range []string{s.Dir, s.Run.RunID, "m-del"} {
+		if dir, err := Find(root, name); dir != s.Dir {
 			t.Errorf("%s: got %q, %v", name, dir, err)
 		}
+	}
+	if dir, err := Find(root, "other"); !badinput.Is(err) {
+		t.Errorf("other: got %q, %v", dir, err)
 	}
 }
