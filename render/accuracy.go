@@ -17,7 +17,7 @@ type cited struct {
 }
 
 // cite finds a run's score on a task. Its note says if the score is partial, imported or from another setup.
-func cite(task board.Task, run *board.Run) (cited, bool) {
+func cite(task board.Task, run *board.Digest) (cited, bool) {
 	row, borrowed, found := task.For(run)
 	if !found {
 		return cited{}, false
@@ -33,7 +33,7 @@ func cite(task board.Task, run *board.Run) (cited, bool) {
 		}
 		notes = append(notes, "from "+lender)
 	}
-	scoreIsImported := row.Run.Run.Source == results.Imported
+	scoreIsImported := row.Run.Source == results.Imported
 	runIsImported := run.Run.Source == results.Imported
 	if scoreIsImported && !runIsImported {
 		notes = append(notes, results.Imported)
@@ -77,7 +77,7 @@ func (s *site) newAccuracyTable(task board.Task) accuracyTable {
 		Simulated: task.Simulated,
 	}
 	for _, row := range task.Rows {
-		shown := s.rowFor(row.Run, "accuracy")
+		shown := s.rowFor(row.Digest, "accuracy")
 		shown.Rank = rank(row.Rank, row.Tied)
 		shown.Cells = []cell{
 			{Text: percent(row.Score.Score.Score)},

@@ -24,7 +24,7 @@ type setupRow struct {
 // A cell is a figure, and the small print under it.
 type cell struct{ Text, Note, Class string }
 
-func (s *site) rowFor(run *board.Run, anchor string) setupRow {
+func (s *site) rowFor(run *board.Digest, anchor string) setupRow {
 	row := setupRow{
 		Title:  run.Title(),
 		Href:   cardPath(run.Run),

@@ -57,7 +57,7 @@ type comparedScore struct {
 	Verdicts string  `json:"verdicts"`
 }
 
-func (s *site) writeCompare(runs []*board.Run) error {
+func (s *site) writeCompare(runs []*board.Digest) error {
 	choices := make([]link, len(runs))
 	for i, run := range runs {
 		text := card.Join(" · ", run.Title(), run.Subtitle(), s.index.distinction(run.Run))

@@ -181,7 +181,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 
 // rankedRowFor gives all of a board's row but its cells.
 func (s *site) rankedRowFor(row board.Row) setupRow {
-	shown := s.rowFor(row.Run, row.Result.Anchor)
+	shown := s.rowFor(row.Digest, row.Result.Anchor)
 	shown.Rank = rank(row.Standing.Rank, row.Standing.Tied)
 	if !row.Complete {
 		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
@@ -197,7 +197,7 @@ func (p *boardPage) addTask(task board.Task) {
 	id := taskID(task)
 	hasScore := false
 	for i, row := range p.Board.Rows {
-		if score, found := cite(task, row.Run); found {
+		if score, found := cite(task, row.Digest); found {
 			p.Script.Rows[i].Scores[id] = score
 			hasScore = true
 		}

@@ -19,12 +19,12 @@ func runFolder(run results.Run) string { return "runs/" + run.RunID + "/" }
 func cardPath(run results.Run) string  { return runFolder(run) + "index.html" }
 
 // writeRuns writes each run's folder, adds it to the tables, and returns what the boards need.
-func (s *site) writeRuns(tables *dataTables) ([]*board.Run, error) {
-	var runs []*board.Run
+func (s *site) writeRuns(tables *dataTables) ([]*board.Digest, error) {
+	var runs []*board.Digest
 	var errs []error
 	for batch := range slices.Chunk(s.index.runs, runsAtOnce) {
 		rows := make([]runRows, len(batch))
-		boardRuns := make([]*board.Run, len(batch))
+		boardRuns := make([]*board.Digest, len(batch))
 		err := inParallel(len(batch), func(i int) (err error) {
 			rows[i], boardRuns[i], err = s.writeRun(batch[i])
 			return err
@@ -39,7 +39,7 @@ func (s *site) writeRuns(tables *dataTables) ([]*board.Run, error) {
 }
 
 // writeRun reads the rest of a run of the index, and writes its folder.
-func (s *site) writeRun(indexed results.Stored) (runRows, *board.Run, error) {
+func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) {
 	stored, err := results.ReadRest(indexed.Dir, indexed.Run)
 	if err != nil {
 		return runRows{}, nil, err
@@ -55,7 +55,7 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Run, error) {
 	}
 
 	rows := newRunRows(c, card.Levels(stored, terms), downloads)
-	boardRun := board.Digest(c, profileAnchor)
+	boardRun := board.NewDigest(c, profileAnchor)
 	cardErr := s.writeCard(c, downloads)
 	comparedErr := s.writeCompared(c)
 	return rows, boardRun, errors.Join(cardErr, comparedErr)

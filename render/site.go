@@ -138,7 +138,7 @@ func (s *site) build() error {
 	return s.writeForHosts()
 }
 
-func (s *site) writeSinglePages(runs []*board.Run, tasks []board.Task) error {
+func (s *site) writeSinglePages(runs []*board.Digest, tasks []board.Task) error {
 	if err := s.writeAccuracy(tasks); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ type topicBoard struct {
 	cells   map[string]cell // by setup
 }
 
-func (s *site) writeTopics(runs []*board.Run, boards []placedBoard, tasks []board.Task) error {
+func (s *site) writeTopics(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
 	columns := topicColumns{tasks: tasks}
 	for _, b := range boards {
 		columns.boards = append(columns.boards, newTopicBoard(b))
@@ -57,8 +57,8 @@ func (s *site) writeTopics(runs []*board.Run, boards []placedBoard, tasks []boar
 }
 
 // writeTopicsOfKind writes a page for each name, and the page that lists them.
-func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Run, columns topicColumns) error {
-	runsByName := map[string][]*board.Run{}
+func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Digest, columns topicColumns) error {
+	runsByName := map[string][]*board.Digest{}
 	for _, run := range runs {
 		name := kind.nameOf(run.Run)
 		runsByName[name] = append(runsByName[name], run)
@@ -86,7 +86,7 @@ func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Run, columns topi
 type topic struct {
 	name, path string
 	// runs are newest first, and setups holds the newest run of each setup.
-	runs, setups []*board.Run
+	runs, setups []*board.Digest
 }
 
 func (t topic) listingRow() setupRow {
@@ -139,8 +139,8 @@ func standingCell(b placedBoard, row board.Row) cell {
 }
 
 // newestOfEachSetup takes runs that are newest first.
-func newestOfEachSetup(runs []*board.Run) []*board.Run {
-	var newest []*board.Run
+func newestOfEachSetup(runs []*board.Digest) []*board.Digest {
+	var newest []*board.Digest
 	seen := map[string]bool{}
 	for _, run := range runs {
 		if !seen[run.Setup] {
@@ -152,7 +152,7 @@ func newestOfEachSetup(runs []*board.Run) []*board.Run {
 }
 
 // addColumn adds a column unless no setup has a cell for it.
-func (t *topicTable) addColumn(heading link, setups []*board.Run, cellOf func(*board.Run) cell) {
+func (t *topicTable) addColumn(heading link, setups []*board.Digest, cellOf func(*board.Digest) cell) {
 	cells := make([]cell, len(setups))
 	filled := false
 	for i, setup := range setups {
@@ -172,7 +172,7 @@ func (t *topicTable) addColumn(heading link, setups []*board.Run, cellOf func(*b
 	}
 }
 
-func (s *site) newTopicTable(title string, runs []*board.Run) topicTable {
+func (s *site) newTopicTable(title string, runs []*board.Digest) topicTable {
 	t := topicTable{Title: title}
 	for _, run := range runs {
 		t.Rows = append(t.Rows, s.rowFor(run, ""))
@@ -180,18 +180,18 @@ func (s *site) newTopicTable(title string, runs []*board.Run) topicTable {
 	return t
 }
 
-func (s *site) capacityTable(setups []*board.Run, boards []topicBoard) topicTable {
+func (s *site) capacityTable(setups []*board.Digest, boards []topicBoard) topicTable {
 	t := s.newTopicTable("Max users within each workload's SLO", setups)
 	for _, column := range boards {
-		t.addColumn(column.heading, setups, func(run *board.Run) cell { return column.cells[run.Setup] })
+		t.addColumn(column.heading, setups, func(run *board.Digest) cell { return column.cells[run.Setup] })
 	}
 	return t
 }
 
-func (s *site) scoreTable(setups []*board.Run, tasks []board.Task) topicTable {
+func (s *site) scoreTable(setups []*board.Digest, tasks []board.Task) topicTable {
 	t := s.newTopicTable("Accuracy, %", setups)
 	for _, task := range tasks {
-		t.addColumn(link{Text: task.Label()}, setups, func(run *board.Run) cell {
+		t.addColumn(link{Text: task.Label()}, setups, func(run *board.Digest) cell {
 			score, _ := cite(task, run)
 			return cell{Text: score.Text, Note: score.Note}
 		})
@@ -199,8 +199,8 @@ func (s *site) scoreTable(setups []*board.Run, tasks []board.Task) topicTable {
 	return t
 }
 
-func (s *site) runTable(runs []*board.Run) topicTable {
+func (s *site) runTable(runs []*board.Digest) topicTable {
 	t := s.newTopicTable("All runs", runs)
-	t.addColumn(link{Text: "Date"}, runs, func(run *board.Run) cell { return cell{Text: run.Date()} })
+	t.addColumn(link{Text: "Date"}, runs, func(run *board.Digest) cell { return cell{Text: run.Date()} })
 	return t
 }

@@ -91,8 +91,8 @@ func CapacityText(c slo.Capacity, isRate bool, printLoad func(float64) string) s
 	return "≥ " + printLoad(c.Max) + ", < " + printLoad(c.FirstFail)
 }
 
-// findReach gives the profile the MaxLoad of the batch size that embeds the most inputs within the SLO.
-func (p *Profile) findReach() {
+// findMaxLoad gives the profile the MaxLoad of the batch size that embeds the most inputs within the SLO.
+func (p *Profile) findMaxLoad() {
 	var mostInputsS float64
 	for i, series := range p.Series() {
 		maxLoad := maxLoadOf(series)
@@ -110,8 +110,8 @@ func (p *Profile) findReach() {
 	}
 }
 
-// reaches lists the MaxLoad of each batch size, or the profile's only one.
-func (p Profile) reaches() []MaxLoad {
+// maxLoads lists the MaxLoad of each batch size, or the profile's only one.
+func (p Profile) maxLoads() []MaxLoad {
 	if len(p.Batches) > 0 {
 		return p.Batches
 	}
@@ -139,7 +139,7 @@ func (p Profile) Headlines() (lines []Fact) {
 	if len(p.Levels) == 0 {
 		return nil
 	}
-	for _, maxLoad := range p.reaches() {
+	for _, maxLoad := range p.maxLoads() {
 		label := "Max concurrent users"
 		if p.IsOpen() {
 			label = "Max rate"
@@ -184,7 +184,7 @@ func (p Profile) memoryLimit(kvTokens *int) *int {
 		heldOnce = float64(p.SharedPrefix)
 	}
 	perRequest := input + output - heldOnce
-	if !known(perRequest) || perRequest <= 0 {
+	if !isRecorded(perRequest) || perRequest <= 0 {
 		return nil
 	}
 	free := max(0, float64(*kvTokens)-heldOnce)
@@ -194,8 +194,8 @@ func (p Profile) memoryLimit(kvTokens *int) *int {
 // prefixWasCached reports whether, at some level, the server found over half of the shared prefix in its cache.
 func (p Profile) prefixWasCached(inputTokens float64) bool {
 	return slices.ContainsFunc(p.Levels, func(l Level) bool {
-		byHitRate := finite(first(l.CacheHitRate) * inputTokens)
-		return first(l.CachedTokensMean, byHitRate) > float64(p.SharedPrefix)/2
+		byHitRate := finite(firstOrNaN(l.CacheHitRate) * inputTokens)
+		return firstOrNaN(l.CachedTokensMean, byHitRate) > float64(p.SharedPrefix)/2
 	})
 }
 
@@ -207,7 +207,7 @@ func (p Profile) length(asked string, trustAsked bool, measured func(Level) floa
 	var tokens, requests float64
 	for _, level := range p.Levels {
 		mean := measured(level)
-		if !known(mean) {
+		if !isRecorded(mean) {
 			continue
 		}
 		weight := float64(max(1, results.OrZero(level.Requests)))

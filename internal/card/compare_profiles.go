@@ -55,7 +55,7 @@ type MeasuredMean struct {
 }
 
 func newMeasuredMean(value float64) MeasuredMean {
-	return MeasuredMean{Value: finite(value), Text: about(value)}
+	return MeasuredMean{Value: finite(value), Text: oneDecimal(value)}
 }
 
 // isUnlike is false where either figure is missing.

@@ -10,16 +10,16 @@ import (
 	"infercard/internal/slo"
 )
 
-// first is the first of the figures that was recorded. If none was it is NaN, with which every comparison is false.
-func first[T int | float64](figures ...*T) float64 {
+// firstOrNaN is the first figure that was recorded. If none was it is NaN, with which every comparison is false.
+func firstOrNaN[T int | float64](figures ...*T) float64 {
 	if figure := cmp.Or(figures...); figure != nil {
 		return float64(*figure)
 	}
 	return math.NaN()
 }
 
-// known reports whether a value is a figure, and not the NaN that stands for an unrecorded one.
-func known(value float64) bool { return !math.IsNaN(value) }
+// isRecorded reports whether a value is a figure, and not the NaN that stands for an unrecorded one.
+func isRecorded(value float64) bool { return !math.IsNaN(value) }
 
 // finite is the value, or nil where it is NaN or infinite.
 func finite(value float64) *float64 {
@@ -52,21 +52,21 @@ func (l Level) outputTokens() float64 { return meanLength(l.OutputTokensMean, l.
 // tokensPerInput is the server's count for one input of a batch.
 func (l Level) tokensPerInput() float64 {
 	batch := max(1, results.OrZero(l.Batch))
-	return first(l.InputTokensMean) / float64(batch)
+	return firstOrNaN(l.InputTokensMean) / float64(batch)
 }
 
 // served is requests a second: as recorded, or else as the output tokens imply.
 func (l Level) served() float64 {
-	fromTokens := first(l.OutputTokS) / l.outputTokens()
-	return first(l.RequestS, finite(fromTokens))
+	fromTokens := firstOrNaN(l.OutputTokS) / l.outputTokens()
+	return firstOrNaN(l.RequestS, finite(fromTokens))
 }
 
 // inFlight is as recorded, or else by Little's law, or else the users.
 func (l Level) inFlight() float64 {
-	latencyMS := first(l.E2E.Mean, l.E2E.P50)
+	latencyMS := firstOrNaN(l.E2E.Mean, l.E2E.P50)
 	byLittlesLaw := l.served() * latencyMS / 1000
-	byUsers := first(l.Users)
-	return first(l.InFlightMean, finite(byLittlesLaw), finite(byUsers))
+	byUsers := firstOrNaN(l.Users)
+	return firstOrNaN(l.InFlightMean, finite(byLittlesLaw), finite(byUsers))
 }
 
 // failing reports whether more requests failed than any SLO allows.

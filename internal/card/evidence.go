@@ -54,7 +54,7 @@ func (v levelView) e2e() delayChange  { return delayChangeOf("latency", v.lighte
 // gap is the time between tokens, for which TPOT stands in where chunks do not show it.
 func (v levelView) gap() delayChange {
 	itl := delayChangeOf("inter-token time", v.lightest.ITL, v.ITL)
-	if known(itl.to) && !slo.Packed(v.Figures) {
+	if isRecorded(itl.to) && !slo.Packed(v.Figures) {
 		return itl
 	}
 	return delayChangeOf("TPOT", v.lightest.TPOT, v.TPOT)
@@ -97,7 +97,7 @@ func (v levelView) levelledOff() bool {
 // hasQueue reports whether the engine's queue held a real share of the requests.
 func (v levelView) hasQueue() bool {
 	inFlight := v.inFlight()
-	return inFlight >= 1.5 && first(v.WaitingMean) >= max(0.5, 0.1*inFlight)
+	return inFlight >= 1.5 && firstOrNaN(v.WaitingMean) >= max(0.5, 0.1*inFlight)
 }
 
 // engineSaysNoQueue reports whether the engine has both gauges, and they show no queue.
@@ -117,11 +117,11 @@ func (v levelView) outnumbersSlots() bool { return v.inFlight() >= v.slots+0.5 }
 
 // cacheHasNoRoom reports whether the cache, at its peak, could not take another request.
 func (v levelView) cacheHasNoRoom() bool {
-	peak := first(v.KVUseMax)
+	peak := firstOrNaN(v.KVUseMax)
 	if peak >= 0.9 {
 		return true
 	}
-	running := first(v.RunningMax)
+	running := firstOrNaN(v.RunningMax)
 	usePerRequest := peak / running
 	oneMoreOverflows := running > 0 && peak+usePerRequest > 1
 	return peak > 0.5 && oneMoreOverflows && !v.slotsFull()

@@ -96,8 +96,8 @@ func (p Profile) levelViews(run results.Run) (views []levelView) {
 				Level:       level,
 				lightest:    levels[0],
 				previous:    levels[max(0, i-1)],
-				slots:       first(run.Slots),
-				memoryLimit: first(p.MemoryLimit),
+				slots:       firstOrNaN(run.Slots),
+				memoryLimit: firstOrNaN(p.MemoryLimit),
 			})
 		}
 	}

@@ -98,8 +98,8 @@ func trimmed(value float64, decimals int) string {
 	return strings.TrimSuffix(text, ".")
 }
 
-// about prints a mean or an estimate, to at most one decimal.
-func about(value float64) string { return trimmed(value, 1) }
+// oneDecimal prints a mean or an estimate, to at most one decimal.
+func oneDecimal(value float64) string { return trimmed(value, 1) }
 
 func perSecond(rate float64) string { return Format("req/s", rate) + " req/s" }
 

@@ -43,7 +43,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 	for _, repeats := range summary.ByLoad(levels) {
 		p.Levels = append(p.Levels, newLevel(repeats, limits, run.PricePerHour))
 	}
-	p.findReach()
+	p.findMaxLoad()
 	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)
 	p.Notes = p.notes()
 	p.Findings = p.findings(run)
@@ -108,7 +108,7 @@ func (p Profile) otherPromptLengthNote(asked int) string {
 	for _, level := range p.Levels {
 		measured := level.tokensPerInput()
 		if math.Abs(measured-float64(asked)) >= 0.5 {
-			return fmt.Sprintf(note, about(measured), count(asked))
+			return fmt.Sprintf(note, oneDecimal(measured), count(asked))
 		}
 	}
 	return ""
@@ -116,12 +116,12 @@ func (p Profile) otherPromptLengthNote(asked int) string {
 
 func (p Profile) meanLengthsNote() string {
 	input := p.length(p.Input, false, Level.tokensPerInput)
-	if !known(input) {
+	if !isRecorded(input) {
 		return ""
 	}
 	inputText := Format("tokens", input)
 	output := p.length(p.Output, false, Level.outputTokens)
-	if p.IsEmbedding() || !known(output) {
+	if p.IsEmbedding() || !isRecorded(output) {
 		return fmt.Sprintf("By the server's count, the mean input was %s.", inputText)
 	}
 	return fmt.Sprintf("By the server's count, the mean request had %s in and %s out.", inputText, fixed(output, 0))

@@ -100,7 +100,7 @@ func (p Profile) Table() Table {
 	for i := range p.Levels {
 		level := &p.Levels[i]
 		isAtLevel := func(maxLoad MaxLoad) bool { return maxLoad.isAt(*level) }
-		row := Row{AtCapacity: slices.ContainsFunc(p.reaches(), isAtLevel)}
+		row := Row{AtCapacity: slices.ContainsFunc(p.maxLoads(), isAtLevel)}
 		for _, column := range t.Columns {
 			row.Cells = append(row.Cells, level.cell(column))
 		}

@@ -18,15 +18,15 @@ func kvCacheFull(v levelView) string {
 		peak = "the KV cache peaked at " + Format("share", *v.KVUseMax)
 	}
 	switch {
-	case first(v.Preemptions) > 0: // a counter misses nothing, where the gauge may miss the peak
+	case firstOrNaN(v.Preemptions) > 0: // a counter misses nothing, where the gauge may miss the peak
 		preempted := "requests were preempted " + howOften(*v.Preemptions) + " for want of cache"
 		return fmt.Sprintf("At %s %s.", v.load(), Join(" and ", peak, preempted))
 	case v.hasQueue() && v.cacheHasNoRoom():
 		const sentence = "At %s %s, and on average %s requests waited for room in it."
-		return fmt.Sprintf(sentence, v.load(), peak, about(*v.WaitingMean))
+		return fmt.Sprintf(sentence, v.load(), peak, oneDecimal(*v.WaitingMean))
 	case v.outgrewUnwatchedCache():
 		const sentence = "The KV cache holds about %s such requests, %s were in flight, and %s."
-		return fmt.Sprintf(sentence, about(v.memoryLimit), about(v.inFlight()), v.describeRise(v.ttft()))
+		return fmt.Sprintf(sentence, oneDecimal(v.memoryLimit), oneDecimal(v.inFlight()), v.describeRise(v.ttft()))
 	}
 	return ""
 }
@@ -44,7 +44,7 @@ func (v levelView) outgrewUnwatchedCache() bool {
 		return false
 	}
 	overMemoryLimit := v.inFlight() > v.memoryLimit
-	cacheFillsBeforeSlots := !known(v.slots) || v.slots > v.memoryLimit
+	cacheFillsBeforeSlots := !isRecorded(v.slots) || v.slots > v.memoryLimit
 	stalled := v.levelledOff() && v.ttftRoseSharply()
 	waited := v.startsLate() || stalled
 	return overMemoryLimit && cacheFillsBeforeSlots && waited
@@ -53,9 +53,9 @@ func (v levelView) outgrewUnwatchedCache() bool {
 // frontendBound needs both gauges, and the client's own times to agree with them.
 func frontendBound(v levelView) string {
 	inFlight := v.inFlight()
-	inEngine := first(v.RunningMean) + first(v.WaitingMean)
+	inEngine := firstOrNaN(v.RunningMean) + firstOrNaN(v.WaitingMean)
 	manyOutsideEngine := inFlight-inEngine >= max(2, inFlight/2)
-	inEngineAtPeak := first(v.RunningMax)+first(v.WaitingMax) >= 0.75*inFlight
+	inEngineAtPeak := firstOrNaN(v.RunningMax)+firstOrNaN(v.WaitingMax) >= 0.75*inFlight
 	if !manyOutsideEngine || inEngineAtPeak {
 		return ""
 	}
@@ -69,8 +69,8 @@ func frontendBound(v levelView) string {
 	if !slow || !heldUp || v.clientHidesCause() {
 		return ""
 	}
-	sent := fmt.Sprintf("At %s, %s requests were in flight", v.load(), about(inFlight))
-	seen := fmt.Sprintf("%s running and %s waiting", about(*v.RunningMean), about(*v.WaitingMean))
+	sent := fmt.Sprintf("At %s, %s requests were in flight", v.load(), oneDecimal(inFlight))
+	seen := fmt.Sprintf("%s running and %s waiting", oneDecimal(*v.RunningMean), oneDecimal(*v.WaitingMean))
 	return sent + " but the engine had only " + seen + ", so the rest were held in front of it."
 }
 
@@ -85,13 +85,13 @@ func queueing(v levelView) string {
 	switch {
 	case v.hasQueue() && v.RunningMax != nil:
 		const sentence = "At %s the engine ran at most %s requests at once, while on average %s waited in its queue."
-		return fmt.Sprintf(sentence, v.load(), about(*v.RunningMax), about(*v.WaitingMean))
+		return fmt.Sprintf(sentence, v.load(), oneDecimal(*v.RunningMax), oneDecimal(*v.WaitingMean))
 	case v.hasQueue():
 		const sentence = "At %s, on average %s of the %s requests in flight waited in the server's queue."
-		return fmt.Sprintf(sentence, v.load(), about(*v.WaitingMean), about(v.inFlight()))
+		return fmt.Sprintf(sentence, v.load(), oneDecimal(*v.WaitingMean), oneDecimal(v.inFlight()))
 	case v.slotsFull() && v.outnumbersSlots():
 		const sentence = "At %s, %s requests were in flight for the engine's %s slots, so the rest waited."
-		return fmt.Sprintf(sentence, v.load(), about(v.inFlight()), about(v.slots))
+		return fmt.Sprintf(sentence, v.load(), oneDecimal(v.inFlight()), oneDecimal(v.slots))
 	case v.delaysShowQueue():
 		const conclusion = "so requests waited to start, in the engine or in front of it."
 		throughput := "Throughput levelled off at " + perSecond(v.served())
@@ -113,7 +113,7 @@ func prefillBound(v levelView) string {
 	// The share of each second that prompts would take, each read as fast as at the lightest load.
 	prefillShare := v.served() * v.ttft().from / 1000
 	longPrompts := v.inputTokens() >= max(512, 2*v.outputTokens())
-	mostWereRunning := v.engineSaysNoQueue() && first(v.RunningMean) >= 0.75*v.inFlight()
+	mostWereRunning := v.engineSaysNoQueue() && firstOrNaN(v.RunningMean) >= 0.75*v.inFlight()
 	busyWithPrompts := prefillShare >= 0.4 && (longPrompts || mostWereRunning)
 	if !v.startsLate() || !busyWithPrompts || v.waitedForOtherThanPrompts() {
 		return ""
@@ -126,8 +126,8 @@ func prefillBound(v levelView) string {
 // waitedForOtherThanPrompts reports whether slots, the cache or the front end explain a late start.
 func (v levelView) waitedForOtherThanPrompts() bool {
 	outOfSlots := v.slotsFull() && !v.engineSaysNoQueue()
-	runningStayedAtPeak := first(v.RunningMean) >= 0.95*first(v.RunningMax)
-	outOfUnknownSlots := !known(v.slots) && v.hasQueue() && runningStayedAtPeak
+	runningStayedAtPeak := firstOrNaN(v.RunningMean) >= 0.95*firstOrNaN(v.RunningMax)
+	outOfUnknownSlots := !isRecorded(v.slots) && v.hasQueue() && runningStayedAtPeak
 	return outOfSlots || outOfUnknownSlots || kvCacheFull(v) != "" || frontendBound(v) != ""
 }
 
@@ -150,7 +150,7 @@ func saturated(v levelView) string {
 	case v.Rate != nil && v.fellBehind():
 		text := fmt.Sprintf("Offered %s, the server completed %s", v.load(), perSecond(v.served()))
 		if growth := results.OrZero(v.BacklogGrowth); growth > 0 {
-			text += ", and the backlog grew by " + about(growth) + " requests"
+			text += ", and the backlog grew by " + oneDecimal(growth) + " requests"
 		}
 		return text + "."
 	case v.Rate == nil && v.levelledOff() && v.e2e().roseBy(2, 20):
@@ -172,7 +172,7 @@ func (v levelView) fellBehind() bool {
 	if slo.FellBehind(v.Figures) {
 		return true
 	}
-	servedTooFew := v.served() < 0.8*first(v.ArrivalS)
+	servedTooFew := v.served() < 0.8*firstOrNaN(v.ArrivalS)
 	slowed := v.e2e().roseBy(2, 0)
 	droppedWhileQueued := v.Failures[results.Dropped] > 0 && v.hasQueue()
 	return servedTooFew && (slowed || droppedWhileQueued)
@@ -181,18 +181,18 @@ func (v levelView) fellBehind() bool {
 // stillWarmingUp reports a backlog that grew only because the warm-up was shorter than a request.
 // That happens even on a server with no limit.
 func (v levelView) stillWarmingUp() bool {
-	warmupMS := first(v.WindowStartUS) / 1000
+	warmupMS := firstOrNaN(v.WindowStartUS) / 1000
 	warmupTooShort := warmupMS < 0.8*v.generatingMS()
-	latencySteady := !v.e2e().roseBy(1.5, 0) && results.OrZero(v.LatencyClimb) < climbing
+	latencySteady := !v.e2e().roseBy(1.5, 0) && results.OrZero(v.LatencyClimb) < unsteadyLatencyClimb
 	return warmupTooShort && latencySteady && !v.hasQueue()
 }
 
 // fellBehindInOtherTool judges a level that has no backlog figure. Other tools time
 // a run to its last reply, and draw a random number of arrivals, so it allows for both.
 func (v levelView) fellBehindInOtherTool() bool {
-	expectedRate := first(v.ArrivalS, v.Rate)
+	expectedRate := firstOrNaN(v.ArrivalS, v.Rate)
 	slack := 0.2
-	if requests := first(v.Requests); requests > 0 {
+	if requests := firstOrNaN(v.Requests); requests > 0 {
 		arrivingS := requests / expectedRate
 		lastReplyS := results.OrZero(finite(v.generatingMS())) / 1000
 		expectedRate = requests / (arrivingS + lastReplyS)
@@ -208,7 +208,7 @@ func (v levelView) generatingMS() float64 { return v.e2e().to - v.ttft().to }
 func underDriven(v levelView) string {
 	e2e := v.e2e()
 	strained := v.failing() || v.hasQueue() || slo.FellBehind(v.Figures)
-	if strained || !known(e2e.to) {
+	if strained || !isRecorded(e2e.to) {
 		return ""
 	}
 	var gpu string
@@ -216,7 +216,7 @@ func underDriven(v levelView) string {
 		gpu = ", and the GPU was busy " + Format("share", *v.GPUUtilMean) + " of the time"
 	}
 	loadGrew := v.inFlight() >= 1.5*v.lightest.inFlight()
-	mostlyIdle := first(v.GPUUtilMean) < 0.5 && first(v.WaitingMean) < 0.5
+	mostlyIdle := firstOrNaN(v.GPUUtilMean) < 0.5 && firstOrNaN(v.WaitingMean) < 0.5
 	switch {
 	case v.inFlight() < 1.5:
 		const sentence = "At the heaviest load, %s, %s, so the server had nothing to overlap%s."

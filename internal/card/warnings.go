@@ -16,8 +16,8 @@ const (
 	// hitRateSlack is the share of prompt tokens that the cache may hit without a warning.
 	hitRateSlack = 0.01
 	// A window is not steady where latency, or the KV cache's use, rises by this much in each third of it.
-	climbing   = 0.1
-	kvClimbing = 0.05
+	unsteadyLatencyClimb = 0.1
+	unsteadyKVClimb      = 0.05
 	// throttledFrom is the share of a GPU's readings from which it counts as slowed.
 	throttledFrom = 0.05
 )
@@ -111,13 +111,13 @@ func hasCacheHits(l results.Level, _ slo.SLO) bool {
 	if results.OrZero(l.Preemptions) != 0 {
 		return false
 	}
-	hitRate := first(l.CacheHitRate) - hitRateSlack
+	hitRate := firstOrNaN(l.CacheHitRate) - hitRateSlack
 	return hitRate*meanLength(l.InputTokensMean, l.Input) > allowed
 }
 
 func isNotSteady(l results.Level, _ slo.SLO) bool {
-	latencyClimbs := results.OrZero(l.LatencyClimb) >= climbing
-	kvUseClimbs := results.OrZero(l.KVUseClimb) >= kvClimbing
+	latencyClimbs := results.OrZero(l.LatencyClimb) >= unsteadyLatencyClimb
+	kvUseClimbs := results.OrZero(l.KVUseClimb) >= unsteadyKVClimb
 	return latencyClimbs || kvUseClimbs
 }
 
@@ -127,22 +127,22 @@ func isThrottled(l results.Level, _ slo.SLO) bool {
 
 // isClientBound also holds where the client distorts only the gaps between tokens.
 func isClientBound(l results.Level, _ slo.SLO) bool {
-	mergesChunks := first(l.MergedShare) >= mergedShareForGaps
-	delaysGaps := lagMatters(l.ClientLagMS, clientLagFloorMS, first(l.ITL.Mean))
+	mergesChunks := firstOrNaN(l.MergedShare) >= mergedShareForGaps
+	delaysGaps := lagMatters(l.ClientLagMS, clientLagFloorMS, firstOrNaN(l.ITL.Mean))
 	return clientSetsMedians(l) || mergesChunks || delaysGaps
 }
 
 // clientSetsMedians reports whether the client was so late that no cause can be read from the delays.
 func clientSetsMedians(l results.Level) bool {
-	mergesChunks := first(l.MergedShare) >= mergedShareForMedians
+	mergesChunks := firstOrNaN(l.MergedShare) >= mergedShareForMedians
 	// A user whose reply is read late sends its next request that much later.
-	readsLate := lagMatters(l.ReadLagMS, readLagFloorMS, first(l.E2E.P50))
-	runsLate := lagMatters(l.ClientLagMS, clientLagFloorMS, first(l.TTFT.P50, l.E2E.P50))
-	sendsLate := lagMatters(l.SendLagP99MS, sendLagFloorMS, first(l.TTFT.P99, l.E2E.P99))
+	readsLate := lagMatters(l.ReadLagMS, readLagFloorMS, firstOrNaN(l.E2E.P50))
+	runsLate := lagMatters(l.ClientLagMS, clientLagFloorMS, firstOrNaN(l.TTFT.P50, l.E2E.P50))
+	sendsLate := lagMatters(l.SendLagP99MS, sendLagFloorMS, firstOrNaN(l.TTFT.P99, l.E2E.P99))
 	return mergesChunks || readsLate || runsLate || sendsLate
 }
 
 // lagMatters is false where the lag or the delay was not measured.
 func lagMatters(lagMS *float64, floorMS, delayMS float64) bool {
-	return first(lagMS) >= max(floorMS, lagShareOfDelay*delayMS)
+	return firstOrNaN(lagMS) >= max(floorMS, lagShareOfDelay*delayMS)
 }

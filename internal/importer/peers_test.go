@@ -69,6 +69,7 @@ var refusals = map[string]string{
 	"experiment_metadata": "level files",
 	".records.jsonl":      "profile_export_aiperf.json",
 	"samples_":            "results_*.json",
+	"vllm-bench-logs":     "is not JSON",
 }
 
 func TestEveryPeerFileImportsWithItsFiguresOrIsRefused(t *testing.T) {

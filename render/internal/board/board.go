@@ -23,7 +23,7 @@ type Board struct {
 
 // A Row is a setup's newest complete result.
 type Row struct {
-	*Run
+	*Digest
 	Result Result
 	Entry
 	Standing Standing
@@ -73,11 +73,11 @@ func preferred[Item setupResult](history []Item) Item {
 
 // Boards makes a board of each workload of the runs, which come newest first.
 // Real boards come before simulated ones, and fuller ones first.
-func Boards(runs []*Run) (boards []Board) {
+func Boards(runs []*Digest) (boards []Board) {
 	var all []Row
 	for _, run := range runs {
 		for _, result := range run.Results {
-			all = append(all, Row{Run: run, Result: result})
+			all = append(all, Row{Digest: run, Result: result})
 		}
 	}
 	for _, rows := range groupBy(all, func(r Row) Workload { return r.Result.Workload }) {
@@ -126,7 +126,7 @@ func newBoard(all []Row) Board {
 // rowToShow takes one setup's results, newest first.
 func rowToShow(history []Row, figures []string) Row {
 	row := preferred(history)
-	newer := slices.IndexFunc(history, func(r Row) bool { return r.Run == row.Run })
+	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })
 	row.Older = len(history) - 1 - newer
 	run := row.Card.Run
 	row.Entry = Entry{

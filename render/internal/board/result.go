@@ -41,8 +41,8 @@ type compactLevel struct {
 
 var latencyFigures = slo.Figures()
 
-// A Run is the little of a card that boards need, so that a large site fits in memory.
-type Run struct {
+// A Digest is the little of a card that boards need, so that a large site fits in memory.
+type Digest struct {
 	// Card has its run and its scores, and no profiles.
 	card.Card
 	Results []Result
@@ -52,19 +52,19 @@ type Run struct {
 	weights string
 }
 
-func (r *Run) isSimulated() bool { return r.Run.Source == results.Simulated }
+func (r *Digest) isSimulated() bool { return r.Run.Source == results.Simulated }
 
-func (r *Run) isImported() bool { return r.Run.Source == results.Imported }
+func (r *Digest) isImported() bool { return r.Run.Source == results.Imported }
 
-// Digest reduces a card. anchor names a profile's place on the card's page.
-func Digest(c card.Card, anchor func(card.Profile) string) *Run {
+// NewDigest reduces a card. anchor names a profile's place on the card's page.
+func NewDigest(c card.Card, anchor func(card.Profile) string) *Digest {
 	weights := results.Setup{
 		Model:     c.Run.Model,
 		Revision:  c.Run.Revision,
 		Precision: c.Run.Precision,
 		Thinking:  c.Run.Thinking,
 	}
-	r := &Run{Card: card.Card{Run: c.Run}, Setup: c.Run.Key(), weights: weights.Key()}
+	r := &Digest{Card: card.Card{Run: c.Run}, Setup: c.Run.Key(), weights: weights.Key()}
 	for _, score := range c.HeadlineScores() {
 		score.Verdicts = ""
 		r.Scores = append(r.Scores, score)

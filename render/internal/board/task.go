@@ -22,7 +22,7 @@ type Task struct {
 
 // A TaskRow is a setup's newest whole score.
 type TaskRow struct {
-	*Run
+	*Digest
 	Score card.Score
 	Rank  int
 	Tied  bool
@@ -56,11 +56,11 @@ func (r TaskRow) key() taskKey {
 }
 
 // Tasks makes a table of each task. Scores within one another's standard errors are tied.
-func Tasks(runs []*Run) (tasks []Task) {
+func Tasks(runs []*Digest) (tasks []Task) {
 	var all []TaskRow
 	for _, run := range runs {
 		for _, score := range run.Scores {
-			all = append(all, TaskRow{Run: run, Score: score})
+			all = append(all, TaskRow{Digest: run, Score: score})
 		}
 	}
 	for _, rows := range groupBy(all, TaskRow.key) {
@@ -107,7 +107,7 @@ func newTask(all []TaskRow) Task {
 }
 
 // For returns a setup's own score, or else that of the same model and precision in another setup.
-func (t Task) For(run *Run) (row TaskRow, cited, found bool) {
+func (t Task) For(run *Digest) (row TaskRow, cited, found bool) {
 	if t.Simulated != run.isSimulated() {
 		return row, false, false
 	}
