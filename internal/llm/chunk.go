@@ -5,7 +5,7 @@ import "bytes"
 // Usage is the server's own count of a request's tokens. What it did not say is -1.
 type Usage struct{ Input, Output, Cached int }
 
-var noUsage = Usage{-1, -1, -1}
+var noUsage = Usage{Input: -1, Output: -1, Cached: -1}
 
 // A chunk is what one event says. Its slices point into the event.
 type chunk struct {
@@ -27,18 +27,20 @@ func parseChunk(event []byte) (c chunk, ok bool) {
 	for s.more() {
 		switch string(s.key()) {
 		case "choices":
-			for inside := s.enter('['); inside && s.more(); {
-				c.readChoice(&s)
-			}
+			c.readChoices(&s)
 		case "usage":
 			c.usage.read(&s)
 		case "system_fingerprint":
 			c.fingerprint = s.text()
 		case "error":
-			c.isError = !bytes.HasPrefix(s.value(), []byte("null")) || c.isError
+			if !bytes.HasPrefix(s.value(), []byte("null")) {
+				c.isError = true
+			}
 		case "object":
-			c.isError = string(s.text()) == "error" || c.isError
-		case "text_output":
+			if string(s.text()) == "error" {
+				c.isError = true
+			}
+		case "text_output": // this case and those below are Triton's
 			c.hasToken = len(s.text()) > 0
 		case "finish_reason":
 			if reason := s.text(); len(reason) > 0 && string(reason) != "None" {
@@ -56,13 +58,25 @@ func parseChunk(event []byte) (c chunk, ok bool) {
 	return c, !s.bad
 }
 
+func (c *chunk) readChoices(s *scanner) {
+	if !s.enter('[') {
+		return
+	}
+	for s.more() {
+		c.readChoice(s)
+	}
+}
+
 func (c *chunk) readChoice(s *scanner) {
-	for inside := s.enter('{'); inside && s.more(); {
+	if !s.enter('{') {
+		return
+	}
+	for s.more() {
 		switch string(s.key()) {
 		case "delta":
 			c.readDelta(s)
 		case "text":
-			c.hasToken = len(s.text()) > 0 || c.hasToken
+			c.readText(s)
 		case "finish_reason":
 			if reason := s.text(); len(reason) > 0 {
 				c.finish = reason
@@ -74,32 +88,51 @@ func (c *chunk) readChoice(s *scanner) {
 }
 
 func (c *chunk) readDelta(s *scanner) {
-	for inside := s.enter('{'); inside && s.more(); {
+	if !s.enter('{') {
+		return
+	}
+	for s.more() {
 		switch string(s.key()) {
 		case "content", "reasoning", "reasoning_content":
-			c.hasToken = len(s.text()) > 0 || c.hasToken
+			c.readText(s)
 		default:
 			s.value()
 		}
 	}
 }
 
+func (c *chunk) readText(s *scanner) {
+	if len(s.text()) > 0 {
+		c.hasToken = true
+	}
+}
+
 func (u *Usage) read(s *scanner) {
-	for inside := s.enter('{'); inside && s.more(); {
+	if !s.enter('{') {
+		return
+	}
+	for s.more() {
 		switch string(s.key()) {
 		case "prompt_tokens":
 			u.Input = s.count()
 		case "completion_tokens":
 			u.Output = s.count()
 		case "prompt_tokens_details":
-			for details := s.enter('{'); details && s.more(); {
-				if string(s.key()) == "cached_tokens" {
-					u.Cached = s.count()
-				} else {
-					s.value()
-				}
-			}
+			u.readDetails(s)
 		default:
+			s.value()
+		}
+	}
+}
+
+func (u *Usage) readDetails(s *scanner) {
+	if !s.enter('{') {
+		return
+	}
+	for s.more() {
+		if string(s.key()) == "cached_tokens" {
+			u.Cached = s.count()
+		} else {
 			s.value()
 		}
 	}

@@ -9,8 +9,11 @@ import (
 	"time"
 )
 
-const ordinaryChunk = `{"id":"chatcmpl-9f2c1b7e8a6d4c3b","object":"chat.completion.chunk","created":1700000000,"model":"org/model-8b",` +
-	`"choices":[{"index":0,"delta":{"content":" word"},"logprobs":null,"finish_reason":null,"token_ids":null}]}`
+const (
+	chunkHead     = `"id":"chatcmpl-9f2c1b7e8a6d4c3b","object":"chat.completion.chunk","created":1700000000`
+	chunkChoice   = `{"index":0,"delta":{"content":" word"},"logprobs":null,"finish_reason":null,"token_ids":null}`
+	ordinaryChunk = `{` + chunkHead + `,"model":"org/model-8b","choices":[` + chunkChoice + `]}`
+)
 
 // facts is a chunk in a form that can be compared.
 type facts struct {
@@ -26,8 +29,12 @@ func member(value any, path ...string) any {
 	return value
 }
 
+func isText(value any) bool {
+	text, _ := value.(string)
+	return text != ""
+}
+
 func factsByJSON(event map[string]any) facts {
-	isText := func(value any) bool { text, _ := value.(string); return text != "" }
 	count := func(path ...string) int {
 		number, _ := member(event["usage"], path...).(json.Number)
 		if n, err := strconv.ParseUint(string(number), 10, 64); err == nil && n < 1e9 {
@@ -36,13 +43,20 @@ func factsByJSON(event map[string]any) facts {
 		return -1
 	}
 	f := facts{
-		isError: event["error"] != nil || event["object"] == "error",
-		usage:   Usage{count("prompt_tokens"), count("completion_tokens"), count("prompt_tokens_details", "cached_tokens")},
+		// Triton has these two at the top.
+		hasToken: isText(event["text_output"]),
+		finished: isText(event["finish_reason"]) && event["finish_reason"] != "None",
+		isError:  event["error"] != nil || event["object"] == "error",
+		usage: Usage{
+			Input:  count("prompt_tokens"),
+			Output: count("completion_tokens"),
+			Cached: count("prompt_tokens_details", "cached_tokens"),
+		},
 	}
-	f.hasToken, f.finished = isText(event["text_output"]), isText(event["finish_reason"]) && event["finish_reason"] != "None" // Triton's
+	textPaths := [][]string{{"text"}, {"delta", "content"}, {"delta", "reasoning"}, {"delta", "reasoning_content"}}
 	choices, _ := event["choices"].([]any)
 	for _, choice := range choices {
-		for _, path := range [][]string{{"text"}, {"delta", "content"}, {"delta", "reasoning"}, {"delta", "reasoning_content"}} {
+		for _, path := range textPaths {
 			f.hasToken = f.hasToken || isText(member(choice, path...))
 		}
 		f.finished = f.finished || isText(member(choice, "finish_reason"))
@@ -52,7 +66,12 @@ func factsByJSON(event map[string]any) facts {
 
 func FuzzParseChunk(f *testing.F) {
 	for _, seed := range []string{
-		ordinaryChunk, `{}`, `[]`, `{"choices":[{"text":"a`, `{"error":{"message":"x"}}`, `{"object":"error","error":null}`,
+		ordinaryChunk,
+		`{}`,
+		`[]`,
+		`{"choices":[{"text":"a`,
+		`{"error":{"message":"x"}}`,
+		`{"object":"error","error":null}`,
 		`{"choices":[{"delta":{"content":"","x":"\\\"content\":\"y\\"}},7,null]}`,
 		`{"choices":[{"delta":{"reasoning":"}"},"finish_reason":"stop"},{"finish_reason":null}]}`,
 		`{"choices":[{"logprobs":{"content":[{"text":"a"}]},"delta":null}]}`,
@@ -64,7 +83,8 @@ func FuzzParseChunk(f *testing.F) {
 		parseChunk(data) // must return, whatever it is given
 		var event map[string]any
 		decoder := json.NewDecoder(bytes.NewReader(data))
-		if decoder.UseNumber(); decoder.Decode(&event) != nil || event == nil {
+		decoder.UseNumber()
+		if decoder.Decode(&event) != nil || event == nil {
 			return
 		}
 		delete(event, "num_input_tokens") // Triton's counts add up over chunks, which its captures test
@@ -74,7 +94,9 @@ func FuzzParseChunk(f *testing.F) {
 		spaced, _ := json.MarshalIndent(event, "", "\t")
 		for _, text := range [][]byte{compact, spaced} {
 			c, ok := parseChunk(text)
-			if got, want := (facts{c.hasToken, len(c.finish) > 0, c.isError, c.usage}), factsByJSON(event); !ok || got != want {
+			got := facts{hasToken: c.hasToken, finished: len(c.finish) > 0, isError: c.isError, usage: c.usage}
+			want := factsByJSON(event)
+			if !ok || got != want {
 				t.Fatalf("%s: got %+v, %v; want %+v", text, got, ok, want)
 			}
 		}
@@ -88,7 +110,8 @@ func FuzzParseChunk(f *testing.F) {
 type repeater struct{ left int }
 
 func (r *repeater) Read(p []byte) (int, error) {
-	if r.left--; r.left < 0 {
+	r.left--
+	if r.left < 0 {
 		return 0, io.EOF
 	}
 	return copy(p, "data: "+ordinaryChunk+"\n\n"), nil
@@ -99,12 +122,15 @@ func TestOrdinaryChunkAllocatesNothing(t *testing.T) {
 	allocations := func(chunks int) float64 {
 		return testing.AllocsPerRun(10, func() {
 			var result Result
-			if _ = stream.read(&repeater{chunks}, byClock, &result); result.Chunks != chunks {
+			_ = stream.read(&repeater{chunks}, unstampedClock, &result)
+			if result.Chunks != chunks {
 				t.Fatalf("read %d of %d chunks", result.Chunks, chunks)
 			}
 		})
 	}
-	if one, many := allocations(1), allocations(1000); many > one {
+	one := allocations(1)
+	many := allocations(1000)
+	if many > one {
 		t.Errorf("%g allocations for 1 chunk, %g for 1000", one, many)
 	}
 }
@@ -112,5 +138,5 @@ func TestOrdinaryChunkAllocatesNothing(t *testing.T) {
 // BenchmarkChunk covers all that follows the socket: the clock, splitting, parsing and counting.
 func BenchmarkChunk(b *testing.B) {
 	b.ReportAllocs()
-	_ = new(Stream).read(&repeater{b.N}, byClock, new(Result))
+	_ = new(Stream).read(&repeater{b.N}, unstampedClock, new(Result))
 }

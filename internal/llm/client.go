@@ -47,8 +47,9 @@ func NewClient(base, key string, dial DialFunc) *Client {
 		IdleConnTimeout:     idleTimeout,
 		TLSHandshakeTimeout: 10 * time.Second,
 		DisableCompression:  true,
-		// Each stream has its own. An event fits the one, and a short prompt the other.
-		ReadBufferSize: 1 << 10, WriteBufferSize: 2 << 10,
+		// Every connection has both buffers, so they are small.
+		ReadBufferSize:  1 << 10, // fits an event
+		WriteBufferSize: 2 << 10, // fits a short prompt
 	}
 	if dial == nil {
 		transport.DialContext = wiretime.Dial
@@ -57,17 +58,27 @@ func NewClient(base, key string, dial DialFunc) *Client {
 	return &Client{Base: base, Key: key, HTTP: &http.Client{Transport: transport}, Silence: DefaultSilence}
 }
 
+var (
+	errNotAnAddress = errors.New("is not a server's address; write it like http://localhost:8000")
+	errKeyInAddress = errors.New("holds credentials or a query; " + keyAdvice)
+)
+
+const keyAdvice = "put the key in a variable and name that with key_env or --key-env"
+
 // BaseURL reduces the ways in which people write a server's address to its root.
 func BaseURL(address string) (string, error) {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
 	u, err := url.Parse(address)
-	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
-		return "", errors.New("is not a server's address; write it like http://localhost:8000")
-	case u.User != nil || u.RawQuery != "":
-		return "", errors.New("holds credentials or a query; put the key in a variable and name that with key_env or --key-env")
+	if err != nil || u.Hostname() == "" {
+		return "", errNotAnAddress
+	}
+	if u.Scheme != "http" && u.Scheme != "https" {
+		return "", errNotAnAddress
+	}
+	if u.User != nil || u.RawQuery != "" {
+		return "", errKeyInAddress
 	}
 	base := u.Scheme + "://" + u.Host + u.EscapedPath()
 	for _, suffix := range []string{"/", "/chat/completions", "/completions", "/embeddings", "/v1", "/metrics"} {
@@ -84,11 +95,29 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body io.Re
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
+	c.prepare(request)
+	return request, nil
+}
+
+// prepare adds what every request to this server needs.
+func (c *Client) prepare(request *http.Request) {
 	if c.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Key)
 	}
 	request.Close = c.OneShot
-	return request, nil
+}
+
+// send returns a response of the status 2xx, or else a *Failure.
+func (c *Client) send(request *http.Request) (*http.Response, error) {
+	response, err := c.HTTP.Do(request)
+	if err != nil {
+		return nil, connectionFailure(err)
+	}
+	if response.StatusCode/100 != 2 {
+		defer response.Body.Close()
+		return nil, statusFailure(response)
+	}
+	return response, nil
 }
 
 // Get returns a page's body. Its errors are of the type *Failure.
@@ -101,14 +130,16 @@ func (c *Client) fetch(ctx context.Context, method, path string, body io.Reader)
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.HTTP.Do(request)
+	response, err := c.send(request)
 	if err != nil {
-		return nil, connectionFailure(err)
+		return nil, err
 	}
+	return readPage(response)
+}
+
+// readPage reads a response's body, and closes it.
+func readPage(response *http.Response) ([]byte, error) {
 	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return nil, statusFailure(response)
-	}
 	page, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
 	if err != nil {
 		return nil, connectionFailure(err)
@@ -131,6 +162,10 @@ func (c *Client) fetchJSON(ctx context.Context, method, path string, body io.Rea
 	if err != nil {
 		return err
 	}
+	return decodePage(path, page, out)
+}
+
+func decodePage(path string, page []byte, out any) error {
 	if err := json.Unmarshal(page, out); err != nil {
 		return fmt.Errorf("%s is not the JSON that was expected: %w", path, err)
 	}

@@ -56,9 +56,22 @@ var aboutLength = regexp.MustCompile(`(?i)context|too long|too large|max_model_l
 
 // TooLong reports whether the server refused the request for its length.
 func (f *Failure) TooLong() bool {
+	if f.Status == http.StatusRequestEntityTooLarge {
+		return true
+	}
+	if strings.Contains(f.Message, "too large to process") { // llama.cpp's embeddings, under status 500
+		return true
+	}
 	refused := f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity || f.Class == ErrorEvent
-	overBatch := strings.Contains(f.Message, "too large to process") // llama.cpp's embeddings, under status 500
-	return f.Status == http.StatusRequestEntityTooLarge || overBatch || refused && aboutLength.MatchString(f.Message)
+	return refused && aboutLength.MatchString(f.Message)
+}
+
+// interrupted reports whether cancelling the request could have caused the failure. f may be nil.
+func (f *Failure) interrupted() bool {
+	if f == nil {
+		return false
+	}
+	return f.Class == Connection || f.Class == CutStream || f.Class == Timeout
 }
 
 func connectionFailure(err error) *Failure {
@@ -86,8 +99,8 @@ func ErrorMessage(body []byte) string {
 	var value any
 	if json.Unmarshal([]byte(text), &value) == nil {
 		for _, key := range []string{"error", "detail", "message"} {
-			if object, ok := value.(map[string]any); ok && object[key] != nil {
-				value = object[key]
+			if members, ok := value.(object); ok && members[key] != nil {
+				value = members[key]
 			}
 		}
 		if sentence, ok := value.(string); ok {

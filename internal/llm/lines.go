@@ -46,11 +46,14 @@ func (l *lines) next() ([]byte, error) {
 		rest := l.buffer[l.start:]
 		if end := bytes.IndexByte(rest[l.searched:], '\n'); end >= 0 {
 			line := rest[:l.searched+end]
-			l.start, l.searched = l.start+len(line)+1, 0
+			l.start += len(line) + 1
+			l.searched = 0
 			return bytes.TrimSuffix(line, []byte("\r")), nil
 		}
 		if errors.Is(l.err, io.EOF) && len(rest) > 0 {
-			l.start, l.searched, l.unended = len(l.buffer), 0, true
+			l.start = len(l.buffer)
+			l.searched = 0
+			l.unended = true
 			return rest, nil
 		}
 		if l.err != nil {
@@ -61,9 +64,12 @@ func (l *lines) next() ([]byte, error) {
 	}
 }
 
+// fill drops the lines that were returned, and reads once.
 func (l *lines) fill() {
 	if l.start > 0 {
-		l.buffer, l.start = l.buffer[:copy(l.buffer, l.buffer[l.start:])], 0
+		kept := copy(l.buffer, l.buffer[l.start:])
+		l.buffer = l.buffer[:kept]
+		l.start = 0
 	}
 	held := len(l.buffer)
 	if held >= MaxLineBytes {
@@ -77,5 +83,6 @@ func (l *lines) fill() {
 	if n > 0 {
 		l.arrived, l.lag = l.clock()
 	}
-	l.buffer, l.err = l.buffer[:held+n], err
+	l.buffer = l.buffer[:held+n]
+	l.err = err
 }

@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/respjson"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 )
 
 // MaxReplyBytes is the most text that a reply may hold.
@@ -19,51 +25,134 @@ type Reply struct {
 	OutputTokens *int
 }
 
-// Conversation writes a chat request whose reply is to be read, with fields such as the sampling.
-func (d Dialect) Conversation(turns []Turn, fields map[string]any) Request {
-	body := d.streamed()
-	body["messages"] = turnsAsMessages(turns)
-	maps.Copy(body, fields)
-	maps.Copy(body, d.Fields)
-	return Request{Path: "/v1/chat/completions", Body: encode(body)}
+// Conversation writes a chat request for Ask, with fields such as the sampling.
+func (d Dialect) Conversation(turns []Turn, fields map[string]any) openai.ChatCompletionNewParams {
+	params := openai.ChatCompletionNewParams{
+		Model:         d.Model,
+		StreamOptions: openai.ChatCompletionStreamOptionsParam{IncludeUsage: openai.Bool(true)},
+	}
+	for _, turn := range turns {
+		params.Messages = append(params.Messages, turn.sdkMessage())
+	}
+	extra := object{}
+	maps.Copy(extra, fields)
+	maps.Copy(extra, d.Fields)
+	params.SetExtraFields(extra) // option.WithJSONSet would take a name with a dot for a path
+	return params
 }
 
-// Ask returns the text of a streamed reply, which may be empty. It never retries.
-func (c *Client) Ask(ctx context.Context, request Request) (reply Reply, failure *Failure) {
-	var content, reasoning strings.Builder
-	stream := Stream{Client: c, onEvent: func(event []byte) *Failure {
-		var decoded struct {
-			Choices []struct {
-				Delta struct {
-					Content, Reasoning string
-					ReasoningContent   string `json:"reasoning_content"`
-				}
-				FinishReason string `json:"finish_reason"`
-			}
-		}
-		if err := json.Unmarshal(event, &decoded); err != nil {
-			return &Failure{Class: BadStream, Message: "an event is not a chat chunk: " + err.Error()}
-		}
-		for _, choice := range decoded.Choices {
-			content.WriteString(choice.Delta.Content)
-			reasoning.WriteString(cmp.Or(choice.Delta.Reasoning, choice.Delta.ReasoningContent))
-			reply.FinishReason = cmp.Or(choice.FinishReason, reply.FinishReason)
-		}
-		if content.Len()+reasoning.Len() > MaxReplyBytes {
-			return &Failure{Class: BadStream, Message: fmt.Sprintf("the reply is over %d MiB; lower max_tokens", MaxReplyBytes>>20)}
-		}
-		return nil
-	}}
-	result := stream.Do(ctx, request)
-	reply.Content, reply.Reasoning = content.String(), reasoning.String()
-	if result.Usage.Output > 0 {
-		reply.OutputTokens = &result.Usage.Output
+func (t Turn) sdkMessage() openai.ChatCompletionMessageParamUnion {
+	switch t.Role {
+	case "system":
+		return openai.SystemMessage(t.Content)
+	case "assistant":
+		return openai.AssistantMessage(t.Content)
 	}
+	return openai.UserMessage(t.Content)
+}
+
+// Ask returns the text of a reply, which may be empty. It never retries.
+// It streams, so that a long reply is not taken for a silent server.
+func (c *Client) Ask(ctx context.Context, params openai.ChatCompletionNewParams) (Reply, *Failure) {
+	watched, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var body checkedBody
+	body.events.silence.watch(watched, c.Silence, cancel)
+
+	chat := openai.NewChatCompletionService(c.sdkOptions()...)
+	stream := chat.NewStreaming(watched, params, option.WithMiddleware(body.wrap))
+	defer stream.Close() //nolint:errcheck // it only releases the connection
+	// The body finds the error events. The SDK would take "error": null for one.
+	stream.WithEventsMode()
+
+	reply, failure := readChunks(watched, stream)
 	switch {
-	case result.Cancelled:
+	case !failure.interrupted():
+		return reply, failure
+	case wasSilent(watched):
+		return reply, silenceFailure(c.Silence)
+	case ctx.Err() != nil:
 		return reply, connectionFailure(ctx.Err())
-	case result.Failure != nil && result.Failure.Class != NoOutput:
-		return reply, result.Failure
 	}
-	return reply, nil
+	return reply, failure
+}
+
+func readChunks(ctx context.Context, stream *ssestream.Stream[openai.ChatCompletionChunk]) (Reply, *Failure) {
+	var parts replyParts
+	for stream.Next() {
+		if err := parts.add(stream.Current()); err != nil {
+			return parts.reply(), notAChatChunk(err)
+		}
+		if parts.content.Len()+parts.reasoning.Len() > MaxReplyBytes {
+			message := fmt.Sprintf("the reply is over %d MiB; lower max_tokens", MaxReplyBytes>>20)
+			return parts.reply(), &Failure{Class: BadStream, Message: message}
+		}
+	}
+	err := sdkError(ctx, stream.Err())
+	if err == nil {
+		return parts.reply(), nil
+	}
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return parts.reply(), failure
+	}
+	return parts.reply(), notAChatChunk(err)
+}
+
+func notAChatChunk(err error) *Failure {
+	return &Failure{Class: BadStream, Message: "an event is not a chat chunk: " + err.Error()}
+}
+
+// replyParts adds up the chunks of a reply.
+type replyParts struct {
+	content, reasoning strings.Builder
+	finishReason       string
+	outputTokens       *int
+}
+
+func (p *replyParts) add(chunk openai.ChatCompletionChunk) error {
+	if count := int(chunk.Usage.CompletionTokens); count > 0 {
+		p.outputTokens = &count
+	}
+	for _, choice := range chunk.Choices {
+		fields := choice.Delta.JSON
+		content, err := firstText(fields.Content)
+		if err != nil {
+			return err
+		}
+		reasoning, err := firstText(fields.ExtraFields["reasoning"], fields.ExtraFields["reasoning_content"])
+		if err != nil {
+			return err
+		}
+		p.content.WriteString(content)
+		p.reasoning.WriteString(reasoning)
+		p.finishReason = cmp.Or(choice.FinishReason, p.finishReason)
+	}
+	return nil
+}
+
+func (p *replyParts) reply() Reply {
+	return Reply{
+		Content:      p.content.String(),
+		Reasoning:    p.reasoning.String(),
+		FinishReason: p.finishReason,
+		OutputTokens: p.outputTokens,
+	}
+}
+
+// firstText returns the first of the fields that holds any text. A value that is not a string is
+// an error: the SDK lets it pass, and the reply would then be graded as if the model had not written it.
+func firstText(fields ...respjson.Field) (string, error) {
+	for _, field := range fields {
+		if field.Raw() == respjson.Omitted {
+			continue
+		}
+		var text string
+		if err := json.Unmarshal([]byte(field.Raw()), &text); err != nil {
+			return "", err
+		}
+		if text != "" {
+			return text, nil
+		}
+	}
+	return "", nil
 }

@@ -63,12 +63,7 @@ type object = map[string]any
 // Request writes a request for the prompt.
 func (d Dialect) Request(endpoint string, prompt Prompt) Request {
 	if endpoint == Embeddings {
-		inputs := prompt.Inputs
-		if len(inputs) == 0 {
-			inputs = []string{prompt.Text}
-		}
-		// base64 is what OpenAI's own clients ask for, and spares the server writing floats as text.
-		return Request{"/v1/embeddings", encode(object{"model": d.Model, "input": inputs, "encoding_format": "base64"}), len(inputs)}
+		return d.embeddingRequest(prompt)
 	}
 	// Servers and models disagree on default sampling, and it changes speed.
 	body := object{"max_tokens": prompt.OutputTokens, "temperature": 0, "top_p": 1}
@@ -78,7 +73,9 @@ func (d Dialect) Request(endpoint string, prompt Prompt) Request {
 	if d.Triton {
 		return d.tritonRequest(prompt, body)
 	}
-	maps.Copy(body, d.streamed())
+	body["model"] = d.Model
+	body["stream"] = true
+	body["stream_options"] = object{"include_usage": true}
 	if prompt.CacheSalt != "" && d.Uncached != nil {
 		maps.Copy(body, d.Uncached(prompt.CacheSalt))
 	}
@@ -91,15 +88,26 @@ func (d Dialect) Request(endpoint string, prompt Prompt) Request {
 	return Request{Path: "/v1/chat/completions", Body: encode(body)}
 }
 
-func (d Dialect) streamed() object {
-	return object{"model": d.Model, "stream": true, "stream_options": object{"include_usage": true}}
+func (d Dialect) embeddingRequest(prompt Prompt) Request {
+	inputs := prompt.Inputs
+	if len(inputs) == 0 {
+		inputs = []string{prompt.Text}
+	}
+	// base64 is what OpenAI's own clients ask for, and spares the server writing floats as text.
+	body := object{"model": d.Model, "input": inputs, "encoding_format": "base64"}
+	return Request{Path: "/v1/embeddings", Body: encode(body), Vectors: len(inputs)}
 }
 
 // tritonRequest uses the tensor names of Triton's vLLM backend, which applies no chat template.
 func (d Dialect) tritonRequest(prompt Prompt, sampling object) Request {
 	body := object{
-		"text_input": prompt.plain(), "stream": true, "sampling_parameters": string(encode(sampling)), // it must be a string
-		"exclude_input_in_output": true, "return_finish_reason": true, "return_num_input_tokens": true, "return_num_output_tokens": true,
+		"text_input":               prompt.plain(),
+		"stream":                   true,
+		"sampling_parameters":      string(encode(sampling)), // it must be a string
+		"exclude_input_in_output":  true,
+		"return_finish_reason":     true,
+		"return_num_input_tokens":  true,
+		"return_num_output_tokens": true,
 	}
 	if len(prompt.Images) > 0 {
 		body["image"] = prompt.Images // each is written as bare base64
@@ -115,24 +123,25 @@ func (p Prompt) plain() string {
 	return text.String() + p.Text
 }
 
-func turnsAsMessages(turns []Turn) (messages []object) {
-	for _, turn := range turns {
+func (p Prompt) messages() []object {
+	var messages []object
+	for _, turn := range p.Before {
 		messages = append(messages, object{"role": turn.Role, "content": turn.Content})
 	}
-	return messages
+	return append(messages, object{"role": "user", "content": p.content()})
 }
 
-func (p Prompt) messages() []object {
-	var content any = p.Text
-	if len(p.Images) > 0 {
-		var parts []object
-		for _, image := range p.Images {
-			data := "data:" + http.DetectContentType(image) + ";base64," + base64.StdEncoding.EncodeToString(image)
-			parts = append(parts, object{"type": "image_url", "image_url": object{"url": data}})
-		}
-		content = append(parts, object{"type": "text", "text": p.Text})
+// content is the text alone or, with images, a list of parts.
+func (p Prompt) content() any {
+	if len(p.Images) == 0 {
+		return p.Text
 	}
-	return append(turnsAsMessages(p.Before), object{"role": "user", "content": content})
+	var parts []object
+	for _, image := range p.Images {
+		data := "data:" + http.DetectContentType(image) + ";base64," + base64.StdEncoding.EncodeToString(image)
+		parts = append(parts, object{"type": "image_url", "image_url": object{"url": data}})
+	}
+	return append(parts, object{"type": "text", "text": p.Text})
 }
 
 func encode(body object) []byte {

@@ -46,14 +46,17 @@ func (s *scanner) more() bool {
 
 // key reads a member's name and its colon.
 func (s *scanner) key() []byte {
-	if s.peek() == '"' {
-		if name := s.text(); s.peek() == ':' {
-			s.at++
-			return name
-		}
+	if s.peek() != '"' {
+		s.bad = true
+		return nil
 	}
-	s.bad = true
-	return nil
+	name := s.text()
+	if s.peek() != ':' {
+		s.bad = true
+		return nil
+	}
+	s.at++
+	return name
 }
 
 // text returns the next value, escapes and all, if it is a string. It steps over any other.
@@ -66,7 +69,8 @@ func (s *scanner) text() []byte {
 	for end := start; ; end++ {
 		next := bytes.IndexByte(s.data[end:], '"')
 		if next < 0 {
-			s.at, s.bad = len(s.data), true
+			s.at = len(s.data)
+			s.bad = true
 			return nil
 		}
 		end += next
@@ -74,7 +78,7 @@ func (s *scanner) text() []byte {
 		for s.data[end-1-backslashes] == '\\' {
 			backslashes++
 		}
-		if backslashes%2 == 0 {
+		if backslashes%2 == 0 { // the quote is not escaped
 			s.at = end + 1
 			return s.data[start:end]
 		}
@@ -83,7 +87,7 @@ func (s *scanner) text() []byte {
 
 // value steps over the next value, and returns it as it is written.
 func (s *scanner) value() []byte {
-	s.peek()
+	s.peek() // steps over white space
 	start := s.at
 	for depth := 0; s.at < len(s.data); {
 		switch s.data[s.at] {
@@ -94,7 +98,9 @@ func (s *scanner) value() []byte {
 			depth++
 		case '}', ']', ',':
 			if depth == 0 {
-				s.bad = s.bad || s.at == start
+				if s.at == start { // the value is missing
+					s.bad = true
+				}
 				return s.data[start:s.at]
 			}
 			if s.data[s.at] != ',' {
@@ -107,10 +113,13 @@ func (s *scanner) value() []byte {
 	return nil
 }
 
+// maxCountDigits keeps a count from overflowing.
+const maxCountDigits = 9
+
 // count reads a whole number that is not negative. Anything else gives -1.
 func (s *scanner) count() int {
 	digits := bytes.TrimSpace(s.value())
-	if len(digits) == 0 || len(digits) > 9 {
+	if len(digits) == 0 || len(digits) > maxCountDigits {
 		return -1
 	}
 	n := 0

@@ -3,11 +3,8 @@ package llm
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"infercard/internal/wiretime"
@@ -19,16 +16,10 @@ type Stream struct {
 	Client *Client
 	// OnToken, if set, is called for each chunk that carries tokens.
 	OnToken func(arrived time.Time)
-	// onEvent, if set, is given each sound event, and may end the stream.
-	onEvent func(event []byte) *Failure
 
-	lines lines
-	whole bytes.Buffer // for a reply that is not a stream
-	quiet atomic.Int64 // when the last event came, as a time.Duration since began
-	began time.Time
+	events eventReader
+	whole  bytes.Buffer // for a reply that is not a stream
 }
-
-var errSilence = errors.New("silence")
 
 // Do sends the request and reads its stream to the end. It never retries.
 func (s *Stream) Do(ctx context.Context, request Request) Result {
@@ -36,53 +27,36 @@ func (s *Stream) Do(ctx context.Context, request Request) Result {
 	defer cancel(nil)
 	result := Result{Usage: noUsage}
 	wire := wiretime.NewWatch()
-	prepared, err := s.Client.newRequest(wire.Trace(watched), http.MethodPost, request.Path, bytes.NewReader(request.Body))
+	body := bytes.NewReader(request.Body)
+	prepared, err := s.Client.newRequest(wire.Trace(watched), http.MethodPost, request.Path, body)
 	if err != nil {
 		result.Failure = connectionFailure(err)
 		return result
 	}
-	s.began = time.Now()
-	s.watchSilence(watched, s.began, cancel)
+	s.events.silence.watch(watched, s.Client.Silence, cancel)
 	response, err := s.Client.HTTP.Do(prepared)
-	if result.Sent = wire.Sent(); err != nil {
+	result.Sent = wire.Sent()
+	if err != nil {
 		result.Failure = connectionFailure(err)
 	} else {
-		result.Failure = s.readReply(response, request.Vectors, wire.Arrived, &result)
+		result.Failure = s.readResponse(response, request.Vectors, wire.Arrived, &result)
 	}
 	result.End = time.Now()
 
-	broken := result.Failure != nil && (result.Failure.Class == Connection || result.Failure.Class == CutStream || result.Failure.Class == Timeout)
+	if !result.Failure.interrupted() {
+		return result
+	}
 	switch {
-	case broken && errors.Is(context.Cause(watched), errSilence):
-		result.Failure = &Failure{Class: Timeout, Message: fmt.Sprintf("the server was silent for %v", s.Client.Silence)}
-	case broken && ctx.Err() != nil:
-		result.Failure, result.Cancelled = nil, true
+	case wasSilent(watched):
+		result.Failure = silenceFailure(s.Client.Silence)
+	case ctx.Err() != nil:
+		result.Failure = nil
+		result.Cancelled = true
 	}
 	return result
 }
 
-// watchSilence wakes only when the limit could have passed, so a chunk costs no timer.
-func (s *Stream) watchSilence(ctx context.Context, sent time.Time, cancel context.CancelCauseFunc) {
-	s.quiet.Store(0)
-	var timer atomic.Pointer[time.Timer]
-	var check func()
-	check = func() {
-		left := s.Client.Silence - (time.Since(sent) - time.Duration(s.quiet.Load()))
-		if left <= 0 {
-			cancel(errSilence)
-		} else if ctx.Err() == nil {
-			timer.Store(time.AfterFunc(left, check))
-		}
-	}
-	check()
-	context.AfterFunc(ctx, func() {
-		if running := timer.Load(); running != nil {
-			running.Stop()
-		}
-	})
-}
-
-func (s *Stream) readReply(response *http.Response, vectors int, clock clock, result *Result) *Failure {
+func (s *Stream) readResponse(response *http.Response, vectors int, clock clock, result *Result) *Failure {
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
 		return statusFailure(response)
@@ -93,87 +67,42 @@ func (s *Stream) readReply(response *http.Response, vectors int, clock clock, re
 	if failure := s.read(response.Body, clock, result); failure != nil {
 		return failure
 	}
-	// The connection is reused only once its body has ended. Do not wait long for that.
-	giveUp := time.AfterFunc(100*time.Millisecond, func() { response.Body.Close() })
-	defer giveUp.Stop()
-	_, _ = io.Copy(io.Discard, response.Body)
+	drain(response.Body)
 	return nil
 }
 
-// read takes a stream as served if it has tokens, a finish reason, a proper end and no error.
+// read records a stream in result. It returns nil if the stream was whole and held tokens.
 func (s *Stream) read(body io.Reader, clock clock, result *Result) *Failure {
-	s.lines.reset(body, clock)
-	var finished, sawEvent bool
-	for {
-		line, err := s.lines.next()
-		if err != nil {
-			return endOfStream(err, sawEvent, finished, result)
-		}
-		event, isData := bytes.CutPrefix(line, []byte("data:"))
-		if !isData {
-			if message, isError := bytes.CutPrefix(line, []byte("error:")); isError {
-				return &Failure{Class: ErrorEvent, Message: ErrorMessage(message)}
-			}
-			continue // comments keep a connection open, but do not end a silence
-		}
-		sawEvent = true
-		s.quiet.Store(int64(s.lines.arrived.Sub(s.began)))
-		if event = bytes.TrimSpace(event); string(event) == "[DONE]" {
-			return endOfStream(io.EOF, sawEvent, finished, result)
-		} else if len(event) == 0 {
-			continue
-		}
-		c, ok := parseChunk(event)
-		switch {
-		case !ok && s.lines.unended:
-			return &Failure{Class: CutStream, Message: "the stream ended inside an event"}
-		case !ok:
-			return &Failure{Class: BadStream, Message: "an event is not a JSON object: " + ErrorMessage(event)}
-		case c.isError:
-			return &Failure{Class: ErrorEvent, Message: ErrorMessage(event)}
-		case string(c.finish) == "abort" || string(c.finish) == "error":
-			return &Failure{Class: ErrorEvent, Message: "the server ended the reply with the reason " + string(c.finish)}
-		}
-		finished = finished || len(c.finish) > 0
-		s.record(c, result)
-		if s.onEvent != nil {
-			if failure := s.onEvent(event); failure != nil {
-				return failure
-			}
-		}
+	s.events.reset(body, clock)
+	for s.events.next() {
+		s.record(&s.events.chunk, result)
 	}
-}
-
-func (s *Stream) record(c chunk, result *Result) {
-	if c.moreOutput {
-		c.usage.Output += max(0, result.Usage.Output)
+	if s.events.failure != nil {
+		return s.events.failure
 	}
-	if c.usage.Input > 0 || c.usage.Output > 0 { // Ollama sends zeros until the last chunk
-		result.Usage, result.Fingerprint = c.usage, string(c.fingerprint)
-	}
-	if c.hasToken {
-		s.token(s.lines.arrived, s.lines.lag, result)
-	}
-}
-
-func (s *Stream) token(arrived time.Time, lag time.Duration, result *Result) {
-	if result.addChunk(arrived, lag); s.OnToken != nil {
-		s.OnToken(result.Last)
-	}
-}
-
-func endOfStream(err error, sawEvent, finished bool, result *Result) *Failure {
-	switch {
-	case errors.Is(err, errLongLine):
-		return &Failure{Class: BadStream, Message: err.Error()}
-	case !errors.Is(err, io.EOF):
-		return &Failure{Class: CutStream, Message: "the stream broke: " + err.Error()}
-	case !sawEvent:
-		return &Failure{Class: BadStream, Message: "the reply is not a stream of events"}
-	case !finished:
-		return &Failure{Class: CutStream, Message: "the stream ended with no finish reason"}
-	case result.Chunks == 0:
+	if result.Chunks == 0 {
 		return &Failure{Class: NoOutput, Message: "the reply held no text"}
 	}
 	return nil
+}
+
+func (s *Stream) record(c *chunk, result *Result) {
+	usage := c.usage
+	if c.moreOutput {
+		usage.Output += max(0, result.Usage.Output)
+	}
+	if usage.Input > 0 || usage.Output > 0 { // Ollama sends zeros until the last chunk
+		result.Usage = usage
+		result.Fingerprint = string(c.fingerprint)
+	}
+	if c.hasToken {
+		s.recordToken(s.events.lines.arrived, s.events.lines.lag, result)
+	}
+}
+
+func (s *Stream) recordToken(arrived time.Time, lag time.Duration, result *Result) {
+	result.addChunk(arrived, lag)
+	if s.OnToken != nil {
+		s.OnToken(result.Last)
+	}
 }

@@ -28,7 +28,7 @@ type outcome struct {
 
 func outcomeOf(body io.Reader) outcome {
 	result := Result{Usage: noUsage}
-	if failure := new(Stream).read(body, byClock, &result); failure != nil {
+	if failure := new(Stream).read(body, unstampedClock, &result); failure != nil {
 		return outcome{class: failure.Class, chunks: result.Chunks}
 	}
 	return outcome{"", result.Chunks, result.Usage}
@@ -36,6 +36,8 @@ func outcomeOf(body io.Reader) outcome {
 
 func TestStreamsSplitAtEveryByte(t *testing.T) {
 	const plain = role + token + token + ending
+	const errorEvent = `data: {"error":{"message":"x"}}` + "\n\n"
+	aborted := strings.Replace(ending, "length", "abort", 1)
 	served := outcome{"", 2, Usage{5, 2, -1}}
 	for name, c := range map[string]struct {
 		body string
@@ -48,9 +50,9 @@ func TestStreamsSplitAtEveryByte(t *testing.T) {
 		"no last line":   {strings.TrimSuffix(plain, "\n\ndata: [DONE]\n\n"), served},
 		"long line":      {strings.Replace(plain, "é", strings.Repeat("é", startBufferBytes), 1), served},
 		"no usage":       {token + finish, outcome{"", 1, noUsage}},
-		"error event":    {token + `data: {"error":{"message":"x"}}` + "\n\n" + ending, outcome{class: ErrorEvent, chunks: 1}},
+		"error event":    {token + errorEvent + ending, outcome{class: ErrorEvent, chunks: 1}},
 		"error field":    {token + "error: {}\n\n" + ending, outcome{class: ErrorEvent, chunks: 1}},
-		"aborted":        {token + strings.Replace(ending, "length", "abort", 1), outcome{class: ErrorEvent, chunks: 1}},
+		"aborted":        {token + aborted, outcome{class: ErrorEvent, chunks: 1}},
 		"cut":            {token, outcome{class: CutStream, chunks: 1}},
 		"cut in a line":  {token + token[:30], outcome{class: CutStream, chunks: 1}},
 		"done too early": {token + "data: [DONE]\n\n", outcome{class: CutStream, chunks: 1}},
@@ -59,15 +61,17 @@ func TestStreamsSplitAtEveryByte(t *testing.T) {
 		"not a stream":   {"<html>\n", outcome{class: BadStream}},
 	} {
 		for at := range len(c.body) {
+			halves := io.MultiReader(strings.NewReader(c.body[:at]), strings.NewReader(c.body[at:]))
 			// DataErrReader returns the last bytes together with EOF, as net/http does.
-			split := iotest.DataErrReader(io.MultiReader(strings.NewReader(c.body[:at]), strings.NewReader(c.body[at:])))
+			split := iotest.DataErrReader(halves)
 			if got := outcomeOf(split); got != c.want {
 				t.Errorf("%s, split at %d: got %+v, want %+v", name, at, got, c.want)
 				break
 			}
 		}
 	}
-	if got := outcomeOf(strings.NewReader(strings.Repeat("x", MaxLineBytes+1) + "\n" + plain)); got.class != BadStream {
+	endless := strings.Repeat("x", MaxLineBytes+1) + "\n"
+	if got := outcomeOf(strings.NewReader(endless + plain)); got.class != BadStream {
 		t.Errorf("an endless line: got %+v", got)
 	}
 }
@@ -118,10 +122,12 @@ func TestCapturedEmbeddings(t *testing.T) {
 		}
 		read := func(body []byte, vectors int) (Result, *Failure) {
 			result := Result{Usage: noUsage}
-			failure := new(Stream).readVectors(bytes.NewReader(body), vectors, byClock, &result)
+			failure := new(Stream).readVectors(bytes.NewReader(body), vectors, unstampedClock, &result)
 			return result, failure
 		}
-		if result, failure := read(body, c.vectors); failure != nil || result.Last.IsZero() || result.Usage != (Usage{c.tokens, -1, -1}) {
+		result, failure := read(body, c.vectors)
+		want := Usage{Input: c.tokens, Output: -1, Cached: -1}
+		if failure != nil || result.Last.IsZero() || result.Usage != want {
 			t.Errorf("%s: got %+v, %v", name, result, failure)
 		}
 		if _, failure := read(body, c.vectors+1); failure == nil {
@@ -132,8 +138,6 @@ func TestCapturedEmbeddings(t *testing.T) {
 		}
 	}
 }
-
-func byClock() (time.Time, time.Duration) { return time.Now(), -1 }
 
 func TestOnlyChunksThatPiledUpCountAsMerged(t *testing.T) {
 	const ms = time.Millisecond
@@ -169,7 +173,12 @@ func TestOnlyChunksThatPiledUpCountAsMerged(t *testing.T) {
 
 // A stream's outcome must not depend on how its bytes are split into reads.
 func FuzzStream(f *testing.F) {
-	for _, seed := range []string{role + token + ending, token + "error: {}\r\n", ": ping\n\ndata:{\"text_output\":\"a\",\"num_output_tokens\":1}", `{"data":[{}],"usage":{}}`} {
+	for _, seed := range []string{
+		role + token + ending,
+		token + "error: {}\r\n",
+		": ping\n\ndata:{\"text_output\":\"a\",\"num_output_tokens\":1}",
+		`{"data":[{}],"usage":{}}`,
+	} {
 		f.Add([]byte(seed), uint8(7))
 	}
 	f.Fuzz(func(t *testing.T, body []byte, size uint8) {
@@ -177,12 +186,15 @@ func FuzzStream(f *testing.F) {
 		for piece := range slices.Chunk(body, int(size)+1) {
 			pieces = append(pieces, bytes.NewReader(piece))
 		}
-		whole, split := outcomeOf(bytes.NewReader(body)), outcomeOf(io.MultiReader(pieces...))
-		if whole != split || whole.class == "" && whole.chunks == 0 {
+		whole := outcomeOf(bytes.NewReader(body))
+		split := outcomeOf(io.MultiReader(pieces...))
+		servedNothing := whole.class == "" && whole.chunks == 0
+		if whole != split || servedNothing {
 			t.Errorf("whole: %+v; in reads of %d: %+v", whole, int(size)+1, split)
 		}
 		var result Result
-		if failure := new(Stream).readVectors(bytes.NewReader(body), 1, byClock, &result); (failure == nil) != (result.Chunks == 1) {
+		failure := new(Stream).readVectors(bytes.NewReader(body), 1, unstampedClock, &result)
+		if (failure == nil) != (result.Chunks == 1) {
 			t.Errorf("as embeddings: %d chunks, and %v", result.Chunks, failure)
 		}
 	})

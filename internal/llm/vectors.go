@@ -15,24 +15,43 @@ func (s *Stream) readVectors(body io.Reader, want int, clock clock, result *Resu
 		return &Failure{Class: CutStream, Message: "the reply broke off: " + err.Error()}
 	}
 	arrived, lag := clock()
-	got := 0
-	reply := scanner{data: s.whole.Bytes()}
-	for inside := reply.enter('{'); inside && reply.more(); {
-		switch string(reply.key()) {
-		case "data":
-			for list := reply.enter('['); list && reply.more(); got++ {
-				reply.value()
-			}
-		case "usage":
-			result.Usage.read(&reply)
-		default:
-			reply.value()
-		}
-	}
-	if reply.bad || got != want {
-		return &Failure{Class: BadStream, Message: fmt.Sprintf("the reply holds %d of %d embeddings: %s", got, want, ErrorMessage(s.whole.Bytes()))}
+	got, ok := parseVectors(s.whole.Bytes(), &result.Usage)
+	if !ok || got != want {
+		message := fmt.Sprintf("the reply holds %d of %d embeddings: %s", got, want, ErrorMessage(s.whole.Bytes()))
+		return &Failure{Class: BadStream, Message: message}
 	}
 	result.Usage.Output = -1
-	s.token(arrived, lag, result)
+	s.recordToken(arrived, lag, result)
 	return nil
+}
+
+// parseVectors counts a reply's vectors, and reads its usage.
+func parseVectors(reply []byte, usage *Usage) (vectors int, ok bool) {
+	s := scanner{data: reply}
+	if !s.enter('{') {
+		return 0, false
+	}
+	for s.more() {
+		switch string(s.key()) {
+		case "data":
+			vectors += countElements(&s)
+		case "usage":
+			usage.read(&s)
+		default:
+			s.value()
+		}
+	}
+	return vectors, !s.bad
+}
+
+func countElements(s *scanner) int {
+	if !s.enter('[') {
+		return 0
+	}
+	elements := 0
+	for s.more() {
+		s.value()
+		elements++
+	}
+	return elements
 }

@@ -1,0 +1,103 @@
+package llm
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"time"
+)
+
+// An eventReader steps through a stream's events. It takes the stream as
+// whole if it has a finish reason, a proper end and no error.
+type eventReader struct {
+	// data and chunk are the current event, and are valid until the next.
+	data  []byte
+	chunk chunk
+	// failure is why the events ended, or nil if the stream was whole.
+	failure *Failure
+
+	lines    lines
+	silence  silenceWatch
+	sawEvent bool
+	finished bool
+}
+
+func (r *eventReader) reset(body io.Reader, clock clock) {
+	r.lines.reset(body, clock)
+	r.failure = nil
+	r.sawEvent = false
+	r.finished = false
+}
+
+// next moves to the next event, and reports whether there is one.
+func (r *eventReader) next() bool {
+	for {
+		line, err := r.lines.next()
+		if err != nil {
+			r.failure = r.checkEnd(err)
+			return false
+		}
+		data, isData := bytes.CutPrefix(line, []byte("data:"))
+		if !isData {
+			if message, isError := bytes.CutPrefix(line, []byte("error:")); isError {
+				r.failure = &Failure{Class: ErrorEvent, Message: ErrorMessage(message)}
+				return false
+			}
+			continue // a stuck server may still send keep-alive comments, so they count as silence
+		}
+		r.sawEvent = true
+		r.silence.heard(r.lines.arrived)
+		r.data = bytes.TrimSpace(data)
+		if len(r.data) == 0 {
+			continue
+		}
+		if string(r.data) == "[DONE]" {
+			r.failure = r.checkEnd(io.EOF)
+			return false
+		}
+		r.failure = r.parse()
+		return r.failure == nil
+	}
+}
+
+func (r *eventReader) parse() *Failure {
+	var ok bool
+	r.chunk, ok = parseChunk(r.data)
+	finish := r.chunk.finish
+	switch {
+	case !ok && r.lines.unended:
+		return &Failure{Class: CutStream, Message: "the stream ended inside an event"}
+	case !ok:
+		return &Failure{Class: BadStream, Message: "an event is not a JSON object: " + ErrorMessage(r.data)}
+	case r.chunk.isError:
+		return &Failure{Class: ErrorEvent, Message: ErrorMessage(r.data)}
+	case string(finish) == "abort" || string(finish) == "error":
+		return &Failure{Class: ErrorEvent, Message: "the server ended the reply with the reason " + string(finish)}
+	}
+	if len(finish) > 0 {
+		r.finished = true
+	}
+	return nil
+}
+
+// checkEnd says what is wrong with a stream that ended with err.
+func (r *eventReader) checkEnd(err error) *Failure {
+	switch {
+	case errors.Is(err, errLongLine):
+		return &Failure{Class: BadStream, Message: err.Error()}
+	case !errors.Is(err, io.EOF):
+		return &Failure{Class: CutStream, Message: "the stream broke: " + err.Error()}
+	case !r.sawEvent:
+		return &Failure{Class: BadStream, Message: "the reply is not a stream of events"}
+	case !r.finished:
+		return &Failure{Class: CutStream, Message: "the stream ended with no finish reason"}
+	}
+	return nil
+}
+
+// drain waits briefly for the end of a body, because only then is its connection reused.
+func drain(body io.ReadCloser) {
+	giveUp := time.AfterFunc(100*time.Millisecond, func() { body.Close() })
+	defer giveUp.Stop()
+	_, _ = io.Copy(io.Discard, body)
+}
