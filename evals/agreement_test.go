@@ -24,8 +24,8 @@ func TestAgreementWithTheReferenceScorers(t *testing.T) {
 	} {
 		t.Run(c.task+"/"+c.metric, func(t *testing.T) {
 			t.Parallel()
-			exam := examFrom(t, c.task, datasets)
-			questions := exam.byID()
+			set := mustPrepare(t, c.task, datasets)
+			questions := set.byID()
 			files, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data/responses"), c.task, "*.jsonl"))
 			agreed, total := 0, 0
 			for _, file := range files {
@@ -35,16 +35,20 @@ func TestAgreementWithTheReferenceScorers(t *testing.T) {
 				}
 				for _, row := range rows {
 					response := dataset.AsText(row.Fields["response"])
-					if row.Fields["same_as_staged"] == false || strings.Contains(response, "<think>") || strings.Contains(response, "</think>") {
+					hasThinking := strings.Contains(response, "<think>") || strings.Contains(response, "</think>")
+					if row.Fields["same_as_staged"] == false || hasThinking {
 						continue
 					}
-					sample := exam.Grade(questions[dataset.AsText(row.Fields["id"])], llm.Reply{Content: response}, false, nil)
-					if total++; sample.Metrics[c.metric][0] == row.Fields[c.reference] {
+					q := questions[dataset.AsText(row.Fields["id"])]
+					sample := set.Grade(q, llm.Reply{Content: response}, false, nil)
+					total++
+					if sample.Metrics[c.metric][0] == row.Fields[c.reference] {
 						agreed++
 					}
 				}
 			}
-			if t.Logf("agrees on %d of %d", agreed, total); total < 1000 || float64(agreed) < c.bar*float64(total) {
+			t.Logf("agrees on %d of %d", agreed, total)
+			if total < 1000 || float64(agreed) < c.bar*float64(total) {
 				t.Errorf("the bar is %v", c.bar)
 			}
 		})
@@ -53,17 +57,24 @@ func TestAgreementWithTheReferenceScorers(t *testing.T) {
 
 func TestEveryGoldAnswerAcceptsItself(t *testing.T) {
 	datasets := testenv.Shared(t, "data/datasets")
-	for task, reply := range map[string]string{"math500": `\boxed{#}`, "gsm8k": "#### #", "mmlu_pro": "the answer is (#)", "arc_challenge": "The best answer is #"} {
-		exam := examFrom(t, task, datasets)
-		if len(exam.Questions) != exam.Task.Dataset.Size {
-			t.Errorf("%s has %d questions, and says %d", task, len(exam.Questions), exam.Task.Dataset.Size)
+	for task, reply := range map[string]string{
+		"math500":       `\boxed{#}`,
+		"gsm8k":         "#### #",
+		"mmlu_pro":      "the answer is (#)",
+		"arc_challenge": "The best answer is #",
+	} {
+		set := mustPrepare(t, task, datasets)
+		if len(set.Questions) != set.Task.Dataset.Size {
+			t.Errorf("%s has %d questions, and says %d", task, len(set.Questions), set.Task.Dataset.Size)
 		}
-		for _, q := range exam.Questions {
-			gold, at := q.key.Gold, strings.LastIndex(reply, "#")
+		for _, q := range set.Questions {
+			gold := q.key.Gold
 			if task == "math500" {
 				gold, _ = q.key.Row.String("answer")
 			}
-			if got := marks(exam, exam.Grade(q, llm.Reply{Content: reply[:at] + gold + reply[at+1:]}, false, nil)); strings.Contains(got, "0") {
+			at := strings.LastIndex(reply, "#")
+			got := marks(set, q, llm.Reply{Content: reply[:at] + gold + reply[at+1:]})
+			if strings.Contains(got, "0") {
 				t.Errorf("%s %s: %q gets %s", task, q.ID, gold, got)
 			}
 		}
@@ -72,12 +83,12 @@ func TestEveryGoldAnswerAcceptsItself(t *testing.T) {
 
 func BenchmarkMegabyteReply(b *testing.B) {
 	for _, name := range BuiltIn() {
-		exam := inventedExam(b, name)
+		set := inventedSet(b, name)
 		for _, piece := range []string{"1 ", "answer is (", "word "} {
 			reply := llm.Reply{Content: strings.Repeat(piece, 1<<20/len(piece))}
 			b.Run(name+"/"+piece, func(b *testing.B) {
 				for b.Loop() {
-					exam.Grade(exam.Questions[0], reply, false, nil)
+					set.Grade(set.Questions[0], reply, false, nil)
 				}
 			})
 		}

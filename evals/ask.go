@@ -25,14 +25,15 @@ type Model struct {
 }
 
 // ask tries a question until it gets a reply, backing off between tries.
-func (c Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (llm.Reply, error) {
-	fields := map[string]any(maps.Clone(c.Sampling))
+func (m Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (llm.Reply, error) {
+	fields := map[string]any(maps.Clone(m.Sampling))
 	// A stop string could fire inside thinking, so it goes to the server only where there is none.
-	if c.Thinking != nil && !*c.Thinking && len(stops) > 0 {
+	thinkingOff := m.Thinking != nil && !*m.Thinking
+	if thinkingOff && len(stops) > 0 {
 		fields["stop"] = stops[:min(len(stops), maxStops)]
 	}
-	for try, pause := 1, firstBackOff; ; try, pause = try+1, 2*pause {
-		reply, failure := c.Client.Ask(ctx, c.Dialect.Conversation(messages, fields))
+	for try := 1; ; try++ {
+		reply, failure := m.Client.Ask(ctx, m.Dialect.Conversation(messages, fields))
 		switch {
 		case failure == nil:
 			return reply, nil
@@ -42,6 +43,7 @@ func (c Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (ll
 		case try == tries || !worthRetrying(failure):
 			return reply, failure
 		}
+		pause := firstBackOff << (try - 1) // it doubles with each try
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
@@ -50,12 +52,18 @@ func (c Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (ll
 	}
 }
 
-// Try asks an exam's first question, to show that it can be asked.
-func (c Model) Try(ctx context.Context, exam *QuestionSet) error {
-	_, err := c.ask(ctx, exam.Questions[0].Messages, exam.Task.Stop)
+// Try asks a set's first question, to show that it can be asked.
+func (m Model) Try(ctx context.Context, set *QuestionSet) error {
+	_, err := m.ask(ctx, set.Questions[0].Messages, set.Task.Stop)
 	return err
 }
 
+// thinkingOn reports whether the model was told to think.
+func thinkingOn(thinking *bool) bool {
+	return thinking != nil && *thinking
+}
+
 func worthRetrying(f *llm.Failure) bool {
-	return f.Status/100 != 4 || f.Status == http.StatusTooManyRequests || f.Status == http.StatusRequestTimeout
+	ourMistake := f.Status/100 == 4
+	return !ourMistake || f.Status == http.StatusTooManyRequests || f.Status == http.StatusRequestTimeout
 }

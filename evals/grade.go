@@ -19,22 +19,27 @@ const (
 )
 
 var thinkingTags = []struct{ open, close string }{
-	{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"}, {"<seed:think>", "</seed:think>"},
+	{"<think>", "</think>"},
+	{"<thinking>", "</thinking>"},
+	{"[THINK]", "[/THINK]"},
+	{"<seed:think>", "</seed:think>"},
 }
 
-// finalText is the reply without its thinking. The opening tag may have been in
-// the prompt, so a model that was told to think, was cut off, and never closed
-// or set apart its thinking has given no final text.
+// finalText is the reply without its thinking. thinking says that the model was told to think.
 func finalText(r llm.Reply, thinking bool) (text string, thought bool) {
-	text, thought = r.Content, r.Reasoning != ""
+	text = r.Content
+	thought = r.Reasoning != ""
 	for _, tag := range thinkingTags {
 		if end := strings.LastIndex(text, tag.close); end >= 0 {
-			text, thought = strings.TrimLeft(text[end+len(tag.close):], " \t\r\n"), true
+			text = strings.TrimLeft(text[end+len(tag.close):], " \t\r\n")
+			thought = true
 		}
 		if before, _, unclosed := strings.Cut(text, tag.open); unclosed {
-			text, thought = before, true
+			text = before
+			thought = true
 		}
 	}
+	// The opening tag may have been in the prompt, so a reply that was cut off with no tag is all thinking.
 	if thinking && !thought && r.FinishReason == atTokenLimit {
 		return "", true
 	}
@@ -42,26 +47,35 @@ func finalText(r llm.Reply, thinking bool) (text string, thought bool) {
 }
 
 // Grade gives a reply its verdicts. stops end the final text, as a server would have.
-func (e *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []string) results.Sample {
+func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []string) results.Sample {
 	text, thought := finalText(reply, thinking)
 	sample := results.Sample{
-		Task: e.Task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Metrics: map[string][]bool{},
-		FinishReason: reply.FinishReason, OutputTokens: reply.OutputTokens, Thought: thought, OnlyThinking: thought && strings.TrimSpace(text) == "",
+		Task:         s.Task.Name,
+		ID:           q.ID,
+		Index:        q.Index,
+		Subject:      q.Subject,
+		Metrics:      map[string][]bool{},
+		FinishReason: reply.FinishReason,
+		OutputTokens: reply.OutputTokens,
+		Thought:      thought,
+		OnlyThinking: thought && strings.TrimSpace(text) == "",
 	}
 	for _, stop := range stops {
 		if before, _, stopped := strings.Cut(text, stop); stopped {
-			text, sample.FinishReason = before, "stop"
+			text = before
+			sample.FinishReason = "stop"
 		}
 	}
 	var headline scorer.Verdict
 	for i, grade := range q.graders {
 		verdict := grade(text)
-		sample.Metrics[e.Task.Metrics[i].Name] = verdict.Correct
+		sample.Metrics[s.Task.Metrics[i].Name] = verdict.Correct
 		if i == 0 {
 			headline = verdict
 		}
 	}
-	sample.Extracted = strings.ToValidUTF8(headline.Extracted[:min(len(headline.Extracted), maxExtracted)], "")
+	kept := min(len(headline.Extracted), maxExtracted)
+	sample.Extracted = strings.ToValidUTF8(headline.Extracted[:kept], "")
 	sample.Correct = new(!slices.Contains(headline.Correct, false))
 	switch {
 	case *sample.Correct:
@@ -76,20 +90,31 @@ func (e *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []
 	return sample
 }
 
-// ScoreSpec describes a sitting of the planned questions, for summary.Scores.
-func (e *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.ScoreSpec {
+// ScoreSpec tells summary.Scores which questions were planned, and how they are asked and graded.
+func (s *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.ScoreSpec {
 	var keys, prompts []string
-	for _, q := range e.Questions {
-		keys, prompts = append(keys, q.ID, q.key.Gold), append(prompts, digest(q.Messages))
+	for _, q := range s.Questions {
+		keys = append(keys, q.ID, q.key.Gold)
+		prompts = append(prompts, digest(q.Messages))
+	}
+	headline := s.Task.Metrics[0]
+	protocol := results.TaskProtocol{
+		Data:          digest(keys),
+		Prompt:        digest(prompts, s.Task.Stop),
+		Shots:         s.Task.Shots.Count,
+		Scorer:        headline.Scorer + ":" + digest(headline),
+		ScorerVersion: scorer.Version,
 	}
 	return summary.ScoreSpec{
-		Metrics: e.Task.MetricNames(), Planned: countBySubject(planned), Total: countBySubject(e.Questions),
+		Metrics: s.Task.MetricNames(),
+		Planned: countBySubject(planned),
+		Total:   countBySubject(s.Questions),
 		Common: results.Score{
-			Task: e.Task.Name, TaskLabel: e.Task.Label, Dataset: e.origin, Sampling: sampling.String(),
-			TaskProtocol: results.TaskProtocol{
-				Data: digest(keys), Prompt: digest(prompts, e.Task.Stop), Shots: e.Task.Shots.Count,
-				Scorer: e.Task.Metrics[0].Scorer + ":" + digest(e.Task.Metrics[0]), ScorerVersion: scorer.Version,
-			},
+			Task:         s.Task.Name,
+			TaskLabel:    s.Task.Label,
+			Dataset:      s.origin,
+			Sampling:     sampling.String(),
+			TaskProtocol: protocol,
 		},
 	}
 }

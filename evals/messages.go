@@ -1,15 +1,16 @@
 package evals
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"strings"
 
 	"infercard/internal/badinput"
+	"infercard/internal/dataset"
 	"infercard/internal/llm"
 )
 
+// An example is a worked question that can be picked as a shot.
 type example struct {
 	subject string
 	turns   []llm.Turn
@@ -25,35 +26,55 @@ func (t *Task) readShots(ctx context.Context, source Source) ([]example, error) 
 	}
 	examples := make([]example, len(rows))
 	for i, row := range rows {
-		if len(t.Options.From) > 0 {
-			key, err := t.key(i, row)
-			if err != nil {
-				return nil, err
-			}
-			row = t.Options.shownIn(key)
-		}
-		asked, err1 := fill(t.Prompt, row)
-		reply, err2 := fill(t.Shots.Reply, row)
-		var err3 error
-		if t.Shots.Pick == "subject" {
-			examples[i].subject, err3 = filled(row, t.Dataset.Subject)
-		}
-		if err := cmp.Or(err1, err2, err3); err != nil {
+		examples[i], err = t.example(i, row)
+		if err != nil {
 			return nil, err
 		}
-		examples[i].turns = []llm.Turn{{Role: "user", Content: asked}, {Role: "assistant", Content: strings.TrimSpace(strings.TrimPrefix(reply, t.Shots.TrimPrefix))}}
 	}
 	return examples, nil
 }
 
+func (t *Task) example(index int, row dataset.Row) (example, error) {
+	if len(t.Options.From) > 0 {
+		key, err := t.key(index, row)
+		if err != nil {
+			return example{}, err
+		}
+		row = t.Options.shownIn(key)
+	}
+	prompt, err := fill(t.Prompt, row)
+	if err != nil {
+		return example{}, err
+	}
+	reply, err := fill(t.Shots.Reply, row)
+	if err != nil {
+		return example{}, err
+	}
+	reply = strings.TrimSpace(strings.TrimPrefix(reply, t.Shots.TrimPrefix))
+	e := example{turns: []llm.Turn{{Role: "user", Content: prompt}, {Role: "assistant", Content: reply}}}
+	if t.Shots.Pick == "subject" {
+		e.subject, err = filled(row, t.Dataset.Subject)
+	}
+	return e, err
+}
+
+// pickAtRandom draws count different examples, always the same ones for a question.
+func pickAtRandom(q Question, examples []example, count int) (picked []example) {
+	random := rand.New(rand.NewPCG(shotSeed, uint64(q.Index)))
+	taken := map[int]bool{}
+	for len(picked) < count {
+		i := random.IntN(len(examples))
+		if !taken[i] {
+			taken[i] = true
+			picked = append(picked, examples[i])
+		}
+	}
+	return picked
+}
+
 func (t *Task) pickShots(q Question, examples []example) (picked []example) {
 	if t.Shots.Pick == "random" && len(examples) >= t.Shots.Count {
-		random, taken := rand.New(rand.NewPCG(shotSeed, uint64(q.Index))), map[int]bool{}
-		for len(picked) < t.Shots.Count {
-			if i := random.IntN(len(examples)); !taken[i] {
-				taken[i], picked = true, append(picked, examples[i])
-			}
-		}
+		return pickAtRandom(q, examples, t.Shots.Count)
 	}
 	for _, e := range examples {
 		if len(picked) == t.Shots.Count {
@@ -68,9 +89,12 @@ func (t *Task) pickShots(q Question, examples []example) (picked []example) {
 
 func (t *Task) messages(q Question, examples []example) (messages []llm.Turn, err error) {
 	row := t.Options.shownIn(q.key)
-	system, err1 := fill(t.System, row)
-	asked, err2 := fill(t.Prompt, row)
-	if err := cmp.Or(err1, err2); err != nil {
+	system, err := fill(t.System, row)
+	if err != nil {
+		return nil, err
+	}
+	prompt, err := fill(t.Prompt, row)
+	if err != nil {
 		return nil, err
 	}
 	if system != "" {
@@ -78,10 +102,11 @@ func (t *Task) messages(q Question, examples []example) (messages []llm.Turn, er
 	}
 	picked := t.pickShots(q, examples)
 	if len(picked) < t.Shots.Count {
-		return nil, badinput.Errorf("%s: has %d of its %d shots in %s; add examples, or lower shots.count", row.Place, len(picked), t.Shots.Count, t.Shots.File)
+		const tooFew = "%s: has %d of its %d shots in %s; add examples, or lower shots.count"
+		return nil, badinput.Errorf(tooFew, row.Place, len(picked), t.Shots.Count, t.Shots.File)
 	}
 	for _, shot := range picked {
 		messages = append(messages, shot.turns...)
 	}
-	return append(messages, llm.Turn{Role: "user", Content: asked}), nil
+	return append(messages, llm.Turn{Role: "user", Content: prompt}), nil
 }

@@ -31,55 +31,80 @@ type Options struct {
 	Shuffle bool `toml:"shuffle"`
 }
 
-// read returns a row's options in the order shown, and the right one's letter.
-func (o Options) read(index int, row dataset.Row, answerColumn, answer string) (options []string, gold string, err error) {
-	if options, err = listIn(row, o.From); err != nil {
-		return nil, "", err
-	}
-	for len(options) > 0 && options[len(options)-1] == "" { // a table has a column for the longest question
-		options = options[:len(options)-1]
-	}
-	if len(options) < 2 || len(options) > maxOptions || slices.Contains(options, "") {
-		return nil, "", badinput.Errorf("%s: needs 2 to %d options in %s, with no empty one among them", row.Place, maxOptions, strings.Join(o.From, ", "))
-	}
-	right, err := o.rightOne(row, options, answerColumn, answer)
+// apply gives a key its row's options in the order shown, and turns its gold answer into the right one's letter.
+func (o Options) apply(key scorer.Key, index int, answerColumn string) (scorer.Key, error) {
+	options, err := o.read(key.Row)
 	if err != nil {
-		return nil, "", err
+		return key, err
+	}
+	right, err := o.rightOne(key.Row, options, answerColumn, key.Gold)
+	if err != nil {
+		return key, err
 	}
 	if o.Shuffle {
-		order := rand.New(rand.NewPCG(uint64(index), shotSeed)).Perm(len(options))
+		random := rand.New(rand.NewPCG(uint64(index), shotSeed))
+		order := random.Perm(len(options))
 		listed := slices.Clone(options)
 		for shown, original := range order {
 			options[shown] = listed[original]
 		}
 		right = slices.Index(order, right)
 	}
-	return options, scorer.Letter(right), nil
+	key.Options = options
+	key.Gold = scorer.Letter(right)
+	return key, nil
+}
+
+// read returns a row's options as it lists them.
+func (o Options) read(row dataset.Row) ([]string, error) {
+	options, err := listIn(row, o.From)
+	if err != nil {
+		return nil, err
+	}
+	// In a table, a question with fewer options than the others leaves its last columns empty.
+	for len(options) > 0 && options[len(options)-1] == "" {
+		options = options[:len(options)-1]
+	}
+	if len(options) < 2 || len(options) > maxOptions || slices.Contains(options, "") {
+		const badOptions = "%s: needs 2 to %d options in %s, with no empty one among them"
+		return nil, badinput.Errorf(badOptions, row.Place, maxOptions, strings.Join(o.From, ", "))
+	}
+	return options, nil
 }
 
 // rightOne takes the answer as a column among the options, a label, a letter, or an option's text.
 // A bare position is refused, since it could count from 0 or from 1.
 func (o Options) rightOne(row dataset.Row, options []string, answerColumn, answer string) (int, error) {
-	names := make([]string, len(options))
-	for i := range names {
-		names[i] = scorer.Letter(i)
+	labels, err := o.labels(row, len(options))
+	if err != nil {
+		return 0, err
 	}
-	if o.Labels != "" {
-		var err error
-		if names, err = listIn(row, []string{o.Labels}); err != nil {
-			return 0, err
-		}
-	}
-	for _, right := range []int{
-		slices.Index(o.From, answerColumn),
-		slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, strings.Trim(answer, "().")) }),
-		slices.IndexFunc(options, func(option string) bool { return strings.EqualFold(option, answer) }),
-	} {
+	byColumn := slices.Index(o.From, answerColumn)
+	byLabel := indexIgnoringCase(labels, strings.Trim(answer, "()."))
+	byText := indexIgnoringCase(options, answer)
+	for _, right := range []int{byColumn, byLabel, byText} {
 		if right >= 0 && right < len(options) {
 			return right, nil
 		}
 	}
-	return 0, badinput.Errorf("%s: %s is %.40q; give an option's text, or one of %s", row.Place, answerColumn, answer, strings.Join(names, ", "))
+	const noSuchOption = "%s: %s is %.40q; give an option's text, or one of %s"
+	return 0, badinput.Errorf(noSuchOption, row.Place, answerColumn, answer, strings.Join(labels, ", "))
+}
+
+// labels returns the row's own labels for its options, or else letters.
+func (o Options) labels(row dataset.Row, count int) ([]string, error) {
+	if o.Labels != "" {
+		return listIn(row, []string{o.Labels})
+	}
+	letters := make([]string, count)
+	for i := range letters {
+		letters[i] = scorer.Letter(i)
+	}
+	return letters, nil
+}
+
+func indexIgnoringCase(list []string, wanted string) int {
+	return slices.IndexFunc(list, func(item string) bool { return strings.EqualFold(item, wanted) })
 }
 
 // listIn reads the columns as one list. A lone column may hold the list itself, or its JSON.
@@ -90,7 +115,11 @@ func listIn(row dataset.Row, columns []string) (items []string, err error) {
 			return nil, err
 		}
 		list, isList := value.([]any)
-		if !isList && (len(columns) > 1 || json.Unmarshal([]byte(dataset.AsText(value)), &list) != nil) {
+		if !isList && len(columns) == 1 {
+			err := json.Unmarshal([]byte(dataset.AsText(value)), &list)
+			isList = err == nil
+		}
+		if !isList {
 			list = []any{value}
 		}
 		for _, item := range list {
@@ -110,7 +139,8 @@ func (o Options) shownIn(key scorer.Key) dataset.Row {
 		lines[i], _ = fill(o.line(), optionRow(scorer.Letter(i), text)) // the task has checked its line
 	}
 	row := dataset.Row{Place: key.Row.Place, Fields: maps.Clone(key.Row.Fields)}
-	row.Fields[optionsMarker], row.Fields["answer_letter"] = strings.Join(lines, "\n"), key.Gold
+	row.Fields[optionsMarker] = strings.Join(lines, "\n")
+	row.Fields["answer_letter"] = key.Gold
 	return row
 }
 

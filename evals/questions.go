@@ -25,13 +25,13 @@ type Question struct {
 	ID      string
 	Index   int
 	Subject string
-	// Messages is empty in an exam that was prepared only to grade.
+	// Messages is empty in a set that was prepared only to grade.
 	Messages []llm.Turn
 	key      scorer.Key
 	graders  []scorer.Grader
 }
 
-// An QuestionSet is a task with all of its questions.
+// A QuestionSet is a task with all of its questions.
 type QuestionSet struct {
 	Task      *Task
 	Questions []Question
@@ -41,7 +41,7 @@ type QuestionSet struct {
 // Prepare fetches a task's data and builds every question, so that a bad row
 // is found before any server starts.
 func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error) {
-	exam, err := t.PrepareToGrade(ctx, source)
+	set, err := t.PrepareToGrade(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -49,22 +49,22 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error)
 	if err != nil {
 		return nil, err
 	}
-	for i, q := range exam.Questions {
-		if exam.Questions[i].Messages, err = t.messages(q, examples); err != nil {
+	for i, q := range set.Questions {
+		set.Questions[i].Messages, err = t.messages(q, examples)
+		if err != nil {
 			return nil, err
 		}
 	}
-	return exam, nil
+	return set, nil
 }
 
 // PrepareToGrade is Prepare without the prompts.
 func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet, error) {
-	columns := slices.Concat(columnsIn(t.System, t.Prompt), t.Options.From, []string{t.answerColumn(), t.Dataset.ID, t.Dataset.Subject})
-	rows, origin, err := source.read(ctx, t, t.Dataset.Split, slices.DeleteFunc(columns, func(c string) bool { return c == "" }))
+	rows, origin, err := source.read(ctx, t, t.Dataset.Split, t.columns())
 	if err != nil {
 		return nil, err
 	}
-	exam := &QuestionSet{Task: t, origin: origin}
+	set := &QuestionSet{Task: t, origin: origin}
 	placeOf := map[string]string{}
 	for i, row := range rows {
 		q, err := t.question(i, row)
@@ -72,27 +72,38 @@ func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet,
 			return nil, err
 		}
 		if first, taken := placeOf[q.ID]; taken {
-			return nil, badinput.Errorf("%s: has the id %q, as %s has; give each question its own", row.Place, q.ID, first)
+			const sameID = "%s: has the id %q, as %s has; give each question its own"
+			return nil, badinput.Errorf(sameID, row.Place, q.ID, first)
 		}
 		placeOf[q.ID] = row.Place
-		exam.Questions = append(exam.Questions, q)
+		set.Questions = append(set.Questions, q)
 	}
-	return exam, nil
+	return set, nil
+}
+
+// columns lists the columns that the task reads from its questions.
+func (t *Task) columns() []string {
+	named := []string{t.answerColumn(), t.Dataset.ID, t.Dataset.Subject}
+	columns := slices.Concat(columnsIn(t.System, t.Prompt), t.Options.From, named)
+	return slices.DeleteFunc(columns, func(column string) bool { return column == "" })
 }
 
 func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
 	q = Question{ID: strconv.Itoa(index), Index: index}
 	if t.Dataset.ID != "" {
-		if q.ID, err = filled(row, t.Dataset.ID); err != nil {
+		q.ID, err = filled(row, t.Dataset.ID)
+		if err != nil {
 			return q, err
 		}
 	}
 	if t.Dataset.Subject != "" {
-		if q.Subject, err = filled(row, t.Dataset.Subject); err != nil {
+		q.Subject, err = filled(row, t.Dataset.Subject)
+		if err != nil {
 			return q, err
 		}
 	}
-	if q.key, err = t.key(index, row); err != nil {
+	q.key, err = t.key(index, row)
+	if err != nil {
 		return q, err
 	}
 	for _, bind := range t.scorers {
@@ -108,10 +119,14 @@ func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
 // filled returns a column that may not be empty.
 func filled(row dataset.Row, column string) (string, error) {
 	text, err := row.String(column)
-	if text = strings.TrimSpace(text); err == nil && text == "" {
-		err = badinput.Errorf("%s: %s is empty; fill it in, or remove the row", row.Place, column)
+	if err != nil {
+		return "", err
 	}
-	return text, err
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return "", badinput.Errorf("%s: %s is empty; fill it in, or remove the row", row.Place, column)
+	}
+	return text, nil
 }
 
 func (t *Task) answerColumn() string { return cmp.Or(t.Answer, "answer") }
@@ -121,20 +136,22 @@ func (t *Task) key(index int, row dataset.Row) (key scorer.Key, err error) {
 	if !slices.ContainsFunc(t.Metrics, scorer.Config.NeedsGold) {
 		return key, nil
 	}
-	if key.Gold, err = filled(row, t.answerColumn()); err != nil {
+	key.Gold, err = filled(row, t.answerColumn())
+	if err != nil {
 		return key, err
 	}
 	if t.answerPattern != nil {
 		match := t.answerPattern.FindStringSubmatch(key.Gold)
 		if match == nil {
-			return key, badinput.Errorf("%s: the answer does not match the task's answer_pattern, %s", row.Place, t.AnswerPattern)
+			const noMatch = "%s: the answer does not match the task's answer_pattern, %s"
+			return key, badinput.Errorf(noMatch, row.Place, t.AnswerPattern)
 		}
 		key.Gold = strings.TrimSpace(match[len(match)-1])
 	}
 	if len(t.Options.From) > 0 {
-		key.Options, key.Gold, err = t.Options.read(index, row, t.answerColumn(), key.Gold)
+		return t.Options.apply(key, index, t.answerColumn())
 	}
-	return key, err
+	return key, nil
 }
 
 // digest is a short name for values, the same on every machine.
@@ -146,20 +163,24 @@ func digest(values ...any) string {
 
 // Sample returns a seeded choice of questions, in order, with each subject in
 // proportion. A larger limit holds every question of a smaller one. 0 is all.
-func (e *QuestionSet) Sample(limit, seed int) []Question {
-	if limit <= 0 || limit >= len(e.Questions) {
-		return e.Questions
+func (s *QuestionSet) Sample(limit, seed int) []Question {
+	if limit <= 0 || limit >= len(s.Questions) {
+		return s.Questions
 	}
-	shuffled := slices.Clone(e.Questions)
-	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
-	sizes, seen := countBySubject(e.Questions), map[string]int{}
+	shuffled := slices.Clone(s.Questions)
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	random.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	sizes := countBySubject(s.Questions)
+	seen := map[string]int{}
 	depth := make([]float64, len(shuffled)) // how far through its subject each question comes
 	for _, q := range shuffled {
 		depth[q.Index] = float64(seen[q.Subject]) / float64(sizes[q.Subject])
 		seen[q.Subject]++
 	}
 	slices.SortStableFunc(shuffled, func(a, b Question) int { return cmp.Compare(depth[a.Index], depth[b.Index]) })
-	return slices.SortedFunc(slices.Values(shuffled[:limit]), func(a, b Question) int { return a.Index - b.Index })
+	chosen := slices.Clone(shuffled[:limit])
+	slices.SortFunc(chosen, func(a, b Question) int { return a.Index - b.Index })
+	return chosen
 }
 
 func countBySubject(questions []Question) map[string]int {

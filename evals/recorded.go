@@ -1,7 +1,6 @@
 package evals
 
 import (
-	"cmp"
 	"strings"
 
 	"infercard/internal/badinput"
@@ -19,36 +18,47 @@ type Recorded struct {
 }
 
 // GradeFile grades {id, response} records, each whole, with no stop strings.
-func (e *QuestionSet) GradeFile(path string) (graded []Recorded, scores []results.Score, err error) {
-	byID := e.byID()
+func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []results.Score, err error) {
+	byID := s.byID()
 	var questions []Question
 	var samples []results.Sample
-	rows, err := dataset.ReadAll(path, []string{"id", "response"})
+	rows, readErr := dataset.ReadAll(path, []string{"id", "response"})
 	for _, row := range rows {
-		id, err1 := row.Need("id")
-		response, err2 := row.String("response")
-		if err := cmp.Or(err1, err2); err != nil {
+		id, err := row.Need("id")
+		if err != nil {
 			return nil, nil, err
 		}
-		q, ok := byID[strings.TrimSpace(dataset.AsText(id))]
+		response, err := row.String("response")
+		if err != nil {
+			return nil, nil, err
+		}
+		idText := dataset.AsText(id)
+		q, ok := byID[strings.TrimSpace(idText)]
 		if !ok {
-			return nil, nil, badinput.Errorf("%s: %s has no question with the id %.60q; its ids look like %q", row.Place, e.Task.Name, dataset.AsText(id), e.Questions[0].ID)
+			const unknownID = "%s: %s has no question with the id %.60q; its ids look like %q"
+			return nil, nil, badinput.Errorf(unknownID, row.Place, s.Task.Name, idText, s.Questions[0].ID)
 		}
 		finish, _ := row.Value("finish_reason")
-		sample := e.Grade(q, llm.Reply{Content: response, FinishReason: dataset.AsText(finish)}, false, nil)
-		graded, questions, samples = append(graded, Recorded{id, sample}), append(questions, q), append(samples, sample)
+		reply := llm.Reply{Content: response, FinishReason: dataset.AsText(finish)}
+		sample := s.Grade(q, reply, false, nil)
+		graded = append(graded, Recorded{ID: id, Sample: sample})
+		questions = append(questions, q)
+		samples = append(samples, sample)
 	}
-	if err != nil {
-		return nil, nil, err
+	if readErr != nil { // a mistake in the rows before it is reported first
+		return nil, nil, readErr
 	}
-	paper := e.ScoreSpec(questions, nil)
-	paper.Common.Prompt, paper.Common.Shots, paper.Common.Sampling = "", 0, "" // whoever recorded the replies chose these
-	return graded, summary.Scores(paper, samples), nil
+	spec := s.ScoreSpec(questions, nil)
+	// Whoever recorded the replies chose these, so they are unknown.
+	spec.Common.Prompt = ""
+	spec.Common.Shots = 0
+	spec.Common.Sampling = ""
+	return graded, summary.Scores(spec, samples), nil
 }
 
-func (e *QuestionSet) byID() map[string]Question {
-	byID := make(map[string]Question, len(e.Questions))
-	for _, q := range e.Questions {
+func (s *QuestionSet) byID() map[string]Question {
+	byID := make(map[string]Question, len(s.Questions))
+	for _, q := range s.Questions {
 		byID[q.ID] = q
 	}
 	return byID

@@ -12,15 +12,15 @@ import (
 )
 
 // Moved returns the stored answers whose questions have since changed place, with
-// their new positions. One whose question has gone gets -1, and so no other's place.
-func (e *QuestionSet) Moved(stored []results.Sample) (moved []results.Answer) {
-	byID := e.byID()
+// their new positions. One whose question has gone gets -1, so that it takes no other's place.
+func (s *QuestionSet) Moved(stored []results.Sample) (moved []results.Answer) {
+	byID := s.byID()
 	for _, sample := range stored {
 		index := -1
 		if q, ok := byID[sample.ID]; ok {
 			index = q.Index
 		}
-		if sample.Task == e.Task.Name && sample.Index != index {
+		if sample.Task == s.Task.Name && sample.Index != index {
 			sample.Index = index
 			moved = append(moved, results.Answer{Sample: sample})
 		}
@@ -28,39 +28,58 @@ func (e *QuestionSet) Moved(stored []results.Sample) (moved []results.Answer) {
 	return moved
 }
 
-// regrade gives a stored answer today's verdicts. One without its reply stays as it is.
-func (e *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) results.Answer {
+// regrade gives a stored answer this build's verdicts. One without its reply stays as it is.
+func (s *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) results.Answer {
 	if old.Reply == nil || old.Sample.Outcome == results.RequestFailed {
 		return old
 	}
-	reply := llm.Reply{Content: old.Reply.Response, Reasoning: old.Reply.Reasoning, FinishReason: old.Sample.FinishReason, OutputTokens: old.Sample.OutputTokens}
-	sample := e.Grade(q, reply, thinking != nil && *thinking, e.Task.Stop)
-	sample.RunID, sample.Asked = old.Sample.RunID, old.Sample.Asked
+	reply := llm.Reply{
+		Content:      old.Reply.Response,
+		Reasoning:    old.Reply.Reasoning,
+		FinishReason: old.Sample.FinishReason,
+		OutputTokens: old.Sample.OutputTokens,
+	}
+	sample := s.Grade(q, reply, thinkingOn(thinking), s.Task.Stop)
+	sample.RunID = old.Sample.RunID
+	sample.Asked = old.Sample.Asked
 	return results.Answer{Sample: sample, Reply: old.Reply}
 }
 
-// Regrade grades a stored task's replies again. old is its headline score, and
-// stored finds an answer by its question's id.
-func (e *QuestionSet) Regrade(run results.Run, old results.Score, stored func(id string) (results.Answer, bool)) (answers []results.Answer, scores []results.Score, err error) {
-	paper := e.ScoreSpec(nil, nil)
-	if paper.Common.Data != old.Data && paper.Common.Prompt != old.Prompt || len(old.Verdicts) != len(e.Questions) {
-		return nil, nil, badinput.Errorf("%s was asked from other data than %s; give the data that it used with --datasets", old.Task, e.origin)
+// An AnswerFinder returns the stored answer to the question of an id.
+type AnswerFinder = func(id string) (results.Answer, bool)
+
+// Regrade grades a stored task's replies again. old is its headline score.
+func (s *QuestionSet) Regrade(
+	run results.Run, old results.Score, stored AnswerFinder,
+) (answers []results.Answer, scores []results.Score, err error) {
+	spec := s.ScoreSpec(nil, nil)
+	// If only the answer key changed, or only the wording, the questions are still the same.
+	otherQuestions := spec.Common.Data != old.Data && spec.Common.Prompt != old.Prompt
+	if otherQuestions || len(old.Verdicts) != len(s.Questions) {
+		const otherData = "%s was asked from other data than %s; give the data that it used with --datasets"
+		return nil, nil, badinput.Errorf(otherData, old.Task, s.origin)
 	}
 	var samples []results.Sample
-	for _, q := range e.Questions {
+	for _, q := range s.Questions {
 		answer, found := stored(q.ID)
-		if old.Verdicts[q.Index] == '-' && (!found || answer.Sample.Outcome != results.RequestFailed) {
+		failed := found && answer.Sample.Outcome == results.RequestFailed
+		hasVerdict := old.Verdicts[q.Index] != '-'
+		if !hasVerdict && !failed {
 			continue
 		}
-		if !found || answer.Reply == nil && answer.Sample.Outcome != results.RequestFailed {
+		hasReply := found && answer.Reply != nil
+		if !hasReply && !failed {
 			return nil, nil, fmt.Errorf("%s: its replies are not stored, so it cannot be regraded", old.Task)
 		}
-		answer = e.regrade(q, answer, run.Thinking)
-		answers, samples = append(answers, answer), append(samples, answer.Sample)
-		paper.Planned[q.Subject]++
+		answer = s.regrade(q, answer, run.Thinking)
+		answers = append(answers, answer)
+		samples = append(samples, answer.Sample)
+		spec.Planned[q.Subject]++
 	}
-	paper.Common.Prompt, paper.Common.Shots, paper.Common.Sampling = old.Prompt, old.Shots, old.Sampling
-	scores = summary.Scores(paper, samples)
+	spec.Common.Prompt = old.Prompt
+	spec.Common.Shots = old.Shots
+	spec.Common.Sampling = old.Sampling
+	scores = summary.Scores(spec, samples)
 	for i := range scores {
 		if scores[i].Subject == "" {
 			scores[i].NPlanned = old.NPlanned // it counts questions that were never reached
@@ -72,30 +91,39 @@ func (e *QuestionSet) Regrade(run results.Run, old results.Score, stored func(id
 // A TaskFinder returns the task of a name, or nil.
 type TaskFinder func(name string) *Task
 
+// A Printf prints one line.
+type Printf = func(format string, args ...any)
+
 // RegradeRun updates the verdicts and scores of each task that it can, and says what became of each.
-func RegradeRun(ctx context.Context, store *results.Store, find TaskFinder, source Source, say func(string, ...any)) (regraded int, err error) {
+// It returns how many it regraded.
+func RegradeRun(ctx context.Context, store *results.Store, find TaskFinder, source Source, say Printf) (int, error) {
+	regraded := 0
 	for _, old := range slices.Clone(store.Scores) {
 		if !old.Headline || old.Score == nil {
 			continue
 		}
 		task := find(old.Task)
 		if task == nil || len(store.Replies[old.Task]) == 0 {
-			say("%s: left as it is. Regrading needs its stored replies, and its task, from the plan or --task", old.Task)
+			const needs = "Regrading needs its stored replies, and its task, from the plan or --task"
+			say("%s: left as it is. %s", old.Task, needs)
 			continue
 		}
-		exam, err := task.Prepare(ctx, source)
+		set, err := task.Prepare(ctx, source)
 		if err != nil {
 			return regraded, err
 		}
-		answers, scores, err := exam.Regrade(store.Run, old, func(id string) (results.Answer, bool) { return store.Answer(old.Task, id) })
-		if err == nil {
-			err = store.AddAnswers(answers...)
-		}
+		stored := func(id string) (results.Answer, bool) { return store.Answer(old.Task, id) }
+		answers, scores, err := set.Regrade(store.Run, old, stored)
 		if err != nil {
+			return regraded, err
+		}
+		if err := store.AddAnswers(answers...); err != nil {
 			return regraded, err
 		}
 		store.SetScores(old.Task, scores)
-		say("%s: %s was %.1f%%, and is now %.1f%%", old.Task, scores[0].Metric, 100**old.Score, 100**scores[0].Score)
+		was := *old.Score * 100
+		now := *scores[0].Score * 100
+		say("%s: %s was %.1f%%, and is now %.1f%%", old.Task, scores[0].Metric, was, now)
 		regraded++
 	}
 	return regraded, nil

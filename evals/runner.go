@@ -17,13 +17,13 @@ import (
 // giveUpAfter is how many questions in a row may fail before the server is taken to be broken.
 const giveUpAfter = 20
 
-// A AnswerStore keeps answers as they come. A results.Store is one.
+// An AnswerStore keeps answers as they come. A results.Store is one.
 type AnswerStore interface {
 	Answer(task, id string) (results.Answer, bool)
 	AddAnswers(...results.Answer) error
 }
 
-// A Runner is a candidate taking some of an exam's questions.
+// A Runner asks a model the planned questions of a set.
 type Runner struct {
 	Set     *QuestionSet
 	Planned []Question
@@ -33,28 +33,29 @@ type Runner struct {
 	Concurrency int
 	// Scrub makes an error message fit to store.
 	Scrub func(string) string
-	// Progress hears how many of the planned questions are done.
+	// Progress is told how many of the planned questions are done.
 	Progress func(done int)
 }
 
-func (s Runner) asked(q Question) string {
-	task := s.Set.Task
+// askedDigest names all that decides whether a stored answer to the question can be kept.
+func (r Runner) askedDigest(q Question) string {
+	task := r.Set.Task
 	if task.Dataset.Private { // with no reply to regrade, new scoring means asking again
-		return digest(q.Messages, task.Stop, s.Model.Sampling, q.key.Gold, task.Metrics, scorer.Version)
+		return digest(q.Messages, task.Stop, r.Model.Sampling, q.key.Gold, task.Metrics, scorer.Version)
 	}
-	return digest(q.Messages, task.Stop, s.Model.Sampling)
+	return digest(q.Messages, task.Stop, r.Model.Sampling)
 }
 
 // kept returns a question's stored answer, if it was asked as it would be now.
-func (s Runner) kept(q Question) (results.Answer, bool) {
-	answer, found := s.Store.Answer(s.Set.Task.Name, q.ID)
-	return answer, found && answer.Sample.Asked == s.asked(q)
+func (r Runner) kept(q Question) (results.Answer, bool) {
+	answer, found := r.Store.Answer(r.Set.Task.Name, q.ID)
+	return answer, found && answer.Sample.Asked == r.askedDigest(q)
 }
 
 // Missing lists the planned questions that have no reply yet.
-func (s Runner) Missing() (missing []Question) {
-	for _, q := range s.Planned {
-		if answer, ok := s.kept(q); !ok || answer.Sample.Outcome == results.RequestFailed {
+func (r Runner) Missing() (missing []Question) {
+	for _, q := range r.Planned {
+		if answer, ok := r.kept(q); !ok || answer.Sample.Outcome == results.RequestFailed {
 			missing = append(missing, q)
 		}
 	}
@@ -62,9 +63,9 @@ func (s Runner) Missing() (missing []Question) {
 }
 
 // Samples returns the verdicts on the planned questions so far.
-func (s Runner) Samples() (samples []results.Sample) {
-	for _, q := range s.Planned {
-		if answer, ok := s.kept(q); ok {
+func (r Runner) Samples() (samples []results.Sample) {
+	for _, q := range r.Planned {
+		if answer, ok := r.kept(q); ok {
 			samples = append(samples, answer.Sample)
 		}
 	}
@@ -73,76 +74,104 @@ func (s Runner) Samples() (samples []results.Sample) {
 
 // Run asks the missing questions, and records each answer as it comes. It returns
 // an error if any of them is left without a reply.
-func (s Runner) Run(ctx context.Context) error {
-	if err := s.regradeKept(); err != nil {
+func (r Runner) Run(ctx context.Context) error {
+	if err := r.regradeKept(); err != nil {
 		return err
 	}
-	missing := s.Missing()
-	var mu sync.Mutex
-	var lastFailure error
-	done, failed, failedInRow := len(s.Planned)-len(missing), 0, 0
-	s.Progress(done)
+	missing := r.Missing()
+	counts := tally{done: len(r.Planned) - len(missing)}
+	r.Progress(counts.done)
 
 	group, asking := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, s.Concurrency))
+	group.SetLimit(max(1, r.Concurrency))
 	for _, q := range missing {
 		if asking.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			reply, err := s.Model.ask(asking, q.Messages, s.Set.Task.Stop)
+			reply, err := r.Model.ask(asking, q.Messages, r.Set.Task.Stop)
 			if err != nil && asking.Err() != nil {
 				return asking.Err()
 			}
-			answer := s.answer(q, reply, err)
-			mu.Lock()
-			defer mu.Unlock()
-			if done, failedInRow = done+1, failedInRow+1; err == nil {
-				failedInRow = 0
-			} else {
-				failed, lastFailure = failed+1, err
-			}
-			if err := s.Store.AddAnswers(answer); err != nil {
-				return err
-			}
-			if s.Progress(done); failedInRow >= giveUpAfter {
-				return fmt.Errorf("gave up after %d questions in a row failed: %w", giveUpAfter, lastFailure)
-			}
-			return nil
+			return r.record(&counts, r.answer(q, reply, err), err)
 		})
 	}
-	if err := group.Wait(); err != nil || failed == 0 {
+	if err := group.Wait(); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	return fmt.Errorf("%d of %d questions got no reply, so the score is incomplete: %w", failed, len(s.Planned), lastFailure)
+	if counts.failed > 0 {
+		const incomplete = "%d of %d questions got no reply, so the score is incomplete: %w"
+		return fmt.Errorf(incomplete, counts.failed, len(r.Planned), counts.lastFailure)
+	}
+	return ctx.Err()
 }
 
-// regradeKept keeps verdicts from before a change of scorer or answer key out of the new score.
-func (s Runner) regradeKept() error {
+// A tally counts the questions of one Run.
+type tally struct {
+	mu          sync.Mutex
+	done        int
+	failed      int
+	failedInRow int
+	lastFailure error
+}
+
+// record counts and stores an answer. An error from it ends the run.
+func (r Runner) record(t *tally, answer results.Answer, failure error) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.done++
+	if failure == nil {
+		t.failedInRow = 0
+	} else {
+		t.failed++
+		t.failedInRow++
+		t.lastFailure = failure
+	}
+	if err := r.Store.AddAnswers(answer); err != nil {
+		return err
+	}
+	r.Progress(t.done)
+	if t.failedInRow >= giveUpAfter {
+		return fmt.Errorf("gave up after %d questions in a row failed: %w", giveUpAfter, t.lastFailure)
+	}
+	return nil
+}
+
+// regradeKept grades the stored answers again, since the scorer or the answer key may have changed.
+func (r Runner) regradeKept() error {
 	var changed []results.Answer
-	for _, q := range s.Planned {
-		if old, ok := s.kept(q); ok {
-			if answer := s.Set.regrade(q, old, s.Model.Thinking); !reflect.DeepEqual(answer, old) {
-				changed = append(changed, answer)
-			}
+	for _, q := range r.Planned {
+		old, ok := r.kept(q)
+		if !ok {
+			continue
+		}
+		answer := r.Set.regrade(q, old, r.Model.Thinking)
+		if !reflect.DeepEqual(answer, old) {
+			changed = append(changed, answer)
 		}
 	}
-	return s.Store.AddAnswers(changed...)
+	return r.Store.AddAnswers(changed...)
 }
 
-func (s Runner) answer(q Question, reply llm.Reply, failure error) (answer results.Answer) {
-	task := s.Set.Task
+func (r Runner) answer(q Question, reply llm.Reply, failure error) (answer results.Answer) {
+	task := r.Set.Task
 	if failure != nil {
-		answer.Sample = results.Sample{Task: task.Name, ID: q.ID, Index: q.Index, Subject: q.Subject, Outcome: results.RequestFailed}
+		answer.Sample = results.Sample{
+			Task:    task.Name,
+			ID:      q.ID,
+			Index:   q.Index,
+			Subject: q.Subject,
+			Outcome: results.RequestFailed,
+		}
 		if !task.Dataset.Private { // an error can quote the request
-			answer.Sample.Error = s.Scrub(failure.Error())
+			answer.Sample.Error = r.Scrub(failure.Error())
 		}
 	} else {
-		answer.Sample = s.Set.Grade(q, reply, s.Model.Thinking != nil && *s.Model.Thinking, task.Stop)
+		answer.Sample = r.Set.Grade(q, reply, thinkingOn(r.Model.Thinking), task.Stop)
 		if !task.Dataset.Private {
 			answer.Reply = &results.Reply{ID: q.ID, Response: reply.Content, Reasoning: reply.Reasoning}
 		}
 	}
-	answer.Sample.Asked = s.asked(q)
+	answer.Sample.Asked = r.askedDigest(q)
 	return answer
 }

@@ -11,20 +11,37 @@ import (
 	"testing/synctest"
 	"time"
 
+	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 	"infercard/internal/sim/simtest"
 	"infercard/internal/summary"
 )
 
-func newSitting(t *testing.T, exam *QuestionSet, handler http.Handler) (Runner, *results.Store) {
+func newRunner(t *testing.T, set *QuestionSet, handler http.Handler) (Runner, *results.Store) {
 	store, err := results.Create(t.TempDir(), results.Run{}, time.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
-	candidate := Model{Client: simtest.Serve(t, handler).Client(), Sampling: Sampling{}.WithDefaults()}
-	candidate.Dialect.Model = "simulated-model"
-	return Runner{Set: exam, Planned: exam.Questions, Model: candidate, Store: store, Concurrency: 1, Scrub: strings.Clone, Progress: func(int) {}}, store
+	model := Model{
+		Client:   simtest.Serve(t, handler).Client(),
+		Dialect:  llm.Dialect{Model: "simulated-model"},
+		Sampling: Sampling{}.WithDefaults(),
+	}
+	runner := Runner{
+		Set:         set,
+		Planned:     set.Questions,
+		Model:       model,
+		Store:       store,
+		Concurrency: 1,
+		Scrub:       strings.Clone,
+		Progress:    func(int) {},
+	}
+	return runner, store
+}
+
+func scoresOf(runner Runner) []results.Score {
+	return summary.Scores(runner.Set.ScoreSpec(runner.Planned, nil), runner.Samples())
 }
 
 // scripted answers with one delta, or refuses, and keeps the requests' bodies.
@@ -38,7 +55,8 @@ func scripted(bodies *[]map[string]any, delta string, refuse func(body map[strin
 			return
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		fmt.Fprintf(w, ": ping\n\ndata: {\"choices\":[{\"delta\":%s,\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n", delta)
+		event := `{"choices":[{"delta":` + delta + `,"finish_reason":"stop"}]}`
+		fmt.Fprintf(w, ": ping\n\ndata: %s\n\ndata: [DONE]\n\n", event)
 	}
 }
 
@@ -47,11 +65,13 @@ func accept(map[string]any) (int, string) { return 0, "" }
 func TestNullContentIsNoAnswerAndBothFieldsAreStored(t *testing.T) {
 	for _, field := range []string{"reasoning", "reasoning_content"} {
 		var bodies []map[string]any
-		s, store := newSitting(t, inventedExam(t, "gsm8k"), scripted(&bodies, `{"content":null,"`+field+`":"18"}`, accept))
-		if err := s.Run(t.Context()); err != nil || len(bodies) != 2 {
+		server := scripted(&bodies, `{"content":null,"`+field+`":"18"}`, accept)
+		runner, store := newRunner(t, inventedSet(t, "gsm8k"), server)
+		if err := runner.Run(t.Context()); err != nil || len(bodies) != 2 {
 			t.Fatalf("%v after %d requests", err, len(bodies))
 		}
-		if a, _ := store.Answer("gsm8k", "0"); a.Sample.Outcome != results.NoAnswer || !a.Sample.OnlyThinking || a.Reply.Reasoning != "18" {
+		a, _ := store.Answer("gsm8k", "0")
+		if a.Sample.Outcome != results.NoAnswer || !a.Sample.OnlyThinking || a.Reply.Reasoning != "18" {
 			t.Errorf("got %+v, %+v", a.Sample, a.Reply)
 		}
 	}
@@ -60,10 +80,15 @@ func TestNullContentIsNoAnswerAndBothFieldsAreStored(t *testing.T) {
 func TestStopsAreSentOnlyWithThinkingOff(t *testing.T) {
 	for _, thinking := range []*bool{nil, new(true), new(false)} {
 		var bodies []map[string]any
-		s, _ := newSitting(t, inventedExam(t, "gsm8k"), scripted(&bodies, `{"content":"18"}`, accept))
-		s.Model.Thinking, s.Model.Sampling = thinking, Sampling{"top_k": 20}.WithDefaults()
-		err := s.Run(t.Context())
-		if body := bodies[0]; err != nil || (body["stop"] != nil) != (thinking != nil && !*thinking) || body["temperature"] != 0.0 || body["max_tokens"] != 4096.0 || body["top_k"] != 20.0 {
+		runner, _ := newRunner(t, inventedSet(t, "gsm8k"), scripted(&bodies, `{"content":"18"}`, accept))
+		runner.Model.Thinking = thinking
+		runner.Model.Sampling = Sampling{"top_k": 20}.WithDefaults()
+		err := runner.Run(t.Context())
+		body := bodies[0]
+		sentStops := body["stop"] != nil
+		thinkingOff := thinking != nil && !*thinking
+		sentSampling := body["temperature"] == 0.0 && body["max_tokens"] == 4096.0 && body["top_k"] == 20.0
+		if err != nil || sentStops != thinkingOff || !sentSampling {
 			t.Errorf("%v: %v", err, body)
 		}
 	}
@@ -81,15 +106,18 @@ func TestRefusals(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var bodies []map[string]any
-			s, _ := newSitting(t, inventedExam(t, "gsm8k"), scripted(&bodies, `{"content":"18"}`, func(body map[string]any) (int, string) {
+			refuse := func(body map[string]any) (int, string) {
 				if body["max_tokens"] == nil {
 					return 0, ""
 				}
 				return c.status, c.message
-			}))
-			err := s.Run(t.Context())
-			score := summary.Scores(s.Set.ScoreSpec(s.Planned, nil), s.Samples())[0]
-			if len(bodies) != c.requests || (err != nil) != c.fails || (score.Score == nil) != c.fails || score.Incomplete() != c.fails {
+			}
+			runner, _ := newRunner(t, inventedSet(t, "gsm8k"), scripted(&bodies, `{"content":"18"}`, refuse))
+			err := runner.Run(t.Context())
+			score := scoresOf(runner)[0]
+			failed := err != nil
+			unscored := score.Score == nil
+			if len(bodies) != c.requests || failed != c.fails || unscored != c.fails || score.Incomplete() != c.fails {
 				t.Errorf("%s: %v after %d requests: %s", name, err, len(bodies), results.MarshalRow(score))
 			}
 		})
@@ -98,12 +126,14 @@ func TestRefusals(t *testing.T) {
 
 func TestALongQueueCompletesAndPrivateTextIsNotKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, store := newSitting(t, inventedExam(t, "gpqa_diamond"), sim.New(sim.Config{ITL: time.Second, Reply: func(q string) string { return q + " (C)" }}))
-		s.Concurrency, s.Model.Client.Silence = 4, 2*time.Second // each reply takes far longer than that
-		if err := s.Run(t.Context()); err != nil {
+		server := sim.New(sim.Config{ITL: time.Second, Reply: func(q string) string { return q + " (C)" }})
+		runner, store := newRunner(t, inventedSet(t, "gpqa_diamond"), server)
+		runner.Concurrency = 4
+		runner.Model.Client.Silence = 2 * time.Second // each reply takes far longer than that
+		if err := runner.Run(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if score := *summary.Scores(s.Set.ScoreSpec(s.Planned, nil), s.Samples())[0].Score; score < 0.17 || score > 0.33 {
+		if score := *scoresOf(runner)[0].Score; score < 0.17 || score > 0.33 {
 			t.Errorf("a constant letter scores %v", score)
 		}
 		journal, _ := os.ReadFile(filepath.Join(store.Dir, results.JournalFile))
@@ -114,22 +144,24 @@ func TestALongQueueCompletesAndPrivateTextIsNotKept(t *testing.T) {
 }
 
 func TestANewAnswerKeyRegradesWithoutAsking(t *testing.T) {
-	exam := func(answer string) *QuestionSet {
-		return examFrom(t, "own.toml", writeFiles(t, map[string]string{
-			"own.toml": "prompt = '{{q}}'\nscorer = 'number'\n[dataset]\nfile = 'q.csv'", "q.csv": "q,answer\nSum?," + answer,
+	withKey := func(answer string) *QuestionSet {
+		return mustPrepare(t, "own.toml", writeFiles(t, map[string]string{
+			"own.toml": "prompt = '{{q}}'\nscorer = 'number'\n[dataset]\nfile = 'q.csv'",
+			"q.csv":    "q,answer\nSum?," + answer,
 		}))
 	}
 	var bodies []map[string]any
-	s, store := newSitting(t, exam("17"), scripted(&bodies, `{"content":"18"}`, accept))
-	if err := s.Run(t.Context()); err != nil {
+	runner, store := newRunner(t, withKey("17"), scripted(&bodies, `{"content":"18"}`, accept))
+	if err := runner.Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	store.SetScores("own", summary.Scores(s.Set.ScoreSpec(s.Planned, nil), s.Samples()))
-	n, err := RegradeRun(t.Context(), store, func(string) *Task { return exam("18").Task }, Source{}, t.Logf)
+	store.SetScores("own", scoresOf(runner))
+	find := func(string) *Task { return withKey("18").Task }
+	n, err := RegradeRun(t.Context(), store, find, Source{}, t.Logf)
 	if err != nil || n != 1 || *store.Scores[0].Score != 1 || store.Samples[0].Outcome != results.Right {
 		t.Errorf("%v: %s", err, results.MarshalRow(store.Scores[0]))
 	}
-	if err := s.Run(t.Context()); err != nil || len(bodies) != 1 || s.Samples()[0].Outcome != results.Wrong {
-		t.Errorf("%v: %d requests, then %s", err, len(bodies), s.Samples()[0].Outcome)
+	if err := runner.Run(t.Context()); err != nil || len(bodies) != 1 || runner.Samples()[0].Outcome != results.Wrong {
+		t.Errorf("%v: %d requests, then %s", err, len(bodies), runner.Samples()[0].Outcome)
 	}
 }

@@ -21,32 +21,41 @@ type Source struct {
 }
 
 // read returns a split's rows, and where they came from in words that are fit to publish.
-func (s Source) read(ctx context.Context, t *Task, split Split, columns []string) (rows []dataset.Row, origin string, err error) {
-	var path string
-	switch {
-	case t.Dataset.Repo == "":
-		path, origin = resolve(t.dir, split.File), filepath.Base(split.File)
-	case s.Dir != "":
-		path, err = s.localCopy(t, split)
-		origin = "a local copy of " + t.Dataset.Repo
-	default:
-		path, err = s.Hub.Download(ctx, t.hubFile(split), s.Progress)
-		origin = t.Dataset.Repo + "@" + t.Dataset.Revision
-		if err != nil && ctx.Err() == nil {
-			err = fmt.Errorf("task %s: %w (--datasets DIR reads local copies)", t.Name, err)
-		}
-		if errors.Is(err, hub.ErrOffline) {
-			err = badinput.Mark(err)
-		}
+func (s Source) read(ctx context.Context, t *Task, split Split, columns []string) ([]dataset.Row, string, error) {
+	path, origin, err := s.locate(ctx, t, split)
+	if err != nil {
+		return nil, "", err
 	}
-	if err == nil {
-		rows, err = dataset.ReadAll(path, columns)
-	}
+	rows, err := dataset.ReadAll(path, columns)
 	return rows, origin, err
 }
 
+func (s Source) locate(ctx context.Context, t *Task, split Split) (path, origin string, err error) {
+	if t.Dataset.Repo == "" {
+		return resolve(t.dir, split.File), filepath.Base(split.File), nil
+	}
+	if s.Dir != "" {
+		path, err = s.localCopy(t, split)
+		return path, "a local copy of " + t.Dataset.Repo, err
+	}
+	path, err = s.download(ctx, t, split)
+	return path, t.Dataset.Repo + "@" + t.Dataset.Revision, err
+}
+
+func (s Source) download(ctx context.Context, t *Task, split Split) (string, error) {
+	path, err := s.Hub.Download(ctx, t.hubFile(split), s.Progress)
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("task %s: %w (--datasets DIR reads local copies)", t.Name, err)
+	}
+	if errors.Is(err, hub.ErrOffline) {
+		err = badinput.Mark(err)
+	}
+	return path, err
+}
+
 func (s Source) localCopy(t *Task, split Split) (string, error) {
-	candidates := []string{filepath.Join(s.Dir, t.Name, split.File), filepath.Join(s.Dir, t.Name, filepath.Base(split.File))}
+	taskDir := filepath.Join(s.Dir, t.Name)
+	candidates := []string{filepath.Join(taskDir, split.File), filepath.Join(taskDir, filepath.Base(split.File))}
 	wanted := candidates[0]
 	if split.Local != "" {
 		wanted = filepath.Join(s.Dir, split.Local) + ".jsonl (or .parquet, or .csv)"
@@ -59,5 +68,6 @@ func (s Source) localCopy(t *Task, split Split) (string, error) {
 			return path, nil
 		}
 	}
-	return "", badinput.Errorf("task %s: no file %s; put a copy there, or drop --datasets to download it", t.Name, wanted)
+	const noCopy = "task %s: no file %s; put a copy there, or drop --datasets to download it"
+	return "", badinput.Errorf(noCopy, t.Name, wanted)
 }

@@ -3,7 +3,6 @@
 package evals
 
 import (
-	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -48,7 +47,7 @@ type Task struct {
 
 // Split is one file of a dataset.
 type Split struct {
-	// File is a path in the repository or, with none, from the task's own file.
+	// File is a path in the repository. With no repository, it is relative to the task's own file.
 	File   string `toml:"file"`
 	SHA256 string `toml:"sha256"`
 	// Local is the file's name under --datasets, without its ending.
@@ -93,24 +92,33 @@ var taskName = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
 
 // Load reads a built-in task by its name, or a user's by its path from dir.
 func Load(name, dir string) (*Task, error) {
-	if !strings.EqualFold(filepath.Ext(name), ".toml") {
-		known := strings.ToLower(name)
-		text, err := builtIn.ReadFile("tasks/" + known + ".toml")
-		if err != nil {
-			return nil, badinput.Errorf("unknown task %q; %s (a task of your own is a path that ends in .toml)", name, badinput.Suggest(name, BuiltIn()))
-		}
-		return parse(&Task{Name: known, source: "task " + known}, string(text))
+	if strings.EqualFold(filepath.Ext(name), ".toml") {
+		return loadFile(resolve(dir, name))
 	}
-	path := resolve(dir, name)
-	task := &Task{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), source: path, dir: filepath.Dir(path)}
-	if !taskName.MatchString(task.Name) || slices.Contains(BuiltIn(), task.Name) {
-		return nil, badinput.Errorf("%s: the file's name is the task's; use letters, digits, - and _, and not a built-in task's name", path)
+	return loadBuiltIn(name)
+}
+
+func loadBuiltIn(name string) (*Task, error) {
+	known := strings.ToLower(name)
+	text, err := builtIn.ReadFile("tasks/" + known + ".toml")
+	if err != nil {
+		const unknown = "unknown task %q; %s (a task of your own is a path that ends in .toml)"
+		return nil, badinput.Errorf(unknown, name, badinput.Suggest(name, BuiltIn()))
+	}
+	return parse(&Task{Name: known, source: "task " + known}, string(text))
+}
+
+func loadFile(path string) (*Task, error) {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if !taskName.MatchString(name) || slices.Contains(BuiltIn(), name) {
+		const advice = "use letters, digits, - and _, and not a built-in task's name"
+		return nil, badinput.Errorf("%s: the file's name is the task's; %s", path, advice)
 	}
 	text, err := dataset.ReadTOML(path)
 	if err != nil {
 		return nil, err
 	}
-	return parse(task, text)
+	return parse(&Task{Name: name, source: path, dir: filepath.Dir(path)}, text)
 }
 
 func resolve(dir, path string) string {
@@ -128,7 +136,15 @@ type Override struct {
 
 // Apply changes the task as a plan says.
 func (t *Task) Apply(o Override) error {
-	t.Prompt, t.System, t.Shots.Count = *cmp.Or(o.Prompt, &t.Prompt), *cmp.Or(o.System, &t.System), *cmp.Or(o.Shots, &t.Shots.Count)
+	if o.Prompt != nil {
+		t.Prompt = *o.Prompt
+	}
+	if o.System != nil {
+		t.System = *o.System
+	}
+	if o.Shots != nil {
+		t.Shots.Count = *o.Shots
+	}
 	if t.Shots.Count > 0 && t.Shots.File == "" {
 		return errors.New("has no examples, so shots can only be 0")
 	}

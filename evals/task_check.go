@@ -25,10 +25,14 @@ func parse(t *Task, text string) (*Task, error) {
 		mistakes = append(mistakes, badinput.Errorf("%s: %s: %s", t.source, key, fmt.Sprintf(format, args...)))
 	}
 	for _, key := range meta.Undecoded() {
-		report(key.String(), "unknown key; %s", badinput.Suggest(key.String(), keysOf(reflect.TypeFor[Task](), "")))
+		known := keysOf(reflect.TypeFor[Task](), "")
+		report(key.String(), "unknown key; %s", badinput.Suggest(key.String(), known))
 	}
 	t.Label = cmp.Or(t.Label, t.Name)
-	t.checkData(report)
+	t.checkDataset(report)
+	t.checkTemplates(report)
+	t.compileAnswerPattern(report)
+	t.checkShots(report)
 	t.compileMetrics(report)
 	return t, errors.Join(mistakes...)
 }
@@ -43,7 +47,8 @@ func keysOf(t reflect.Type, prefix string) (keys []string) {
 	}
 	for _, field := range reflect.VisibleFields(t) {
 		if name := field.Tag.Get("toml"); name != "" && name != "-" {
-			keys = append(append(keys, prefix+name), keysOf(field.Type, prefix+name+".")...)
+			keys = append(keys, prefix+name)
+			keys = append(keys, keysOf(field.Type, prefix+name+".")...)
 		}
 	}
 	return keys
@@ -51,29 +56,49 @@ func keysOf(t reflect.Type, prefix string) (keys []string) {
 
 type reporter func(key, format string, args ...any)
 
-func (t *Task) checkData(report reporter) {
+func (t *Task) checkDataset(report reporter) {
 	if t.Dataset.File == "" {
 		report("dataset.file", "missing; name the JSONL, CSV or Parquet file with the questions")
-	} else if err := t.hubFile(t.Dataset.Split).Check(); t.Dataset.Repo != "" && err != nil {
+		return
+	}
+	if t.Dataset.Repo == "" {
+		return
+	}
+	if err := t.hubFile(t.Dataset.Split).Check(); err != nil {
 		report("dataset", "%v", err)
 	}
+}
+
+func (t *Task) checkTemplates(report reporter) {
 	if err := t.checkPrompt(); err != nil {
 		report("prompt", "%v", err)
 	}
 	if _, err := fill(t.Options.line(), optionRow("", "")); err != nil {
 		report("options.line", "may hold only {{letter}} and {{text}}")
 	}
-	var err error
-	if t.AnswerPattern != "" {
-		if t.answerPattern, err = regexp.Compile(t.AnswerPattern); err != nil {
-			report("answer_pattern", "%v", err)
-		}
+}
+
+func (t *Task) compileAnswerPattern(report reporter) {
+	if t.AnswerPattern == "" {
+		return
 	}
+	pattern, err := regexp.Compile(t.AnswerPattern)
+	if err != nil {
+		report("answer_pattern", "%v", err)
+	}
+	t.answerPattern = pattern
+}
+
+func (t *Task) checkShots(report reporter) {
 	shots := t.Shots
-	switch picks := []string{"first", "random", "subject"}; {
-	case shots.Count < 0 || shots.Count == 0 && shots != Shots{}:
+	if shots == (Shots{}) {
+		return
+	}
+	picks := []string{"first", "random", "subject"}
+	switch {
+	case shots.Count < 1:
 		report("shots.count", "must be 1 or more")
-	case shots.Count > 0 && (shots.File == "" || shots.Reply == ""):
+	case shots.File == "" || shots.Reply == "":
 		report("shots", `needs file, with examples that are not among the questions, and reply, such as "{{answer}}"`)
 	case shots.Pick != "" && !slices.Contains(picks, shots.Pick):
 		report("shots.pick", "%s", badinput.Suggest(shots.Pick, picks))
@@ -83,7 +108,8 @@ func (t *Task) checkData(report reporter) {
 }
 
 func (t *Task) checkPrompt() error {
-	switch columns := columnsIn(t.Prompt); {
+	columns := columnsIn(t.Prompt)
+	switch {
 	case len(columns) == 0:
 		return errors.New(`holds no column; write it like "Question: {{question}}"`)
 	case t.Options.Shuffle && !slices.Contains(columns, optionsMarker):
@@ -93,17 +119,20 @@ func (t *Task) checkPrompt() error {
 }
 
 func (t *Task) compileMetrics(report reporter) {
-	if (t.Scorer == "") == (len(t.Metrics) == 0) {
+	hasScorer := t.Scorer != ""
+	hasMetrics := len(t.Metrics) > 0
+	if hasScorer == hasMetrics {
 		report("scorer", "give either a scorer or [[metric]] tables")
-	} else if t.Scorer != "" {
+	} else if hasScorer {
 		t.Metrics = []scorer.Config{{Name: "accuracy", Scorer: t.Scorer}}
 	}
 	for i, metric := range t.Metrics {
 		key := fmt.Sprintf("metric[%d]", i+1)
-		if t.Scorer != "" {
+		if hasScorer {
 			key = "scorer"
 		}
-		if metric.Name == "" || slices.Index(t.MetricNames(), metric.Name) < i {
+		nameTaken := slices.Contains(t.MetricNames()[:i], metric.Name)
+		if metric.Name == "" || nameTaken {
 			report(key, "needs a name of its own")
 		}
 		built, err := scorer.New(metric)

@@ -25,11 +25,12 @@ type Engine struct {
 	GenerateOnly bool
 	Advice       Advice
 
+	// ownedBy is what the engine writes as owned_by in /v1/models.
 	ownedBy string
 	// recognise is for an engine that ownedBy does not give away.
 	recognise func(context.Context, *llm.Client) bool
 	// models is for an engine that has no /v1/models.
-	models func(context.Context, *llm.Client) ([]listedModel, error)
+	models func(context.Context, *llm.Client) ([]llm.ListedModel, error)
 	// launch is nil for an engine that needs a command from the plan.
 	launch func(Spec) (program []string, flags []flag)
 	// describe adds what the live server says of itself. What it cannot learn stays unknown.
@@ -69,6 +70,7 @@ func Named(name string) (*Engine, error) {
 
 var punctuation = strings.NewReplacer(".", "", "-", "", "_", "")
 
+// plain drops case and punctuation, so that names can be compared.
 func plain(name string) string { return punctuation.Replace(strings.ToLower(name)) }
 
 // Label is an engine's name for readers.

@@ -29,16 +29,8 @@ type Identity struct {
 	Settings                map[string]string
 }
 
-type listedModel struct {
-	ID          string
-	Root        string
-	Aliases     []string
-	OwnedBy     string `json:"owned_by"`
-	MaxModelLen int    `json:"max_model_len"`
-}
-
 // Identify recognises the engine, picks the model, and learns what it can of both.
-// It also suits the client to the engine.
+// It also sets client.OneShot as the engine needs.
 func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, error) {
 	ctx, cancel := context.WithTimeout(ctx, describeTimeout)
 	defer cancel()
@@ -50,7 +42,13 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 	if err != nil {
 		return Identity{}, err
 	}
-	id := Identity{Engine: e, ServedName: model.ID, Model: PublicName(cmp.Or(model.Root, model.ID)), MaxLen: model.MaxModelLen, Settings: map[string]string{}}
+	id := Identity{
+		Engine:     e,
+		ServedName: model.ID,
+		Model:      PublicName(cmp.Or(model.Root, model.ID)),
+		MaxLen:     model.MaxModelLen,
+		Settings:   map[string]string{},
+	}
 	client.OneShot = e.oneShot
 	if e.describe != nil {
 		e.describe(ctx, client, spec, &id)
@@ -58,54 +56,74 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 	return id, nil
 }
 
-// recognise lets what answers outrank what the plan expected, so that the simulator cannot pass for an engine.
-func recognise(ctx context.Context, client *llm.Client, expected *Engine) (*Engine, []listedModel, error) {
-	var listing struct{ Data []listedModel }
-	err := client.GetJSON(ctx, "/v1/models", &listing)
-	if status := llm.FailureOf(err).Status; err != nil && status != http.StatusNotFound && status != http.StatusBadRequest {
+// recognise prefers what the server says to what the plan expected, so that the simulator cannot pass for an engine.
+func recognise(ctx context.Context, client *llm.Client, expected *Engine) (*Engine, []llm.ListedModel, error) {
+	listed, err := client.Models(ctx)
+	status := llm.FailureOf(err).Status
+	hasNoList := status == http.StatusNotFound || status == http.StatusBadRequest
+	if err != nil && !hasNoList {
 		return nil, nil, err
 	}
-	for _, e := range all() {
-		if len(listing.Data) > 0 && e.ownedBy != "" && e.ownedBy == listing.Data[0].OwnedBy {
-			return e, listing.Data, nil
-		}
+	if e := engineByOwner(listed); e != nil {
+		return e, listed, nil
 	}
 	for _, e := range all() {
 		if e.recognise == nil || !e.recognise(ctx, client) {
 			continue
 		}
-		if e.models == nil {
-			return e, listing.Data, nil
+		if e.models != nil {
+			listed, _ = e.models(ctx, client) // with none, the model must be named
 		}
-		listed, _ := e.models(ctx, client) // with none, the model must be named
 		return e, listed, nil
 	}
-	return cmp.Or(expected, generic), listing.Data, nil
+	return cmp.Or(expected, generic), listed, nil
 }
 
-func pickModel(listed []listedModel, spec Spec, base string) (listedModel, error) {
-	wanted := spec.ServedName
-	if len(listed) == 0 {
-		if wanted = cmp.Or(wanted, spec.Repo); wanted == "" {
-			return listedModel{}, badinput.Errorf("%s/v1/models lists no model; check the URL, or name the model with --model", base)
-		}
-		return listedModel{ID: wanted}, nil
+// engineByOwner returns the engine that the first model's owned_by names, or nil.
+func engineByOwner(listed []llm.ListedModel) *Engine {
+	if len(listed) == 0 || listed[0].OwnedBy == "" {
+		return nil
 	}
-	if wanted == "" && len(listed) == 1 {
+	for _, e := range all() {
+		if e.ownedBy == listed[0].OwnedBy {
+			return e
+		}
+	}
+	return nil
+}
+
+func pickModel(listed []llm.ListedModel, spec Spec, base string) (llm.ListedModel, error) {
+	const (
+		noModels   = "%s/v1/models lists no model; check the URL, or name the model with --model"
+		manyModels = "the server has %d models; pick one with --model, or model in the plan: %s"
+		notServed  = "the server has no model %q; it serves: %s"
+	)
+	wanted := cmp.Or(spec.ServedName, spec.Repo)
+	if len(listed) == 0 {
+		if wanted == "" {
+			return llm.ListedModel{}, badinput.Errorf(noModels, base)
+		}
+		return llm.ListedModel{ID: wanted}, nil
+	}
+	if spec.ServedName == "" && len(listed) == 1 {
 		return listed[0], nil
 	}
-	wanted = cmp.Or(wanted, spec.Repo)
 	var names []string
 	for _, model := range listed {
-		if wanted != "" && slices.Contains(append(model.Aliases, model.ID, PublicName(model.ID), strings.TrimSuffix(model.ID, ":latest")), wanted) {
+		if wanted != "" && isCalled(model, wanted) {
 			return model, nil
 		}
 		names = append(names, model.ID)
 	}
 	if wanted == "" {
-		return listedModel{}, badinput.Errorf("the server has %d models; pick one with --model, or model in the plan: %s", len(names), strings.Join(names, ", "))
+		return llm.ListedModel{}, badinput.Errorf(manyModels, len(names), strings.Join(names, ", "))
 	}
-	return listedModel{}, badinput.Errorf("the server has no model %q; it serves: %s", wanted, strings.Join(names, ", "))
+	return llm.ListedModel{}, badinput.Errorf(notServed, wanted, strings.Join(names, ", "))
+}
+
+func isCalled(model llm.ListedModel, name string) bool {
+	spellings := []string{model.ID, PublicName(model.ID), strings.TrimSuffix(model.ID, ":latest")}
+	return slices.Contains(spellings, name) || slices.Contains(model.Aliases, name)
 }
 
 // PublicName keeps a repository's name, and reduces a path on the server to its last part.
@@ -114,7 +132,10 @@ func PublicName(id string) string {
 		folder, _, _ := strings.Cut(cached, "/")
 		return strings.Replace(folder, "--", "/", 1)
 	}
-	if id = strings.ReplaceAll(id, `\`, "/"); strings.IndexAny(id, "/.~") == 0 || strings.Contains(id, ":/") || strings.HasSuffix(id, ".gguf") {
+	id = strings.ReplaceAll(id, `\`, "/")
+	startsLikePath := strings.IndexAny(id, "/.~") == 0
+	hasDriveOrScheme := strings.Contains(id, ":/")
+	if startsLikePath || hasDriveOrScheme || strings.HasSuffix(id, ".gguf") {
 		return strings.TrimSuffix(path.Base(id), ".gguf")
 	}
 	return id
@@ -122,7 +143,12 @@ func PublicName(id string) string {
 
 // Dialect says how to write this server's requests.
 func (id Identity) Dialect(thinking *bool) llm.Dialect {
-	dialect := llm.Dialect{Model: id.ServedName, ExactLength: id.Engine.exactLength, Uncached: id.Engine.uncached, Triton: id.Engine.GenerateOnly}
+	dialect := llm.Dialect{
+		Model:       id.ServedName,
+		ExactLength: id.Engine.exactLength,
+		Uncached:    id.Engine.uncached,
+		Triton:      id.Engine.GenerateOnly,
+	}
 	if thinking != nil && id.Engine.thinking != nil {
 		dialect.Fields = id.Engine.thinking(*thinking)
 	}
@@ -142,12 +168,13 @@ func (id *Identity) LearnFromLog(log []byte) {
 		return
 	}
 	if match := id.Engine.kvInLog.FindSubmatch(log); match != nil {
-		id.KVTokens = whole(strings.ReplaceAll(string(match[1]), ",", "")) * max(1, id.DP)
+		perReplica := parseCount(strings.ReplaceAll(string(match[1]), ",", ""))
+		id.KVTokens = perReplica * max(1, id.DP)
 	}
 }
 
-// whole reads a count, and takes anything else, such as Python's None, as unknown.
-func whole(text string) int {
+// parseCount reads a count, and takes anything else, such as Python's None, as unknown.
+func parseCount(text string) int {
 	n, err := strconv.Atoi(text)
 	if err != nil {
 		return 0

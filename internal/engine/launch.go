@@ -45,7 +45,19 @@ type flag struct {
 
 // CanLaunch reports whether the spec has a command, its own or its engine's.
 func (s Spec) CanLaunch() bool {
-	return s.Engine != nil && s.Engine.launch != nil || len(s.Command) > 0 && !slices.Contains(s.Command, argsPlaceholder)
+	if s.usesEngineFlags() {
+		return s.Engine != nil && s.Engine.launch != nil
+	}
+	return true
+}
+
+// usesEngineFlags reports whether the command is the engine's own, or asks for its flags.
+func (s Spec) usesEngineFlags() bool {
+	return len(s.Command) == 0 || slices.Contains(s.Command, argsPlaceholder)
+}
+
+func (s Spec) commandHolds(placeholder string) bool {
+	return strings.Contains(strings.Join(s.Command, " "), placeholder)
 }
 
 func (s Spec) placeholders() map[string]string {
@@ -56,9 +68,16 @@ func (s Spec) placeholders() map[string]string {
 		return strconv.Itoa(n)
 	}
 	return map[string]string{
-		"{port}": number(s.Port), "{model}": cmp.Or(s.File, s.Repo), "{repo}": s.Repo, "{file}": s.File,
-		"{revision}": cmp.Or(s.Revision, "main"), "{precision}": s.Precision, "{max_len}": number(s.MaxLen),
-		"{tp}": number(max(1, s.TP)), "{pp}": number(max(1, s.PP)), "{dp}": number(max(1, s.DP)),
+		"{port}":      number(s.Port),
+		"{model}":     cmp.Or(s.File, s.Repo),
+		"{repo}":      s.Repo,
+		"{file}":      s.File,
+		"{revision}":  cmp.Or(s.Revision, "main"),
+		"{precision}": s.Precision,
+		"{max_len}":   number(s.MaxLen),
+		"{tp}":        number(max(1, s.TP)),
+		"{pp}":        number(max(1, s.PP)),
+		"{dp}":        number(max(1, s.DP)),
 	}
 }
 
@@ -70,7 +89,7 @@ func Placeholders() []string {
 // Unfilled lists the placeholders of the command that the spec has no value for.
 func (s Spec) Unfilled() (names []string) {
 	for name, value := range s.placeholders() {
-		if value == "" && name != "{port}" && strings.Contains(strings.Join(s.Command, " "), name) {
+		if value == "" && name != "{port}" && s.commandHolds(name) {
 			names = append(names, name)
 		}
 	}
@@ -82,7 +101,7 @@ func (s Spec) Unfilled() (names []string) {
 func (s Spec) Argv() []string {
 	var program []string
 	var flags []flag
-	if len(s.Command) == 0 || slices.Contains(s.Command, argsPlaceholder) {
+	if s.usesEngineFlags() {
 		program, flags = s.Engine.launch(s)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Args)) {
@@ -96,14 +115,21 @@ func (s Spec) Argv() []string {
 	if len(s.Command) == 0 {
 		return append(program, args...)
 	}
-	var pairs, argv []string
+	return s.fillCommand(args)
+}
+
+// fillCommand fills the placeholders of the plan's command. args go at {args}, or else at the end.
+func (s Spec) fillCommand(args []string) []string {
+	var replacements []string
 	for name, value := range s.placeholders() {
-		pairs = append(pairs, name, value)
+		replacements = append(replacements, name, value)
 	}
-	fill := strings.NewReplacer(pairs...)
+	fill := strings.NewReplacer(replacements...)
+	var argv []string
 	for _, word := range s.Command {
 		if word == argsPlaceholder {
-			argv, args = append(argv, args...), nil
+			argv = append(argv, args...)
+			args = nil
 		} else {
 			argv = append(argv, fill.Replace(word))
 		}
@@ -150,29 +176,42 @@ func FormatValue(value any) string {
 	return string(encoded)
 }
 
-// set keeps the flags that the spec gives a value.
-func set(flags ...flag) []flag {
+// withValues drops the flags that the spec gives no value.
+func withValues(flags ...flag) []flag {
 	return slices.DeleteFunc(flags, func(f flag) bool { return f.value == "" || f.value == 0 || f.value == false })
 }
 
 // hasArg reports whether the plan passes any of the flags, in its arguments or its command.
 // One that is set to false is not passed: its --no- form is.
 func (s Spec) hasArg(names ...string) bool {
-	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(s.Command), maps.Keys(s.Args)), func(word string) bool {
-		return slices.Contains(names, strings.TrimLeft(word, "-")) && s.Args[word] != false
-	})
+	words := slices.AppendSeq(slices.Clone(s.Command), maps.Keys(s.Args))
+	for _, word := range words {
+		switchedOff := s.Args[word] == false
+		if slices.Contains(names, strings.TrimLeft(word, "-")) && !switchedOff {
+			return true
+		}
+	}
+	return false
+}
+
+// dtypeOf gives the --dtype of each precision that is a float type.
+var dtypeOf = map[string]string{
+	"bf16": "bfloat16",
+	"fp16": "float16",
+	"f16":  "float16",
+	"fp32": "float32",
+	"f32":  "float32",
 }
 
 // precisionFlags asks for a float type with --dtype, and for any other precision with --quantization.
 func precisionFlags(s Spec) []flag {
-	dtypes := map[string]string{"bf16": "bfloat16", "fp16": "float16", "f16": "float16", "fp32": "float32", "f32": "float32"}
-	if dtype, ok := dtypes[s.Precision]; ok {
+	if dtype, ok := dtypeOf[s.Precision]; ok {
 		return []flag{{"dtype", dtype}}
 	}
 	if s.Checkpoint {
 		return nil
 	}
-	return set(flag{"quantization", s.Precision})
+	return withValues(flag{"quantization", s.Precision})
 }
 
 // HubRevision is the revision to fetch, or "" where the weights are a local file.
@@ -185,5 +224,5 @@ func (s Spec) HubRevision() string {
 
 // TakesPort reports whether the command can be told where to listen.
 func (s Spec) TakesPort() bool {
-	return len(s.Command) == 0 || slices.Contains(s.Command, argsPlaceholder) || strings.Contains(strings.Join(s.Command, " "), "{port}")
+	return s.usesEngineFlags() || s.commandHolds("{port}")
 }

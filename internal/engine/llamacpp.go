@@ -32,19 +32,37 @@ func launchLlamaCpp(s Spec) ([]string, []flag) {
 	if s.File == "" {
 		weights = flag{"hf-repo", strings.TrimSuffix(s.Repo+":"+strings.ToUpper(s.Precision), ":")}
 	}
-	context := s.MaxLen
-	if slots, ok := cmp.Or(s.Args["parallel"], s.Args["--parallel"], s.Args["-np"]).(int64); ok && !s.hasArg("kv-unified", "kvu") {
-		context *= int(slots) // each slot gets an equal share
+	contextSize := s.MaxLen
+	parallel := cmp.Or(s.Args["parallel"], s.Args["--parallel"], s.Args["-np"])
+	if slots, ok := parallel.(int64); ok && !s.hasArg("kv-unified", "kvu") {
+		contextSize *= int(slots) // each slot gets an equal share
 	}
-	flags := set(weights, flag{"alias", s.ServedName}, flag{"host", "127.0.0.1"}, flag{"port", s.Port}, flag{"ctx-size", context}, flag{"metrics", true}, flag{"embeddings", s.Embeddings})
+	flags := withValues(
+		weights,
+		flag{"alias", s.ServedName},
+		flag{"host", "127.0.0.1"},
+		flag{"port", s.Port},
+		flag{"ctx-size", contextSize},
+		flag{"metrics", true},
+		flag{"embeddings", s.Embeddings},
+	)
 	if s.Thinking != nil {
-		flags = append(flags, flag{"reasoning", map[bool]string{true: "on", false: "off"}[*s.Thinking]})
+		reasoning := "off"
+		if *s.Thinking {
+			reasoning = "on"
+		}
+		flags = append(flags, flag{"reasoning", reasoning})
 	}
 	return []string{"llama-server"}, flags
 }
 
+const (
+	quantisationPattern = `i?q\d_[0-9a-z]+(?:_[a-z]+)?|b?f16|f32|mxfp4`
+	shardPattern        = `(?:-\d+-of-\d+)?`
+)
+
 // GGUF files are named after their quantisation, and not every build reports it.
-var quantisationInName = regexp.MustCompile(`(?i)[-_.](i?q\d_[0-9a-z]+(?:_[a-z]+)?|b?f16|f32|mxfp4)(?:-\d+-of-\d+)?\.gguf$`)
+var quantisationInName = regexp.MustCompile(`(?i)[-_.](` + quantisationPattern + `)` + shardPattern + `\.gguf$`)
 
 func describeLlamaCpp(ctx context.Context, client *llm.Client, spec Spec, id *Identity) {
 	var props struct {
@@ -58,15 +76,20 @@ func describeLlamaCpp(ctx context.Context, client *llm.Client, spec Spec, id *Id
 	if client.GetJSON(ctx, "/props", &props) != nil {
 		return
 	}
-	id.Version, id.Slots, id.MaxLen = props.BuildInfo, props.TotalSlots, props.Slot.Context
+	id.Version = props.BuildInfo
+	id.Slots = props.TotalSlots
+	id.MaxLen = props.Slot.Context
 	if match := quantisationInName.FindStringSubmatch(props.ModelPath); match != nil {
 		id.Precision = strings.ToLower(match[1])
 	}
 	// The server does not say whether its slots share one pool. Only its flags tell.
+	setsSlots := spec.hasArg("parallel", "np")
+	sharedByDefault := len(spec.Command) == 0 && !setsSlots
+	sharesPool := spec.hasArg("kv-unified", "kvu") || sharedByDefault
 	switch {
-	case id.Slots == 1, spec.Launched && (spec.hasArg("kv-unified", "kvu") || len(spec.Command) == 0 && !spec.hasArg("parallel", "np")):
+	case id.Slots == 1, spec.Launched && sharesPool:
 		id.KVTokens = id.MaxLen
-	case spec.Launched && spec.hasArg("parallel", "np"):
+	case spec.Launched && setsSlots:
 		id.KVTokens = id.MaxLen * id.Slots
 	}
 }

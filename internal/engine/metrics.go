@@ -25,7 +25,8 @@ type Page map[string][]Series
 // ParsePage reads Prometheus's text format.
 func ParsePage(text []byte) (Page, error) {
 	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(bytes.NewReader(append(bytes.TrimSpace(text), '\n')))
+	text = append(bytes.TrimSpace(text), '\n') // the parser needs the last line to end
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(text))
 	if err != nil {
 		return nil, fmt.Errorf("not a Prometheus page: %w", err)
 	}
@@ -36,7 +37,8 @@ func ParsePage(text []byte) (Page, error) {
 		}
 		for _, metric := range family.GetMetric() {
 			// Only one of the three is set.
-			series := Series{Labels: map[string]string{}, Value: metric.GetGauge().GetValue() + metric.GetCounter().GetValue() + metric.GetUntyped().GetValue()}
+			value := metric.GetGauge().GetValue() + metric.GetCounter().GetValue() + metric.GetUntyped().GetValue()
+			series := Series{Labels: map[string]string{}, Value: value}
 			for _, label := range metric.GetLabel() {
 				series.Labels[label.GetName()] = label.GetValue()
 			}
@@ -62,9 +64,12 @@ func (e *Engine) Gauges(page Page) results.ServerGauges {
 		}
 	}
 	return results.ServerGauges{
-		Running: page.sum(names.running), Waiting: page.sum(names.waiting), Preemptions: page.sum(names.preemptions),
-		CacheHits: page.sum(names.cacheHits), CacheLookups: page.sum(names.cacheTotal),
-		KVUse: page.combine(names.kvUse, math.Max),
+		Running:      page.sum(names.running),
+		Waiting:      page.sum(names.waiting),
+		Preemptions:  page.sum(names.preemptions),
+		CacheHits:    page.sum(names.cacheHits),
+		CacheLookups: page.sum(names.cacheTotal),
+		KVUse:        page.combine(names.kvUse, math.Max),
 	}
 }
 
@@ -72,14 +77,21 @@ func (p Page) sum(names []string) *float64 {
 	return p.combine(names, func(a, b float64) float64 { return a + b })
 }
 
+// replica names the replica that a series is of: its labels, less the ranks within a replica.
+func (s Series) replica() string {
+	labels := maps.Clone(s.Labels)
+	delete(labels, "tp_rank")
+	delete(labels, "pp_rank")
+	delete(labels, "moe_ep_rank")
+	return fmt.Sprint(labels)
+}
+
 // combine joins a metric's replicas. Ranks that share one replica's requests count once.
 func (p Page) combine(names []string, join func(a, b float64) float64) *float64 {
 	for _, name := range names {
 		replicas := map[string]float64{}
 		for _, series := range p[name] {
-			labels := maps.Clone(series.Labels)
-			maps.DeleteFunc(labels, func(label, _ string) bool { return label == "tp_rank" || label == "pp_rank" || label == "moe_ep_rank" })
-			replica := fmt.Sprint(labels)
+			replica := series.replica()
 			replicas[replica] = max(replicas[replica], series.Value)
 		}
 		if len(replicas) == 0 {

@@ -48,7 +48,8 @@ func TestCapturedGauges(t *testing.T) {
 }
 
 func TestAnOlderVLLMHasTheSameMetrics(t *testing.T) {
-	families, m := strings.Fields(capture(t, "../vllm-0.26.0-metric-families.txt")), vllmMetrics
+	families := strings.Fields(capture(t, "../vllm-0.26.0-metric-families.txt"))
+	m := vllmMetrics
 	for _, names := range [][]string{m.running, m.waiting, m.kvUse, m.preemptions, m.cacheHits, m.cacheTotal} {
 		if !slices.Contains(families, names[0]) {
 			t.Errorf("it has no %s", names[0])

@@ -16,9 +16,15 @@ var ollama = &Engine{
 	recognise:      func(ctx context.Context, client *llm.Client) bool { return ollamaVersion(ctx, client) != "" },
 	describe:       describeOllama,
 	readyPath:      "/api/version",
-	thinking: func(on bool) map[string]any {
-		return map[string]any{"reasoning_effort": map[bool]string{true: "medium", false: "none"}[on]}
-	},
+	thinking:       ollamaThinking,
+}
+
+func ollamaThinking(on bool) map[string]any {
+	effort := "none"
+	if on {
+		effort = "medium"
+	}
+	return map[string]any{"reasoning_effort": effort}
 }
 
 func ollamaVersion(ctx context.Context, client *llm.Client) string {
@@ -43,7 +49,9 @@ func describeOllama(ctx context.Context, client *llm.Client, _ Spec, id *Identit
 	}
 	for _, model := range loaded.Models {
 		if model.Name == id.ServedName {
-			id.Revision, id.MaxLen, id.Precision = model.Digest, model.ContextLength, strings.ToLower(model.Details.Quantization)
+			id.Revision = model.Digest
+			id.MaxLen = model.ContextLength
+			id.Precision = strings.ToLower(model.Details.Quantization)
 		}
 	}
 }

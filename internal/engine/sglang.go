@@ -9,9 +9,13 @@ import (
 )
 
 var sglang = &Engine{
-	Name:        "sglang",
-	Label:       "SGLang",
-	Advice:      Advice{Slots: "--max-running-requests", KVCache: "--mem-fraction-static", Prefill: "--chunked-prefill-size"},
+	Name:  "sglang",
+	Label: "SGLang",
+	Advice: Advice{
+		Slots:   "--max-running-requests",
+		KVCache: "--mem-fraction-static",
+		Prefill: "--chunked-prefill-size",
+	},
 	ownedBy:     "sglang",
 	launch:      launchSGLang,
 	describe:    describeSGLang,
@@ -31,7 +35,7 @@ var sglang = &Engine{
 }
 
 func launchSGLang(s Spec) ([]string, []flag) {
-	flags := set(
+	flags := withValues(
 		flag{"model-path", cmp.Or(s.File, s.Repo)},
 		flag{"revision", s.HubRevision()},
 		flag{"served-model-name", s.ServedName},
@@ -61,10 +65,23 @@ func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identit
 		KVTokens int `json:"max_total_num_tokens"` // of one data-parallel rank
 		Slots    int `json:"max_running_requests"`
 	}
-	if client.GetJSON(ctx, "/server_info", &info) != nil && client.GetJSON(ctx, "/get_server_info", &info) != nil {
+	err := client.GetJSON(ctx, "/server_info", &info)
+	if err != nil {
+		err = client.GetJSON(ctx, "/get_server_info", &info) // its name in older versions
+	}
+	if err != nil {
 		return
 	}
-	id.Version, id.Revision, id.Slots = info.Version, info.Revision, info.Slots
-	id.TP, id.PP, id.DP, id.EP, id.KVTokens = info.TP, info.PP, info.DP, info.EP, info.KVTokens*max(1, info.DP)
-	id.Precision = cmp.Or(info.Quantization, map[string]string{"bfloat16": "bf16", "float16": "fp16", "float32": "fp32"}[info.Dtype])
+	id.Version = info.Version
+	id.Revision = info.Revision
+	id.Slots = info.Slots
+	id.TP = info.TP
+	id.PP = info.PP
+	id.DP = info.DP
+	id.EP = info.EP
+	id.KVTokens = info.KVTokens * max(1, info.DP)
+	id.Precision = cmp.Or(info.Quantization, precisionOf[info.Dtype])
 }
+
+// precisionOf gives the precision of each dtype.
+var precisionOf = map[string]string{"bfloat16": "bf16", "float16": "fp16", "float32": "fp32"}

@@ -28,7 +28,12 @@ var simulator = &Engine{
 }
 
 func launchSimulator(s Spec) ([]string, []flag) {
-	return []string{Self, "simulate"}, set(flag{"model", cmp.Or(s.ServedName, s.Repo)}, flag{"port", s.Port}, flag{"max-len", s.MaxLen})
+	flags := withValues(
+		flag{"model", cmp.Or(s.ServedName, s.Repo)},
+		flag{"port", s.Port},
+		flag{"max-len", s.MaxLen},
+	)
+	return []string{Self, "simulate"}, flags
 }
 
 func describeSimulator(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
@@ -36,11 +41,13 @@ func describeSimulator(ctx context.Context, client *llm.Client, _ Spec, id *Iden
 	if client.GetJSON(ctx, "/server_info", &info) != nil {
 		return
 	}
+	durations := []string{"ttft", "itl", "prefill", "slowdown"}
 	for name, value := range info {
 		id.Settings[name] = FormatValue(value)
-		if slices.Contains([]string{"ttft", "itl", "prefill", "slowdown"}, name) {
-			id.Settings[name] = time.Duration(whole(id.Settings[name])).String()
+		if slices.Contains(durations, name) {
+			id.Settings[name] = time.Duration(parseCount(id.Settings[name])).String()
 		}
 	}
-	id.Slots, id.KVTokens = whole(id.Settings["slots"]), whole(id.Settings["kv-tokens"])
+	id.Slots = parseCount(id.Settings["slots"])
+	id.KVTokens = parseCount(id.Settings["kv-tokens"])
 }

@@ -40,11 +40,11 @@ func tritonVersion(ctx context.Context, client *llm.Client) string {
 	return server.Version
 }
 
-func tritonModels(ctx context.Context, client *llm.Client) (models []listedModel, err error) {
+func tritonModels(ctx context.Context, client *llm.Client) (models []llm.ListedModel, err error) {
 	var index []struct{ Name string }
 	err = client.PostJSON(ctx, "/v2/repository/index", `{"ready": true}`, &index)
 	for _, model := range index {
-		models = append(models, listedModel{ID: model.Name})
+		models = append(models, llm.ListedModel{ID: model.Name})
 	}
 	return models, err
 }

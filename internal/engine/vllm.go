@@ -10,9 +10,13 @@ import (
 )
 
 var vllm = &Engine{
-	Name:        "vllm",
-	Label:       "vLLM",
-	Advice:      Advice{Slots: "--max-num-seqs", KVCache: "--gpu-memory-utilization", Prefill: "--max-num-batched-tokens"},
+	Name:  "vllm",
+	Label: "vLLM",
+	Advice: Advice{
+		Slots:   "--max-num-seqs",
+		KVCache: "--gpu-memory-utilization",
+		Prefill: "--max-num-batched-tokens",
+	},
 	uncached:    cacheSalt,
 	ownedBy:     "vllm",
 	launch:      launchVLLM,
@@ -35,7 +39,7 @@ var vllmMetrics = metricNames{
 }
 
 func launchVLLM(s Spec) ([]string, []flag) {
-	flags := set(
+	flags := withValues(
 		flag{"", cmp.Or(s.File, s.Repo)},
 		flag{"revision", s.HubRevision()},
 		flag{"served-model-name", s.ServedName},
@@ -56,6 +60,13 @@ func launchVLLM(s Spec) ([]string, []flag) {
 	return []string{"vllm", "serve"}, flags
 }
 
+// vllmCacheSettings gives the setting that each label of vllm:cache_config_info reports.
+var vllmCacheSettings = map[string]string{
+	"gpu_memory_utilization": "gpu-memory-utilization",
+	"cache_dtype":            "kv-cache-dtype",
+	"enable_prefix_caching":  "enable-prefix-caching",
+}
+
 func describeVLLM(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
 	var version struct{ Version string }
 	if client.GetJSON(ctx, "/version", &version) == nil {
@@ -74,13 +85,11 @@ func describeVLLM(ctx context.Context, client *llm.Client, _ Spec, id *Identity)
 	// The token count is for one data-parallel engine; the block count is already summed.
 	// An encoder has no cache: its token count is None, beside one block that is never used.
 	if tokens, reported := cache["kv_cache_size_tokens"]; reported {
-		id.KVTokens = whole(tokens) * len(engines)
+		id.KVTokens = parseCount(tokens) * len(engines)
 	} else {
-		id.KVTokens = whole(cache["num_gpu_blocks"]) * whole(cache["block_size"])
+		id.KVTokens = parseCount(cache["num_gpu_blocks"]) * parseCount(cache["block_size"])
 	}
-	for label, setting := range map[string]string{
-		"gpu_memory_utilization": "gpu-memory-utilization", "cache_dtype": "kv-cache-dtype", "enable_prefix_caching": "enable-prefix-caching",
-	} {
+	for label, setting := range vllmCacheSettings {
 		if value := cache[label]; value != "" && value != "None" {
 			id.Settings[setting] = strings.ToLower(value)
 		}
@@ -96,9 +105,12 @@ func fingerprintVLLM(fingerprint string, id *Identity) {
 	}
 	degrees := map[string]int{"tp": 1, "pp": 1, "dp": 1}
 	for _, match := range vllmDegree.FindAllStringSubmatch(fingerprint, -1) {
-		degrees[match[1]] = whole(match[2])
+		degrees[match[1]] = parseCount(match[2])
 	}
-	id.TP, id.PP, id.DP, id.EP = degrees["tp"], degrees["pp"], degrees["dp"], 1
+	id.TP = degrees["tp"]
+	id.PP = degrees["pp"]
+	id.DP = degrees["dp"]
+	id.EP = 1
 	if strings.Contains(fingerprint, "-ep-") {
 		id.EP = id.TP * id.DP
 	}
