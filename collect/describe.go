@@ -28,7 +28,7 @@ func (s *server) describe() results.Run {
 		Publish:       new(s.pair.Publish),
 		Setup:         describeSetup(s.pair, s.identity, gpus, s.redactor),
 		EngineVersion: s.identity.Version,
-		KVCacheTokens: firstCount(s.identity.KVTokens, s.pair.KVTokens),
+		KVCacheTokens: nilIfZero(cmp.Or(s.identity.KVTokens, s.pair.KVTokens)),
 		GPU:           hardware.GPU,
 		GPUName:       gpus.name,
 		Driver:        gpus.driver,
@@ -57,25 +57,24 @@ func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor 
 		Revision:  cmp.Or(spec.Revision, live.Revision),
 		Precision: cmp.Or(spec.Precision, live.Precision),
 		Hardware:  cmp.Or(pair.Hardware.Name, gpus.name),
-		GPUCount:  firstCount(pair.Hardware.GPUs, gpus.count),
+		GPUCount:  nilIfZero(cmp.Or(pair.Hardware.GPUs, gpus.count)),
 		Engine:    live.Engine.Name,
 		Settings:  describeSettings(spec, live, redactor),
 		Thinking:  spec.Thinking,
-		Slots:     firstCount(live.Slots),
-		MaxLen:    firstCount(live.MaxLen, spec.MaxLen),
-		TP:        firstCount(live.TP, spec.TP),
-		PP:        firstCount(live.PP, spec.PP),
-		DP:        firstCount(live.DP, spec.DP),
-		EP:        firstCount(live.EP, spec.EP),
+		Slots:     nilIfZero(live.Slots),
+		MaxLen:    nilIfZero(cmp.Or(live.MaxLen, spec.MaxLen)),
+		TP:        nilIfZero(cmp.Or(live.TP, spec.TP)),
+		PP:        nilIfZero(cmp.Or(live.PP, spec.PP)),
+		DP:        nilIfZero(cmp.Or(live.DP, spec.DP)),
+		EP:        nilIfZero(cmp.Or(live.EP, spec.EP)),
 	}
 }
 
-// firstCount returns the first count that is not zero, or nil.
-func firstCount(counts ...int) *int {
-	if count := cmp.Or(counts...); count > 0 {
-		return &count
+func nilIfZero(count int) *int {
+	if count <= 0 {
+		return nil
 	}
-	return nil
+	return &count
 }
 
 // describeSettings holds all else that shapes the server, and nothing that varies between machines or launches.

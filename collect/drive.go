@@ -15,8 +15,8 @@ import (
 const statusInterval = 500 * time.Millisecond
 
 // driveLevel runs a load model while it reads the instruments and shows progress.
-// It abandons the level if the server dies.
-func driveLevel(ctx context.Context, s *server, model load.Model, status statusLine) (results.Measurement, error) {
+// It returns the level's row, still without figures, and its raw rows. It abandons the level if the server dies.
+func driveLevel(ctx context.Context, s *server, model load.Model, row results.Level) (results.Measurement, error) {
 	loading, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 
@@ -24,7 +24,10 @@ func driveLevel(ctx context.Context, s *server, model load.Model, status statusL
 	origin := time.Now()
 	readings := telemetry.Record(ctx, origin, s.instruments.sources(loading)...)
 	recorder := load.NewRecorder(s.client, origin, watch.noteFailure)
-	showStatus := func() { status.show(recorder.Status(), model.TimeLeft(recorder)) }
+	showStatus := func() {
+		status := levelStatus(row, recorder.Status())
+		s.host.progress.Status("%s%s", status, timeLeft(model.TimeLeft(recorder)))
+	}
 
 	var watching sync.WaitGroup
 	watching.Go(func() {
@@ -32,10 +35,15 @@ func driveLevel(ctx context.Context, s *server, model load.Model, status statusL
 			abandon(errServerDied)
 		}
 	})
-	m, err := recorder.Measure(loading, model)
+	recorded, err := recorder.Measure(loading, model)
 	close(watch.levelOver)
-	m.Telemetry = readings.Stop(ctx)
+	gauges := readings.Stop(ctx)
 	watching.Wait()
+
+	row.StartedAt = origin.UTC().Format(results.TimeLayout)
+	row.WindowStartUS = &recorded.WindowStartUS
+	row.WindowEndUS = &recorded.WindowEndUS
+	m := results.Measurement{Level: row, Requests: recorded.Requests, Gaps: recorded.Gaps, Telemetry: gauges}
 	return m, cmp.Or(err, context.Cause(loading))
 }
 

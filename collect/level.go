@@ -23,15 +23,11 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 	model := p.loadModel(t, p.script(prompts, abandon))
-	m, err := driveLevel(ctx, p.server, model, statusLine{title: titleOf(row), progress: p.progress})
+	m, err := driveLevel(ctx, p.server, model, row)
 	if err != nil {
 		return err
 	}
 
-	row.StartedAt = m.Level.StartedAt
-	row.WindowStartUS = m.Level.WindowStartUS
-	row.WindowEndUS = m.Level.WindowEndUS
-	m.Level = row
 	m.Requests = m.Requests.Edited(p.redactError)
 	m.Level.Figures = summary.Level(m)
 	if err := p.run.store.AddLevel(m); err != nil {
@@ -49,7 +45,7 @@ func (p *profileRunner) loadModel(t target, script load.Script) load.Model {
 		timing.RequestTime = nearest
 	}
 	switch {
-	case profile.Arrivals != results.Closed:
+	case profile.IsOpen():
 		schedule := load.Schedule{Rate: t.amount, Poisson: profile.Arrivals == results.Poisson, Seed: p.seed + t.repeat}
 		maxInFlight := min(profile.MaxInFlight, mostStreams())
 		return load.Open{Schedule: schedule, MaxInFlight: maxInFlight, Script: script, Timing: timing}
@@ -76,14 +72,14 @@ func (p *profileRunner) levelRow(t target, prompts workload.Prompts) results.Lev
 	note := p.profile.Note()
 	row := results.Level{
 		Profile:        p.profile.Name,
-		Batch:          firstCount(t.batch),
+		Batch:          nilIfZero(t.batch),
 		Repeat:         t.repeat,
 		Protocol:       note.Protocol,
 		Window:         note.Window,
 		MethodVersion:  summary.MethodVersion,
 		Seed:           prompts.Seed,
 		Salt:           prompts.Salt,
-		TemplateTokens: firstCount(prompts.Vocabulary.Template),
+		TemplateTokens: nilIfZero(prompts.Vocabulary.Template),
 	}
 	if row.IsOpen() {
 		row.Rate = &t.amount

@@ -47,18 +47,12 @@ func titleOf(l results.Level) string {
 	return strings.Join(parts, ", ")
 }
 
-// A statusLine shows one level's progress.
-type statusLine struct {
-	title    string
-	progress Progress
-}
-
-func (l statusLine) show(status load.Status, left time.Duration) {
-	text := fmt.Sprintf("%s: %s, %d done", l.title, status.Phase, status.Done)
+func levelStatus(level results.Level, status load.Status) string {
+	text := fmt.Sprintf("%s: %s, %d done", titleOf(level), status.Phase, status.Done)
 	if status.Failed > 0 {
 		text += fmt.Sprintf(", %d failed", status.Failed)
 	}
-	l.progress.Status("%s%s", text, timeLeft(left))
+	return text
 }
 
 func timeLeft(left time.Duration) string {

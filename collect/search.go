@@ -33,7 +33,7 @@ func (s search) next() (target, bool) {
 	ladder := load.Ladder{
 		Given:  s.profile.Given(),
 		Search: s.profile.Search,
-		Rates:  s.profile.Arrivals != results.Closed,
+		Rates:  s.profile.IsOpen(),
 	}
 	for _, batch := range s.profile.Batches() {
 		measured := s.measured(batch)

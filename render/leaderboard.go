@@ -219,7 +219,7 @@ func (p *boardPage) addCells() {
 }
 
 func newScriptRow(row board.Row, shown setupRow) scriptRow {
-	run := row.Card.Run
+	run := row.Run
 	// A card of the setup alone names the engine without its version.
 	engine := card.Card{Run: results.Run{Setup: run.Setup}}.Engine()
 	return scriptRow{

@@ -35,7 +35,8 @@ func (p *project) readPlan(flags plan.Flags) (*plan.Plan, error) {
 // optionalPlan is empty where no plan is named, and none exists by the default name.
 func (p *project) optionalPlan() (*plan.Plan, error) {
 	_, err := os.Stat(plan.DefaultPath)
-	if p.config == "" && err != nil {
+	hasDefaultPlan := err == nil
+	if p.config == "" && !hasDefaultPlan {
 		return &plan.Plan{}, nil
 	}
 	return p.readPlan(nil)

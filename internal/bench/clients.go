@@ -21,7 +21,7 @@ type client struct {
 
 var clients = []client{
 	{name: "floor", command: `"$BENCH" floor $URL $USERS`},
-	{name: "infercard", command: infercardCommand + ` --duration 10s`},
+	{name: "infercard", command: steadyCommand},
 	{name: "infercard-burst", command: infercardCommand + ` --start burst --requests $REQUESTS`},
 	{name: "vllm", command: vllmCommand, imports: "report.json"},
 	{name: "genai-bench", command: genaiBenchCommand, imports: "report"},
@@ -30,6 +30,8 @@ var clients = []client{
 }
 
 const infercardCommand = `"$INFERCARD" collect --url $URL --results runs --profile chat-$IN-$OUT --users $USERS`
+
+const steadyCommand = infercardCommand + ` --duration 10s`
 
 const vllmCommand = `vllm bench serve \
 	--backend openai --base-url $URL --model $MODEL --tokenizer "$TOKENIZER" \

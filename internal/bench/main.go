@@ -53,6 +53,7 @@ func compare() (err error) {
 	runs := pflag.Int("runs", 3, "the runs of which each figure is the median")
 	pflag.StringVar(&t.infercard, "infercard", "bin/infercard", "the program to measure")
 	pflag.StringVar(&t.tokenizer, "tokenizer", "", "the absolute path of a tokenizer's folder, which the peers need")
+	baseline := pflag.String("baseline", "", "the absolute path of another build, to measure by turns with this one")
 	pflag.Parse()
 	t.self, err = os.Executable()
 	if err != nil {
@@ -71,6 +72,9 @@ func compare() (err error) {
 			}
 			rows = append(rows, row{trial: trial{tools: t, client: clients[i], users: users}})
 		}
+		if *baseline != "" {
+			rows = append(rows, row{trial: baselineTrial(t, *baseline, users)})
+		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
@@ -87,4 +91,10 @@ func compare() (err error) {
 		}
 	}
 	return nil
+}
+
+// baselineTrial runs another build of infercard as the client "infercard" runs this one.
+func baselineTrial(t tools, program string, users int) trial {
+	t.infercard = program
+	return trial{tools: t, client: client{name: "baseline", command: steadyCommand}, users: users}
 }

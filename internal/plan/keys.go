@@ -48,7 +48,8 @@ const (
 	// launching is for what only a launched server can be told. An attached one inherits none of it.
 	launching = inTop | inModel | inHardware | inExcept
 	anyPair   = launching | inAttach
-	pacing    = anyPair | inProfile
+	// ofLoad is for how a profile is measured, which its own table may say too.
+	ofLoad    = anyPair | inProfile
 	ofModel   = inModel | inExcept | inAttach
 	ofMachine = inHardware | inExcept | inAttach
 	ofEngine  = launching | inEngine
@@ -96,22 +97,22 @@ var (
 // keys lists every setting of a plan. A flag of collect sets the key of the same name.
 var keys = map[string]key{
 	"profiles":      sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.profileNames }),
-	"slo":           sets(pacing, limits, func(d *draft) *slo.SLO { return &d.profile.SLO }),
-	"users":         {pacing, users},
-	"rates":         {pacing, rates},
-	"arrivals":      sets(pacing, arrivalKind, func(d *draft) *string { return &d.arrivals }),
-	"max_in_flight": sets(pacing, whole(1, MaxUsers), func(d *draft) *int { return &d.profile.MaxInFlight }),
-	"batch":         sets(pacing, setOf(whole(1, 100_000)), func(d *draft) *[]int { return &d.profile.Batch }),
-	"search":        sets(pacing, pointerTo(boolean), func(d *draft) **bool { return &d.search }),
-	"start":         sets(pacing, startKind, func(d *draft) *string { return &d.profile.Start }),
-	"warmup":        sets(pacing, pointerTo(duration(0)), func(d *draft) **time.Duration { return &d.profile.Warmup }),
-	"duration":      sets(pacing, pointerTo(someTime), func(d *draft) **time.Duration { return &d.profile.Duration }),
-	"requests":      sets(pacing, whole(1, 10_000_000), func(d *draft) *int { return &d.profile.Requests }),
-	"endpoint":      sets(pacing, endpointName, func(d *draft) *string { return &d.profile.Endpoint }),
+	"slo":           sets(ofLoad, limits, func(d *draft) *slo.SLO { return &d.profile.SLO }),
+	"users":         {in: ofLoad, read: users},
+	"rates":         {in: ofLoad, read: rates},
+	"arrivals":      sets(ofLoad, arrivalKind, func(d *draft) *string { return &d.arrivals }),
+	"max_in_flight": sets(ofLoad, whole(1, MaxUsers), func(d *draft) *int { return &d.profile.MaxInFlight }),
+	"batch":         sets(ofLoad, setOf(whole(1, 100_000)), func(d *draft) *[]int { return &d.profile.Batch }),
+	"search":        sets(ofLoad, pointerTo(boolean), func(d *draft) **bool { return &d.search }),
+	"start":         sets(ofLoad, startKind, func(d *draft) *string { return &d.profile.Start }),
+	"warmup":        sets(ofLoad, pointerTo(duration(0)), func(d *draft) **time.Duration { return &d.profile.Warmup }),
+	"duration":      sets(ofLoad, pointerTo(someTime), func(d *draft) **time.Duration { return &d.profile.Duration }),
+	"requests":      sets(ofLoad, whole(1, 10_000_000), func(d *draft) *int { return &d.profile.Requests }),
+	"endpoint":      sets(ofLoad, endpointName, func(d *draft) *string { return &d.profile.Endpoint }),
 	"timeout":       sets(anyPair, someTime, func(d *draft) *time.Duration { return &d.Timeout }),
 	"seed":          sets(anyPair, whole(0, maxCount), func(d *draft) *int { return &d.Seed }),
 
-	"scenario":      {inProfile, scenario},
+	"scenario":      {in: inProfile, read: scenario},
 	"input":         sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Input }),
 	"output":        sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Output }),
 	"shared_prefix": sets(inProfile, tokenCount, func(d *draft) *int { return &d.profile.SharedPrefix }),

@@ -29,6 +29,9 @@ type Profile struct {
 	SLO slo.SLO
 }
 
+// IsOpen reports whether the profile is measured at set rates, and not at numbers of users.
+func (p Profile) IsOpen() bool { return p.Arrivals != results.Closed }
+
 // Limits is the SLO that the profile is searched under.
 func (p Profile) Limits() slo.SLO {
 	if p.SLO == nil {

@@ -20,7 +20,7 @@ func (c Closed) Drive(ctx context.Context, r *Recorder) {
 	begin := time.Now()
 	r.setWindowLength(c.Timing.windowLength())
 	if c.Timing.Warmup != nil {
-		r.openWindow(begin.Add(*c.Timing.Warmup))
+		r.openWindowAt(begin.Add(*c.Timing.Warmup))
 	}
 	warmup := &automaticWarmup{recorder: r, usersToStart: c.Users}
 	spread := min(c.Timing.RequestTime, c.Timing.warmup())
@@ -77,6 +77,6 @@ func (w *automaticWarmup) requestEnded() {
 
 func (w *automaticWarmup) endIfDone() {
 	if w.usersToStart == 0 && w.oneHasEnded {
-		w.recorder.openWindow(time.Now())
+		w.recorder.openWindowNow()
 	}
 }

@@ -46,7 +46,7 @@ func TestEachModelSetsItsOwnWindow(t *testing.T) {
 					served++
 				}
 			}
-			start, end := *m.Level.WindowStartUS, *m.Level.WindowEndUS
+			start, end := m.WindowStartUS, m.WindowEndUS
 			if start != c.startUS || end != c.endUS || served != c.inTheWindow {
 				t.Errorf("%s: served %d from %d to %d µs", name, served, start, end)
 			}

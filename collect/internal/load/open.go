@@ -29,7 +29,7 @@ type arrival struct {
 func (o Open) Drive(ctx context.Context, r *Recorder) {
 	begin := time.Now()
 	r.setWindowLength(o.Timing.windowLength())
-	r.openWindow(begin.Add(o.Timing.warmup()))
+	r.openWindowAt(begin.Add(o.Timing.warmup()))
 
 	// The level also waits for the next arrival, so that one that is sent late is still measured.
 	upcoming := r.newPending()
@@ -81,7 +81,7 @@ func (o Open) dispatch(ctx context.Context, r *Recorder, upcoming *pending, arri
 		case s := <-idle:
 			r.expect(s.pending, next.due)
 			inFlight.Go(func() {
-				s.send(ctx, next.step, next.due)
+				s.sendDue(ctx, next.step, next.due)
 				idle <- s
 			})
 		default:

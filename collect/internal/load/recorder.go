@@ -27,7 +27,7 @@ type Recorder struct {
 	pending  []*pending
 }
 
-// A pending is a request that is due or in flight. Each is used again for one request after another.
+// A pending holds one request after another, while each is due or in flight.
 type pending struct {
 	active bool
 	dueUS  int
@@ -44,19 +44,26 @@ func NewRecorder(client *llm.Client, origin time.Time, onFailure func()) *Record
 	}
 }
 
-// Measure has the model drive the level to its end. It returns the window's bounds and
-// the raw rows, or the cause if ctx ends first: a level is whole, or it is nothing.
-func (r *Recorder) Measure(ctx context.Context, model Model) (results.Measurement, error) {
+// A Recording is a finished level's raw rows, and the bounds of its window from its time zero.
+type Recording struct {
+	WindowStartUS, WindowEndUS int
+	Requests                   results.Requests
+	Gaps                       []results.Gap
+}
+
+// Measure has the model drive the level to its end.
+// If ctx ends first, it returns the cause: a level is whole, or it is nothing.
+func (r *Recorder) Measure(ctx context.Context, model Model) (Recording, error) {
 	model.Drive(ctx, r)
 	if ctx.Err() != nil {
-		return results.Measurement{}, context.Cause(ctx)
+		return Recording{}, context.Cause(ctx)
 	}
-	level := results.Level{
-		StartedAt:     r.origin.UTC().Format(results.TimeLayout),
-		WindowStartUS: new(r.window.start()),
-		WindowEndUS:   new(r.window.end()),
-	}
-	return results.Measurement{Level: level, Requests: r.requests, Gaps: r.gaps.Rows()}, nil
+	return Recording{
+		WindowStartUS: r.window.start(),
+		WindowEndUS:   r.window.end(),
+		Requests:      r.requests,
+		Gaps:          r.gaps.Rows(),
+	}, nil
 }
 
 // Status is a level's progress.
@@ -102,12 +109,19 @@ func (r *Recorder) setWindowLength(length windowLength) {
 	r.window.length = length
 }
 
-// openWindow sets when the window opens, unless that is set already.
-func (r *Recorder) openWindow(at time.Time) {
+// openWindowAt sets when the window opens.
+func (r *Recorder) openWindowAt(at time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.window.open(r.at(at))
+}
+
+// openWindowNow opens the window, unless its opening is set already.
+func (r *Recorder) openWindowNow() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.window.isSet() {
-		r.window.open(r.at(at))
+		r.window.open(r.now())
 		r.wake()
 	}
 }
@@ -172,9 +186,8 @@ func (r *Recorder) release(p *pending) {
 // That includes those of the warm-up: one that hangs must be seen to fail.
 func (r *Recorder) awaitEnd(ctx context.Context) {
 	for {
-		left, isSet := r.untilWindowCloses()
-		hasClosed := isSet && left <= 0
-		if hasClosed && !r.awaitsRequests() {
+		left, isOver := r.untilEnd()
+		if isOver {
 			return
 		}
 		var closing <-chan time.Time
@@ -190,12 +203,17 @@ func (r *Recorder) awaitEnd(ctx context.Context) {
 	}
 }
 
-func (r *Recorder) awaitsRequests() bool {
+// untilEnd returns the time until the window closes, and whether the level is over.
+// It holds the lock for both, since a request that ends can stretch the window.
+func (r *Recorder) untilEnd() (left time.Duration, isOver bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.ContainsFunc(r.pending, func(p *pending) bool {
-		return p.active && r.window.phase(p.dueUS) != results.Tail
-	})
+	left, isSet := r.untilWindowCloses()
+	if !isSet || left > 0 {
+		return left, false
+	}
+	isAwaited := func(p *pending) bool { return p.active && r.window.phase(p.dueUS) != results.Tail }
+	return 0, !slices.ContainsFunc(r.pending, isAwaited)
 }
 
 func (r *Recorder) wake() {

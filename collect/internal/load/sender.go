@@ -41,23 +41,28 @@ func (s *sender) onToken(arrived time.Time) {
 // sendNow sends a request whose latencies count from its sending.
 func (s *sender) sendNow(ctx context.Context, step Step) results.Request {
 	s.recorder.expect(s.pending, time.Now())
-	return s.send(ctx, step, time.Time{})
+	result := s.do(ctx, step.Request)
+	row := s.row(step.Prompt, result, result.Sent)
+	s.finish(row)
+	return row
 }
 
-// send sends a request that the recorder expects. Latencies count from due, unless that is zero.
-func (s *sender) send(ctx context.Context, step Step, due time.Time) results.Request {
+// sendDue sends a request that the recorder already expects. Its latencies count from when it was due.
+func (s *sender) sendDue(ctx context.Context, step Step, due time.Time) {
+	result := s.do(ctx, step.Request)
+	s.finish(s.row(step.Prompt, result, due))
+}
+
+func (s *sender) do(ctx context.Context, request llm.Request) llm.Result {
 	s.lastChunk = time.Time{}
 	s.chunksInWindow = 0
 	s.gaps.Reset()
+	return s.stream.Do(ctx, request)
+}
 
-	result := s.stream.Do(ctx, step.Request)
-	if due.IsZero() {
-		due = result.Sent
-	}
-	row := s.row(step.Prompt, result, due)
+func (s *sender) finish(row results.Request) {
 	s.recorder.record(row, &s.gaps)
 	s.recorder.release(s.pending)
-	return row
 }
 
 func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) results.Request {

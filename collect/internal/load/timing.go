@@ -29,7 +29,7 @@ func (t Timing) windowLength() windowLength {
 
 // timeLeft allows one request's time for those that are in flight when the window closes.
 func (t Timing) timeLeft(r *Recorder) time.Duration {
-	if untilClose, isOpen := r.untilWindowCloses(); isOpen {
+	if untilClose, isSet := r.untilWindowCloses(); isSet {
 		return max(0, untilClose+t.RequestTime)
 	}
 	warmupLeft := max(0, t.RequestTime-time.Since(r.origin))

@@ -128,7 +128,7 @@ func rowToShow(history []Row, figures []string) Row {
 	row := preferred(history)
 	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })
 	row.Older = len(history) - 1 - newer
-	run := row.Card.Run
+	run := row.Run
 	row.Entry = Entry{
 		Levels:   row.Result.levelsWith(figures),
 		Hardware: row.Card.Hardware(),

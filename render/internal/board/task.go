@@ -99,7 +99,7 @@ func newTask(all []TaskRow) Task {
 	// What is cited is the newest score, and not the highest.
 	for _, sameWeights := range groupBy(rows, func(r TaskRow) string { return r.weights }) {
 		cited := preferred(sameWeights)
-		if cited.Card.Run.Precision != "" {
+		if cited.Run.Precision != "" {
 			t.byWeights[cited.weights] = t.bySetup[cited.Setup]
 		}
 	}
