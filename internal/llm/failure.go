@@ -52,6 +52,9 @@ func (f *Failure) Unauthorized() bool {
 	return f.Status == http.StatusUnauthorized || f.Status == http.StatusForbidden
 }
 
+// RateLimited reports whether the server refused the request because too much was asked of it too soon.
+func (f *Failure) RateLimited() bool { return f.Status == http.StatusTooManyRequests }
+
 var aboutLength = regexp.MustCompile(`(?i)context|too long|too large|max_model_len|max(imum)?[ _].*(length|tokens)`)
 
 // TooLong reports whether the server refused the request for its length.
