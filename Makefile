@@ -1,6 +1,6 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 CHARTS := theme/runtime/echarts.min.js
-REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
+REAL_ENGINES := try-vllm try-triton try-ollama try-nginx compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 

@@ -14,8 +14,11 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	p.prompts.Batch = t.batch
 	prompts := p.prompts.Salted()
 	row := p.levelRow(t, prompts)
-	// A ladder's top is not known before the run, so preflight cannot check it.
+	// A ladder's top is not known before the run, so preflight cannot check these.
 	if err := checkDescriptors(results.OrZero(row.Users)); err != nil {
+		return err
+	}
+	if err := p.profile.CheckRate(results.OrZero(row.Rate)); err != nil {
 		return err
 	}
 	p.server.awaitIdle(ctx)

@@ -57,7 +57,7 @@ func (s search) reusable(batch int) [][]results.Level {
 	note := s.profile.Note()
 	var levels []results.Level
 	for _, level := range s.stored {
-		sameMethod := note.Covers(level) && level.MethodVersion == summary.MethodVersion
+		sameMethod := note.Covers(level) && summary.KnowsMethod(level.MethodVersion)
 		if sameMethod && summary.LoadOf(level).Batch == batch {
 			levels = append(levels, level)
 		}
@@ -70,13 +70,26 @@ func (s search) measured(batch int) (measured []load.Measured) {
 	for _, repeats := range s.reusable(batch) {
 		level := summary.Merge(repeats)
 		verdict, _ := limits.Judge(level.Figures)
+		if slo.ErrorsUndecided(level.Figures) { // the card gives it no verdict, and the search goes on past it
+			verdict = limits.VerdictButForErrors(level.Figures)
+		}
 		measured = append(measured, load.Measured{
-			Point:     slo.Point{Load: summary.LoadOf(level).Amount(), Verdict: verdict},
-			Repeats:   len(repeats),
-			NearLimit: limits.NearLimit(level.Figures),
+			Point:       slo.Point{Load: summary.LoadOf(level).Amount(), Verdict: verdict},
+			Repeats:     len(repeats),
+			NearLimit:   limits.NearLimit(level.Figures),
+			StrayErrors: limits.HangsOnStrayErrors(level.Figures),
+			Split:       verdictsDiffer(repeats, limits),
 		})
 	}
 	return measured
+}
+
+func verdictsDiffer(repeats []results.Level, limits slo.SLO) bool {
+	first, _ := limits.Judge(repeats[0].Figures)
+	return slices.ContainsFunc(repeats, func(l results.Level) bool {
+		verdict, _ := limits.Judge(l.Figures)
+		return verdict != first
+	})
 }
 
 // whyEndedEarly is empty unless a level with no verdict cut the search short.
@@ -84,13 +97,26 @@ func (s search) whyEndedEarly() string {
 	if !s.profile.Search {
 		return ""
 	}
-	hasNoVerdict := func(m load.Measured) bool { return m.Verdict == slo.Unknown }
 	for _, batch := range s.profile.Batches() {
-		if slices.ContainsFunc(s.measured(batch), hasNoVerdict) {
-			return "a level lacks a figure of the SLO; try a longer duration"
+		for _, repeats := range s.reusable(batch) {
+			figures := summary.Merge(repeats).Figures
+			verdict, _ := s.profile.Limits().Judge(figures)
+			if verdict == slo.Unknown && !slo.ErrorsUndecided(figures) {
+				return whyNoVerdict(figures)
+			}
 		}
 	}
 	return ""
+}
+
+func whyNoVerdict(f results.Figures) string {
+	switch {
+	case slo.RateLimited(f):
+		return "the server's rate limit refused requests; raise it, or measure loads below it"
+	case slo.Bunched(f):
+		return "replies arrived all at once; turn off the proxy's buffering, or measure the server directly"
+	}
+	return "a level lacks a figure of the SLO; try a longer duration"
 }
 
 // requestTimeNear is the median end-to-end time of the level whose load is nearest to the target's.

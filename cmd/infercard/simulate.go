@@ -54,6 +54,11 @@ func (a app) simulateCommand() *cobra.Command {
 	const frontendRateUsage = "the most requests a second that reach the engine; 0 is no limit"
 	flags.Float64Var(&config.FrontendRate, "frontend-rate", 0, frontendRateUsage)
 	flags.IntVar(&config.TokensPerChunk, "tokens-per-chunk", 0, "pack this many tokens into a chunk")
+	flags.Float64Var(&config.HiddenShare, "hidden-share", 0, "the first share of each reply, which is not streamed")
+	flags.Float64Var(&config.SilentShare, "silent-share", 0, "the last share of each reply, which has no text")
+	flags.IntVar(&config.BufferBytes, "buffer-bytes", 0, "hold a stream back until this many bytes wait")
+	flags.BoolVar(&config.NoUsage, "no-usage", false, "leave out a stream's count of tokens")
+	flags.IntVar(&config.ReplyTokens, "reply-tokens", 0, "write this many tokens, whatever was asked for")
 	flags.BoolVar(&config.EarlyRole, "early-role", false, "send the role chunk at once")
 	faultNames := strings.Join(sim.FaultNames(), ", ")
 	flags.StringArrayVar(&faults, "fault", nil, "`FAULT:N` breaks every Nth request: "+faultNames+" (repeatable)")

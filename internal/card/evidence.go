@@ -54,7 +54,7 @@ func (v levelView) e2e() delayChange  { return delayChangeOf("latency", v.lighte
 // gap is the time between tokens, for which TPOT stands in where chunks do not show it.
 func (v levelView) gap() delayChange {
 	itl := delayChangeOf("inter-token time", v.lightest.ITL, v.ITL)
-	if isRecorded(itl.to) && !slo.Packed(v.Figures) {
+	if isRecorded(itl.to) && !slo.GapsMislead(v.Figures) {
 		return itl
 	}
 	return delayChangeOf("TPOT", v.lightest.TPOT, v.TPOT)

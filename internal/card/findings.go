@@ -70,13 +70,13 @@ func settingHint(setting string) string {
 // findings lists the causes in the order that they set in, and then saturation, which is their symptom.
 // Where there is neither, it may say that the load was too light.
 func (p Profile) findings(run results.Run) []Finding {
-	views := p.levelViews(run)
-	if len(views) == 0 {
-		return nil
-	}
 	var advice engine.Advice
 	if e, err := engine.Named(run.Engine); err == nil {
 		advice = e.Advice
+	}
+	views := p.levelViews(run, advice)
+	if len(views) == 0 {
+		return nil
 	}
 	found := findCauses(views, advice)
 	// A closed loop offers no rate, so its saturation is worth a finding only where no cause is known.
@@ -89,19 +89,30 @@ func (p Profile) findings(run results.Run) []Finding {
 	return found
 }
 
-func (p Profile) levelViews(run results.Run) (views []levelView) {
+func (p Profile) levelViews(run results.Run, advice engine.Advice) (views []levelView) {
 	for _, levels := range p.Series() {
 		for i, level := range levels {
 			views = append(views, levelView{
 				Level:       level,
 				lightest:    levels[0],
 				previous:    levels[max(0, i-1)],
-				slots:       firstOrNaN(run.Slots),
+				slots:       slotsAt(level, run, advice),
 				memoryLimit: firstOrNaN(p.MemoryLimit),
 			})
 		}
 	}
 	return views
+}
+
+// slotsAt is the engine's slots, as it reported them. For an engine that reports none and
+// starts with one, it is 1 where no two replies were being written at once.
+func slotsAt(l Level, run results.Run, advice engine.Advice) float64 {
+	generatingMS := firstOrNaN(l.E2E.Mean) - firstOrNaN(l.TTFT.Mean)
+	repliesAtOnce := l.served() * generatingMS / 1000
+	if run.Slots == nil && advice.OneSlotByDefault && repliesAtOnce <= 1.2 {
+		return 1
+	}
+	return firstOrNaN(run.Slots)
 }
 
 // findCauses quotes the lightest load that shows each cause.

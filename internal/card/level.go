@@ -11,7 +11,7 @@ import (
 // A Level is one load of a profile, with the columns that derive from its figures.
 type Level struct {
 	results.Level
-	TokSUser        *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed."`
+	TokSUser        *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed or bunched."`
 	TokensPerJoule  *float64 `json:"tokens_per_joule" label:"Tokens/J" unit:"tok/J" better:"higher" doc:"Output tokens over the GPUs' energy in the same window."`
 	USDPerMTok      *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load."`
 	USDPerMTokInput *float64 `json:"usd_per_mtok_input" label:"$/1M input" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million tokens embedded at this load."`
@@ -35,7 +35,7 @@ func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Le
 		Spread:  spreadOf(repeats),
 	}
 	gap := l.ITL.P50
-	if slo.Packed(l.Figures) {
+	if slo.GapsMislead(l.Figures) {
 		gap = l.TPOT.P50
 	}
 	l.TokSUser = ratio(new(1000.0), gap, 1)

@@ -45,7 +45,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 	}
 	p.findMaxLoad()
 	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)
-	p.Notes = p.notes()
+	p.Notes = p.notes(run)
 	p.Findings = p.findings(run)
 	return p
 }
@@ -63,7 +63,7 @@ func (p Profile) Series() (series [][]Level) {
 }
 
 // notes are the remarks on the whole profile.
-func (p Profile) notes() (notes []string) {
+func (p Profile) notes(run results.Run) (notes []string) {
 	if p.Status != results.Complete {
 		notes = append(notes, Join(": ", "This profile is marked "+p.Status, p.Reason))
 	} else if p.Reason != "" {
@@ -76,8 +76,13 @@ func (p Profile) notes() (notes []string) {
 		lightest := slices.IndexFunc(series, func(l Level) bool { return l.Verdict != slo.Unknown })
 		if lightest >= 0 && series[lightest].Verdict == slo.Fail {
 			note := fmt.Sprintf("The lightest load that was judged, %s, misses the SLO.", series[lightest].load())
-			notes = append(notes, note)
+			notes = append(notes, note+" "+nextStep(series[lightest], p.Limits))
 		}
+	}
+	thinkingIsOff := run.Thinking != nil && !*run.Thinking
+	thought := slices.ContainsFunc(p.Levels, func(l Level) bool { return results.OrZero(l.Thought) > 0 })
+	if thinkingIsOff && thought {
+		notes = append(notes, "The model reasoned although thinking was turned off.")
 	}
 	if note := p.lengthNote(); note != "" {
 		notes = append(notes, note)

@@ -156,6 +156,14 @@ func (p Profile) footnoteTexts(l Level) (texts []string) {
 	if slices.Contains(l.Broken, slo.Behind) {
 		texts = append(texts, "The server fell behind the arrivals and its backlog kept growing, which fails any SLO.")
 	}
+	if slo.OffLength(l.Level) {
+		const offLength = "Replies were %s of the length asked for, so a leaderboard gives this level no rank."
+		percent := fixed(100*slo.OutputRatio(l.Level), 0) + "%"
+		texts = append(texts, fmt.Sprintf(offLength, percent))
+	}
+	if slo.ErrorsUndecided(l.Figures) {
+		texts = append(texts, "Too few requests were measured to tell whether over 1% fail, so there is no verdict.")
+	}
 	if l.Rate != nil && l.GoodputSLO != "" && l.GoodputSLO != l.Limits {
 		texts = append(texts, "Goodput was counted under another SLO ("+l.GoodputSLO+"), and is left out.")
 	}

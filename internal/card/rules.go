@@ -90,8 +90,12 @@ func queueing(v levelView) string {
 		const sentence = "At %s, on average %s of the %s requests in flight waited in the server's queue."
 		return fmt.Sprintf(sentence, v.load(), oneDecimal(*v.WaitingMean), oneDecimal(v.inFlight()))
 	case v.slotsFull() && v.outnumbersSlots():
-		const sentence = "At %s, %s requests were in flight for the engine's %s slots, so the rest waited."
-		return fmt.Sprintf(sentence, v.load(), oneDecimal(v.inFlight()), oneDecimal(v.slots))
+		const sentence = "At %s, %s requests were in flight for the engine's %s, so the rest waited."
+		slots := oneDecimal(v.slots) + " slots"
+		if v.slots == 1 {
+			slots = "one slot"
+		}
+		return fmt.Sprintf(sentence, v.load(), oneDecimal(v.inFlight()), slots)
 	case v.delaysShowQueue():
 		const conclusion = "so requests waited to start, in the engine or in front of it."
 		throughput := "Throughput levelled off at " + perSecond(v.served())

@@ -18,6 +18,8 @@ const (
 	// A window is not steady where latency, or the KV cache's use, rises by this much in each third of it.
 	unsteadyLatencyClimb = 0.1
 	unsteadyKVClimb      = 0.05
+	// silentFrom is the share of a reply's time after its last text that is worth a warning.
+	silentFrom = 0.1
 	// throttledFrom is the share of a GPU's readings from which it counts as slowed.
 	throttledFrom = 0.05
 )
@@ -55,13 +57,43 @@ var warnings = []warning{
 		applies: hasFailures,
 	},
 	{
+		code: "rate-limited",
+		text: "a rate limit refused over 1% of requests, so the level measured that limit, and has no verdict; " +
+			"raise it, or measure loads below it.",
+		applies: isRateLimited,
+	},
+	{
 		code:    "short-outputs",
 		text:    "some replies were shorter than asked for, so the load was lighter than the profile says.",
 		applies: hasShortOutputs,
 	},
 	{
+		code:    "long-outputs",
+		text:    "the server wrote past the token limit, so the load was not the one that the profile says.",
+		applies: hasLongOutputs,
+	},
+	{
+		code: "no-usage",
+		text: "the server did not count its tokens, so the replies' length is not known, " +
+			"and a chunk that is timed as one token may hold several.",
+		applies: lacksUsage,
+	},
+	{
+		code: "buffered",
+		text: "chunks arrived in bunches, so inter-token time is unknown, TTFT includes the wait, " +
+			"and the SLO uses TPOT. A proxy is probably buffering the stream: " +
+			"set proxy_buffering off in nginx, or measure the server directly.",
+		applies: isBuffered,
+	},
+	{
+		code: "hidden-tokens",
+		text: "the server counted tokens that it never showed, such as hidden reasoning or special tokens. " +
+			"TTFT includes those before the first text, and TPOT and E2E those after the last.",
+		applies: hasHiddenTokens,
+	},
+	{
 		code: "packed-chunks",
-		text: "the server sent several tokens a chunk, " +
+		text: "the server counted several tokens for each chunk, " +
 			"so the SLO and tok/s/user use TPOT in place of inter-token time.",
 		applies: hasPackedChunks,
 	},
@@ -98,7 +130,35 @@ func hasFailures(l results.Level, _ slo.SLO) bool {
 	return results.OrZero(l.Failed)+results.OrZero(l.FailedOutside) > 0
 }
 
-func hasShortOutputs(l results.Level, _ slo.SLO) bool { return results.OrZero(l.ShortOutputs) > 0 }
+func isRateLimited(l results.Level, _ slo.SLO) bool { return slo.RateLimited(l.Figures) }
+
+func hasShortOutputs(l results.Level, _ slo.SLO) bool {
+	shortOnAverage := slo.OffLength(l) && slo.OutputRatio(l) < 1
+	return shortOnAverage || results.OrZero(l.ShortOutputs) > 0
+}
+
+func hasLongOutputs(l results.Level, _ slo.SLO) bool {
+	longOnAverage := slo.OffLength(l) && slo.OutputRatio(l) > 1
+	return longOnAverage || results.OrZero(l.LongOutputs) > 0
+}
+
+func lacksUsage(l results.Level, _ slo.SLO) bool {
+	if l.NoUsage != nil {
+		return *l.NoUsage > 0
+	}
+	servedWithNoCount := l.E2E.P50 != nil && l.InputTokensMean == nil && l.OutputTokensMean == nil
+	return l.MethodVersion == 1 && servedWithNoCount
+}
+
+// isBuffered leaves to client-bound the chunks that piled up because the client read late.
+func isBuffered(l results.Level, _ slo.SLO) bool {
+	clientBunchedThem := firstOrNaN(l.BunchedShare)-results.OrZero(l.MergedShare) < slo.BunchedFrom/2
+	return slo.Bunched(l.Figures) && !clientBunchedThem
+}
+
+func hasHiddenTokens(l results.Level, _ slo.SLO) bool {
+	return results.OrZero(l.HiddenTokensMean) >= 1 || results.OrZero(l.SilentShare) >= silentFrom
+}
 
 func hasPackedChunks(l results.Level, _ slo.SLO) bool { return slo.Packed(l.Figures) }
 

@@ -55,7 +55,7 @@ func (r *Report) checkLevels(levels []results.Level, raw results.Raw) {
 // checkLevel holds a stored level to its raw rows.
 func (r *Report) checkLevel(m results.Measurement) {
 	level := m.Level
-	if level.MethodVersion != summary.MethodVersion {
+	if !summary.KnowsMethod(level.MethodVersion) {
 		r.unverified("levels of method version %d, where this build has %d", level.MethodVersion, summary.MethodVersion)
 		return
 	}

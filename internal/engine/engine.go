@@ -50,7 +50,11 @@ type Engine struct {
 
 // Advice names the engine's settings for the requests that run at once, the KV cache's
 // size, and the prompt tokens in a step. A name is empty where it has no such setting.
-type Advice struct{ Slots, KVCache, Prefill string }
+type Advice struct {
+	Slots, KVCache, Prefill string
+	// OneSlotByDefault marks an engine that serves one request at a time unless told otherwise, and does not say.
+	OneSlotByDefault bool
+}
 
 func all() []*Engine {
 	return []*Engine{vllm, sglang, llamaCpp, ollama, triton, tritonOpenAI, simulator, generic}

@@ -11,7 +11,7 @@ import (
 var ollama = &Engine{
 	Name:           "ollama",
 	Label:          "Ollama",
-	Advice:         Advice{Slots: "OLLAMA_NUM_PARALLEL"},
+	Advice:         Advice{Slots: "OLLAMA_NUM_PARALLEL", OneSlotByDefault: true},
 	LoadsOnRequest: true,
 	recognise:      func(ctx context.Context, client *llm.Client) bool { return ollamaVersion(ctx, client) != "" },
 	describe:       describeOllama,

@@ -3,13 +3,22 @@ package llm
 import "bytes"
 
 // Usage is the server's own count of a request's tokens. What it did not say is -1.
-type Usage struct{ Input, Output, Cached int }
+type Usage struct {
+	Input, Output, Cached int
+	// Reasoning is the part of Output that was thinking, or 0 if the server did not say.
+	Reasoning int
+}
 
 var noUsage = Usage{Input: -1, Output: -1, Cached: -1}
 
 // A chunk is what one event says. Its slices point into the event.
 type chunk struct {
+	// hasToken is set by anything that the model wrote: text, reasoning or a tool call.
 	hasToken    bool
+	isReasoning bool
+	// hasChoice is also set for a chunk that shows nothing, such as a role or a special token.
+	hasChoice   bool
+	hasRole     bool
 	finish      []byte
 	fingerprint []byte
 	usage       Usage
@@ -71,12 +80,13 @@ func (c *chunk) readChoice(s *scanner) {
 	if !s.enter('{') {
 		return
 	}
+	c.hasChoice = true
 	for s.more() {
 		switch string(s.key()) {
 		case "delta":
 			c.readDelta(s)
 		case "text":
-			c.readText(s)
+			c.readOutput(s)
 		case "finish_reason":
 			if reason := s.text(); len(reason) > 0 {
 				c.finish = reason
@@ -93,18 +103,27 @@ func (c *chunk) readDelta(s *scanner) {
 	}
 	for s.more() {
 		switch string(s.key()) {
-		case "content", "reasoning", "reasoning_content":
-			c.readText(s)
+		case "content", "refusal", "tool_calls", "function_call":
+			c.readOutput(s)
+		case "reasoning", "reasoning_content":
+			if c.readOutput(s) {
+				c.isReasoning = true
+			}
+		case "role":
+			c.hasRole = len(s.text()) > 0
 		default:
 			s.value()
 		}
 	}
 }
 
-func (c *chunk) readText(s *scanner) {
-	if len(s.text()) > 0 {
-		c.hasToken = true
+// readOutput reads a field that the model writes to, and reports whether it held anything.
+func (c *chunk) readOutput(s *scanner) bool {
+	if !s.isFilled() {
+		return false
 	}
+	c.hasToken = true
+	return true
 }
 
 func (u *Usage) read(s *scanner) {
@@ -118,22 +137,27 @@ func (u *Usage) read(s *scanner) {
 		case "completion_tokens":
 			u.Output = s.count()
 		case "prompt_tokens_details":
-			u.readDetails(s)
+			u.Cached = readDetail(s, "cached_tokens")
+		case "completion_tokens_details":
+			u.Reasoning = max(0, readDetail(s, "reasoning_tokens"))
 		default:
 			s.value()
 		}
 	}
 }
 
-func (u *Usage) readDetails(s *scanner) {
+// readDetail returns one count of an object, or -1.
+func readDetail(s *scanner, name string) int {
+	count := -1
 	if !s.enter('{') {
-		return
+		return count
 	}
 	for s.more() {
-		if string(s.key()) == "cached_tokens" {
-			u.Cached = s.count()
+		if string(s.key()) == name {
+			count = s.count()
 		} else {
 			s.value()
 		}
 	}
+	return count
 }

@@ -19,7 +19,7 @@ import (
 const (
 	role   = `data: {"choices":[{"delta":{"role":"assistant"}}]}`
 	token  = `data: {"choices":[{"delta":{"content":"a"}}]}`
-	finish = `data: {"choices":[{"finish_reason":"length"}]}` + "\n\ndata: [DONE]"
+	finish = `data: {"choices":[{"finish_reason":"length"}],"usage":{"completion_tokens":2}}` + "\n\ndata: [DONE]"
 	drop   = "drop the connection"
 )
 

@@ -5,12 +5,27 @@ import "time"
 // ordinaryLag is how long a chunk may wait to be read even when the client is keeping up.
 const ordinaryLag = 500 * time.Microsecond
 
+// Chunks are bunched when their gap is too short for a model to have made a token in it:
+// under bunchedGap, and under a share of the request's mean time for a chunk, which spares a very fast server.
+const (
+	bunchedGap     = 250 * time.Microsecond
+	bunchedDivisor = 20
+)
+
 // A Result is what happened to one request.
 type Result struct {
 	// First and Last are when the first and last tokens came; zero if none did.
 	Sent, First, Last, End time.Time
+	// LastShown is when the last text came. It is zero unless later tokens showed nothing.
+	LastShown time.Time
 	// Chunks counts the events that carried tokens.
 	Chunks int
+	// Bunched counts the chunks that came together with the one before, and Early those that came with the first.
+	Bunched, Early int
+	// Hidden counts the tokens that were made before the first chunk, and never shown.
+	Hidden int
+	// Thought is set if the model reasoned, whether or not that was streamed.
+	Thought bool
 	// Stamped counts the chunks whose arrival the kernel timed.
 	// ReadLag adds up how long those waited to be read.
 	Stamped int
@@ -29,14 +44,55 @@ type Result struct {
 func (r *Result) addChunk(arrived time.Time, lag time.Duration) {
 	if r.Chunks == 0 {
 		r.First = later(arrived, r.Sent)
-	} else if !arrived.After(r.Last) && r.readLate(lag) {
-		r.Merged++
+	} else {
+		r.classifyGap(arrived.Sub(r.Last), lag)
 	}
 	r.Last = later(arrived, later(r.First, r.Last)) // packets can arrive out of order
 	r.Chunks++
 	if lag >= 0 {
 		r.Stamped++
 		r.ReadLag += lag
+	}
+}
+
+func (r *Result) classifyGap(gap, lag time.Duration) {
+	if gap <= 0 && r.readLate(lag) {
+		r.Merged++
+	}
+	timeForAChunk := r.Last.Sub(r.Sent) / time.Duration(r.Chunks)
+	if gap > min(bunchedGap, timeForAChunk/bunchedDivisor) {
+		return
+	}
+	r.Bunched++
+	if r.Early == r.Chunks-1 { // every chunk so far came with the first
+		r.Early++
+	}
+}
+
+// unseen is what a stream tells of tokens that showed nothing.
+type unseen struct {
+	// emptyChunks counts those before the first token, but for the one that opens the reply.
+	emptyChunks int
+	opened      bool
+	// finished is when the finish reason came, which a server sends with its last token.
+	finished time.Time
+}
+
+// accountForUnseen places the tokens that the server counted and did not show, so that they speed up no other.
+// Those that it reported as reasoning, or sent as empty chunks, came first. The rest may have come last.
+func (r *Result) accountForUnseen(u unseen) {
+	surplus := r.Usage.Output - r.Chunks
+	hiddenReasoning := r.Usage.Reasoning
+	if r.Thought { // it was streamed
+		hiddenReasoning = 0
+	}
+	r.Hidden = max(0, min(surplus, max(hiddenReasoning, u.emptyChunks)))
+	r.Thought = r.Thought || r.Usage.Reasoning > 0
+
+	allAccountedFor := r.Usage.Output > 0 && surplus <= r.Hidden
+	if !allAccountedFor && u.finished.After(r.Last) {
+		r.LastShown = r.Last
+		r.Last = u.finished
 	}
 }
 

@@ -113,6 +113,18 @@ func (s *scanner) value() []byte {
 	return nil
 }
 
+// isFilled steps over the next value, and reports whether it is a text, list or object that is not empty.
+func (s *scanner) isFilled() bool {
+	switch s.peek() {
+	case '"':
+		return len(s.text()) > 0
+	case '[', '{':
+		return len(bytes.Trim(s.value(), "[]{} \t")) > 0
+	}
+	s.value()
+	return false
+}
+
 // maxCountDigits keeps a count from overflowing.
 const maxCountDigits = 9
 

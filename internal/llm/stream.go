@@ -18,6 +18,7 @@ type Stream struct {
 	OnToken func(arrived time.Time)
 
 	events eventReader
+	unseen unseen
 	whole  bytes.Buffer // for a reply that is not a stream
 }
 
@@ -74,6 +75,7 @@ func (s *Stream) readResponse(response *http.Response, vectors int, clock clock,
 // read records a stream in result. It returns nil if the stream was whole and held tokens.
 func (s *Stream) read(body io.Reader, clock clock, result *Result) *Failure {
 	s.events.reset(body, clock)
+	s.unseen = unseen{}
 	for s.events.next() {
 		s.record(&s.events.chunk, result)
 	}
@@ -83,6 +85,7 @@ func (s *Stream) read(body io.Reader, clock clock, result *Result) *Failure {
 	if result.Chunks == 0 {
 		return &Failure{Class: NoOutput, Message: "the reply held no text"}
 	}
+	result.accountForUnseen(s.unseen)
 	return nil
 }
 
@@ -95,8 +98,21 @@ func (s *Stream) record(c *chunk, result *Result) {
 		result.Usage = usage
 		result.Fingerprint = string(c.fingerprint)
 	}
-	if c.hasToken {
-		s.recordToken(s.events.lines.arrived, s.events.lines.lag, result)
+	arrived := s.events.lines.arrived
+	if len(c.finish) > 0 && s.unseen.finished.IsZero() {
+		s.unseen.finished = arrived
+	}
+	if c.isReasoning {
+		result.Thought = true
+	}
+	switch {
+	case c.hasToken:
+		s.recordToken(arrived, s.events.lines.lag, result)
+	case !c.hasChoice || result.Chunks > 0:
+	case c.hasRole && !s.unseen.opened:
+		s.unseen.opened = true
+	default:
+		s.unseen.emptyChunks++
 	}
 }
 

@@ -38,7 +38,7 @@ func TestStreamsSplitAtEveryByte(t *testing.T) {
 	const plain = role + token + token + ending
 	const errorEvent = `data: {"error":{"message":"x"}}` + "\n\n"
 	aborted := strings.Replace(ending, "length", "abort", 1)
-	served := outcome{"", 2, Usage{5, 2, -1}}
+	served := outcome{"", 2, usage(5, 2, -1)}
 	for name, c := range map[string]struct {
 		body string
 		want outcome
@@ -78,29 +78,29 @@ func TestStreamsSplitAtEveryByte(t *testing.T) {
 
 func TestCapturedStreams(t *testing.T) {
 	for name, want := range map[string]outcome{
-		"vllm-hosted-chat":                              {"", 13, Usage{46, 14, 0}},
-		"llamacpp-b10499-chat":                          {"", 2, Usage{19, 7, 18}},
-		"llamacpp-b10499-chat-reasoning":                {"", 123, Usage{18, 128, 17}},
-		"ollama-openai-chat-reasoning":                  {"", 284, Usage{17, 289, -1}},
-		"local/vllm-0.32.0-chat-stream":                 {"", 22, Usage{33, 24, -1}},
-		"local/vllm-0.32.0-chat-stream-cached-tokens":   {"", 2, Usage{131, 2, 128}},
-		"local/vllm-0.32.0-completions-stream":          {"", 6, Usage{2, 6, -1}},
-		"local/llamacpp-b9222-chat":                     {"", 8, Usage{34, 8, 24}},
-		"local/llamacpp-b9222-completions":              {"", 8, Usage{5, 8, 0}},
-		"local/ollama-0.24.0-chat":                      {"", 8, Usage{13, 8, -1}},
-		"local/ollama-0.24.0-completions":               {"", 8, Usage{14, 8, -1}},
+		"vllm-hosted-chat":                              {"", 13, usage(46, 14, 0)},
+		"llamacpp-b10499-chat":                          {"", 2, usage(19, 7, 18)},
+		"llamacpp-b10499-chat-reasoning":                {"", 123, usage(18, 128, 17)},
+		"ollama-openai-chat-reasoning":                  {"", 284, usage(17, 289, -1)},
+		"local/vllm-0.32.0-chat-stream":                 {"", 22, usage(33, 24, -1)},
+		"local/vllm-0.32.0-chat-stream-cached-tokens":   {"", 2, usage(131, 2, 128)},
+		"local/vllm-0.32.0-completions-stream":          {"", 6, usage(2, 6, -1)},
+		"local/llamacpp-b9222-chat":                     {"", 8, usage(34, 8, 24)},
+		"local/llamacpp-b9222-completions":              {"", 8, usage(5, 8, 0)},
+		"local/ollama-0.24.0-chat":                      {"", 8, usage(13, 8, -1)},
+		"local/ollama-0.24.0-completions":               {"", 8, usage(14, 8, -1)},
 		"local/ollama-0.24.0-chat-repeat-abort":         {class: CutStream, chunks: 31},
 		"local/llamacpp-b9222-chat-cut-sigkill":         {class: CutStream, chunks: 4},
 		"local/llamacpp-b9222-chat-error-kv-full":       {class: ErrorEvent, chunks: 9},
 		"local/llamacpp-b9222-chat-error-invalid-utf8":  {class: ErrorEvent},
 		"local/llamacpp-b9222-chat-tokens-without-text": {class: NoOutput},
 
-		"local/vllm-0.32.0-chat-stream-clamped-to-context": {"", 3, Usage{1016, 8, 0}},
-		"local/llamacpp-b9222-chat-context-runs-out":       {"", 12, Usage{500, 12, 24}},
-		"local/ollama-0.24.0-chat-truncated-prompt":        {"", 4, Usage{256, 4, -1}},
-		"local/triton-openai-2.70.0-chat-stream":           {"", 3, Usage{17, 3, -1}},
-		"local/triton-openai-2.70.0-completions-stream":    {"", 2, Usage{2, 2, -1}},
-		"local/triton-2.51.0-generate-stream-counts":       {"", 3, Usage{2, 3, -1}},
+		"local/vllm-0.32.0-chat-stream-clamped-to-context": {"", 3, usage(1016, 8, 0)},
+		"local/llamacpp-b9222-chat-context-runs-out":       {"", 12, usage(500, 12, 24)},
+		"local/ollama-0.24.0-chat-truncated-prompt":        {"", 4, usage(256, 4, -1)},
+		"local/triton-openai-2.70.0-chat-stream":           {"", 3, usage(17, 3, -1)},
+		"local/triton-openai-2.70.0-completions-stream":    {"", 2, usage(2, 2, -1)},
+		"local/triton-2.51.0-generate-stream-counts":       {"", 3, usage(2, 3, -1)},
 		"local/triton-2.51.0-error-midstream":              {class: ErrorEvent, chunks: 2},
 		"local/triton-2.51.0-error-first-response":         {class: ErrorEvent},
 		// These two were not asked for a finish reason, so nothing shows that they are whole.
@@ -198,4 +198,8 @@ func FuzzStream(f *testing.F) {
 			t.Errorf("as embeddings: %d chunks, and %v", result.Chunks, failure)
 		}
 	})
+}
+
+func usage(input, output, cached int) Usage {
+	return Usage{Input: input, Output: output, Cached: cached}
 }

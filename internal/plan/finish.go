@@ -95,6 +95,11 @@ func (s *source) resolveProfile(d draft, name string) (Profile, error) {
 	if err := profile.Check(); err != nil {
 		s.add(cmp.Or(own.place, s.path), err)
 	}
+	for _, rate := range profile.Rates {
+		if err := profile.CheckRate(rate); err != nil {
+			return Profile{}, fmt.Errorf("profile %q: %w", name, err)
+		}
+	}
 	profile.Search = len(profile.Given()) == 0
 	if d.search != nil {
 		profile.Search = *d.search

@@ -58,7 +58,7 @@ type Level struct {
 	Users   *int     `json:"users" label:"Users" doc:"Simultaneous requests. Each user sends again as soon as it is answered."`
 	Rate    *float64 `json:"rate" label:"Offered req/s" unit:"req/s" doc:"Requests a second that an open loop was set to send."`
 	Batch   *int     `json:"batch" label:"Batch" doc:"Inputs in each embedding request."`
-	Repeat  int      `json:"repeat" doc:"1 for the first measurement of this load, then 2 and 3."`
+	Repeat  int      `json:"repeat" doc:"1 for the first measurement of this load, then 2 and on."`
 	Protocol
 	Window
 	MethodVersion  int    `json:"method_version" doc:"Version of the measuring rules."`
@@ -79,16 +79,18 @@ type Figures struct {
 	Failures         map[string]int `json:"failures" doc:"Those failures by class, as a JSON object."`
 	FailedOutside    *int           `json:"failed_outside" merge:"sum" better:"lower" doc:"Failures among the requests started before or after the window."`
 	FailedFromWarmup *int           `json:"failed_from_warmup" merge:"sum" better:"lower" doc:"Those of failed_outside that were started in the warm-up and failed after the window opened. They count against the SLO."`
+	RateLimited      *int           `json:"rate_limited" merge:"sum" better:"lower" doc:"Those of failed and failed_from_warmup that met a rate limit. Above 1% of requests, the level has no verdict."`
+	CleanRepeats     *int           `json:"clean_repeats" merge:"sum" doc:"1 if no failure counts against the level, and else 0. Merged repeats add it up."`
 	FirstError       string         `json:"first_error" doc:"The first failure's message."`
 
 	TTFT Latency `json:"ttft" label:"TTFT" doc:"Time from sending a request to its first token."`
-	ITL  Latency `json:"itl" label:"Inter-token" doc:"Gap between chunks that carry tokens, pooled over requests."`
+	ITL  Latency `json:"itl" label:"Inter-token" doc:"Gap between chunks that carry tokens, pooled over requests. Null where they came in bunches."`
 	TPOT Latency `json:"tpot" label:"TPOT" doc:"A request's mean time per output token after the first."`
 	E2E  Latency `json:"e2e" label:"E2E" doc:"Time from sending a request to its last token."`
 
 	OutputTokS   *float64 `json:"output_tok_s" label:"Output tok/s" unit:"tok/s" better:"higher" doc:"Output tokens a second that arrived in the window, over all users."`
 	InputTokS    *float64 `json:"input_tok_s" label:"Input tok/s" unit:"tok/s" better:"higher" doc:"Prompt tokens a second of the requests served in the window."`
-	RequestS     *float64 `json:"request_s" label:"Req/s" unit:"req/s" better:"higher" doc:"Requests served a second. One that straddles the window counts in part."`
+	RequestS     *float64 `json:"request_s" label:"Req/s" unit:"req/s" better:"higher" doc:"Requests served a second: output tok/s over the mean reply. Without token counts, one that straddles the window counts in part."`
 	InFlightMean *float64 `json:"in_flight_mean" label:"In flight" doc:"Requests sent and not yet ended, averaged over the window."`
 
 	InputsS *float64 `json:"inputs_s" label:"Inputs/s" unit:"req/s" better:"higher" doc:"Texts embedded a second."`
@@ -104,7 +106,14 @@ type Figures struct {
 	OutputTokensMean *float64 `json:"output_tokens_mean" unit:"tokens" doc:"Mean output length, by the server's count."`
 	CachedTokensMean *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server found in its prefix cache."`
 	ShortOutputs     *int     `json:"short_outputs" merge:"sum" doc:"Requests that got fewer tokens than they asked for."`
-	TokensPerChunk   *float64 `json:"tokens_per_chunk" doc:"Output tokens over the chunks that carried them."`
+	LongOutputs      *int     `json:"long_outputs" merge:"sum" doc:"Requests that got over one token more than they asked for."`
+	OutputRatio      *float64 `json:"output_ratio" doc:"Output tokens over those asked for. Outside 0.9 to 1.1, the level has no rank."`
+	NoUsage          *int     `json:"no_usage" merge:"sum" doc:"Requests that were served with no count of their tokens."`
+	Thought          *int     `json:"thought" merge:"sum" doc:"Requests in which the model reasoned."`
+	HiddenTokensMean *float64 `json:"hidden_tokens_mean" unit:"tokens" doc:"Mean output tokens made before the first chunk and never streamed. TTFT includes their time."`
+	SilentShare      *float64 `json:"silent_share" unit:"share" doc:"The share of the time from first to last token that came after the last text."`
+	TokensPerChunk   *float64 `json:"tokens_per_chunk" doc:"Output tokens, less hidden ones, over the chunks that carried them."`
+	BunchedShare     *float64 `json:"bunched_share" unit:"share" better:"lower" doc:"The share of gaps between chunks that were next to nothing, as behind a buffering proxy."`
 
 	Watts           *float64 `json:"watts" label:"Power" unit:"W" better:"lower" doc:"Mean power of the server's GPUs in the window, from their energy counters where those can be read."`
 	GPUUtilMean     *float64 `json:"gpu_util_mean" label:"GPU use" unit:"share" doc:"The share of time in which a kernel ran. 100% does not mean that the GPU can do no more."`

@@ -24,17 +24,23 @@ type Request struct {
 	ScheduledUS    int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; in a closed loop it equals sent_us."`
 	SentUS         int    `json:"sent_us" unit:"µs" doc:"When it was sent."`
 	FirstUS        *int   `json:"first_us" unit:"µs" doc:"When its first token arrived."`
-	LastUS         *int   `json:"last_us" unit:"µs" doc:"When its last token arrived."`
+	LastUS         *int   `json:"last_us" unit:"µs" doc:"When its last token arrived, whether or not that showed as text."`
+	LastShownUS    *int   `json:"last_shown_us" unit:"µs" doc:"When its last text arrived. Null where that is last_us."`
 	EndUS          int    `json:"end_us" unit:"µs" doc:"When it ended, failed or was cancelled."`
 	AskedInput     *int   `json:"asked_input_tokens" unit:"tokens" doc:"The prompt's intended length."`
 	AskedOutput    *int   `json:"asked_output_tokens" unit:"tokens" doc:"The output's intended length."`
 	InputTokens    *int   `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
 	OutputTokens   *int   `json:"output_tokens" unit:"tokens" doc:"The output's length, by the server's count."`
+	HiddenTokens   *int   `json:"hidden_tokens" unit:"tokens" doc:"Output tokens made before the first chunk and never streamed, such as hidden reasoning. TPOT leaves them out."`
+	Thought        *int   `json:"thought" doc:"1 if the model reasoned, and else null."`
 	CachedTokens   *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
 	Chunks         int    `json:"chunks" doc:"Chunks that carried tokens."`
 	ChunksInWindow int    `json:"chunks_in_window" doc:"Those that arrived inside the window."`
 	ReadLagUS      *int   `json:"read_lag_us" unit:"µs" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. Null where the chunks were timed by the clock."`
 	MergedChunks   *int   `json:"merged_chunks" doc:"Chunks that piled up unread, and so share another's arrival time."`
+	BunchedChunks  *int   `json:"bunched_chunks" doc:"Chunks that arrived together with the one before, as from a proxy's buffer."`
+	EarlyChunks    *int   `json:"early_chunks" doc:"Those that arrived together with the first."`
+	RateLimited    *int   `json:"rate_limited" doc:"1 if the request failed on a rate limit, and else null."`
 	Outcome        string `json:"outcome" doc:"ok, cancelled (by the client, once the level was over), or a failure: connection, http-error, error-event, cut-stream, bad-stream, no-output, timeout or dropped."`
 	Error          string `json:"error" doc:"The failure's message."`
 }

@@ -15,14 +15,15 @@ type Requests struct {
 }
 
 // fields lists every field of a row, by kind.
-func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [9]**int) {
+func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [15]**int) {
 	texts = [...]*string{&r.RunID, &r.LevelID, &r.Phase, &r.Outcome, &r.Error}
 	numbers = [...]*int{&r.ScheduledUS, &r.SentUS, &r.EndUS, &r.Chunks, &r.ChunksInWindow}
 	optional = [...]**int{
-		&r.FirstUS, &r.LastUS,
+		&r.FirstUS, &r.LastUS, &r.LastShownUS,
 		&r.AskedInput, &r.AskedOutput,
-		&r.InputTokens, &r.OutputTokens, &r.CachedTokens,
-		&r.ReadLagUS, &r.MergedChunks,
+		&r.InputTokens, &r.OutputTokens, &r.CachedTokens, &r.HiddenTokens,
+		&r.ReadLagUS, &r.MergedChunks, &r.BunchedChunks, &r.EarlyChunks,
+		&r.Thought, &r.RateLimited,
 	}
 	return texts, numbers, optional
 }

@@ -26,10 +26,18 @@ const (
 	FaultCut   = "cut-stream"
 	FaultHang  = "hang"
 	FaultEmpty = "no-output"
+	FaultLimit = "rate-limit"
+	// FaultStall is no failure: the request only waits for StallTime before it starts.
+	FaultStall = "stall"
 )
 
+// StallTime is how long FaultStall holds a request.
+const StallTime = 5 * time.Second
+
 // FaultNames lists the faults.
-func FaultNames() []string { return []string{FaultHTTP, FaultEvent, FaultCut, FaultHang, FaultEmpty} }
+func FaultNames() []string {
+	return []string{FaultHTTP, FaultEvent, FaultCut, FaultHang, FaultEmpty, FaultLimit, FaultStall}
+}
 
 // Config sets a simulator's behaviour. A zero limit is no limit.
 type Config struct {
@@ -49,6 +57,16 @@ type Config struct {
 	FrontendRate float64 `json:"frontend-rate,omitempty"`
 	// TokensPerChunk packs tokens, as speculative decoding does.
 	TokensPerChunk int `json:"tokens-per-chunk,omitempty"`
+	// HiddenShare of each reply is reasoning that is counted and not streamed. It comes first.
+	HiddenShare float64 `json:"hidden-share,omitempty"`
+	// SilentShare of each reply is tokens that have no text. It comes last.
+	SilentShare float64 `json:"silent-share,omitempty"`
+	// BufferBytes holds a stream back until so many bytes wait, as a proxy does.
+	BufferBytes int `json:"buffer-bytes,omitempty"`
+	// NoUsage leaves out a stream's count of tokens.
+	NoUsage bool `json:"no-usage,omitempty"`
+	// ReplyTokens is the length of every reply, whatever was asked for.
+	ReplyTokens int `json:"reply-tokens,omitempty"`
 	// Faults gives a fault to every Nth request.
 	Faults map[string]int `json:"faults,omitempty"`
 
@@ -99,10 +117,14 @@ func (c Config) contextLength() int {
 // Check reports settings that no server could have.
 func (c Config) Check() error {
 	timesOK := min(c.TTFT, c.ITL, c.Prefill, c.Slowdown) >= 0
-	sizesOK := min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk) >= 0
+	sizesOK := min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk, c.SplitBytes, c.BufferBytes, c.ReplyTokens) >= 0
 	rateOK := c.FrontendRate >= 0 // false for NaN too
 	if !timesOK || !sizesOK || !rateOK {
 		return errors.New("times and sizes cannot be negative")
+	}
+	sharesOK := min(c.HiddenShare, c.SilentShare) >= 0 && c.HiddenShare+c.SilentShare < 1
+	if !sharesOK {
+		return errors.New("the hidden and silent shares cannot be negative, and must add up to less than 1")
 	}
 	return nil
 }

@@ -34,6 +34,13 @@ func (e *eventWriter) add(event []byte) {
 	e.pending = append(e.pending, end...)
 }
 
+// flushIfFull sends at once, unless the simulator is set to buffer.
+func (e *eventWriter) flushIfFull() {
+	if len(e.pending) >= e.config.BufferBytes {
+		e.flush()
+	}
+}
+
 func (e *eventWriter) flush() {
 	if !e.started {
 		e.to.Header().Set("Content-Type", "text/event-stream")
@@ -79,7 +86,9 @@ func (e *eventWriter) text(text string) {
 
 func (e *eventWriter) end(j job) {
 	e.add(e.choice(object{}, j.finish))
-	e.add(e.chunk(object{"choices": []object{}, "usage": j.usage()}))
+	if !e.config.NoUsage {
+		e.add(e.chunk(object{"choices": []object{}, "usage": j.usage()}))
+	}
 	e.add([]byte("[DONE]"))
 	e.flush()
 }

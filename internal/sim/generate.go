@@ -30,8 +30,10 @@ type request struct {
 // A job is a request that has been accepted.
 type job struct {
 	input, cached, output int
-	scripted              []string
-	finish, fault         string
+	// hidden is how many of the first output tokens are not streamed, and silent how many of the last.
+	hidden, silent int
+	scripted       []string
+	finish, fault  string
 }
 
 func (j job) token(i int) string {
@@ -69,6 +71,8 @@ func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, "the context holds %d tokens, and the request needs %d", limit, needed)
 	case j.fault == FaultHTTP:
 		refuse(w, http.StatusInternalServerError, "simulated fault")
+	case j.fault == FaultLimit:
+		refuse(w, http.StatusTooManyRequests, "simulated rate limit")
 	case asked.Stream:
 		s.stream(r.Context(), &eventWriter{config: s.config, to: w, chat: chat}, j)
 	default:
@@ -126,20 +130,32 @@ func (s *Server) accept(asked request, chat bool) job {
 		j.output = limit
 		j.finish = "length"
 	}
+	if j.scripted == nil {
+		j.output = cmp.Or(s.config.ReplyTokens, j.output)
+	}
+	j.hidden = int(s.config.HiddenShare * float64(j.output))
+	j.silent = int(s.config.SilentShare * float64(j.output))
 	return j
 }
 
 func (j job) usage() object {
 	return object{
-		"prompt_tokens":         j.input,
-		"completion_tokens":     j.output,
-		"total_tokens":          j.input + j.output,
-		"prompt_tokens_details": object{"cached_tokens": j.cached},
+		"prompt_tokens":             j.input,
+		"completion_tokens":         j.output,
+		"total_tokens":              j.input + j.output,
+		"prompt_tokens_details":     object{"cached_tokens": j.cached},
+		"completion_tokens_details": object{"reasoning_tokens": j.hidden},
 	}
 }
 
 // run calls emit when each token is due. Deadlines are absolute, so lateness does not add up.
 func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (finished bool) {
+	if j.fault == FaultStall {
+		select {
+		case <-time.After(StallTime):
+		case <-ctx.Done():
+		}
+	}
 	if !s.scheduler.passFrontend(ctx) {
 		return false
 	}
@@ -178,9 +194,10 @@ func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (fin
 func (s *Server) stream(ctx context.Context, out *eventWriter, j job) {
 	if s.config.EarlyRole {
 		out.role()
-		out.flush()
+		out.flushIfFull()
 	}
 	tokensPerChunk := max(1, s.config.TokensPerChunk)
+	shownTokens := j.output - j.hidden - j.silent
 	packed := ""
 	finished := s.run(ctx, j, func(i int) bool {
 		if i == 0 && !s.config.EarlyRole {
@@ -189,12 +206,15 @@ func (s *Server) stream(ctx context.Context, out *eventWriter, j job) {
 		if i == j.output/2 && out.inject(ctx, j.fault) {
 			return false
 		}
+		shown := i + 1 - j.hidden
+		if shown < 1 || shown > shownTokens {
+			return true
+		}
 		packed += j.token(i)
-		sent := i + 1
-		endsChunk := sent%tokensPerChunk == 0 || sent == j.output
+		endsChunk := shown%tokensPerChunk == 0 || shown == shownTokens
 		if endsChunk && j.fault != FaultEmpty {
 			out.text(packed)
-			out.flush()
+			out.flushIfFull()
 			packed = ""
 		}
 		return true

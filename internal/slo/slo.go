@@ -12,9 +12,6 @@ import (
 	"infercard/internal/results"
 )
 
-// packedAbove is the tokens a chunk above which chunk gaps stop being token gaps.
-const packedAbove = 1.1
-
 // A Limit caps one latency figure, such as ttft_p99.
 type Limit struct {
 	Figure string
@@ -105,26 +102,29 @@ func (s SLO) String() string {
 	return strings.Join(parts, ",")
 }
 
-// Packed reports whether the server put several tokens into a chunk.
-func Packed(f results.Figures) bool {
-	return f.TokensPerChunk != nil && *f.TokensPerChunk > packedAbove
-}
-
 // Millis is the limit in the unit of the figures.
 func (l Limit) Millis() float64 { return float64(l.Max) / float64(time.Millisecond) }
 
-// Column is the figure that the limit is judged on: TPOT stands in for packed gaps.
+// Column is the figure that the limit is judged on: TPOT stands in where gaps are not those of tokens.
 func (l Limit) Column(f results.Figures) results.Column {
 	figure := l.Figure
-	if Packed(f) {
+	if GapsMislead(f) {
 		figure = strings.Replace(figure, "itl_", "tpot_", 1)
 	}
 	return results.ColumnNamed[results.Figures](figure + "_ms")
 }
 
+// Value is the figure that the limit is judged on. It is nil where it is missing, or the level cannot be judged.
+func (l Limit) Value(f results.Figures) *float64 {
+	if cannotBeJudged(f) {
+		return nil
+	}
+	return l.Column(f).Number(&f)
+}
+
 // Used is the figure as a multiple of its limit, or nil where it is missing.
 func (l Limit) Used(f results.Figures) *float64 {
-	value := l.Column(f).Number(&f)
+	value := l.Value(f)
 	if value == nil {
 		return nil
 	}

@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// MaxFailedShare is the share of failed requests above which any SLO fails.
-	MaxFailedShare = 0.01
 	// EnoughRequests is the fewest whose slowest bounds the true p99 with 95% confidence.
 	EnoughRequests = 299
 	// minServedShare is the share of an open loop's arrivals that must be completed for it to keep up.
@@ -54,7 +52,7 @@ func (r Reading) isTailOverHalfLimit() bool {
 func (s SLO) Readings(f results.Figures) []Reading {
 	readings := make([]Reading, len(s))
 	for i, limit := range s {
-		readings[i] = Reading{Figure: limit.Figure, MS: limit.Column(f).Number(&f), LimitMS: limit.Millis()}
+		readings[i] = Reading{Figure: limit.Figure, MS: limit.Value(f), LimitMS: limit.Millis()}
 	}
 	return readings
 }
@@ -106,16 +104,6 @@ func FellBehind(f results.Figures) bool {
 	}
 	arrived := *f.ArrivalS
 	return *f.RequestS < minServedShare*arrived && *f.BacklogGrowth > 0
-}
-
-func tooManyFailed(f results.Figures) bool {
-	if f.Failed == nil || f.Requests == nil {
-		return false
-	}
-	fromWarmup := results.OrZero(f.FailedFromWarmup)
-	failed := float64(*f.Failed + fromWarmup)
-	requests := float64(*f.Requests + fromWarmup)
-	return failed > MaxFailedShare*requests
 }
 
 // NearLimit reports whether a figure is within 10% of its limit, where noise could flip the verdict.

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 // window is a level's measured span, in microseconds from its time zero.
@@ -32,6 +33,9 @@ func Level(m results.Measurement) results.Figures {
 	if w, ok := windowOf(m.Level); ok {
 		measureWindow(&f, m, w)
 	}
+	if m.Level.MethodVersion != 1 { // a level is always recomputed as it was first computed
+		addSinceVersion1(&f, m)
+	}
 	if m.Level.IsEmbedding() {
 		f.TTFT = results.Latency{}
 		f.OutputTokS = nil
@@ -40,6 +44,35 @@ func Level(m results.Measurement) results.Figures {
 		}
 	}
 	return f
+}
+
+// addSinceVersion1 adds the figures, and the rules, that method version 1 did not have.
+func addSinceVersion1(f *results.Figures, m results.Measurement) {
+	measureDelivery(f, m.Requests.All)
+	measureAskedLengths(f, m)
+	w, _ := windowOf(m.Level)
+	countRateLimited(f, m.Requests.All, w)
+	f.CleanRepeats = new(0)
+	if *f.Failed+results.OrZero(f.FailedFromWarmup) == 0 {
+		f.CleanRepeats = new(1)
+	}
+	if slo.Bunched(*f) {
+		f.ITL = results.Latency{}
+	}
+	// Counted by their shares, the short replies of a short window weigh more than their work.
+	if f.OutputTokS != nil && f.OutputTokensMean != nil {
+		f.RequestS = new(*f.OutputTokS / *f.OutputTokensMean)
+	}
+}
+
+func countRateLimited(f *results.Figures, requests iter.Seq[results.Request], w window) {
+	f.RateLimited = new(0)
+	for r := range requests {
+		countsAgainstLevel := r.Phase == results.InWindow || failedIntoWindow(r, w)
+		if r.RateLimited != nil && countsAgainstLevel {
+			*f.RateLimited++
+		}
+	}
 }
 
 // measureWindow adds the figures that need the window's bounds.
@@ -60,11 +93,15 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 // failedFromWarmup counts the warm-up's requests that failed after the window opened.
 func failedFromWarmup(requests iter.Seq[results.Request], w window) (failed int) {
 	for r := range requests {
-		if r.Phase == results.WarmUp && r.HasFailed() && r.EndUS > w.start {
+		if failedIntoWindow(r, w) {
 			failed++
 		}
 	}
 	return failed
+}
+
+func failedIntoWindow(r results.Request, w window) bool {
+	return r.Phase == results.WarmUp && r.HasFailed() && r.EndUS > w.start
 }
 
 // inFlight is the mean number of requests that were due and had not ended.
@@ -116,11 +153,8 @@ func measureLatency(f *results.Figures, requests iter.Seq[results.Request]) {
 		}
 		ttft = append(ttft, millis(*r.FirstUS-r.ScheduledUS))
 		e2e = append(e2e, millis(*r.LastUS-r.ScheduledUS))
-		// A reply in one chunk has no pace: its zero would pass any limit.
-		if r.OutputTokens != nil && *r.OutputTokens > 1 && r.Chunks > 1 {
-			generatingMS := millis(*r.LastUS - *r.FirstUS)
-			laterTokens := float64(*r.OutputTokens - 1)
-			tpot = append(tpot, generatingMS/laterTokens)
+		if ms, known := timePerToken(r); known {
+			tpot = append(tpot, ms)
 		}
 	}
 	f.TTFT = Latency(ttft)

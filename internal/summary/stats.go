@@ -10,7 +10,10 @@ import (
 )
 
 // MethodVersion names the measuring rules. It rises when a figure's definition changes.
-const MethodVersion = 1
+const MethodVersion = 2
+
+// KnowsMethod reports whether this build can recompute, and so reuse, a level of that method version.
+func KnowsMethod(version int) bool { return 1 <= version && version <= MethodVersion }
 
 // percentile interpolates linearly between ranks, as NumPy does by default.
 func percentile(n int, valueAt func(rank int) float64, p float64) float64 {

@@ -10,7 +10,7 @@ import (
 type finishedSizes struct {
 	chunks, input, output mean
 	// countedChunks covers only the requests whose output the server counted.
-	countedChunks mean
+	countedChunks, hidden mean
 }
 
 func sizesOfFinished(requests iter.Seq[results.Request]) (sizes finishedSizes) {
@@ -22,6 +22,7 @@ func sizesOfFinished(requests iter.Seq[results.Request]) (sizes finishedSizes) {
 		sizes.input.addCount(r.InputTokens)
 		if r.OutputTokens != nil {
 			sizes.output.addCount(r.OutputTokens)
+			sizes.hidden.addCount(r.HiddenTokens)
 			sizes.countedChunks.add(float64(r.Chunks))
 		}
 	}
@@ -70,6 +71,7 @@ func measureThroughput(f *results.Figures, requests iter.Seq[results.Request], w
 		f.OutputTokS = new(outputTokens / w.seconds())
 	}
 	if finished.countedChunks.sum > 0 {
-		f.TokensPerChunk = new(finished.output.sum / finished.countedChunks.sum)
+		streamed := finished.output.sum - finished.hidden.sum
+		f.TokensPerChunk = new(streamed / finished.countedChunks.sum)
 	}
 }

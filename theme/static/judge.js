@@ -7,6 +7,7 @@
  * @property {number} load users, or requests a second
  * @property {Record<string, number>} ms latency figures, by the limit's name
  * @property {boolean} [fails] whatever the limits are
+ * @property {boolean} [offLength] its replies were far from the length asked for
  * @property {number} [requests]
  * @property {number} [tokS]
  * @property {number[]} [spread] the least and most tokS of its repeats
@@ -123,11 +124,19 @@ const judging = (() => {
     };
   }
 
+  /**
+   * Leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
+   * @type {(entry: Entry, standing: Standing) => boolean}
+   */
+  function canRank(entry, standing) {
+    return entry.complete && standing.at >= 0 && !entry.levels[standing.at].offLength;
+  }
+
   /** @type {(entries: Entry[], standings: Standing[]) => RankedBy} */
   function rankedBy(entries, standings) {
-    const complete = standings.filter((_, i) => entries[i].complete);
-    if (complete.some((standing) => standing.cost > 0)) return "cost";
-    if (complete.some((standing) => standing.perGPU > 0)) return "perGPU";
+    const rankable = standings.filter((standing, i) => canRank(entries[i], standing));
+    if (rankable.some((standing) => standing.cost > 0)) return "cost";
+    if (rankable.some((standing) => standing.perGPU > 0)) return "perGPU";
     return "tokS";
   }
 
@@ -137,7 +146,7 @@ const judging = (() => {
    */
   function estimateOf(entry, standing, by) {
     const value = by === "cost" ? divideOrZero(1, standing.cost) : standing[by];
-    if (!entry.complete || value <= 0) {
+    if (!canRank(entry, standing) || value <= 0) {
       return { rankable: false, value: standing.perGPU || standing.tokS, low: 0, high: 0 };
     }
     const { spread } = entry.levels[standing.at];

@@ -24,6 +24,10 @@ type Measured struct {
 	Repeats int
 	// NearLimit is set when noise could flip the verdict.
 	NearLimit bool
+	// StrayErrors is set when one or two errors alone keep it from passing.
+	StrayErrors bool
+	// Split is set when its repeats, each judged alone, disagree.
+	Split bool
 }
 
 // A Ladder picks a profile's loads. It keeps no state: the next load follows from
@@ -40,6 +44,11 @@ type Ladder struct {
 // Next returns the load to measure now, or false when the profile is done.
 func (l Ladder) Next(measured []Measured) (load float64, ok bool) {
 	capacity := capacityOf(measured)
+	for _, m := range measured {
+		if l.mayBeUnlucky(m, measured, capacity) {
+			return m.Load, true
+		}
+	}
 	for _, rung := range l.rungs(measured, capacity) {
 		if find(measured, rung) == nil {
 			return rung, true
@@ -60,6 +69,26 @@ func (l Ladder) Next(measured []Measured) (load float64, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// mayBeUnlucky picks a level to measure again, so that no one stall or error decides the capacity.
+func (l Ladder) mayBeUnlucky(m Measured, measured []Measured, capacity slo.Capacity) bool {
+	isAboveAFail := capacity.FirstFail > 0 && m.Load > capacity.FirstFail
+	switch {
+	case isAboveAFail:
+		return false
+	case m.StrayErrors:
+		return true
+	case m.Repeats == 2:
+		return m.Split
+	case m.Repeats > 2 || m.Verdict != slo.Fail:
+		return false
+	}
+	isBelowAPass := slices.ContainsFunc(measured, func(other Measured) bool {
+		return other.Load > m.Load && other.Verdict == slo.Pass
+	})
+	endsTheClimb := l.picksItsOwnUsers() && m.Load == 1
+	return isBelowAPass || endsTheClimb
 }
 
 func find(measured []Measured, load float64) *Measured {
@@ -110,13 +139,13 @@ func (l Ladder) rungAbove(load float64) float64 {
 }
 
 // isHighEnough ends a climb at the first failure. The automatic ladder of users goes one rung
-// further, to show the overload. Rates do not, as their overload is slow to drain.
+// further, to show the overload, unless one user is too many. Rates do not, as their overload is slow to drain.
 func (l Ladder) isHighEnough(rungs []float64, capacity slo.Capacity) bool {
 	if capacity.FirstFail == 0 {
 		return false
 	}
 	last := len(rungs) - 1
-	if l.picksItsOwnUsers() {
+	if l.picksItsOwnUsers() && capacity.FirstFail > 1 {
 		return last > 0 && rungs[last-1] >= capacity.FirstFail
 	}
 	return rungs[last] >= capacity.FirstFail

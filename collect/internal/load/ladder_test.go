@@ -53,7 +53,7 @@ func TestLadderOrder(t *testing.T) {
 	search := Ladder{Search: true}
 	check("one rung past the failure, then a gap of 4", search, upTo(41), 1, 4, 16, 32, 64, 128, 48, 40, 44)
 	check("a gap of 1 below 40", search, upTo(7), 1, 4, 16, 32, 10, 7, 8)
-	check("nothing passes", search, upTo(0), 1, 4)
+	check("nothing passes", search, upTo(0), 1, 1)
 	check("nothing fails", search, upTo(1e6), 1, 4, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096)
 	check("no verdict", search, blind, 1)
 	check("a list is measured whole", Ladder{Given: []float64{2, 8, 50, 90}}, upTo(3), 2, 8, 50, 90)

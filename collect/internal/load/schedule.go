@@ -17,16 +17,19 @@ type Schedule struct {
 }
 
 // offsets yields the warm-up's arrivals, then a window's, and more windows' without end.
+//
+// The warm-up copies the end of the window. So the work that it leaves to be done in
+// the window equals that which the window leaves, and no more is served than was offered.
 func (s Schedule) offsets(warmup, window time.Duration) iter.Seq[time.Duration] {
 	return func(yield func(time.Duration) bool) {
-		from, to := time.Duration(0), warmup
-		for block := 0; ; block++ {
-			for _, offset := range s.between(block, from, to) {
-				if !yield(offset) {
+		windowsInWarmup := (warmup + window - 1) / window
+		for block := 1 - int(windowsInWarmup); ; block++ {
+			from := warmup + time.Duration(block-1)*window
+			for _, offset := range s.between(max(1, block), from, from+window) {
+				if offset >= 0 && !yield(offset) {
 					return
 				}
 			}
-			from, to = to, to+window
 		}
 	}
 }

@@ -76,6 +76,8 @@ func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) result
 		AskedInput:     positive(prompt.InputTokens),
 		InputTokens:    positive(result.Usage.Input),
 		OutputTokens:   positive(result.Usage.Output),
+		HiddenTokens:   positive(result.Hidden),
+		EarlyChunks:    positive(result.Early),
 	}
 	if !prompt.MayStop {
 		row.AskedOutput = positive(prompt.OutputTokens)
@@ -86,6 +88,13 @@ func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) result
 	if result.Chunks > 0 {
 		row.FirstUS = new(at(result.First))
 		row.LastUS = new(at(result.Last))
+		row.BunchedChunks = new(result.Bunched)
+	}
+	if !result.LastShown.IsZero() {
+		row.LastShownUS = new(at(result.LastShown))
+	}
+	if result.Thought {
+		row.Thought = new(1)
 	}
 	if result.Stamped > 0 {
 		row.ReadLagUS = new(micros(result.ReadLag) / result.Stamped)
@@ -97,6 +106,9 @@ func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) result
 	case result.Failure != nil:
 		row.Outcome = result.Failure.Class
 		row.Error = result.Failure.Error()
+		if result.Failure.RateLimited() {
+			row.RateLimited = new(1)
+		}
 	default:
 		row.Outcome = results.OK
 	}

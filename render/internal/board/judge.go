@@ -34,14 +34,16 @@ type LevelDigest struct {
 	// MS holds the figures that a limit can be put on, by the limit's name.
 	MS map[string]float64 `json:"ms"`
 	// FailsAnySLO is set where too many requests failed, or an open loop fell behind.
-	FailsAnySLO bool      `json:"fails,omitempty"`
-	Requests    int       `json:"requests,omitempty"`
-	TokS        float64   `json:"tokS,omitempty"`
-	Spread      []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
-	RequestS    float64   `json:"requestS,omitempty"`
-	InFlight    float64   `json:"inFlight,omitempty"`
-	Speed       float64   `json:"speed,omitempty"`
-	PerJoule    float64   `json:"perJoule,omitempty"`
+	FailsAnySLO bool `json:"fails,omitempty"`
+	// OffLength is set where replies were far from the length asked for.
+	OffLength bool      `json:"offLength,omitempty"`
+	Requests  int       `json:"requests,omitempty"`
+	TokS      float64   `json:"tokS,omitempty"`
+	Spread    []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
+	RequestS  float64   `json:"requestS,omitempty"`
+	InFlight  float64   `json:"inFlight,omitempty"`
+	Speed     float64   `json:"speed,omitempty"`
+	PerJoule  float64   `json:"perJoule,omitempty"`
 	// Warnings leaves out few-samples, which depends on the limits.
 	Warnings []string `json:"doubts,omitempty"`
 }
@@ -159,11 +161,14 @@ func (l LevelDigest) machinesFor(terms Terms) float64 {
 	return math.Ceil(divideOrZero(terms.Need, perMachine) * (1 - roundingSlack))
 }
 
-// rankedBy is cost if a complete entry has one, else throughput per GPU if one has that, else throughput.
+// canRank leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
+func (e Entry) canRank(s Standing) bool { return e.Complete && s.At >= 0 && !e.Levels[s.At].OffLength }
+
+// rankedBy is cost if such an entry has one, else throughput per GPU if one has that, else throughput.
 func rankedBy(entries []Entry, standings []Standing) string {
 	by := ByTokS
 	for i, s := range standings {
-		if !entries[i].Complete {
+		if !entries[i].canRank(s) {
 			continue
 		}
 		if s.Cost > 0 {
@@ -190,7 +195,7 @@ func (s Standing) rankedValue(by string) float64 {
 // estimate gives the ranked value the same relative spread as the throughput had over its repeats.
 func (e Entry) estimate(s Standing, by string) estimate {
 	value := s.rankedValue(by)
-	if !e.Complete || value <= 0 {
+	if !e.canRank(s) || value <= 0 {
 		return estimate{value: cmp.Or(s.PerGPU, s.TokS)}
 	}
 	spread := e.Levels[s.At].Spread

@@ -96,6 +96,7 @@ func digestLevel(l card.Level) LevelDigest {
 	digest := LevelDigest{
 		Load:        sevenDigits(l.Rate),
 		FailsAnySLO: slo.FailsAnySLO(l.Figures),
+		OffLength:   slo.OffLength(l.Level),
 		Requests:    results.OrZero(l.Requests),
 		TokS:        sevenDigits(tokS),
 		RequestS:    sevenDigits(l.RequestS),
@@ -134,8 +135,8 @@ func latenciesOf(f results.Figures) []float64 {
 	latencies := make([]float64, len(latencyFigures))
 	for i, figure := range latencyFigures {
 		latencies[i] = math.NaN()
-		column := slo.Limit{Figure: figure}.Column(f)
-		if ms := column.Number(&f); ms != nil {
+		limit := slo.Limit{Figure: figure}
+		if ms := limit.Value(f); ms != nil {
 			latencies[i] = roundUpToMicrosecond(*ms)
 		}
 	}

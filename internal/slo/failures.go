@@ -1,0 +1,60 @@
+package slo
+
+import "infercard/internal/results"
+
+const (
+	// MaxFailedShare is the share of failed requests above which any SLO fails.
+	MaxFailedShare = 0.01
+	// maxStrayErrors is the most failures that can be bad luck.
+	maxStrayErrors = 2
+	// mostCleanRepeats ends the measuring again of a level whose requests are too few ever to decide its share.
+	mostCleanRepeats = 12
+)
+
+// failedCount includes the warm-up's requests that failed after the window opened.
+func failedCount(f results.Figures) int {
+	return results.OrZero(f.Failed) + results.OrZero(f.FailedFromWarmup)
+}
+
+func isOverShare(count int, f results.Figures) bool {
+	if f.Failed == nil || f.Requests == nil {
+		return false
+	}
+	requests := *f.Requests + results.OrZero(f.FailedFromWarmup)
+	return float64(count) > MaxFailedShare*float64(requests)
+}
+
+func tooManyFailed(f results.Figures) bool {
+	return isOverShare(failedCount(f), f) && !cannotBeJudged(f)
+}
+
+// RateLimited reports whether a rate limit refused too many requests. The level then measured that limit.
+func RateLimited(f results.Figures) bool { return isOverShare(results.OrZero(f.RateLimited), f) }
+
+func fewErrorsAreOverShare(f results.Figures) bool {
+	failed := failedCount(f)
+	return failed <= maxStrayErrors && isOverShare(failed, f)
+}
+
+// ErrorsUndecided reports whether one or two errors are still over the allowed share after many clean repeats.
+func ErrorsUndecided(f results.Figures) bool {
+	return fewErrorsAreOverShare(f) && results.OrZero(f.CleanRepeats) >= mostCleanRepeats
+}
+
+func cannotBeJudged(f results.Figures) bool { return RateLimited(f) || ErrorsUndecided(f) }
+
+// HangsOnStrayErrors reports whether one or two errors alone keep a level from passing.
+// More requests would show whether they were bad luck.
+func (s SLO) HangsOnStrayErrors(f results.Figures) bool {
+	if !fewErrorsAreOverShare(f) || ErrorsUndecided(f) {
+		return false
+	}
+	return s.VerdictButForErrors(f) != Fail
+}
+
+// VerdictButForErrors judges a level as if none of its requests had failed.
+func (s SLO) VerdictButForErrors(f results.Figures) string {
+	f.Failed = nil
+	verdict, _ := s.Judge(f)
+	return verdict
+}
