@@ -78,6 +78,7 @@ func (s search) measured(batch int) (measured []load.Measured) {
 			Repeats:     len(repeats),
 			NearLimit:   limits.NearLimit(level.Figures),
 			StrayErrors: limits.HangsOnStrayErrors(level.Figures),
+			Stalled:     limits.HangsOnAStall(level.Figures),
 			Split:       verdictsDiffer(repeats, limits),
 		})
 	}

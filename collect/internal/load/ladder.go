@@ -26,6 +26,8 @@ type Measured struct {
 	NearLimit bool
 	// StrayErrors is set when one or two errors alone keep it from passing.
 	StrayErrors bool
+	// Stalled is set when it fails only by one or two very slow requests.
+	Stalled bool
 	// Split is set when its repeats, each judged alone, disagree.
 	Split bool
 }
@@ -88,7 +90,8 @@ func (l Ladder) mayBeUnlucky(m Measured, measured []Measured, capacity slo.Capac
 		return other.Load > m.Load && other.Verdict == slo.Pass
 	})
 	endsTheClimb := l.picksItsOwnUsers() && m.Load == 1
-	return isBelowAPass || endsTheClimb
+	misleadsTheSearch := l.Search && m.Stalled
+	return isBelowAPass || endsTheClimb || misleadsTheSearch
 }
 
 func find(measured []Measured, load float64) *Measured {

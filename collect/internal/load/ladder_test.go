@@ -74,6 +74,18 @@ func TestSearchBracketsAnyCapacity(t *testing.T) {
 	}
 }
 
+func TestAFailBelowAPassIsMeasuredAgain(t *testing.T) {
+	order, found := climb(t, Ladder{Search: true}, func(load float64, repeats int) (string, bool) {
+		if load > 24 || load == 4 && repeats == 1 {
+			return slo.Fail, false
+		}
+		return slo.Pass, false
+	})
+	if found.Max != 24 || !slices.Equal(order[:4], []float64{1, 4, 16, 4}) {
+		t.Errorf("measured %v and found %+v, want 24", order, found)
+	}
+}
+
 func TestSearchGoesOnWhenRepeatsFlipAVerdict(t *testing.T) {
 	order, found := climb(t, Ladder{Search: true}, func(load float64, repeats int) (string, bool) {
 		if load > 10 || load == 10 && repeats == 1 { // 10 is unlucky once
