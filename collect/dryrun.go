@@ -2,6 +2,7 @@ package collect
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -12,20 +13,31 @@ import (
 	"infercard/internal/terminal"
 )
 
-// DryRun lists what each pair would do, and starts nothing.
-func DryRun(out io.Writer, pairs []plan.Pair) {
+// DryRun lists what each pair has left to do. It starts, downloads and writes nothing.
+func DryRun(ctx context.Context, out io.Writer, pairs []plan.Pair, options Options) {
+	offline := newPreflight(options, nil)
+	offline.hub.Offline = true
 	var text strings.Builder
 	var total time.Duration
 	var dollars float64
 	running, unpriced := 0, 0
 	for _, pair := range pairs {
 		name := cmp.Or(pair.Name, pair.URL)
-		took := estimate(pair)
-		if took == 0 {
+		if !pair.HasWork() {
 			fmt.Fprintf(&text, "%s: skipped, %s\n\n", name, whySkipped(pair))
 			continue
 		}
+		j := offline.jobAtHand(ctx, pair)
+		earlier := guessHistory(j, options)
+		took := estimate(j, earlier)
+		if took == 0 {
+			fmt.Fprintf(&text, "%s: finished\n%s\n", name, describeWork(pair))
+			continue
+		}
 		fmt.Fprintf(&text, "%s: %s", name, roughTime(took))
+		if earlier.continued != nil {
+			text.WriteString(" left")
+		}
 		if price := pair.Hardware.Price; price != nil {
 			cost := *price * took.Hours()
 			fmt.Fprintf(&text, ", $%.2f", cost)
@@ -37,6 +49,10 @@ func DryRun(out io.Writer, pairs []plan.Pair) {
 		total += took
 		running++
 	}
+	if running == 0 {
+		fmt.Fprintln(out, terminal.CleanLines(text.String()+"Nothing is left to measure."))
+		return
+	}
 	fmt.Fprintf(&text, "%s, %s", count(running, "pair"), roughTime(total))
 	if unpriced < running {
 		fmt.Fprintf(&text, " and $%.2f", dollars)
@@ -44,8 +60,23 @@ func DryRun(out io.Writer, pairs []plan.Pair) {
 	if unpriced > 0 {
 		fmt.Fprintf(&text, " (%d with no price)", unpriced)
 	}
-	text.WriteString(". These are guesses for a mid-sized model on a data-centre GPU, starting from nothing.")
+	text.WriteString(". These are guesses for a mid-sized model on a data-centre GPU, for the work that is left.")
 	fmt.Fprintln(out, terminal.CleanLines(text.String()))
+}
+
+// jobAtHand leaves out what cannot be read, as a plan is often tried before its data is in place.
+func (f *preflight) jobAtHand(ctx context.Context, pair plan.Pair) job {
+	j := job{pair: pair, planDigest: planDigest(pair)}
+	for _, profile := range pair.Profiles {
+		f.note(f.loadReplay(profile))
+	}
+	for _, task := range pair.Tasks {
+		set := f.prepareTask(ctx, task, pair.Datasets)
+		if set != nil {
+			j.questionSets = append(j.questionSets, set)
+		}
+	}
+	return j
 }
 
 func describeWork(pair plan.Pair) string {

@@ -3,10 +3,15 @@ package collect
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"infercard/collect/internal/load"
+	"infercard/evals"
+	"infercard/internal/card"
+	"infercard/internal/engine"
 	"infercard/internal/plan"
+	"infercard/internal/redact"
 	"infercard/internal/results"
 )
 
@@ -21,26 +26,104 @@ const (
 	assumedTaskQuestions = 1000
 )
 
-// estimate is roughly how long a pair takes from nothing.
-func estimate(pair plan.Pair) (total time.Duration) {
-	if !pair.HasWork() {
-		return 0
+// guessHistory is the history that the job will find, if the server is as it was where the plan does not say.
+func guessHistory(j job, options Options) history {
+	options.Progress = silence{} // collect tells of a damaged run when it comes to it
+	unknown := engine.Identity{Engine: cmp.Or(j.pair.Server.Engine, &engine.Engine{})}
+	planned := card.Choices(results.Run{Setup: describeSetup(j.pair, unknown, gpuInfo{}, redact.New(""))})
+	isOfOtherServer := func(s results.Stored) bool {
+		// Flags say too little of a server to know it by.
+		fitsPlan := j.pair.Name != "" && holdsAll(card.Choices(s.Run), planned)
+		return !fitsPlan && !s.Run.HasRun(j.planDigest)
 	}
-	if pair.Server.Launched {
-		total = assumedStartup
-	}
-	for _, profile := range pair.Profiles {
-		levels := estimateLevelCount(profile) * len(profile.Batches())
-		total += time.Duration(levels) * estimateLevel(profile)
-	}
-	for _, task := range pair.Tasks {
-		questions := cmp.Or(task.Dataset.Size, assumedTaskQuestions)
-		if pair.Limit > 0 {
-			questions = min(questions, pair.Limit)
+	stored := slices.DeleteFunc(storedRuns(j, options), isOfOtherServer)
+	runs, _ := peekAt(stored, j, options.Progress)
+	return newHistory(j, runs)
+}
+
+type silence struct{}
+
+func (silence) Line(string, ...any)   {}
+func (silence) Status(string, ...any) {}
+
+func holdsAll(facts, wanted map[string]any) bool {
+	for name, value := range wanted {
+		if facts[name] != value {
+			return false
 		}
-		total += time.Duration(questions) * assumedQuestion
+	}
+	return true
+}
+
+// estimate is roughly how long the rest of a job takes. It is 0 where nothing is left.
+func estimate(j job, earlier history) (total time.Duration) {
+	for _, profile := range j.pair.Profiles {
+		total += time.Duration(levelsLeft(profile, earlier)) * estimateLevel(profile)
+	}
+	for _, task := range j.pair.Tasks {
+		total += time.Duration(questionsLeft(j, task, earlier)) * assumedQuestion
+	}
+	if total > 0 && j.pair.Server.Launched {
+		total += assumedStartup
 	}
 	return total
+}
+
+func levelsLeft(profile plan.Profile, earlier history) int {
+	_, isMeasured := earlier.measuredIn(profile)
+	if isMeasured {
+		return 0
+	}
+	run := earlier.continued
+	if run == nil {
+		return estimateLevelCount(profile) * len(profile.Batches())
+	}
+	didNotFit := slices.ContainsFunc(run.Run.Profiles, func(note results.ProfileNote) bool {
+		return describes(note, profile) && note.Status == results.Skipped
+	})
+	if didNotFit || run.hasMeasured(profile) {
+		return 0
+	}
+	left := 0
+	for _, batch := range profile.Batches() {
+		left += estimateLevelCount(profile)
+		for _, measured := range (search{profile: profile, stored: run.Levels}).measured(batch) {
+			if profile.Search || slices.Contains(profile.Given(), measured.Load) {
+				left--
+			}
+		}
+	}
+	return max(1, left)
+}
+
+func questionsLeft(j job, task *evals.Task, earlier history) int {
+	i := slices.IndexFunc(j.questionSets, func(set *evals.QuestionSet) bool { return set.Task == task })
+	if i < 0 {
+		return guessQuestionsLeft(j, task, earlier.continued)
+	}
+	runner := plannedTask(j.pair, j.questionSets[i])
+	answered := map[string]bool{}
+	for _, run := range earlier.runs() {
+		for _, answer := range runner.Reusable(run.task(task.Name), runner.Planned) {
+			answered[answer.Sample.ID] = true
+		}
+	}
+	return len(runner.Planned) - len(answered)
+}
+
+// guessQuestionsLeft is for a task whose data is not at hand. Only a run of the very same plan then counts.
+func guessQuestionsLeft(j job, task *evals.Task, run *earlierRun) int {
+	if run != nil && run.Run.HasRun(j.planDigest) {
+		score := headlineOf(run.Scores, task.Name)
+		if score.NPlanned != nil {
+			return *score.NPlanned - results.OrZero(score.N)
+		}
+	}
+	questions := cmp.Or(task.Dataset.Size, assumedTaskQuestions)
+	if j.pair.Limit > 0 {
+		return min(questions, j.pair.Limit)
+	}
+	return questions
 }
 
 func estimateLevelCount(profile plan.Profile) int {

@@ -9,12 +9,24 @@ import (
 )
 
 // measurePair does all that the run lacks: the profiles, and then the tasks.
-func measurePair(ctx context.Context, j job, s *server, run *openRun, progress Progress) error {
+func measurePair(ctx context.Context, j job, earlier history, s *server, run *openRun, progress Progress) error {
 	// Every profile is noted before any is measured, so that a card shows what is still to come.
 	var runners []*profileRunner
 	for _, profile := range j.pair.Profiles {
+		other, isMeasured := earlier.measuredIn(profile)
+		if isMeasured {
+			progress.Line("%s: already measured, in %s", profile.Name, other)
+			continue
+		}
 		runner := newProfileRunner(profile, j.pair.Seed, s, run, progress)
-		runner.noteInRun()
+		if runner.isDone() && wouldDisplace(profile, run.store.Stored) {
+			progress.Line("%s: already measured, and the card keeps the fuller measurement", profile.Name)
+			continue
+		}
+		// A finished profile stays finished while a trial adds to it.
+		if runner.isDone() || !onlyAddsLevels(profile, run.store.Stored) {
+			runner.noteInRun()
+		}
 		runners = append(runners, runner)
 	}
 
@@ -24,7 +36,7 @@ func measurePair(ctx context.Context, j job, s *server, run *openRun, progress P
 		err := runner.measure(ctx)
 		if isTooLong(err) {
 			tooLong = append(tooLong, fmt.Errorf("%s does not fit: %w", name, err))
-			nothingFits := len(tooLong) == len(runners) && len(j.questionSets) == 0
+			nothingFits := len(tooLong) == len(j.pair.Profiles) && len(j.questionSets) == 0
 			if nothingFits {
 				return badinput.Mark(errors.Join(tooLong...))
 			}
@@ -37,7 +49,7 @@ func measurePair(ctx context.Context, j job, s *server, run *openRun, progress P
 		}
 	}
 
-	tasks := taskRunner{pair: j.pair, server: s, run: run, progress: progress}
+	tasks := taskRunner{pair: j.pair, earlier: earlier, server: s, run: run, progress: progress}
 	for _, set := range j.questionSets {
 		err := tasks.measure(ctx, set)
 		failures = append(failures, prefixed(set.Task.Name, err))

@@ -1,12 +1,12 @@
 package collect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"infercard/internal/plan"
 	"infercard/internal/results"
 )
 
@@ -14,23 +14,31 @@ func sameServer(a, b results.Run) bool {
 	return a.Key() == b.Key() && a.EngineVersion == b.EngineVersion && a.Source == b.Source
 }
 
-// openStore continues the pair's newest run if it is of this server, and else starts the run described.
-func openStore(described results.Run, pair plan.Pair, options Options) (*results.Store, error) {
-	newest, dir, err := newestRun(described, pair, options)
+// openStore continues the run that the job's history names, and else starts the run described.
+func openStore(described results.Run, j job, options Options) (*results.Store, history, error) {
+	stored := storedRuns(j, options)
+	ofServer := slices.DeleteFunc(slices.Clone(stored), func(s results.Stored) bool {
+		return !sameServer(described, s.Run)
+	})
+	runs, err := peekAt(ofServer, j, options.Progress)
 	if err != nil {
-		return nil, err
+		return nil, history{}, err
 	}
-	// With --url, only an unfinished run is continued.
-	finishedByURL := pair.Name == "" && newest.Status == results.Complete
-	mayContinue := dir != "" && !options.Fresh && !finishedByURL
-	if mayContinue && sameServer(described, newest) {
-		return continueRun(dir, described, options.Progress)
-	}
-	if mayContinue {
-		options.Progress.Line("The setup differs from that of %s, so this is a new run", newest.RunID)
+	h := newHistory(j, runs)
+	switch {
+	case h.continued != nil:
+		store, err := continueRun(h.continued.Dir, described, options.Progress)
+		return store, h, err
+	case len(h.spared) > 0:
+		for _, kept := range h.spared {
+			options.Progress.Line("%s holds %s under other settings, and is kept", kept.Run.RunID, kept.replacedBy(j))
+		}
+	case len(stored) > 0 && j.pair.Name != "":
+		options.Progress.Line("The setup differs from that of %s, so this is a new run", stored[0].Run.RunID)
 	}
 	described.GitCommit = gitCommit(options.PlanPath)
-	return results.Create(options.Results, described, time.Now())
+	store, err := results.Create(options.Results, described, time.Now())
+	return store, h, err
 }
 
 // continueRun opens a stored run, and brings up to date what may change between collects.
@@ -44,11 +52,11 @@ func continueRun(dir string, described results.Run, progress Progress) (*results
 	}
 	run := &store.Run
 	progress.Line("Continuing %s", run.RunID)
+	run.TurnTo(described.PlanDigest)
 	run.Status = described.Status
 	run.Error = ""
 	run.SLO = described.SLO
 	run.Publish = described.Publish
-	run.PlanDigest = described.PlanDigest
 	if described.PricePerHour != nil {
 		run.PricePerHour = described.PricePerHour
 		run.PriceDate = described.PriceDate
@@ -57,42 +65,51 @@ func continueRun(dir string, described results.Run, progress Progress) (*results
 	return store, nil
 }
 
-// newestRun returns an empty dir where the pair has no run.
-func newestRun(described results.Run, pair plan.Pair, options Options) (newest results.Run, dir string, err error) {
-	dirs, err := results.Dirs(options.Results)
-	for _, candidate := range dirs {
-		run, err := results.ReadRun(candidate)
+// storedRuns lists the runs of the job's pair, newest first, with only their run.parquet read.
+func storedRuns(j job, options Options) (runs []results.Stored) {
+	if options.Fresh {
+		return nil
+	}
+	dirs, _ := results.Dirs(options.Results) // a folder that cannot be read cannot be written either
+	for _, dir := range slices.Backward(dirs) {
+		run, err := results.ReadRun(dir)
 		if err != nil {
 			options.Progress.Line("Passing over a run: %v", err)
 			continue
 		}
-		if isOfPair(run, described, pair) && run.StartedAt >= newest.StartedAt {
-			newest, dir = run, candidate
+		if run.Pair == j.pair.Name && run.Source != results.Imported {
+			runs = append(runs, results.Stored{Dir: dir, Run: run})
 		}
 	}
-	return newest, dir, err
+	slices.SortStableFunc(runs, func(a, b results.Stored) int { return cmp.Compare(b.Run.StartedAt, a.Run.StartedAt) })
+	return runs
 }
 
-// isOfPair knows a plan's pair by its name, and a server given by --url by its setup and its profiles.
-func isOfPair(run, described results.Run, pair plan.Pair) bool {
-	if run.Pair != pair.Name || run.Source == results.Imported {
-		return false
-	}
-	if pair.Name != "" {
-		return true
-	}
-	return sameServer(run, described) && wouldFinish(pair, run)
-}
-
-// wouldFinish reports whether the pair has all the profiles that a run has left.
-func wouldFinish(pair plan.Pair, run results.Run) bool {
-	for _, note := range run.Profiles {
-		isPlanned := slices.ContainsFunc(pair.Profiles, func(p plan.Profile) bool {
-			return p.Name == note.Name && p.Note().Protocol == note.Protocol
-		})
-		if note.Status == results.Unfinished && !isPlanned {
-			return false
+// peekAt reads the runs of one server that may be built on. Only the newest must be readable.
+func peekAt(stored []results.Stored, j job, progress Progress) (runs []earlierRun, err error) {
+	for i, candidate := range stored {
+		finishedByURL := j.pair.Name == "" && isFinished(candidate)
+		if finishedByURL && candidate.Run.PlanDigest == j.planDigest {
+			break // --url measures anew what it has finished, and older attempts are out of date
 		}
+		if finishedByURL {
+			continue
+		}
+		snapshot, err := results.Peek(candidate.Dir)
+		if err != nil && i == 0 {
+			return nil, err
+		}
+		if err != nil {
+			progress.Line("Passing over a run: %v", err)
+			continue
+		}
+		runs = append(runs, earlierRun{snapshot})
 	}
-	return true
+	return runs, nil
+}
+
+// isFinished looks at the scores too, since a load may have completed a run in which a task was left.
+func isFinished(run results.Stored) bool {
+	stored, _ := results.ReadRest(run.Dir, run.Run) // what cannot be read cannot be continued
+	return run.Run.Status == results.Complete && !slices.ContainsFunc(stored.Scores, results.Score.Incomplete)
 }

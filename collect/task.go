@@ -3,7 +3,6 @@ package collect
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"infercard/evals"
@@ -18,6 +17,7 @@ const defaultConcurrency = 64
 // A taskRunner scores a pair's accuracy tasks.
 type taskRunner struct {
 	pair     plan.Pair
+	earlier  history
 	server   *server
 	run      *openRun
 	progress Progress
@@ -33,16 +33,31 @@ func (s *server) model() evals.Model {
 	}
 }
 
+// plannedTask knows what the pair asks of a task, and has no server or store yet.
+func plannedTask(pair plan.Pair, set *evals.QuestionSet) evals.Runner {
+	return evals.Runner{
+		Set:     set,
+		Planned: set.Sample(pair.Limit, pair.Seed),
+		Model:   evals.Model{Sampling: pair.Sampling},
+	}
+}
+
 // measure asks what is missing of a task, and stores its scores however far that gets.
 func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	store := t.run.store
-	runner := evals.Runner{
-		Set:         set,
-		Planned:     set.Sample(t.pair.Limit, t.pair.Seed),
-		Model:       t.server.model(),
-		Store:       store,
-		Concurrency: cmp.Or(t.pair.Concurrency, t.server.identity.Slots, defaultConcurrency),
-		Scrub:       t.run.redactor.Text,
+	runner := plannedTask(t.pair, set)
+	runner.Model = t.server.model()
+	runner.Store = store
+	runner.Concurrency = cmp.Or(t.pair.Concurrency, t.server.identity.Slots, defaultConcurrency)
+	runner.Scrub = t.run.redactor.Text
+	if t.earlier.continued != nil {
+		runner.Planned = runner.AtLeast(t.earlier.continued.task(set.Task.Name))
+	}
+	for _, other := range t.earlier.spared {
+		reusable := runner.Reusable(other.task(set.Task.Name), runner.Missing())
+		if err := store.AddAnswers(reusable...); err != nil {
+			return fatalError{err}
+		}
 	}
 	if err := store.AddAnswers(set.Moved(store.Samples)...); err != nil {
 		return fatalError{err}
@@ -59,13 +74,9 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 		return failure
 	}
 	scores := summary.Scores(set.ScoreSpec(runner.Planned, t.pair.Sampling), samples)
-	headline := scores[0]
-	isOutranked := slices.ContainsFunc(store.Scores, func(kept results.Score) bool { return outranks(kept, headline) })
-	if !isOutranked {
-		store.SetScores(set.Task.Name, scores)
-	}
+	store.SetScores(set.Task.Name, scores)
 	if failure == nil {
-		t.reportScore(headline, missing)
+		t.reportScore(scores[0], missing)
 	}
 	if err := t.run.save(); err != nil {
 		return err
@@ -84,13 +95,6 @@ func (t taskRunner) questionCounter(task string, total, missing int) func(done i
 		}
 		t.progress.Status("%s: %d of %d questions%s", task, done, total, timeLeft(left))
 	}
-}
-
-// outranks keeps a quick sample from replacing a finished score of more questions.
-func outranks(kept, fresh results.Score) bool {
-	alike := kept.Task == fresh.Task && kept.TaskProtocol == fresh.TaskProtocol && kept.Sampling == fresh.Sampling
-	finished := kept.Headline && !kept.Incomplete()
-	return alike && finished && results.OrZero(kept.N) > *fresh.NPlanned
 }
 
 func (t taskRunner) reportScore(score results.Score, asked int) {

@@ -46,7 +46,7 @@ func (a app) collectCommand() *cobra.Command {
 	flags.StringVar(&f.selection.Hardware, "hardware", "", hardwareUsage)
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "run only the pair of this `NAME` (repeatable)")
 	flags.BoolVar(&f.fresh, "fresh", false, "start new runs instead of continuing")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, hours and cost, and start nothing")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, and the hours and cost left")
 	flags.BoolVar(&f.smoke, "smoke", false, "start every pair, send one request of each kind, and store nothing")
 	flags.BoolVar(&f.list, "list", false, "print the pairs' names, for a scheduler, and start nothing")
 	flags.BoolVar(&f.asJSON, "json", false, "with --list, print JSON")
@@ -67,10 +67,6 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	if f.asJSON {
 		return badinput.Errorf("--json goes with --list; for a run's figures, use show --json")
 	}
-	if f.dryRun {
-		collect.DryRun(a.stdout, pairs)
-		return nil
-	}
 	options := collect.Options{
 		Results:  f.resultsDir(p),
 		Fresh:    f.fresh,
@@ -80,6 +76,10 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 		Cache:    a.cache(),
 		Getenv:   a.getenv,
 		Progress: a.progress,
+	}
+	if f.dryRun {
+		collect.DryRun(ctx, a.stdout, pairs, options)
+		return nil
 	}
 	var outcomes []collect.Outcome
 	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
