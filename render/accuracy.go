@@ -13,10 +13,12 @@ type cited struct {
 	Score float64 `json:"score"`
 	Text  string  `json:"text"`
 	Note  string  `json:"note"`
-	Whole bool    `json:"whole"`
+	// Whole is false for a score that may not be sorted or plotted with the others.
+	Whole bool `json:"whole"`
 }
 
-// cite finds a run's score on a task. Its note says if the score is partial, imported or from another setup.
+// cite finds a run's score on a task. Its note says if the score is partial, asked differently,
+// imported or from another setup.
 func cite(task board.Task, run *board.Digest) (cited, bool) {
 	row, borrowed, found := task.For(run)
 	if !found {
@@ -25,6 +27,9 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	var notes []string
 	if !row.Whole() {
 		notes = append(notes, row.Score.Coverage())
+	}
+	if row.Unlike != "" {
+		notes = append(notes, "asked differently: "+row.Unlike)
 	}
 	if borrowed {
 		lender := row.Hardware()
@@ -39,7 +44,8 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 		notes = append(notes, results.Imported)
 	}
 	share := row.Score.Score.Score
-	return cited{Score: *share, Text: percent(share), Note: card.Join(", ", notes...), Whole: row.Whole()}, true
+	isLikeOthers := row.Whole() && row.Unlike == ""
+	return cited{Score: *share, Text: percent(share), Note: card.Join(", ", notes...), Whole: isLikeOthers}, true
 }
 
 // taskID stays the same as runs are added, so that a shared URL keeps its task.
@@ -52,14 +58,18 @@ func taskID(t board.Task) string {
 // An accuracyTable ranks setups on one task. The data of accuracy.html is a list of them.
 type accuracyTable struct {
 	Title, Terms string
-	Simulated    bool
-	Rows         []setupRow
+	// Unlike is the sampling that sets the table apart from the first of its task.
+	Unlike    string
+	Simulated bool
+	Rows      []setupRow
 }
 
 func (s *site) writeAccuracy(tasks []board.Task) error {
 	var tables []accuracyTable
 	for _, task := range tasks {
-		tables = append(tables, s.newAccuracyTable(task))
+		for _, ranked := range task.Tables {
+			tables = append(tables, s.newAccuracyTable(task, ranked))
+		}
 	}
 	return s.writePage("accuracy.html", page{
 		Path:        "accuracy.html",
@@ -69,19 +79,20 @@ func (s *site) writeAccuracy(tasks []board.Task) error {
 	})
 }
 
-func (s *site) newAccuracyTable(task board.Task) accuracyTable {
+func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accuracyTable {
 	shots := fmt.Sprint(task.Shots, "-shot")
 	table := accuracyTable{
 		Title:     task.Label(),
-		Terms:     card.Join(" · ", task.Metric, shots, task.Dataset),
+		Terms:     card.Join(" · ", task.Metric, shots, task.Dataset, ranked.Asking.String()),
+		Unlike:    ranked.Rows[0].Unlike,
 		Simulated: task.Simulated,
 	}
-	for _, row := range task.Rows {
+	for _, row := range ranked.Rows {
 		shown := s.rowFor(row.Digest, "accuracy")
 		shown.Rank = rank(row.Rank, row.Tied)
 		shown.Cells = []cell{
 			{Text: percent(row.Score.Score.Score)},
-			{Text: percent(row.Score.Stderr)},
+			{Text: row.Score.MarginText()},
 			{Text: row.Score.Coverage()},
 		}
 		table.Rows = append(table.Rows, shown)

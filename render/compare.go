@@ -48,13 +48,14 @@ type comparedLevel struct {
 
 // A comparedScore is a task's headline score. Scores with the same key were put and graded alike.
 type comparedScore struct {
-	Key      string  `json:"key"`
-	Task     string  `json:"task"`
-	Label    string  `json:"label"`
-	Score    float64 `json:"score"`
-	Text     string  `json:"text"`
-	Sampling string  `json:"sampling"`
-	Verdicts string  `json:"verdicts"`
+	Key      string      `json:"key"`
+	Task     string      `json:"task"`
+	Label    string      `json:"label"`
+	Score    float64     `json:"score"`
+	Text     string      `json:"text"`
+	Sampling string      `json:"sampling"`
+	Asking   card.Asking `json:"asking"`
+	Verdicts string      `json:"verdicts"`
 }
 
 func (s *site) writeCompare(runs []*board.Digest) error {
@@ -165,6 +166,7 @@ func newComparedScore(score card.Score) comparedScore {
 		Score:    *score.Score.Score,
 		Text:     text,
 		Sampling: score.Sampling,
+		Asking:   card.AskingOf(score.Sampling),
 		Verdicts: score.Verdicts,
 	}
 }

@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -24,6 +25,8 @@ type ScorePair struct {
 	OnlyB      *int     `json:"only_b"`
 	P          *float64 `json:"p_value"`
 	Verdict    string   `json:"verdict"`
+	// AskedDifferently means that even a real difference may be the sampling's, and not the setups'.
+	AskedDifferently bool `json:"asked_differently"`
 }
 
 // MarshalJSON writes every key.
@@ -53,10 +56,17 @@ func (c *Comparison) addScores(a, b Score) {
 		c.warnOnce(fmt.Sprintf("%s is not compared, as the runs differ in its %s.", a.Label(), Join(", ", unlike...)))
 		return
 	}
-	if a.Headline && a.Sampling != b.Sampling {
+	pair := compareScores(a, b)
+	askingA := AskingOf(a.Sampling)
+	askingB := AskingOf(b.Sampling)
+	pair.AskedDifferently = !maps.Equal(askingA, askingB)
+	if pair.AskedDifferently {
+		const warning = "%s was asked differently: A with %s, and B with %s. A gap may come from that alone."
+		c.warnOnce(fmt.Sprintf(warning, a.Label(), askingA.Unlike(askingB), askingB.Unlike(askingA)))
+	}
+	if pair.AskedDifferently && a.Headline {
 		c.Settings = append(c.Settings, Difference{Name: a.Task + " sampling", A: a.Sampling, B: b.Sampling})
 	}
-	pair := compareScores(a, b)
 	lacksQuestions := a.IsPartial || a.IsIncomplete || b.IsPartial || b.IsIncomplete
 	if pair.N == nil && lacksQuestions {
 		c.warnOnce(fmt.Sprintf("The scores of %s (%s) may rest on different questions.", a.Label(), a.Metric))
@@ -137,6 +147,9 @@ func (c Comparison) AccuracyTable() Table {
 		test := []string{Dash, Dash, Dash, Dash, Dash}
 		if s.P != nil {
 			test = []string{count(*s.N), count(*s.OnlyA), count(*s.OnlyB), fmt.Sprintf("%.2g", *s.P), s.Verdict}
+		}
+		if s.AskedDifferently {
+			test[len(test)-1] = "asked differently"
 		}
 		t.Rows = append(t.Rows, rowOf(append(scores, test...)...))
 	}

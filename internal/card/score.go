@@ -30,6 +30,32 @@ func (c Card) HeadlineScores() []Score {
 // Label is the task's name for readers.
 func (s Score) Label() string { return cmp.Or(s.TaskLabel, s.Task) }
 
+// isUnanimous is true where every answer was right, or none. The formula then gives a standard error of 0.
+func (s Score) isUnanimous() bool { return s.Stderr != nil && *s.Stderr == 0 }
+
+// Margin is the ± that a reader sees, or nil. It is the standard error, unless that would claim certainty:
+// then it is the width of Wilson's interval at one standard error.
+func (s Score) Margin() *float64 {
+	if !s.isUnanimous() {
+		return s.Stderr
+	}
+	if s.N == nil {
+		return nil
+	}
+	return new(1 / float64(*s.N+1))
+}
+
+// MarginText prints the margin in percent, with no sign, and never as 0.0.
+func (s Score) MarginText() string { return strings.TrimSuffix(s.marginCell(), "%") }
+
+func (s Score) marginCell() string {
+	margin := s.Margin()
+	if margin == nil {
+		return Dash
+	}
+	return Format("share", *margin)
+}
+
 // Coverage says how many questions the score rests on: "1,319" or "10 of 1,319 (partial)".
 func (s Score) Coverage() string {
 	switch {
@@ -83,7 +109,7 @@ func (c Card) Accuracy() Table {
 		if s.Subject != "" {
 			continue
 		}
-		scoreTexts := []string{s.Label(), s.Metric, s.columnText("score"), s.columnText("stderr"), s.Coverage()}
+		scoreTexts := []string{s.Label(), s.Metric, s.columnText("score"), s.marginCell(), s.Coverage()}
 		replyTexts := make([]string, len(replyColumns))
 		if !seen[s.Task] {
 			seen[s.Task] = true
@@ -108,7 +134,7 @@ func (c Card) Subjects() Table {
 	t := Table{Columns: append(columns[Score]("task_label", "subject", "score", "stderr"), questionsColumn)}
 	for _, s := range c.Scores {
 		if s.Subject != "" {
-			row := rowOf(s.Label(), s.Subject, s.columnText("score"), s.columnText("stderr"), s.Coverage())
+			row := rowOf(s.Label(), s.Subject, s.columnText("score"), s.marginCell(), s.Coverage())
 			t.Rows = append(t.Rows, row)
 		}
 	}
@@ -154,6 +180,9 @@ func (s Score) caveats() string {
 	if unanswered > manyUnanswered*graded {
 		const caveat = "no answer was found in %s of replies, so the score may reflect their format"
 		caveats = append(caveats, fmt.Sprintf(caveat, s.shareOf(s.NoAnswer)))
+	}
+	if s.isUnanimous() && s.N != nil {
+		caveats = append(caveats, "every verdict is the same, which leaves no standard error, so ± is 1/(n+1)")
 	}
 	return strings.Join(caveats, "; ")
 }

@@ -91,10 +91,11 @@ const comparedRuns = new Map();
   }
 
   /** @param {ScorePair} pair */
-  function testText({ difference, test }) {
+  function testText({ difference, test, warning }) {
     if (difference === undefined) return "Not comparable: the data, prompts or scorer differ";
     if (!test) return "Not tested: no verdicts on the same questions";
-    const verdict = test.isReal ? "Real" : "Noise";
+    const finding = test.isReal ? "Real" : "Noise";
+    const verdict = warning ? "Asked differently" : finding;
     const p = test.p < 0.001 ? "p < 0.001" : `p = ${test.p.toFixed(3)}`;
     const split = `only A got ${test.onlyA} right, and only B ${test.onlyB}`;
     return `${verdict} (${p}; of ${format.figure(test.questions)} questions ${split})`;
@@ -106,7 +107,8 @@ const comparedRuns = new Map();
     const headings = ["Task", "A", "B", "B − A, points", "Paired test"];
     /** @param {ScorePair} pair */
     const rowOf = (pair) => [pair.a.label, pair.a.text, pair.b.text, pointsText(pair.difference), testText(pair)];
-    return [node("h2", {}, "Accuracy"), table(headings, scores.map(rowOf), [0, 4])];
+    const notices = scores.flatMap(({ warning }) => (warning ? [notice(warning)] : []));
+    return [node("h2", {}, "Accuracy"), ...notices, table(headings, scores.map(rowOf), [0, 4])];
   }
 
   /** @type {(curve: Curve, chart: Chart) => ComparedLevel[]} */

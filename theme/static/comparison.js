@@ -43,6 +43,7 @@
  * @property {number} score
  * @property {string} text
  * @property {string} sampling
+ * @property {Record<string, string>} asking the part of the sampling that can move a score
  * @property {string} verdicts a mark for each question: 1 is right, and 0 is wrong
  */
 
@@ -64,7 +65,7 @@
  * @typedef {{a: Curve, b: Curve, levels: LevelPair[]}} CurvePair
  * @typedef {{a: Profile, b: Profile, curves: CurvePair[], warnings: string[]}} ProfilePair
  * @typedef {{questions: number, onlyA: number, onlyB: number, p: number, isReal: boolean}} PairedTest
- * @typedef {{a: ComparedScore, b: ComparedScore, difference?: number, test?: PairedTest}} ScorePair
+ * @typedef {{a: ComparedScore, b: ComparedScore, difference?: number, test?: PairedTest, warning?: string}} ScorePair
  */
 const comparison = (() => {
   /** The p-value under which a difference in accuracy is called real. */
@@ -259,14 +260,29 @@ const comparison = (() => {
   }
 
   /**
+   * Is empty for scores that were asked alike.
+   * @type {(a: ComparedScore, b: ComparedScore) => string}
+   */
+  function samplingWarning(a, b) {
+    const names = Object.keys({ ...a.asking, ...b.asking }).sort();
+    const unlike = names.filter((name) => a.asking[name] !== b.asking[name]);
+    if (unlike.length === 0) return "";
+    /** @param {ComparedScore} score */
+    const fields = (score) => unlike.map((name) => `${name} ${score.asking[name] ?? "not set"}`).join(", ");
+    const sides = `A with ${fields(a)}, and B with ${fields(b)}`;
+    return `${a.label} was asked differently: ${sides}. A gap may come from that alone.`;
+  }
+
+  /**
    * Scores that were not put and graded alike get no difference.
    * @type {(a: ComparedScore, b: ComparedScore) => ScorePair}
    */
   function compareScores(a, b) {
     if (a.key !== b.key) return { a, b };
+    const warning = samplingWarning(a, b);
     const test = pairedTest(a.verdicts, b.verdicts);
-    if (!test) return { a, b, difference: b.score - a.score };
-    return { a, b, difference: (test.onlyB - test.onlyA) / test.questions, test };
+    if (!test) return { a, b, difference: b.score - a.score, warning };
+    return { a, b, difference: (test.onlyB - test.onlyA) / test.questions, test, warning };
   }
 
   /** @type {(a: Compared, b: Compared) => {settings: Difference[], profiles: ProfilePair[], scores: ScorePair[]}} */
@@ -276,8 +292,9 @@ const comparison = (() => {
     for (const ofA of a.scores) {
       const ofB = b.scores.find((other) => other.task === ofA.task);
       if (!ofB) continue;
-      scores.push(compareScores(ofA, ofB));
-      if (ofA.key === ofB.key && ofA.sampling !== ofB.sampling) {
+      const pair = compareScores(ofA, ofB);
+      scores.push(pair);
+      if (pair.warning) {
         settings.push({ name: `${ofA.task} sampling`, a: ofA.sampling, b: ofB.sampling });
       }
     }

@@ -2,8 +2,10 @@ package board
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
+	"infercard/evals"
 	"infercard/internal/card"
 	"infercard/internal/results"
 )
@@ -13,6 +15,13 @@ type Task struct {
 	// Score is one of the rows', for what they share.
 	card.Score
 	Simulated bool
+	// Tables has one for each sampling. Leaderboards go by the first.
+	Tables []TaskTable
+}
+
+// A TaskTable ranks the setups that were asked with one sampling.
+type TaskTable struct {
+	Asking card.Asking
 	// Rows are in order of rank.
 	Rows []TaskRow
 
@@ -26,6 +35,8 @@ type TaskRow struct {
 	Score card.Score
 	Rank  int
 	Tied  bool
+	// Unlike is the sampling in which the row differs from its task's first table, or empty.
+	Unlike string
 }
 
 // Whole is false for a score that may not be ranked with others.
@@ -35,8 +46,23 @@ func (r TaskRow) isComplete() bool { return r.Whole() }
 
 func (r TaskRow) estimate() estimate {
 	score := *r.Score.Score.Score
-	stderr := results.OrZero(r.Score.Stderr)
-	return estimate{rankable: r.Whole(), value: score, low: score - stderr, high: score + stderr}
+	margin := results.OrZero(r.Score.Margin())
+	return estimate{rankable: r.Whole(), value: score, low: score - margin, high: score + margin}
+}
+
+// finishedQuestions is 0 for a score that is incomplete.
+func (r TaskRow) finishedQuestions() int {
+	if r.Score.IsIncomplete {
+		return 0
+	}
+	return results.OrZero(r.Score.N)
+}
+
+// preferredScore is preferred, but a smaller sample never displaces a larger one.
+func preferredScore(history []TaskRow) TaskRow {
+	history = slices.Clone(history)
+	slices.SortStableFunc(history, func(a, b TaskRow) int { return b.finishedQuestions() - a.finishedQuestions() })
+	return preferred(history)
 }
 
 // A taskKey is what scores must share to be ranked together.
@@ -55,7 +81,7 @@ func (r TaskRow) key() taskKey {
 	}
 }
 
-// Tasks makes a table of each task. Scores within one another's standard errors are tied.
+// Tasks makes the tables of each task. Scores within one another's standard errors are tied.
 func Tasks(runs []*Digest) (tasks []Task) {
 	var all []TaskRow
 	for _, run := range runs {
@@ -63,28 +89,69 @@ func Tasks(runs []*Digest) (tasks []Task) {
 			all = append(all, TaskRow{Digest: run, Score: score})
 		}
 	}
-	for _, rows := range groupBy(all, TaskRow.key) {
-		tasks = append(tasks, newTask(rows))
+	for _, sameName := range groupBy(all, func(r TaskRow) string { return r.Score.Task }) {
+		var variants []Task
+		for _, rows := range groupBy(sameName, TaskRow.key) {
+			variants = append(variants, newTask(rows))
+		}
+		slices.SortStableFunc(variants, func(a, b Task) int { return trialsLast(a.Tables[0], b.Tables[0]) })
+		tasks = append(tasks, variants...)
 	}
 	slices.SortStableFunc(tasks, func(a, b Task) int {
 		realFirst := falseFirst(a.Simulated, b.Simulated)
-		fullerFirst := len(b.Rows) - len(a.Rows)
-		return cmp.Or(realFirst, fullerFirst)
+		return cmp.Or(realFirst, fullerFirst(a.Tables[0], b.Tables[0]))
 	})
 	return tasks
 }
 
+func fullerFirst(a, b TaskTable) int {
+	return cmp.Or(b.wholeRows()-a.wholeRows(), len(b.Rows)-len(a.Rows))
+}
+
+// trialsLast orders the tables of one task, so that trying it in another way does not take the lead.
+func trialsLast(a, b TaskTable) int {
+	measuredFirst := falseFirst(a.Rows[0].isImported(), b.Rows[0].isImported())
+	largerFirst := b.Rows[0].finishedQuestions() - a.Rows[0].finishedQuestions()
+	defaultFirst := trueFirst(maps.Equal(a.Asking, defaultAsking), maps.Equal(b.Asking, defaultAsking))
+	olderFirst := cmp.Compare(a.Rows[0].Run.StartedAt, b.Rows[0].Run.StartedAt)
+	return cmp.Or(fullerFirst(a, b), measuredFirst, largerFirst, defaultFirst, olderFirst)
+}
+
+var defaultAsking = card.AskingOf(evals.Sampling{}.WithDefaults().String())
+
+func (t TaskTable) wholeRows() (n int) {
+	for _, row := range t.Rows {
+		if row.Whole() {
+			n++
+		}
+	}
+	return n
+}
+
 func newTask(all []TaskRow) Task {
-	t := Task{
-		Score:     all[0].Score,
-		Simulated: all[0].isSimulated(),
+	t := Task{Score: all[0].Score, Simulated: all[0].isSimulated()}
+	for _, rows := range groupBy(all, func(r TaskRow) string { return card.AskingOf(r.Score.Sampling).String() }) {
+		t.Tables = append(t.Tables, newTaskTable(rows))
+	}
+	slices.SortStableFunc(t.Tables, trialsLast)
+	for _, table := range t.Tables {
+		for i := range table.Rows {
+			table.Rows[i].Unlike = table.Asking.Unlike(t.Tables[0].Asking)
+		}
+	}
+	return t
+}
+
+func newTaskTable(all []TaskRow) TaskTable {
+	t := TaskTable{
+		Asking:    card.AskingOf(all[0].Score.Sampling),
 		bySetup:   map[string]int{},
 		byWeights: map[string]int{},
 	}
 	var rows []TaskRow
 	var estimates []estimate
 	for _, history := range groupBy(all, func(r TaskRow) string { return r.Setup }) {
-		row := preferred(history)
+		row := preferredScore(history)
 		rows = append(rows, row)
 		estimates = append(estimates, row.estimate())
 	}
@@ -98,7 +165,7 @@ func newTask(all []TaskRow) Task {
 	}
 	// What is cited is the newest score, and not the highest.
 	for _, sameWeights := range groupBy(rows, func(r TaskRow) string { return r.weights }) {
-		cited := preferred(sameWeights)
+		cited := preferredScore(sameWeights)
 		if cited.Run.Precision != "" {
 			t.byWeights[cited.weights] = t.bySetup[cited.Setup]
 		}
@@ -111,11 +178,20 @@ func (t Task) For(run *Digest) (row TaskRow, cited, found bool) {
 	if t.Simulated != run.isSimulated() {
 		return row, false, false
 	}
-	if i, own := t.bySetup[run.Setup]; own {
-		return t.Rows[i], false, true
+	var own, others []TaskRow
+	for _, table := range t.Tables {
+		if i, has := table.bySetup[run.Setup]; has {
+			own = append(own, table.Rows[i])
+		}
+		if i, has := table.byWeights[run.weights]; has {
+			others = append(others, table.Rows[i])
+		}
 	}
-	if i, other := t.byWeights[run.weights]; other {
-		return t.Rows[i], true, true
+	switch {
+	case len(own) > 0:
+		return preferredScore(own), false, true
+	case len(others) > 0:
+		return preferredScore(others), true, true
 	}
 	return row, false, false
 }

@@ -1,0 +1,55 @@
+package card_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"infercard/internal/card"
+	"infercard/internal/results"
+)
+
+func scoredWith(sampling, verdicts string) results.Stored {
+	stored := run()
+	score := results.Score{Task: "t", Metric: "m", Headline: true, Score: new(0.5), Verdicts: verdicts}
+	score.Sampling = sampling
+	stored.Scores = []results.Score{score}
+	return stored
+}
+
+func TestCompareSaysWhenATaskWasAskedDifferently(t *testing.T) {
+	usual := scoredWith(`{"max_tokens":4096,"seed":1234,"temperature":0,"top_p":1}`, "11111111")
+	for sampling, want := range map[string]string{
+		`{"max_completion_tokens":4096,"temperature":0}`:  "",
+		`{"max_completion_tokens":2,"temperature":0}`:     "A with max_tokens 4096, and B with max_tokens 2.",
+		`{"max_tokens":4096}`:                             "A with temperature 0, and B with temperature not set.",
+		`{"max_tokens":4096,"temperature":0,"top_p":0.9}`: "A with top_p not set, and B with top_p 0.9.",
+	} {
+		c := compare(usual, scoredWith(sampling, "00000000"))
+		differs := want != ""
+		warnings := strings.Join(c.Warnings, "\n")
+		if !strings.Contains(warnings, want) || strings.Contains(warnings, "asked differently") != differs {
+			t.Errorf("%s: warned %q", sampling, warnings)
+		}
+		table := fmt.Sprint(c.AccuracyTable().Rows)
+		if c.Scores[0].AskedDifferently != differs || strings.Contains(table, "real") == differs {
+			t.Errorf("%s: got %s", sampling, table)
+		}
+		isListed := slices.ContainsFunc(c.Settings, func(d card.Difference) bool { return d.Name == "t sampling" })
+		if isListed != differs {
+			t.Errorf("%s: settings %v", sampling, c.Settings)
+		}
+	}
+}
+
+func TestAUnanimousScoreClaimsNoCertainty(t *testing.T) {
+	for questions, want := range map[int]string{2: "33.3%", 99: "1.0%", 12032: "0.008%"} {
+		stored := run()
+		stored.Scores = []results.Score{{Task: "t", Score: new(1.0), Stderr: new(0.0), N: &questions}}
+		c := card.New(stored, card.Terms{})
+		if row := fmt.Sprint(c.Accuracy().Rows); !strings.Contains(row, want) || *c.Scores[0].Stderr != 0 {
+			t.Errorf("%d of %d: got %s, want ± %s", questions, questions, row, want)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package board
+
+import (
+	"cmp"
+	"slices"
+
+	"infercard/internal/card"
+	"infercard/internal/slo"
+	"infercard/internal/summary"
+)
+
+// An extent is how much a result measured, which tells a trial from finished work.
+type extent struct {
+	// foundLimit is true where a pass and a fail lie as close as a search brings them.
+	foundLimit bool
+	// loads counts the levels where no limit was found. Searches take more or fewer by chance.
+	loads  int
+	window float64
+}
+
+func extentOf(series []card.Level) extent {
+	points := make([]slo.Point, len(series))
+	for i, level := range series {
+		points[i] = slo.Point{Load: summary.LoadOf(level.Level).Amount(), Verdict: level.Verdict}
+	}
+	capacity := slo.CapacityOf(points)
+	isNarrow := capacity.FirstFail-capacity.Max <= max(1, capacity.Max/10) // few users are searched to the one
+	e := extent{
+		foundLimit: isNarrow && capacity.IsExact(series[0].Rate != nil),
+		window:     series[0].Window.Fullness(),
+	}
+	if !e.foundLimit {
+		e.loads = len(series)
+	}
+	return e
+}
+
+// fullestFirst puts a setup's trials after its fuller results, and otherwise keeps their order.
+func fullestFirst(history []Row) []Row {
+	history = slices.Clone(history)
+	slices.SortStableFunc(history, func(x, y Row) int {
+		a := x.Result.extent
+		b := y.Result.extent
+		return cmp.Or(trueFirst(a.foundLimit, b.foundLimit), b.loads-a.loads, cmp.Compare(b.window, a.window))
+	})
+	return history
+}
