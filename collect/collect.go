@@ -61,7 +61,8 @@ func Run(ctx context.Context, pairs []plan.Pair, options Options, ended func(Out
 		if options.Smoke && j.pair.Name != "" {
 			options.Progress.Line("%s: %s", place, j.pair.Name)
 		} else if len(jobs) > 1 {
-			options.Progress.Line("%s: %s, %s", place, j.pair.Name, roughTime(estimate(j.pair)))
+			left := estimate(j, guessHistory(j, options))
+			options.Progress.Line("%s: %s, %s", place, j.pair.Name, roughTime(left))
 		}
 		dir, err := runJob(ctx, j, here, options)
 		if ctx.Err() != nil {
@@ -96,12 +97,12 @@ func runJob(ctx context.Context, j job, here *host, options Options) (dir string
 	description := s.describe()
 	description.Tool = options.Tool
 	description.PlanDigest = j.planDigest
-	store, err := openStore(description, j.pair, options)
+	store, earlier, err := openStore(description, j, options)
 	if err != nil {
 		return "", err
 	}
 	run := &openRun{store: store, hook: hookOf(j.pair), redactor: s.redactor, progress: options.Progress}
-	failure := measurePair(ctx, j, s, run, options.Progress)
+	failure := measurePair(ctx, j, earlier, s, run, options.Progress)
 	return run.close(ctx, failure)
 }
 

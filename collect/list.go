@@ -29,20 +29,26 @@ func planDigest(pair plan.Pair) string {
 	return results.Checksum(encoded)[:16]
 }
 
-// Finished reports, with no server, whether each pair's newest run did all that the plan now asks of it.
+// Finished reports, with no server, whether each pair's newest run of the plan as it is now did all that it asks.
 func Finished(folder string, pairs []plan.Pair) map[string]bool {
 	dirs, _ := results.Dirs(folder) // what cannot be read is not finished
-	newest := map[string]results.Run{}
+	runsOf := map[string][]results.Run{}
 	for _, dir := range dirs {
 		run, err := results.ReadRun(dir)
-		if err == nil && run.StartedAt >= newest[run.Pair].StartedAt {
-			newest[run.Pair] = run
+		if err == nil {
+			runsOf[run.Pair] = append(runsOf[run.Pair], run)
 		}
 	}
 	finished := map[string]bool{}
 	for _, pair := range pairs {
-		run := newest[pair.Name]
-		finished[pair.Name] = run.Status == results.Complete && run.PlanDigest == planDigest(pair)
+		digest := planDigest(pair)
+		var newest results.Run
+		for _, run := range runsOf[pair.Name] {
+			if run.HasRun(digest) && run.StartedAt >= newest.StartedAt {
+				newest = run
+			}
+		}
+		finished[pair.Name] = newest.HasFinished(digest)
 	}
 	return finished
 }

@@ -130,13 +130,13 @@ func figuresAtCapacity(p card.Profile) string {
 func barOf(s card.Score) bar {
 	share := *s.Score.Score
 	score := 100 * share
-	stderr := 100 * results.OrZero(s.Stderr)
+	stderr := 100 * results.OrZero(s.Margin())
 	low := max(0, score-stderr)
 	high := min(100, score+stderr)
 
 	text := percent(&share) + "%"
-	if s.Stderr != nil {
-		text += " ± " + percent(s.Stderr)
+	if s.Margin() != nil {
+		text += " ± " + s.MarginText()
 	}
 	if s.IsPartial {
 		text += ", " + s.Coverage()

@@ -81,6 +81,7 @@ type Run struct {
 	Tool          string        `json:"tool" label:"Measured with" doc:"The program that took the measurements, and its version."`
 	Credit        string        `json:"credit" label:"Credit" doc:"Who measured an imported run, and under which licence its figures are used."`
 	PlanDigest    string        `json:"plan_digest" doc:"A digest of all that the plan asked of the pair when the run was last continued."`
+	EarlierPlans  []string      `json:"earlier_plans" doc:"The plan digests that the run had finished before, as a JSON list."`
 	// Checksums lets a reader trust the small tables without opening the large ones.
 	Checksums map[string]string `json:"checksums" doc:"SHA-256 of each other file of the run, as a JSON object."`
 }

@@ -51,4 +51,7 @@ for (const [i, { a, b, want }] of vectors.entries()) {
   checkSettings(got.settings, want.settings, `settings of case ${i}`);
   checkProfiles(got.profiles, want.profiles, `profiles of case ${i}`);
   checkScores(got.scores, want.scores, `scores of case ${i}`);
+  const gotWarnings = got.scores.map((pair) => pair.warning).filter(Boolean);
+  const wantWarnings = want.warnings.filter((text) => text.includes("asked differently"));
+  assertSameItems(gotWarnings, wantWarnings, `sampling of case ${i}`);
 }

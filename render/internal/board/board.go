@@ -125,7 +125,7 @@ func newBoard(all []Row) Board {
 
 // rowToShow takes one setup's results, newest first.
 func rowToShow(history []Row, figures []string) Row {
-	row := preferred(history)
+	row := preferred(fullestFirst(history))
 	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })
 	row.Older = len(history) - 1 - newer
 	run := row.Run

@@ -31,6 +31,7 @@ type Result struct {
 	Name, Anchor, Status string
 	Limits               slo.SLO
 	levels               []compactLevel
+	extent               extent
 }
 
 // A compactLevel keeps every latency figure in little memory, until a board's limits are known.
@@ -74,6 +75,7 @@ func NewDigest(c card.Card, anchor func(card.Profile) string) *Digest {
 			batch := results.OrZero(series[0].Batch)
 			workload := Workload{Protocol: p.Protocol, Batch: batch, Simulated: r.isSimulated()}
 			result := Result{Workload: workload, Name: p.Name, Anchor: anchor(p), Status: p.Status, Limits: p.Limits}
+			result.extent = extentOf(series)
 			for _, level := range series {
 				compact := compactLevel{LevelDigest: digestLevel(level), latencies: latenciesOf(level.Figures)}
 				result.levels = append(result.levels, compact)
