@@ -25,12 +25,9 @@ func (e NoHeaderError) Error() string {
 	return fmt.Sprintf(message, headerSearchLines, strings.Join(e.wanted, ", "))
 }
 
-func readCSV(path string, text io.Reader, columns []string, visit func(Row) error) error {
+func readCSV(path string, text io.Reader, columns []string, note Note, visit func(Row) error) error {
 	source := bufio.NewReaderSize(text, headerSearchBytes)
 	start, _ := source.Peek(headerSearchBytes) // a shorter file is fine
-	if bytes.Contains(start, []byte("\r")) && !bytes.Contains(start, []byte("\n")) {
-		return fmt.Errorf(`%s: its lines end as on a classic Mac; save it as "CSV UTF-8"`, path)
-	}
 	head, ok := findHeader(start, columns)
 	if !ok {
 		return fmt.Errorf("%s: %w", path, NoHeaderError{columns})
@@ -43,7 +40,12 @@ func readCSV(path string, text io.Reader, columns []string, visit func(Row) erro
 			return fmt.Errorf("%s:%d: two columns are named %q; rename one", path, head.line, name)
 		}
 	}
-	return readCSVRows(path, source, head, visit)
+	rows := &totalsFilter{visit: visit}
+	if err := readCSVRows(path, source, head, rows); err != nil {
+		return err
+	}
+	rows.finish(note)
+	return nil
 }
 
 func hasName(names []string, name string) bool {
@@ -59,7 +61,7 @@ func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 }
 
 // readCSVRows reads what follows the header.
-func readCSVRows(path string, text io.Reader, head header, visit func(Row) error) error {
+func readCSVRows(path string, text io.Reader, head header, rows *totalsFilter) error {
 	limited := &io.LimitedReader{R: text}
 	reader := newCSVReader(limited, head.separator)
 	for {
@@ -80,7 +82,7 @@ func readCSVRows(path string, text io.Reader, head header, visit func(Row) error
 		}
 		line, _ := reader.FieldPos(0)
 		place := fmt.Sprintf("%s:%d", path, head.line+line)
-		if err := head.visitRow(place, cells, visit); err != nil {
+		if err := head.addRow(place, cells, rows); err != nil {
 			return err
 		}
 	}
@@ -121,12 +123,13 @@ func findHeader(start []byte, columns []string) (best header, found bool) {
 	return best, mostMatches > 0
 }
 
-// visitRow passes over a blank row, and one that repeats the header.
-func (h header) visitRow(place string, cells []string, visit func(Row) error) error {
-	row := Row{Place: place, Fields: map[string]any{}}
+// addRow passes over a blank row, and one that repeats the header.
+func (h header) addRow(place string, cells []string, rows *totalsFilter) error {
+	row := Row{Place: place, Fields: map[string]any{}, Separator: h.separator}
 	blank, repeatsHeader := true, true
 	for i, cell := range cells {
 		cell = strings.TrimSpace(cell)
+		cells[i] = cell
 		if cell != "" && cell != "```" { // a table pasted from a chat ends with a fence
 			blank = false
 		}
@@ -150,5 +153,5 @@ func (h header) visitRow(place string, cells []string, visit func(Row) error) er
 		row.Fields[h.names[i]] = "" // spreadsheets leave out empty cells at a row's end
 	}
 	delete(row.Fields, "")
-	return visit(row)
+	return rows.add(row, totalLabel(cells))
 }

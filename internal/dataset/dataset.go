@@ -17,6 +17,12 @@ const (
 	MaxLineBytes = 16 << 20
 )
 
+// maxHeldRows bounds the memory of ReadAll, as a short row costs many times its size.
+const maxHeldRows = 1_000_000
+
+// A Note tells the user of something that was left out.
+type Note func(format string, args ...any)
+
 // Resolve takes a relative path as being from dir, and leaves an absolute one as it is.
 func Resolve(dir, path string) string {
 	if filepath.IsAbs(path) {
@@ -27,7 +33,11 @@ func Resolve(dir, path string) string {
 
 // Read calls visit for each row, in order. columns names those that the caller
 // needs: they tell a CSV file's header from a title above it, and its separator.
-func Read(path string, columns []string, visit func(Row) error) error {
+// note may be nil.
+func Read(path string, columns []string, note Note, visit func(Row) error) error {
+	if note == nil {
+		note = func(string, ...any) {}
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return badinput.Mark(err)
@@ -40,7 +50,7 @@ func Read(path string, columns []string, visit func(Row) error) error {
 	case ".parquet":
 		err = readParquet(path, file, visit)
 	case ".csv", ".tsv":
-		err = readCSV(path, Text(file), columns, visit)
+		err = readCSV(path, Text(file), columns, note, visit)
 	case ".jsonl", ".ndjson", ".json":
 		err = readJSON(path, Text(file), visit)
 	default:
@@ -50,8 +60,11 @@ func Read(path string, columns []string, visit func(Row) error) error {
 }
 
 // ReadAll returns every row, and refuses a file that has none.
-func ReadAll(path string, columns []string) (rows []Row, err error) {
-	err = Read(path, columns, func(row Row) error {
+func ReadAll(path string, columns []string, note Note) (rows []Row, err error) {
+	err = Read(path, columns, note, func(row Row) error {
+		if len(rows) == maxHeldRows {
+			return fmt.Errorf("%s: has over %d rows; use a part of it", path, maxHeldRows)
+		}
 		rows = append(rows, row)
 		return nil
 	})

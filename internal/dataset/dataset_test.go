@@ -24,7 +24,7 @@ func readAs(t *testing.T, name, content string) ([]Row, error) {
 	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return ReadAll(path, []string{"question", "answer"})
+	return ReadAll(path, []string{"question", "answer"}, t.Logf)
 }
 
 func asParquet(t *testing.T) string {

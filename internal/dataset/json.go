@@ -24,7 +24,7 @@ func readJSON(path string, text io.Reader, visit func(Row) error) error {
 		place := fmt.Sprintf("%s:%d", path, source.lineAt(decoder))
 		var record json.RawMessage
 		if err := decoder.Decode(&record); err != nil {
-			return fmt.Errorf("%s: %w; mend or remove this record", place, err)
+			return fmt.Errorf("%s: %w; %s", place, err, jsonRemedy(err))
 		}
 		if err := visitRecord(place, record, visit); err != nil {
 			return err
@@ -39,6 +39,13 @@ func readJSON(path string, text io.Reader, visit func(Row) error) error {
 		return fmt.Errorf("%s:%d: stray text after the last record; remove it", path, source.lineAt(decoder))
 	}
 	return nil
+}
+
+func jsonRemedy(err error) string {
+	if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		return "mend or remove this record: JSON has no comments, code fences, NaN, Infinity or comma before a bracket"
+	}
+	return "mend or remove this record"
 }
 
 func visitRecord(place string, record []byte, visit func(Row) error) error {

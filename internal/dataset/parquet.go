@@ -14,7 +14,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 )
 
-const batchRows = 1024
+// batchRows is small, since each row may be as large as MaxLineBytes.
+const batchRows = 16
 
 // readParquet passes each row through JSON, so that lists and structs look as they do in JSONL.
 func readParquet(path string, source *os.File, visit func(Row) error) (err error) {
@@ -27,6 +28,13 @@ func readParquet(path string, source *os.File, visit func(Row) error) (err error
 		}
 	}()
 	opened, err := file.NewParquetReader(source)
+	if err != nil {
+		return damaged(err)
+	}
+	err = checkUnpackedSize(opened)
+	if errors.Is(err, errTooLarge) {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	if err != nil {
 		return damaged(err)
 	}

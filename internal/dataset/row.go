@@ -3,6 +3,7 @@ package dataset
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type Row struct {
 	// Place says where the row is, as FILE:LINE or "FILE: row N".
 	Place  string
 	Fields map[string]any
+	// Separator is what parts the cells of a CSV file. It is 0 in other formats.
+	Separator rune
 }
 
 // Fold is equal for names that differ only as people vary them: "Correct Answer", "correct_answer".
@@ -23,6 +26,11 @@ func Fold(name string) string {
 }
 
 func separatesWords(r rune) bool { return strings.ContainsRune(" _-\u00a0\t", r) }
+
+var pointGrouped = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+
+// MayBeGrouped reports whether a number is like 1.000, which is a thousand in some countries.
+func MayBeGrouped(number string) bool { return pointGrouped.MatchString(number) }
 
 // Value returns a column, or a part of one such as choices.text.
 func (r Row) Value(column string) (value any, found bool) { return lookUp(r.Fields, column) }
