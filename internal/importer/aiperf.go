@@ -80,7 +80,7 @@ func aiperfFigures(doc node) (results.Level, error) {
 	l.InFlightMean = metrics.mean("effective_concurrency", "requests")
 	l.InputTokensMean = metrics.mean("input_sequence_length", "tokens")
 	l.OutputTokensMean = metrics.mean("output_sequence_length", "tokens")
-	return l, metrics.err
+	return l, cmp.Or(metrics.err, checkPercentiles(l))
 }
 
 func aiperfLoad(config node, l *results.Level) error {

@@ -9,19 +9,20 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
+	"infercard/internal/dataset"
 	"infercard/internal/results"
 )
 
-var (
-	// nullSpellings are the ways in which tables say that a cell is empty.
-	nullSpellings = []string{"", "null", "nan", "na", "n/a", "-", "–", "—"}
-	// totalLabels name a spreadsheet's row that sums up the others.
-	totalLabels = []string{"total", "totals", "sum", "average", "mean"}
-)
+// nullSpellings are the ways in which tables say that a cell is empty.
+var nullSpellings = []string{"", "null", "nan", "na", "n/a", "-", "–", "—"}
+
+func isNull(cell string) bool { return slices.Contains(nullSpellings, strings.ToLower(cell)) }
 
 // parseCell reads a table's cell as a value of the column's type, or as nil.
 func parseCell(column results.Column, cell string) (any, error) {
-	if slices.Contains(nullSpellings, strings.ToLower(cell)) {
+	if isNull(cell) {
 		return nil, nil
 	}
 	switch column.Type {
@@ -49,8 +50,8 @@ func parseText(column results.Column, cell string) (string, error) {
 		return "", errors.New("remove its control characters")
 	}
 	lower := strings.ToLower(cell)
-	labelsRow := column.Name == "profile" || column.Name == "task"
-	if labelsRow && slices.Contains(totalLabels, lower) {
+	labelsRow := column.Name == "model" || column.Name == "profile" || column.Name == "task"
+	if labelsRow && dataset.IsTotalLabel(cell) {
 		return "", errors.New("a row that sums up others is no result; remove it")
 	}
 	switch column.Name {
@@ -63,8 +64,9 @@ func parseText(column results.Column, cell string) (string, error) {
 	case "status", "endpoint", "arrivals", "start", "precision", "engine":
 		return lower, nil
 	case "model", "hardware", "profile", "task", "metric", "subject":
-		// Two names that differ only in their spaces are one name.
-		return strings.Join(strings.Fields(cell), " "), nil
+		// Two names that differ only in their spaces, or in how an accent is encoded, are one name.
+		words := strings.Fields(norm.NFC.String(cell))
+		return strings.Join(words, " "), nil
 	}
 	return cell, nil
 }
@@ -82,8 +84,8 @@ func parseTime(cell string) (string, error) {
 
 var (
 	plainNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
-	// dotGrouped is a number such as 1.000, which is a thousand in some countries.
-	dotGrouped = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
+	// anyNumber is a figure however it is grouped, with any short unit.
+	anyNumber = regexp.MustCompile(`^[+-]?\$?[\d.,]+([eE][+-]?\d+)? ?(%|ms|s|W)?$`)
 )
 
 func parseNumber(column results.Column, cell string) (float64, error) {
@@ -92,7 +94,7 @@ func parseNumber(column results.Column, cell string) (float64, error) {
 	}
 	needsWhole := column.Type == results.TypeInt
 	hasComma := strings.Contains(cell, ",")
-	hasGroupingDot := needsWhole && dotGrouped.MatchString(cell)
+	hasGroupingDot := needsWhole && dataset.MayBeGrouped(cell)
 	if hasComma || hasGroupingDot {
 		return 0, errors.New("that may mark decimals or thousands; write numbers as 1234.5, with no grouping")
 	}

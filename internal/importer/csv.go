@@ -3,10 +3,8 @@ package importer
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
-	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/results"
 )
@@ -22,15 +20,24 @@ var headerColumns = []string{
 }
 
 // readTable reads rows of levels or of scores, which may have the run's columns too, or the run's one row.
-func readTable(path string) (parts []part, err error) {
-	err = dataset.Read(path, headerColumns, func(row dataset.Row) error {
+func (r *reader) readTable(path string) (parts []part, err error) {
+	extra := extraColumns{}
+	points := pointWatch{hasDecimals: map[string]bool{}}
+	err = dataset.Read(path, headerColumns, r.note, func(row dataset.Row) error {
 		if len(parts) == maxRows {
 			return fmt.Errorf("%s: has over %d rows; split it", path, maxRows)
 		}
-		p, err := readRow(row)
+		cells := map[string]string{}
+		for name, value := range row.Fields {
+			cells[dataset.Fold(name)] = dataset.AsText(value)
+		}
+		points.add(row, cells)
+		p, err := takePart(cells)
 		if err != nil {
 			return fmt.Errorf("%s: %w", row.Place, err)
 		}
+		p.place = row.Place
+		extra.add(p, cells)
 		parts = append(parts, p)
 		return nil
 	})
@@ -43,17 +50,24 @@ func readTable(path string) (parts []part, err error) {
 	if len(parts) == 0 {
 		return nil, fmt.Errorf("%s: holds no rows", path)
 	}
+	if err := points.check(); err != nil {
+		return nil, err
+	}
+	for _, p := range parts {
+		if err := checkPercentiles(p.levels...); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.place, err)
+		}
+	}
+	if err := extra.settle(path, r.note); err != nil {
+		return nil, err
+	}
 	return parts, nil
 }
 
-func readRow(row dataset.Row) (part, error) {
-	cells := map[string]string{}
-	for name, value := range row.Fields {
-		cells[dataset.Fold(name)] = dataset.AsText(value)
-	}
-	p := part{place: row.Place}
+// takePart moves a row's cells into a part. Those of unknown columns stay behind.
+func takePart(cells map[string]string) (part, error) {
+	var p part
 	p.run.RunID = cells["run_id"]
-	known := columnNames[results.Run]()
 	switch {
 	case hasAnyCell(cells, "task", "score"):
 		var score results.Score
@@ -61,27 +75,27 @@ func readRow(row dataset.Row) (part, error) {
 			return part{}, err
 		}
 		p.scores = []results.Score{score}
-		known = append(known, columnNames[results.Score]()...)
 	case hasAnyCell(cells, "users", "rate", "profile", "output_tok_s"):
 		var level results.Level
 		if err := takeCells(&level, cells); err != nil {
 			return part{}, err
 		}
 		p.levels = []results.Level{level}
-		known = append(known, columnNames[results.Level]()...)
 	}
-	if err := takeCells(&p.run, cells); err != nil {
-		return part{}, err
+	err := takeCells(&p.run, cells)
+	return p, err
+}
+
+// columnNames lists the columns that the part's row may have.
+func (p part) columnNames() []string {
+	names := columnNames[results.Run]()
+	if len(p.scores) > 0 {
+		return append(names, columnNames[results.Score]()...)
 	}
-	if len(cells) == 0 {
-		return p, nil
+	if len(p.levels) > 0 {
+		return append(names, columnNames[results.Level]()...)
 	}
-	unknown := slices.Min(slices.Collect(maps.Keys(cells)))
-	err := fmt.Errorf("unknown column %q; %s", unknown, badinput.Suggest(unknown, known))
-	if p.describesRun() {
-		err = fmt.Errorf("%w; a table of levels needs users or rate, and one of scores needs task", err)
-	}
-	return part{}, err
+	return names
 }
 
 func hasAnyCell(cells map[string]string, names ...string) bool {

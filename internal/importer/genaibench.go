@@ -34,7 +34,7 @@ func readGenAIBench(path string, doc node) (part, error) {
 		l.Start = results.Burst
 	}
 	genAIFigures(totals, toMS, &l)
-	return part{run: genAIRun(meta), levels: []results.Level{l}}, nil
+	return part{run: genAIRun(meta), levels: []results.Level{l}}, checkPercentiles(l)
 }
 
 // readGenAIMetadata returns null where the folder has none.

@@ -36,12 +36,19 @@ func (r *reader) readGuideLLM(doc node) (part, error) {
 			r.note(note, i+1, strategy.at("type_").text())
 			continue
 		}
+		peak := benchmark.at("metrics.request_concurrency.total.max").countOrZero()
+		isCapOnly := strategy.at("type_").text() == "throughput"
+		if isCapOnly && 0 < peak && peak < *l.Users {
+			const note = "GuideLLM's benchmark %d allowed %d requests at once and reached %d, which counts as its users"
+			r.note(note, i+1, *l.Users, peak)
+			l.Users = &peak
+		}
 		l.Endpoint = guideLLMEndpoint(benchmark)
 		sources := firstOf(doc.at("config.spec.data", "args.data"), benchmark.at("request_loader.data"))
 		guideLLMWorkload(sources, &l)
 		p.levels = append(p.levels, l)
 	}
-	return p, nil
+	return p, checkPercentiles(p.levels...)
 }
 
 func guideLLMFigures(benchmark node) results.Level {

@@ -17,6 +17,9 @@ const (
 	maxFiles   = 10_000
 	maxRows    = 10_000
 	maxDepth   = 64
+	// A report is held in memory, where a short value costs many times its size, and an object far more.
+	maxValues  = 16_000_000
+	maxObjects = 2_000_000
 )
 
 // Options say what the files do not.
@@ -83,7 +86,7 @@ func (r *reader) readPath(path string) ([]part, error) {
 
 func (r *reader) readFile(path string) (parts []part, err error) {
 	if isTable(path) {
-		return readTable(path)
+		return r.readTable(path)
 	}
 	err = readDocuments(path, func(place string, doc node) error {
 		p, err := r.readReport(path, doc)

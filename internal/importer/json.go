@@ -17,9 +17,17 @@ func readDocuments(path string, visit func(place string, doc node) error) error 
 	if err != nil {
 		return err
 	}
-	data, err := strictJSON(text)
+	data, tooMany, err := strictJSON(text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	isList := bytes.HasPrefix(bytes.TrimSpace(data), []byte("["))
+	if isList && json.Valid(data) {
+		return fmt.Errorf("%s: %w: it is a list, where every tool writes an object", path, errNoReport)
+	}
+	if tooMany {
+		const message = "%s: holds over %d values or %d objects and lists; save it without each request's details"
+		return fmt.Errorf(message, path, maxValues, maxObjects)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	for n := 1; n <= maxRows; n++ {
@@ -61,10 +69,10 @@ func lineAt(data []byte, offset int) int {
 }
 
 // strictJSON rewrites what only Python takes for JSON: NaN becomes null, and Infinity the text "inf".
-// It also refuses nesting past maxDepth.
-func strictJSON(text string) ([]byte, error) {
-	out := make([]byte, 0, len(text))
-	depth := 0
+// It also refuses nesting past maxDepth, and reports whether a record has too many values to hold.
+func strictJSON(text string) (out []byte, tooMany bool, err error) {
+	out = make([]byte, 0, len(text))
+	var depth, values, objects int
 	quoted := false
 	for i := 0; i < len(text); i++ {
 		c := text[i]
@@ -75,10 +83,17 @@ func strictJSON(text string) ([]byte, error) {
 		case c == '"':
 			quoted = !quoted
 		case quoted: // text is copied as it is
+		case c == ',':
+			values++
 		case c == '{' || c == '[':
+			if depth == 0 { // a new record
+				values = 0
+				objects = 0
+			}
+			objects++
 			depth++
 			if depth > maxDepth {
-				return nil, fmt.Errorf("is nested over %d deep; is it the right file?", maxDepth)
+				return nil, false, fmt.Errorf("is nested over %d deep; is it the right file?", maxDepth)
 			}
 		case c == '}' || c == ']':
 			depth--
@@ -93,6 +108,7 @@ func strictJSON(text string) ([]byte, error) {
 			continue
 		}
 		out = append(out, text[i])
+		tooMany = tooMany || values > maxValues || objects > maxObjects
 	}
-	return out, nil
+	return out, tooMany, nil
 }

@@ -98,6 +98,7 @@ func (r *reader) complete(p *part, described results.Run, redactor redact.Redact
 		if err := r.completeLevel(l, redactor); err != nil {
 			return err
 		}
+		r.limitUsers(p.place, l)
 		p.run.StartedAt = earlier(p.run.StartedAt, l.StartedAt)
 	}
 	for i := range p.scores {

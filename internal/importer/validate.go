@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -90,6 +91,55 @@ func checkLevel(l results.Level) error {
 		return fmt.Errorf("%d of %d requests failed; requests counts the failed ones too", *l.Failed, *l.Requests)
 	}
 	return nil
+}
+
+// checkPercentiles refuses stated figures that no measurement can give, as when columns or units are mixed up.
+func checkPercentiles(levels ...results.Level) error {
+	for _, l := range levels {
+		err := cmp.Or(
+			checkRising("ttft", l.TTFT),
+			checkRising("itl", l.ITL),
+			checkRising("tpot", l.TPOT),
+			checkRising("e2e", l.E2E),
+		)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkRising(metric string, latency results.Latency) error {
+	const rounding = 1e-6 // of the tools' own arithmetic
+	names := []string{"p50", "p90", "p95", "p99"}
+	var lower float64
+	var lowerName string
+	for i, figure := range []*float64{latency.P50, latency.P90, latency.P95, latency.P99} {
+		if figure == nil {
+			continue
+		}
+		name := metric + "_" + names[i] + "_ms"
+		if lowerName != "" && lower > *figure+rounding {
+			const message = "%s is %g, above %s of %g, which cannot be; check their order, units and decimal marks"
+			return fmt.Errorf(message, lowerName, lower, name, *figure)
+		}
+		lower = *figure
+		lowerName = name
+	}
+	return nil
+}
+
+// limitUsers lowers a level's users to the requests that it had: a tool's concurrency is only a ceiling.
+// Requests that never ended are not among those counted, but show in the number in flight.
+func (r *reader) limitUsers(place string, l *results.Level) {
+	requests := results.OrZero(l.Requests)
+	most := max(float64(requests), math.Ceil(results.OrZero(l.InFlightMean)))
+	if l.Users == nil || requests == 0 || float64(*l.Users) <= most {
+		return
+	}
+	const note = "%s: %d users were allowed, but it shows only %.0f requests, so it counts as that many users"
+	r.note(note, place, *l.Users, most)
+	l.Users = new(int(most))
 }
 
 // dropUnmeasured makes null of the zeros that the tools write for what they could not time.

@@ -30,6 +30,9 @@ func readVLLM(doc node) (part, error) {
 	l.Failed = failed
 	vllmLoad(doc, &l)
 	vllmFigures(doc, &l)
+	if err := checkPercentiles(l); err != nil {
+		return part{}, err
+	}
 	fillFromDetails(doc, &l)
 	run := results.Run{Tool: "vllm bench serve"}
 	run.Model = doc.at("model_id").text()
