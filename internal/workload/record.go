@@ -2,10 +2,10 @@ package workload
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,10 +21,11 @@ const (
 	openEndedTokens = 512
 )
 
-var promptColumns = []string{"prompt", "text", "question", "input"}
-
-// roles maps the names that files use to the API's. Any other name is the assistant.
-var roles = map[string]string{"human": "user", "user": "user", "system": "system", "developer": "system"}
+var (
+	promptColumns = []string{"prompt", "text", "question", "input"}
+	// headerColumns tell a table's header from a title.
+	headerColumns = slices.Concat(promptColumns, []string{"instruction", "messages", "conversations"})
+)
 
 // A record is one prompt of a replay.
 type record struct {
@@ -32,124 +33,96 @@ type record struct {
 	text         string
 	images       []string
 	outputTokens int
+	// turns is the whole conversation, where before and text cannot hold all of it.
+	turns []turn
+	// fields are the request's own, such as tools.
+	fields map[string]any
 }
 
-func readRecord(row dataset.Row, imageFolder string) (record, error) {
-	var rec record
-	err := rec.readPrompt(row)
-	if err == nil {
-		err = rec.readOutputTokens(row)
-	}
-	if err == nil {
-		err = rec.findImages(row, imageFolder)
-	}
+// unsent is what a record holds, and its request does not.
+type unsent struct {
+	turns  int
+	fields []string
+}
+
+func readRecord(row dataset.Row, imageFolder string) (record, unsent, error) {
+	source := newFields(row)
+	asked, otherTurns, err := readExchange(source)
 	if err != nil {
-		return rec, fmt.Errorf("%s: %w", row.Place, err)
+		return record{}, unsent{}, err
 	}
-	return rec, nil
+	rec := newRecord(asked)
+	rec.fields = readRequestFields(source)
+	if err := rec.readOutputTokens(source); err != nil {
+		return record{}, unsent{}, err
+	}
+	if err := rec.findImages(source, imageFolder); err != nil {
+		return record{}, unsent{}, err
+	}
+	left := unsent{turns: otherTurns, fields: source.rest()}
+	for _, t := range asked.sent {
+		left.fields = append(left.fields, t.unsent...)
+	}
+	return rec, left, nil
 }
 
-func firstOf(row dataset.Row, columns ...string) (value any, found bool) {
-	for _, column := range columns {
-		value, found = row.Value(column)
-		if found {
-			break
-		}
+func newRecord(asked exchange) (rec record) {
+	if len(asked.sent) == 0 {
+		return rec
 	}
-	return value, found
+	last := len(asked.sent) - 1
+	for _, t := range asked.sent[:last] {
+		rec.before = append(rec.before, llm.Turn{Role: t.role, Content: t.text()})
+	}
+	rec.text = asked.sent[last].text()
+	if !asked.sent[last].isUser() || slices.ContainsFunc(asked.sent, turn.exceedsText) {
+		rec.turns = asked.sent
+	}
+	for _, reply := range asked.reply {
+		rec.outputTokens = (len(reply.text()) + bytesPerToken - 1) / bytesPerToken
+	}
+	return rec
 }
 
-func (rec *record) readPrompt(row dataset.Row) error {
-	if shareGPT, ok := row.Value("conversations"); ok {
-		return rec.readConversation(shareGPT, true)
+// hasPrompt allows a last turn with no text where that turn is a tool's result, or has other parts.
+func (rec record) hasPrompt() bool {
+	if strings.TrimSpace(rec.text) != "" {
+		return true
 	}
-	if messages, ok := row.Value("messages"); ok {
-		return rec.readConversation(messages, false)
+	if len(rec.turns) == 0 {
+		return false
 	}
-	text, ok := firstOf(row, promptColumns...)
-	if !ok {
-		return errors.New("has no prompt; give each record prompt, messages or conversations")
-	}
-	rec.text = dataset.AsText(text)
-	return nil
+	last := rec.turns[len(rec.turns)-1]
+	parts, _ := last.content.([]any)
+	return last.isToolResult() || slices.ContainsFunc(parts, isNotText)
 }
 
-func (rec *record) readOutputTokens(row dataset.Row) error {
-	value, _ := firstOf(row, "output_tokens", "max_tokens")
-	stated := dataset.AsText(value)
+func (rec *record) readOutputTokens(source *fields) error {
+	stated := source.takeText("output_tokens", "max_tokens")
+	if stated == "" {
+		stated = source.takeText("max_completion_tokens")
+	}
 	if stated == "" {
 		return nil
 	}
 	tokens, _ := strconv.ParseFloat(stated, 64)
-	isWhole := float64(int(tokens)) == tokens
+	isWhole := float64(int(tokens)) == tokens && !dataset.MayBeGrouped(stated)
 	if !isWhole || tokens < 1 || tokens > MaxTokens {
-		return fmt.Errorf("its output length is %q; give a whole number from 1 to %d", stated, MaxTokens)
+		const message = "its output length is %q; give a whole number from 1 to %d, in digits alone"
+		return fmt.Errorf(message, stated, MaxTokens)
 	}
 	rec.outputTokens = int(tokens)
 	return nil
 }
 
-// readConversation takes a conversation up to a user's turn: ShareGPT's first, as other
-// tools do, or else its last. The turn after that gives the reply's length.
-func (rec *record) readConversation(value any, firstExchange bool) error {
-	turns, err := readTurns(value)
-	if err != nil {
-		return err
-	}
-	asked := -1
-	for i, turn := range turns {
-		if turn.Role != "user" {
-			continue
-		}
-		asked = i
-		if firstExchange {
-			break
-		}
-	}
-	if asked < 0 {
-		return nil
-	}
-	rec.text = turns[asked].Content
-	rec.before = make([]llm.Turn, 0, asked)
-	for _, turn := range turns[:asked] {
-		if !firstExchange || turn.Role == "system" {
-			rec.before = append(rec.before, turn)
-		}
-	}
-	if asked+1 < len(turns) {
-		reply := turns[asked+1].Content
-		rec.outputTokens = (len(reply) + bytesPerToken - 1) / bytesPerToken
-	}
-	return nil
-}
-
-func readTurns(value any) ([]llm.Turn, error) {
-	list, ok := value.([]any)
-	if !ok {
-		return nil, errors.New("its conversation is not a list of turns")
-	}
-	var turns []llm.Turn
-	for i, item := range list {
-		fields, _ := item.(map[string]any)
-		row := dataset.Row{Fields: fields}
-		speaker, _ := firstOf(row, "role", "from")
-		content, _ := firstOf(row, "content", "value")
-		text, isText := content.(string)
-		hasOtherContent := content != nil && !isText
-		if speaker == nil || hasOtherContent {
-			return nil, fmt.Errorf("turn %d needs a role and its content as text; name pictures in image", i+1)
-		}
-		role := roles[strings.ToLower(dataset.AsText(speaker))]
-		turns = append(turns, llm.Turn{Role: cmp.Or(role, "assistant"), Content: text})
-	}
-	return turns, nil
-}
-
-func (rec *record) findImages(row dataset.Row, folder string) error {
-	named, _ := firstOf(row, "image", "images")
+func (rec *record) findImages(source *fields, folder string) error {
+	named, _ := source.take("image", "images")
 	names, isList := named.([]any)
 	if !isList && dataset.AsText(named) != "" {
 		names = []any{named}
+	}
+	if len(names) == 0 {
+		return nil
 	}
 	for _, name := range names {
 		path, err := imagePath(folder, dataset.AsText(name))
@@ -157,7 +130,12 @@ func (rec *record) findImages(row dataset.Row, folder string) error {
 			return err
 		}
 		rec.images = append(rec.images, path)
-		rec.text = strings.TrimSpace(strings.ReplaceAll(rec.text, "<image>", ""))
+	}
+	rec.text = strings.TrimSpace(strings.ReplaceAll(rec.text, "<image>", ""))
+	for i, t := range rec.turns {
+		if parts, hasParts := t.content.([]any); hasParts {
+			rec.turns[i].content = slices.DeleteFunc(parts, isImageMark)
+		}
 	}
 	return nil
 }
@@ -182,6 +160,7 @@ func (rec record) prompt() (llm.Prompt, error) {
 	prompt := llm.Prompt{
 		Before:       rec.before,
 		Text:         rec.text,
+		Recorded:     rec.recorded(),
 		OutputTokens: cmp.Or(rec.outputTokens, openEndedTokens),
 		MayStop:      rec.outputTokens == 0,
 	}
