@@ -145,6 +145,7 @@ func (f *preflight) prepareTask(ctx context.Context, task *evals.Task, datasets 
 		return set
 	}
 	source := evals.Source{Hub: f.hub, Dir: datasets, Progress: DownloadProgress(f.options.Progress)}
+	source.Note = f.options.Progress.Line
 	set, err := task.Prepare(ctx, source)
 	f.note(err)
 	f.questionSets[key] = set

@@ -47,6 +47,10 @@ func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts 
 		return prompts, tooLongError{fmt.Errorf(tooLong, needed, prompts.Context)}
 	}
 	if profile.Replay != nil {
+		takesOnlyText := profile.Endpoint != llm.Chat || s.dialect.Triton
+		if remark := profile.Replay.TextOnlyRemark(profile.Endpoint); takesOnlyText && remark != "" {
+			s.host.progress.Line("%s", remark)
+		}
 		return prompts, nil
 	}
 

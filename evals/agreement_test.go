@@ -29,7 +29,7 @@ func TestAgreementWithTheReferenceScorers(t *testing.T) {
 			files, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data/responses"), c.task, "*.jsonl"))
 			agreed, total := 0, 0
 			for _, file := range files {
-				rows, err := dataset.ReadAll(file, nil)
+				rows, err := dataset.ReadAll(file, nil, nil)
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -36,6 +36,7 @@ type QuestionSet struct {
 	Task      *Task
 	Questions []Question
 	origin    string
+	note      dataset.Note
 }
 
 // Prepare fetches a task's data and builds every question, so that a bad row
@@ -64,7 +65,7 @@ func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet,
 	if err != nil {
 		return nil, err
 	}
-	set := &QuestionSet{Task: t, origin: origin}
+	set := &QuestionSet{Task: t, origin: origin, note: source.Note}
 	placeOf := map[string]string{}
 	for i, row := range rows {
 		q, err := t.question(i, row)

@@ -22,7 +22,7 @@ func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []result
 	byID := s.byID()
 	var questions []Question
 	var samples []results.Sample
-	rows, readErr := dataset.ReadAll(path, []string{"id", "response"})
+	rows, readErr := dataset.ReadAll(path, []string{"id", "response"}, s.note)
 	for _, row := range rows {
 		id, err := row.Need("id")
 		if err != nil {

@@ -18,6 +18,8 @@ type Source struct {
 	// Dir, if set, holds local copies, and nothing is downloaded.
 	Dir      string
 	Progress hub.Progress
+	// Note tells of rows that are left out.
+	Note dataset.Note
 }
 
 // read returns a split's rows, and where they came from in words that are fit to publish.
@@ -26,7 +28,7 @@ func (s Source) read(ctx context.Context, t *Task, split Split, columns []string
 	if err != nil {
 		return nil, "", err
 	}
-	rows, err := dataset.ReadAll(path, columns)
+	rows, err := dataset.ReadAll(path, columns, s.Note)
 	return rows, origin, err
 }
 

@@ -118,6 +118,7 @@ func (a app) datasetSource(dir string) evals.Source {
 		Hub:      hub.FromEnv(a.getenv, a.cache()),
 		Dir:      dir,
 		Progress: collect.DownloadProgress(a.progress),
+		Note:     a.progress.Line,
 	}
 }
 

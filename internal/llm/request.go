@@ -24,6 +24,8 @@ type Prompt struct {
 	// Before is the conversation that leads up to Text.
 	Before []Turn
 	Text   string
+	// Recorded is the rest of a replayed chat request.
+	Recorded Recorded
 	// Images are whole files, such as JPEG or PNG.
 	Images [][]byte
 	// Inputs are the texts of an embedding request. If there are none, Text is the one.
@@ -85,6 +87,7 @@ func (d Dialect) Request(endpoint string, prompt Prompt) Request {
 	}
 	maps.Copy(body, d.Fields)
 	body["messages"] = prompt.messages()
+	prompt.addRecorded(body)
 	return Request{Path: "/v1/chat/completions", Body: encode(body)}
 }
 
