@@ -93,12 +93,13 @@ var generic = &Engine{
 	thinking:    templateThinking,
 }
 
-var ignoreEOS = map[string]any{"ignore_eos": true}
+var ignoreEOS = map[string]any{llm.IgnoreEOS: true}
 
 func cacheSalt(salt string) map[string]any { return map[string]any{"cache_salt": salt} }
 
+// templateThinking sets both names: Qwen's and GLM's templates read the first, DeepSeek's and Kimi's the second.
 func templateThinking(on bool) map[string]any {
-	return map[string]any{"chat_template_kwargs": map[string]bool{"enable_thinking": on}}
+	return map[string]any{"chat_template_kwargs": map[string]any{"enable_thinking": on, "thinking": on}}
 }
 
 // ReadyPath is the page that answers once a launched server can serve. e may be nil.

@@ -27,20 +27,35 @@ type Identity struct {
 	MaxLen, KVTokens, Slots int
 	TP, PP, DP, EP          int
 	Settings                map[string]string
+	// Doubt says why the server may not serve the model. The first request decides.
+	Doubt string
 }
 
 // Identify recognises the engine, picks the model, and learns what it can of both.
 // It also sets client.OneShot as the engine needs.
 func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, error) {
+	listed, listErr := listModels(ctx, client)
+	status := llm.FailureOf(listErr).Status
+	hasNoList := status == http.StatusNotFound || status == http.StatusBadRequest
+	isNamed := spec.ServedName != "" || spec.Repo != ""
+	if listErr != nil && !hasNoList && !isNamed {
+		return Identity{}, listErr
+	}
+
 	ctx, cancel := context.WithTimeout(ctx, describeTimeout)
 	defer cancel()
-	e, listed, err := recognise(ctx, client, spec.Engine)
-	if err != nil {
+	e, listed := recognise(ctx, client, listed, spec.Engine)
+	model, err := pickModel(listed, spec, client.API())
+	var doubt string
+	switch {
+	// A hosted API's list lacks deployments and variants. An engine's is whole, and it may answer to any name.
+	case err != nil && e == generic && spec.ServedName != "":
+		model = llm.ListedModel{ID: spec.ServedName}
+		doubt = fmt.Sprintf("The server does not list %q, only: %s", model.ID, someNames(listed))
+	case err != nil:
 		return Identity{}, err
-	}
-	model, err := pickModel(listed, spec, client.Base)
-	if err != nil {
-		return Identity{}, err
+	case listErr != nil && len(listed) == 0:
+		doubt = fmt.Sprintf("The server's models cannot be listed (%v)", listErr)
 	}
 	id := Identity{
 		Engine:     e,
@@ -48,6 +63,7 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 		Model:      PublicName(cmp.Or(model.Root, model.ID)),
 		MaxLen:     model.MaxModelLen,
 		Settings:   map[string]string{},
+		Doubt:      doubt,
 	}
 	client.OneShot = e.oneShot
 	if e.describe != nil {
@@ -56,16 +72,25 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 	return id, nil
 }
 
+func listModels(ctx context.Context, client *llm.Client) (listed []llm.ListedModel, err error) {
+	_ = client.Patiently(ctx, func() *llm.Failure { // err holds the last failure
+		limited, cancel := context.WithTimeout(ctx, describeTimeout)
+		defer cancel()
+		listed, err = client.Models(limited)
+		if err != nil {
+			return llm.FailureOf(err)
+		}
+		return nil
+	})
+	return listed, err
+}
+
 // recognise prefers what the server says to what the plan expected, so that the simulator cannot pass for an engine.
-func recognise(ctx context.Context, client *llm.Client, expected *Engine) (*Engine, []llm.ListedModel, error) {
-	listed, err := client.Models(ctx)
-	status := llm.FailureOf(err).Status
-	hasNoList := status == http.StatusNotFound || status == http.StatusBadRequest
-	if err != nil && !hasNoList {
-		return nil, nil, err
-	}
+func recognise(
+	ctx context.Context, client *llm.Client, listed []llm.ListedModel, expected *Engine,
+) (*Engine, []llm.ListedModel) {
 	if e := engineByOwner(listed); e != nil {
-		return e, listed, nil
+		return e, listed
 	}
 	for _, e := range all() {
 		if e.recognise == nil || !e.recognise(ctx, client) {
@@ -74,9 +99,9 @@ func recognise(ctx context.Context, client *llm.Client, expected *Engine) (*Engi
 		if e.models != nil {
 			listed, _ = e.models(ctx, client) // with none, the model must be named
 		}
-		return e, listed, nil
+		return e, listed
 	}
-	return cmp.Or(expected, generic), listed, nil
+	return cmp.Or(expected, generic), listed
 }
 
 // engineByOwner returns the engine that the first model's owned_by names, or nil.
@@ -92,33 +117,44 @@ func engineByOwner(listed []llm.ListedModel) *Engine {
 	return nil
 }
 
-func pickModel(listed []llm.ListedModel, spec Spec, base string) (llm.ListedModel, error) {
+func pickModel(listed []llm.ListedModel, spec Spec, api string) (llm.ListedModel, error) {
 	const (
-		noModels   = "%s/v1/models lists no model; check the URL, or name the model with --model"
+		noModels   = "%s/models lists no model; check the URL, or name the model with --model"
 		manyModels = "the server has %d models; pick one with --model, or model in the plan: %s"
 		notServed  = "the server has no model %q; it serves: %s"
 	)
 	wanted := cmp.Or(spec.ServedName, spec.Repo)
 	if len(listed) == 0 {
 		if wanted == "" {
-			return llm.ListedModel{}, badinput.Errorf(noModels, base)
+			return llm.ListedModel{}, badinput.Errorf(noModels, api)
 		}
 		return llm.ListedModel{ID: wanted}, nil
 	}
 	if spec.ServedName == "" && len(listed) == 1 {
 		return listed[0], nil
 	}
-	var names []string
 	for _, model := range listed {
 		if wanted != "" && isCalled(model, wanted) {
 			return model, nil
 		}
-		names = append(names, model.ID)
 	}
 	if wanted == "" {
-		return llm.ListedModel{}, badinput.Errorf(manyModels, len(names), strings.Join(names, ", "))
+		return llm.ListedModel{}, badinput.Errorf(manyModels, len(listed), someNames(listed))
 	}
-	return llm.ListedModel{}, badinput.Errorf(notServed, wanted, strings.Join(names, ", "))
+	return llm.ListedModel{}, badinput.Errorf(notServed, wanted, someNames(listed))
+}
+
+// someNames keeps a catalogue of hundreds from filling the terminal.
+func someNames(listed []llm.ListedModel) string {
+	const most = 10
+	var names []string
+	for _, model := range listed[:min(len(listed), most)] {
+		names = append(names, model.ID)
+	}
+	if len(listed) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(listed)-most))
+	}
+	return strings.Join(names, ", ")
 }
 
 func isCalled(model llm.ListedModel, name string) bool {
@@ -148,6 +184,7 @@ func (id Identity) Dialect(thinking *bool) llm.Dialect {
 		ExactLength: id.Engine.exactLength,
 		Uncached:    id.Engine.uncached,
 		Triton:      id.Engine.GenerateOnly,
+		Generic:     id.Engine == generic,
 	}
 	if thinking != nil && id.Engine.thinking != nil {
 		dialect.Fields = id.Engine.thinking(*thinking)

@@ -10,7 +10,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"infercard/internal/wiretime"
@@ -29,7 +31,7 @@ type DialFunc func(ctx context.Context, network, address string) (net.Conn, erro
 
 // Client is one server. It is safe for concurrent use.
 type Client struct {
-	// Base is the server's root, without /v1.
+	// Base is the server's root. The API is under its /v1, unless its path names a version already.
 	Base string
 	Key  string
 	HTTP *http.Client
@@ -37,6 +39,10 @@ type Client struct {
 	Silence time.Duration
 	// OneShot is for a server that offers keep-alive, then closes after every stream.
 	OneShot bool
+	// OnWait, if set, is told of each wait that the server imposes.
+	OnWait func(time.Duration)
+
+	served atomic.Int64 // counts the requests that Patiently saw through
 }
 
 // NewClient returns a client for a URL that BaseURL has checked. A nil dial uses the network.
@@ -81,14 +87,39 @@ func BaseURL(address string) (string, error) {
 		return "", errKeyInAddress
 	}
 	base := u.Scheme + "://" + u.Host + u.EscapedPath()
-	for _, suffix := range []string{"/", "/chat/completions", "/completions", "/embeddings", "/v1", "/metrics"} {
+	for _, suffix := range []string{"/", "/chat/completions", "/completions", "/embeddings", "/metrics"} {
 		base = strings.TrimSuffix(base, suffix)
 	}
-	return base, nil
+	root := strings.TrimSuffix(base, "/v1")
+	if namesVersion(root) { // without its /v1, it would be taken for the API itself
+		return base, nil
+	}
+	return root, nil
+}
+
+// versionInPath finds a segment such as v4 or v1beta, after the host.
+var versionInPath = regexp.MustCompile(`://.*/v\d{1,2}((alpha|beta)\d*)?(/|$)`)
+
+func namesVersion(address string) bool { return versionInPath.MatchString(address) }
+
+// API is the address under which OpenAI's interface lies.
+func (c *Client) API() string {
+	if namesVersion(c.Base) {
+		return c.Base
+	}
+	return c.Base + "/v1"
+}
+
+// address finds a page. Those of OpenAI's interface are written as under /v1, wherever it lies.
+func (c *Client) address(path string) string {
+	if page, inAPI := strings.CutPrefix(path, "/v1/"); inAPI {
+		return c.API() + "/" + page
+	}
+	return strings.TrimSuffix(c.Base, "/v1") + path
 }
 
 func (c *Client) newRequest(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.Base+path, body)
+	request, err := http.NewRequestWithContext(ctx, method, c.address(path), body)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func (r *eventReader) next() bool {
 		data, isData := bytes.CutPrefix(line, []byte("data:"))
 		if !isData {
 			if message, isError := bytes.CutPrefix(line, []byte("error:")); isError {
-				r.failure = &Failure{Class: ErrorEvent, Message: ErrorMessage(message)}
+				r.failure = bodyFailure(ErrorEvent, message)
 				return false
 			}
 			continue // a stuck server may still send keep-alive comments, so they count as silence
@@ -70,7 +70,7 @@ func (r *eventReader) parse() *Failure {
 	case !ok:
 		return &Failure{Class: BadStream, Message: "an event is not a JSON object: " + ErrorMessage(r.data)}
 	case r.chunk.isError:
-		return &Failure{Class: ErrorEvent, Message: ErrorMessage(r.data)}
+		return bodyFailure(ErrorEvent, r.data)
 	case string(finish) == "abort" || string(finish) == "error":
 		return &Failure{Class: ErrorEvent, Message: "the server ended the reply with the reason " + string(finish)}
 	}

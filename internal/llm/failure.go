@@ -1,15 +1,14 @@
 package llm
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
-	"strings"
+	"time"
 )
 
 // Classes of failure, as the outcome column names them.
@@ -23,20 +22,26 @@ const (
 	Timeout    = "timeout"
 )
 
-const maxMessageBytes = 400
-
 // A Failure is a request that the server did not serve.
 type Failure struct {
 	Class   string
 	Status  int // of an HTTP error
 	Message string
+	// Param is the field that the server blames, and Code its own name for the error. Many servers give neither.
+	Param, Code string
+	// RetryAfter is how long the server asks to be left alone, or 0.
+	RetryAfter time.Duration
 }
 
 func (f *Failure) Error() string {
-	if f.Status != 0 {
-		return fmt.Sprintf("HTTP %d: %s", f.Status, f.Message)
+	if f.Status == 0 {
+		return f.Message
 	}
-	return f.Message
+	text := fmt.Sprintf("HTTP %d: %s", f.Status, f.Message)
+	if f.RetryAfter > 0 {
+		text += fmt.Sprintf(" (retry after %v)", f.RetryAfter)
+	}
+	return text
 }
 
 // FailureOf returns the Failure in err, or a zero one.
@@ -45,28 +50,6 @@ func FailureOf(err error) *Failure {
 		return failure
 	}
 	return &Failure{}
-}
-
-// Unauthorized reports whether the server refused the key.
-func (f *Failure) Unauthorized() bool {
-	return f.Status == http.StatusUnauthorized || f.Status == http.StatusForbidden
-}
-
-// RateLimited reports whether the server refused the request because too much was asked of it too soon.
-func (f *Failure) RateLimited() bool { return f.Status == http.StatusTooManyRequests }
-
-var aboutLength = regexp.MustCompile(`(?i)context|too long|too large|max_model_len|max(imum)?[ _].*(length|tokens)`)
-
-// TooLong reports whether the server refused the request for its length.
-func (f *Failure) TooLong() bool {
-	if f.Status == http.StatusRequestEntityTooLarge {
-		return true
-	}
-	if strings.Contains(f.Message, "too large to process") { // llama.cpp's embeddings, under status 500
-		return true
-	}
-	refused := f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity || f.Class == ErrorEvent
-	return refused && aboutLength.MatchString(f.Message)
 }
 
 // interrupted reports whether cancelling the request could have caused the failure. f may be nil.
@@ -89,27 +72,9 @@ func connectionFailure(err error) *Failure {
 
 func statusFailure(response *http.Response) *Failure {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone is enough
-	message := ErrorMessage(body)
-	if message == "" {
-		message = http.StatusText(response.StatusCode)
-	}
-	return &Failure{Class: HTTPError, Status: response.StatusCode, Message: message}
-}
-
-// ErrorMessage finds the sentence in an error body, whichever server wrote it.
-func ErrorMessage(body []byte) string {
-	text := strings.TrimPrefix(strings.TrimSpace(string(body)), "data:")
-	var value any
-	if json.Unmarshal([]byte(text), &value) == nil {
-		for _, key := range []string{"error", "detail", "message"} {
-			if members, ok := value.(object); ok && members[key] != nil {
-				value = members[key]
-			}
-		}
-		if sentence, ok := value.(string); ok {
-			text = sentence
-		}
-	}
-	text = strings.Join(strings.Fields(text), " ")
-	return strings.ToValidUTF8(text[:min(len(text), maxMessageBytes)], "")
+	failure := bodyFailure(HTTPError, body)
+	failure.Status = response.StatusCode
+	failure.Message = cmp.Or(failure.Message, http.StatusText(response.StatusCode))
+	failure.RetryAfter = retryAfter(response.Header)
+	return failure
 }

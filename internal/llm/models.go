@@ -3,8 +3,10 @@ package llm
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -23,9 +25,26 @@ type ListedModel struct {
 }
 
 // Models lists what the server serves. If the request fails, the error is a *Failure.
+//
+// A version in the address can be a gateway's own, with the API in a /v1 beneath it.
+// If the list is found only there, Base moves there.
 func (c *Client) Models(ctx context.Context) ([]ListedModel, error) {
+	models, err := c.modelsUnder(ctx, c.API())
+	if FailureOf(err).Status != http.StatusNotFound || strings.HasSuffix(c.API(), "/v1") {
+		return models, err
+	}
+	beneath := c.Base + "/v1"
+	models, errBeneath := c.modelsUnder(ctx, beneath)
+	if errBeneath != nil {
+		return nil, err
+	}
+	c.Base = beneath
+	return models, nil
+}
+
+func (c *Client) modelsUnder(ctx context.Context, api string) ([]ListedModel, error) {
 	service := openai.NewModelService(c.sdkOptions()...)
-	page, err := service.List(ctx, option.WithMiddleware(checkModelsPage))
+	page, err := service.List(ctx, option.WithBaseURL(api+"/"), option.WithMiddleware(checkModelsPage))
 	if err != nil {
 		return nil, sdkError(ctx, err)
 	}
@@ -51,6 +70,9 @@ func checkModelsPage(request *http.Request, next option.MiddlewareNext) (*http.R
 	page, err := readPage(response)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(page), []byte("[")) { // Together gives the bare list
+		page = fmt.Appendf(nil, `{"data":%s}`, page)
 	}
 	var list struct{ Data []struct{} }
 	if err := decodePage(modelsPath, page, &list); err != nil {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/openai/openai-go/v3"
@@ -23,21 +22,17 @@ type Reply struct {
 	Content, Reasoning, FinishReason string
 	// OutputTokens is nil if the server did not count them.
 	OutputTokens *int
+	// Model is the name that the reply gives its model, if any.
+	Model string
 }
 
 // Conversation writes a chat request for Ask, with fields such as the sampling.
 func (d Dialect) Conversation(turns []Turn, fields map[string]any) openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{
-		Model:         d.Model,
-		StreamOptions: openai.ChatCompletionStreamOptionsParam{IncludeUsage: openai.Bool(true)},
-	}
+	params := openai.ChatCompletionNewParams{Model: d.Model}
 	for _, turn := range turns {
 		params.Messages = append(params.Messages, turn.sdkMessage())
 	}
-	extra := object{}
-	maps.Copy(extra, fields)
-	maps.Copy(extra, d.Fields)
-	params.SetExtraFields(extra) // option.WithJSONSet would take a name with a dot for a path
+	params.SetExtraFields(d.TaskFields(fields)) // option.WithJSONSet would take a name with a dot for a path
 	return params
 }
 
@@ -106,10 +101,12 @@ func notAChatChunk(err error) *Failure {
 type replyParts struct {
 	content, reasoning strings.Builder
 	finishReason       string
+	model              string
 	outputTokens       *int
 }
 
 func (p *replyParts) add(chunk openai.ChatCompletionChunk) error {
+	p.model = cmp.Or(p.model, chunk.Model)
 	if count := int(chunk.Usage.CompletionTokens); count > 0 {
 		p.outputTokens = &count
 	}
@@ -136,6 +133,7 @@ func (p *replyParts) reply() Reply {
 		Reasoning:    p.reasoning.String(),
 		FinishReason: p.finishReason,
 		OutputTokens: p.outputTokens,
+		Model:        p.model,
 	}
 }
 

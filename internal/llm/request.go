@@ -3,7 +3,6 @@ package llm
 import (
 	"encoding/base64"
 	"encoding/json"
-	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -48,6 +47,12 @@ type Dialect struct {
 	Uncached func(salt string) map[string]any
 	// Triton selects Triton's own generate_stream.
 	Triton bool
+	// Generic marks a server of no known engine, which may be a hosted API.
+	Generic bool
+	// Body holds the user's changes to every request. A field that is nil is left out.
+	Body Fields
+	// Negotiation holds the fields that the server refuses.
+	Negotiation *Negotiation
 }
 
 // A Request is ready to send, so that building it is never timed.
@@ -62,39 +67,30 @@ type object = map[string]any
 
 // Request writes a request for the prompt.
 func (d Dialect) Request(endpoint string, prompt Prompt) Request {
+	body := d.LoadFields(endpoint, prompt)
 	if endpoint == Embeddings {
-		return d.embeddingRequest(prompt)
-	}
-	// Servers and models disagree on default sampling, and it changes speed.
-	body := object{"max_tokens": prompt.OutputTokens, "temperature": 0, "top_p": 1}
-	if !prompt.MayStop {
-		maps.Copy(body, d.ExactLength)
+		return d.embeddingRequest(prompt, body)
 	}
 	if d.Triton {
 		return d.tritonRequest(prompt, body)
 	}
 	body["model"] = d.Model
 	body["stream"] = true
-	body["stream_options"] = object{"include_usage": true}
-	if prompt.CacheSalt != "" && d.Uncached != nil {
-		maps.Copy(body, d.Uncached(prompt.CacheSalt))
-	}
 	if endpoint == Completions {
 		body["prompt"] = prompt.plain()
 		return Request{Path: "/v1/completions", Body: encode(body)}
 	}
-	maps.Copy(body, d.Fields)
 	body["messages"] = prompt.messages()
 	return Request{Path: "/v1/chat/completions", Body: encode(body)}
 }
 
-func (d Dialect) embeddingRequest(prompt Prompt) Request {
+func (d Dialect) embeddingRequest(prompt Prompt, body object) Request {
 	inputs := prompt.Inputs
 	if len(inputs) == 0 {
 		inputs = []string{prompt.Text}
 	}
-	// base64 is what OpenAI's own clients ask for, and spares the server writing floats as text.
-	body := object{"model": d.Model, "input": inputs, "encoding_format": "base64"}
+	body["model"] = d.Model
+	body["input"] = inputs
 	return Request{Path: "/v1/embeddings", Body: encode(body), Vectors: len(inputs)}
 }
 

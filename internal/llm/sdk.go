@@ -16,7 +16,7 @@ import (
 // constructor: openai.NewClient would add the OPENAI_* variables, which are meant for another server.
 func (c *Client) sdkOptions() []option.RequestOption {
 	return []option.RequestOption{
-		option.WithBaseURL(c.Base + "/v1/"),
+		option.WithBaseURL(c.API() + "/"),
 		option.WithHTTPClient(sdkSender{c}),
 		option.WithMaxRetries(0),
 	}

@@ -218,7 +218,7 @@ func TestModelsPages(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", page, got, err)
 		}
 	}
-	for _, page := range []string{``, `<html>`, `[]`, `{"data":5}`, `{"data":["m"]}`} {
+	for _, page := range []string{``, `<html>`, `["m"]`, `{"data":5}`, `{"data":["m"]}`} {
 		_, err := list(page)
 		if err == nil || !strings.HasPrefix(err.Error(), "/v1/models is not the JSON that was expected: ") {
 			t.Errorf("%s: got %v", page, err)

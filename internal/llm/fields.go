@@ -1,0 +1,93 @@
+package llm
+
+import (
+	"fmt"
+	"maps"
+)
+
+// The two names of the token limit.
+const (
+	MaxTokens           = "max_tokens"
+	MaxCompletionTokens = "max_completion_tokens"
+)
+
+// IgnoreEOS is the field that makes most engines write all of the token limit.
+const IgnoreEOS = "ignore_eos"
+
+// Fields are the members of a request, other than its model and prompt.
+type Fields = map[string]any
+
+// LoadFields are the fields of a load's request for the prompt.
+func (d Dialect) LoadFields(endpoint string, prompt Prompt) Fields {
+	if endpoint == Embeddings {
+		// base64 is what OpenAI's own clients ask for, and spares the server writing floats as text.
+		return d.settle(endpoint, Fields{"encoding_format": "base64"})
+	}
+	// Servers and models disagree on default sampling, and it changes speed.
+	fields := Fields{MaxTokens: prompt.OutputTokens, "temperature": 0, "top_p": 1}
+	if !prompt.MayStop {
+		maps.Copy(fields, d.ExactLength)
+	}
+	if d.Triton {
+		return d.settle(endpoint, fields)
+	}
+	if prompt.CacheSalt != "" && d.Uncached != nil {
+		maps.Copy(fields, d.Uncached(prompt.CacheSalt))
+	}
+	return d.streamFields(endpoint, fields)
+}
+
+// TaskFields are the fields of a task's request with this sampling.
+func (d Dialect) TaskFields(sampling Fields) Fields { return d.streamFields(Chat, sampling) }
+
+func (d Dialect) streamFields(endpoint string, own Fields) Fields {
+	fields := Fields{"stream_options": object{"include_usage": true}}
+	maps.Copy(fields, own)
+	if endpoint == Chat {
+		maps.Copy(fields, d.Fields)
+	}
+	return d.settle(endpoint, fields)
+}
+
+// settle changes the usual fields as the user chose, and then as the server demands.
+func (d Dialect) settle(endpoint string, fields Fields) Fields {
+	for name, value := range d.Body {
+		if value == nil {
+			delete(fields, name)
+		} else {
+			fields[name] = overlay(fields[name], value)
+		}
+	}
+	// At temperature 0 this top_p changes nothing, and some APIs refuse the two together.
+	idleTopP := fmt.Sprint(fields["temperature"]) == "0" && fmt.Sprint(fields["top_p"]) == "1"
+	if d.Generic && idleTopP && d.Body["top_p"] == nil {
+		delete(fields, "top_p")
+	}
+	for _, name := range d.Negotiation.Refused(endpoint) {
+		value, wouldSend := fields[name]
+		delete(fields, name)
+		if newName := remedies[name].newName; wouldSend && newName != "" {
+			fields[newName] = value
+		}
+	}
+	return fields
+}
+
+// overlay adds a table to a table, so that a user's template argument leaves the switch for thinking in place.
+func overlay(usual, chosen any) any {
+	usualTable, wasTable := usual.(object)
+	chosenTable, isTable := chosen.(object)
+	if !wasTable || !isTable {
+		return chosen
+	}
+	merged := maps.Clone(usualTable)
+	maps.Copy(merged, chosenTable)
+	return merged
+}
+
+var aboutThinking = anyOf(`think`, `reason`)
+
+// SwitchesThinking reports whether chat requests hold a switch for thinking, the engine's or the user's.
+func (d Dialect) SwitchesThinking() bool {
+	return aboutThinking.Match(encode(d.TaskFields(nil)))
+}
