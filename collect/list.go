@@ -25,6 +25,9 @@ func planDigest(pair plan.Pair) string {
 	}
 	hardware := pair.Hardware
 	asked := []any{spec, profiles, pair.Tasks, pair.Sampling, pair.Limit, pair.Seed, hardware.GPU, hardware.GPUs}
+	if len(pair.Body) > 0 { // without one, the digest stays as it was stored
+		asked = append(asked, pair.Body)
+	}
 	encoded, _ := json.Marshal(asked) // all of it came from TOML
 	return results.Checksum(encoded)[:16]
 }

@@ -42,6 +42,7 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("duration", "", "each level's measured `TIME` (default 60s, or twice a request's time)")
 	flags.String("requests", "", "the `NUMBER` of requests in a burst (default 5 a user, and at least 50)")
 	flags.String("timeout", "", "the `TIME` of silence that fails a request (default 10m)")
+	flags.Bool("ignore-eos", true, "make a load's replies reach their length; --ignore-eos=false lets them end sooner")
 	flags.String("slo", "", "the `LIMITS` on latency (default ttft_p99=2s,itl_p50=50ms)")
 	flags.StringArray("task", nil, "a `TASK` to score: a built-in name, or a .toml file (repeatable)")
 	flags.String("limit", "", "ask a sample of this `NUMBER` of each task's questions")

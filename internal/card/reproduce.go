@@ -8,12 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/internal/llm"
+	"infercard/internal/redact"
 	"infercard/internal/results"
 )
 
 const (
 	ownTaskComment = " # a .toml file is the publisher's own task, which is not published here"
 	replayComment  = " # the run's own prompts are not published"
+	hiddenComment  = " # put your own value where one is hidden"
 )
 
 // Plan is an infercard.toml that puts the run's loads and tasks to a server started as the card says.
@@ -25,6 +28,9 @@ func (c Card) Plan(builtIn []string) string {
 	var server tomlTable
 	server.set("url", quoted("http://localhost:8000"))
 	server.set("thinking", optional(c.Run.Thinking))
+	ignoreEOS, body := planBody(c.Run.Body)
+	server.set("ignore_eos", ignoreEOS)
+	server.set("body", body)
 	server.set("profiles", tomlList(profiles.quotedNames))
 	server.set("tasks", tomlList(tasks.quotedNames)+tasks.comment)
 	server.set("limit", tasks.limit)
@@ -75,7 +81,7 @@ func (c Card) planTasks(builtIn []string) (planned plannedTasks) {
 			planned.comment = ownTaskComment
 		}
 		planned.quotedNames = append(planned.quotedNames, quoted(task))
-		planned.sampling = inlineTable(s.Sampling)
+		planned.sampling = inlineTable(s.SamplingAsPlanned())
 		if s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal {
 			planned.limit = fmt.Sprint(*s.NPlanned)
 		}
@@ -174,6 +180,59 @@ func planSeconds(seconds *float64) string {
 		return ""
 	}
 	return `"` + fmt.Sprint(*seconds) + `s"`
+}
+
+// planBody writes a setup's body as the two keys of a plan that make it.
+func planBody(stored string) (ignoreEOS, body string) {
+	fields := decodeObject(stored)
+	var removed []any
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if fields[name] != nil {
+			continue
+		}
+		delete(fields, name)
+		if name == llm.IgnoreEOS {
+			ignoreEOS = "false"
+		} else {
+			removed = append(removed, name)
+		}
+	}
+	if len(removed) > 0 {
+		fields["remove"] = removed
+	}
+	if len(fields) > 0 {
+		body = tomlValue(fields)
+	}
+	if strings.Contains(body, redact.Hidden) {
+		body += hiddenComment
+	}
+	return ignoreEOS, body
+}
+
+// tomlValue writes a decoded JSON value on one line.
+func tomlValue(value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			parts = append(parts, tomlValue(item))
+		}
+		return tomlList(parts)
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			parts = append(parts, tomlKey(name)+" = "+tomlValue(value[name]))
+		}
+		return tomlInline(parts)
+	}
+	encoded, _ := json.Marshal(value) // text, numbers and booleans read the same in both
+	return string(encoded)
+}
+
+func tomlKey(name string) string {
+	if bareKey.MatchString(name) {
+		return name
+	}
+	return tomlValue(name)
 }
 
 var bareKey = regexp.MustCompile(`^\w+$`)

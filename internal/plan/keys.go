@@ -111,6 +111,8 @@ var keys = map[string]key{
 	"endpoint":      sets(ofLoad, endpointName, func(d *draft) *string { return &d.profile.Endpoint }),
 	"timeout":       sets(anyPair, someTime, func(d *draft) *time.Duration { return &d.Timeout }),
 	"seed":          sets(anyPair, whole(0, maxCount), func(d *draft) *int { return &d.Seed }),
+	"ignore_eos":    {in: anyPair, read: ignoreEOS},
+	"body":          merges(anyPair, body, func(d *draft) *llm.Fields { return &d.Body }),
 
 	"scenario":      {in: inProfile, read: scenario},
 	"input":         sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Input }),

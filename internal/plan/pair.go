@@ -7,6 +7,7 @@ import (
 
 	"infercard/evals"
 	"infercard/internal/engine"
+	"infercard/internal/llm"
 	"infercard/internal/slo"
 )
 
@@ -51,6 +52,8 @@ type Pair struct {
 	Seed         int
 	// KVTokens stands in where the server does not report its cache.
 	KVTokens int
+	// Body holds the changes to every request, from body and ignore_eos. A field that is nil is left out.
+	Body llm.Fields
 
 	Tasks       []*evals.Task
 	Sampling    evals.Sampling

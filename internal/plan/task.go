@@ -96,11 +96,6 @@ func (p *Plan) Task(name string) *evals.Task {
 	return task
 }
 
-var samplingKeys = []string{
-	"temperature", "top_p", "top_k", "min_p", "max_tokens", "seed",
-	"presence_penalty", "frequency_penalty", "repetition_penalty", "reasoning_effort",
-}
-
 func sampling(value any) (table, error) {
 	fields, err := tableOf(anything)(value)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
@@ -112,8 +107,8 @@ func sampling(value any) (table, error) {
 }
 
 func checkSampling(name string, value any) error {
-	if !slices.Contains(samplingKeys, name) {
-		return fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, samplingKeys))
+	if !slices.Contains(evals.SamplingKeys(), name) {
+		return fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, evals.SamplingKeys()))
 	}
 	if name == "reasoning_effort" {
 		return nil
