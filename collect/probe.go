@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
+	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/workload"
 )
 
-const probeTries = 3
+const (
+	probeTries = 3
+	// genericProbeTokens is the lowest token limit that every hosted API takes.
+	genericProbeTokens = 16
+)
 
 // A prober sends single requests outside any level.
 type prober struct {
@@ -23,29 +27,46 @@ type prober struct {
 // send gives a request three tries, each with a prompt of its own.
 func (p prober) send(ctx context.Context, endpoint string, prompt func() llm.Prompt) (llm.Result, error) {
 	stream := llm.Stream{Client: p.client}
+	var result llm.Result
+	var sent llm.Fields
+	attempt := func(dialect llm.Dialect) (llm.Fields, *llm.Failure) {
+		asked := prompt()
+		sent = dialect.LoadFields(endpoint, asked)
+		result = stream.Do(ctx, dialect.Request(endpoint, asked))
+		if isEmptyReply(result.Failure) {
+			return sent, nil
+		}
+		return sent, result.Failure
+	}
 	for try := 1; ; try++ {
-		result := stream.Do(ctx, p.dialect.Request(endpoint, prompt()))
-		failure := result.Failure
+		failure := p.client.Negotiate(ctx, p.dialect, endpoint, attempt)
 		switch {
 		case ctx.Err() != nil:
 			return result, ctx.Err()
-		case failure == nil, failure.Class == llm.NoOutput: // a first token may have no text
+		case failure == nil:
 			return result, nil
-		case try == probeTries || isRefusal(failure):
+		case try < probeTries && !failure.Lasting():
+			time.Sleep(100 * time.Millisecond)
+		case llm.BrokeOff(failure.Class) && sent[llm.IgnoreEOS] == true && !failure.TooLong():
+			return result, fmt.Errorf("%w; %s", failure, card.IgnoreEOSAdvice)
+		default:
 			return result, failure
 		}
-		time.Sleep(100 * time.Millisecond)
 	}
 }
 
-// isRefusal reports whether the same request would fail again.
-func isRefusal(failure *llm.Failure) bool {
-	return failure.Status/100 == 4 && failure.Status != http.StatusTooManyRequests
+// isEmptyReply is no failure in a probe, since a model's first tokens may have no text.
+func isEmptyReply(failure *llm.Failure) bool {
+	return failure != nil && (failure.Class == llm.NoOutput || failure.LimitSpent())
 }
 
-// sendText asks for a reply of one token.
+// sendText asks for the shortest reply.
 func (p prober) sendText(ctx context.Context, endpoint, text string) (llm.Result, error) {
-	return p.send(ctx, endpoint, func() llm.Prompt { return llm.Prompt{Text: text, OutputTokens: 1} })
+	prompt := llm.Prompt{Text: text, OutputTokens: 1}
+	if p.dialect.Generic {
+		prompt.OutputTokens = genericProbeTokens
+	}
+	return p.send(ctx, endpoint, func() llm.Prompt { return prompt })
 }
 
 // calibrate finds words that the server counts as one token each.

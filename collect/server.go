@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
+	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
@@ -29,6 +31,8 @@ type server struct {
 	instruments instruments
 
 	vocabularies map[string]workload.Vocabulary // by endpoint
+	negotiation  llm.Negotiation
+	answerer     evals.Answerer
 }
 
 // connect returns a server that has answered a request. The caller disconnects it.
@@ -39,6 +43,7 @@ func connect(ctx context.Context, pair plan.Pair, here *host) (*server, error) {
 		redactor:     here.redactorFor(pair),
 		vocabularies: map[string]workload.Vocabulary{},
 	}
+	s.negotiation.OnRefusal = func(field string) { here.progress.Line("The server refuses %s", llm.Remedy(field)) }
 	var err error
 	if pair.Server.Launched {
 		s.launcher = &launcher{pair: pair, host: here}
@@ -83,11 +88,19 @@ func (s *server) learn(ctx context.Context) (err error) {
 }
 
 func (s *server) identify(ctx context.Context) (err error) {
+	s.client.OnWait = func(wait time.Duration) {
+		s.host.progress.Status("The server is limiting requests; waiting %v", wait)
+	}
 	s.identity, err = engine.Identify(ctx, s.client, s.pair.Server)
 	if err != nil {
 		return err
 	}
+	if s.identity.Doubt != "" {
+		s.host.progress.Line("%s. Trying it all the same", s.redactor.Keys(s.identity.Doubt))
+	}
 	s.dialect = s.identity.Dialect(s.pair.Server.Thinking)
+	s.dialect.Body = s.pair.Body
+	s.dialect.Negotiation = &s.negotiation
 	if err := checkInterface(s.identity.Engine, s.pair); err != nil {
 		return err
 	}
@@ -95,6 +108,7 @@ func (s *server) identify(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	s.forgetUnsentThinking()
 	if s.identity.Engine.LoadsOnRequest {
 		s.identity, err = engine.Identify(ctx, s.client, s.pair.Server)
 		if err != nil {
@@ -106,6 +120,15 @@ func (s *server) identify(ctx context.Context) (err error) {
 		s.identity.LearnFromLog(s.launcher.process.Log())
 	}
 	return nil
+}
+
+// forgetUnsentThinking keeps the card from naming a mode that the server was never told.
+func (s *server) forgetUnsentThinking() {
+	lostSwitch := len(s.dialect.Fields) > 0 && !s.dialect.SwitchesThinking()
+	if lostSwitch && !s.pair.Server.Launched {
+		s.host.progress.Line("No switch for thinking reaches the server, so it is left to the model")
+		s.pair.Server.Thinking = nil
+	}
 }
 
 // checkInterface refuses work that the engine has no endpoint for.
@@ -123,12 +146,15 @@ func checkInterface(e *engine.Engine, pair plan.Pair) error {
 func (s *server) withRemedy(err error) error {
 	failure := llm.FailureOf(err)
 	address := s.client.Base
+	refusedOfBody := failure.Names(s.pair.Body)
 	switch {
 	case failure.Unauthorized():
 		return keyRefused(s.client, s.pair, err)
 	case failure.Status == http.StatusNotFound:
 		const remedy = "check the model's name, the URL and the profile's endpoint"
 		return badinput.Errorf("%s does not serve %q there (%w); %s", address, s.dialect.Model, err, remedy)
+	case len(refusedOfBody) > 0:
+		return badinput.Errorf("%s refuses %s (%w); mend it in the plan's body", address, refusedOfBody[0], err)
 	case failure.Class == llm.Connection || failure.Class == llm.Timeout:
 		return fmt.Errorf("cannot reach %s (%w); check that the server is running, and its address", address, err)
 	case failure.Class != "":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"infercard/internal/llm"
 	"infercard/internal/plan"
@@ -21,16 +20,7 @@ func (s *server) sendShortest(ctx context.Context) (llm.Result, error) {
 	if len(s.pair.Profiles) > 0 {
 		endpoint = s.pair.Profiles[0].Endpoint
 	}
-	result, err := s.prober().sendText(ctx, endpoint, "Hello")
-
-	failure := llm.FailureOf(err)
-	refusesIgnoreEOS := failure.Status/100 == 4 && strings.Contains(failure.Message, "ignore_eos")
-	if refusesIgnoreEOS && s.dialect.ExactLength != nil {
-		s.host.progress.Line("The server refuses ignore_eos, so replies may be shorter than a profile asks")
-		s.dialect.ExactLength = nil
-		return s.sendShortest(ctx)
-	}
-	return result, err
+	return s.prober().sendText(ctx, endpoint, "Hello")
 }
 
 // promptsFor checks that a profile fits the server, and finds the words for its prompts.

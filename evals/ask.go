@@ -1,18 +1,24 @@
 package evals
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"time"
 
 	"infercard/internal/llm"
+	"infercard/internal/results"
 )
 
 const (
 	tries        = 4
 	firstBackOff = 500 * time.Millisecond
 	maxStops     = 4 // OpenAI's interface takes no more
+	// A token limit that does not fit is lowered by an eighth at a time, until no answer would fit in it.
+	limitSteps  = 8
+	lowestLimit = 32
 )
 
 // A Model is a model on a server, with the way in which it is to answer.
@@ -22,34 +28,92 @@ type Model struct {
 	Sampling Sampling
 	// Thinking is nil where it is left to the model.
 	Thinking *bool
+	// Answerer is shared by all the tasks of a run.
+	Answerer *Answerer
+}
+
+// A response is a reply, and how it came about.
+type response struct {
+	llm.Reply
+	// sampling is what was sent.
+	sampling Sampling
+}
+
+// answeredBy is a digest, since a model's name may be a private path.
+func (r response) answeredBy() string {
+	if r.Model == "" {
+		return ""
+	}
+	return digest(r.Model)
+}
+
+// noteOrigin records in a sample who gave its reply, and under which sampling.
+func (r Runner) noteOrigin(sample *results.Sample, got response) {
+	sample.AnsweredBy = got.answeredBy()
+	if sent := got.sampling.String(); sent != r.Model.Sampling.String() {
+		sample.Sampling = r.Scrub(sent)
+	}
 }
 
 // ask tries a question until it gets a reply, backing off between tries.
-func (m Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (llm.Reply, error) {
-	fields := map[string]any(maps.Clone(m.Sampling))
+func (m Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (response, error) {
+	fields := llm.Fields(maps.Clone(m.Sampling))
 	// A stop string could fire inside thinking, so it goes to the server only where there is none.
 	thinkingOff := m.Thinking != nil && !*m.Thinking
 	if thinkingOff && len(stops) > 0 {
 		fields["stop"] = stops[:min(len(stops), maxStops)]
 	}
 	for try := 1; ; try++ {
-		reply, failure := m.Client.Ask(ctx, m.Dialect.Conversation(messages, fields))
-		switch {
-		case failure == nil:
-			return reply, nil
-		case failure.TooLong() && fields["max_tokens"] != nil && try < tries:
-			delete(fields, "max_tokens") // the reply then has all that is left of the context
-			continue
-		case try == tries || !worthRetrying(failure):
-			return reply, failure
+		got, failure := m.askWithinContext(ctx, messages, fields)
+		if failure == nil {
+			return got, m.Answerer.check(got)
+		}
+		if try == tries || failure.Lasting() {
+			return got, failure
 		}
 		pause := firstBackOff << (try - 1) // it doubles with each try
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return reply, ctx.Err()
+			return got, ctx.Err()
 		}
 	}
+}
+
+// askWithinContext lowers the token limit until the server takes it. The steps
+// are small, since a refusal costs little and a limit that is too low costs answers.
+func (m Model) askWithinContext(ctx context.Context, messages []llm.Turn, planned llm.Fields) (response, *llm.Failure) {
+	fields := maps.Clone(planned)
+	var got response
+	attempt := func(dialect llm.Dialect) (llm.Fields, *llm.Failure) {
+		sent := dialect.TaskFields(fields)
+		reply, failure := m.Client.Ask(ctx, dialect.Conversation(messages, fields))
+		got = response{Reply: reply, sampling: samplingIn(sent)}
+		if failure != nil && failure.LimitSpent() {
+			got.FinishReason = "length"
+			return sent, nil
+		}
+		return sent, failure
+	}
+	var firstRefusal *llm.Failure
+	for {
+		failure := m.Client.Negotiate(ctx, m.Dialect, llm.Chat, attempt)
+		begun := got.Content != "" || got.Reasoning != ""
+		if failure == nil || !failure.TooLong() || begun {
+			return got, failure
+		}
+		firstRefusal = cmp.Or(firstRefusal, failure)
+		limit := Sampling(fields).limit()
+		if limit <= lowestLimit {
+			return got, firstRefusal
+		}
+		fields[llm.MaxTokens] = limit - limit/limitSteps
+	}
+}
+
+// endsTask reports whether the questions after one that met this error would fare no better.
+func endsTask(err error) bool {
+	return errors.Is(err, errOtherModel) || llm.FailureOf(err).Status == http.StatusTooManyRequests
 }
 
 // Try asks a set's first question, to show that it can be asked.
@@ -61,9 +125,4 @@ func (m Model) Try(ctx context.Context, set *QuestionSet) error {
 // thinkingOn reports whether the model was told to think.
 func thinkingOn(thinking *bool) bool {
 	return thinking != nil && *thinking
-}
-
-func worthRetrying(f *llm.Failure) bool {
-	ourMistake := f.Status/100 == 4
-	return !ourMistake || f.Status == http.StatusTooManyRequests || f.Status == http.StatusRequestTimeout
 }
