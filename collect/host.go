@@ -55,7 +55,7 @@ func keyVariable(pair plan.Pair) string { return cmp.Or(pair.KeyEnv, DefaultKeyE
 func (h *host) keyFor(pair plan.Pair) string { return h.getenv(keyVariable(pair)) }
 
 func (h *host) redactorFor(pair plan.Pair) redact.Redactor {
-	return redact.New(pair.URL, h.keyFor(pair))
+	return redact.New(pair.URL, append(secretsIn(pair.Body), h.keyFor(pair))...)
 }
 
 // clientFor returns a client for the pair's server at this address.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"infercard/collect/internal/load"
+	"infercard/internal/card"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 	"infercard/internal/workload"
@@ -14,6 +15,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	p.prompts.Batch = t.batch
 	prompts := p.prompts.Salted()
 	row := p.levelRow(t, prompts)
+	p.server.noteSent(&row, prompts)
 	// A ladder's top is not known before the run, so preflight cannot check it.
 	if err := checkDescriptors(results.OrZero(row.Users)); err != nil {
 		return err
@@ -34,6 +36,9 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 		return fatalError{err}
 	}
 	p.progress.Line("%s: %s", titleOf(row), levelSummary(m.Level.Figures, p.profile.Limits()))
+	if card.MayFailByIgnoreEOS(m.Level) {
+		p.progress.Line("%s: %s", row.Profile, card.IgnoreEOSAdvice)
+	}
 	return p.run.save()
 }
 

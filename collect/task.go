@@ -30,6 +30,7 @@ func (s *server) model() evals.Model {
 		Dialect:  s.dialect,
 		Sampling: s.pair.Sampling,
 		Thinking: s.pair.Server.Thinking,
+		Answerer: &s.answerer,
 	}
 }
 
@@ -59,6 +60,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 		return failure
 	}
 	scores := summary.Scores(set.ScoreSpec(runner.Planned, t.pair.Sampling), samples)
+	evals.NoteSampling(scores, samples)
 	headline := scores[0]
 	isOutranked := slices.ContainsFunc(store.Scores, func(kept results.Score) bool { return outranks(kept, headline) })
 	if !isOutranked {
@@ -88,7 +90,8 @@ func (t taskRunner) questionCounter(task string, total, missing int) func(done i
 
 // outranks keeps a quick sample from replacing a finished score of more questions.
 func outranks(kept, fresh results.Score) bool {
-	alike := kept.Task == fresh.Task && kept.TaskProtocol == fresh.TaskProtocol && kept.Sampling == fresh.Sampling
+	sameSampling := kept.SamplingAsPlanned() == fresh.SamplingAsPlanned()
+	alike := kept.Task == fresh.Task && kept.TaskProtocol == fresh.TaskProtocol && sameSampling
 	finished := kept.Headline && !kept.Incomplete()
 	return alike && finished && results.OrZero(kept.N) > *fresh.NPlanned
 }

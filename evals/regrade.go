@@ -42,6 +42,8 @@ func (s *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) re
 	sample := s.Grade(q, reply, thinkingOn(thinking), s.Task.Stop)
 	sample.RunID = old.Sample.RunID
 	sample.Asked = old.Sample.Asked
+	sample.Sampling = old.Sample.Sampling
+	sample.AnsweredBy = old.Sample.AnsweredBy
 	return results.Answer{Sample: sample, Reply: old.Reply}
 }
 
@@ -79,6 +81,7 @@ func (s *QuestionSet) Regrade(
 	spec.Common.Prompt = old.Prompt
 	spec.Common.Shots = old.Shots
 	spec.Common.Sampling = old.Sampling
+	spec.Common.PlannedSampling = old.PlannedSampling
 	scores = summary.Scores(spec, samples)
 	for i := range scores {
 		if scores[i].Subject == "" {

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"infercard/evals/internal/scorer"
-	"infercard/internal/llm"
 	"infercard/internal/results"
 )
 
@@ -78,6 +77,9 @@ func (r Runner) Run(ctx context.Context) error {
 	if err := r.regradeKept(); err != nil {
 		return err
 	}
+	if err := r.Model.Answerer.recall(r.Samples()); err != nil {
+		return err
+	}
 	missing := r.Missing()
 	counts := tally{done: len(r.Planned) - len(missing)}
 	r.Progress(counts.done)
@@ -92,6 +94,9 @@ func (r Runner) Run(ctx context.Context) error {
 			reply, err := r.Model.ask(asking, q.Messages, r.Set.Task.Stop)
 			if err != nil && asking.Err() != nil {
 				return asking.Err()
+			}
+			if endsTask(err) {
+				return err
 			}
 			return r.record(&counts, r.answer(q, reply, err), err)
 		})
@@ -153,7 +158,7 @@ func (r Runner) regradeKept() error {
 	return r.Store.AddAnswers(changed...)
 }
 
-func (r Runner) answer(q Question, reply llm.Reply, failure error) (answer results.Answer) {
+func (r Runner) answer(q Question, reply response, failure error) (answer results.Answer) {
 	task := r.Set.Task
 	if failure != nil {
 		answer.Sample = results.Sample{
@@ -167,7 +172,8 @@ func (r Runner) answer(q Question, reply llm.Reply, failure error) (answer resul
 			answer.Sample.Error = r.Scrub(failure.Error())
 		}
 	} else {
-		answer.Sample = r.Set.Grade(q, reply, thinkingOn(r.Model.Thinking), task.Stop)
+		answer.Sample = r.Set.Grade(q, reply.Reply, thinkingOn(r.Model.Thinking), task.Stop)
+		r.noteOrigin(&answer.Sample, reply)
 		if !task.Dataset.Private {
 			answer.Reply = &results.Reply{ID: q.ID, Response: reply.Content, Reasoning: reply.Reasoning}
 		}

@@ -100,14 +100,14 @@ func TestRefusals(t *testing.T) {
 		message          string
 		fails            bool
 	}{
-		"overloaded is retried":           {503, 8, "busy", true},
-		"a bad request is not":            {400, 2, "nonsense", true},
-		"a short context lifts the limit": {400, 4, "maximum context length is 2048", false},
+		"overloaded is retried":            {503, 8, "busy", true},
+		"a bad request is not":             {400, 2, "nonsense", true},
+		"a short context lowers the limit": {400, 14, "maximum context length is 2048", false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var bodies []map[string]any
 			refuse := func(body map[string]any) (int, string) {
-				if body["max_tokens"] == nil {
+				if body["max_tokens"].(float64) < 2048 {
 					return 0, ""
 				}
 				return c.status, c.message

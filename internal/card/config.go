@@ -44,6 +44,7 @@ func (c Card) Configuration() []Fact {
 		stored("slots"),
 		stored("startup_s"),
 		{"Settings", c.Settings()},
+		stored("body"),
 		stored("tool"),
 		stored("run_id"),
 	}

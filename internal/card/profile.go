@@ -82,7 +82,7 @@ func (p Profile) notes() (notes []string) {
 	if note := p.lengthNote(); note != "" {
 		notes = append(notes, note)
 	}
-	return notes
+	return append(notes, p.sentNotes()...)
 }
 
 // promptsAreAsAsked is false where images or a user's file set the prompts' length.

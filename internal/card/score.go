@@ -155,5 +155,8 @@ func (s Score) caveats() string {
 		const caveat = "no answer was found in %s of replies, so the score may reflect their format"
 		caveats = append(caveats, fmt.Sprintf(caveat, s.shareOf(s.NoAnswer)))
 	}
+	if caveat := s.samplingCaveat(); caveat != "" {
+		caveats = append(caveats, caveat)
+	}
 	return strings.Join(caveats, "; ")
 }

@@ -156,7 +156,7 @@ func TestIdentifyLlamaCpp(t *testing.T) {
 func TestPickingAModel(t *testing.T) {
 	const models = `{"id":"/home/ada/m.gguf"},{"id":"b:latest"},{"id":"c","root":"/x/models--o--n/snapshots/1"}`
 	pages := map[string]string{"/v1/models": `{"data":[` + models + `]}`}
-	for asked, want := range map[string]string{"m": "m", "b": "b:latest", "c": "o/n", "": "", "absent": ""} {
+	for asked, want := range map[string]string{"m": "m", "b": "b:latest", "c": "o/n", "": "", "absent": "absent"} {
 		id, err := identify(t, pages, Spec{ServedName: asked})
 		if id.Model != want || badinput.Is(err) != (want == "") {
 			t.Errorf("%q: got %q, %v", asked, id.Model, err)

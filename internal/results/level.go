@@ -65,6 +65,8 @@ type Level struct {
 	Seed           int    `json:"seed" doc:"With the salt, determines the prompts."`
 	Salt           int    `json:"salt" doc:"New for each attempt at a level, so that no prompt is sent twice."`
 	TemplateTokens *int   `json:"template_tokens" unit:"tokens" doc:"The shortest prompt: the chat template and one fixed word."`
+	Sent           string `json:"sent" doc:"The fields of the level's first request, but for its model, prompt and salt, as a JSON object."`
+	Refused        string `json:"refused" doc:"The fields that were renamed or left out because the server refused them, with commas between."`
 	GoodputSLO     string `json:"goodput_slo" doc:"The limits that goodput_s was counted by."`
 	StartedAt      string `json:"started_at" doc:"The level's time zero, in UTC, as RFC 3339."`
 	WindowStartUS  *int   `json:"window_start_us" unit:"µs" doc:"When the window opened, from time zero."`

@@ -47,6 +47,7 @@ type Setup struct {
 	PP        *int   `json:"pp" label:"PP" doc:"Pipeline-parallel depth."`
 	DP        *int   `json:"dp" label:"DP" doc:"Data-parallel replicas."`
 	EP        *int   `json:"ep" label:"EP" doc:"Expert-parallel width."`
+	Body      string `json:"body" label:"Request changes" doc:"The fields that the plan adds to every request, as a JSON object. One that is null is left out."`
 }
 
 // Key is equal for equal setups. It is derived on reading and never stored.

@@ -1,5 +1,7 @@
 package results
 
+import "cmp"
+
 // Outcomes of a question.
 const (
 	Right         = "right"
@@ -41,9 +43,14 @@ type Score struct {
 
 	TaskProtocol
 	Dataset  string `json:"dataset" doc:"The dataset's name and revision, or the name of the local file."`
-	Sampling string `json:"sampling" doc:"The sampling parameters, as a JSON object."`
+	Sampling string `json:"sampling" doc:"The sampling parameters that were sent, as a JSON object. Where the token limit varied, it is the lowest."`
 	Verdicts string `json:"verdicts" doc:"A character for each question of the whole task, in order: 1 right, 0 not right, - not graded."`
+
+	PlannedSampling string `json:"planned_sampling" doc:"The plan's sampling, where that is not what was sent."`
 }
+
+// SamplingAsPlanned is equal for scores that a plan asked for alike, whatever the server made of it.
+func (s Score) SamplingAsPlanned() string { return cmp.Or(s.PlannedSampling, s.Sampling) }
 
 // Incomplete reports whether some planned question has no verdict.
 func (s Score) Incomplete() bool { return s.N != nil && s.NPlanned != nil && *s.N < *s.NPlanned }
@@ -59,6 +66,8 @@ type Sample struct {
 	Index        int    `json:"index" doc:"Its position in the whole task, from 0."`
 	Subject      string `json:"subject" doc:"Its subject, where the task has subjects."`
 	Asked        string `json:"asked" doc:"A digest of the messages and sampling. A reply is reused only while it matches."`
+	Sampling     string `json:"sampling" doc:"The sampling that was sent, as a JSON object, where that is not the plan's."`
+	AnsweredBy   string `json:"answered_by" doc:"A digest of the name that the reply gave its model."`
 	Extracted    string `json:"extracted" doc:"The answer that the headline metric found in the reply."`
 	Correct      *bool  `json:"correct" doc:"The headline metric's verdict. Null where the request failed."`
 	Outcome      string `json:"outcome" doc:"right, wrong, no-answer, cut-off or failed."`
