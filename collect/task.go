@@ -30,6 +30,7 @@ func (s *server) model() evals.Model {
 		Dialect:  s.dialect,
 		Sampling: s.pair.Sampling,
 		Thinking: s.pair.Server.Thinking,
+		Answerer: &s.answerer,
 	}
 }
 
@@ -74,6 +75,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 		return failure
 	}
 	scores := summary.Scores(set.ScoreSpec(runner.Planned, t.pair.Sampling), samples)
+	evals.NoteSampling(scores, samples)
 	store.SetScores(set.Task.Name, scores)
 	if failure == nil {
 		t.reportScore(scores[0], missing)

@@ -184,5 +184,8 @@ func (s Score) caveats() string {
 	if s.isUnanimous() && s.N != nil {
 		caveats = append(caveats, "every verdict is the same, which leaves no standard error, so ± is 1/(n+1)")
 	}
+	if caveat := s.samplingCaveat(); caveat != "" {
+		caveats = append(caveats, caveat)
+	}
 	return strings.Join(caveats, "; ")
 }
