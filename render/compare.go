@@ -166,7 +166,7 @@ func newComparedScore(score card.Score) comparedScore {
 		Score:    *score.Score.Score,
 		Text:     text,
 		Sampling: score.Sampling,
-		Asking:   card.AskingOf(score.Sampling),
+		Asking:   card.AskingOfScore(score.Score),
 		Verdicts: score.Verdicts,
 	}
 }

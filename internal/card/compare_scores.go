@@ -57,8 +57,8 @@ func (c *Comparison) addScores(a, b Score) {
 		return
 	}
 	pair := compareScores(a, b)
-	askingA := AskingOf(a.Sampling)
-	askingB := AskingOf(b.Sampling)
+	askingA := AskingOfScore(a.Score)
+	askingB := AskingOfScore(b.Score)
 	pair.AskedDifferently = !maps.Equal(askingA, askingB)
 	if pair.AskedDifferently {
 		const warning = "%s was asked differently: A with %s, and B with %s. A gap may come from that alone."

@@ -7,10 +7,23 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"infercard/internal/results"
 )
 
 // Asking is the part of a score's sampling that can move it: each field's value, as text.
 type Asking map[string]string
+
+// AskingOfScore is how a score's questions were asked. A token limit that was
+// lowered to fit the server's context counts as the planned one, unless a reply reached it.
+func AskingOfScore(score results.Score) Asking {
+	asking := AskingOf(score.Sampling)
+	plannedLimit, hasLimit := AskingOf(score.PlannedSampling)["max_tokens"]
+	if hasLimit && results.OrZero(score.CutOff) == 0 {
+		asking["max_tokens"] = plannedLimit
+	}
+	return asking
+}
 
 // AskingOf reads a stored sampling. Servers take the same request in different forms, and these come out equal.
 func AskingOf(sampling string) Asking {

@@ -53,3 +53,13 @@ func TestAUnanimousScoreClaimsNoCertainty(t *testing.T) {
 		}
 	}
 }
+
+func TestALoweredLimitCountsOnlyIfAReplyReachedIt(t *testing.T) {
+	score := results.Score{Sampling: `{"max_tokens":3136}`, PlannedSampling: `{"max_tokens":4096}`}
+	for cutOff, want := range map[int]string{0: "max_tokens 4096", 1: "max_tokens 3136"} {
+		score.CutOff = &cutOff
+		if got := card.AskingOfScore(score).String(); got != want {
+			t.Errorf("with %d cut off: got %q, want %q", cutOff, got, want)
+		}
+	}
+}

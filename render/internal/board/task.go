@@ -130,7 +130,7 @@ func (t TaskTable) wholeRows() (n int) {
 
 func newTask(all []TaskRow) Task {
 	t := Task{Score: all[0].Score, Simulated: all[0].isSimulated()}
-	for _, rows := range groupBy(all, func(r TaskRow) string { return card.AskingOf(r.Score.Sampling).String() }) {
+	for _, rows := range groupBy(all, func(r TaskRow) string { return card.AskingOfScore(r.Score.Score).String() }) {
 		t.Tables = append(t.Tables, newTaskTable(rows))
 	}
 	slices.SortStableFunc(t.Tables, trialsLast)
@@ -144,7 +144,7 @@ func newTask(all []TaskRow) Task {
 
 func newTaskTable(all []TaskRow) TaskTable {
 	t := TaskTable{
-		Asking:    card.AskingOf(all[0].Score.Sampling),
+		Asking:    card.AskingOfScore(all[0].Score.Score),
 		bySetup:   map[string]int{},
 		byWeights: map[string]int{},
 	}
