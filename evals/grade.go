@@ -10,41 +10,16 @@ import (
 	"infercard/internal/summary"
 )
 
-// ScorerVersion names this build's scoring rules.
-const ScorerVersion = scorer.Version
+// ScorerVersion and ScorerRevision name this build's scoring rules, and how it reads replies by them.
+const (
+	ScorerVersion  = scorer.Version
+	ScorerRevision = scorer.Revision
+)
 
 const (
 	atTokenLimit = "length"
 	maxExtracted = 200
 )
-
-var thinkingTags = []struct{ open, close string }{
-	{"<think>", "</think>"},
-	{"<thinking>", "</thinking>"},
-	{"[THINK]", "[/THINK]"},
-	{"<seed:think>", "</seed:think>"},
-}
-
-// finalText is the reply without its thinking. thinking says that the model was told to think.
-func finalText(r llm.Reply, thinking bool) (text string, thought bool) {
-	text = r.Content
-	thought = r.Reasoning != ""
-	for _, tag := range thinkingTags {
-		if end := strings.LastIndex(text, tag.close); end >= 0 {
-			text = strings.TrimLeft(text[end+len(tag.close):], " \t\r\n")
-			thought = true
-		}
-		if before, _, unclosed := strings.Cut(text, tag.open); unclosed {
-			text = before
-			thought = true
-		}
-	}
-	// The opening tag may have been in the prompt, so a reply that was cut off with no tag is all thinking.
-	if thinking && !thought && r.FinishReason == atTokenLimit {
-		return "", true
-	}
-	return text, thought
-}
 
 // Grade gives a reply its verdicts. stops end the final text, as a server would have.
 func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []string) results.Sample {
@@ -110,11 +85,12 @@ func (s *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.S
 		Planned: countBySubject(planned),
 		Total:   countBySubject(s.Questions),
 		Common: results.Score{
-			Task:         s.Task.Name,
-			TaskLabel:    s.Task.Label,
-			Dataset:      s.origin,
-			Sampling:     sampling.String(),
-			TaskProtocol: protocol,
+			Task:           s.Task.Name,
+			TaskLabel:      s.Task.Label,
+			Dataset:        s.origin,
+			Sampling:       sampling.String(),
+			TaskProtocol:   protocol,
+			ScorerRevision: scorer.Revision,
 		},
 	}
 }

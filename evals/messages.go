@@ -16,25 +16,33 @@ type example struct {
 	turns   []llm.Turn
 }
 
-func (t *Task) readShots(ctx context.Context, source Source) ([]example, error) {
+// A shotPool holds examples by subject, or all of them under "" where shots are not picked by subject.
+type shotPool map[string][]example
+
+func (t *Task) readShots(ctx context.Context, source Source) (shotPool, error) {
 	if t.Shots.Count == 0 {
-		return nil, nil
+		return shotPool{}, nil
 	}
 	rows, _, err := source.read(ctx, t, t.Shots.Split, columnsIn(t.Prompt, t.Shots.Reply))
 	if err != nil {
 		return nil, err
 	}
-	examples := make([]example, len(rows))
+	pool := shotPool{}
 	for i, row := range rows {
-		examples[i], err = t.example(i, row)
+		e, err := t.example(i, row)
 		if err != nil {
 			return nil, err
 		}
+		subject := foldSubject(e.subject)
+		pool[subject] = append(pool[subject], e)
 	}
-	return examples, nil
+	return pool, nil
 }
 
 func (t *Task) example(index int, row dataset.Row) (example, error) {
+	if err := t.checkAsksSomething(row); err != nil {
+		return example{}, err
+	}
 	if len(t.Options.From) > 0 {
 		key, err := t.key(index, row)
 		if err != nil {
@@ -51,6 +59,9 @@ func (t *Task) example(index int, row dataset.Row) (example, error) {
 		return example{}, err
 	}
 	reply = strings.TrimSpace(strings.TrimPrefix(reply, t.Shots.TrimPrefix))
+	if reply == "" {
+		return example{}, badinput.Errorf("%s: the example's reply is empty; fill it in, or remove the row", row.Place)
+	}
 	e := example{turns: []llm.Turn{{Role: "user", Content: prompt}, {Role: "assistant", Content: reply}}}
 	if t.Shots.Pick == "subject" {
 		e.subject, err = filled(row, t.Dataset.Subject)
@@ -72,22 +83,21 @@ func pickAtRandom(q Question, examples []example, count int) (picked []example) 
 	return picked
 }
 
-func (t *Task) pickShots(q Question, examples []example) (picked []example) {
-	if t.Shots.Pick == "random" && len(examples) >= t.Shots.Count {
+func (t *Task) pickShots(q Question, pool shotPool) []example {
+	examples := pool[""]
+	if t.Shots.Pick == "subject" {
+		examples = pool[foldSubject(q.Subject)]
+	}
+	if len(examples) < t.Shots.Count {
+		return examples
+	}
+	if t.Shots.Pick == "random" {
 		return pickAtRandom(q, examples, t.Shots.Count)
 	}
-	for _, e := range examples {
-		if len(picked) == t.Shots.Count {
-			break
-		}
-		if t.Shots.Pick != "subject" || e.subject == q.Subject {
-			picked = append(picked, e)
-		}
-	}
-	return picked
+	return examples[:t.Shots.Count]
 }
 
-func (t *Task) messages(q Question, examples []example) (messages []llm.Turn, err error) {
+func (t *Task) messages(q Question, pool shotPool) (messages []llm.Turn, err error) {
 	row := t.Options.shownIn(q.key)
 	system, err := fill(t.System, row)
 	if err != nil {
@@ -100,7 +110,7 @@ func (t *Task) messages(q Question, examples []example) (messages []llm.Turn, er
 	if system != "" {
 		messages = append(messages, llm.Turn{Role: "system", Content: system})
 	}
-	picked := t.pickShots(q, examples)
+	picked := t.pickShots(q, pool)
 	if len(picked) < t.Shots.Count {
 		const tooFew = "%s: has %d of its %d shots in %s; add examples, or lower shots.count"
 		return nil, badinput.Errorf(tooFew, row.Place, len(picked), t.Shots.Count, t.Shots.File)

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"infercard/evals/internal/scorer"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
@@ -45,12 +47,12 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error)
 	if err != nil {
 		return nil, err
 	}
-	examples, err := t.readShots(ctx, source)
+	pool, err := t.readShots(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	for i, q := range set.Questions {
-		set.Questions[i].Messages, err = t.messages(q, examples)
+		set.Questions[i].Messages, err = t.messages(q, pool)
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +68,7 @@ func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet,
 	}
 	set := &QuestionSet{Task: t, origin: origin}
 	placeOf := map[string]string{}
+	firstSpelling := map[string]string{}
 	for i, row := range rows {
 		q, err := t.question(i, row)
 		if err != nil {
@@ -76,9 +79,18 @@ func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet,
 			return nil, badinput.Errorf(sameID, row.Place, q.ID, first)
 		}
 		placeOf[q.ID] = row.Place
+		subject := foldSubject(q.Subject)
+		q.Subject = cmp.Or(firstSpelling[subject], q.Subject)
+		firstSpelling[subject] = q.Subject
 		set.Questions = append(set.Questions, q)
 	}
 	return set, nil
+}
+
+// foldSubject is equal for the ways in which people type one subject: "Tax law", "tax  law."
+func foldSubject(subject string) string {
+	words := strings.Fields(strings.ToLower(norm.NFKC.String(subject)))
+	return strings.TrimSuffix(strings.Join(words, " "), ".")
 }
 
 // columns lists the columns that the task reads from its questions.
@@ -90,6 +102,9 @@ func (t *Task) columns() []string {
 
 func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
 	q = Question{ID: strconv.Itoa(index), Index: index}
+	if err := t.checkAsksSomething(row); err != nil {
+		return q, err
+	}
 	if t.Dataset.ID != "" {
 		q.ID, err = filled(row, t.Dataset.ID)
 		if err != nil {
@@ -116,6 +131,38 @@ func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
 	return q, nil
 }
 
+// questionColumns hold the question itself, whatever else a prompt shows beside it.
+var questionColumns = []string{"question", "prompt", "problem"}
+
+// checkAsksSomething refuses a row that leaves the question out of its prompt.
+// One column among several, such as a hint, may be empty.
+func (t *Task) checkAsksSomething(row dataset.Row) error {
+	besideQuestion := append([]string{optionsMarker, t.Dataset.ID, t.Dataset.Subject}, t.Options.From...)
+	columns := slices.DeleteFunc(columnsIn(t.Prompt), func(column string) bool {
+		return slices.Contains(besideQuestion, column)
+	})
+	// A missing column is reported with the prompt, which grading alone does not need.
+	isEmpty := func(column string) bool {
+		value, found := row.Value(column)
+		return found && strings.TrimSpace(dataset.AsText(value)) == ""
+	}
+	empty := 0
+	for _, column := range columns {
+		if !isEmpty(column) {
+			continue
+		}
+		empty++
+		if empty == len(columns) || slices.Contains(questionColumns, dataset.Fold(column)) {
+			return emptyColumn(row, column)
+		}
+	}
+	return nil
+}
+
+func emptyColumn(row dataset.Row, column string) error {
+	return badinput.Errorf("%s: %s is empty; fill it in, or remove the row", row.Place, column)
+}
+
 // filled returns a column that may not be empty.
 func filled(row dataset.Row, column string) (string, error) {
 	text, err := row.String(column)
@@ -124,7 +171,7 @@ func filled(row dataset.Row, column string) (string, error) {
 	}
 	text = strings.TrimSpace(text)
 	if text == "" {
-		return "", badinput.Errorf("%s: %s is empty; fill it in, or remove the row", row.Place, column)
+		return "", emptyColumn(row, column)
 	}
 	return text, nil
 }

@@ -33,7 +33,7 @@ func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []result
 			return nil, nil, err
 		}
 		idText := dataset.AsText(id)
-		q, ok := byID[strings.TrimSpace(idText)]
+		q, ok := findQuestion(byID, strings.TrimSpace(idText))
 		if !ok {
 			const unknownID = "%s: %s has no question with the id %.60q; its ids look like %q"
 			return nil, nil, badinput.Errorf(unknownID, row.Place, s.Task.Name, idText, s.Questions[0].ID)
@@ -54,6 +54,16 @@ func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []result
 	spec.Common.Shots = 0
 	spec.Common.Sampling = ""
 	return graded, summary.Scores(spec, samples), nil
+}
+
+// findQuestion also takes 7.0 for 7, as pandas and spreadsheets may write either.
+func findQuestion(byID map[string]Question, id string) (Question, bool) {
+	for _, spelling := range []string{id, strings.TrimSuffix(id, ".0"), id + ".0"} {
+		if q, ok := byID[spelling]; ok {
+			return q, true
+		}
+	}
+	return Question{}, false
 }
 
 func (s *QuestionSet) byID() map[string]Question {

@@ -4,6 +4,7 @@ package evals
 
 import (
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -77,6 +78,19 @@ type Shots struct {
 	Reply string `toml:"reply"`
 	// TrimPrefix is dropped from the start of each reply.
 	TrimPrefix string `toml:"trim_prefix"`
+}
+
+// MarshalJSON writes what a plan's stored digest is made from. It leaves out the checksums that built-in tasks
+// lacked in the first release: they are of the same files, and would make finished pairs look unfinished.
+func (t Task) MarshalJSON() ([]byte, error) {
+	switch t.Name {
+	case "arc_challenge", "gpqa_diamond", "math500":
+		t.Dataset.SHA256 = ""
+	case "gsm8k", "mmlu_pro":
+		t.Shots.SHA256 = ""
+	}
+	type fields Task // without this method
+	return json.Marshal(fields(t))
 }
 
 // BuiltIn lists the tasks that need no file.

@@ -77,15 +77,25 @@ func (r *Report) regrade(ctx context.Context, task *evals.Task, source evals.Sou
 	if scores[0].Data != saved.headline.Data || scores[0].Scorer != saved.headline.Scorer {
 		return errors.New("the answer key or scorer at hand is not the one that it used")
 	}
+	readOtherwise := 0
 	for _, answer := range regraded {
 		before := saved.answers[answer.Sample.ID].Sample
 		after := answer.Sample
-		if !sameGrade(before, after) {
+		switch {
+		case sameGrade(before, after):
+		case saved.headline.ScorerRevision != evals.ScorerRevision:
+			readOtherwise++
+		default:
 			place := fmt.Sprintf("%s: %s question %s", results.SamplesFile, saved.headline.Task, before.ID)
 			r.problem("%s is stored as %s, and its reply grades as %s", place, gradeText(before), gradeText(after))
 		}
 	}
-	r.Regraded += len(regraded)
+	r.Regraded += len(regraded) - readOtherwise
+	if readOtherwise > 0 {
+		const otherRevision = "another release graded it, and this one differs on %d of %d replies; " +
+			"infercard score %s regrades it"
+		return fmt.Errorf(otherRevision, readOtherwise, len(regraded), saved.run.RunID)
+	}
 	return nil
 }
 

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"infercard/internal/results"
@@ -26,15 +25,41 @@ func scoredSamples(headline results.Score, samples []results.Sample) (scored []r
 	return scored
 }
 
+// A scoredTask is the samples that one task's rows rest on.
+type scoredTask struct {
+	questions int
+	samples   []results.Sample
+	bySubject map[string][]results.Sample
+}
+
+// scoredTasks returns each task that has a headline row, by its name.
+func scoredTasks(scores []results.Score, samples []results.Sample) map[string]scoredTask {
+	tasks := map[string]scoredTask{}
+	for _, row := range scores {
+		_, seen := tasks[row.Task]
+		if seen || !row.Headline {
+			continue
+		}
+		scored := scoredSamples(row, samples)
+		tasks[row.Task] = scoredTask{
+			questions: len(row.Verdicts),
+			samples:   scored,
+			bySubject: summary.BySubject(scored),
+		}
+	}
+	return tasks
+}
+
 func (r *Report) checkScores(scores []results.Score, samples []results.Sample) {
+	tasks := scoredTasks(scores, samples)
 	for _, row := range scores {
 		place := strings.TrimSpace(fmt.Sprintf("%s: %s %s %s", results.ScoresFile, row.Task, row.Metric, row.Subject))
-		headlineAt := slices.IndexFunc(scores, func(s results.Score) bool { return s.Task == row.Task && s.Headline })
-		if headlineAt < 0 {
+		task, hasHeadline := tasks[row.Task]
+		if !hasHeadline {
 			r.problem("%s: its task has no headline row", place)
 			continue
 		}
-		compare(r, place, row, recomputeScore(row, scores[headlineAt], samples))
+		compare(r, place, row, task.recompute(row))
 		if row.Headline && row.Incomplete() {
 			const remedy = "run the same collect again"
 			r.problem("%s: only %d of %d questions were answered; %s", place, *row.N, *row.NPlanned, remedy)
@@ -43,15 +68,13 @@ func (r *Report) checkScores(scores []results.Score, samples []results.Sample) {
 	}
 }
 
-// recomputeScore gives the row as the samples would have it.
-func recomputeScore(row, headline results.Score, samples []results.Sample) results.Score {
-	samples = scoredSamples(headline, samples)
+// recompute gives the row as the samples would have it.
+func (t scoredTask) recompute(row results.Score) results.Score {
 	if row.Subject != "" {
-		return summary.Score(row, row.Metric, summary.OfSubject(samples, row.Subject))
+		return summary.Score(row, row.Metric, t.bySubject[row.Subject])
 	}
-	questions := len(headline.Verdicts)
-	recomputed := summary.Score(row, row.Metric, samples)
-	recomputed.NTotal = &questions
-	recomputed.Verdicts = summary.Verdicts(row.Metric, samples, questions)
+	recomputed := summary.Score(row, row.Metric, t.samples)
+	recomputed.NTotal = &t.questions
+	recomputed.Verdicts = summary.Verdicts(row.Metric, t.samples, t.questions)
 	return recomputed
 }

@@ -40,6 +40,8 @@ type Score struct {
 	OutputTokensMean *float64 `json:"output_tokens_mean" label:"Mean reply" unit:"tokens" doc:"Mean reply length, thinking included."`
 
 	TaskProtocol
+	ScorerRevision int `json:"scorer_revision" doc:"Rises when a misreading of replies is mended. Scores of different revisions rank together."`
+
 	Dataset  string `json:"dataset" doc:"The dataset's name and revision, or the name of the local file."`
 	Sampling string `json:"sampling" doc:"The sampling parameters, as a JSON object."`
 	Verdicts string `json:"verdicts" doc:"A character for each question of the whole task, in order: 1 right, 0 not right, - not graded."`

@@ -32,11 +32,12 @@ func Scores(spec ScoreSpec, samples []results.Sample) []results.Score {
 		row.Verdicts = Verdicts(metric, samples, total)
 		rows = append(rows, row)
 	}
+	bySubject := BySubject(samples)
 	for _, subject := range slices.Sorted(maps.Keys(spec.Planned)) {
 		if subject == "" {
 			continue
 		}
-		row := Score(spec.Common, spec.Metrics[0], OfSubject(samples, subject))
+		row := Score(spec.Common, spec.Metrics[0], bySubject[subject])
 		row.Subject = subject
 		row.NPlanned = new(spec.Planned[subject])
 		row.NTotal = new(spec.Total[subject])
@@ -45,14 +46,13 @@ func Scores(spec ScoreSpec, samples []results.Sample) []results.Score {
 	return rows
 }
 
-// OfSubject picks out one subject's samples.
-func OfSubject(samples []results.Sample, subject string) (picked []results.Sample) {
+// BySubject groups samples by their subjects.
+func BySubject(samples []results.Sample) map[string][]results.Sample {
+	groups := map[string][]results.Sample{}
 	for _, sample := range samples {
-		if sample.Subject == subject {
-			picked = append(picked, sample)
-		}
+		groups[sample.Subject] = append(groups[sample.Subject], sample)
 	}
-	return picked
+	return groups
 }
 
 func sumCounts(counts map[string]int) (total int) {

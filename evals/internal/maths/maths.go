@@ -1,6 +1,7 @@
 // Package maths finds the final answer in a text and compares two answers, as Hugging Face's
 // Math-Verify does with its default settings. Where that library misreads something, so does this
-// package, since scores must be comparable. Work is bounded by counting steps, never by a clock.
+// package, since scores must be comparable; fragment.go and restated.go hold the two exceptions.
+// Work is bounded by counting steps, never by a clock.
 package maths
 
 import (
@@ -35,6 +36,10 @@ func Extract(text string) Answer {
 			answer.first = cmp.Or(answer.first, source)
 			if value != nil {
 				answer.value = value
+				answer.source = source
+				return answer
+			}
+			if c.formulas[0].notation == unreadFormula { // an earlier number is not the answer either
 				answer.source = source
 				return answer
 			}
@@ -110,6 +115,8 @@ func (r *reader) readFormula(f formula) (*node, string) {
 	switch {
 	case len(text) > maxFormulaBytes:
 		return nil, strings.ToValidUTF8(text[:maxFormulaBytes], "") + "…"
+	case f.notation == unreadFormula:
+		return nil, text
 	case f.notation == plainText:
 		return parseArithmetic(text), strings.TrimSpace(text)
 	}

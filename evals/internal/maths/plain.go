@@ -72,6 +72,11 @@ func (s *scanner) number(at int, accept func(end int) bool) (candidate, bool) {
 	if !ok {
 		return candidate{}, false
 	}
+	return s.numberAt(start, accept)
+}
+
+// numberAt is number, whatever precedes it.
+func (s *scanner) numberAt(start int, accept func(end int) bool) (candidate, bool) {
 	if r, size := utf8.DecodeRuneInString(s.text[start:]); unicode.Is(unicode.Sc, r) {
 		start += size
 	}
@@ -104,6 +109,10 @@ func (s *scanner) number(at int, accept func(end int) bool) (candidate, bool) {
 			text := strings.ReplaceAll(s.text[start:stop], " ", "")
 			text = strings.ReplaceAll(text, ",", commaMeans)
 			found := formula{text: text, notation: plainText, percent: percent}
+			around := s.formulaAround(start, stop)
+			if len(around) > stop-start {
+				found = formula{text: around, notation: unreadFormula}
+			}
 			return candidate{end: end, formulas: []formula{found}}, true
 		}
 	}

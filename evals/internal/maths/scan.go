@@ -14,9 +14,10 @@ const (
 type notation int
 
 const (
-	latexSpan  notation = iota // between delimiters; all of its boxes count
-	looseBoxes                 // running text; only its last boxes count
-	plainText                  // a number or arithmetic
+	latexSpan     notation = iota // between delimiters; all of its boxes count
+	looseBoxes                    // running text; only its last boxes count
+	plainText                     // a number or arithmetic
+	unreadFormula                 // a formula in which only a number was recognised
 )
 
 type formula struct {

@@ -17,9 +17,9 @@ const (
 func (s *scanner) tiers() []func() []candidate {
 	return []func() []candidate{
 		s.minervaSentences,
-		func() []candidate { return append(s.finalAnswers(), s.boxes()...) },
-		func() []candidate { return s.after("answer:") },
-		func() []candidate { return s.after("answer") },
+		func() []candidate { return s.withRestated("final answer", append(s.finalAnswers(), s.boxes()...)) },
+		func() []candidate { return s.withRestated("answer", s.after("answer:")) },
+		func() []candidate { return s.withRestated("answer", s.after("answer")) },
 		s.anyMaths,
 	}
 }

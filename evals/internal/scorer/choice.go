@@ -10,16 +10,23 @@ import (
 
 // The parts of a stated choice: a marker, decoration, and then the letter.
 const (
-	answerWord = `\b(?:answer|(?:correct|best) (?:option|choice))[*"]*`
-	answerVerb = `(?: is| would be|\s*:|\s*\n)(?:\s*(?:option|choice))?`
+	answerWord = `(?:\b|_)(?:answer|(?:correct|best|final) (?:option|choice))[*"']*`
+	isOrMustBe = `(?: is| (?:would|should|must|will) be)(?: (?:therefore|thus|clearly|(?:most )?likely))?`
+	optionWord = `(?:\s*(?:option|choice|letter))?`
+	answerVerb = `(?:` + isOrMustBe + `|\s*[:：=]|\s*\n|\()` + optionWord
 	marker     = `(?:\\boxed\{|<answer>|(?i:` + answerWord + answerVerb + `))`
 
-	decoration = `(?:[\s*_$:"'` + "`" + `]|\\[(\[]|\\(?:text|textbf|mathbf|mathrm)\{)*`
+	// These also come up while options are still being weighed, so they are trusted less.
+	iChoose      = `\bI(?:['’]d|['’]ll| would| will)? (?:choose|pick|select|go with)|\bmy (?:choice|pick)(?: is|:)`
+	looseAnswer  = answerWord + `(?: *(?:[-=]>|[-–—→])| (?:to|for) [\w ]{1,30} is)`
+	weakerMarker = `(?i:(?:` + iChoose + `|` + looseAnswer + `)` + optionWord + `)`
+
+	decoration = `(?:[\s*_$:"'“‘` + "`" + `]|\\[(\[]|\\(?:text|textbf|mathbf|mathrm)\{)*`
 
 	bracketedLetter = `[(\[]([A-Za-z])[)\]]`
 	capitalLetter   = `([B-HJ-Z])\b`
 	// A bare A or I that runs on into a phrase is the article or the pronoun.
-	letterAOrI = `([AI])(?:[^\w\s'’]|\s*\n|\s*$| +[-–:(]| (?:because|since|as|which|so|and)\b)`
+	letterAOrI = `([AI])(?:[^\w\s'’]|['’]\B|\s*\n|\s*$| +[-–:(]| (?:because|since|as|which|so|and)\b)`
 	// A small letter must end the reply.
 	smallLetter = `([a-z])[*.]*\s*$`
 	chosen      = `(?:` + bracketedLetter + `|` + capitalLetter + `|` + letterAOrI + `|` + smallLetter + `)`
@@ -28,11 +35,21 @@ const (
 // Phrases that pass judgement on a letter.
 const (
 	optionIsRight = `\b(?i:option|choice) \W*([A-Z])\W* is (?:the )?(?:correct|right|best)\b`
+	letterIsRight = `(?:^|[\s*(])([A-Z])[*)]* is (?:the )?(?:correct|right|best)(?: answer| option| choice|[.!]|$)`
 	optionIsWrong = `\([A-Z]\)\**\s+is (?:wrong|incorrect|not)\b`
 	notOption     = `(?i:\bnot|n't)\s+(?i:option )?(?:\*\*)?\(?[A-Z]\b\)?`
 )
 
+// What follows a letter that is a symbol in a formula, as in F = ma or B^2.
+const (
+	formulaSign    = `[=≈∝≤≥×·^²³+]|[<>] ?\d`
+	formulaCommand = `\\(?:approx|propto|sim|equiv|cdot|times|[lg]eq?|frac|sqrt|pi|sin|cos|ln|log)(?:\b|\d)`
+	formulaJoint   = `_[{\w]|/\w|-\d+\}|\([a-z\d]\)`
+)
+
 var (
+	restOfFormula = regexp.MustCompile(`^\}?(?: *(?:` + formulaSign + `|` + formulaCommand + `)|` + formulaJoint + `)`)
+	hintedLetter  = regexp.MustCompile(weakerMarker + decoration + chosen + `|` + letterIsRight)
 	statedLetter  = regexp.MustCompile(marker + decoration + chosen + `|` + optionIsRight)
 	statedText    = regexp.MustCompile(marker + `[\s:]*([^\n<}]+)`)
 	loneLetter    = regexp.MustCompile(`^` + decoration + `\(?([A-Za-z])\)?[\s*_$.}]*$`)
@@ -57,8 +74,8 @@ func choice(key *Key) (Grader, error) {
 	}, nil
 }
 
-// chosenLetter finds the letter however it is marked: stated, boxed, leading, bold or
-// bracketed, in that order of trust. An option's text, stated or alone, counts as that option.
+// chosenLetter finds the letter however it is marked: stated, boxed, leading, bold,
+// bracketed or hinted at, in that order of trust. An option's text, stated or alone, counts as that option.
 func chosenLetter(reply string, options []string) string {
 	if letter := lastLetter(reply, options, statedLetter, loneLetter); letter != "" {
 		return letter
@@ -76,23 +93,37 @@ func chosenLetter(reply string, options []string) string {
 		}
 	}
 	reply = ruledOut.ReplaceAllString(reply, "")
-	return lastLetter(reply, options, boldLetter, inBrackets)
+	return lastLetter(reply, options, boldLetter, inBrackets, hintedLetter)
 }
 
 // lastLetter tries the patterns in order, and returns the last match that is an option's letter, or "".
 func lastLetter(reply string, options []string, patterns ...*regexp.Regexp) string {
 	for _, pattern := range patterns {
-		matches := pattern.FindAllStringSubmatch(reply, -1)
+		matches := pattern.FindAllStringSubmatchIndex(reply, -1)
 		for _, match := range slices.Backward(matches) {
-			letter, _ := captured(match)
-			letter = strings.ToUpper(letter)
+			at := letterPosition(match)
+			letter := strings.ToUpper(reply[at : at+1])
 			index := int(letter[0] - 'A')
-			if index < len(options) {
+			if index < len(options) && !beginsFormula(reply[at+1:], options[index]) {
 				return letter
 			}
 		}
 	}
 	return ""
+}
+
+// letterPosition returns where the one group that took part in a match starts.
+func letterPosition(match []int) int {
+	groups := match[2:]
+	return groups[slices.IndexFunc(groups, func(position int) bool { return position >= 0 })]
+}
+
+// beginsFormula reports whether the text after a letter makes it a symbol. "B = 42" is a choice if option B is 42.
+func beginsFormula(after, option string) bool {
+	if !restOfFormula.MatchString(after) {
+		return false
+	}
+	return !strings.HasPrefix(strings.TrimLeft(after, "}=$ "), option)
 }
 
 // letterOfText returns the letter of the option that has this text, or "".

@@ -2,14 +2,19 @@ package scorer
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"infercard/evals/internal/maths"
 )
 
+// spreadsheetNumber is 1.25E+01 or 1e-07, and not 2e+1, which may hold Euler's number.
+var spreadsheetNumber = regexp.MustCompile(`^(-?\d+(?:\.\d+)?)(?:E\+?(-?)0*(\d+)|e\+?(-?)0(\d+))$`)
+
 // equivalent takes a worked solution with a boxed answer, as Math-Verify does, or a bare answer.
 func equivalent(key *Key) (Grader, error) {
-	written := key.Gold
+	written := strings.ReplaceAll(key.Gold, "−", "-")
+	written = spreadsheetNumber.ReplaceAllString(written, `$1 \times 10^{$2$3$4$5}`)
 	if isBareAnswer(written) {
 		written = `\boxed{` + written + `}`
 	}

@@ -9,7 +9,9 @@ import (
 
 const (
 	// A minus counts only where it does not join two things, as in 3-4.
-	numeral    = `(?:(?:^|[^\w)])(-)\$?)?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+/\d+|\d*\.\d+|\d+)`
+	minus      = `(?:(?:^|[^\w)])(-)\$?)?`
+	exponent   = `(?:[eE][-+]?\d{1,3}\b)?`
+	numeral    = minus + `(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+/\d+|(?:\d*\.\d+|\d+)` + exponent + `)`
 	maxNumeral = 100
 )
 
@@ -23,7 +25,7 @@ const (
 // The parts of an answer that is stated in words.
 const (
 	answerIs    = `\banswer[*"]*(?: is|\s*:)`
-	statedValue = `([\s:*"'$({\[\\]*-?\$?[\d.][\d.,/]*)`
+	statedValue = `([\s:*"'$({\[\\]*-?\$?[\d.][\d.,/]*` + exponent + `)`
 	restOfSum   = `(\s*(?:[-+*x×=]|\\times|\\cdot)\s*\$?\d)?`
 )
 
@@ -36,15 +38,20 @@ var (
 	ambiguousComma = regexp.MustCompile(`^-?0,`)
 	unitPower      = regexp.MustCompile(`([A-Za-z}])\^\{?\d\}?`)
 	latexDigits    = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `\,`, ",", `\$`, "$", "−", "-")
-	latexRatio     = regexp.MustCompile(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
+	powerOfTen     = regexp.MustCompile(`(\d) *(?:[x×*·]|\\times|\\cdot) *10\^(?:[{(]([-+]?\d+)[})]|([-+]?\d+))`)
+	// Spreadsheets and word processors write these in a gold answer.
+	typesetMinus = strings.NewReplacer("−", "-", "–", "-", "‑", "-", "－", "-")
+	currencySign = regexp.MustCompile(`\p{Sc}`)
+	spacedDigits = regexp.MustCompile(`^-?\d{1,3}(?:[\p{Zs}'’]\d{3})+(?:\.\d+)?$`)
+	digitSpacer  = regexp.MustCompile(`[\p{Zs}'’]`)
+	latexRatio   = regexp.MustCompile(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
 )
 
 // number compares by value: the reply's last marked answer, or else its last number.
 func number(key *Key) (Grader, error) {
-	written := strings.TrimSpace(key.Gold)
+	written := bareNumber(key.Gold)
 	text, gold := lastNumber(written)
-	bare := strings.Trim(strings.ReplaceAll(written, "$", ""), "%+")
-	if gold == nil || bare != text {
+	if gold == nil || written != text {
 		return nil, fmt.Errorf("the answer %q is not a number; write it like -1234.5 or 3/4", key.Gold)
 	}
 	if ambiguousComma.MatchString(written) {
@@ -60,10 +67,21 @@ func number(key *Key) (Grader, error) {
 	}, nil
 }
 
+// bareNumber drops what may decorate a gold number: a currency, a plus or percent sign, and spaces between thousands.
+func bareNumber(gold string) string {
+	text := currencySign.ReplaceAllString(typesetMinus.Replace(gold), "")
+	text = strings.TrimSpace(strings.Trim(strings.TrimSpace(text), "%+"))
+	if spacedDigits.MatchString(text) {
+		return digitSpacer.ReplaceAllString(text, "")
+	}
+	return text
+}
+
 // answerPlaces returns the parts of a reply that may hold its answer, the most trusted first.
 func answerPlaces(reply string) []string {
 	reply = latexDigits.Replace(ends(reply))
 	reply = latexRatio.ReplaceAllString(reply, "$1/$2")
+	reply = powerOfTen.ReplaceAllString(reply, "${1}e$2$3")
 	reply = unitPower.ReplaceAllString(reply, "$1")
 	marked, _ := captured(lastMatch(markedNumber, reply))
 	stated := statedAnswer(reply)

@@ -12,8 +12,13 @@ import (
 	"infercard/internal/dataset"
 )
 
-// Version names the scoring rules. It rises when a reply could get another verdict.
+// Version names the scoring rules. Raise it when a scorer is meant to accept something else:
+// scores of different versions never rank together, and private tasks are asked again.
 const Version = 1
+
+// Revision rises whenever a reply could get another verdict by the same rules, as when a misreading is mended.
+// Scores still rank together, and check does not hold their stored verdicts to another revision's.
+const Revision = 1
 
 // Config is a metric as a task file gives it.
 type Config struct {
