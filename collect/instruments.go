@@ -74,6 +74,12 @@ func (f instrumentFinder) find(ctx context.Context) (found instruments, err erro
 		return found, prefixed("dcgm", err)
 	}
 	gpus := f.findLocalGPUs()
+	if f.startedElsewhere(gpus) {
+		const elsewhere = "No energy figures: the server started on other GPUs than devices names. " +
+			"Make its command heed CUDA_VISIBLE_DEVICES, or change devices"
+		f.host.progress.Line(elsewhere)
+		return found, nil
+	}
 	f.reportGPUs(len(gpus))
 	if len(gpus) > 0 {
 		machine := f.host.gpus
@@ -86,10 +92,12 @@ func (f instrumentFinder) find(ctx context.Context) (found instruments, err erro
 // findMetrics looks once for the page, so that a server without one is not asked all through a level.
 func (f instrumentFinder) findMetrics(ctx context.Context) (telemetry.Source, error) {
 	client := f.client
+	path := f.engine.MetricsPath()
 	if f.pair.Metrics != "" {
+		path = engine.DefaultMetricsPath
 		client = llm.NewClient(f.pair.Metrics, "", f.host.dial)
 	}
-	page, err := telemetry.ReadPage(ctx, client)
+	page, err := telemetry.ReadPage(ctx, client, path)
 	switch {
 	case llm.FailureOf(err).Class == llm.Timeout: // it is there, and slow
 	case err != nil && f.pair.Metrics != "":
@@ -98,7 +106,7 @@ func (f instrumentFinder) findMetrics(ctx context.Context) (telemetry.Source, er
 		f.host.progress.Line("The server has no metrics page, so its queue and KV cache are not recorded")
 		return nil, nil
 	}
-	return telemetry.Server(client, f.engine), nil
+	return telemetry.Server(client, path, f.engine), nil
 }
 
 func (f instrumentFinder) findExporter(ctx context.Context) (telemetry.Source, gpuInfo, error) {
@@ -108,6 +116,10 @@ func (f instrumentFinder) findExporter(ctx context.Context) (telemetry.Source, g
 		return nil, gpuInfo{}, err
 	}
 	info := gpuInfo{count: len(exporter.UUIDs), name: exporter.Name, driver: exporter.Driver}
+	if exporter.Partitioned {
+		f.host.progress.Line("No energy figures: the %s is split by MIG, and its meters cover all of it", info.name)
+		return nil, info, nil
+	}
 	f.host.progress.Line("Reading %d× %s from the dcgm-exporter", info.count, info.name)
 	return exporter.Source(), info, nil
 }
@@ -135,6 +147,15 @@ func (f instrumentFinder) findLocalGPUs() gpu.Set {
 		return f.host.gpus.UsedByListener(port)
 	}
 	return nil
+}
+
+// startedElsewhere reports whether a launched server was seen on other GPUs in place of some that are named.
+func (f instrumentFinder) startedElsewhere(named gpu.Set) bool {
+	if f.launcher == nil {
+		return false
+	}
+	seen := f.launcher.gpus
+	return !seen.Holds(named) && !named.Holds(seen)
 }
 
 func (f instrumentFinder) reportGPUs(found int) {

@@ -75,13 +75,31 @@ func (l *launcher) processConfig() (process.Config, error) {
 		}
 		argv[0] = self
 	}
+	gpuEnv := l.gpuEnv()
+	container := process.ContainerOf(argv)
+	if container != nil {
+		argv = container.Passing(l.containerVariables(container, gpuEnv))
+	}
 	return process.Config{
 		Argv:     argv,
-		Env:      append(l.gpuEnv(), assignments(l.pair.Server.Env)...),
+		Env:      append(gpuEnv, assignments(l.pair.Server.Env)...),
 		Dir:      l.pair.Dir,
 		StateDir: l.host.stateDir,
 		Name:     l.pair.Name,
 	}, nil
+}
+
+// containerVariables names the plan's variables, and those that choose the GPUs unless the command does so itself.
+func (l *launcher) containerVariables(container *process.Container, gpuEnv []string) []string {
+	names := slices.Collect(maps.Keys(l.pair.Server.Env))
+	for _, name := range []string{"CUDA_DEVICE_ORDER", "CUDA_VISIBLE_DEVICES"} {
+		isSet := len(gpuEnv) > 0 || l.host.getenv(name) != ""
+		if isSet && !container.PicksGPUs() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (l *launcher) askIfReady(ctx context.Context, client *llm.Client) error {
@@ -191,6 +209,10 @@ func (l *launcher) command() string { return launchCommand(l.pair.Server, l.host
 func launchCommand(spec engine.Spec, redactor redact.Redactor) string {
 	spec.Port = cmp.Or(spec.Port, 8000)
 	argv := spec.Argv()
+	container := process.ContainerOf(argv)
+	if container != nil {
+		argv = container.Passing(slices.Sorted(maps.Keys(spec.Env)))
+	}
 	if len(spec.Env) > 0 {
 		argv = slices.Concat([]string{"env"}, assignments(spec.Env), argv)
 	}

@@ -34,6 +34,7 @@ type preflight struct {
 	// questionSets lets pairs share a task's questions.
 	questionSets map[taskSource]*evals.QuestionSet
 	mistakes     []error
+	warned       map[string]bool
 }
 
 type taskSource struct {
@@ -42,10 +43,13 @@ type taskSource struct {
 }
 
 func newPreflight(options Options, here *host) *preflight {
+	models := hub.FromEnv(options.Getenv, options.Cache)
+	models.Log = options.Progress
 	return &preflight{
 		options:      options,
 		host:         here,
-		hub:          hub.FromEnv(options.Getenv, options.Cache),
+		hub:          models,
+		warned:       map[string]bool{},
 		questionSets: map[taskSource]*evals.QuestionSet{},
 	}
 }
@@ -95,9 +99,7 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		f.note(prefixed("devices", err))
 	}
 	if pair.Server.Launched {
-		f.note(f.checkGPUs(pair.Hardware))
-		f.note(findProgram(pair.Dir, pair.Server.Argv()[0]))
-		f.note(prefixed(pair.Name, pinRevision(ctx, &pair, f.hub, f.options.Progress)))
+		f.checkLaunch(ctx, &pair)
 	}
 	for _, profile := range pair.Profiles {
 		f.note(f.loadReplay(profile))
@@ -113,6 +115,24 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 	}
 	j.pair = pair
 	return j
+}
+
+// checkLaunch also fills in what it learns of the weights.
+func (f *preflight) checkLaunch(ctx context.Context, pair *plan.Pair) {
+	progress := f.options.Progress
+	f.note(f.checkGPUs(pair.Hardware))
+	f.note(findProgram(pair.Dir, pair.Server.Argv()[0]))
+	err := pinRevision(ctx, pair, f.hub, progress)
+	if err == nil {
+		err = checkPrecision(ctx, pair, f.hub, progress)
+	}
+	f.note(prefixed(pair.Name, err))
+
+	warning := cpuWarning(*pair, f.host.gpus != nil, usableCPUs(f.host.getenv))
+	if warning != "" && !f.warned[warning] {
+		f.warned[warning] = true
+		progress.Line("%s", warning)
+	}
 }
 
 func (f *preflight) checkGPUs(hardware plan.Hardware) error {

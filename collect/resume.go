@@ -11,6 +11,10 @@ import (
 )
 
 func sameServer(a, b results.Run) bool {
+	if a.Slots == nil || b.Slots == nil { // older runs of SGLang did not learn them
+		a.Slots = nil
+		b.Slots = nil
+	}
 	return a.Key() == b.Key() && a.EngineVersion == b.EngineVersion && a.Source == b.Source
 }
 

@@ -15,6 +15,9 @@ import (
 // defaultConcurrency is for a server that does not say how many requests it runs at once.
 const defaultConcurrency = 64
 
+// maxConcurrency caps the slots that a task fills unasked: SGLang has thousands, far more than its cache holds.
+const maxConcurrency = 256
+
 // A taskRunner scores a pair's accuracy tasks.
 type taskRunner struct {
 	pair     plan.Pair
@@ -41,7 +44,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 		Planned:     set.Sample(t.pair.Limit, t.pair.Seed),
 		Model:       t.server.model(),
 		Store:       store,
-		Concurrency: cmp.Or(t.pair.Concurrency, t.server.identity.Slots, defaultConcurrency),
+		Concurrency: cmp.Or(t.pair.Concurrency, min(t.server.identity.Slots, maxConcurrency), defaultConcurrency),
 		Scrub:       t.run.redactor.Text,
 	}
 	if err := store.AddAnswers(set.Moved(store.Samples)...); err != nil {

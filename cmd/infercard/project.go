@@ -114,8 +114,10 @@ func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
 }
 
 func (a app) datasetSource(dir string) evals.Source {
+	datasets := hub.FromEnv(a.getenv, a.cache())
+	datasets.Log = a.progress
 	return evals.Source{
-		Hub:      hub.FromEnv(a.getenv, a.cache()),
+		Hub:      datasets,
 		Dir:      dir,
 		Progress: collect.DownloadProgress(a.progress),
 	}

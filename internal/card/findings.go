@@ -76,7 +76,7 @@ func (p Profile) findings(run results.Run) []Finding {
 	}
 	var advice engine.Advice
 	if e, err := engine.Named(run.Engine); err == nil {
-		advice = e.Advice
+		advice = e.AdviceFor(run.Settings)
 	}
 	found := findCauses(views, advice)
 	// A closed loop offers no rate, so its saturation is worth a finding only where no cause is known.

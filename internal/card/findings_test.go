@@ -112,6 +112,7 @@ func TestFindings(t *testing.T) {
 	} {
 		stored := run()
 		stored.Run.Engine = "vllm"
+		stored.Run.Settings = `{"gpu-memory-utilization":"0.9"}`
 		for _, f := range test.levels {
 			stored.Levels = append(stored.Levels, f.level(t, steady))
 		}

@@ -53,7 +53,7 @@ type Engine struct {
 type Advice struct{ Slots, KVCache, Prefill string }
 
 func all() []*Engine {
-	return []*Engine{vllm, sglang, llamaCpp, ollama, triton, tritonOpenAI, simulator, generic}
+	return []*Engine{vllm, sglang, llamaCpp, ollama, triton, tritonOpenAI, trtllm, simulator, generic}
 }
 
 // Named returns the engine that a plan names.

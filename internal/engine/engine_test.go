@@ -24,6 +24,7 @@ func TestArgv(t *testing.T) {
 			Spec{Engine: vllm, Repo: "o/m", Revision: "abc", Port: 1, TP: 2, Precision: "fp8", Thinking: new(false)},
 			[]string{
 				"vllm serve o/m --revision abc --host 127.0.0.1 --port 1 --tensor-parallel-size 2",
+				"--enable-prompt-tokens-details",
 				`--quantization fp8 --default-chat-template-kwargs {"enable_thinking":false}`,
 			},
 		},
@@ -34,11 +35,14 @@ func TestArgv(t *testing.T) {
 				"list":          []any{"a", 2},
 				"table":         map[string]any{"k": 0.5},
 			}},
-			[]string{`vllm serve o/m --host 127.0.0.1 --no-cache --list a 2 --max_model_len 9 --table {"k":0.5}`},
+			[]string{
+				"vllm serve o/m --host 127.0.0.1 --enable-prompt-tokens-details",
+				`--no-cache --list a 2 --max_model_len 9 --table {"k":0.5}`,
+			},
 		},
 		{
 			Spec{Engine: vllm, Repo: "o/m", Precision: "bf16", Command: strings.Fields("docker run image {args} last")},
-			[]string{"docker run image o/m --host 127.0.0.1 --dtype bfloat16 last"},
+			[]string{"docker run image o/m --host 127.0.0.1 --enable-prompt-tokens-details --dtype bfloat16 last"},
 		},
 		{
 			Spec{

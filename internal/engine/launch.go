@@ -194,26 +194,6 @@ func (s Spec) hasArg(names ...string) bool {
 	return false
 }
 
-// dtypeOf gives the --dtype of each precision that is a float type.
-var dtypeOf = map[string]string{
-	"bf16": "bfloat16",
-	"fp16": "float16",
-	"f16":  "float16",
-	"fp32": "float32",
-	"f32":  "float32",
-}
-
-// precisionFlags asks for a float type with --dtype, and for any other precision with --quantization.
-func precisionFlags(s Spec) []flag {
-	if dtype, ok := dtypeOf[s.Precision]; ok {
-		return []flag{{"dtype", dtype}}
-	}
-	if s.Checkpoint {
-		return nil
-	}
-	return withValues(flag{"quantization", s.Precision})
-}
-
 // HubRevision is the revision to fetch, or "" where the weights are a local file.
 func (s Spec) HubRevision() string {
 	if s.File != "" {

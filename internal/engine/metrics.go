@@ -2,9 +2,11 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
@@ -53,7 +55,17 @@ func ParsePage(text []byte) (Page, error) {
 // metricNames lists each quantity's names, newest first. Where a version has both, one is read.
 type metricNames struct {
 	running, waiting, kvUse, preemptions, cacheHits, cacheTotal []string
+	// path is the page's, where that is not /metrics.
+	path string
+	// lateCounters marks an engine that lists a counter only from its first event on.
+	lateCounters bool
 }
+
+// DefaultMetricsPath is where most programs have their Prometheus page.
+const DefaultMetricsPath = "/metrics"
+
+// MetricsPath is the path of the engine's Prometheus page.
+func (e *Engine) MetricsPath() string { return cmp.Or(e.metrics.path, DefaultMetricsPath) }
 
 // Gauges reads a metrics page. An unknown engine is tried by every known one's names.
 func (e *Engine) Gauges(page Page) results.ServerGauges {
@@ -63,14 +75,31 @@ func (e *Engine) Gauges(page Page) results.ServerGauges {
 			names = other.metrics
 		}
 	}
-	return results.ServerGauges{
-		Running:      page.sum(names.running),
-		Waiting:      page.sum(names.waiting),
+	gauges := results.ServerGauges{
+		Running:      page.queueLength(names.running),
+		Waiting:      page.queueLength(names.waiting),
 		Preemptions:  page.sum(names.preemptions),
 		CacheHits:    page.sum(names.cacheHits),
 		CacheLookups: page.sum(names.cacheTotal),
 		KVUse:        page.combine(names.kvUse, math.Max),
 	}
+	if names.lateCounters && gauges.Running != nil {
+		gauges.Preemptions = new(results.OrZero(gauges.Preemptions))
+		gauges.CacheHits = new(results.OrZero(gauges.CacheHits))
+		gauges.CacheLookups = new(results.OrZero(gauges.CacheLookups))
+	}
+	return gauges
+}
+
+// queueLength leaves out the parts by priority, which SGLang lists beside their total.
+// Its counters have no such total, so there every part counts.
+func (p Page) queueLength(names []string) *float64 {
+	isPart := func(s Series) bool { return s.Labels["priority"] != "" }
+	totals := Page{}
+	for _, name := range names {
+		totals[name] = slices.DeleteFunc(slices.Clone(p[name]), isPart)
+	}
+	return cmp.Or(totals.sum(names), p.sum(names))
 }
 
 func (p Page) sum(names []string) *float64 {

@@ -35,7 +35,7 @@ func TestCapturedGauges(t *testing.T) {
 		"vllm-0.32.0-embeddings-metrics.txt": {[]*Engine{vllm, generic}, "0 0 0 0 0 0"},
 		"llamacpp-b9222-metrics-idle.prom":   {[]*Engine{llamaCpp, generic}, "0 0 - - - -"},
 		"llamacpp-b9222-metrics-queued.prom": {[]*Engine{llamaCpp, generic}, "2 4 - - - -"},
-		"../sglang-docs-example.prom":        {[]*Engine{sglang, generic}, "162 2826 0.28 - - 8128902"},
+		"../sglang-docs-example.prom":        {[]*Engine{sglang, generic}, "162 2826 0.28 0 0 8128902"},
 		"triton-2.51.0-metrics.txt":          {[]*Engine{triton}, "- 0 - - - -"},
 		"triton-openai-2.70.0-metrics.txt":   {[]*Engine{tritonOpenAI}, "- 0 - - - -"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"strconv"
 
 	"infercard/internal/llm"
 )
@@ -31,6 +32,8 @@ var sglang = &Engine{
 		preemptions: []string{"sglang:num_retracted_requests_total"},
 		cacheHits:   []string{"sglang:cached_tokens_total"},
 		cacheTotal:  []string{"sglang:prompt_tokens_total"},
+
+		lateCounters: true,
 	},
 }
 
@@ -53,18 +56,45 @@ func launchSGLang(s Spec) ([]string, []flag) {
 	return []string{"sglang", "serve"}, append(flags, precisionFlags(s)...)
 }
 
-// describeSGLang picks its fields from a page that also holds the server's key.
-func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
-	var info struct {
-		Version, Revision, Dtype, Quantization string
+// sglangInfo picks its fields from a page that also holds the server's key.
+type sglangInfo struct {
+	Version, Revision, Dtype, Quantization string
 
-		TP       int `json:"tp_size"`
-		PP       int `json:"pp_size"`
-		DP       int `json:"dp_size"`
-		EP       int `json:"ep_size"`
-		KVTokens int `json:"max_total_num_tokens"` // of one data-parallel rank
-		Slots    int `json:"max_running_requests"`
+	TP int `json:"tp_size"`
+	PP int `json:"pp_size"`
+	DP int `json:"dp_size"`
+	EP int `json:"ep_size"`
+	// AttentionDP splits each of the DP replicas. Before 1.0, a switch made dp_size mean this.
+	AttentionDP   int  `json:"attn_dp_size"`
+	DPIsAttention bool `json:"enable_dp_attention"`
+
+	KVTokens int `json:"max_total_num_tokens"` // of one scheduler
+	// AskedSlots is null unless it was given.
+	AskedSlots int `json:"max_running_requests"`
+	Schedulers []struct {
+		Slots int `json:"effective_max_running_requests_per_dp"`
+	} `json:"internal_states"`
+}
+
+// replicas counts the schedulers, each of which has its own requests and KV cache.
+func (info sglangInfo) replicas() int {
+	if info.DPIsAttention {
+		return max(info.DP, info.AttentionDP)
 	}
+	return max(1, info.DP) * max(1, info.AttentionDP)
+}
+
+// slots prefers the limit in force to the one that was asked for.
+func (info sglangInfo) slots() int {
+	total := 0
+	for _, scheduler := range info.Schedulers {
+		total += scheduler.Slots
+	}
+	return cmp.Or(total, info.AskedSlots)
+}
+
+func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identity) {
+	var info sglangInfo
 	err := client.GetJSON(ctx, "/server_info", &info)
 	if err != nil {
 		err = client.GetJSON(ctx, "/get_server_info", &info) // its name in older versions
@@ -74,12 +104,16 @@ func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identit
 	}
 	id.Version = info.Version
 	id.Revision = info.Revision
-	id.Slots = info.Slots
+	id.Slots = info.slots()
 	id.TP = info.TP
 	id.PP = info.PP
 	id.DP = info.DP
 	id.EP = info.EP
-	id.KVTokens = info.KVTokens * max(1, info.DP)
+	if info.AttentionDP > 1 {
+		id.DP = info.replicas()
+		id.Settings["attn-dp-size"] = strconv.Itoa(info.AttentionDP)
+	}
+	id.KVTokens = info.KVTokens * max(1, id.DP)
 	id.Precision = cmp.Or(info.Quantization, precisionOf[info.Dtype])
 }
 

@@ -3,7 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"infercard/internal/llm"
@@ -50,6 +52,7 @@ func launchVLLM(s Spec) ([]string, []flag) {
 		flag{"pipeline-parallel-size", s.PP},
 		flag{"data-parallel-size", s.DP},
 		flag{"enable-expert-parallel", s.EP > 1},
+		flag{"enable-prompt-tokens-details", !s.Embeddings},
 	)
 	flags = append(flags, precisionFlags(s)...)
 	if s.Embeddings {
@@ -58,6 +61,25 @@ func launchVLLM(s Spec) ([]string, []flag) {
 		flags = append(flags, flag{"default-chat-template-kwargs", map[string]bool{"enable_thinking": *s.Thinking}})
 	}
 	return []string{"vllm", "serve"}, flags
+}
+
+// AdviceFor leaves out a setting that a run, whose settings are given as stored, has no room to raise.
+// Left alone, vLLM takes all the memory that it finds free.
+func (e *Engine) AdviceFor(storedSettings string) Advice {
+	advice := e.Advice
+	if e != vllm {
+		return advice
+	}
+	var settings map[string]any
+	_ = json.Unmarshal([]byte(storedSettings), &settings) // a run may have none
+	for name, value := range settings {
+		share, err := strconv.ParseFloat(FormatValue(value), 64)
+		if plain(name) == plain(advice.KVCache) && err == nil && share < 1 {
+			return advice
+		}
+	}
+	advice.KVCache = ""
+	return advice
 }
 
 // vllmCacheSettings gives the setting that each label of vllm:cache_config_info reports.

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -39,7 +38,7 @@ func (f File) Check() error {
 	return nil
 }
 
-// Download returns the file's path in the cache, fetching it if it is not there.
+// Download returns the file's path in a cache, ours or that of the Hub's own clients, fetching it if it is in neither.
 func (h Hub) Download(ctx context.Context, f File, progress Progress) (string, error) {
 	if err := f.Check(); err != nil {
 		return "", badinput.Mark(err)
@@ -48,21 +47,28 @@ func (h Hub) Download(ctx context.Context, f File, progress Progress) (string, e
 	if _, err := os.Stat(path); err == nil {
 		return path, nil // only a whole, checked file ever gets this name
 	}
-	if err := h.fetch(ctx, f, path, progress); err != nil {
+	shared := filepath.Join(h.sharedFolder("datasets", f.Repo), "snapshots", f.Revision, f.Path)
+	if f.isAt(shared) {
+		return shared, nil
+	}
+	address := url.URL{Path: "/datasets/" + f.Repo + "/resolve/" + f.Revision + "/" + f.Path}
+	save := func(body io.Reader, size int64) error { return f.save(path, body, size, progress) }
+	if err := h.get(ctx, "datasets/"+f.Repo, address.EscapedPath(), save); err != nil {
 		return "", fmt.Errorf("downloading %s of %s: %w", f.Path, f.Repo, err)
 	}
 	return path, nil
 }
 
-func (h Hub) fetch(ctx context.Context, f File, path string, progress Progress) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	address := url.URL{Path: "/datasets/" + f.Repo + "/resolve/" + f.Revision + "/" + f.Path}
-	body, size, err := h.get(ctx, "datasets/"+f.Repo, address.EscapedPath())
+func (f File) isAt(path string) bool {
+	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return false
 	}
-	defer body.Close()
+	defer file.Close()
+	return f.copyChecked(io.Discard, file) == nil
+}
+
+func (f File) save(path string, body io.Reader, size int64, progress Progress) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -72,22 +78,28 @@ func (h Hub) fetch(ctx context.Context, f File, path string, progress Progress) 
 	}
 	defer pending.Cleanup() //nolint:errcheck // it only removes a file that is not wanted
 
-	stalled := time.AfterFunc(answerTimeout, func() { cancel(errors.New("the download stalled")) })
-	defer stalled.Stop()
 	var done int64
-	digest := sha256.New()
 	report := byteCounter(func(n int) {
 		done += int64(n)
-		stalled.Reset(answerTimeout)
 		progress(f.Repo+"/"+f.Path, done, size)
 	})
-	if _, err := io.Copy(io.MultiWriter(pending, digest, report), body); err != nil {
+	if err := f.copyChecked(io.MultiWriter(pending, report), body); err != nil {
 		return err
 	}
-	if got := fmt.Sprintf("%x", digest.Sum(nil)); f.SHA256 != "" && got != f.SHA256 {
+	return pending.CloseAtomicallyReplace()
+}
+
+// copyChecked fails if what it has copied is not the pinned file.
+func (f File) copyChecked(to io.Writer, from io.Reader) error {
+	digest := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(to, digest), from); err != nil {
+		return err
+	}
+	got := fmt.Sprintf("%x", digest.Sum(nil))
+	if f.SHA256 != "" && got != f.SHA256 {
 		return fmt.Errorf("its SHA-256 is %s where %s is expected; try again, or check HF_ENDPOINT", got, f.SHA256)
 	}
-	return pending.CloseAtomicallyReplace()
+	return nil
 }
 
 // A byteCounter is a writer that is told only how many bytes were written.

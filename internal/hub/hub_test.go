@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 const commit = "0123456789abcdef0123456789abcdef01234567"
@@ -102,6 +103,9 @@ func TestFromEnv(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := Hub{Endpoint: "http://mirror.example", Token: "saved", Offline: true, Cache: "c"}
+	want.tokenOrigin = filepath.Join(env["HF_HOME"], "token")
+	want.sharedCache = filepath.Join(env["HF_HOME"], "hub")
+	want.pause = time.Second
 	if got := FromEnv(func(name string) string { return env[name] }, "c"); got != want {
 		t.Errorf("got %+v", got)
 	}

@@ -119,6 +119,11 @@ func (m *Machine) Pick(indices []int) (Set, error) {
 	return picked, nil
 }
 
+// Holds reports whether all of the others are in the set.
+func (s Set) Holds(others Set) bool {
+	return !slices.ContainsFunc(others, func(d Device) bool { return !slices.Contains(s, d) })
+}
+
 func (s Set) where(keep func(Device) bool) Set {
 	var kept Set
 	for _, device := range s {

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,8 +37,13 @@ func newRecord(logPath string) (*record, error) {
 }
 
 // publish gives the record its name only once it is locked and whole.
-func (r *record) publish(group int) error {
-	if _, err := fmt.Fprintln(r.owned, group); err != nil {
+func (r *record) publish(group int, container removal) error {
+	text := fmt.Sprintln(group)
+	if container.unique { // by the time of a later collect, any other name may be someone else's
+		encoded, _ := json.Marshal(container) // text always encodes
+		text += string(encoded)
+	}
+	if _, err := r.owned.WriteString(text); err != nil {
 		return err
 	}
 	return os.Rename(r.owned.Name(), r.stem+ownedSuffix)
@@ -73,13 +79,17 @@ func stopOrphan(stem string) (stopped bool, err error) {
 		return false, err
 	}
 	var group int
-	_, _ = fmt.Fscan(owned, &group)
+	var container removal
+	fields := json.NewDecoder(owned)
+	_ = fields.Decode(&group)
+	_ = fields.Decode(&container) // most servers have none
 	// A signal to group 0 would go to this process's own group, and one to group 1 to every process.
 	isOrphan := group > 1 && isLocked(stem+inheritedSuffix) && groupLives(group)
 	if isOrphan && !stopGroup(group, stopGrace) {
 		unlock(owned)
 		return false, fmt.Errorf("a server left by an earlier collect, process group %d, does not stop", group)
 	}
+	container.run() // it outlives a client that was killed too
 	stale := record{stem: stem, owned: owned}
 	stale.remove()
 	return isOrphan, nil

@@ -1,6 +1,8 @@
 package process
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"net"
 	"strconv"
 	"time"
@@ -8,14 +10,24 @@ import (
 	"infercard/internal/badinput"
 )
 
+// The ports lie below those of Kubernetes's services and of outgoing connections, which could take one
+// while a server loads. And some versions of SGLang exit unless 10,000 more is a port too.
+const (
+	firstPort = 20000
+	portCount = 10000
+)
+
 // FreePort returns a loopback port that nothing uses now.
-func FreePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
+func FreePort() (port int, err error) {
+	for range 100 {
+		port = firstPort + rand.IntN(portCount)
+		var listener net.Listener
+		listener, err = net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+		if err == nil {
+			return port, listener.Close()
+		}
 	}
-	port := listener.Addr().(*net.TCPAddr).Port
-	return port, listener.Close()
+	return 0, fmt.Errorf("found no free port: %w", err)
 }
 
 // CheckPortFree reports, as bad input, when something listens on the loopback port.

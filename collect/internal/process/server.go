@@ -37,6 +37,7 @@ type Server struct {
 	command *exec.Cmd
 	logPath string
 	record  *record
+	removal removal
 	grace   time.Duration
 	exited  chan struct{}
 	stop    sync.Once
@@ -64,7 +65,8 @@ func Start(config Config) (*Server, error) {
 	}
 	defer record.inherited.Close()
 
-	command := exec.Command(config.Argv[0], config.Argv[1:]...)
+	argv, removal := withRemoval(config)
+	command := exec.Command(argv[0], argv[1:]...)
 	command.Dir = config.Dir
 	command.Env = append(command.Environ(), config.Env...)
 	command.Stdout = log
@@ -80,6 +82,7 @@ func Start(config Config) (*Server, error) {
 		command: command,
 		logPath: log.Name(),
 		record:  record,
+		removal: removal,
 		grace:   stopGrace,
 		exited:  make(chan struct{}),
 	}
@@ -87,7 +90,7 @@ func Start(config Config) (*Server, error) {
 		_ = command.Wait() // the status stays in ProcessState
 		close(s.exited)
 	}()
-	if err := record.publish(s.PID()); err != nil {
+	if err := record.publish(s.PID(), removal); err != nil {
 		s.Stop()
 		return nil, err
 	}
@@ -166,10 +169,12 @@ func (s *Server) hasExited() bool {
 	}
 }
 
-// Stop ends the whole process group, and returns when it is gone.
+// Stop ends the whole process group and its container, and returns when they are gone.
 func (s *Server) Stop() {
 	s.stop.Do(func() {
-		if stopGroup(s.PID(), s.grace) {
+		isGone := stopGroup(s.PID(), s.grace)
+		s.removeContainer()
+		if isGone {
 			<-s.exited
 			s.record.remove()
 		} else {

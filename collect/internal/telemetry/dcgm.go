@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -23,17 +24,45 @@ const (
 	modelMemoryMiB = 512
 )
 
+// newerFields are the names that dcgm-exporter has used since 4.9. scale turns each one's unit into the older one's.
+var newerFields = []struct {
+	name, older string
+	scale       float64
+}{
+	{"DCGM_FI_DEV_GPU_ENERGY_JOULES_TOTAL", dcgmEnergy, 1000},
+	{"DCGM_FI_DEV_BOARD_POWER_WATTS", dcgmPower, 1},
+	{"DCGM_FI_DEV_GPU_UTIL_RATIO", dcgmUtil, 100},
+	{"DCGM_FI_DEV_FB_USED_BYTES", dcgmMemory, 1.0 / (1 << 20)},
+}
+
+// readExporter returns the page in the older names and units, whichever it has.
+func readExporter(ctx context.Context, client *llm.Client) (engine.Page, error) {
+	page, err := ReadPage(ctx, client, engine.DefaultMetricsPath)
+	if err != nil {
+		return nil, err
+	}
+	for _, field := range newerFields {
+		for _, series := range page[field.name] {
+			series.Value *= field.scale
+			page[field.older] = append(page[field.older], series)
+		}
+	}
+	return page, nil
+}
+
 // An Exporter is a dcgm-exporter, and those of its GPUs that the server uses.
 type Exporter struct {
 	Name, Driver string
 	UUIDs        []string
-	client       *llm.Client
+	// Partitioned means that one of them is split by MIG. Its meters cover more than the server's part.
+	Partitioned bool
+	client      *llm.Client
 }
 
 // FindExporter picks the GPUs with the given indices, or the only one, or else
 // those that hold a model. count, if not 0, is how many there must be.
 func FindExporter(ctx context.Context, client *llm.Client, indices []int, count int) (*Exporter, error) {
-	page, err := ReadPage(ctx, client)
+	page, err := readExporter(ctx, client)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s/metrics: %w", client.Base, err)
 	}
@@ -59,7 +88,8 @@ func FindExporter(ctx context.Context, client *llm.Client, indices []int, count 
 			labels := labelsByUUID[uuid]
 			e.UUIDs = append(e.UUIDs, uuid)
 			e.Name = labels["modelName"]
-			e.Driver = labels["DCGM_FI_DRIVER_VERSION"]
+			e.Driver = cmp.Or(labels["DCGM_FI_DRIVER_VERSION"], labels["DCGM_FI_SYSTEM_DRIVER_VERSION"])
+			e.Partitioned = e.Partitioned || isPartitioned(page, uuid)
 		}
 	}
 	want := max(len(indices), count)
@@ -71,11 +101,22 @@ func FindExporter(ctx context.Context, client *llm.Client, indices []int, count 
 }
 
 func holdsAModel(page engine.Page, uuid string) bool {
-	usedMiB := values(page, dcgmMemory, []string{uuid})
-	return len(usedMiB) > 0 && usedMiB[0] >= modelMemoryMiB
+	return slices.ContainsFunc(page[dcgmMemory], func(s engine.Series) bool {
+		return s.Labels["UUID"] == uuid && s.Value >= modelMemoryMiB
+	})
 }
 
-// values returns a metric of each GPU, or nil if any lacks it. Under MIG a GPU is listed several times.
+func isPartitioned(page engine.Page, uuid string) bool {
+	isOfAPart := func(s engine.Series) bool { return s.Labels["UUID"] == uuid && s.Labels["GPU_I_ID"] != "" }
+	for _, metric := range page {
+		if slices.ContainsFunc(metric, isOfAPart) {
+			return true
+		}
+	}
+	return false
+}
+
+// values returns a metric of each GPU, or nil if any lacks it. Of a GPU that is listed twice, the first counts.
 func values(page engine.Page, name string, uuids []string) (found []float64) {
 	for _, uuid := range uuids {
 		i := slices.IndexFunc(page[name], func(s engine.Series) bool { return s.Labels["UUID"] == uuid })
@@ -118,7 +159,7 @@ func (e *Exporter) read(page engine.Page) results.Telemetry {
 func (e *Exporter) Source() Source {
 	var last *float64
 	return func(ctx context.Context) (results.Telemetry, bool) {
-		page, err := ReadPage(ctx, e.client)
+		page, err := readExporter(ctx, e.client)
 		if err != nil {
 			return results.Telemetry{}, false
 		}

@@ -42,11 +42,11 @@ func oneOrZero(yes bool) *int {
 	return new(0)
 }
 
-// ReadPage fetches the Prometheus page under a client's address.
-func ReadPage(ctx context.Context, client *llm.Client) (engine.Page, error) {
+// ReadPage fetches a Prometheus page under a client's address.
+func ReadPage(ctx context.Context, client *llm.Client, path string) (engine.Page, error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
-	text, err := client.Get(ctx, "/metrics")
+	text, err := client.Get(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -54,9 +54,9 @@ func ReadPage(ctx context.Context, client *llm.Client) (engine.Page, error) {
 }
 
 // Server reads an engine's own metrics.
-func Server(client *llm.Client, e *engine.Engine) Source {
+func Server(client *llm.Client, path string, e *engine.Engine) Source {
 	return func(ctx context.Context) (results.Telemetry, bool) {
-		page, _ := ReadPage(ctx, client) // an empty page has no gauges
+		page, _ := ReadPage(ctx, client, path) // an empty page has no gauges
 		gauges := e.Gauges(page)
 		return results.Telemetry{ServerGauges: gauges}, gauges != results.ServerGauges{}
 	}
