@@ -14,6 +14,9 @@ import (
 // defaultConcurrency is for a server that does not say how many requests it runs at once.
 const defaultConcurrency = 64
 
+// maxConcurrency caps the slots that a task fills unasked: SGLang has thousands, far more than its cache holds.
+const maxConcurrency = 256
+
 // A taskRunner scores a pair's accuracy tasks.
 type taskRunner struct {
 	pair     plan.Pair
@@ -49,7 +52,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	runner := plannedTask(t.pair, set)
 	runner.Model = t.server.model()
 	runner.Store = store
-	runner.Concurrency = cmp.Or(t.pair.Concurrency, t.server.identity.Slots, defaultConcurrency)
+	runner.Concurrency = cmp.Or(t.pair.Concurrency, min(t.server.identity.Slots, maxConcurrency), defaultConcurrency)
 	runner.Scrub = t.run.redactor.Text
 	if t.earlier.continued != nil {
 		runner.Planned = runner.AtLeast(t.earlier.continued.task(set.Task.Name))

@@ -72,7 +72,7 @@ func settingHint(setting string) string {
 func (p Profile) findings(run results.Run) []Finding {
 	var advice engine.Advice
 	if e, err := engine.Named(run.Engine); err == nil {
-		advice = e.Advice
+		advice = e.AdviceFor(run.Settings)
 	}
 	views := p.levelViews(run, advice)
 	if len(views) == 0 {

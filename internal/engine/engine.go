@@ -57,7 +57,7 @@ type Advice struct {
 }
 
 func all() []*Engine {
-	return []*Engine{vllm, sglang, llamaCpp, ollama, triton, tritonOpenAI, simulator, generic}
+	return []*Engine{vllm, sglang, llamaCpp, ollama, triton, tritonOpenAI, trtllm, simulator, generic}
 }
 
 // Named returns the engine that a plan names.
