@@ -1,4 +1,5 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X main.version=$(VERSION) -X main.buildSource=$(shell scripts/build-source)
 CHARTS := theme/runtime/echarts.min.js
 REAL_ENGINES := try-vllm try-triton try-ollama compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
@@ -7,7 +8,7 @@ export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 .PHONY: bench dist try-install try-slurm measure site build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
-	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/infercard ./cmd/infercard
+	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/infercard ./cmd/infercard
 
 # Without the chart script the build goes on, and sites link to a pinned copy of it.
 charts:

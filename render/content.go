@@ -41,7 +41,7 @@ func (s *site) writeContent() error {
 			continue
 		}
 		source := filepath.Join(s.Content, name)
-		title, body, err := readMarkdown(source)
+		title, body, err := readMarkdown(s.Context, source)
 		if err != nil {
 			return err
 		}

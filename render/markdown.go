@@ -1,7 +1,9 @@
 package render
 
 import (
-	"bytes"
+	"cmp"
+	"context"
+	"errors"
 	"html/template"
 	"path"
 	"path/filepath"
@@ -14,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
@@ -37,7 +40,7 @@ func pagePath(name string) string {
 }
 
 // readMarkdown takes the title from the first heading, or else from the file's name.
-func readMarkdown(file string) (title string, body template.HTML, err error) {
+func readMarkdown(ctx context.Context, file string) (title string, body template.HTML, err error) {
 	markdown, err := dataset.ReadText(file, maxMarkdownMiB)
 	if err != nil {
 		return "", "", err
@@ -45,38 +48,68 @@ func readMarkdown(file string) (title string, body template.HTML, err error) {
 	if !utf8.ValidString(markdown) {
 		return "", "", badinput.Errorf("%s: is not UTF-8; save the file as UTF-8", file)
 	}
+	markdown = toUnixNewlines.Replace(markdown)
 	if match := tooDeepLine.FindStringIndex(markdown); match != nil {
-		before := markdown[:match[0]]
-		line := 1 + strings.Count(before, "\n")
+		line := lineAt(markdown, match[0])
 		return "", "", badinput.Errorf("%s:%d: nests quotes or lists over 64 deep; flatten them", file, line)
 	}
-	title, body, err = convertMarkdown(markdown)
-	if title == "" {
-		title = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+
+	g := newGuard(ctx)
+	var result converted // not to be read after an error, as the conversion may still be ending
+	err = g.run(func() error { return result.convert(g, markdown) })
+	if errors.Is(err, errTooCostly) {
+		const remedy = "look near this line for unclosed marks, or a huge table or link, or split the page"
+		line := lineAt(markdown, int(g.offset.Load()))
+		return "", "", badinput.Errorf("%s:%d: %w; %s", file, line, err, remedy)
 	}
-	return title, body, err
+	if err != nil {
+		return "", "", err
+	}
+	fileName := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	return cmp.Or(result.title, fileName), result.body, nil
 }
 
+func lineAt(markdown string, offset int) int {
+	before := markdown[:min(offset, len(markdown))]
+	return 1 + strings.Count(before, "\n")
+}
+
+// convertMarkdown is for our own text, which needs no limits.
 func convertMarkdown(markdown string) (title string, body template.HTML, err error) {
-	source := []byte(toUnixNewlines.Replace(markdown))
+	var result converted
+	err = result.convert(newGuard(context.Background()), toUnixNewlines.Replace(markdown))
+	return result.title, result.body, err
+}
+
+// converted is a page of Markdown as HTML.
+type converted struct {
+	title string
+	body  template.HTML
+}
+
+func (c *converted) convert(g *guard, markdown string) error {
+	source := []byte(markdown)
+	beforeAllOthers := util.Prioritized(guardedInline{g}, -1)
 	converter := goldmark.New(
 		goldmark.WithExtensions(extension.GFM),
-		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
+		goldmark.WithParserOptions(parser.WithAutoHeadingID(), parser.WithInlineParsers(beforeAllOthers)),
 	)
-	document := converter.Parser().Parse(text.NewReader(source))
+	document := converter.Parser().Parse(guardedReader{text.NewReader(source), g})
 	walk(document, func(node ast.Node) {
+		g.checkpoint()
 		switch node := node.(type) {
 		case *ast.Heading:
-			if title == "" {
-				title = plainText(node, source)
+			if c.title == "" {
+				c.title = plainText(node, source)
 			}
 		case *ast.Link:
 			pointAtPublishedPage(node)
 		}
 	})
-	var html bytes.Buffer
-	err = converter.Renderer().Render(&html, source, document)
-	return title, template.HTML(html.String()), err // safe: goldmark drops raw HTML and script links
+	out := &guardedWriter{guard: g}
+	err := converter.Renderer().Render(out, source, document)
+	c.body = template.HTML(out.html.String()) // safe: goldmark drops raw HTML and script links
+	return err
 }
 
 // pointAtPublishedPage turns a link to a Markdown file into one to its page.

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
+	"time"
 
 	"infercard/internal/badinput"
 )
@@ -19,18 +23,22 @@ const (
 	fileListName = ".infercard-files"
 	// stagingFolder holds the new site until all of it is built.
 	stagingFolder = ".infercard-staging"
+
+	lockPollInterval = 100 * time.Millisecond
 )
 
 // output is the site's folder. No name can lead out of it.
 type output struct {
+	ctx  context.Context
 	root *os.Root
+	lock *os.File        // the folder itself, so that no lock file is left in the site
 	old  map[string]bool // the files of the last build
 
 	mu      sync.Mutex
 	written map[string]int // each file's size
 }
 
-func openOutput(dir string) (*output, error) {
+func openOutput(ctx context.Context, dir string, log io.Writer) (*output, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, badinput.Errorf("%w; give --out a folder that can be written", err)
 	}
@@ -38,18 +46,55 @@ func openOutput(dir string) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{root: root, old: map[string]bool{}, written: map[string]int{}}
-	fileList, err := root.ReadFile(fileListName)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	lock, err := lockFolder(ctx, dir, log)
+	if err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
-	for name := range strings.Lines(string(fileList)) {
-		o.old[strings.TrimRight(name, "\r\n")] = true
+	o := &output{ctx: ctx, root: root, lock: lock, old: map[string]bool{}, written: map[string]int{}}
+	leftoverErr := root.RemoveAll(stagingFolder) // of a build that was killed
+	if err := errors.Join(leftoverErr, o.readFileList()); err != nil {
+		return nil, errors.Join(err, o.close())
 	}
 	return o, nil
 }
 
+// lockFolder waits until no other build has the folder. On a file system without locks, it goes on without one.
+func lockFolder(ctx context.Context, dir string, log io.Writer) (*os.File, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	for tries := 0; ; tries++ {
+		err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
+			return folder, nil
+		}
+		if tries == 0 {
+			fmt.Fprintf(log, "Waiting for another render into %s to end.\n", dir)
+		}
+		select {
+		case <-time.After(lockPollInterval):
+		case <-ctx.Done():
+			return nil, errors.Join(ctx.Err(), folder.Close())
+		}
+	}
+}
+
+func (o *output) readFileList() error {
+	fileList, err := o.root.ReadFile(fileListName)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for name := range strings.Lines(string(fileList)) {
+		o.old[strings.TrimRight(name, "\r\n")] = true
+	}
+	return nil
+}
+
 func (o *output) write(name string, data []byte) error {
+	if err := o.ctx.Err(); err != nil {
+		return err
+	}
 	o.mu.Lock()
 	_, twice := o.written[name]
 	o.written[name] = len(data)
@@ -62,6 +107,10 @@ func (o *output) write(name string, data []byte) error {
 		file := path.Join(o.root.Name(), name)
 		return badinput.Errorf(inTheWay+"; move it, or give another --out", file, fileListName)
 	}
+	return o.stage(name, data)
+}
+
+func (o *output) stage(name string, data []byte) error {
 	staged := path.Join(stagingFolder, name)
 	if err := o.root.MkdirAll(path.Dir(staged), 0o755); err != nil {
 		return err
@@ -148,15 +197,20 @@ func (o *output) removeEmptyParents(name string) {
 	}
 }
 
+// saveFileList replaces the list whole: cut short by a full disk, it would leave our files looking like the user's.
 func (o *output) saveFileList(names []string) error {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	text := strings.Join(names, "\n") + "\n"
-	return o.root.WriteFile(fileListName, []byte(text), 0o644)
+	if err := o.stage(fileListName, []byte(text)); err != nil {
+		return err
+	}
+	return o.moveIntoPlace(fileListName)
 }
 
 func (o *output) close() error {
 	removeErr := o.root.RemoveAll(stagingFolder)
 	closeErr := o.root.Close()
-	return errors.Join(removeErr, closeErr)
+	unlockErr := o.lock.Close()
+	return errors.Join(removeErr, closeErr, unlockErr)
 }

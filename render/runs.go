@@ -23,6 +23,9 @@ func (s *site) writeRuns(tables *dataTables) ([]*board.Digest, error) {
 	var runs []*board.Digest
 	var errs []error
 	for batch := range slices.Chunk(s.index.runs, runsAtOnce) {
+		if err := s.Context.Err(); err != nil {
+			return nil, err
+		}
 		rows := make([]runRows, len(batch))
 		boardRuns := make([]*board.Digest, len(batch))
 		err := inParallel(len(batch), func(i int) (err error) {

@@ -3,6 +3,7 @@ package render
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"html/template"
 	"io"
@@ -31,6 +32,8 @@ type Options struct {
 	// Hidden, if set, keeps further runs off the site.
 	Hidden func(results.Run) bool
 	Log    io.Writer
+	// Context, if set, ends the build early and leaves the old site whole.
+	Context context.Context
 }
 
 // site is one build.
@@ -58,7 +61,7 @@ func Site(options Options) (err error) {
 		return err
 	}
 
-	s.out, err = openOutput(s.Out)
+	s.out, err = openOutput(s.Context, s.Out, s.Log)
 	if err != nil {
 		return err
 	}
@@ -78,6 +81,7 @@ func newSite(options Options) *site {
 	options.Title = cmp.Or(options.Title, "LLM inference leaderboard")
 	options.URL = asFolder(options.URL)
 	options.RawURL = asFolder(options.RawURL)
+	options.Context = cmp.Or(options.Context, context.Background())
 	if options.Log == nil {
 		options.Log = io.Discard
 	}

@@ -45,7 +45,8 @@ type app struct {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv func(string) string) int {
-	a := app{stdout: stdout, stderr: stderr, getenv: getenv, progress: terminal.NewProgress(stderr, getenv)}
+	output := newCheckedWriter(stdout)
+	a := app{stdout: output, stderr: stderr, getenv: getenv, progress: terminal.NewProgress(stderr, getenv)}
 	usageOK := false // stays false where cobra refuses the command, its flags or its arguments
 	root := &cobra.Command{
 		Use:           "infercard",
@@ -62,7 +63,6 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 	}
 	root.AddCommand(
 		a.initCommand(),
-		a.collectCommand(),
 		a.showCommand(),
 		a.compareCommand(),
 		a.scoreCommand(),
@@ -73,12 +73,23 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 		a.submitCommand(),
 		a.simulateCommand(),
 	)
+	for _, command := range root.Commands() {
+		endOnSignal(command)
+	}
+	root.AddCommand(a.collectCommand()) // after a signal, it takes the time to save its work and stop its server
+	listSwitchesPlainly(root)
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	root.SetOut(output)
 	root.SetErr(stderr)
 
 	command, err := root.ExecuteContextC(ctx)
 	a.progress.Clear()
+	if outputErr := output.takeError(); outputErr != nil {
+		usageOK = true // help and the version are printed without a check of the usage
+		if !errors.Is(err, outputErr) {
+			err = errors.Join(err, outputErr)
+		}
+	}
 	switch {
 	case err == nil:
 		return exitDone

@@ -50,6 +50,7 @@ func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, e
 		return render.Options{}, err
 	}
 	return render.Options{
+		Context: command.Context(),
 		Content: f.content,
 		Results: f.resultsDir(p),
 		Theme:   f.theme,

@@ -51,7 +51,7 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 	}
 	// All the mistakes are reported together.
 	pairs, selectErr := p.Select(f.selection)
-	site, siteErr := slurmSite(p.Path, f.resultsDir(p))
+	site, siteErr := a.slurmSite(ctx, p.Path, f.resultsDir(p))
 	jobs, jobsErr := a.slurmJobs(site, pairs)
 	if err := errors.Join(selectErr, siteErr, jobsErr); err != nil {
 		return err
@@ -75,11 +75,18 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 	return campaign.Run(ctx, !f.noWait)
 }
 
-func slurmSite(planPath, resultsDir string) (slurm.Site, error) {
+func (a app) slurmSite(ctx context.Context, planPath, resultsDir string) (slurm.Site, error) {
 	program, programErr := os.Executable()
 	planPath, planErr := filepath.Abs(planPath)
 	resultsDir, resultsErr := filepath.Abs(resultsDir)
-	site := slurm.Site{Program: program, Plan: planPath, Results: resultsDir}
+	cluster := slurm.Cluster{Dir: filepath.Dir(planPath)}
+	site := slurm.Site{
+		Program: program,
+		Plan:    planPath,
+		Results: resultsDir,
+		Nodes:   cluster.Nodes(ctx),
+		Getenv:  a.getenv,
+	}
 	return site, errors.Join(programErr, planErr, resultsErr)
 }
 

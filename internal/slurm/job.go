@@ -4,6 +4,7 @@ package slurm
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -17,7 +18,12 @@ import (
 const LogFolder = "slurm-logs"
 
 // A Site is what every job of one plan shares. Its paths are absolute, and the same on every node.
-type Site struct{ Program, Plan, Results string }
+type Site struct {
+	Program, Plan, Results string
+	Nodes                  []Node
+	// Getenv reads the environment that sbatch will have.
+	Getenv func(string) string
+}
 
 // A Job is one pair's batch script.
 type Job struct {
@@ -25,6 +31,8 @@ type Job struct {
 	// Name depends only on the pair and the results folder, so a job that is already queued can be found by it.
 	Name   string
 	Script string
+	// Defaults are the script's options for the CPUs and the memory that the user did not name.
+	Defaults []string
 }
 
 // Log is where the job with this id writes, from the plan's folder.
@@ -38,6 +46,7 @@ func NewJob(site Site, pair plan.Pair) (Job, error) {
 	}
 	checksum := results.Checksum([]byte(site.Results + "\x00" + pair.Name))
 	job := Job{Pair: pair.Name, Name: results.Slug(pair.Name) + "-" + checksum[:8]}
+	job.Defaults = defaultResources(site, pair)
 
 	lines := []string{"#!/bin/bash"}
 	for _, option := range sbatchOptions(job, pair) {
@@ -63,15 +72,21 @@ func sbatchOptions(job Job, pair plan.Pair) []string {
 	if settings.Partition != "" {
 		options = append(options, "--partition="+settings.Partition)
 	}
-	if pair.Hardware.GPUs > 0 || settings.GRES != "" {
-		resource := cmp.Or(settings.GRES, "gpu")
-		count := max(1, pair.Hardware.GPUs)
+	if resource, count := genericResource(pair); count > 0 {
 		options = append(options, fmt.Sprintf("--gres=%s:%d", resource, count))
 	}
 	if settings.TimeLimit != "" {
 		options = append(options, "--time="+settings.TimeLimit)
 	}
-	return append(options, settings.Options...)
+	return slices.Concat(options, settings.Options, job.Defaults)
+}
+
+// genericResource is what the job asks for with --gres. The count is 0 for a job that needs none.
+func genericResource(pair plan.Pair) (resource string, count int) {
+	if pair.Hardware.GPUs == 0 && pair.Slurm.GRES == "" {
+		return "", 0
+	}
+	return cmp.Or(pair.Slurm.GRES, "gpu"), max(1, pair.Hardware.GPUs)
 }
 
 func collectCommand(site Site, pair plan.Pair) string {

@@ -57,6 +57,7 @@ func (c Campaign) submitMissing(ctx context.Context, queued map[string]string) (
 		id, err := c.Submit(ctx, job)
 		if err != nil {
 			c.Report("%s: not submitted: %v", job.Pair, err)
+			c.explainDefaults(job)
 			failed = append(failed, job.Pair)
 			continue
 		}
@@ -64,6 +65,14 @@ func (c Campaign) submitMissing(ctx context.Context, queued map[string]string) (
 		jobs[id] = job
 	}
 	return jobs, failed
+}
+
+func (c Campaign) explainDefaults(job Job) {
+	if len(job.Defaults) == 0 {
+		return
+	}
+	const note = "%s: asked by default for %s; to ask for less, put such options in the plan's sbatch"
+	c.Report(note, job.Pair, strings.Join(job.Defaults, " "))
 }
 
 // waitFor follows the jobs to their end, and returns the pairs that did not finish.

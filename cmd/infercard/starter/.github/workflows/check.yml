@@ -5,8 +5,9 @@ on:
   pull_request:
 
 env:
-  # Where infercard comes from, as GIT_URL#REF. Set it as a repository variable, or write it here.
-  INFERCARD_SOURCE: ${{ vars.INFERCARD_SOURCE }}
+  # Where infercard comes from: GIT_URL#REF, or ARCHIVE.tar.gz#SHA256. It is public, so put no password in it.
+  # A repository variable overrides what is in the quotes, but GitHub gives none to a pull request from a fork.
+  INFERCARD_SOURCE: ${{ vars.INFERCARD_SOURCE || '@SOURCE@' }}
 
 permissions:
   contents: read
@@ -15,17 +16,31 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
           cache: false
-      - name: Build infercard
+      - name: Install infercard
         run: |
-          [[ $INFERCARD_SOURCE == *#* ]] || { echo "Set INFERCARD_SOURCE to GIT_URL#REF"; exit 1; }
-          git init -q "$RUNNER_TEMP/infercard" && cd "$RUNNER_TEMP/infercard"
-          git fetch -q --depth 1 "${INFERCARD_SOURCE%#*}" "${INFERCARD_SOURCE##*#}"
-          git checkout -q FETCH_HEAD
+          [[ $INFERCARD_SOURCE == *#* ]] || { echo "Set INFERCARD_SOURCE at the top of this workflow"; exit 1; }
+          url=${INFERCARD_SOURCE%#*}
+          pin=${INFERCARD_SOURCE##*#}
+          mkdir -p "$RUNNER_TEMP/infercard/bin"
+          cd "$RUNNER_TEMP/infercard"
+          if [[ $url == *.tar.gz ]]; then
+            if [[ $url == *://* ]]; then curl -fsSL -o archive "$url"; else cp "$GITHUB_WORKSPACE/$url" archive; fi
+            echo "$pin  archive" | sha256sum --check
+            tar -xzf archive -C bin --strip-components 1
+            exit
+          fi
+          git init -q
+          if git fetch -q --depth 1 "$url" "$pin"; then
+            git checkout -q FETCH_HEAD
+          else # a short commit can be found only in the whole history
+            git fetch -q --tags "$url" '+refs/heads/*:refs/remotes/source/*'
+            git checkout -q "$pin"
+          fi
           make build
       - name: Check the runs
         run: |
