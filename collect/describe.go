@@ -43,7 +43,7 @@ func (s *server) describe() results.Run {
 		run.Source = results.Simulated
 	}
 	if s.launcher != nil {
-		run.LaunchCommand = s.launcher.command()
+		run.LaunchCommand = launchCommand(s.launcher.pair.Server, s.redactor)
 		run.StartupS = new(s.launcher.startup.Seconds())
 	}
 	return run
@@ -67,6 +67,10 @@ func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor 
 		PP:        nilIfZero(cmp.Or(live.PP, spec.PP)),
 		DP:        nilIfZero(cmp.Or(live.DP, spec.DP)),
 		EP:        nilIfZero(cmp.Or(live.EP, spec.EP)),
+
+		Labels:      pair.Labels,
+		PathDigest:  engine.PathDigest(weightsPaths(pair, live.Path)...),
+		Unpublished: unpublishedDigest(spec),
 	}
 }
 
@@ -79,26 +83,9 @@ func nilIfZero(count int) *int {
 
 // describeSettings holds all else that shapes the server, and nothing that varies between machines or launches.
 func describeSettings(spec engine.Spec, live engine.Identity, redactor redact.Redactor) string {
-	settings := map[string]string{}
-	maps.Copy(settings, live.Settings)
+	public := publicSettings(live.Settings, redactor)
 	if spec.Launched {
-		for name, value := range spec.Args {
-			settings[strings.TrimLeft(name, "-")] = engine.FormatValue(value)
-		}
-		maps.Copy(settings, spec.Env)
-		if spec.File != "" {
-			settings["file"] = filepath.Base(spec.File)
-		}
-	}
-
-	public := map[string]string{}
-	for name, value := range settings {
-		if !redact.IsSecret(name) {
-			public[name] = redactor.Text(value)
-		}
-	}
-	if spec.Launched && len(spec.Command) > 0 {
-		public["command"] = redactor.Command(spec.Command)
+		maps.Copy(public, launchSettings(spec, redactor))
 	}
 	if len(public) == 0 {
 		return ""
@@ -107,7 +94,37 @@ func describeSettings(spec engine.Spec, live engine.Identity, redactor redact.Re
 	return string(encoded)
 }
 
-// gitCommit is empty where the plan is in no repository.
+func launchSettings(spec engine.Spec, redactor redact.Redactor) map[string]string {
+	settings := map[string]string{}
+	for name, value := range spec.Args {
+		settings[strings.TrimLeft(name, "-")] = engine.FormatValue(value)
+	}
+	for name, value := range spec.Env {
+		if !redact.IsCredential(name) {
+			settings[name] = redact.Variable(name, value)
+		}
+	}
+	if spec.File != "" {
+		settings["file"] = filepath.Base(spec.File)
+	}
+	public := publicSettings(settings, redactor)
+	if len(spec.Command) > 0 {
+		public["command"] = redactor.Command(spec.Command)
+	}
+	return public
+}
+
+func publicSettings(settings map[string]string, redactor redact.Redactor) map[string]string {
+	public := map[string]string{}
+	for name, value := range settings {
+		if !redact.IsSecret(name) {
+			public[name] = redactor.Text(value)
+		}
+	}
+	return public
+}
+
+// gitCommit is empty where the plan is in no repository, or is a file that its repository ignores.
 func gitCommit(planPath string) string {
 	if planPath == "" {
 		return ""
@@ -118,10 +135,13 @@ func gitCommit(planPath string) string {
 		return ""
 	}
 	changes := gitOutput(dir, "status", "--porcelain", "--ignored", "--", filepath.Base(planPath))
-	if changes != "" {
-		return commit + "-dirty"
+	switch {
+	case changes == "":
+		return commit
+	case strings.HasPrefix(changes, "!!"):
+		return ""
 	}
-	return commit
+	return commit + "-dirty"
 }
 
 // gitOutput is empty if git fails.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"infercard/collect/internal/gpu"
 	"infercard/collect/internal/process"
@@ -52,10 +53,20 @@ func (h *host) stopOrphans() error {
 
 func keyVariable(pair plan.Pair) string { return cmp.Or(pair.KeyEnv, DefaultKeyEnv) }
 
-func (h *host) keyFor(pair plan.Pair) string { return h.getenv(keyVariable(pair)) }
+func (h *host) keyFor(pair plan.Pair) string { return strings.TrimSpace(h.getenv(keyVariable(pair))) }
 
 func (h *host) redactorFor(pair plan.Pair) redact.Redactor {
-	return redact.New(pair.URL, h.keyFor(pair))
+	redactor := redact.New(pair.URL, h.keyFor(pair))
+	return redactor.WithCommand(launchWords(pair.Server)).WithPaths(privatePaths(pair.Server)...)
+}
+
+// PlanRedactor knows every key that this machine and the pairs have.
+func PlanRedactor(pairs []plan.Pair, getenv func(string) string) redact.Redactor {
+	redactor := redact.New("", getenv(DefaultKeyEnv))
+	for _, pair := range pairs {
+		redactor = redactor.WithKeys(getenv(keyVariable(pair))).WithCommand(launchWords(pair.Server))
+	}
+	return redactor
 }
 
 // clientFor returns a client for the pair's server at this address.

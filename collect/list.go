@@ -42,7 +42,7 @@ func Finished(folder string, pairs []plan.Pair) map[string]bool {
 	finished := map[string]bool{}
 	for _, pair := range pairs {
 		run := newest[pair.Name]
-		finished[pair.Name] = run.Status == results.Complete && run.PlanDigest == planDigest(pair)
+		finished[pair.Name] = run.Status == results.Complete && wasPlannedAs(run, pair)
 	}
 	return finished
 }

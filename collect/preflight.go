@@ -85,7 +85,7 @@ func (f *preflight) note(err error) {
 }
 
 func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
-	j := job{planDigest: planDigest(pair)}
+	j := job{planDigest: publicPlanDigest(pair)}
 	if pair.KeyEnv != "" && f.host.keyFor(pair) == "" {
 		const unset = "the variable %s, which is to hold the server's key, is not set; export it"
 		f.note(badinput.Errorf(unset, pair.KeyEnv))

@@ -23,7 +23,7 @@ func openStore(described results.Run, pair plan.Pair, options Options) (*results
 	// With --url, only an unfinished run is continued.
 	finishedByURL := pair.Name == "" && newest.Status == results.Complete
 	mayContinue := dir != "" && !options.Fresh && !finishedByURL
-	if mayContinue && sameServer(described, newest) {
+	if mayContinue && continues(described, newest, pair, options.Progress) {
 		return continueRun(dir, described, options.Progress)
 	}
 	if mayContinue {

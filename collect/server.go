@@ -87,6 +87,7 @@ func (s *server) identify(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	s.redactor = s.redactor.WithPaths(privatePaths(s.pair.Server, s.identity.Path)...)
 	s.dialect = s.identity.Dialect(s.pair.Server.Thinking)
 	if err := checkInterface(s.identity.Engine, s.pair); err != nil {
 		return err

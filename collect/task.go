@@ -43,6 +43,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 		Store:       store,
 		Concurrency: cmp.Or(t.pair.Concurrency, t.server.identity.Slots, defaultConcurrency),
 		Scrub:       t.run.redactor.Text,
+		HideKeys:    t.run.redactor.Keys,
 	}
 	if err := store.AddAnswers(set.Moved(store.Samples)...); err != nil {
 		return fatalError{err}

@@ -33,6 +33,8 @@ type Runner struct {
 	Concurrency int
 	// Scrub makes an error message fit to store.
 	Scrub func(string) string
+	// HideKeys does so for a reply. It may be nil.
+	HideKeys func(string) string
 	// Progress is told how many of the planned questions are done.
 	Progress func(done int)
 }
@@ -171,6 +173,7 @@ func (r Runner) answer(q Question, reply llm.Reply, failure error) (answer resul
 		if !task.Dataset.Private {
 			answer.Reply = &results.Reply{ID: q.ID, Response: reply.Content, Reasoning: reply.Reasoning}
 		}
+		answer = r.withoutKeys(q, reply, answer)
 	}
 	answer.Sample.Asked = r.askedDigest(q)
 	return answer

@@ -28,7 +28,7 @@ func (s *site) rowFor(run *board.Digest, anchor string) setupRow {
 	row := setupRow{
 		Title:  run.Title(),
 		Href:   cardPath(run.Run),
-		Detail: card.Join(" · ", run.Hardware(), run.Engine(), s.index.distinction(run.Run)),
+		Detail: card.Join(" · ", run.Hardware(), run.Engine(), run.Labels(), s.index.distinction(run.Run)),
 		Colour: s.index.colour[run.Setup],
 		Flags:  run.Flags(),
 	}

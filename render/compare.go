@@ -90,7 +90,7 @@ func (s *site) writeCompared(c card.Card) error {
 func newCompared(c card.Card) compared {
 	run := compared{
 		ID:     c.Run.RunID,
-		Title:  card.Join(" · ", c.Title(), c.Hardware(), c.Date()),
+		Title:  card.Join(" · ", c.Title(), c.Hardware(), c.Labels(), c.Date()),
 		Flags:  append([]string{}, c.Flags()...),
 		Facts:  [][2]string{},
 		Curves: []comparedCurve{},

@@ -165,7 +165,9 @@ func lookalikeKey(run results.Run) string {
 }
 
 // settingColumns are the columns of a run that can tell apart setups which look alike.
-var settingColumns = []string{"revision", "hardware", "max_len", "thinking", "slots", "tp", "pp", "dp", "ep"}
+var settingColumns = []string{
+	"revision", "path_digest", "hardware", "max_len", "thinking", "slots", "tp", "pp", "dp", "ep", "unpublished",
+}
 
 // settingsOf lists a setup's settings as name=value, in order of name.
 func settingsOf(run results.Run) []string {

@@ -88,6 +88,7 @@ type boardScript struct {
 type scriptRow struct {
 	board.Entry
 	Title     string            `json:"title"`
+	Labels    string            `json:"labels"`
 	Href      string            `json:"href"`
 	Colour    int               `json:"colour"`
 	Facets    map[string]string `json:"facets"`
@@ -225,6 +226,7 @@ func newScriptRow(row board.Row, shown setupRow) scriptRow {
 	return scriptRow{
 		Entry:     row.Entry,
 		Title:     shown.Title,
+		Labels:    row.Labels(),
 		Href:      shown.Href,
 		Colour:    shown.Colour,
 		PriceNote: priceKindAndDate(run),

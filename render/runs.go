@@ -44,6 +44,9 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 	if err != nil {
 		return runRows{}, nil, err
 	}
+	if err := stored.Verify(s.copiedTables()...); err != nil {
+		return runRows{}, nil, err
+	}
 	var terms card.Terms
 	if s.Terms != nil {
 		terms = s.Terms(stored.Run)
@@ -72,11 +75,19 @@ type download struct {
 	Href string `json:"-"`
 }
 
-// These are the files of a run that are published. Replies are left out, since they are private.
+// These are published beside run.parquet. Replies are left out, since they are private.
 var (
-	smallTables = []string{results.RunFile, results.LevelsFile, results.ScoresFile}
+	smallTables = []string{results.LevelsFile, results.ScoresFile}
 	rawTables   = []string{results.RequestsFile, results.GapsFile, results.TelemetryFile, results.SamplesFile}
 )
+
+// copiedTables leaves out the raw tables where they are hosted elsewhere.
+func (s *site) copiedTables() []string {
+	if s.RawURL != "" {
+		return smallTables
+	}
+	return slices.Concat(smallTables, rawTables)
+}
 
 func (s *site) writeDownload(folder, name string, data []byte) (download, error) {
 	file := download{
@@ -99,10 +110,7 @@ func (s *site) writeRunDownloads(c card.Card, dir string) ([]download, error) {
 	downloads := []download{cardFile}
 	errs := []error{err}
 
-	copied := smallTables
-	if s.RawURL == "" {
-		copied = slices.Concat(smallTables, rawTables)
-	}
+	copied := append([]string{results.RunFile}, s.copiedTables()...)
 	for _, name := range copied {
 		data, err := readInside(dir, name)
 		if errors.Is(err, fs.ErrNotExist) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"infercard/collect"
 	"infercard/internal/check"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
@@ -55,10 +56,11 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	if !f.download {
 		graders.Source.Hub.Offline = true
 	}
+	redactor := collect.PlanRedactor(p.Pairs, a.getenv)
 	reports := []check.Report{} // JSON shows none as [], not null
 	failed := 0
 	for _, dir := range dirs {
-		report := check.Run(ctx, dir, graders)
+		report := check.Run(ctx, dir, graders, redactor)
 		reports = append(reports, report)
 		if len(report.Problems) > 0 {
 			failed++

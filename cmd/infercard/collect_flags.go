@@ -24,6 +24,7 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("model", "", "with --url, the model's `NAME`, where the server has several")
 	flags.String("precision", "", "with --url, the weights' precision, as a `LABEL`")
 	flags.String("engine", "", "with --url, the engine's `NAME`, where it is not recognised")
+	flags.StringArray("label", nil, "a `KEY=VALUE` that sets this setup apart, and is published with it (repeatable)")
 	flags.String("key-env", "", "the `VARIABLE` that holds the server's key (default "+collect.DefaultKeyEnv+")")
 	flags.String("price", "", "the hardware's price in `USD` an hour")
 	flags.String("gpus", "", "the `NUMBER` of GPUs that the server has")
@@ -59,7 +60,7 @@ func (f collectFlags) planFlags() plan.Flags {
 			return
 		}
 		key := strings.ReplaceAll(flag.Name, "-", "_")
-		if key == "profile" || key == "task" {
+		if key == "profile" || key == "task" || key == "label" {
 			key += "s" // the flag is repeated, where the plan has a list
 		}
 		values[key] = planValue(flag.Value)

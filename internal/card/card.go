@@ -165,9 +165,9 @@ func (c Card) Date() string {
 	return day
 }
 
-// Subtitle names the hardware, the date and any flags.
+// Subtitle names the hardware, the labels, the date and any flags.
 func (c Card) Subtitle() string {
-	parts := []string{c.Hardware(), c.Date()}
+	parts := []string{c.Hardware(), c.Labels(), c.Date()}
 	parts = append(parts, c.Flags()...)
 	return Join(" · ", parts...)
 }

@@ -62,6 +62,9 @@ func Choices(run results.Run) map[string]any {
 	for name, value := range run.SettingsMap() {
 		choices[name] = value
 	}
+	for name, value := range run.Labels {
+		choices["labels."+name] = value
+	}
 	for _, name := range choiceNames() {
 		if value := results.ColumnNamed[results.Run](name).Value(&run); value != nil {
 			choices[name] = value
@@ -72,7 +75,7 @@ func Choices(run results.Run) map[string]any {
 
 func choiceNames() (names []string) {
 	for _, column := range results.Columns[results.Setup]() {
-		if column.Name != "settings" {
+		if column.Name != "settings" && column.Name != "labels" {
 			names = append(names, column.Name)
 		}
 	}
@@ -80,7 +83,7 @@ func choiceNames() (names []string) {
 	return append(names, "price_per_hour", "slo", "tool")
 }
 
-// settingsThatDiffer lists the run's own columns first, and then the engine's settings by name.
+// settingsThatDiffer lists the run's own columns first, and then the engine's settings and the labels by name.
 func settingsThatDiffer(a, b results.Run) (found []Difference) {
 	inA := Choices(a)
 	inB := Choices(b)

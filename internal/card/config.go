@@ -40,10 +40,13 @@ func (c Card) Configuration() []Fact {
 		facts[i].Value = cmp.Or(facts[i].Value, Dash)
 	}
 	extras := []Fact{
+		{"Labels", c.Labels()},
+		stored("path_digest"),
 		stored("gpu_name"),
 		stored("slots"),
 		stored("startup_s"),
 		{"Settings", c.Settings()},
+		stored("unpublished"),
 		stored("tool"),
 		stored("run_id"),
 	}
@@ -68,11 +71,15 @@ func (c Card) Price() string {
 }
 
 // Settings lists the engine's other settings.
-func (c Card) Settings() string {
-	settings := c.Run.SettingsMap()
+func (c Card) Settings() string { return assignments(c.Run.SettingsMap()) }
+
+// Labels lists the user's labels.
+func (c Card) Labels() string { return assignments(c.Run.Labels) }
+
+func assignments(values map[string]string) string {
 	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		parts = append(parts, Join("=", name, settings[name]))
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		parts = append(parts, Join("=", name, values[name]))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -24,6 +24,7 @@ func (c Card) Plan(builtIn []string) string {
 
 	var server tomlTable
 	server.set("url", quoted("http://localhost:8000"))
+	server.set("labels", planLabels(c.Run.Labels))
 	server.set("thinking", optional(c.Run.Thinking))
 	server.set("profiles", tomlList(profiles.quotedNames))
 	server.set("tasks", tomlList(tasks.quotedNames)+tasks.comment)

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"infercard/evals"
+	"infercard/internal/redact"
 	"infercard/internal/results"
 )
 
@@ -55,8 +56,8 @@ type Graders struct {
 	Source evals.Source
 }
 
-// Run checks one run's folder. It never writes.
-func Run(ctx context.Context, dir string, graders Graders) Report {
+// Run checks one run's folder, which must hold none of the keys that the redactor knows. It never writes.
+func Run(ctx context.Context, dir string, graders Graders, redactor redact.Redactor) Report {
 	r := Report{Dir: dir}
 	run, err := results.ReadRun(dir)
 	if err != nil {
@@ -76,7 +77,7 @@ func Run(ctx context.Context, dir string, graders Graders) Report {
 		r.problem("%v", err)
 		readable = false
 	}
-	r.checkForKeys(stored, raw)
+	r.checkForKeys(stored, raw, redactor)
 	switch {
 	case !readable:
 		r.unverified("its figures, since a file cannot be read")

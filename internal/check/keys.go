@@ -8,22 +8,29 @@ import (
 	"infercard/internal/results"
 )
 
-func (r *Report) checkForKeys(stored results.Stored, raw results.Raw) {
-	redactor := redact.New("")
-	scan(r, results.RunFile, []results.Run{stored.Run}, redactor.HoldsKey)
+const keyRemedy = "revoke it, and do not publish this run"
+
+func (r *Report) checkForKeys(stored results.Stored, raw results.Raw, redactor redact.Redactor) {
+	run := stored.Run
+	for name, value := range run.Labels {
+		if redactor.LabelHoldsKey(name, value) {
+			r.problem("%s: labels holds what looks like a key; %s", results.RunFile, keyRemedy)
+		}
+	}
+	run.Labels = nil
+	scan(r, results.RunFile, []results.Run{run}, redactor.HoldsKey)
 	scan(r, results.LevelsFile, stored.Levels, redactor.HoldsKey)
 	scan(r, results.ScoresFile, stored.Scores, redactor.HoldsKey)
 	scan(r, results.RequestsFile, slices.Collect(raw.Requests.All), redactor.HoldsKey)
-	// A model may well write "password=…" in a reply, so only a real key's shape counts there.
-	scan(r, results.SamplesFile, raw.Samples, redact.LooksLikeKey)
+	// A model may well write "password=…" in a reply, so only a real key counts there.
+	scan(r, results.SamplesFile, raw.Samples, redactor.HoldsRealKey)
 	for _, task := range slices.Sorted(maps.Keys(raw.Replies)) {
-		scan(r, repliesFile(task), raw.Replies[task], redact.LooksLikeKey)
+		scan(r, repliesFile(task), raw.Replies[task], redactor.HoldsRealKey)
 	}
 }
 
 // scan names the place of a key, and never the key.
 func scan[Row any](r *Report, file string, rows []Row, holdsKey func(string) bool) {
-	const remedy = "revoke it, and do not publish this run"
 	for _, column := range results.Columns[Row]() {
 		if column.Type != results.TypeString {
 			continue
@@ -32,7 +39,7 @@ func scan[Row any](r *Report, file string, rows []Row, holdsKey func(string) boo
 		for i := range rows {
 			text, _ := column.Value(&rows[i]).(string)
 			if text != previous && holdsKey(text) {
-				r.problem("%s: row %d of %s holds what looks like a key; %s", file, i+1, column.Name, remedy)
+				r.problem("%s: row %d of %s holds what looks like a key; %s", file, i+1, column.Name, keyRemedy)
 				break
 			}
 			previous = text

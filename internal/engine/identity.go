@@ -27,6 +27,8 @@ type Identity struct {
 	MaxLen, KVTokens, Slots int
 	TP, PP, DP, EP          int
 	Settings                map[string]string
+	// Path is where the server has the weights, or their repository. It is private.
+	Path string
 }
 
 // Identify recognises the engine, picks the model, and learns what it can of both.
@@ -46,6 +48,7 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 		Engine:     e,
 		ServedName: model.ID,
 		Model:      PublicName(cmp.Or(model.Root, model.ID)),
+		Path:       cmp.Or(model.Root, model.ID),
 		MaxLen:     model.MaxModelLen,
 		Settings:   map[string]string{},
 	}

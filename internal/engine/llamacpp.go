@@ -77,6 +77,7 @@ func describeLlamaCpp(ctx context.Context, client *llm.Client, spec Spec, id *Id
 		return
 	}
 	id.Version = props.BuildInfo
+	id.Path = cmp.Or(props.ModelPath, id.Path)
 	id.Slots = props.TotalSlots
 	id.MaxLen = props.Slot.Context
 	if match := quantisationInName.FindStringSubmatch(props.ModelPath); match != nil {

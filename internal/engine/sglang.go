@@ -58,12 +58,13 @@ func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identit
 	var info struct {
 		Version, Revision, Dtype, Quantization string
 
-		TP       int `json:"tp_size"`
-		PP       int `json:"pp_size"`
-		DP       int `json:"dp_size"`
-		EP       int `json:"ep_size"`
-		KVTokens int `json:"max_total_num_tokens"` // of one data-parallel rank
-		Slots    int `json:"max_running_requests"`
+		Path     string `json:"model_path"`
+		TP       int    `json:"tp_size"`
+		PP       int    `json:"pp_size"`
+		DP       int    `json:"dp_size"`
+		EP       int    `json:"ep_size"`
+		KVTokens int    `json:"max_total_num_tokens"` // of one data-parallel rank
+		Slots    int    `json:"max_running_requests"`
 	}
 	err := client.GetJSON(ctx, "/server_info", &info)
 	if err != nil {
@@ -74,6 +75,7 @@ func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identit
 	}
 	id.Version = info.Version
 	id.Revision = info.Revision
+	id.Path = cmp.Or(info.Path, id.Path)
 	id.Slots = info.Slots
 	id.TP = info.TP
 	id.PP = info.PP

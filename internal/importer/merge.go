@@ -113,6 +113,7 @@ func (r *reader) completeRun(run *results.Run, described results.Run, redactor r
 	overlay(run, r.Run)
 	run.Hardware = cmp.Or(run.Hardware, run.GPUName)
 	run.Tool = cmp.Or(run.Tool, "CSV")
+	run.PathDigest = cmp.Or(run.PathDigest, engine.PathDigest(run.Model))
 	if err := clean(run, redactor); err != nil {
 		return err
 	}

@@ -125,6 +125,7 @@ var keys = map[string]key{
 	"datasets":    sets(anyPair, text, func(d *draft) *string { return &d.Datasets }),
 	"sampling":    merges(anyPair, sampling, func(d *draft) *evals.Sampling { return &d.Sampling }),
 	"thinking":    sets(anyPair, pointerTo(boolean), func(d *draft) **bool { return &d.Server.Thinking }),
+	"labels":      merges(anyPair, labels, func(d *draft) *map[string]string { return &d.Labels }),
 	"publish":     sets(anyPair, boolean, func(d *draft) *bool { return &d.Publish }),
 	"skip":        sets(ofModel|inHardware, text, func(d *draft) *string { return &d.Skip }),
 

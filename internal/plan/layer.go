@@ -144,7 +144,7 @@ type Flags map[string]any
 func (m *mistakes) readFlags(flags Flags) (l layer) {
 	for _, name := range slices.Sorted(maps.Keys(flags)) {
 		place := "--" + strings.ReplaceAll(name, "_", "-")
-		if name == "profiles" || name == "tasks" {
+		if name == "profiles" || name == "tasks" || name == "labels" {
 			place = strings.TrimSuffix(place, "s")
 		}
 		l = append(l, m.readSetting(name, place, flags[name])...)

@@ -28,6 +28,8 @@ type Pair struct {
 	Name     string
 	Hardware Hardware
 	Server   engine.Spec
+	// Labels are the user's own words for the setup.
+	Labels map[string]string
 	// Dir is where a launched server runs, and what the plan's paths are relative to.
 	Dir string
 	// URL is set for a server that is already running.

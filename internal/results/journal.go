@@ -2,12 +2,15 @@ package results
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"infercard/internal/badinput"
@@ -28,11 +31,40 @@ type entry struct {
 	Telemetry *Telemetry `json:"telemetry,omitempty"`
 	Level     *Level     `json:"level,omitempty"`
 	Answer    *Answer    `json:"answer,omitempty"`
+	// Saving gives the checksum of a file that is about to be replaced, before run.parquet can.
+	Saving map[string]string `json:"saving,omitempty"`
+	// NotesChecksums is the first line. It promises a Saving line for every file that is replaced.
+	NotesChecksums bool `json:"notes_checksums,omitempty"`
+}
+
+// goesInto reports whether saving the entry changes this file of the run.
+func (e entry) goesInto(name, runID string) bool {
+	switch {
+	case e.Level != nil:
+		return e.Level.RunID == runID && slices.Contains(levelTables, name)
+	case e.Answer != nil:
+		return slices.Contains(answerTables, name) || name == repliesFile(e.Answer.Sample.Task)
+	}
+	return false
+}
+
+// journalEntries reads a run's journal without its lock, as far as the first line that is not whole.
+func journalEntries(dir string) iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		data, _ := ReadFile(filepath.Join(dir, JournalFile)) // a run at rest has none
+		for line := range bytes.Lines(data) {
+			var e entry
+			err := json.Unmarshal(line, &e)
+			if err != nil || !yield(e) {
+				return
+			}
+		}
+	}
 }
 
 type journal struct {
 	file *os.File
-	size int64 // up to the end of the last whole level or answer
+	size int64 // up to the end of the last whole level, answer or checksum
 }
 
 func lockJournal(dir string) (*journal, error) {
@@ -97,6 +129,8 @@ func (j *journal) replay(level func(Measurement), answer func(Answer)) error {
 		case e.Answer != nil:
 			answer(*e.Answer)
 			j.size = offset
+		case e.Saving != nil:
+			j.size = offset
 		}
 	}
 }
@@ -106,11 +140,15 @@ func (j *journal) commit(write func(add func(entry))) error {
 	buffer := bufio.NewWriter(j.file)
 	encoder := json.NewEncoder(buffer)
 	var err error
-	write(func(e entry) {
+	add := func(e entry) {
 		if err == nil {
 			err = encoder.Encode(e)
 		}
-	})
+	}
+	if j.size == 0 {
+		add(entry{NotesChecksums: true})
+	}
+	write(add)
 	if err == nil {
 		err = buffer.Flush()
 	}
@@ -122,6 +160,11 @@ func (j *journal) commit(write func(add func(entry))) error {
 	}
 	j.size, err = j.file.Seek(0, io.SeekEnd)
 	return err
+}
+
+// noteSaving lets a reader tell a file that a crash left ahead of run.parquet from one that was changed.
+func (j *journal) noteSaving(name, checksum string) error {
+	return j.commit(func(add func(entry)) { add(entry{Saving: map[string]string{name: checksum}}) })
 }
 
 func (j *journal) clear() error {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"infercard/internal/badinput"
@@ -21,6 +22,8 @@ const (
 	SamplesFile   = "samples.parquet"
 	RepliesFolder = "replies"
 )
+
+func repliesFile(task string) string { return RepliesFolder + "/" + task + ".parquet" }
 
 // Stored is a run's small tables: all that a card needs.
 type Stored struct {
@@ -78,7 +81,7 @@ func exists(dir, name string) bool {
 	return err == nil
 }
 
-// Find returns the folder that a user means by a path, a run's id, or a part of only one id.
+// Find returns the folder that a user means by a path, a run's id, a pair's name, or a part of only one id.
 func Find(root, name string) (string, error) {
 	for _, dir := range []string{name, filepath.Join(root, name)} {
 		if isRun(dir) {
@@ -89,14 +92,7 @@ func Find(root, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	asPair := "_" + Slug(name) + "_" // how an id holds its pair's name
-	var matches []string
-	for _, dir := range dirs {
-		id := filepath.Base(dir)
-		if strings.Contains(id, name) || strings.Contains(id, asPair) {
-			matches = append(matches, dir)
-		}
-	}
+	matches := bestMatches(dirs, name)
 	switch len(matches) {
 	case 0:
 		const remedy = "give a run's id or folder, or name its parent with --results"
@@ -105,6 +101,36 @@ func Find(root, name string) (string, error) {
 		return matches[0], nil
 	}
 	return "", badinput.Errorf("%q fits %d runs; give one of:\n  %s", name, len(matches), strings.Join(matches, "\n  "))
+}
+
+// bestMatches lets a whole name win over the longer ones that hold it, such as a sweep's.
+func bestMatches(dirs []string, name string) []string {
+	asName := "_" + Slug(name) + "_" // how an id holds its run's name
+	var ofPair, named, holding []string
+	for _, dir := range dirs {
+		id := filepath.Base(dir)
+		switch {
+		case strings.Contains(id, asName) && isOfPair(dir, name):
+			ofPair = append(ofPair, dir)
+		case strings.Contains(id, asName):
+			named = append(named, dir)
+		case strings.Contains(id, name):
+			holding = append(holding, dir)
+		}
+	}
+	switch {
+	case len(ofPair) > 0:
+		return ofPair
+	case len(named) > 0:
+		return named
+	}
+	return holding
+}
+
+// isOfPair reads the run, since an id holds only the start of a long name.
+func isOfPair(dir, pair string) bool {
+	run, err := ReadRun(dir)
+	return err == nil && run.Pair == pair
 }
 
 // ReadRun reads a folder's run.parquet.
@@ -123,16 +149,20 @@ func ReadRun(dir string) (Run, error) {
 	return rows[0], nil
 }
 
-// Read reads a run's small tables. It never writes.
+// Read reads a run's small tables, and refuses a run in which any table has changed. It never writes.
 func Read(dir string) (stored Stored, err error) {
 	run, err := ReadRun(dir)
 	if err != nil {
 		return Stored{Dir: dir}, err
 	}
-	return ReadRest(dir, run)
+	stored, err = ReadRest(dir, run)
+	if err != nil {
+		return stored, err
+	}
+	return stored, stored.Verify(slices.Concat(levelTables, answerTables)...)
 }
 
-// ReadRest is Read for a run whose run.parquet has been read.
+// ReadRest reads the small tables of a run whose run.parquet has been read. It leaves Verify to the caller.
 func ReadRest(dir string, run Run) (Stored, error) {
 	stored := Stored{Dir: dir, Run: run}
 	levelsErr := readInto(&stored.Levels, stored, LevelsFile, "profile")
@@ -149,8 +179,7 @@ func (s Stored) ReadRaw() (Raw, error) {
 		readInto(&raw.Telemetry, s, TelemetryFile, "at_us"),
 		readInto(&raw.Samples, s, SamplesFile, "correct"))
 	// Replies are private by default, so a copy of a run may lack them.
-	names, _ := fs.Glob(os.DirFS(s.Dir), RepliesFolder+"/*.parquet")
-	for _, name := range names {
+	for _, name := range s.repliesFiles() {
 		var replies []Reply
 		err = errors.Join(err, readInto(&replies, s, name, "response"))
 		task := strings.TrimSuffix(filepath.Base(name), ".parquet")

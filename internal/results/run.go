@@ -47,6 +47,10 @@ type Setup struct {
 	PP        *int   `json:"pp" label:"PP" doc:"Pipeline-parallel depth."`
 	DP        *int   `json:"dp" label:"DP" doc:"Data-parallel replicas."`
 	EP        *int   `json:"ep" label:"EP" doc:"Expert-parallel width."`
+
+	Labels      map[string]string `json:"labels" label:"Labels" doc:"The user's own labels, as a JSON object."`
+	PathDigest  string            `json:"path_digest" label:"Path digest" doc:"A digest of the weights' path, of which only the last part is published."`
+	Unpublished string            `json:"unpublished" label:"Unpublished" doc:"A salted digest of the launch's variables and URLs that are not published. Credentials do not count."`
 }
 
 // Key is equal for equal setups. It is derived on reading and never stored.

@@ -28,26 +28,48 @@ func (s *Store) Save() error {
 
 // writeTables writes raw rows before the summaries that rest on them.
 func (s *Store) writeTables() (err error) {
-	s.Run.Checksums = map[string]string{}
+	checksums := map[string]string{}
 	write := func(name string, encode func() ([]byte, error)) {
 		if err == nil {
-			s.Run.Checksums[name], err = writeFile(s.Dir, name, encode)
+			checksums[name], err = s.writeTable(name, encode)
 		}
 	}
 	write(RequestsFile, encoding(s.Requests.All))
 	write(GapsFile, encoding(slices.Values(s.Gaps)))
 	write(TelemetryFile, encoding(slices.Values(s.Telemetry)))
 	for _, task := range slices.Sorted(maps.Keys(s.Replies)) {
-		write(RepliesFolder+"/"+task+".parquet", encoding(slices.Values(s.Replies[task])))
+		write(repliesFile(task), encoding(slices.Values(s.Replies[task])))
 	}
 	write(SamplesFile, encoding(slices.Values(s.Samples)))
 	write(LevelsFile, encoding(slices.Values(s.Levels)))
 	write(ScoresFile, encoding(slices.Values(s.Scores)))
+	if err == nil {
+		s.Run.Checksums = checksums
+	}
 	return err
 }
 
+func (s *Store) writeTable(name string, encode func() ([]byte, error)) (checksum string, err error) {
+	data, err := encode()
+	if err != nil {
+		return "", err
+	}
+	checksum = Checksum(data)
+	hasReaders := s.journal != nil // an import has none until it is whole
+	if hasReaders && checksum != s.Run.Checksums[name] {
+		if err := s.journal.noteSaving(name, checksum); err != nil {
+			return "", err
+		}
+	}
+	return checksum, writeFile(s.Dir, name, data)
+}
+
 func (s *Store) writeRun() error {
-	if _, err := writeFile(s.Dir, RunFile, encoding(slices.Values([]Run{s.Run}))); err != nil {
+	data, err := Encode([]Run{s.Run})
+	if err != nil {
+		return err
+	}
+	if err := writeFile(s.Dir, RunFile, data); err != nil {
 		return err
 	}
 	return syncDir(s.Dir)
@@ -57,19 +79,16 @@ func encoding[Row any](rows iter.Seq[Row]) func() ([]byte, error) {
 	return func() ([]byte, error) { return encodeAll(rows) }
 }
 
-func writeFile(dir, name string, encode func() ([]byte, error)) (checksum string, err error) {
+func writeFile(dir, name string, data []byte) error {
 	target := filepath.Join(dir, name)
-	data, err := encode()
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(target), 0o755)
-	}
+	err := os.MkdirAll(filepath.Dir(target), 0o755)
 	if err == nil {
 		err = renameio.WriteFile(target, data, 0o644, renameio.WithTempDir(dir))
 	}
 	if err != nil {
-		return "", fmt.Errorf("writing %s: %w", target, err)
+		return fmt.Errorf("writing %s: %w", target, err)
 	}
-	return Checksum(data), nil
+	return nil
 }
 
 // Checksum is the digest that run.parquet records of a file.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,8 +12,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"infercard/internal/badinput"
 )
 
 // A Store is a run that is open for writing. It is not safe for concurrent use.
@@ -49,12 +46,8 @@ func Slug(name string) string {
 
 // Create starts a new run under root, and gives it an id.
 func Create(root string, run Run, now time.Time) (*Store, error) {
-	name := run.Pair
-	if name == "" {
-		name = path.Base(run.Model) + "-" + run.Precision + "-" + run.Hardware
-	}
 	suffix := strings.ToLower(rand.Text()[:6])
-	run.RunID = now.UTC().Format("20060102T150405Z") + "_" + Slug(name) + "_" + suffix
+	run.RunID = now.UTC().Format("20060102T150405Z") + "_" + Slug(nameOf(run)) + "_" + suffix
 	run.FormatVersion = FormatVersion
 	run.StartedAt = now.UTC().Format(TimeLayout)
 	dir := filepath.Join(root, run.RunID)
@@ -73,18 +66,30 @@ func Create(root string, run Run, now time.Time) (*Store, error) {
 	return store, nil
 }
 
+// nameOf is the run's pair, or else its model, precision and hardware.
+func nameOf(run Run) string {
+	if run.Pair != "" {
+		return run.Pair
+	}
+	name := path.Base(run.Model)
+	namesPrecision := strings.Contains("-"+Slug(name)+"-", "-"+Slug(run.Precision)+"-")
+	if !namesPrecision {
+		name += "-" + run.Precision
+	}
+	return name + "-" + run.Hardware
+}
+
 // TimeLayout is RFC 3339 at a fixed width, so that times sort as text.
 const TimeLayout = "2006-01-02T15:04:05.000Z"
 
 // Open continues a run, with whatever a crash left in its journal.
 func Open(dir string) (*Store, error) {
-	crashed := exists(dir, JournalFile)
 	journal, err := lockJournal(dir)
 	if err != nil {
 		return nil, err
 	}
 	store := &Store{journal: journal}
-	if err := store.restore(dir, crashed); err != nil {
+	if err := store.restore(dir); err != nil {
 		return nil, errors.Join(err, journal.abandon())
 	}
 	leftovers, _ := fs.Glob(os.DirFS(dir), ".*.parquet*") // temporary files of a killed Save
@@ -95,7 +100,7 @@ func Open(dir string) (*Store, error) {
 }
 
 // restore reads the tables, and then the journal over them.
-func (s *Store) restore(dir string, crashed bool) (err error) {
+func (s *Store) restore(dir string) (err error) {
 	s.Stored, err = Read(dir)
 	if err != nil {
 		return err
@@ -104,25 +109,12 @@ func (s *Store) restore(dir string, crashed bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if !crashed { // a crash between two files leaves checksums that do not match
-		if err := s.verify(); err != nil {
-			return err
-		}
+	// A changed file must not be saved again under a fresh checksum. Read has verified the others.
+	if err := s.Verify(s.repliesFiles()...); err != nil {
+		return err
 	}
 	s.indexAnswers()
 	return s.journal.replay(s.putLevel, s.putAnswer)
-}
-
-// verify keeps a changed file from being saved again under a fresh checksum.
-func (s *Store) verify() error {
-	const remedy = "restore it, or start anew with collect --fresh"
-	for _, name := range slices.Sorted(maps.Keys(s.Run.Checksums)) {
-		data, err := fs.ReadFile(os.DirFS(s.Dir), name)
-		if err == nil && Checksum(data) != s.Run.Checksums[name] {
-			return badinput.Errorf("%s: has changed since the run was saved; %s", filepath.Join(s.Dir, name), remedy)
-		}
-	}
-	return nil
 }
 
 func (s *Store) indexAnswers() {

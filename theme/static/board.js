@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{score: number, text: string, note: string, whole: boolean}} Cited
- * @typedef {Entry & {title: string, href: string, colour: number, facets: Record<string, string>,
+ * @typedef {Entry & {title: string, labels: string, href: string, colour: number, facets: Record<string, string>,
  *   priceNote: string, scores: Record<string, Cited>}} BoardRow
  * @typedef {{row: BoardRow, standing: Standing, level: Level | undefined, cited: Cited | undefined}} Shown
  */

@@ -85,8 +85,8 @@ const pareto = (() => {
     const isFree = (box) => isInside(chart, box) && !taken.some((other) => overlap(box, other));
     const graphic = [];
     for (const point of named) {
-      const { title, hardware } = point.shown.row;
-      const lines = [title, hardware].filter(Boolean).map(shortened);
+      const { title, hardware, labels } = point.shown.row;
+      const lines = [title, hardware, labels].filter(Boolean).map(shortened);
       const width = Math.max(...lines.map((line) => echarts.format.getTextRect(line, font).width));
       const height = lineHeight * lines.length;
       const [x, y] = pixel(point);

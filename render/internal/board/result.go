@@ -59,10 +59,12 @@ func (r *Digest) isImported() bool { return r.Run.Source == results.Imported }
 // NewDigest reduces a card. anchor names a profile's place on the card's page.
 func NewDigest(c card.Card, anchor func(card.Profile) string) *Digest {
 	weights := results.Setup{
-		Model:     c.Run.Model,
-		Revision:  c.Run.Revision,
-		Precision: c.Run.Precision,
-		Thinking:  c.Run.Thinking,
+		Model:      c.Run.Model,
+		Revision:   c.Run.Revision,
+		Precision:  c.Run.Precision,
+		Thinking:   c.Run.Thinking,
+		PathDigest: c.Run.PathDigest,
+		Labels:     c.Run.Labels, // they may be all that tells two checkpoints apart
 	}
 	r := &Digest{Card: card.Card{Run: c.Run}, Setup: c.Run.Key(), weights: weights.Key()}
 	for _, score := range c.HeadlineScores() {

@@ -1,0 +1,79 @@
+package results
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"infercard/internal/badinput"
+)
+
+var (
+	levelTables  = []string{RequestsFile, GapsFile, TelemetryFile, LevelsFile}
+	answerTables = []string{SamplesFile, ScoresFile}
+)
+
+func (s Stored) repliesFiles() []string {
+	names, _ := fs.Glob(os.DirFS(s.Dir), RepliesFolder+"/*.parquet") // the pattern is well formed
+	return names
+}
+
+// Verify refuses any of the named files that is not as infercard saved it. It passes over one that is absent.
+func (s Stored) Verify(names ...string) (err error) {
+	if len(s.Run.Checksums) == 0 { // no table has been saved yet
+		return nil
+	}
+	for _, name := range names {
+		if exists(s.Dir, name) {
+			err = errors.Join(err, s.verifyFile(name))
+		}
+	}
+	return err
+}
+
+func (s Stored) verifyFile(name string) error {
+	const changed = "%s: has changed since the run was saved; restore it, or move the run away and measure again"
+	path := filepath.Join(s.Dir, name)
+	refused := ""
+	for {
+		data, err := ReadFile(path)
+		if err != nil {
+			return err
+		}
+		checksum := Checksum(data)
+		if s.vouchesFor(name, checksum) {
+			return nil
+		}
+		// A collect may have saved the file again meanwhile, so only the same content twice is refused.
+		if checksum == refused {
+			return badinput.Errorf(changed, path)
+		}
+		refused = checksum
+	}
+}
+
+// vouchesFor follows a Save, which puts a checksum in the journal, then writes the file,
+// then run.parquet, and then empties the journal.
+func (s Stored) vouchesFor(name, checksum string) bool {
+	if s.Run.Checksums[name] == checksum || s.journalVouchesFor(name, checksum) {
+		return true
+	}
+	latest, err := ReadRun(s.Dir)
+	return err == nil && latest.Checksums[name] == checksum
+}
+
+func (s Stored) journalVouchesFor(name, checksum string) bool {
+	notesChecksums := false
+	for e := range journalEntries(s.Dir) {
+		notesChecksums = notesChecksums || e.NotesChecksums
+		if e.Saving[name] == checksum {
+			return true
+		}
+		// An earlier release noted no checksums. Its crash explains only the tables that its work goes into.
+		if !notesChecksums && e.goesInto(name, s.Run.RunID) {
+			return true
+		}
+	}
+	return false
+}
