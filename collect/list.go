@@ -44,14 +44,14 @@ func Finished(folder string, pairs []plan.Pair) map[string]bool {
 	}
 	finished := map[string]bool{}
 	for _, pair := range pairs {
-		digest := planDigest(pair)
-		var newest results.Run
+		newestStart := ""
 		for _, run := range runsOf[pair.Name] {
-			if run.HasRun(digest) && run.StartedAt >= newest.StartedAt {
-				newest = run
+			digest, hasRun := digestIn(run, pair)
+			if hasRun && run.StartedAt >= newestStart {
+				newestStart = run.StartedAt
+				finished[pair.Name] = run.HasFinished(digest)
 			}
 		}
-		finished[pair.Name] = newest.HasFinished(digest)
 	}
 	return finished
 }

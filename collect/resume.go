@@ -22,7 +22,7 @@ func sameServer(a, b results.Run) bool {
 func openStore(described results.Run, j job, options Options) (*results.Store, history, error) {
 	stored := storedRuns(j, options)
 	ofServer := slices.DeleteFunc(slices.Clone(stored), func(s results.Stored) bool {
-		return !sameServer(described, s.Run)
+		return !continues(described, s.Run, j.pair, options.Progress)
 	})
 	runs, err := peekAt(ofServer, j, options.Progress)
 	if err != nil {

@@ -95,6 +95,7 @@ func (s *server) identify(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	s.redactor = s.redactor.WithPaths(privatePaths(s.pair.Server, s.identity.Path)...)
 	if s.identity.Doubt != "" {
 		s.host.progress.Line("%s. Trying it all the same", s.redactor.Keys(s.identity.Doubt))
 	}

@@ -54,6 +54,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	runner.Store = store
 	runner.Concurrency = cmp.Or(t.pair.Concurrency, min(t.server.identity.Slots, maxConcurrency), defaultConcurrency)
 	runner.Scrub = t.run.redactor.Text
+	runner.HideKeys = t.run.redactor.Keys
 	if t.earlier.continued != nil {
 		runner.Planned = runner.AtLeast(t.earlier.continued.task(set.Task.Name))
 	}

@@ -32,6 +32,8 @@ type Runner struct {
 	Concurrency int
 	// Scrub makes an error message fit to store.
 	Scrub func(string) string
+	// HideKeys does so for a reply. It may be nil.
+	HideKeys func(string) string
 	// Progress is told how many of the planned questions are done.
 	Progress func(done int)
 }
@@ -173,10 +175,11 @@ func (r Runner) answer(q Question, reply response, failure error) (answer result
 		}
 	} else {
 		answer.Sample = r.Set.Grade(q, reply.Reply, thinkingOn(r.Model.Thinking), task.Stop)
-		r.noteOrigin(&answer.Sample, reply)
 		if !task.Dataset.Private {
 			answer.Reply = &results.Reply{ID: q.ID, Response: reply.Content, Reasoning: reply.Reasoning}
 		}
+		answer = r.withoutKeys(q, reply.Reply, answer)
+		r.noteOrigin(&answer.Sample, reply)
 	}
 	answer.Sample.Asked = r.askedDigest(q)
 	return answer

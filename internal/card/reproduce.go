@@ -27,6 +27,7 @@ func (c Card) Plan(builtIn []string) string {
 
 	var server tomlTable
 	server.set("url", quoted("http://localhost:8000"))
+	server.set("labels", planLabels(c.Run.Labels))
 	server.set("thinking", optional(c.Run.Thinking))
 	ignoreEOS, body := planBody(c.Run.Body)
 	server.set("ignore_eos", ignoreEOS)

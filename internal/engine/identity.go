@@ -29,6 +29,8 @@ type Identity struct {
 	Settings                map[string]string
 	// Doubt says why the server may not serve the model. The first request decides.
 	Doubt string
+	// Path is where the server has the weights, or their repository. It is private.
+	Path string
 }
 
 // Identify recognises the engine, picks the model, and learns what it can of both.
@@ -61,6 +63,7 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 		Engine:     e,
 		ServedName: model.ID,
 		Model:      PublicName(cmp.Or(model.Root, model.ID)),
+		Path:       cmp.Or(model.Root, model.ID),
 		MaxLen:     model.MaxModelLen,
 		Settings:   map[string]string{},
 		Doubt:      doubt,

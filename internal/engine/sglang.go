@@ -60,6 +60,8 @@ func launchSGLang(s Spec) ([]string, []flag) {
 type sglangInfo struct {
 	Version, Revision, Dtype, Quantization string
 
+	Path string `json:"model_path"`
+
 	TP int `json:"tp_size"`
 	PP int `json:"pp_size"`
 	DP int `json:"dp_size"`
@@ -104,6 +106,7 @@ func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identit
 	}
 	id.Version = info.Version
 	id.Revision = info.Revision
+	id.Path = cmp.Or(info.Path, id.Path)
 	id.Slots = info.slots()
 	id.TP = info.TP
 	id.PP = info.PP

@@ -1,13 +1,5 @@
 package results
 
-import (
-	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-)
-
 // A Snapshot is all the work that a run held when it was read, with what was still in its journal.
 type Snapshot struct {
 	Stored
@@ -25,15 +17,12 @@ func Peek(dir string) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	store := &Store{Stored: stored, Raw: Raw{Samples: raw.Samples, Replies: raw.Replies}}
-	store.indexAnswers()
-	err = store.peekAtJournal()
-	if errors.Is(err, fs.ErrNotExist) {
-		err = store.verify()
-	}
-	if err != nil {
+	if err := stored.Verify(stored.repliesFiles()...); err != nil {
 		return Snapshot{}, err
 	}
+	store := &Store{Stored: stored, Raw: Raw{Samples: raw.Samples, Replies: raw.Replies}}
+	store.indexAnswers()
+	store.peekAtJournal()
 
 	snapshot := Snapshot{Stored: store.Stored, Answers: map[string][]Answer{}}
 	for _, sample := range store.Samples {
@@ -44,18 +33,9 @@ func Peek(dir string) (Snapshot, error) {
 }
 
 // peekAtJournal takes the levels and answers up to the first line that is not whole.
-func (s *Store) peekAtJournal() error {
-	file, err := os.Open(filepath.Join(s.Dir, JournalFile))
-	if err != nil {
-		return err
-	}
-	lines := json.NewDecoder(file)
-	for {
-		var e entry
-		isWhole := lines.Decode(&e) == nil
+func (s *Store) peekAtJournal() {
+	for e := range journalEntries(s.Dir) {
 		switch {
-		case !isWhole:
-			return file.Close()
 		case e.Level != nil:
 			s.putLevel(Measurement{Level: *e.Level})
 		case e.Answer != nil:
