@@ -8,7 +8,7 @@ export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 .PHONY: bench dist try-install try-slurm measure site build charts test lint demo $(REAL_ENGINES)
 
 build: charts ## bin/infercard
-	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/infercard ./cmd/infercard
+	go build -ldflags '$(LDFLAGS)' -o bin/infercard ./cmd/infercard
 
 # Without the chart script the build goes on, and sites link to a pinned copy of it.
 charts:

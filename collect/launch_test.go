@@ -172,7 +172,7 @@ func TestAPartitionedGPUHasNoEnergy(t *testing.T) {
 func TestTRTLLMsQueueIsRead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, withPages(map[string]string{
-			"/v1/models":          `{"data":[{"id":"` + sim.DefaultModel + `","owned_by":"tensorrt_llm"}]}`,
+			"/v1/models":          `{"data":[{"id":"simulated-model","owned_by":"tensorrt_llm"}]}`,
 			"/metrics":            "[]",
 			"/prometheus/metrics": "trtllm_num_requests_running 0\ntrtllm_kv_cache_utilization 0.5",
 		}))
@@ -183,7 +183,7 @@ func TestTRTLLMsQueueIsRead(t *testing.T) {
 func TestARunThatLackedSlotsIsContinued(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		pages := map[string]string{
-			"/v1/models":   `{"data":[{"id":"` + sim.DefaultModel + `","owned_by":"sglang"}]}`,
+			"/v1/models":   `{"data":[{"id":"simulated-model","owned_by":"sglang"}]}`,
 			"/server_info": `{}`,
 		}
 		f := newFixture(t, withPages(pages))

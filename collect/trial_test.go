@@ -15,6 +15,7 @@ import (
 	"infercard/evals"
 	"infercard/internal/check"
 	"infercard/internal/plan"
+	"infercard/internal/redact"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 	"infercard/internal/sim/simtest"
@@ -86,7 +87,7 @@ func (q *quiz) checkAll() {
 	q.t.Helper()
 	graders := check.Graders{Find: func(string) *evals.Task { return nil }}
 	for _, run := range q.runs() {
-		for _, problem := range check.Run(q.t.Context(), run.Dir, graders).Problems {
+		for _, problem := range check.Run(q.t.Context(), run.Dir, graders, redact.New("")).Problems {
 			if !strings.Contains(problem, "simulated") {
 				q.t.Errorf("%s: %s", run.Run.RunID, problem)
 			}

@@ -33,6 +33,7 @@ func newFolder(t *testing.T) *folder {
 	t.Parallel()
 	dir, cache := t.TempDir(), t.TempDir()
 	env := append(os.Environ(), "INFERCARD_TEST_AS_MAIN=1", "HF_HUB_OFFLINE=1", "INFERCARD_CACHE="+cache)
+	env = append(env, "XDG_CONFIG_HOME="+cache)
 	return &folder{t: t, dir: dir, env: env}
 }
 

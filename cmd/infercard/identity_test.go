@@ -57,7 +57,7 @@ func TestTwoPathsWithOneLastPartAreTwoSetups(t *testing.T) {
 	defer server.Close()
 	f.write("sums.toml", ownTask)
 	f.write("sums.csv", "question,answer,kind\n1+1,2,easy\n")
-	f.write("infercard.toml", "tasks = ['sums.toml']\nattach.a.url = '"+server.URL+"'")
+	f.write("infercard.toml", "profiles = []\ntasks = ['sums.toml']\nattach.a.url = '"+server.URL+"'")
 
 	for _, checkpoint := range [][2]string{{"/ckpt/sft/final", "2"}, {"/ckpt/dpo/final", "3"}} {
 		config := quick
