@@ -293,7 +293,8 @@ func TestRepliesThatBreakOffPointToIgnoreEOS(t *testing.T) {
 			t.Errorf("%d failed, in %d runs", *level.Failed, len(f.runs()))
 		}
 		every = 1
-		if err := f.try(t.Context(), oneLevel).Err; !strings.Contains(fmt.Sprint(err), advice) {
+		anotherLoad := strings.Replace(oneLevel, "users = 2", "users = 3", 1)
+		if err := f.try(t.Context(), anotherLoad).Err; !strings.Contains(fmt.Sprint(err), advice) {
 			t.Errorf("got %v", err)
 		}
 	})

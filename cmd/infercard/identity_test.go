@@ -111,7 +111,8 @@ func TestAKeyThatTheServerQuotesIsHidden(t *testing.T) {
 	healthy := sim.New(config)
 	var asked atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost && asked.Add(1)%7 == 0 {
+		const afterTheProbes = 30
+		if r.Method == http.MethodPost && asked.Add(1) == afterTheProbes {
 			http.Error(w, `{"error":{"message":"no quota for `+key+`"}}`, http.StatusBadRequest)
 			return
 		}

@@ -241,7 +241,7 @@ func TestIdentifySGLang(t *testing.T) {
 		id, err := identify(t, map[string]string{"/v1/models": models, path: info}, Spec{})
 		// Comparing all of it shows that the key is nowhere.
 		want := Identity{
-			Engine: sglang, Version: "0.5.6", ServedName: "o/m", Model: "o/m", Precision: "bf16",
+			Engine: sglang, Version: "0.5.6", ServedName: "o/m", Model: "o/m", Path: "o/m", Precision: "bf16",
 			MaxLen: 4096, KVTokens: 2000, Slots: 64, TP: 4, PP: 1, DP: 2, EP: 1, Settings: map[string]string{},
 		}
 		if err != nil || !reflect.DeepEqual(id, want) {

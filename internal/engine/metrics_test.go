@@ -64,7 +64,7 @@ sglang:num_running_reqs{dp_rank="1",tp_rank="0"} 4
 sglang:num_queue_reqs +Inf
 sglang:token_usage{dp_rank="0"} 0.5
 sglang:token_usage{dp_rank="1"} 0.75`
-	if got := gauges(t, sglang, page); got != "7 - 0.75 - - -" {
+	if got := gauges(t, sglang, page); got != "7 - 0.75 0 0 0" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -79,7 +79,8 @@ func commands(p *Plan) (lines []string) {
 	for _, pair := range p.Pairs {
 		line := pair.URL + pair.Skip
 		if line == "" {
-			line = strings.ReplaceAll(strings.Join(pair.Server.Argv()[2:], " "), " --host 127.0.0.1", "")
+			alwaysThere := strings.NewReplacer(" --host 127.0.0.1", "", " --enable-prompt-tokens-details", "")
+			line = alwaysThere.Replace(strings.Join(pair.Server.Argv()[2:], " "))
 		}
 		lines = append(lines, pair.Name+": "+line)
 	}

@@ -63,7 +63,7 @@ func TestSecretsInsideAnArgument(t *testing.T) {
 	}{
 		{
 			args: []string{"env", "HEADERS=Authorization=Bearer hunter3"},
-			want: "env 'HEADERS=Authorization=Bearer REDACTED'",
+			want: "env HEADERS=REDACTED",
 		},
 		{
 			args: []string{"sh", "-c", "MY_KEY=abc exec serve --api-key def --seed 1"},

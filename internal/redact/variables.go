@@ -40,7 +40,7 @@ var (
 
 	// looseName may also be that of an ordinary variable, such as SORT_KEY or EOS_TOKEN.
 	looseName  = regexp.MustCompile(`(?i)(keys?|token|pass|pin|auth)$`)
-	apiKeyName = regexp.MustCompile(`(?i)(api|access|auth|secret)_?(keys?|token)$`)
+	apiKeyName = regexp.MustCompile(`(?i)(api|access|auth|secret|hf|hub)_?(keys?|token)$`)
 	plainWords = regexp.MustCompile(`^([a-z_,]{1,15}|[A-Z_,]{1,15}|<.*>)$`)
 )
 
