@@ -25,7 +25,13 @@ import (
 func TestManifestAndRawURL(t *testing.T) {
 	o := project(t)
 	addRun(t, o, "one", 100, func(s *results.Stored) {
-		s.Run.Checksums = map[string]string{results.RequestsFile: results.Checksum([]byte("rows"))}
+		levels, _ := results.Encode(s.Levels)
+		scores, _ := results.Encode(s.Scores)
+		s.Run.Checksums = map[string]string{
+			results.RequestsFile: results.Checksum([]byte("rows")),
+			results.LevelsFile:   results.Checksum(levels),
+			results.ScoresFile:   results.Checksum(scores),
+		}
 	})
 	save(t, o.Results+"/one/"+results.RequestsFile, "rows")
 	addressByRawURL := map[string]string{

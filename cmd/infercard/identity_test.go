@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -111,8 +113,10 @@ func TestAKeyThatTheServerQuotesIsHidden(t *testing.T) {
 	healthy := sim.New(config)
 	var asked atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		const afterTheProbes = 30
-		if r.Method == http.MethodPost && asked.Add(1) == afterTheProbes {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		isOfTheLoad := bytes.Contains(body, []byte(`"max_tokens":4,`))
+		if isOfTheLoad && asked.Add(1) == 9 {
 			http.Error(w, `{"error":{"message":"no quota for `+key+`"}}`, http.StatusBadRequest)
 			return
 		}
