@@ -8,6 +8,7 @@ import (
 
 	"infercard/internal/card"
 	"infercard/internal/llm"
+	"infercard/internal/results"
 	"infercard/internal/workload"
 )
 
@@ -47,7 +48,7 @@ func (p prober) send(ctx context.Context, endpoint string, prompt func() llm.Pro
 			return result, nil
 		case try < probeTries && !failure.Lasting():
 			time.Sleep(100 * time.Millisecond)
-		case llm.BrokeOff(failure.Class) && sent[llm.IgnoreEOS] == true && !failure.TooLong():
+		case results.BrokeOff(failure.Class) && sent[llm.IgnoreEOS] == true && !failure.TooLong():
 			return result, fmt.Errorf("%w; %s", failure, card.IgnoreEOSAdvice)
 		default:
 			return result, failure

@@ -13,6 +13,7 @@ import (
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
+	"infercard/internal/results"
 	"infercard/internal/workload"
 )
 
@@ -43,7 +44,7 @@ func connect(ctx context.Context, pair plan.Pair, here *host) (*server, error) {
 		redactor:     here.redactorFor(pair),
 		vocabularies: map[string]workload.Vocabulary{},
 	}
-	s.negotiation.OnRefusal = func(field string) { here.progress.Line("The server refuses %s", llm.Remedy(field)) }
+	s.negotiation.OnRefusal = func(field string) { here.progress.Line("The server refuses %s", results.Remedy(field)) }
 	var err error
 	if pair.Server.Launched {
 		s.launcher = &launcher{pair: pair, host: here}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"infercard/internal/card"
 	"infercard/internal/results"
@@ -58,17 +59,37 @@ func taskID(t board.Task) string {
 // An accuracyTable ranks setups on one task. The data of accuracy.html is a list of them.
 type accuracyTable struct {
 	Title, Terms string
+	Anchor       string
+	// Board is the address of a leaderboard that shows the task beside cost, if one does.
+	Board string
 	// Unlike is the sampling that sets the table apart from the first of its task.
 	Unlike    string
 	Simulated bool
 	Rows      []setupRow
 }
 
-func (s *site) writeAccuracy(tasks []board.Task) error {
+// boardShowing gives the address of the first leaderboard on which some row has a score for the task.
+func boardShowing(task board.Task, boards []placedBoard) string {
+	hasScore := func(row board.Row) bool {
+		_, _, found := task.For(row.Digest)
+		return found
+	}
+	for _, b := range boards {
+		if slices.ContainsFunc(b.Rows, hasScore) {
+			return b.Path + "#task=" + taskID(task)
+		}
+	}
+	return ""
+}
+
+func (s *site) writeAccuracy(tasks []board.Task, boards []placedBoard) error {
 	var tables []accuracyTable
 	for _, task := range tasks {
 		for _, ranked := range task.Tables {
-			tables = append(tables, s.newAccuracyTable(task, ranked))
+			table := s.newAccuracyTable(task, ranked)
+			table.Anchor = fmt.Sprint(taskID(task), "-", len(tables)+1)
+			table.Board = boardShowing(task, boards)
+			tables = append(tables, table)
 		}
 	}
 	return s.writePage("accuracy.html", page{

@@ -1,9 +1,11 @@
 package render
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
+	"infercard/internal/card"
 	"infercard/internal/slo"
 	"infercard/render/internal/board"
 )
@@ -25,34 +27,38 @@ type boardVector struct {
 	Rates bool        `json:"rates"`
 	Task  string      `json:"task"`
 	Want  struct {
-		Standings []board.Standing  `json:"standings"`
-		Order     []int             `json:"order"`
-		By        string            `json:"by"`
-		Cells     []map[string]cell `json:"cells"`
+		Ranking board.Ranking     `json:"ranking"`
+		Answer  answer            `json:"answer"`
+		Cells   []map[string]cell `json:"cells"`
 	} `json:"want"`
 }
 
 func (d dice) boardVector() boardVector {
 	v := boardVector{Terms: d.terms(), Rates: d.oneIn(2), Task: "task"}
 	var entries []board.Entry
-	for range 1 + d.IntN(5) {
+	for i := range 1 + d.IntN(7) {
 		row := scriptRow{Entry: d.entry(v.Terms, v.Rates), PriceNote: "spot", Scores: map[string]cited{}}
+		row.Name = fmt.Sprint("setup ", i)
+		row.Model = oneOf(d, "a", "a", "a", "b", "c", "d", "e", "f")
+		row.Facets = map[string]string{"model": row.Model}
+		row.Caveats = oneOf(d, nil, []string{"imported"})
 		if d.oneIn(2) {
-			row.Scores[v.Task] = cited{Text: "77.7", Note: oneOf(d, "", "imported")}
+			row.Scores[v.Task] = cited{Score: 0.777, Text: "77.7", Note: oneOf(d, "", "imported")}
 		}
 		v.Rows = append(v.Rows, row)
 		entries = append(entries, row.Entry)
 	}
 
-	v.Want.Standings, v.Want.Order, v.Want.By = board.Judge(entries, v.Terms)
-	p := boardPage{Tasks: []link{{Path: v.Task}}, Script: boardScript{Rates: v.Rates}}
-	for i, standing := range v.Want.Standings {
+	v.Want.Ranking = board.Rank(entries, v.Terms)
+	p := boardPage{Tasks: []link{{Path: v.Task}}, Script: boardScript{Rows: v.Rows, Rates: v.Rates, Tokens: "output"}}
+	v.Want.Answer = newAnswer(p.Script, v.Want.Ranking)
+	for i, standing := range v.Want.Ranking.Standings {
 		row := v.Rows[i]
 		if standing.Price != row.Price { // only a reader can set a price, so Go never prints this
 			row.PriceNote = "yours"
 		}
 		cells := p.cells(standing, row)
-		cells["rank"] = cell{Text: rank(standing.Rank, standing.Tied)}
+		cells["rank"] = cell{Text: rank(standing.Rank, standing.Tied), Value: float64(standing.Rank)}
 		v.Want.Cells = append(v.Want.Cells, cells)
 	}
 	return v
@@ -71,6 +77,10 @@ func (d dice) terms() board.Terms {
 			terms.Limits[name] = oneOf(d, 0.3, 50, 2000)
 		}
 	}
+	terms.Batch = d.oneIn(4)
+	if d.oneIn(4) {
+		terms.GPUPrices = map[string]float64{"k": 1.5}
+	}
 	if d.oneIn(4) {
 		terms.Prices = map[string]float64{"a": oneOf(d, 0, 0.9, 3.6)}
 	}
@@ -80,6 +90,7 @@ func (d dice) terms() board.Terms {
 func (d dice) entry(terms board.Terms, isRate bool) board.Entry {
 	entry := board.Entry{
 		Hardware: oneOf(d, "a", "b", "", "constructor"), // every JavaScript object has a constructor
+		Kind:     oneOf(d, "k", "constructor"),
 		Price:    oneOf(d, 0, 0, 0, 0.9, 3.6, 20*d.Float64()),
 		GPUs:     oneOf(d, 0.0, 0, 1, 3),
 		Complete: !d.oneIn(6),
@@ -107,6 +118,7 @@ func (d dice) level(load float64, terms board.Terms) board.LevelDigest {
 		MS:          map[string]float64{},
 		FailsAnySLO: d.oneIn(8),
 		OffLength:   d.oneIn(8),
+		Lossy:       d.oneIn(8),
 		Requests:    oneOf(d, 0, 1, slo.EnoughRequests-1, slo.EnoughRequests),
 		TokS:        oneOf(d, 0, 96, 100, 104, 4000, 9000*d.Float64()),
 		RequestS:    oneOf(d, 0, 0.3, 50*d.Float64()),
@@ -136,7 +148,7 @@ type printedVector struct {
 
 func (d dice) printedVectors() (vectors []printedVector) {
 	values := []float64{0}
-	for _, threshold := range []float64{0.001, oneCent, 0.1, roundsToADollar, 1, 10, wholeFrom, 1000} {
+	for _, threshold := range []float64{0.001, 0.01, 0.1, 0.9995, 1, 10, 100, 1000} {
 		values = append(values, justBelow(threshold), threshold, justAbove(threshold))
 	}
 	for range 2000 {
@@ -145,7 +157,7 @@ func (d dice) printedVectors() (vectors []printedVector) {
 		values = append(values, fourDigits/math.Pow10(d.IntN(8)), math.Pow(10, 12*d.Float64()-5))
 	}
 	for _, value := range values {
-		vectors = append(vectors, printedVector{Value: value, Figure: figure(value), Dollars: dollars(value)})
+		vectors = append(vectors, printedVector{Value: value, Figure: card.Figure(value), Dollars: card.Dollars(value)})
 	}
 	return vectors
 }

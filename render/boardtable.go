@@ -43,18 +43,22 @@ func (p *boardPage) addLimitFields() {
 	}
 }
 
+// addPriceFields has one for each kind of GPU, or of machine where there are no GPUs.
 func (p *boardPage) addPriceFields() {
-	prices := map[string]string{}
+	byKind := map[string]field{}
 	for _, row := range p.Script.Rows {
-		price := dollars(row.Price)
-		if earlier, seen := prices[row.Hardware]; seen && earlier != price {
-			price = "varies"
+		f := field{Name: row.Kind, Label: cmp.Or(row.Kind, "Unknown hardware") + ", $/h"}
+		f.Value = card.Dollars(row.Price / max(1, row.GPUs))
+		if row.GPUs > 0 {
+			f.Label += " for one GPU"
 		}
-		prices[row.Hardware] = price
+		if earlier, seen := byKind[row.Kind]; seen && earlier.Value != f.Value {
+			f.Value = "varies"
+		}
+		byKind[row.Kind] = f
 	}
-	for _, hardware := range slices.Sorted(maps.Keys(prices)) {
-		label := cmp.Or(hardware, "Unknown hardware")
-		p.Prices = append(p.Prices, field{Name: hardware, Label: label, Value: prices[hardware]})
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		p.Prices = append(p.Prices, byKind[kind])
 	}
 }
 
@@ -63,6 +67,7 @@ func (p *boardPage) addColumns() {
 	add := func(c column) { p.Columns = append(p.Columns, c) }
 	tokens := p.Script.Tokens
 	add(capacityColumn(p.Script.Rates))
+	add(peakColumn(p.Script.Rates))
 	add(column{
 		Name: "cost", Label: "Cost", Unit: "$/1M " + tokens + " tok", Class: "if-priced",
 		Doc: "The hardware's price for a million " + tokens + " tokens at that load.",
@@ -88,6 +93,12 @@ func (p *boardPage) addColumns() {
 			Doc: "The pace that one user sees, at that load.",
 		})
 	}
+	if p.hasLevel(func(l board.LevelDigest) bool { return l.MS[waitFigure] > 0 }) {
+		add(column{
+			Name: "wait", Label: "TTFT p99", Unit: "s", Class: "if-batch",
+			Doc: "The wait for the first token that 99 requests in 100 stay within, at that load.",
+		})
+	}
 	if p.hasLevel(func(l board.LevelDigest) bool { return l.PerJoule > 0 }) {
 		add(column{
 			Name: "perJoule", Label: "Energy", Unit: "tok/J",
@@ -109,14 +120,33 @@ func (p *boardPage) addColumns() {
 func capacityColumn(isRate bool) column {
 	if isRate {
 		return column{
-			Name: "capacity", Label: "Max rate", Unit: "req/s",
+			Name: "capacity", Label: "Max rate", Unit: "req/s", Class: "if-slo",
 			Doc: "The highest rate that passes the SLO, below the lowest that fails.",
 		}
 	}
 	return column{
-		Name: "capacity", Label: "Max users",
+		Name: "capacity", Label: "Max users", Class: "if-slo",
 		Doc: "The most simultaneous requests that pass the SLO, below the fewest that fail.",
 	}
+}
+
+func peakColumn(isRate bool) column {
+	peak := column{Name: "peak", Label: "Peak at", Unit: "users", Class: "if-batch"}
+	peak.Doc = "The load that gave the highest throughput."
+	if isRate {
+		peak.Unit = "req/s"
+	}
+	return peak
+}
+
+// waitFigure is the latency that the batch view shows, though it sets no limit.
+const waitFigure = "ttft_p99"
+
+func warningsAt(s board.Standing, level board.LevelDigest) []string {
+	if s.FewSamples {
+		return append([]string{card.FewSamplesCode}, level.Warnings...)
+	}
+	return level.Warnings
 }
 
 func (p boardPage) hasLevel(wanted func(board.LevelDigest) bool) bool {
@@ -131,53 +161,27 @@ func (p boardPage) cells(s board.Standing, row scriptRow) map[string]cell {
 	if s.At >= 0 {
 		level = row.Levels[s.At]
 	}
-	var warnings []string
-	if s.FewSamples {
-		warnings = append(warnings, card.FewSamplesCode)
-	}
-	warnings = append(warnings, level.Warnings...)
+	warnings := strings.Join(warningsAt(s, level), ", ")
 	var score cited
 	if len(p.Tasks) > 0 {
 		score = row.Scores[p.Tasks[0].Path]
 	}
+	peak := cell{Text: card.Figure(level.Load), Note: warnings, Value: level.Load}
+	if s.At < 0 && slices.ContainsFunc(row.Levels, func(l board.LevelDigest) bool { return l.Lossy }) {
+		peak.Note = "errors"
+	}
 	return map[string]cell{
-		"capacity": {Text: capacity(s, p.Script.Rates), Note: card.Join(", ", warnings...)},
-		"cost":     {Text: dollars(s.Cost)},
-		"machines": {Text: figure(s.Machines)},
-		"monthly":  {Text: figure(s.Monthly)},
-		"tokS":     {Text: figure(s.TokS)},
-		"perGPU":   {Text: figure(s.PerGPU)},
-		"speed":    {Text: figure(level.Speed)},
-		"perJoule": {Text: figure(level.PerJoule)},
-		"accuracy": {Text: cmp.Or(score.Text, card.Dash), Note: score.Note},
-		"price":    {Text: dollars(s.Price), Note: row.PriceNote},
+		"capacity": {Text: capacity(s, p.Script.Rates), Note: warnings, Value: s.Max},
+		"peak":     peak,
+		"cost":     dollarsCell(s.Cost),
+		"machines": figureCell(s.Machines),
+		"monthly":  figureCell(s.Monthly),
+		"tokS":     figureCell(s.TokS),
+		"perGPU":   figureCell(s.PerGPU),
+		"speed":    figureCell(level.Speed),
+		"wait":     figureCell(level.MS[waitFigure] / 1000),
+		"perJoule": figureCell(level.PerJoule),
+		"accuracy": {Text: cmp.Or(score.Text, card.Dash), Note: score.Note, Value: 100 * score.Score},
+		"price":    {Text: card.Dollars(s.Price), Note: row.PriceNote, Value: s.Price},
 	}
-}
-
-// csv is the table as the page first shows it.
-func (p boardPage) csv() []byte {
-	header := []string{"Rank", "Setup", "Hardware and engine", "Flags"}
-	var shownColumns []int
-	for i, c := range p.Columns {
-		if !strings.Contains(c.Class, "if-sized") {
-			shownColumns = append(shownColumns, i)
-			header = append(header, card.Join(", ", c.Label, c.Unit))
-		}
-	}
-	records := [][]string{header}
-	for _, row := range p.Rows {
-		place := strings.Replace(row.Rank, "=", "tied ", 1)
-		record := []string{place, row.Title, row.Detail, strings.Join(row.Flags, ", ")}
-		for _, i := range shownColumns {
-			text := strings.TrimPrefix(row.Cells[i].Text, card.Dash)
-			record = append(record, card.Join("; ", text, row.Cells[i].Note))
-		}
-		records = append(records, record)
-	}
-	for _, record := range records {
-		for i := range record {
-			record[i] = spreadsheetText(record[i])
-		}
-	}
-	return encodeCSV(records)
 }

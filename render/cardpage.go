@@ -30,6 +30,8 @@ type profileSection struct {
 	Anchor string
 	// AtBest gives throughput and cost at capacity.
 	AtBest string
+	// Doubts are those of the level at capacity.
+	Doubts string
 	Charts []chart
 }
 
@@ -37,12 +39,6 @@ type profileSection struct {
 type bar struct {
 	Label, Text      string
 	Score, Low, Span float64
-}
-
-// HasFindings reports whether any profile has one.
-func (p cardPage) HasFindings() bool {
-	hasFindings := func(profile card.Profile) bool { return len(profile.Findings) > 0 }
-	return slices.ContainsFunc(p.Profiles, hasFindings)
 }
 
 // profileAnchor tells apart profiles of one name by their protocol and status.
@@ -55,10 +51,10 @@ func profileAnchor(p card.Profile) string {
 func (s *site) writeCard(c card.Card, downloads []download) error {
 	view := cardPage{
 		Card:         c,
-		Colour:       s.index.colour[c.Run.Key()],
+		Colour:       s.index.colour[modelName(c.Run)],
 		ModelPath:    s.index.modelPages[modelName(c.Run)],
 		HardwarePath: s.index.hardwarePages[hardwareName(c.Run)],
-		Downloads:    downloads,
+		Downloads:    slices.DeleteFunc(slices.Clone(downloads), func(d download) bool { return !hasRows(c, d.Name) }),
 		History:      s.otherRunsOfSetup(c.Run),
 		Plan:         c.Plan(s.index.builtInTasks),
 	}
@@ -69,6 +65,9 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 			Anchor:  profileAnchor(profile),
 			AtBest:  figuresAtCapacity(profile),
 			Charts:  profileCharts(profile),
+		}
+		if level := profile.AtCapacity(); level != nil {
+			section.Doubts = strings.Join(level.Doubts(), ", ")
 		}
 		view.Sections = append(view.Sections, section)
 		if len(section.Charts) > 0 {
@@ -83,7 +82,7 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 		Title:       c.Title() + " · " + c.Subtitle(),
 		Description: fmt.Sprintf("Capacity, latency, cost and accuracy of %s (%s).", c.Title(), c.Subtitle()),
 		HasCharts:   hasCharts,
-		Scripts:     []string{"copy"},
+		Scripts:     []string{"copy", "judge", "runs", "card"},
 		Data:        view,
 	})
 }
@@ -108,6 +107,11 @@ func (s *site) otherRunsOfSetup(run results.Run) []link {
 
 func figuresAtCapacity(p card.Profile) string {
 	level := p.AtCapacity()
+	opening := ""
+	if level == nil {
+		level = card.Peak(p.Levels)
+		opening = "Peak: "
+	}
 	if level == nil {
 		return ""
 	}
@@ -124,7 +128,7 @@ func figuresAtCapacity(p card.Profile) string {
 		unit = strings.TrimPrefix(unit, "Output ")
 		parts = append(parts, card.Text(column, level)+" "+unit)
 	}
-	return strings.Join(parts, " · ")
+	return opening + strings.Join(parts, " · ")
 }
 
 func barOf(s card.Score) bar {

@@ -83,7 +83,7 @@ func classOf(column *results.Column) string {
 }
 
 func (m *markup) heading(column *results.Column) {
-	attributes := ` scope="col" title="` + html.EscapeString(column.Doc) + `"`
+	attributes := ` scope="col" data-column="` + column.Name + `" title="` + html.EscapeString(column.Doc) + `"`
 	m.open("th", attributes, classOf(column))
 	m.text(column.Label)
 	if column.Unit == "ms" {
@@ -131,7 +131,7 @@ func pageTableText(column *results.Column, row card.Row, i int) string {
 func milliseconds(ms float64) string {
 	const roundsToAThousand = 999.95
 	if ms >= roundsToAThousand {
-		return figure(ms)
+		return card.Figure(ms)
 	}
 	return strconv.FormatFloat(ms, 'f', 1, 64)
 }

@@ -3,8 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"math/big"
 	"strconv"
 	"strings"
 
@@ -16,20 +14,30 @@ import (
 // A setupRow is a line of any table of setups.
 type setupRow struct {
 	Rank, Title, Href, Detail string
-	Colour                    int
-	Flags                     []string
-	Cells                     []cell
+	// Mark says in what the row is the best of its table.
+	Mark   string
+	Colour int
+	Flags  []string
+	Cells  []cell
 }
 
 // A cell is a figure, and the small print under it.
-type cell struct{ Text, Note, Class string }
+type cell struct {
+	Text, Note, Class string
+	// Value is the figure itself, for a spreadsheet. 0 is not known.
+	Value float64
+}
+
+func figureCell(value float64) cell { return cell{Text: card.Figure(value), Value: value} }
+
+func dollarsCell(value float64) cell { return cell{Text: card.Dollars(value), Value: value} }
 
 func (s *site) rowFor(run *board.Digest, anchor string) setupRow {
 	row := setupRow{
 		Title:  run.Title(),
 		Href:   cardPath(run.Run),
-		Detail: card.Join(" · ", run.Hardware(), run.Engine(), run.Labels(), s.index.distinction(run.Run)),
-		Colour: s.index.colour[run.Setup],
+		Detail: card.Join(" · ", run.Hardware(), run.Engine(), run.Labels(), s.index.distinctions[run.Setup]),
+		Colour: s.index.colour[modelName(run.Run)],
 		Flags:  run.Flags(),
 	}
 	if anchor != "" {
@@ -38,44 +46,10 @@ func (s *site) rowFor(run *board.Digest, anchor string) setupRow {
 	return row
 }
 
-// theme/static/format.js repeats figure, dollars, capacity and rank. Like JavaScript they round
-// a half up, which is why they use big.Rat: strconv rounds a half to even.
-
-const (
-	// wholeFrom is the figure from which no decimals are shown.
-	wholeFrom = 100
-	oneCent   = 0.01
-	// roundsToADollar is the least that three decimals would show as 1.000.
-	roundsToADollar = 0.9995
-)
-
-// figure gives three digits, or a whole number. 0 is not known.
-func figure(value float64) string {
-	if value == 0 {
-		return card.Dash
-	}
-	if value >= wholeFrom {
-		return card.Format("tok/s", math.Round(value))
-	}
-	// The decimal 1.005 is rounded, and not the float just below it.
-	decimal, _ := new(big.Rat).SetString(strconv.FormatFloat(value, 'g', -1, 64))
-	magnitude := int(math.Floor(math.Log10(value)))
-	digits := decimal.FloatString(max(1, 2-magnitude))
-	return strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
-}
-
-func dollars(value float64) string {
-	switch {
-	case value < oneCent || value >= wholeFrom:
-		return figure(value)
-	case value < roundsToADollar:
-		return new(big.Rat).SetFloat64(value).FloatString(3)
-	}
-	return new(big.Rat).SetFloat64(value).FloatString(2)
-}
+// theme/static/format.js repeats capacity and rank.
 
 func capacity(s board.Standing, isRate bool) string {
-	return card.CapacityText(s.Capacity(), isRate, figure)
+	return card.CapacityText(s.Capacity(), isRate, card.Figure)
 }
 
 func rank(place int, tied bool) string {

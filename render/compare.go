@@ -18,7 +18,6 @@ type compared struct {
 	ID     string          `json:"id"`
 	Title  string          `json:"title"`
 	Flags  []string        `json:"flags"`
-	Colour int             `json:"colour"`
 	Facts  [][2]string     `json:"facts"`
 	Curves []comparedCurve `json:"profiles"`
 	Scores []comparedScore `json:"scores"`
@@ -35,13 +34,17 @@ type comparedCurve struct {
 	Protocol [][2]string     `json:"protocol"`
 	Batch    *int            `json:"batch"`
 	Levels   []comparedLevel `json:"levels"`
+	// Entry has the same levels again, for judging by Limits or by a reader's own on any of Figures.
+	Entry     board.Entry        `json:"entry"`
+	Limits    map[string]float64 `json:"limits"`
+	Figures   []string           `json:"figures"`
+	Embedding bool               `json:"embedding"`
 }
 
 type comparedLevel struct {
 	Load     float64             `json:"load"`
 	Users    *int                `json:"users"`
 	Rate     *float64            `json:"rate"`
-	Verdict  string              `json:"verdict"`
 	Figures  map[string]*float64 `json:"figures"`
 	Measured card.MeasuredLoad   `json:"measured"`
 }
@@ -58,27 +61,55 @@ type comparedScore struct {
 	Verdicts string      `json:"verdicts"`
 }
 
-func (s *site) writeCompare(runs []*board.Digest) error {
-	choices := make([]link, len(runs))
-	for i, run := range runs {
-		text := card.Join(" · ", run.Title(), run.Subtitle(), s.index.distinction(run.Run))
-		choices[i] = link{Text: text, Path: run.Run.RunID}
+// A runGroup is one model's runs, as choices. The data of compare.html is a list of them.
+type runGroup struct {
+	Model string
+	Runs  []runChoice
+}
+
+type runChoice struct{ ID, Label, Precision string }
+
+// runChoices gives no two runs the same label.
+func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
+	labelOf := func(run *board.Digest) string {
+		return card.Join(" · ", run.Title(), run.Subtitle(), engineName(run.Run), s.index.distinctions[run.Setup])
 	}
-	slices.SortStableFunc(choices, func(a, b link) int { return cmp.Compare(a.Text, b.Text) })
+	uses := map[string]int{}
+	for _, run := range runs {
+		uses[labelOf(run)]++
+	}
+	byModel := map[string][]runChoice{}
+	for _, run := range runs {
+		label := labelOf(run)
+		if uses[label] > 1 {
+			label += " · " + run.Run.RunID
+		}
+		model := modelName(run.Run)
+		byModel[model] = append(byModel[model], runChoice{ID: run.Run.RunID, Label: label, Precision: run.Precision()})
+	}
+	for _, model := range slices.Sorted(maps.Keys(byModel)) {
+		choices := byModel[model]
+		slices.SortFunc(choices, func(a, b runChoice) int { return cmp.Compare(a.Label, b.Label) })
+		groups = append(groups, runGroup{Model: model, Runs: choices})
+	}
+	return groups
+}
+
+func (s *site) writeCompare(runs []*board.Digest) error {
 	return s.writePage("compare.html", page{
 		Path:        "compare.html",
 		Title:       "Compare",
 		Description: "Any two runs side by side: settings, curves, and whether an accuracy gap is real.",
 		HasCharts:   true,
-		Scripts:     []string{"format", "view", "comparison", "compare"},
-		Data:        choices,
+		Scripts:     []string{"judge", "runs", "comparison", "verdict", "picker", "compare"},
+		Data:        s.runChoices(runs),
 	})
 }
 
 // writeCompared writes a classic script, since a page opened from disk may not fetch JSON.
-func (s *site) writeCompared(c card.Card) error {
-	run := newCompared(c)
-	run.Colour = s.index.colour[c.Run.Key()]
+func (s *site) writeCompared(c card.Card, digest *board.Digest) error {
+	run := newCompared(c, digest)
+	run.Title = card.Join(" · ", run.Title, s.index.distinctions[digest.Setup])
 	encoded, err := json.Marshal(run)
 	if err != nil {
 		return err
@@ -88,7 +119,7 @@ func (s *site) writeCompared(c card.Card) error {
 }
 
 // newCompared leaves no list nil, which the scripts would read as null.
-func newCompared(c card.Card) compared {
+func newCompared(c card.Card, digest *board.Digest) compared {
 	run := compared{
 		ID:     c.Run.RunID,
 		Title:  card.Join(" · ", c.Title(), c.Hardware(), c.Labels(), c.Date()),
@@ -105,6 +136,7 @@ func newCompared(c card.Card) compared {
 		for _, series := range p.Series() {
 			curve := newComparedCurve(p, series)
 			curve.Profile = i
+			curve.Entry, curve.Figures = digest.Alone(digest.Results[len(run.Curves)])
 			run.Curves = append(run.Curves, curve)
 		}
 	}
@@ -122,6 +154,9 @@ func newComparedCurve(p card.Profile, series []card.Level) comparedCurve {
 		Shape: shape(p.Protocol, results.OrZero(batch)),
 		Axis:  "Users",
 		Batch: batch,
+
+		Limits:    board.Milliseconds(p.Limits),
+		Embedding: p.IsEmbedding(),
 	}
 	if p.IsOpen() {
 		curve.Axis = "Requests a second"
@@ -141,7 +176,6 @@ func newComparedLevel(l card.Level) comparedLevel {
 		Load:     summary.LoadOf(l.Level).Amount(),
 		Users:    l.Users,
 		Rate:     l.Rate,
-		Verdict:  l.Verdict,
 		Measured: l.MeasuredLoad(),
 		Figures: map[string]*float64{
 			"output_tok_s": l.OutputTokS,

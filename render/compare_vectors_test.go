@@ -8,6 +8,7 @@ import (
 	"infercard/internal/card"
 	"infercard/internal/results"
 	"infercard/internal/slo"
+	"infercard/render/internal/board"
 )
 
 func TestJavaScriptComparesRunsAsGoDoes(t *testing.T) {
@@ -34,7 +35,9 @@ type compareVector struct {
 func newCompareVector(a, b results.Stored) compareVector {
 	cardA := card.New(a, card.Terms{})
 	cardB := card.New(b, card.Terms{})
-	return compareVector{A: newCompared(cardA), B: newCompared(cardB), Want: card.Compare(cardA, cardB)}
+	comparedA := newCompared(cardA, board.NewDigest(cardA, profileAnchor))
+	comparedB := newCompared(cardB, board.NewDigest(cardB, profileAnchor))
+	return compareVector{A: comparedA, B: comparedB, Want: card.Compare(cardA, cardB)}
 }
 
 // splitVector has one task, with so many questions that only A, and only B, got right.
@@ -52,6 +55,7 @@ func splitVector(onlyA, onlyB int) compareVector {
 func (d dice) storedRun() results.Stored {
 	var stored results.Stored
 	stored.Run.Status = results.Complete
+	stored.Run.PricePerHour = oneOf(d, nil, new(2.0), new(2.05), new(3.0))
 	stored.Run.Precision = oneOf(d, "", "fp8", "bf16")
 	stored.Run.Settings = oneOf(d, "", `{"seqs":8}`, `{"seqs":16,"eager":true}`, `{"seqs":null}`)
 	for range d.IntN(4) {
@@ -104,8 +108,9 @@ func (d dice) figures() results.Figures {
 		Failed:           new(oneOf[int](d, 0, 0, mostFailed, mostFailed+1)),
 		OutputTokS:       anyFigure(),
 		InputsS:          anyFigure(),
+		InputTokS:        anyFigure(),
 		TTFT:             results.Latency{P99: anyFigure()},
-		ITL:              results.Latency{P50: anyFigure()},
+		ITL:              results.Latency{P50: oneOf(d, anyFigure(), new(60*d.Float64()))},
 		E2E:              results.Latency{P99: anyFigure()},
 		InFlightMean:     mean(card.AlikeInFlight),
 		InputTokensMean:  mean(card.AlikeLength),

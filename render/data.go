@@ -39,10 +39,11 @@ func (s *site) writeData(tables *dataTables) error {
 	runs, runsErr := tables.runs.write(s, "runs")
 	levels, levelsErr := tables.levels.write(s, "levels")
 	scores, scoresErr := tables.scores.write(s, "scores")
-	if err := errors.Join(runsErr, levelsErr, scoresErr); err != nil {
+	capacity, capacityErr := tables.capacity.write(s, "capacity")
+	if err := errors.Join(runsErr, levelsErr, scoresErr, capacityErr); err != nil {
 		return err
 	}
-	consolidated := slices.Concat(runs, levels, scores)
+	consolidated := slices.Concat(runs, levels, scores, capacity)
 
 	manifestErr := s.writeManifest(slices.Concat(consolidated, tables.runDownloads))
 	view := dataPage{Tables: dataDictionary(), Snippets: s.snippets(), Metadata: s.metadata(consolidated)}
@@ -67,6 +68,7 @@ func (s *site) writeManifest(downloads []download) error {
 
 func dataDictionary() []tableDescription {
 	return []tableDescription{
+		describeConsolidated[capacityRow]("capacity", "run and profile: max users, peak throughput and their costs"),
 		describeConsolidated[results.Run]("runs", "run, with the price and SLO that this site uses"),
 		describeConsolidated[levelRow]("levels", "profile, load and repeat, each judged alone"),
 		describeConsolidated[scoreRow]("scores", "task, metric and subject"),
@@ -102,10 +104,12 @@ best = passing.groupby(["run_id", "model", "hardware", "profile"], dropna=False)
 print(best.sort_values(ascending=False))`
 )
 
-// snippets read from the site's address or, where it has none, from its folder.
+// snippets read from the site's address or, where it has none, from files that the reader has downloaded.
 func (s *site) snippets() []snippet {
-	levels := s.address("data/levels.parquet")
-	runs := s.address("data/runs.parquet")
+	levels, runs := "levels.parquet", "runs.parquet"
+	if s.URL != "" {
+		levels, runs = s.address("data/"+levels), s.address("data/"+runs)
+	}
 	return []snippet{
 		{Name: "DuckDB", Code: fmt.Sprintf(duckDBSnippet, quoteSQL(levels), quoteSQL(runs))},
 		{Name: "pandas", Code: fmt.Sprintf(pandasSnippet, strconv.Quote(levels), strconv.Quote(runs))},

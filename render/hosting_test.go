@@ -51,7 +51,7 @@ func TestManifestAndRawURL(t *testing.T) {
 			Files []struct{ URL, SHA256 string }
 		}
 		must(t, json.Unmarshal([]byte(site["data/manifest.json"]), &manifest))
-		if len(manifest.Files) != 11 { // three tables in two forms, card.json, and the run's four
+		if len(manifest.Files) != 13 { // four tables in two forms, card.json, and the run's four
 			t.Errorf("got %+v", manifest)
 		}
 		site[address] = "rows" // what that address would serve
@@ -163,7 +163,7 @@ func TestTheDataPagesSnippetsRun(t *testing.T) {
 		}
 		code := html.UnescapeString(match[1])
 		command := exec.CommandContext(t.Context(), python, "-c", runner, code)
-		command.Dir = o.Out
+		command.Dir = o.Out + "/data"
 		out, err := command.CombinedOutput()
 		showsPassing := strings.Contains(string(out), "123.0")
 		showsOthers := strings.Contains(string(out), "999")

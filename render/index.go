@@ -16,7 +16,7 @@ import (
 	"infercard/internal/results"
 )
 
-// colours is how many the theme has for setups.
+// colours is how many the theme has for models.
 const colours = 8
 
 // An index is what is known of every published run before any card is built.
@@ -24,9 +24,9 @@ type index struct {
 	// runs are newest first, and hold no levels or scores.
 	runs    []results.Stored
 	history map[string][]results.Run // by setup, oldest first
-	colour  map[string]int           // by setup
-	// commonSettings lists the settings that setups which look alike all have, by lookalikeKey.
-	commonSettings map[string][]string
+	colour  map[string]int           // by model
+	// distinctions gives, by setup, only the settings that set it apart from setups that look the same.
+	distinctions map[string]string
 	// These two give the path of a page, by the name of its model or hardware.
 	modelPages, hardwarePages map[string]string
 	builtInTasks              []string
@@ -92,33 +92,30 @@ func (s *site) hides(run results.Run) bool {
 func newIndex(runs []results.Stored) index {
 	slices.SortFunc(runs, compareNewestFirst)
 	x := index{
-		runs:           runs,
-		history:        map[string][]results.Run{},
-		colour:         map[string]int{},
-		commonSettings: map[string][]string{},
-		modelPages:     map[string]string{},
-		hardwarePages:  map[string]string{},
-		builtInTasks:   evals.BuiltIn(),
+		runs:          runs,
+		history:       map[string][]results.Run{},
+		colour:        map[string]int{},
+		modelPages:    map[string]string{},
+		hardwarePages: map[string]string{},
+		builtInTasks:  evals.BuiltIn(),
 	}
 	taken := takenPaths{"models/index.html": true, "hardware/index.html": true}
 	for _, stored := range slices.Backward(runs) {
 		run := stored.Run
 		setup := run.Key()
-		if _, seen := x.history[setup]; !seen {
-			x.colour[setup] = len(x.colour) % colours
-			x.narrowCommonSettings(run)
-		}
 		x.history[setup] = append(x.history[setup], run)
 
 		model := modelName(run)
 		if x.modelPages[model] == "" {
 			x.modelPages[model] = taken.claim("models/", model)
+			x.colour[model] = len(x.colour) % colours
 		}
 		hardware := hardwareName(run)
 		if x.hardwarePages[hardware] == "" {
 			x.hardwarePages[hardware] = taken.claim("hardware/", hardware)
 		}
 	}
+	x.distinctions = distinctionsOf(x.history)
 	return x
 }
 
@@ -182,26 +179,31 @@ func settingsOf(run results.Run) []string {
 	}
 	var settings []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		settings = append(settings, name+"="+values[name])
+		settings = append(settings, strings.TrimSuffix(name+"="+values[name], "=true"))
 	}
 	return settings
 }
 
-// narrowCommonSettings keeps as common only the settings that this run's setup has too.
-func (x *index) narrowCommonSettings(run results.Run) {
-	key := lookalikeKey(run)
-	settings := settingsOf(run)
-	if common, seen := x.commonSettings[key]; seen {
-		isUncommon := func(setting string) bool { return !slices.Contains(common, setting) }
-		settings = slices.DeleteFunc(settings, isUncommon)
+func distinctionsOf(history map[string][]results.Run) map[string]string {
+	settings := map[string][]string{} // by setup
+	common := map[string][]string{}   // by lookalikeKey
+	for setup, runs := range history {
+		settings[setup] = settingsOf(runs[0])
+		key := lookalikeKey(runs[0])
+		if _, seen := common[key]; !seen {
+			common[key] = slices.Clone(settings[setup])
+		}
+		isUncommon := func(setting string) bool { return !slices.Contains(settings[setup], setting) }
+		common[key] = slices.DeleteFunc(common[key], isUncommon)
 	}
-	x.commonSettings[key] = settings
-}
-
-// distinction gives only the settings that set a run apart from setups that look the same.
-func (x *index) distinction(run results.Run) string {
-	common := x.commonSettings[lookalikeKey(run)]
-	isCommon := func(setting string) bool { return slices.Contains(common, setting) }
-	distinct := slices.DeleteFunc(settingsOf(run), isCommon)
-	return strings.Join(distinct, ", ")
+	distinctions := map[string]string{}
+	for setup, runs := range history {
+		shared := common[lookalikeKey(runs[0])]
+		isShownAnyway := func(setting string) bool {
+			namesHardware := setting == "hardware="+hardwareName(runs[0])
+			return namesHardware || slices.Contains(shared, setting)
+		}
+		distinctions[setup] = strings.Join(slices.DeleteFunc(settings[setup], isShownAnyway), ", ")
+	}
+	return distinctions
 }

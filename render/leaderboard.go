@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
-	"strings"
 
 	"infercard/internal/card"
+	"infercard/internal/engine"
 	"infercard/internal/results"
 	"infercard/render/internal/board"
 )
@@ -36,8 +36,8 @@ func placeBoards(boards []board.Board) (placed []placedBoard) {
 
 func boardLabel(b board.Board) string {
 	label := b.Name
-	if b.Batch > 0 {
-		label += fmt.Sprint(" × ", b.Batch)
+	if b.Workload.Batch > 0 {
+		label += fmt.Sprint(" × ", b.Workload.Batch)
 	}
 	if b.IsOpen() {
 		label += " · " + b.Arrivals
@@ -61,6 +61,7 @@ type boardPage struct {
 	Columns              []column
 	Rows                 []setupRow
 	Script               boardScript
+	Answer               answer
 	Intro                template.HTML
 }
 
@@ -83,12 +84,21 @@ type boardScript struct {
 	Rates    bool              `json:"rates"`
 	Tokens   string            `json:"tokens"`
 	RankedBy map[string]string `json:"rankedBy"`
+	// Limits are the board's own, and Figures those that a reader can put one on.
+	Limits  map[string]float64 `json:"limits"`
+	Figures []string           `json:"figures"`
 }
 
 type scriptRow struct {
 	board.Entry
-	Title     string            `json:"title"`
-	Labels    string            `json:"labels"`
+	Title  string   `json:"title"`
+	Detail string   `json:"detail"`
+	Flags  []string `json:"flags,omitempty"`
+	// Model and Name are the row's subject and its setup in a sentence.
+	Model string `json:"model"`
+	Name  string `json:"name"`
+	// Caveats hold under any terms.
+	Caveats   []string          `json:"caveats,omitempty"`
 	Href      string            `json:"href"`
 	Colour    int               `json:"colour"`
 	Facets    map[string]string `json:"facets"`
@@ -100,9 +110,10 @@ const frontPageDescription = "Measured capacity, cost and accuracy of language m
 
 // rankedByWords puts a board's By into words.
 var rankedByWords = map[string]string{
-	board.ByCost:   "cost",
-	board.ByPerGPU: "throughput per GPU",
-	board.ByTokS:   "throughput",
+	board.ByMonthly: "what your load costs",
+	board.ByCost:    "cost",
+	board.ByPerGPU:  "throughput per GPU",
+	board.ByTokS:    "throughput",
 }
 
 func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
@@ -136,7 +147,8 @@ func (p boardPage) ownPage() page {
 		Title:       p.Label,
 		Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(p.Rows), p.RankedBy, p.Shape),
 		HasCharts:   true,
-		Scripts:     []string{"format", "view", "judge", "pareto", "board"},
+		Section:     "index.html",
+		Scripts:     []string{"judge", "answer", "pareto", "download", "board"},
 		Data:        p,
 	}
 }
@@ -156,15 +168,21 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	}
 	p := boardPage{
 		placedBoard: b,
-		Shape:       shape(b.Protocol, b.Batch),
+		Shape:       shape(b.Protocol, b.Workload.Batch),
 		SLO:         card.DescribeSLO(b.Limits),
 		RankedBy:    rankedByWords[b.By],
 		Script:      boardScript{Rates: b.IsOpen(), Tokens: tokens, RankedBy: rankedByWords},
 	}
+	p.Script.Limits = b.Terms().Limits
+	p.Script.Figures = b.Figures
+	hasOtherEngine := func(row board.Row) bool { return row.Run.Engine != b.Rows[0].Run.Engine }
+	namesEngine := slices.ContainsFunc(b.Rows, hasOtherEngine)
 	for _, row := range b.Rows {
 		shown := s.rankedRowFor(row)
 		p.Rows = append(p.Rows, shown)
-		p.Script.Rows = append(p.Script.Rows, newScriptRow(row, shown))
+		scripted := newScriptRow(row, shown)
+		scripted.Name = s.nameInSentence(row.Digest, namesEngine)
+		p.Script.Rows = append(p.Script.Rows, scripted)
 		if row.Price > 0 {
 			p.Priced = true
 		}
@@ -177,14 +195,44 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	p.addPriceFields()
 	p.addColumns()
 	p.addCells()
+	p.Answer = newAnswer(p.Script, b.Ranking)
 	return p
+}
+
+// nameInSentence tells a setup from the others of its model: "FP8 on 2× H100 (kv=fp8)".
+func (s *site) nameInSentence(run *board.Digest, namesEngine bool) string {
+	name := cmp.Or(card.Join(" on ", run.Precision(), run.Hardware()), "Its setup")
+	details := []string{run.Labels(), s.index.distinctions[run.Setup]}
+	if namesEngine {
+		details = append([]string{engineName(run.Run)}, details...)
+	}
+	if detail := card.Join(", ", details...); detail != "" {
+		return name + " (" + detail + ")"
+	}
+	return name
+}
+
+// engineName leaves out the version.
+func engineName(run results.Run) string { return engine.Label(run.Engine) }
+
+func caveatsOf(run results.Run) (caveats []string) {
+	switch run.Source {
+	case results.Imported:
+		caveats = append(caveats, "measured by another tool")
+	case results.Simulated:
+		caveats = append(caveats, "simulated, and not real hardware")
+	}
+	if results.OrZero(run.Spot) {
+		caveats = append(caveats, "the site's price is a spot price")
+	}
+	return caveats
 }
 
 // rankedRowFor gives all of a board's row but its cells.
 func (s *site) rankedRowFor(row board.Row) setupRow {
 	shown := s.rowFor(row.Digest, row.Result.Anchor)
 	shown.Rank = rank(row.Standing.Rank, row.Standing.Tied)
-	if !row.Complete {
+	if !row.Complete && row.Result.Status != row.Run.Status {
 		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
 	}
 	if row.Older > 0 {
@@ -221,12 +269,13 @@ func (p *boardPage) addCells() {
 
 func newScriptRow(row board.Row, shown setupRow) scriptRow {
 	run := row.Run
-	// A card of the setup alone names the engine without its version.
-	engine := card.Card{Run: results.Run{Setup: run.Setup}}.Engine()
 	return scriptRow{
 		Entry:     row.Entry,
 		Title:     shown.Title,
-		Labels:    row.Labels(),
+		Detail:    shown.Detail,
+		Flags:     shown.Flags,
+		Model:     row.ModelName(),
+		Caveats:   caveatsOf(run),
 		Href:      shown.Href,
 		Colour:    shown.Colour,
 		PriceNote: priceKindAndDate(run),
@@ -234,9 +283,9 @@ func newScriptRow(row board.Row, shown setupRow) scriptRow {
 		Facets: map[string]string{
 			"model":     modelName(run),
 			"hardware":  hardwareName(run),
-			"gpus":      figure(row.GPUs),
-			"precision": cmp.Or(strings.ToUpper(run.Precision), card.Dash),
-			"engine":    cmp.Or(engine, card.Dash),
+			"gpus":      card.Figure(row.GPUs),
+			"precision": cmp.Or(row.Precision(), card.Dash),
+			"engine":    cmp.Or(engineName(run), card.Dash),
 		},
 	}
 }

@@ -12,8 +12,9 @@ import (
 const methodologyPath = "methodology.html"
 
 const methodologyIntro = "# Methodology\n\n" +
-	"Every figure is computed from stored rows, one for each request and question, which anyone can download. " +
-	"A dash means that it was not measured. " +
+	"A measured run's figures are computed from a row for each request and question, which anyone can download. " +
+	"An imported run has only the figures that its tool reported. " +
+	"A dash means not measured, and the [glossary](" + glossaryPath + ") explains the words. " +
 	"The [data dictionary](data/index.html) defines each column.\n\n"
 
 // A lead opens a section for someone who has never run the tool.

@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"infercard/internal/badinput"
@@ -18,13 +19,18 @@ import (
 type page struct {
 	Site                     *site
 	Path, Title, Description string
-	HasCharts                bool
-	// Scripts names the theme's scripts that the page runs, in order.
+	// Section is the path of the navigation's link that the page belongs under, if not its own.
+	Section   string
+	HasCharts bool
+	// Scripts names the theme's scripts that the page runs, in order, after commonScripts.
 	Scripts []string
 	Data    any
 	// source is the user's file that the page comes from, for messages.
 	source string
 }
+
+// commonScripts carry the reader's terms, and explain the site's words.
+var commonScripts = []string{"format", "typed", "view", "terms", "words", "glossary"}
 
 // script is a file of the site or, with Integrity, an address elsewhere.
 type script struct{ Src, Integrity string }
@@ -64,6 +70,8 @@ func (s *site) themeError(err error) error {
 
 func (s *site) execute(templateName string, p page) ([]byte, error) {
 	p.Site = s
+	p.Section = cmp.Or(p.Section, p.Path)
+	p.Scripts = slices.Concat(commonScripts, p.Scripts)
 	var html bytes.Buffer
 	if err := s.templates.ExecuteTemplate(&html, templateName, p); err != nil {
 		return nil, s.themeError(err)

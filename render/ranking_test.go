@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"cmp"
 	"html"
 	"regexp"
 	"slices"
@@ -18,7 +19,11 @@ func boards(t *testing.T, site map[string]string) (tables []string) {
 		if strings.HasPrefix(name, "boards/") && strings.HasSuffix(name, ".csv") {
 			var rows []string
 			for _, record := range records(t, text)[1:] {
-				rows = append(rows, record[0]+" "+record[1])
+				place := cmp.Or(record[0], "–")
+				if isTied := record[len(record)-3] == "true"; isTied {
+					place = "tied " + place
+				}
+				rows = append(rows, place+" "+record[1])
 			}
 			tables = append(tables, strings.Join(rows, ", "))
 		}

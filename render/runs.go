@@ -63,7 +63,7 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 	rows := newRunRows(c, card.Levels(stored, terms), downloads)
 	boardRun := board.NewDigest(c, profileAnchor)
 	cardErr := s.writeCard(c, downloads)
-	comparedErr := s.writeCompared(c)
+	comparedErr := s.writeCompared(c, boardRun)
 	return rows, boardRun, errors.Join(cardErr, comparedErr)
 }
 
@@ -83,6 +83,20 @@ var (
 	smallTables = []string{results.LevelsFile, results.ScoresFile}
 	rawTables   = []string{results.RequestsFile, results.GapsFile, results.TelemetryFile, results.SamplesFile}
 )
+
+// hasRows is false for a table that the run has only as an empty file.
+func hasRows(c card.Card, table string) bool {
+	if slices.Contains(rawTables, table) && c.Run.Source == results.Imported {
+		return false
+	}
+	switch table {
+	case results.ScoresFile, results.SamplesFile:
+		return len(c.Scores) > 0
+	case results.LevelsFile, results.RequestsFile, results.GapsFile, results.TelemetryFile:
+		return slices.ContainsFunc(c.Profiles, func(p card.Profile) bool { return len(p.Levels) > 0 })
+	}
+	return true
+}
 
 // copiedTables leaves out the raw tables where they are hosted elsewhere.
 func (s *site) copiedTables() []string {

@@ -92,6 +92,7 @@ func newSite(options Options) *site {
 		{"Models", "models/index.html"},
 		{"Hardware", "hardware/index.html"},
 		{"Data", "data/index.html"},
+		{"Glossary", glossaryPath},
 		{"Methodology", methodologyPath},
 	}
 	return &site{Options: options, Nav: nav, notes: map[string]note{}}
@@ -134,7 +135,7 @@ func (s *site) build() error {
 		func() error { return s.writeData(tables) },
 		func() error { return s.writeBoards(boards, tasks) },
 		func() error { return s.writeTopics(runs, boards, tasks) },
-		func() error { return s.writeSinglePages(runs, tasks) },
+		func() error { return s.writeSinglePages(runs, boards, tasks) },
 	}
 	if err := inParallel(len(jobs), func(i int) error { return jobs[i]() }); err != nil {
 		return err
@@ -142,14 +143,14 @@ func (s *site) build() error {
 	return s.writeForHosts()
 }
 
-func (s *site) writeSinglePages(runs []*board.Digest, tasks []board.Task) error {
-	if err := s.writeAccuracy(tasks); err != nil {
+func (s *site) writeSinglePages(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
+	if err := s.writeAccuracy(tasks, boards); err != nil {
 		return err
 	}
 	if err := s.writeCompare(runs); err != nil {
 		return err
 	}
-	return s.writeMethodology()
+	return errors.Join(s.writeGlossary(), s.writeMethodology())
 }
 
 // inParallel does a job for each item, and returns every error in the items' order.

@@ -31,6 +31,7 @@ type scoreRow struct {
 // runRows is what one run adds to the data tables.
 type runRows struct {
 	run       tablePart[results.Run]
+	capacity  tablePart[capacityRow]
 	levels    tablePart[levelRow]
 	scores    tablePart[scoreRow]
 	downloads []download
@@ -52,7 +53,12 @@ func newRunRows(c card.Card, levels []card.Level, downloads []download) runRows 
 	for i, score := range c.Scores {
 		scoreRows[i] = scoreRow{Score: score, Origin: from}
 	}
+	capacityRows := make([]capacityRow, len(c.Profiles))
+	for i, profile := range c.Profiles {
+		capacityRows[i] = newCapacityRow(c.Run.RunID, profile, from)
+	}
 	return runRows{
+		capacity:  newTablePart(capacityRows),
 		run:       newTablePart([]results.Run{c.Run}),
 		levels:    newTablePart(levelRows),
 		scores:    newTablePart(scoreRows),
@@ -139,33 +145,34 @@ func (t *dataTable[Row]) write(s *site, name string) ([]download, error) {
 
 // dataTables is all that the data folder publishes.
 type dataTables struct {
-	runs   dataTable[results.Run]
-	levels dataTable[levelRow]
-	scores dataTable[scoreRow]
+	runs     dataTable[results.Run]
+	capacity dataTable[capacityRow]
+	levels   dataTable[levelRow]
+	scores   dataTable[scoreRow]
 	// runDownloads lists each run's own files, for the manifest.
 	runDownloads []download
 }
 
 func newDataTables() *dataTables {
 	return &dataTables{
-		runs:   newDataTable[results.Run](),
-		levels: newDataTable[levelRow](),
-		scores: newDataTable[scoreRow](),
+		runs:     newDataTable[results.Run](),
+		capacity: newDataTable[capacityRow](),
+		levels:   newDataTable[levelRow](),
+		scores:   newDataTable[scoreRow](),
 	}
 }
 
 func (t *dataTables) add(batch []runRows) error {
 	var runs []tablePart[results.Run]
+	var capacity []tablePart[capacityRow]
 	var levels []tablePart[levelRow]
 	var scores []tablePart[scoreRow]
 	for _, rows := range batch {
 		runs = append(runs, rows.run)
+		capacity = append(capacity, rows.capacity)
 		levels = append(levels, rows.levels)
 		scores = append(scores, rows.scores)
 		t.runDownloads = append(t.runDownloads, rows.downloads...)
 	}
-	runsErr := t.runs.add(runs)
-	levelsErr := t.levels.add(levels)
-	scoresErr := t.scores.add(scores)
-	return errors.Join(runsErr, levelsErr, scoresErr)
+	return errors.Join(t.runs.add(runs), t.capacity.add(capacity), t.levels.add(levels), t.scores.add(scores))
 }

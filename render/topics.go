@@ -1,10 +1,12 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"html/template"
 	"maps"
+	"net/url"
 	"slices"
 
 	"infercard/internal/card"
@@ -19,7 +21,10 @@ type topicPage struct {
 }
 
 type topicTable struct {
-	Title   string
+	Title string
+	// Answer leads a workload's table, and Board is the address of the leaderboard that has all of its rows.
+	Answer  string
+	Board   string
 	Columns []link
 	Rows    []setupRow
 }
@@ -28,29 +33,29 @@ type topicTable struct {
 type topicKind struct {
 	title  string
 	folder string
+	// facet is the leaderboard's filter for this kind.
+	facet  string
 	pages  map[string]string // each page's path, by name
 	nameOf func(results.Run) string
 }
 
 // topicColumns are the columns that a topic's tables may have.
 type topicColumns struct {
-	boards []topicBoard
+	boards []placedBoard
 	tasks  []board.Task
 }
 
-// A topicBoard is a board, as a column of a topic's page.
-type topicBoard struct {
-	heading link
-	cells   map[string]cell // by setup
-}
+// topicRows is the most rows that a topic's page shows of one leaderboard.
+const topicRows = 10
 
 func (s *site) writeTopics(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
-	columns := topicColumns{tasks: tasks}
-	for _, b := range boards {
-		columns.boards = append(columns.boards, newTopicBoard(b))
-	}
-	models := topicKind{title: "Models", folder: "models", pages: s.index.modelPages, nameOf: modelName}
-	hardware := topicKind{title: "Hardware", folder: "hardware", pages: s.index.hardwarePages, nameOf: hardwareName}
+	columns := topicColumns{boards: boards, tasks: tasks}
+	models := topicKind{facet: "model", title: "Models", folder: "models"}
+	models.pages = s.index.modelPages
+	models.nameOf = modelName
+	hardware := topicKind{facet: "hardware", title: "Hardware", folder: "hardware"}
+	hardware.pages = s.index.hardwarePages
+	hardware.nameOf = hardwareName
 	modelsErr := s.writeTopicsOfKind(models, runs, columns)
 	hardwareErr := s.writeTopicsOfKind(hardware, runs, columns)
 	return errors.Join(modelsErr, hardwareErr)
@@ -67,7 +72,7 @@ func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Digest, columns t
 	var listing []setupRow
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(runsByName)) {
-		t := topic{name: name, path: kind.pages[name], runs: runsByName[name]}
+		t := topic{kind: kind, name: name, path: kind.pages[name], runs: runsByName[name]}
 		t.setups = newestOfEachSetup(t.runs)
 		errs = append(errs, s.writeTopic(t, columns))
 		listing = append(listing, t.listingRow())
@@ -84,6 +89,7 @@ func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Digest, columns t
 
 // A topic is one model, or one kind of hardware.
 type topic struct {
+	kind       topicKind
 	name, path string
 	// runs are newest first, and setups holds the newest run of each setup.
 	runs, setups []*board.Digest
@@ -91,52 +97,71 @@ type topic struct {
 
 func (t topic) listingRow() setupRow {
 	cells := []cell{
-		{Text: figure(float64(len(t.setups)))},
-		{Text: figure(float64(len(t.runs)))},
-		{Text: t.runs[0].Date()},
+		figureCell(float64(len(t.setups))),
+		figureCell(float64(len(t.runs))),
+		{Text: cmp.Or(t.runs[0].Date(), card.Dash)},
 	}
 	return setupRow{Title: t.name, Href: t.path, Cells: cells}
 }
 
 func (s *site) writeTopic(t topic, columns topicColumns) error {
-	tables := []topicTable{
-		s.capacityTable(t.setups, columns.boards),
-		s.scoreTable(t.setups, columns.tasks),
-		s.runTable(t.runs),
+	var tables []topicTable
+	for _, b := range columns.boards {
+		tables = append(tables, s.workloadTable(t, b))
 	}
+	tables = append(tables, s.scoreTable(t.setups, columns.tasks), s.runTable(t.runs))
 	isEmpty := func(table topicTable) bool { return len(table.Columns) == 0 }
 	tables = slices.DeleteFunc(tables, isEmpty)
 	return s.writePage("topic.html", page{
 		Path:        t.path,
+		Section:     t.kind.folder + "/index.html",
 		Title:       t.name,
 		Description: fmt.Sprintf("Capacity, cost and accuracy of %d setups of %s.", len(t.setups), t.name),
 		Data:        topicPage{Notes: s.notes[t.path].html, Tables: tables},
 	})
 }
 
-func newTopicBoard(b placedBoard) topicBoard {
-	cells := map[string]cell{}
+// workloadTable has the topic's best rows of one leaderboard, in its order. It has no columns if there are none.
+func (s *site) workloadTable(t topic, b placedBoard) topicTable {
+	table := topicTable{Title: b.Label}
 	for _, row := range b.Rows {
-		cells[row.Setup] = standingCell(b, row)
+		if !slices.ContainsFunc(t.setups, func(run *board.Digest) bool { return run.Setup == row.Setup }) {
+			continue
+		}
+		if len(table.Rows) == topicRows {
+			break
+		}
+		shown := s.rankedRowFor(row)
+		if len(table.Rows) == 0 && row.Standing.Rank > 0 {
+			shown.Mark = bestWords[b.By]
+		}
+		load := cell{Text: capacity(row.Standing, b.IsOpen())}
+		if b.Ranking.Batch {
+			load = figureCell(row.Standing.Max)
+		}
+		standing := row.Standing
+		shown.Cells = []cell{dollarsCell(standing.Cost), load, figureCell(standing.TokS), dollarsCell(standing.Price)}
+		table.Rows = append(table.Rows, shown)
 	}
-	return topicBoard{heading: link{Text: b.Label, Path: b.Path}, cells: cells}
+	if len(table.Rows) == 0 {
+		return table
+	}
+
+	load := capacityColumn(b.IsOpen())
+	table.Answer = fmt.Sprintf("Ranked by %s, within the SLO (%s).", rankedByWords[b.By], card.DescribeSLO(b.Limits))
+	if b.Ranking.Batch {
+		load = peakColumn(b.IsOpen())
+		table.Answer = fmt.Sprintf("No setup meets the SLO, so they are ranked by %s at peak throughput.", rankedByWords[b.By])
+	}
+	for _, heading := range []string{"Cost, $/1M tok", card.Join(", ", load.Label, load.Unit), "Throughput, tok/s", "Price, $/h"} {
+		table.Columns = append(table.Columns, link{Text: heading})
+	}
+	filter := url.Values{t.kind.facet: {t.name}}
+	table.Board = b.Path + "#" + filter.Encode()
+	return table
 }
 
-func standingCell(b placedBoard, row board.Row) cell {
-	c := cell{Text: capacity(row.Standing, b.IsOpen())}
-	switch {
-	case !row.Complete:
-		c.Note = row.Result.Status
-	case row.Standing.Cost > 0:
-		c.Note = "$" + dollars(row.Standing.Cost) + "/1M tok"
-	case row.Standing.TokS > 0:
-		c.Note = figure(row.Standing.TokS) + " tok/s"
-	}
-	if b.IsOpen() && row.Standing.Judged {
-		c.Text += " req/s"
-	}
-	return c
-}
+var bestWords = map[string]string{board.ByCost: "cheapest", board.ByPerGPU: "most for a GPU", board.ByTokS: "fastest"}
 
 // newestOfEachSetup takes runs that are newest first.
 func newestOfEachSetup(runs []*board.Digest) []*board.Digest {
@@ -180,14 +205,6 @@ func (s *site) newTopicTable(title string, runs []*board.Digest) topicTable {
 	return t
 }
 
-func (s *site) capacityTable(setups []*board.Digest, boards []topicBoard) topicTable {
-	t := s.newTopicTable("Max users within each workload's SLO", setups)
-	for _, column := range boards {
-		t.addColumn(column.heading, setups, func(run *board.Digest) cell { return column.cells[run.Setup] })
-	}
-	return t
-}
-
 func (s *site) scoreTable(setups []*board.Digest, tasks []board.Task) topicTable {
 	t := s.newTopicTable("Accuracy, %", setups)
 	for _, task := range tasks {
@@ -201,6 +218,8 @@ func (s *site) scoreTable(setups []*board.Digest, tasks []board.Task) topicTable
 
 func (s *site) runTable(runs []*board.Digest) topicTable {
 	t := s.newTopicTable("All runs", runs)
-	t.addColumn(link{Text: "Date"}, runs, func(run *board.Digest) cell { return cell{Text: run.Date()} })
+	t.addColumn(link{Text: "Date"}, runs, func(run *board.Digest) cell {
+		return cell{Text: cmp.Or(run.Date(), "undated")}
+	})
 	return t
 }

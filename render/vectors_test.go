@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	"infercard/internal/card"
 	"infercard/internal/testenv"
 	"infercard/render/internal/board"
 )
@@ -49,7 +50,8 @@ func TestVectorsInGo(t *testing.T) {
 		t.Fatal("no vectors:", err)
 	}
 	for _, v := range vectors.Judge {
-		standings, order, by := board.Judge(v.Entries, v.Terms)
+		ranking := board.Rank(v.Entries, v.Terms)
+		standings, order, by := ranking.Standings, ranking.Order, ranking.By
 		for i := range standings {
 			standings[i].Cost = math.Round(standings[i].Cost*1e9) / 1e9
 		}
@@ -64,8 +66,8 @@ func TestVectorsInGo(t *testing.T) {
 			}
 		}
 	}
-	check(vectors.Figure, func(v printed) string { return figure(v.Value) })
-	check(vectors.Dollars, func(v printed) string { return dollars(v.Value) })
+	check(vectors.Figure, func(v printed) string { return card.Figure(v.Value) })
+	check(vectors.Dollars, func(v printed) string { return card.Dollars(v.Value) })
 	check(vectors.Capacity, func(v printed) string { return capacity(v.Standing, v.Rates) })
 	check(vectors.Rank, func(v printed) string { return rank(v.Standing.Rank, v.Standing.Tied) })
 }
@@ -78,7 +80,7 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
 	var source []byte
-	for _, name := range []string{"format.js", "judge.js", "comparison.js"} {
+	for _, name := range []string{"format.js", "typed.js", "judge.js", "answer.js", "comparison.js", "verdict.js"} {
 		source = append(source, read(t, "../theme/static/"+name)...)
 	}
 	source = append(source, read(t, "testdata/prelude.js")...)

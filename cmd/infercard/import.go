@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"infercard/internal/badinput"
+	"infercard/internal/card"
 	"infercard/internal/importer"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
@@ -18,8 +19,9 @@ type importFlags struct {
 }
 
 const importHelp = "" +
-	"Read results of vllm bench serve, genai-bench, GuideLLM, AIPerf and lm-eval, and CSV files with the columns of\n" +
-	"run, levels or scores. A sweep's files become one run, and each run's folder is printed. Flags win over the files."
+	"Read results of vllm bench serve (saved or printed), SGLang's bench_serving, inference-perf, genai-bench,\n" +
+	"GuideLLM, AIPerf and lm-eval, and CSV files with the columns of run, levels or scores.\n" +
+	"A sweep's files become one run, and each run's folder is printed. Flags win over the files."
 
 const importExamples = `  infercard import sweep/ --hardware h100 --gpus 1 --price 6.57 --credit 'Our lab, CC BY 4.0'
   infercard import results_2026-01-21.json --join qwen3-8b-fp8-h100`
@@ -103,5 +105,6 @@ func importSummary(s results.Stored, written bool) string {
 		outcome = "Imported"
 	}
 	counts := fmt.Sprintf("levels: %d, scores: %d", len(s.Levels), len(s.Scores))
-	return fmt.Sprintf("%s: %s, from %s (%s)", outcome, s.Run.Model, s.Run.Tool, counts)
+	setup := card.Join(" on ", s.Run.Model, card.Card{Run: s.Run}.Hardware())
+	return fmt.Sprintf("%s: %s, from %s (%s)", outcome, setup, s.Run.Tool, counts)
 }

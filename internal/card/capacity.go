@@ -12,12 +12,12 @@ import (
 
 // A MaxLoad is the highest load within the SLO at one batch size: in users, or in an open loop's rate.
 type MaxLoad struct {
-	Batch         *int     `json:"batch"`
-	MaxRate       *float64 `json:"max_rate"`
-	FirstFailRate *float64 `json:"first_fail_rate"`
-	MaxUsers      *int     `json:"max_users"`
-	IsLowerBound  *bool    `json:"max_users_is_lower_bound"`
-	FirstFail     *int     `json:"first_fail"`
+	Batch         *int     `json:"batch" doc:"For embeddings, the batch size that embeds the most within the SLO."`
+	MaxRate       *float64 `json:"max_rate" unit:"req/s" doc:"An open loop's highest rate within the SLO, or 0."`
+	FirstFailRate *float64 `json:"first_fail_rate" unit:"req/s" doc:"The lowest rate that failed."`
+	MaxUsers      *int     `json:"max_users" doc:"The most users within the SLO, or 0. Null where no level has a verdict."`
+	IsLowerBound  *bool    `json:"max_users_is_lower_bound" doc:"True where no measured load failed."`
+	FirstFail     *int     `json:"first_fail" doc:"The fewest users that failed."`
 }
 
 // maxLoadOf takes the levels of one batch size.
@@ -58,19 +58,22 @@ func (m MaxLoad) isAt(l Level) bool {
 	return l.Verdict == slo.Pass && highest.Amount() > 0 && summary.LoadOf(l.Level) == highest
 }
 
+// bracket gives the load and the first fail, whichever kind they are.
+func (m MaxLoad) bracket() slo.Capacity {
+	return slo.Capacity{
+		Known:     m.MaxRate != nil || m.MaxUsers != nil,
+		Max:       results.OrZero(m.MaxRate) + float64(results.OrZero(m.MaxUsers)),
+		FirstFail: results.OrZero(m.FirstFailRate) + float64(results.OrZero(m.FirstFail)),
+	}
+}
+
 // Capacity is the load as exactly as the levels show it: "40", "≥ 512", "≥ 64, < 128" or "1.5 req/s".
 func (m MaxLoad) Capacity() string {
 	printLoad := func(load float64) string { return Format("", load) }
-	switch {
-	case m.MaxRate != nil:
-		capacity := slo.Capacity{Known: true, Max: *m.MaxRate, FirstFail: results.OrZero(m.FirstFailRate)}
-		return CapacityText(capacity, true, printLoad) + " req/s"
-	case m.MaxUsers != nil:
-		firstFail := float64(results.OrZero(m.FirstFail))
-		capacity := slo.Capacity{Known: true, Max: float64(*m.MaxUsers), FirstFail: firstFail}
-		return CapacityText(capacity, false, printLoad)
+	if m.MaxRate != nil {
+		return CapacityText(m.bracket(), true, printLoad) + " req/s"
 	}
-	return Dash
+	return CapacityText(m.bracket(), false, printLoad)
 }
 
 // CapacityText is one number where a capacity is exact, and otherwise its bounds.
@@ -124,6 +127,37 @@ func (p Profile) AtCapacity() *Level {
 		return &p.Levels[i]
 	}
 	return nil
+}
+
+// Throughput is output tokens a second or, for embeddings, input tokens.
+func (l Level) Throughput() *float64 {
+	if l.IsEmbedding() {
+		return l.InputTokS
+	}
+	return l.OutputTokS
+}
+
+// Cost is the price of a million of the tokens that Throughput counts.
+func (l Level) Cost() *float64 {
+	if l.IsEmbedding() {
+		return l.USDPerMTokInput
+	}
+	return l.USDPerMTok
+}
+
+// CountsForPeak is false where too many requests were lost for the throughput to be one that a buyer can have.
+func (l Level) CountsForPeak() bool {
+	return results.OrZero(l.Throughput()) > 0 && !slo.LostTooMany(l.Figures)
+}
+
+// Peak is the level of the highest throughput, whatever its latency, or nil.
+func Peak(levels []Level) (peak *Level) {
+	for i, level := range levels {
+		if level.CountsForPeak() && (peak == nil || *level.Throughput() > *peak.Throughput()) {
+			peak = &levels[i]
+		}
+	}
+	return peak
 }
 
 // CapacityName says what Capacity counts.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"infercard/internal/results"
@@ -137,9 +138,14 @@ func (c Card) MarshalJSON() ([]byte, error) {
 
 // Title names the model and its precision.
 func (c Card) Title() string {
-	name := cmp.Or(withoutOwner(c.Run.Model), "Unknown model")
-	return Join(" · ", name, strings.ToUpper(c.Run.Precision))
+	return Join(" · ", c.ModelName(), c.Precision())
 }
+
+// ModelName is the model's name without its owner.
+func (c Card) ModelName() string { return cmp.Or(withoutOwner(c.Run.Model), "Unknown model") }
+
+// Precision is as readers write it.
+func (c Card) Precision() string { return strings.ToUpper(c.Run.Precision) }
 
 // withoutOwner shortens "owner/name" to the name. It leaves a path, or any other text, as it is.
 func withoutOwner(model string) string {
@@ -150,13 +156,25 @@ func withoutOwner(model string) string {
 	return name
 }
 
+// HardwareKind names the hardware without its count of GPUs.
+func (c Card) HardwareKind() string {
+	name := cmp.Or(c.Run.GPU, c.Run.Hardware, c.Run.GPUName)
+	gpus := results.OrZero(c.Run.GPUCount)
+	if gpus == 0 {
+		return name
+	}
+	for _, times := range []string{"×", "x"} { // a name such as 8xH100 holds the count already
+		name = strings.TrimPrefix(name, strconv.Itoa(gpus)+times)
+	}
+	return cmp.Or(strings.TrimLeft(name, " -_"), "GPU")
+}
+
 // Hardware names the hardware, after its count of GPUs.
 func (c Card) Hardware() string {
-	name := cmp.Or(c.Run.GPU, c.Run.Hardware, c.Run.GPUName)
 	if gpus := results.OrZero(c.Run.GPUCount); gpus > 0 {
-		return fmt.Sprintf("%d× %s", gpus, cmp.Or(name, "GPU"))
+		return fmt.Sprintf("%d× %s", gpus, c.HardwareKind())
 	}
-	return name
+	return c.HardwareKind()
 }
 
 // Date is the day on which the run began.

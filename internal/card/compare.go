@@ -13,6 +13,7 @@ import (
 type Comparison struct {
 	A        string        `json:"a"`
 	B        string        `json:"b"`
+	Verdicts []Verdict     `json:"verdicts"`
 	Settings []Difference  `json:"settings"`
 	Warnings []string      `json:"warnings"`
 	Profiles []ProfilePair `json:"profiles"`
@@ -36,6 +37,7 @@ func Compare(a, b Card) Comparison {
 	c.addNotices("B", b)
 	c.pairProfiles(a.Profiles, b.Profiles)
 	c.pairScores(a.Scores, b.Scores)
+	c.sumUp()
 	return c
 }
 

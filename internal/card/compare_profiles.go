@@ -20,8 +20,15 @@ const unlikeLoads = "The loads were not alike: "
 
 // A ProfilePair is a profile of each run, and the levels that they share.
 type ProfilePair struct {
-	A        string      `json:"a"`
-	B        string      `json:"b"`
+	A string `json:"a"`
+	B string `json:"b"`
+	// Limits are A's. Both capacities, and the verdicts, are under them.
+	Limits    string    `json:"slo_limits"`
+	CapacityA MaxLoad   `json:"in_a"`
+	CapacityB MaxLoad   `json:"in_b"`
+	Verdicts  []Verdict `json:"verdicts"`
+	// Doubts are the warnings of the levels that the verdicts rest on.
+	Doubts   []string    `json:"doubts"`
 	Warnings []string    `json:"warnings"`
 	Levels   []LevelPair `json:"levels"`
 }
@@ -34,6 +41,8 @@ type LevelPair struct {
 	Users  *int                `json:"users"`
 	Rate   *float64            `json:"rate"`
 	Batch  *int                `json:"batch"`
+	A      map[string]*float64 `json:"a"`
+	B      map[string]*float64 `json:"b"`
 	Ratios map[string]*float64 `json:"ratios"`
 	load   string
 }
@@ -139,6 +148,7 @@ func comparedColumns() []results.Column {
 
 func compareProfiles(a, b Profile) ProfilePair {
 	pair := ProfilePair{A: a.Name, B: b.Name}
+	pair.judge(a, b)
 	pair.warnOfUnlikeProtocols(a.Protocol, b.Protocol)
 	for _, ofA := range a.Levels {
 		for _, ofB := range b.Levels {
@@ -153,12 +163,13 @@ func compareProfiles(a, b Profile) ProfilePair {
 	return pair
 }
 
-// haveSameLoad lets a level without a batch size match one of any size.
+// haveSameBatch lets a level without a batch size match one of any size.
+func haveSameBatch(a, b Level) bool { return a.Batch == nil || b.Batch == nil || *a.Batch == *b.Batch }
+
 func haveSameLoad(a, b Level) bool {
 	sameUsers := results.OrZero(a.Users) == results.OrZero(b.Users)
 	sameRate := results.OrZero(a.Rate) == results.OrZero(b.Rate)
-	sameBatch := a.Batch == nil || b.Batch == nil || *a.Batch == *b.Batch
-	return sameUsers && sameRate && sameBatch
+	return sameUsers && sameRate && haveSameBatch(a, b)
 }
 
 // mostInFlight is the load of the level that had the most requests in flight.
@@ -174,10 +185,14 @@ func (p *ProfilePair) addLevel(a, b Level) {
 		Users:  shared.Users,
 		Rate:   shared.Rate,
 		Batch:  shared.Batch,
+		A:      map[string]*float64{},
+		B:      map[string]*float64{},
 		Ratios: map[string]*float64{},
 		load:   shared.load(),
 	}
 	for _, column := range comparedColumns() {
+		level.A[column.Name] = column.Number(&a)
+		level.B[column.Name] = column.Number(&b)
 		level.Ratios[column.Name] = ratio(column.Number(&b), column.Number(&a), 1)
 	}
 	if a.GoodputSLO != b.GoodputSLO {
@@ -236,7 +251,7 @@ func (p *ProfilePair) warnOfFailures(level LevelPair, side string) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(text, level.load, 100*slo.MaxFailedShare, side))
 }
 
-// Table has the ratios that some level has.
+// Table gives each load three rows: A's figures, B's, and their ratios. It has the columns that some level has.
 func (p ProfilePair) Table() Table {
 	var figures []results.Column
 	for _, column := range comparedColumns() {
@@ -245,15 +260,26 @@ func (p ProfilePair) Table() Table {
 			figures = append(figures, column)
 		}
 	}
-	t := Table{Columns: append(headings(results.TypeString, "Load"), figures...)}
+	t := Table{Columns: append(headings(results.TypeString, "Load", "Run"), figures...)}
 	for _, level := range p.Levels {
-		texts := []string{level.load}
+		ofA := []string{level.load, "A"}
+		ofB := []string{"", "B"}
+		ratios := []string{"", "B ÷ A"}
 		for _, column := range figures {
-			texts = append(texts, ratioText(level.Ratios[column.Name]))
+			ofA = append(ofA, formatOrDash(column.Unit, level.A[column.Name]))
+			ofB = append(ofB, formatOrDash(column.Unit, level.B[column.Name]))
+			ratios = append(ratios, ratioText(level.Ratios[column.Name]))
 		}
-		t.Rows = append(t.Rows, rowOf(texts...))
+		t.Rows = append(t.Rows, rowOf(ofA...), rowOf(ofB...), rowOf(ratios...))
 	}
 	return t
+}
+
+func formatOrDash(unit string, value *float64) string {
+	if value == nil {
+		return Dash
+	}
+	return Format(unit, *value)
 }
 
 func ratioText(value *float64) string {
@@ -261,4 +287,26 @@ func ratioText(value *float64) string {
 		return Dash
 	}
 	return fixed(*value, 2) + "×"
+}
+
+// Title names the profile, or both where their names differ.
+func (p ProfilePair) Title() string {
+	if p.A == p.B {
+		return p.A
+	}
+	return p.A + " in A, against " + p.B + " in B"
+}
+
+// Capacities gives both runs' max users or rate, and the SLO that they are under.
+func (p ProfilePair) Capacities() string {
+	limits, err := slo.Parse(p.Limits)
+	if err != nil {
+		return ""
+	}
+	name := "Max users"
+	if p.CapacityA.MaxRate != nil || p.CapacityB.MaxRate != nil {
+		name = "Max rate"
+	}
+	const line = "%s: %s in A, and %s in B, within A's SLO (%s)"
+	return fmt.Sprintf(line, name, p.CapacityA.Capacity(), p.CapacityB.Capacity(), DescribeSLO(limits))
 }

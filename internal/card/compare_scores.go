@@ -12,6 +12,8 @@ import (
 // significance is the p-value under which a difference in accuracy is called real.
 const significance = 0.05
 
+const realDifference = "real"
+
 // A ScorePair is one metric of a task, over the questions that both runs graded.
 // Without a verdict for each question it holds the two scores as stored, and no test.
 type ScorePair struct {
@@ -27,6 +29,9 @@ type ScorePair struct {
 	Verdict    string   `json:"verdict"`
 	// AskedDifferently means that even a real difference may be the sampling's, and not the setups'.
 	AskedDifferently bool `json:"asked_differently"`
+
+	label      string
+	isHeadline bool
 }
 
 // MarshalJSON writes every key.
@@ -105,6 +110,8 @@ func countRightAnswers(verdictsA, verdictsB string) (right rightAnswers) {
 
 func compareScores(a, b Score) ScorePair {
 	pair := ScorePair{Task: a.Task, Metric: a.Metric, A: *a.Score.Score, B: *b.Score.Score}
+	pair.label = a.Label()
+	pair.isHeadline = a.Headline
 	right := countRightAnswers(a.Verdicts, b.Verdicts)
 	questions := right.both + right.onlyA + right.onlyB + right.neither
 	if questions > 0 {
@@ -116,7 +123,7 @@ func compareScores(a, b Score) ScorePair {
 		pair.P = new(mcNemar(right.onlyA, right.onlyB))
 		pair.Verdict = "noise"
 		if *pair.P < significance {
-			pair.Verdict = "real"
+			pair.Verdict = realDifference
 		}
 	}
 	pair.Difference = pair.B - pair.A

@@ -59,6 +59,17 @@ func (c Card) Configuration() []Fact {
 	return facts
 }
 
+var revisionFlag = regexp.MustCompile(`--revision[ =](\S+)`)
+
+// LaunchNote says so where the launch command names a branch, which may since have moved.
+func (c Card) LaunchNote() string {
+	named := revisionFlag.FindStringSubmatch(c.Run.LaunchCommand)
+	if named == nil || c.Run.Revision == "" || strings.HasPrefix(named[1], ShortHash(c.Run.Revision)) {
+		return ""
+	}
+	return fmt.Sprintf("%s may have moved since. For the same weights, give --revision %s.", named[1], c.Run.Revision)
+}
+
 // Engine names the engine and its version.
 func (c Card) Engine() string { return Join(" ", engine.Label(c.Run.Engine), c.Run.EngineVersion) }
 

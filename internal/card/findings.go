@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"infercard/internal/engine"
 	"infercard/internal/results"
@@ -21,15 +22,49 @@ type cause struct {
 	// evidence is a sentence, or nothing where the level does not show the cause.
 	evidence func(levelView) string
 	remedy   func(levelView, engine.Advice) string
+	// mayBreak reports whether the cause could break the limit on a column.
+	mayBreak func(column string) bool
 }
+
+func (c cause) finding(evidence string, v levelView, advice engine.Advice) Finding {
+	return Finding{Code: c.code, Text: evidence + " " + c.remedy(v, advice)}
+}
+
+// These two findings name no cause.
+const (
+	saturatedCode   = "saturated"
+	underDrivenCode = "under-driven"
+)
 
 // causes that set in at the same load are listed in this order.
 var causes = []cause{
-	{"kv-cache-full", kvCacheFull, kvCacheRemedy},
-	{"frontend-bound", frontendBound, frontendRemedy},
-	{"queueing", queueing, queueingRemedy},
-	{"prefill-bound", prefillBound, prefillRemedy},
-	{"decode-bound", decodeBound, decodeRemedy},
+	{"kv-cache-full", kvCacheFull, kvCacheRemedy, isAnyColumn},
+	{"frontend-bound", frontendBound, frontendRemedy, includesWaiting},
+	{"queueing", queueing, queueingRemedy, includesWaiting},
+	{"prefill-bound", prefillBound, prefillRemedy, includesWaiting},
+	{"decode-bound", decodeBound, decodeRemedy, includesWriting},
+}
+
+// causesNearALimit are too slight to report unless they break one.
+var causesNearALimit = []cause{
+	{"prefill-bound", burstOfPrompts, burstRemedy, isTTFT},
+	{"decode-bound", slowerTokens, decodeRemedy, isGap},
+}
+
+func isAnyColumn(string) bool { return true }
+
+func isTTFT(column string) bool { return strings.HasPrefix(column, "ttft_") }
+
+func isGap(column string) bool {
+	return strings.HasPrefix(column, "itl_") || strings.HasPrefix(column, "tpot_")
+}
+
+func includesWaiting(column string) bool { return !isGap(column) }
+
+func includesWriting(column string) bool { return isGap(column) || strings.HasPrefix(column, "e2e_") }
+
+func burstRemedy(v levelView, advice engine.Advice) string {
+	return prefillRemedy(v, advice) + " If real users do not arrive together, measure with a steady start."
 }
 
 func kvCacheRemedy(_ levelView, advice engine.Advice) string {
@@ -69,12 +104,7 @@ func settingHint(setting string) string {
 
 // findings lists the causes in the order that they set in, and then saturation, which is their symptom.
 // Where there is neither, it may say that the load was too light.
-func (p Profile) findings(run results.Run) []Finding {
-	var advice engine.Advice
-	if e, err := engine.Named(run.Engine); err == nil {
-		advice = e.AdviceFor(run.Settings)
-	}
-	views := p.levelViews(run, advice)
+func (p Profile) findings(views []levelView, advice engine.Advice) []Finding {
 	if len(views) == 0 {
 		return nil
 	}
@@ -120,12 +150,13 @@ func findCauses(views []levelView, advice engine.Advice) (found []Finding) {
 	seen := map[string]bool{}
 	for _, v := range views {
 		for _, c := range causes {
-			evidence := c.evidence(v)
-			if evidence == "" || seen[c.code] {
+			if seen[c.code] {
 				continue
 			}
-			seen[c.code] = true
-			found = append(found, Finding{Code: c.code, Text: evidence + " " + c.remedy(v, advice)})
+			if evidence := c.evidence(v); evidence != "" {
+				seen[c.code] = true
+				found = append(found, c.finding(evidence, v, advice))
+			}
 		}
 	}
 	return found
@@ -136,7 +167,7 @@ func findSaturation(views []levelView) []Finding {
 	const remedy = "More load only adds delay: stay below what it completed, or add replicas."
 	for _, v := range views {
 		if evidence := saturated(v); evidence != "" {
-			return []Finding{{Code: "saturated", Text: evidence + " " + remedy}}
+			return []Finding{{Code: saturatedCode, Text: evidence + " " + remedy}}
 		}
 	}
 	return nil
@@ -154,7 +185,7 @@ func findUnderDriven(views []levelView) []Finding {
 		return nil
 	}
 	text := evidence + " These figures are not the server's limit: " + underDrivenRemedy(heaviest) + "."
-	return []Finding{{Code: "under-driven", Text: text}}
+	return []Finding{{Code: underDrivenCode, Text: text}}
 }
 
 func underDrivenRemedy(v levelView) string {

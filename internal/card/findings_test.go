@@ -131,8 +131,8 @@ func TestTargetCardFindings(t *testing.T) {
 	stored := readTargetCard(t).stored
 	want := map[string]string{
 		"chat-128-128":       "decode-bound",
-		"balanced-2048-2048": "kv-cache-full decode-bound",
-		"decode-128-1024":    "kv-cache-full decode-bound",
+		"balanced-2048-2048": "prefill-bound kv-cache-full decode-bound",
+		"decode-128-1024":    "prefill-bound kv-cache-full decode-bound",
 		"longctx-8192-512":   "prefill-bound kv-cache-full decode-bound",
 		"prefill-1024-128":   "prefill-bound decode-bound kv-cache-full",
 	}

@@ -14,6 +14,8 @@ import (
 // Dash stands for what was not measured.
 const Dash = "–"
 
+var english = message.NewPrinter(language.English)
+
 // Format prints a figure as suits its column's unit.
 func Format(unit string, value float64) string {
 	switch unit {
@@ -23,7 +25,7 @@ func Format(unit string, value float64) string {
 		return duration(value * 1000)
 	case "tok/s":
 		if value >= 100 {
-			return fixed(value, 0)
+			return fixed(math.Round(value), 0)
 		}
 		return trimmed(value, 1)
 	case "tok/s/user":
@@ -89,7 +91,7 @@ func fixed(value float64, decimals int) string {
 	if value >= 0 && value < 999 { // no thousands to separate, and the printer is slow
 		return strconv.FormatFloat(value, 'f', decimals, 64)
 	}
-	return message.NewPrinter(language.English).Sprintf("%.*f", decimals, value)
+	return english.Sprintf("%.*f", decimals, value)
 }
 
 // trimmed drops trailing zeros; it needs at least one decimal.
@@ -103,16 +105,16 @@ func oneDecimal(value float64) string { return trimmed(value, 1) }
 
 func perSecond(rate float64) string { return Format("req/s", rate) + " req/s" }
 
-func users(n int) string {
+func plural(n int, noun string) string {
 	if n == 1 {
-		return "1 user"
+		return "1 " + noun
 	}
-	return count(n) + " users"
+	return count(n) + " " + noun + "s"
 }
 
 // load names the level in a sentence.
 func (l Level) load() string {
-	text := users(results.OrZero(l.Users))
+	text := plural(results.OrZero(l.Users), "user")
 	if l.Rate != nil {
 		text = perSecond(*l.Rate)
 	}

@@ -30,7 +30,6 @@ func (l Level) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), nil
 func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Level {
 	l := Level{
 		Level:   summary.Merge(repeats),
-		Limits:  limits.String(),
 		Repeats: len(repeats),
 		Spread:  spreadOf(repeats),
 	}
@@ -44,19 +43,27 @@ func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Le
 	if l.IsEmbedding() {
 		l.USDPerMTokInput = CostPerMTok(pricePerHour, l.InputTokS)
 	}
+	l.judge(limits)
+	return l
+}
+
+// judge sets all that depends on the limits.
+func (l *Level) judge(limits slo.SLO) {
+	l.Limits = limits.String()
 	if l.GoodputSLO != l.Limits { // goodput under other limits could only be counted from the raw rows
 		l.GoodputS = nil
 		delete(l.Spread, "goodput_s")
 	}
+	l.Verdict = slo.Unknown
 	if limits != nil {
 		l.Verdict, l.Broken = limits.Judge(l.Figures)
 	}
+	l.Warnings = nil
 	for _, w := range warnings {
 		if w.applies(l.Level, limits) {
 			l.Warnings = append(l.Warnings, w.code)
 		}
 	}
-	return l
 }
 
 // CostPerMTok is the hardware's price for a million tokens, or nil without a price and a throughput.

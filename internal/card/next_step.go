@@ -9,7 +9,7 @@ import (
 	"infercard/internal/slo"
 )
 
-// nextStep says what to try when even the lightest load fails.
+// nextStep says what to try when even the lightest load fails, or a load fails by its errors.
 func nextStep(lightest Level, limits slo.SLO) string {
 	if lightest.failing() {
 		return "Too many of its requests failed: mend the error under the table first."

@@ -23,6 +23,7 @@ type Profile struct {
 	MemoryLimit *int      `json:"memory_limit"`
 	Batches     []MaxLoad `json:"batches"`
 	Notes       []string  `json:"notes"`
+	Answer      Answer    `json:"answer"`
 	Findings    []Finding `json:"findings"`
 	Levels      []Level   `json:"levels"`
 	Limits      slo.SLO   `json:"-"`
@@ -46,7 +47,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 	p.findMaxLoad()
 	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)
 	p.Notes = p.notes(run)
-	p.Findings = p.findings(run)
+	p.explain(run)
 	return p
 }
 
@@ -71,13 +72,6 @@ func (p Profile) notes(run results.Run) (notes []string) {
 	}
 	if p.Limits == nil {
 		notes = append(notes, "The run's SLO cannot be read, so no level is judged.")
-	}
-	for _, series := range p.Series() {
-		lightest := slices.IndexFunc(series, func(l Level) bool { return l.Verdict != slo.Unknown })
-		if lightest >= 0 && series[lightest].Verdict == slo.Fail {
-			note := fmt.Sprintf("The lightest load that was judged, %s, misses the SLO.", series[lightest].load())
-			notes = append(notes, note+" "+nextStep(series[lightest], p.Limits))
-		}
 	}
 	thinkingIsOff := run.Thinking != nil && !*run.Thinking
 	thought := slices.ContainsFunc(p.Levels, func(l Level) bool { return results.OrZero(l.Thought) > 0 })
@@ -154,14 +148,18 @@ func (p Profile) Workload() string {
 	return Join(" · ", requests, p.Endpoint)
 }
 
+// FigureName turns a latency column's label, such as "TTFT p99", into words for a sentence: "p99 TTFT".
+func FigureName(column string) string {
+	label := results.ColumnNamed[Level](column).Label
+	delay, rank, _ := strings.Cut(label, " ")
+	return rank + " " + strings.Replace(delay, "Inter", "inter", 1)
+}
+
 // DescribeSLO puts limits into words.
 func DescribeSLO(limits slo.SLO) string {
 	parts := make([]string, len(limits))
 	for i, limit := range limits {
-		label := results.ColumnNamed[Level](limit.Figure + "_ms").Label // such as "TTFT p99"
-		delay, rank, _ := strings.Cut(label, " ")
-		delay = strings.Replace(delay, "Inter", "inter", 1)
-		parts[i] = fmt.Sprintf("%s %s ≤ %s", rank, delay, Format("ms", limit.Millis()))
+		parts[i] = FigureName(limit.Figure+"_ms") + " ≤ " + Format("ms", limit.Millis())
 	}
 	return cmp.Or(strings.Join(parts, ", "), "unknown")
 }

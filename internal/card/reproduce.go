@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/llm"
 	"infercard/internal/redact"
 	"infercard/internal/results"
 )
@@ -192,7 +191,7 @@ func planBody(stored string) (ignoreEOS, body string) {
 			continue
 		}
 		delete(fields, name)
-		if name == llm.IgnoreEOS {
+		if name == results.IgnoreEOS {
 			ignoreEOS = "false"
 		} else {
 			removed = append(removed, name)

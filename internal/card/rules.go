@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -137,9 +136,7 @@ func (v levelView) waitedForOtherThanPrompts() bool {
 
 func decodeBound(v levelView) string {
 	gap := v.gap()
-	breaksGapLimit := slices.ContainsFunc(v.Broken, func(column string) bool {
-		return strings.HasPrefix(column, "itl_") || strings.HasPrefix(column, "tpot_")
-	})
+	breaksGapLimit := slices.ContainsFunc(v.Broken, isGap)
 	roseSharply := gap.roseBy(3, 10)
 	roseOverLimit := breaksGapLimit && gap.roseBy(2, 5)
 	slowed := roseSharply || roseOverLimit
@@ -147,6 +144,27 @@ func decodeBound(v levelView) string {
 		return ""
 	}
 	return "Each token took longer as the batch grew: " + v.describeRise(gap) + "."
+}
+
+// slowerTokens is decodeBound for a server that began close to its limit.
+func slowerTokens(v levelView) string {
+	if !v.gap().roseBy(1.1, 0) || v.clientHidesCause() {
+		return ""
+	}
+	return "Each token took longer as the batch grew: " + v.describeRise(v.gap()) + "."
+}
+
+// burstOfPrompts holds where reading the opening prompts one after another would take about as long as the wait.
+func burstOfPrompts(v levelView) string {
+	opening := firstOrNaN(v.Users)
+	inTurnMS := opening / firstOrNaN(v.lightest.Users) * firstOrNaN(v.lightest.TTFT.P99)
+	explainsWait := firstOrNaN(v.TTFT.P99) <= 1.5*inTurnMS && opening > firstOrNaN(v.lightest.Users)
+	tokens := opening * v.inputTokens()
+	if v.Start != results.Burst || !explainsWait || !isRecorded(tokens) || v.clientHidesCause() {
+		return ""
+	}
+	const sentence = "All %s started at once, so the last waited while the server read %s prompt tokens."
+	return fmt.Sprintf(sentence, v.load(), fixed(tokens, 0))
 }
 
 func saturated(v levelView) string {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/llm"
 	"infercard/internal/results"
 )
 
@@ -18,8 +17,8 @@ const IgnoreEOSAdvice = "some models and servers fail when made to write past th
 // MayFailByIgnoreEOS reports whether a level's requests broke off while they held ignore_eos.
 func MayFailByIgnoreEOS(l results.Level) bool {
 	for class, failed := range l.Failures {
-		if failed > 0 && llm.BrokeOff(class) {
-			return decodeObject(l.Sent)[llm.IgnoreEOS] == true
+		if failed > 0 && results.BrokeOff(class) {
+			return decodeObject(l.Sent)[results.IgnoreEOS] == true
 		}
 	}
 	return false
@@ -35,7 +34,7 @@ func (p Profile) sentNotes() (notes []string) {
 	for _, level := range p.Levels {
 		if level.Refused != "" {
 			for field := range strings.SplitSeq(level.Refused, ",") {
-				add("The server refuses " + llm.Remedy(field) + ".")
+				add("The server refuses " + results.Remedy(field) + ".")
 			}
 		}
 		if MayFailByIgnoreEOS(level.Level) {

@@ -58,7 +58,7 @@ func unpackedSize(group *file.RowGroupReader, column int, room int64) (int64, er
 	if err != nil {
 		return 0, err
 	}
-	defer reader.Close()
+	defer reader.Close() //nolint:errcheck // only read
 	width := int64(max(valueBytes, reader.Descriptor().TypeLength()))
 	if chunk.NumValues() > room/width {
 		return 0, errLargeFile

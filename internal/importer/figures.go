@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"infercard/internal/dataset"
@@ -45,6 +46,9 @@ func toolName(name string, version node) string {
 // rerank is an endpoint that other tools measure, and collect does not.
 const rerank = "rerank"
 
+// completionBackends are the clients' names for APIs that take plain text.
+var completionBackends = []string{"openai", "vllm", "sglang", "sglang-native", "sglang-oai", "lmdeploy"}
+
 // endpointOf reads a tool's name for an API, or the API's path.
 func endpointOf(name string) string {
 	switch {
@@ -54,7 +58,7 @@ func endpointOf(name string) string {
 		return llm.Embeddings
 	case strings.Contains(name, "chat"):
 		return llm.Chat
-	case strings.Contains(name, "completions"), name == "openai", name == "vllm":
+	case strings.Contains(name, "completions"), slices.Contains(completionBackends, name):
 		return llm.Completions
 	}
 	return name

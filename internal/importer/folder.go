@@ -46,7 +46,7 @@ func (r *reader) readFolder(root string) ([]part, error) {
 	return parts, nil
 }
 
-// listFolder finds the JSON files and the tables below root, leaving out what is hidden.
+// listFolder finds the JSON files, the logs and the tables below root, leaving out what is hidden.
 func listFolder(root string) (reports, tables []string, err error) {
 	seen := 0
 	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -68,7 +68,7 @@ func listFolder(root string) (reports, tables []string, err error) {
 		switch {
 		case isTable(name):
 			tables = append(tables, path)
-		case hasEnding(name, ".json", ".jsonl"):
+		case hasEnding(name, ".json", ".jsonl") || isLog(name):
 			reports = append(reports, path)
 		}
 		return nil
@@ -77,6 +77,8 @@ func listFolder(root string) (reports, tables []string, err error) {
 }
 
 func isTable(path string) bool { return hasEnding(path, ".csv", ".tsv") }
+
+func isLog(path string) bool { return hasEnding(path, ".txt", ".log", ".out", ".md") }
 
 func hasEnding(path string, endings ...string) bool {
 	return slices.Contains(endings, strings.ToLower(filepath.Ext(path)))

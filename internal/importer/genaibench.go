@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"infercard/internal/dataset"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/workload"
@@ -40,13 +41,18 @@ func readGenAIBench(path string, doc node) (part, error) {
 // readGenAIMetadata returns null where the folder has none.
 func readGenAIMetadata(dir string) (node, error) {
 	var meta node
-	err := readDocuments(filepath.Join(dir, genAIMetadata), func(_ string, found node) error {
-		meta = found
-		return nil
-	})
+	path := filepath.Join(dir, genAIMetadata)
+	text, err := dataset.ReadText(path, maxFileMiB)
 	if errors.Is(err, fs.ErrNotExist) {
 		return node{}, nil
 	}
+	if err != nil {
+		return node{}, err
+	}
+	err = readDocuments(path, text, func(_ string, found node) error {
+		meta = found
+		return nil
+	})
 	return meta, err
 }
 

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"infercard/internal/badinput"
+	"infercard/internal/dataset"
 	"infercard/internal/results"
 )
 
@@ -88,7 +90,17 @@ func (r *reader) readFile(path string) (parts []part, err error) {
 	if isTable(path) {
 		return r.readTable(path)
 	}
-	err = readDocuments(path, func(place string, doc node) error {
+	text, err := dataset.ReadText(path, maxFileMiB)
+	if err != nil {
+		return nil, err
+	}
+	if !hasEnding(path, ".json", ".jsonl") && strings.Contains(text, printedHeading) {
+		return r.readPrinted(path, text)
+	}
+	if isLog(path) && !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return nil, fmt.Errorf("%s: %w: it has no line with %q", path, errNoReport, printedHeading)
+	}
+	err = readDocuments(path, text, func(place string, doc node) error {
 		p, err := r.readReport(path, doc)
 		if err != nil {
 			return fmt.Errorf("%s: %w", place, err)
@@ -109,6 +121,10 @@ func (r *reader) readReport(path string, doc node) (part, error) {
 	switch {
 	case doc.has("model_id", "duration", "completed"):
 		return readVLLM(doc)
+	case doc.has("total_output_tokens_retokenized", "duration", "completed"):
+		return readSGLang(doc)
+	case doc.has("load_summary", "successes"):
+		return readInferencePerf(doc)
 	case doc.has("aggregated_metrics"):
 		return readGenAIBench(path, doc)
 	case doc.has("benchmarks"):
@@ -133,5 +149,5 @@ func whyNoReport(doc node) string {
 		const remedy = "import the results_*.json of that run"
 		return "it holds lm-eval's samples, whose questions are not ours to publish; " + remedy
 	}
-	return "it is not from vllm bench serve, genai-bench, GuideLLM, AIPerf or lm-eval"
+	return "it is not from vllm bench serve, SGLang, inference-perf, genai-bench, GuideLLM, AIPerf or lm-eval"
 }

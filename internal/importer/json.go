@@ -7,16 +7,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"infercard/internal/dataset"
 )
 
 // readDocuments visits the one JSON value of a file, or each of several.
-func readDocuments(path string, visit func(place string, doc node) error) error {
-	text, err := dataset.ReadText(path, maxFileMiB)
-	if err != nil {
-		return err
-	}
+func readDocuments(path, text string, visit func(place string, doc node) error) error {
 	data, tooMany, err := strictJSON(text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"infercard/internal/engine"
 	"infercard/internal/redact"
@@ -37,6 +38,7 @@ func (r *reader) merge(parts []part) ([]results.Stored, error) {
 			continue
 		}
 		fileModel := engine.PublicName(p.run.Model) // read first, since --model replaces it
+		fileGPU := strings.TrimPrefix(p.run.Hardware, "rtx")
 		if err := r.complete(&p, described, redactor); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.place, err)
 		}
@@ -49,7 +51,9 @@ func (r *reader) merge(parts []part) ([]results.Stored, error) {
 			byRunColumns[key] = g
 			groups = append(groups, g)
 		}
-		if err := g.requireModel(fileModel, p.place); err != nil {
+		modelErr := g.model.require(fileModel, p.place, "models")
+		gpuErr := g.gpu.require(fileGPU, p.place, "GPUs")
+		if err := cmp.Or(modelErr, gpuErr); err != nil {
 			return nil, err
 		}
 		if err := g.add(p); err != nil {
@@ -164,19 +168,20 @@ func earlier(a, b string) string {
 // A group gathers the parts that become one run.
 type group struct {
 	stored results.Stored
-	// fileModel is the first model that a part's own file named, and fileModelAt is that part's place.
-	fileModel, fileModelAt string
+	// model and gpu keep flags from making one run of files that name different ones.
+	model, gpu agreement
 }
 
-// requireModel keeps --model and --join from making one run of files that name different models.
-func (g *group) requireModel(model, place string) error {
-	if g.fileModel == "" {
-		g.fileModel = model
-		g.fileModelAt = place
+// An agreement is the first name that a part's own file gave, and that part's place.
+type agreement struct{ name, place string }
+
+func (a *agreement) require(name, place, things string) error {
+	if a.name == "" {
+		*a = agreement{name: name, place: place}
 	}
-	if model != "" && model != g.fileModel {
-		const message = "%s and %s are of different models, and would become one run; import them one at a time"
-		return fmt.Errorf(message, g.fileModelAt, place)
+	if name != "" && name != a.name {
+		const message = "%s and %s are of different %s, and would become one run; import them one at a time"
+		return fmt.Errorf(message, a.place, place, things)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"math"
 	"os"
@@ -69,7 +70,7 @@ var refusals = map[string]string{
 	"experiment_metadata": "level files",
 	".records.jsonl":      "profile_export_aiperf.json",
 	"samples_":            "results_*.json",
-	"vllm-bench-logs":     "is not JSON",
+	"README.md":           "has no line with",
 }
 
 func TestEveryPeerFileImportsWithItsFiguresOrIsRefused(t *testing.T) {
@@ -100,6 +101,10 @@ func checkPeerFile(t *testing.T, tool, path string) {
 	if err != nil || len(runs) != 1 {
 		t.Fatalf("%d runs, %v", len(runs), err)
 	}
+	if tool == "vllm-bench-logs" {
+		checkPeerLog(t, runs[0], path)
+		return
+	}
 	source := readSource(t, path)
 	wantAbsent(t, runs[0], "/Users/", "/workspace", "/models/", "localhost", "127.0.0.1", "http")
 	if tool == "lm-eval" {
@@ -115,6 +120,33 @@ func checkPeerFile(t *testing.T, tool, path string) {
 	}
 	for i, level := range levels {
 		checkPeerLevel(t, runs[0].Levels[i], level, figureSources[tool])
+	}
+}
+
+func checkPeerLog(t *testing.T, run results.Stored, path string) {
+	wantAbsent(t, run, "/mnt", "/home", "hf_models", "nginx", "localhost", "http", "TOKEN", "riftvm")
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	printed := strings.Join(strings.Fields(string(text)), " ")
+	level := run.Levels[0]
+	gpus := 8
+	if strings.Contains(path, "rtx5090") {
+		gpus = 1
+	}
+	for _, want := range []string{
+		fmt.Sprintf("Output token throughput (tok/s): %.2f", *level.OutputTokS),
+		fmt.Sprintf("P99 TTFT (ms): %.2f", *level.TTFT.P99),
+		fmt.Sprintf("Median ITL (ms): %.2f", *level.ITL.P50),
+		fmt.Sprintf("Failed requests: %d ", *level.Failed),
+		fmt.Sprintf("--random-input-len %s --random-output-len %s ", level.Input, level.Output),
+		fmt.Sprintf("--max-num-seqs %s ", run.Run.SettingsMap()["max-num-seqs"]),
+		"vllm bench serve --model " + run.Run.Model + " ",
+	} {
+		if !strings.Contains(printed, want) || *run.Run.GPUCount != gpus {
+			t.Errorf("on %d GPUs, the log has no %q", *run.Run.GPUCount, want)
+		}
 	}
 }
 

@@ -69,9 +69,12 @@ func vllmFigures(doc node, l *results.Level) {
 	l.ITL = vllmLatency(doc, "itl")
 	l.TPOT = vllmLatency(doc, "tpot")
 	l.E2E = vllmLatency(doc, "e2el")
-	l.RequestS = doc.at("request_throughput").number()
+	if l.E2E == (results.Latency{}) {
+		l.E2E = vllmLatency(doc, "e2e_latency") // as SGLang names it
+	}
 	l.OutputTokS = doc.at("output_throughput").number()
 	completed := doc.at("completed").number()
+	l.RequestS = cmp.Or(doc.at("request_throughput").number(), quotient(completed, doc.at("duration").number()))
 	inputTokens := doc.at("total_input_tokens").number()
 	outputTokens := doc.at("total_output_tokens").number()
 	l.InputTokS = quotient(inputTokens, doc.at("duration").number())

@@ -98,6 +98,3 @@ func (f *Failure) mayRefuseField() bool {
 	}
 	return f.Status/100 == 4 || f.says(aboutField)
 }
-
-// BrokeOff reports whether a failure of this class came after the server had taken the request.
-func BrokeOff(class string) bool { return class == ErrorEvent || class == CutStream }

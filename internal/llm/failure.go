@@ -9,14 +9,16 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"infercard/internal/results"
 )
 
 // Classes of failure, as the outcome column names them.
 const (
 	Connection = "connection"
 	HTTPError  = "http-error"
-	ErrorEvent = "error-event"
-	CutStream  = "cut-stream"
+	ErrorEvent = results.ErrorEvent
+	CutStream  = results.CutStream
 	BadStream  = "bad-stream"
 	NoOutput   = "no-output"
 	Timeout    = "timeout"

@@ -3,16 +3,18 @@ package llm
 import (
 	"fmt"
 	"maps"
+
+	"infercard/internal/results"
 )
 
 // The two names of the token limit.
 const (
-	MaxTokens           = "max_tokens"
-	MaxCompletionTokens = "max_completion_tokens"
+	MaxTokens           = results.MaxTokens
+	MaxCompletionTokens = results.MaxCompletionTokens
 )
 
 // IgnoreEOS is the field that makes most engines write all of the token limit.
-const IgnoreEOS = "ignore_eos"
+const IgnoreEOS = results.IgnoreEOS
 
 // Fields are the members of a request, other than its model and prompt.
 type Fields = map[string]any
@@ -66,7 +68,7 @@ func (d Dialect) settle(endpoint string, fields Fields) Fields {
 	for _, name := range d.Negotiation.Refused(endpoint) {
 		value, wouldSend := fields[name]
 		delete(fields, name)
-		if newName := remedies[name].newName; wouldSend && newName != "" {
+		if newName := newNames[name]; wouldSend && newName != "" {
 			fields[newName] = value
 		}
 	}

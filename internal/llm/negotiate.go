@@ -7,34 +7,8 @@ import (
 	"sync"
 )
 
-// A remedy is what becomes of a field that the server refuses.
-type remedy struct {
-	// newName is empty for a field that is left out.
-	newName string
-	effect  string
-}
-
-// remedies holds the fields that have more to them than being left out.
-var remedies = map[string]remedy{
-	MaxTokens:              {newName: MaxCompletionTokens},
-	IgnoreEOS:              {effect: "replies may be shorter than a profile asks"},
-	"temperature":          {effect: "the server's own sampling applies"},
-	"stream_options":       {effect: "the server may not count tokens"},
-	"cache_salt":           {effect: "a repeated prompt may be found in the server's cache"},
-	"chat_template_kwargs": {effect: "only this API's own switch, in the plan's body, can set thinking"},
-}
-
-// Remedy says what became of a field that the server refused.
-func Remedy(field string) string {
-	r := remedies[field]
-	switch {
-	case r.newName != "":
-		return field + ", so it is sent as " + r.newName
-	case r.effect != "":
-		return field + ", so it is left out, and " + r.effect
-	}
-	return field + ", so it is left out"
-}
+// newNames holds the fields that are renamed when the server refuses them. Any other is left out.
+var newNames = map[string]string{MaxTokens: MaxCompletionTokens}
 
 // A Negotiation remembers the fields that one server refuses. It is safe for concurrent use, and may be nil.
 type Negotiation struct {

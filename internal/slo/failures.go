@@ -28,6 +28,9 @@ func tooManyFailed(f results.Figures) bool {
 	return isOverShare(failedCount(f), f) && !cannotBeJudged(f)
 }
 
+// LostTooMany reports whether over 1% of requests failed, for whatever reason.
+func LostTooMany(f results.Figures) bool { return isOverShare(failedCount(f), f) }
+
 // RateLimited reports whether a rate limit refused too many requests. The level then measured that limit.
 func RateLimited(f results.Figures) bool { return isOverShare(results.OrZero(f.RateLimited), f) }
 

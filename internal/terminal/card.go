@@ -22,6 +22,7 @@ func Card(w io.Writer, c card.Card) error {
 	if c.Run.LaunchCommand != "" {
 		out.heading("Launch command")
 		out.line("  " + c.Run.LaunchCommand)
+		out.lineIfAny("  ", c.LaunchNote())
 	}
 	for _, profile := range c.Profiles {
 		out.profile(profile)
@@ -49,6 +50,12 @@ type page struct{ strings.Builder }
 
 func (p *page) line(text string) { p.WriteString(strings.TrimRight(Clean(text), " ") + "\n") }
 
+func (p *page) lineIfAny(opening, text string) {
+	if text != "" {
+		p.line(opening + text)
+	}
+}
+
 func (p *page) heading(text string) {
 	p.line("")
 	p.line(text)
@@ -73,12 +80,20 @@ func (p *page) profile(profile card.Profile) {
 	for _, headline := range profile.Headlines() {
 		p.line(headline.Label + ": " + headline.Value + " " + profile.Conditions())
 	}
-	p.notes(profile.Notes)
-	for _, finding := range profile.Findings {
-		p.line("> " + finding.Code + ": " + finding.Text)
+	p.lineIfAny("", profile.Answer.Limit)
+	if cause := profile.Cause(); cause != nil {
+		p.line("> " + cause.Code + ": " + cause.Text)
 	}
+	p.lineIfAny("", profile.Answer.Advice)
+	p.notes(profile.Notes)
 	if len(profile.Levels) > 0 {
 		p.table(profile.Table())
 	}
 	p.titled("  Telemetry", profile.Telemetry())
+	if others := profile.OtherFindings(); len(others) > 0 {
+		p.heading("  Other findings, which did not set the capacity")
+		for _, finding := range others {
+			p.line("  " + finding.Code + ": " + finding.Text)
+		}
+	}
 }

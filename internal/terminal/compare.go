@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"fmt"
 	"io"
 
 	"infercard/internal/card"
@@ -11,13 +12,25 @@ func Comparison(w io.Writer, c card.Comparison) error {
 	var out page
 	out.line("A: " + c.A)
 	out.line("B: " + c.B)
+	out.line("")
+	out.verdicts(c.Verdicts)
 	out.notes(c.Warnings)
+	if len(c.Profiles) == 1 {
+		out.notes(c.Profiles[0].Doubts)
+	}
 	if len(c.Settings) == 0 {
 		out.heading("No recorded setting differs.")
 	}
 	out.titled("Settings that differ", c.SettingsTable())
 	for _, pair := range c.Profiles {
-		out.heading(pair.B + " in B, as a multiple of " + pair.A + " in A")
+		out.heading(pair.Title())
+		if capacities := pair.Capacities(); capacities != "" {
+			out.line(capacities)
+		}
+		if len(c.Profiles) > 1 {
+			out.verdicts(pair.Verdicts)
+			out.notes(pair.Doubts)
+		}
 		out.notes(pair.Warnings)
 		if len(pair.Levels) > 0 {
 			out.table(pair.Table())
@@ -26,4 +39,10 @@ func Comparison(w io.Writer, c card.Comparison) error {
 	out.titled("Accuracy", c.AccuracyTable())
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func (p *page) verdicts(verdicts []card.Verdict) {
+	for _, v := range verdicts {
+		p.line(fmt.Sprintf("%-10s%s", v.Topic, v.Text))
+	}
 }

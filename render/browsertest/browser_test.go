@@ -47,6 +47,14 @@ func TestInABrowser(t *testing.T) {
 		"without scripts": withoutScripts,
 		"point to card":   pointToCard,
 		"compare":         compareTwo,
+		"terms follow":    termsFollow,
+		"typed terms":     typedTerms,
+		"batch view":      batchView,
+		"download":        downloadIsTheTable,
+		"words explain":   wordsExplainThemselves,
+		"on a phone":      onAPhone,
+		"picking runs":    pickingRuns,
+		"old addresses":   oldAddresses,
 	}
 	for name, check := range checks {
 		t.Run(name, func(t *testing.T) { check(newTab(browser, t, "file://"+site)) })
@@ -75,6 +83,8 @@ func TestInABrowser(t *testing.T) {
 			firstPage(t, site, "hardware/a100*"),
 			"data/index.html",
 			"methodology.html",
+			"glossary/index.html",
+			"runs/run-0004/index.html?slo.ttft_p99=500&need=10",
 			"404.html",
 		}
 		checkAccessible(newTab(browser, t, "file://"+site), pages...)
@@ -154,7 +164,7 @@ func ownTerms(b tab) {
 		b.t.Fatalf("capacity went from %v to %v", before, after)
 	}
 
-	b.set("price.1× H100-80GB", "2")
+	b.set("gpu.H100-80GB", "2")
 	b.set("need", "100")
 	got := []float64{b.column("price")[0], b.column("machines")[0], b.column("monthly")[0]}
 	want := []float64{2, 7, 7 * 2 * 730}
@@ -172,7 +182,7 @@ func ownTerms(b tab) {
 }
 
 func withoutScripts(b tab) {
-	const parts = "#slo, #ranked-by, #board tr"
+	const parts = "#answer > ul, #frontier, #basis, #board tr"
 	b.open("index.html#rows=all")
 	b.awaitCharts(2)
 	scripted := b.texts(parts)
@@ -227,11 +237,12 @@ func compareTwo(b tab) {
 	b.open("compare.html#a=" + fixture.RunID(0))
 	b.set("b", fixture.RunID(1))
 	b.awaitCharts(20)
-	rows := strings.Join(b.texts("#comparison tr"), "\n")
+	rows := strings.Join(b.texts("#comparison :is(tr, .answer li)"), "\n")
 	wants := []string{
+		"Cost B is ahead in 5 of 5 workloads",
 		"precision bf16 fp8",
-		"Real (p = 0.013; of 1,319 questions only A got 47 right, and only B 25)",
-		"Noise (p = 1.000",
+		"A is better by 1.7 points, which is more than chance. A alone got 47 right, and B alone 25 (p = 0.013).",
+		"No difference beyond chance in",
 	}
 	for _, want := range wants {
 		if !strings.Contains(rows, want) {

@@ -4,16 +4,22 @@ assert.ok(vectors.boards.length > 0 && vectors.printed.length > 0);
 
 for (const { rows, terms, rates, task, want } of vectors.boards) {
   const what = JSON.stringify({ rows, terms, rates });
-  const got = judging.judge(rows, terms);
-  const judged = { standings: want.standings, order: want.order, by: want.by };
-  assert.deepEqual(got, judged, `got ${JSON.stringify(got)}\nwant ${JSON.stringify(judged)}\nfor ${what}`);
+  const got = judging.rank(rows, terms);
+  assert.deepEqual(got, want.ranking, `got ${JSON.stringify(got)}\nwant ${JSON.stringify(want.ranking)}\nfor ${what}`);
+
+  const byRank = got.order.map((i) => {
+    const standing = got.standings[i];
+    return { row: rows[i], standing, level: rows[i].levels[standing.at] };
+  });
+  assert.deepEqual(answering.answer(byRank, { rates, tokens: "output", ranking: got }), want.answer);
 
   for (const [i, row] of rows.entries()) {
     const standing = got.standings[i];
     const cells = format.boardCells({ row, standing, level: row.levels[standing.at], cited: row.scores[task] }, rates);
     assert.deepEqual(Object.keys(cells).sort(), Object.keys(want.cells[i]).sort());
-    for (const [column, { text, note = "" }] of Object.entries(cells)) {
-      const { Text, Note } = want.cells[i][column];
+    for (const [column, { text, note = "", value }] of Object.entries(cells)) {
+      const { Text, Note, Value } = want.cells[i][column];
+      assertNear(value, Value, column);
       assert.equal(`${text}|${note}`, `${Text}|${Note}`, `${column}: got ${text}|${note}, want ${Text}|${Note}`);
     }
   }

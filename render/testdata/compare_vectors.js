@@ -51,6 +51,10 @@ for (const [i, { a, b, want }] of vectors.entries()) {
   checkSettings(got.settings, want.settings, `settings of case ${i}`);
   checkProfiles(got.profiles, want.profiles, `profiles of case ${i}`);
   checkScores(got.scores, want.scores, `scores of case ${i}`);
+  const judged = got.profiles.map((pair) => ({ ...pair, ...verdicts.onProfile(pair, ({ limits }) => ({ limits })) }));
+  const textsOf = (all) => all.map(({ topic, ahead, text }) => [i, topic, ahead ?? "", text]);
+  assert.deepEqual(textsOf(verdicts.sumUp(judged, got.scores)), textsOf(want.verdicts));
+  assert.deepEqual(judged.map((pair) => pair.doubts), want.profiles.map((pair) => pair.doubts));
   const gotWarnings = got.scores.map((pair) => pair.warning).filter(Boolean);
   const wantWarnings = want.warnings.filter((text) => text.includes("asked differently"));
   assertSameItems(gotWarnings, wantWarnings, `sampling of case ${i}`);

@@ -1,7 +1,7 @@
 // Checks the theme's scripts against the answers that were worked out by hand.
 
 for (const { name, entries, terms, by, order, standings } of vectors.judge) {
-  const got = judging.judge(entries, terms);
+  const got = judging.rank(entries, terms);
   assert.deepEqual([got.by, got.order], [by, order], name);
   for (const [i, standing] of got.standings.entries()) {
     const want = standings[i];
@@ -39,6 +39,22 @@ for (let round = 0; round < 500; round++) {
   const frontier = judging.frontier(points);
   for (const point of points) {
     const isDominated = points.some((other) => dominates(other, point));
-    assert.equal(frontier.includes(point), !isDominated, JSON.stringify({ point, points }));
+    const isOnFrontier = frontier.some((other) => other.x === point.x && other.y === point.y);
+    assert.equal(isOnFrontier, !isDominated, JSON.stringify({ point, points }));
   }
 }
+
+const readAsMeant = [
+  ["2,50", "price", 2.5],
+  ["$ 2.50/h", "price", 2.5],
+  ["1.234,5", "price", 1234.5],
+  ["1k", "load", 1000],
+  ["1,500", "load", 1500],
+  ["1 500", "load", 1500],
+  ["1s", "limit", 1000],
+  ["0,5 S", "limit", 500],
+  ["250ms", "limit", 250],
+];
+for (const [text, kind, value] of readAsMeant) assert.deepEqual(typed.read(text, kind), { value }, text);
+const refused = [["-1", "price"], ["0", "load"], ["2,500", "price"], ["0,5", "limit"], ["1..2", "load"], ["2 €", "price"]];
+for (const [text, kind] of refused) assert.ok(typed.read(text, kind).problem, text);

@@ -1,70 +1,49 @@
-// Makes the leaderboard's table follow the reader's filters, SLO, prices and sorting.
+// Makes the leaderboard follow the reader's filters, SLO, prices, load and sorting.
 "use strict";
 
 /**
+ * @typedef {object} RowNames
+ * @property {string} title
+ * @property {string} detail
+ * @property {string} model
+ * @property {string} name the setup, in a sentence about its model
+ * @property {string} href
+ * @property {number} colour
+ * @property {string[]} [flags]
+ * @property {string[]} [caveats]
+ * @property {Record<string, string>} facets
+ * @property {string} priceNote
+ * @property {Record<string, Cited>} scores
+ */
+
+/**
  * @typedef {{score: number, text: string, note: string, whole: boolean}} Cited
- * @typedef {Entry & {title: string, labels: string, href: string, colour: number, facets: Record<string, string>,
- *   priceNote: string, scores: Record<string, Cited>}} BoardRow
+ * @typedef {Entry & RowNames} BoardRow
  * @typedef {{row: BoardRow, standing: Standing, level: Level | undefined, cited: Cited | undefined}} Shown
  */
 (() => {
-  /** @type {{rows: BoardRow[], rates: boolean, rankedBy: Record<string, string>, tokens: string}} */
+  const { node } = format;
+  /**
+   * @type {{rows: BoardRow[], rates: boolean, tokens: string, rankedBy: Record<string, string>,
+   *   limits: Limits, figures: string[]}}
+   */
   const board = view.embedded("board-data");
   const form = /** @type {HTMLFormElement} */ (view.part("terms"));
   const table = /** @type {HTMLTableElement} */ (view.part("board"));
-  const elements = [...table.tBodies[0].rows];
+  const elements = new Map(board.rows.map((row, i) => [row, table.tBodies[0].rows[i]]));
   const headers = /** @type {HTMLTableCellElement[]} */ ([...table.querySelectorAll("th[data-column]")]);
-  const sortField = /** @type {HTMLInputElement} */ (form.elements.namedItem("sort"));
-  const rowsField = /** @type {HTMLInputElement} */ (form.elements.namedItem("rows"));
   const taskField = /** @type {HTMLSelectElement | null} */ (form.elements.namedItem("task"));
-  const limitFields = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("input[name^='slo.']")]);
-  const ownSLO = view.part("slo").textContent;
-  /** A long table is cut to this, which keeps the charts near the top and each change quick. */
+  const viewButtons = /** @type {HTMLButtonElement[]} */ ([...document.querySelectorAll("#views button")]);
+  /** A long table is cut to this, which keeps each change quick. */
   const firstRows = 25;
   const typingPauseMS = 150;
+  const lowerIsBetter = ["rank", "cost", "price", "machines", "monthly", "wait"];
   let chartTimer = 0;
 
-  /**
-   * The figure that each column sorts by, or undefined where a row has none.
-   * @type {Record<string, (shown: Shown) => number | undefined>}
-   */
-  const sortFigures = {
-    capacity: ({ standing }) => standing.max || undefined,
-    tokS: ({ standing }) => standing.tokS || undefined,
-    perGPU: ({ standing }) => standing.perGPU || undefined,
-    speed: ({ level }) => level?.speed,
-    perJoule: ({ level }) => level?.perJoule,
-    cost: ({ standing }) => standing.cost || undefined,
-    price: ({ standing }) => standing.price || undefined,
-    accuracy: ({ cited }) => (cited?.whole ? cited.score : undefined),
-    machines: ({ standing }) => standing.machines || undefined,
-    monthly: ({ standing }) => standing.monthly || undefined,
-  };
-  const lowerIsBetter = ["rank", "cost", "price", "machines", "monthly"];
-
-  /**
-   * The form's positive numbers whose names have the prefix, by the rest of the name.
-   * @type {(fields: FormData, prefix: string) => Record<string, number>}
-   */
-  function numbersUnder(fields, prefix) {
-    const given = [...fields].filter(([name, value]) => name.startsWith(prefix) && Number(value) > 0);
-    return Object.fromEntries(given.map(([name, value]) => [name.slice(prefix.length), Number(value)]));
-  }
-
-  /** @param {FormData} fields */
-  function termsOf(fields) {
-    return {
-      limits: numbersUnder(fields, "slo."),
-      prices: numbersUnder(fields, "price."),
-      need: Math.max(0, Number(fields.get("need"))),
-      unit: String(fields.get("unit")),
-    };
-  }
-
-  /** @type {(row: BoardRow, fields: FormData) => boolean} */
-  function passesFilters(row, fields) {
+  /** @param {BoardRow} row */
+  function passesFilters(row) {
     return Object.entries(row.facets).every(([facet, value]) => {
-      const wanted = fields.get(facet);
+      const wanted = view.state.get(facet);
       return !wanted || wanted === value;
     });
   }
@@ -74,24 +53,25 @@
    * @param {Shown} shown
    */
   function filledElement(shown) {
-    const element = elements[board.rows.indexOf(shown.row)];
+    const element = /** @type {HTMLTableRowElement} */ (elements.get(shown.row));
     const cells = format.boardCells(shown, board.rates);
     for (const header of headers) {
       const cell = element.cells[header.cellIndex];
       const { text, note = "" } = cells[header.dataset.column ?? ""];
       if (cell.textContent === text + note) continue;
       cell.replaceChildren(text);
-      if (note) cell.append(format.node("small", {}, note));
+      if (note) cell.append(node("small", {}, note));
     }
     return element;
   }
 
-  /** The sort field holds a column's name, with a minus before it for worst first. */
+  /** The address holds a column's name, with a minus before it for worst first. */
   function chosenSort() {
-    const column = sortField.value.replace(/^-/, "");
-    const isBestFirst = !sortField.value.startsWith("-");
+    const sort = view.state.get("sort") ?? "rank";
+    const column = sort.replace(/^-/, "");
+    const isBestFirst = !sort.startsWith("-");
     const isAscending = lowerIsBetter.includes(column) === isBestFirst;
-    return { column, isAscending, isBestFirst };
+    return { sort, column, isAscending, isBestFirst };
   }
 
   function markSortedHeader() {
@@ -108,91 +88,147 @@
    */
   function sorted(byRank) {
     const { column, isAscending, isBestFirst } = chosenSort();
-    if (!Object.hasOwn(sortFigures, column)) return isBestFirst ? byRank : [...byRank].reverse();
+    const isFigure = column !== "rank" && headers.some((header) => header.dataset.column === column);
+    if (!isFigure) return isBestFirst ? byRank : [...byRank].reverse();
     /** @param {Shown} shown */
     function keyOf(shown) {
-      const figure = sortFigures[column](shown);
-      if (figure === undefined) return Number.MAX_VALUE;
-      return isAscending ? figure : -figure;
+      const { value = 0 } = format.boardCells(shown, board.rates)[column];
+      const hasFigure = column === "accuracy" ? shown.cited?.whole : value > 0;
+      if (!hasFigure) return Number.MAX_VALUE;
+      return isAscending ? value : -value;
     }
-    return [...byRank].sort((a, b) => keyOf(a) - keyOf(b));
+    const keyed = byRank.map((shown) => ({ shown, key: keyOf(shown) }));
+    return keyed.sort((a, b) => a.key - b.key).map(({ shown }) => shown);
   }
 
-  /** @param {Shown[]} byRank */
-  function listRows(byRank) {
-    const listed = sorted(byRank).slice(0, rowsField.value === "all" ? Infinity : firstRows);
+  /** @param {Shown[]} inOrder */
+  function listRows(inOrder) {
+    const listed = inOrder.slice(0, view.state.get("rows") === "all" ? Infinity : firstRows);
     table.tBodies[0].replaceChildren(...listed.map(filledElement));
     markSortedHeader();
     const more = view.part("more");
-    more.hidden = byRank.length <= firstRows;
-    if (listed.length < byRank.length) {
-      more.textContent = `Show all ${format.figure(byRank.length)} setups`;
+    more.hidden = inOrder.length <= firstRows;
+    if (listed.length < inOrder.length) {
+      more.textContent = `Show all ${format.figure(inOrder.length)} setups`;
     } else {
       more.textContent = `Show only the first ${firstRows}`;
     }
   }
 
-  function describeSLO() {
-    if (limitFields.every((input) => input.value === input.defaultValue)) return ownSLO;
-    const given = limitFields.filter((input) => Number(input.value) > 0);
-    const parts = given.map((input) => `${input.dataset.label} ≤ ${Number(input.value).toLocaleString("en-US")} ms`);
-    return parts.join(", ") || "no limits";
+  /** @type {(line: AnswerLine, separator: string) => HTMLElement} */
+  function itemFor({ model, name, href, colour, text, caveat }, separator) {
+    const dot = node("span", { className: `dot c${colour}` });
+    const item = node("li", {}, dot, node("strong", { className: "name" }, model), ": ");
+    if (name) {
+      const link = node("a", {}, name);
+      link.setAttribute("href", view.root + href);
+      item.append(link, separator);
+    }
+    item.append(text);
+    if (caveat) item.append(" ", node("small", {}, caveat));
+    return item;
   }
 
-  /** @param {number} kept */
-  function describeFilters(kept) {
-    if (kept === board.rows.length) return "";
-    return `The filters keep ${kept} of ${board.rows.length} setups.`;
+  /** @type {(answer: Answer, kept: number) => void} */
+  function showAnswer({ notice, lines, caveat, frontier }, kept) {
+    const items = lines.map((line) => itemFor(line, " "));
+    const parts = [node("ul", {}, ...items.slice(0, answering.fewModels))];
+    const rest = items.slice(answering.fewModels);
+    if (rest.length > 0) {
+      parts.push(node("details", {}, node("summary", {}, `Other models: ${rest.length}`), node("ul", {}, ...rest)));
+    }
+    const warning = kept === 0 ? "No setup of this workload passes your filters." : notice;
+    if (warning) parts.unshift(node("p", { className: "notice" }, warning));
+    if (caveat) parts.push(node("p", { className: "footnotes" }, caveat));
+    view.part("answer").replaceChildren(...parts);
+    view.part("frontier").replaceChildren(...frontier.map((line) => itemFor(line, ", ")));
+  }
+
+  /** @type {(ranking: Ranking, terms: Terms) => void} */
+  function showBasis({ batch, by, standings }, terms) {
+    view.part("basis").classList.toggle("batch", batch);
+    view.part("ranked-by").textContent = board.rankedBy[by];
+    view.part("slo").textContent = format.slo(terms.limits);
+    const isFiltered = standings.length < board.rows.length;
+    const kept = `The filters keep ${standings.length} of ${board.rows.length} setups.`;
+    view.part("count").textContent = isFiltered ? kept : "";
+    for (const button of viewButtons) button.ariaPressed = String(batch === (button.value === "batch"));
+    table.classList.toggle("batch", batch);
+    table.classList.toggle("sized", Boolean(terms.need));
+    table.classList.toggle("priced", standings.some((standing) => standing.price > 0));
+  }
+
+  /** @type {(inOrder: Shown[], judgedBy: string) => void} */
+  function offerCSV(inOrder, judgedBy) {
+    const shownHeaders = headers.slice(1).filter((header) => getComputedStyle(header).display !== "none");
+    const columns = shownHeaders.map((header) => {
+      const parts = [...(header.querySelector("button")?.childNodes ?? [])].map((part) => part.textContent);
+      return { name: header.dataset.column ?? "", heading: parts.join(", ") };
+    });
+    const link = /** @type {HTMLAnchorElement} */ (view.part("csv"));
+    download.offer(link, download.csv(inOrder, columns, { rates: board.rates, judgedBy }));
   }
 
   /**
    * The table is painted first, and a reader who is still typing does not wait for charts.
-   * @type {(shown: Shown[], by: RankedBy, task: string) => void}
+   * @type {(byRank: Shown[], by: RankedBy, task: string) => void}
    */
-  function drawChartsSoon(shown, by, task) {
-    const ranked = shown.filter(({ standing }) => standing.rank > 0);
+  function drawChartsSoon(byRank, by, task) {
     const isFirstDrawing = chartTimer === 0;
     clearTimeout(chartTimer);
-    chartTimer = setTimeout(() => pareto.draw(ranked, by, board.tokens, task), isFirstDrawing ? 0 : typingPauseMS);
+    chartTimer = setTimeout(() => pareto.draw(byRank, by, board.tokens, task), isFirstDrawing ? 0 : typingPauseMS);
   }
 
   function show() {
-    const fields = new FormData(form);
-    const terms = termsOf(fields);
-    const rows = board.rows.filter((row) => passesFilters(row, fields));
-    const { standings, order, by } = judging.judge(rows, terms);
-    const shown = rows.map((row, i) => ({
-      row,
-      standing: standings[i],
-      level: row.levels[standings[i].at],
-      cited: row.scores[String(fields.get("task"))],
-    }));
-
-    listRows(order.map((i) => shown[i]));
-    table.classList.toggle("sized", terms.need > 0);
-    table.classList.toggle("priced", standings.some((standing) => standing.price > 0));
-    view.part("ranked-by").textContent = board.rankedBy[by];
-    view.part("count").textContent = describeFilters(rows.length);
-    view.part("slo").textContent = describeSLO();
+    const terms = readerTerms.over(board);
+    const rows = board.rows.filter(passesFilters);
+    const ranking = judging.rank(rows, terms);
+    const byRank = ranking.order.map((i) => {
+      const standing = ranking.standings[i];
+      const row = rows[i];
+      return { row, standing, level: row.levels[standing.at], cited: row.scores[taskField?.value ?? ""] };
+    });
+    const inOrder = sorted(byRank);
     const task = taskField?.selectedOptions[0].text ?? "";
     document.getElementById("task-name")?.replaceChildren(task);
-    drawChartsSoon(shown, by, task);
+
+    showAnswer(answering.answer(byRank, { ...board, ranking }), rows.length);
+    showBasis(ranking, terms);
+    listRows(inOrder);
+    offerCSV(inOrder, ranking.batch ? "batch" : format.slo(terms.limits));
+    readerTerms.carryInLinks(document);
+    glossary.link(/** @type {HTMLElement} */ (document.querySelector("main")));
+    drawChartsSoon(byRank, ranking.by, task);
+  }
+
+  /** Opens the panel of a term that came in the address and cannot be read. */
+  function revealProblem() {
+    const panel = form.querySelector("[aria-invalid]")?.closest("details");
+    if (panel) panel.open = true;
   }
 
   for (const header of headers) {
-    const button = format.node("button", { type: "button" }, ...header.childNodes);
-    header.append(button);
+    const mark = glossary.markFor(header.firstChild?.textContent ?? "");
+    const button = node("button", { type: "button" }, ...header.childNodes);
+    header.append(mark ?? "", button);
     button.addEventListener("click", () => {
       const column = header.dataset.column ?? "";
-      sortField.value = sortField.value === column ? `-${column}` : column;
-      form.dispatchEvent(new Event("input"));
+      const sort = chosenSort().sort === column ? `-${column}` : column;
+      view.set({ sort: sort === "rank" ? null : sort });
     });
   }
+  for (const button of viewButtons) {
+    button.addEventListener("click", () => view.set({ view: button.value || null }));
+  }
   view.part("more").addEventListener("click", () => {
-    rowsField.value = rowsField.value === "all" ? "" : "all";
-    form.dispatchEvent(new Event("input"));
+    const showsAll = view.state.get("rows") === "all";
+    view.set({ rows: showsAll ? null : "all" });
+    if (!showsAll) table.tBodies[0].rows[firstRows].querySelector("a")?.focus();
   });
   form.hidden = false;
+  view.part("views").hidden = false;
+  readerTerms.markUsed();
   view.bind(form, show);
+  revealProblem();
   table.classList.add("live");
 })();

@@ -15,9 +15,12 @@ const charts = (() => {
 
   /**
    * A node, because ECharts would read a string as HTML.
-   * @param {{name: string}} point
+   * @param {{name: string, data?: {tip?: () => string}}} point
    */
-  const tooltip = (point) => Object.assign(document.createElement("span"), { textContent: point.name });
+  function tooltip(point) {
+    const textContent = point.data?.tip?.() ?? point.name;
+    return Object.assign(document.createElement("span"), { className: "tip", textContent });
+  }
 
   /** @param {any} options ECharts options with one x and one y axis, which gain their style in place */
   function style(options) {
@@ -25,7 +28,7 @@ const charts = (() => {
     const [y] = options.yAxis;
     for (const axis of [x, y]) {
       axis.axisLabel = { color: colour("quiet"), formatter: tick, hideOverlap: true };
-      axis.nameTextStyle = { color: colour("quiet") };
+      axis.nameTextStyle = { color: colour("quiet"), align: axis === y ? "left" : "center" };
       axis.axisLine = { show: false };
       axis.axisTick = { show: false };
       axis.splitLine = { lineStyle: { color: colour("rule") } };
@@ -74,6 +77,8 @@ const charts = (() => {
     if (!chart || !recipe) return;
     chart.setOption({ ...style(recipe.options()), color: [getComputedStyle(element).color] }, true);
     recipe.annotate?.(chart);
+    // This lets a printed chart scale to the paper.
+    element.querySelector("svg")?.setAttribute("viewBox", `0 0 ${chart.getWidth()} ${chart.getHeight()}`);
   }
 
   function disposeOfRemoved() {
@@ -84,19 +89,32 @@ const charts = (() => {
     }
   }
 
-  /** @param {string} href from the site's root */
-  function goTo(href) {
-    const frontPage = document.querySelector("a.site")?.getAttribute("href") ?? "";
-    const root = frontPage.replace(/index\.html$/, "");
-    location.assign(root + href);
+  /**
+   * A finger cannot hover, so its first tap on a point only shows it.
+   * @type {(chart: import("echarts").ECharts, element: HTMLElement) => void}
+   */
+  function makePointsLinks(chart, element) {
+    let isTouch = false;
+    let lastTapped = "";
+    element.addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"), true);
+    chart.on("click", (/** @type {any} */ { data, event }) => {
+      if (!data?.href) return;
+      const isFirstTap = isTouch && lastTapped !== data.href;
+      lastTapped = data.href;
+      if (isFirstTap) return;
+      const address = readerTerms.carry(view.root + data.href);
+      if (event.event.ctrlKey || event.event.metaKey) {
+        open(address);
+      } else {
+        location.assign(address);
+      }
+    });
   }
 
   /** @param {HTMLElement} element */
   function create(element) {
     const chart = echarts.init(element, null, { renderer: "svg" });
-    chart.on("click", (/** @type {any} */ { data }) => {
-      if (data?.href) goTo(data.href);
-    });
+    makePointsLinks(chart, element);
     const observer = new ResizeObserver(() => {
       if (chart.isDisposed()) return;
       const isHidden = element.clientWidth === 0;
@@ -127,7 +145,7 @@ const charts = (() => {
   }
 
   /** @param {number} index */
-  const setupColour = (index) => colour(`c${index}`);
+  const modelColour = (index) => colour(`c${index}`);
 
-  return { show, colour, setupColour, grid };
+  return { show, colour, modelColour, grid };
 })();

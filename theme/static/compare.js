@@ -1,18 +1,11 @@
 // Shows any two runs side by side. Each run's figures come from its own compare.js, so no page is needed for a pair.
 "use strict";
 
-/**
- * Each run's script puts it here.
- * @type {Map<string, Compared>}
- */
-const comparedRuns = new Map();
-
 (() => {
   /** @typedef {{letter: string, run: Compared, colour: string, line: "solid" | "dashed"}} Side */
   /** @typedef {{figure: string, title: string, unit: string}} Chart */
 
   const { node } = format;
-  const form = /** @type {HTMLFormElement} */ (view.part("pair"));
   /** @type {Chart[]} */
   const allCharts = [
     { figure: "output_tok_s", title: "Throughput", unit: "tok/s" },
@@ -22,24 +15,6 @@ const comparedRuns = new Map();
     { figure: "e2e_p99_ms", title: "E2E p99", unit: "ms" },
   ];
 
-  /**
-   * Loads a script, since a page opened from disk may not fetch.
-   * @type {(id: string) => Promise<Compared>}
-   */
-  async function loadRun(id) {
-    if (!comparedRuns.has(id)) {
-      await new Promise((resolve, reject) => {
-        const script = node("script", { src: `runs/${encodeURIComponent(id)}/compare.js` });
-        script.addEventListener("load", resolve);
-        script.addEventListener("error", () => reject(new Error(`The figures of ${id} could not be loaded.`)));
-        document.head.append(script);
-      });
-    }
-    const run = comparedRuns.get(id);
-    if (!run) throw new Error(`The figures of ${id} could not be loaded.`);
-    return run;
-  }
-
   /** @param {string} text */
   const notice = (text) => node("p", { className: "notice" }, text);
 
@@ -48,7 +23,7 @@ const comparedRuns = new Map();
     /** @param {number} column */
     function classOf(column) {
       if (!textColumns.includes(column)) return "";
-      return column === 0 ? "text" : "text wrap";
+      return column === 0 ? "text name" : "text wrap";
     }
     /** @type {(text: string, column: number) => HTMLElement} */
     const headCell = (text, column) => node("th", { scope: "col", className: classOf(column) }, text);
@@ -71,8 +46,13 @@ const comparedRuns = new Map();
       const flags = run.flags.map((flag) => node("span", { className: "flag" }, flag));
       return node("li", {}, stroke, ` ${letter}: `, link, " ", ...flags);
     });
-    const symbols = node("li", { className: "quiet" }, "● passes its SLO ▲ fails it");
-    return node("ul", { className: "keys" }, ...items, symbols);
+    return node("ul", { className: "keys" }, ...items);
+  }
+
+  /** @param {Verdict[]} all */
+  function verdictList(all) {
+    const items = all.map(({ topic, text }) => node("li", {}, node("strong", { className: "name" }, topic), ` ${text}`));
+    return node("ul", { className: "verdicts" }, ...items);
   }
 
   /** @param {Difference[]} settings */
@@ -91,14 +71,14 @@ const comparedRuns = new Map();
   }
 
   /** @param {ScorePair} pair */
-  function testText({ difference, test, warning }) {
-    if (difference === undefined) return "Not comparable: the data, prompts or scorer differ";
-    if (!test) return "Not tested: no verdicts on the same questions";
-    const finding = test.isReal ? "Real" : "Noise";
-    const verdict = warning ? "Asked differently" : finding;
+  function testText(pair) {
+    const words = verdicts.testInWords(pair);
+    const sentence = `${words[0].toUpperCase()}${words.slice(1)}.`;
+    const { test } = pair;
+    if (!test) return sentence;
+    if (test.onlyA + test.onlyB === 0) return `${sentence} Both got the same ones right.`;
     const p = test.p < 0.001 ? "p < 0.001" : `p = ${test.p.toFixed(3)}`;
-    const split = `only A got ${test.onlyA} right, and only B ${test.onlyB}`;
-    return `${verdict} (${p}; of ${format.figure(test.questions)} questions ${split})`;
+    return `${sentence} A alone got ${test.onlyA} right, and B alone ${test.onlyB} (${p}).`;
   }
 
   /** @param {ScorePair[]} scores */
@@ -108,20 +88,23 @@ const comparedRuns = new Map();
     /** @param {ScorePair} pair */
     const rowOf = (pair) => [pair.a.label, pair.a.text, pair.b.text, pointsText(pair.difference), testText(pair)];
     const notices = scores.flatMap(({ warning }) => (warning ? [notice(warning)] : []));
-    return [node("h2", {}, "Accuracy"), ...notices, table(headings, scores.map(rowOf), [0, 4])];
+    const scoreTable = table(headings, scores.map(rowOf), [0, 4]);
+    scoreTable.classList.add("paired");
+    return [node("h2", {}, "Accuracy"), ...notices, scoreTable];
   }
 
   /** @type {(curve: Curve, chart: Chart) => ComparedLevel[]} */
   const levelsOn = (curve, chart) => curve.levels.filter((level) => (level.figures[chart.figure] ?? 0) > 0);
 
-  /** @type {(curve: Curve, chart: Chart, side: Side) => object} */
-  function seriesOf(curve, chart, side) {
+  /** @type {(curve: Curve, chart: Chart, side: Side, limits: Limits) => object} */
+  function seriesOf(curve, chart, side, limits) {
     const data = levelsOn(curve, chart).map((level) => {
       const value = level.figures[chart.figure];
-      const reading = `${format.figure(value)} ${chart.unit} ${level.verdict}`;
+      const verdict = judging.verdictOf(curve.entry.levels[curve.levels.indexOf(level)], limits);
+      const reading = `${format.figure(value)} ${chart.unit} ${verdict}`;
       return {
         value: [level.load, value],
-        symbol: level.verdict === "fail" ? "triangle" : "circle",
+        symbol: verdict === "fail" ? "triangle" : "circle",
         itemStyle: { color: side.colour },
         name: `${side.letter} · ${curve.axis} ${level.load} · ${reading}`,
       };
@@ -131,11 +114,12 @@ const comparedRuns = new Map();
 
   /** @type {(pair: CurvePair, chart: Chart, sides: Side[]) => HTMLElement} */
   function chartFigure(pair, chart, [sideA, sideB]) {
-    const ariaLabel = `${chart.title}. The table below has the ratios.`;
+    const ariaLabel = `${chart.title}. The table below has the figures.`;
+    const { limits } = readerTerms.over(pair.a);
     const plot = node("div", { className: "plot", role: "img", ariaLabel });
     const options = () => ({
       animation: false,
-      series: [seriesOf(pair.a, chart, sideA), seriesOf(pair.b, chart, sideB)],
+      series: [seriesOf(pair.a, chart, sideA, limits), seriesOf(pair.b, chart, sideB, limits)],
       xAxis: [{ name: pair.a.axis, type: "log" }],
       yAxis: [{ name: chart.unit, type: chart.unit === "ms" ? "log" : "value" }],
     });
@@ -147,12 +131,14 @@ const comparedRuns = new Map();
   /** @type {(pair: CurvePair, drawn: Chart[]) => HTMLElement} */
   function ratioTable(pair, drawn) {
     if (pair.levels.length === 0) return notice("The two runs measured no load in common.");
-    /** @param {number | null} ratio */
-    const ratioText = (ratio) => (ratio === null ? format.dash : `${ratio.toFixed(2)}×`);
-    const headings = [pair.a.axis, ...drawn.map((chart) => `${chart.title}, B ÷ A`)];
+    /** @type {(level: LevelPair, figure: string) => string} */
+    function cellText({ a, b, ratios }, figure) {
+      const ratio = ratios[figure] === null ? "" : ` (${ratios[figure].toFixed(2)}×)`;
+      return `${format.figure(a[figure])} → ${format.figure(b[figure])}${ratio}`;
+    }
+    const headings = [pair.a.axis, ...drawn.map((chart) => `${chart.title}, ${chart.unit}: A → B`)];
     const rows = pair.levels.map((level) => {
-      const ratios = drawn.map((chart) => ratioText(level.ratios[chart.figure]));
-      return [format.figure(level.load), ...ratios];
+      return [format.figure(level.load), ...drawn.map((chart) => cellText(level, chart.figure))];
     });
     return table(headings, rows, []);
   }
@@ -166,14 +152,31 @@ const comparedRuns = new Map();
     const bothHave = (chart) => levelsOn(pair.a, chart).length > 0 && levelsOn(pair.b, chart).length > 0;
     const drawn = allCharts.filter(bothHave);
     const figures = drawn.map((chart) => chartFigure(pair, chart, sides));
-    return [shape, node("div", { className: "charts" }, ...figures), ratioTable(pair, drawn)];
+    const symbols = node("p", { className: "legend" }, "● passes the SLO ▲ fails it");
+    return [shape, node("div", { className: "charts" }, ...figures), symbols, ratioTable(pair, drawn)];
   }
 
-  /** @type {(pair: ProfilePair, sides: Side[]) => HTMLElement[]} */
-  function profileSection({ a, b, curves, warnings }, sides) {
+  /** @param {ProfilePair & ProfileVerdict} pair */
+  function basisOf({ terms, doubts, warnings }) {
+    const slo = terms && node("p", { className: "quiet" }, `Both are held to one SLO: ${format.slo(terms.limits)}.`);
+    return [...(slo ? [slo] : []), ...doubts.map(notice), ...warnings.map(notice)];
+  }
+
+  /** @type {(pair: ProfilePair & ProfileVerdict, sides: Side[], isOnlyOne: boolean) => HTMLElement[]} */
+  function profileSection(pair, sides, isOnlyOne) {
+    const { a, b } = pair;
     const title = a.name === b.name ? a.name : `${a.name} against ${b.name}`;
-    const overlays = curves.flatMap((pair) => overlay(pair, sides));
-    return [node("h2", {}, title), ...warnings.map(notice), ...overlays];
+    const overlays = pair.curves.flatMap((curves) => overlay(curves, sides));
+    const opening = isOnlyOne ? [] : [verdictList(pair.verdicts), ...basisOf(pair)];
+    return [node("h2", {}, title), ...opening, ...overlays];
+  }
+
+  /** @param {(ProfilePair & ProfileVerdict)[]} profiles */
+  function warningsOfVerdict(profiles) {
+    if (profiles.length === 1) return basisOf(profiles[0]);
+    const doubted = profiles.filter(({ doubts, warnings }) => doubts.length + warnings.length > 0);
+    const names = doubted.map((pair) => pair.a.name).join(", ");
+    return doubted.length > 0 ? [notice(`Warnings bear on ${names}. Each stands under its workload.`)] : [];
   }
 
   /** @type {(side: Side, paired: Curve[]) => HTMLElement[]} */
@@ -186,16 +189,19 @@ const comparedRuns = new Map();
   function sections(a, b) {
     /** @type {Side[]} */
     const sides = [
-      { letter: "A", run: a, colour: charts.setupColour(a.colour), line: "solid" },
-      { letter: "B", run: b, colour: charts.setupColour(b.colour), line: "dashed" },
+      { letter: "A", run: a, colour: charts.modelColour(0), line: "solid" },
+      { letter: "B", run: b, colour: charts.modelColour(1), line: "dashed" },
     ];
-    const { settings, profiles, scores } = comparison.compare(a, b);
+    const { settings, profiles: pairs, scores } = comparison.compare(a, b);
+    const profiles = pairs.map((pair) => ({ ...pair, ...verdicts.onProfile(pair, readerTerms.over) }));
     const pairedCurves = profiles.flatMap((pair) => pair.curves).flatMap((pair) => [pair.a, pair.b]);
     return [
       legend(sides),
+      node("section", { className: "answer" }, verdictList(verdicts.sumUp(profiles, scores))),
+      ...warningsOfVerdict(profiles),
       ...settingsSection(settings),
       ...accuracySection(scores),
-      ...profiles.flatMap((pair) => profileSection(pair, sides)),
+      ...profiles.flatMap((pair) => profileSection(pair, sides, profiles.length === 1)),
       ...sides.flatMap((side) => unpairedNotices(side, pairedCurves)),
     ];
   }
@@ -206,21 +212,23 @@ const comparedRuns = new Map();
   async function show() {
     latestChoice++;
     const choice = latestChoice;
-    const fields = new FormData(form);
     const result = view.part("comparison");
-    const ids = [String(fields.get("a")), String(fields.get("b"))];
-    if (ids.includes("")) {
-      result.replaceChildren(node("p", { className: "quiet" }, "Pick two runs."));
+    const prompt = picker.prompt();
+    if (prompt.length > 0) {
+      result.replaceChildren(...prompt);
       return;
     }
     try {
-      const [a, b] = await Promise.all(ids.map(loadRun));
+      const [a, b] = await Promise.all(["a", "b"].map((name) => loadRun(view.state.get(name) ?? "")));
       if (choice === latestChoice) result.replaceChildren(...sections(a, b));
     } catch (error) {
       result.replaceChildren(notice(String(error)));
     }
+    readerTerms.carryInLinks(result);
+    glossary.link(result);
   }
 
-  form.hidden = false;
-  view.bind(form, show);
+  picker.form.hidden = false;
+  readerTerms.markUsed();
+  view.bind(picker.form, show);
 })();

@@ -18,7 +18,6 @@
  * @property {number} load
  * @property {number | null} users
  * @property {number | null} rate
- * @property {string} verdict
  * @property {Record<string, number | null>} figures
  * @property {MeasuredLoad} measured
  */
@@ -33,6 +32,10 @@
  * @property {[string, string][]} protocol
  * @property {number | null} batch
  * @property {ComparedLevel[]} levels
+ * @property {Entry} entry the same levels, for judging
+ * @property {Limits} limits its own
+ * @property {string[]} figures those that a reader can put a limit on
+ * @property {boolean} embedding
  */
 
 /**
@@ -52,7 +55,6 @@
  * @property {string} id
  * @property {string} title
  * @property {string[]} flags
- * @property {number} colour
  * @property {[string, string][]} facts
  * @property {Curve[]} profiles
  * @property {ComparedScore[]} scores
@@ -61,7 +63,8 @@
 /**
  * @typedef {{name: string, key: string, curves: Curve[]}} Profile
  * @typedef {{name: string, a: string, b: string}} Difference
- * @typedef {{load: number, ratios: Record<string, number | null>, warnings: string[]}} LevelPair
+ * @typedef {Record<string, number | null>} Figures
+ * @typedef {{load: number, a: Figures, b: Figures, ratios: Figures, warnings: string[]}} LevelPair
  * @typedef {{a: Curve, b: Curve, levels: LevelPair[]}} CurvePair
  * @typedef {{a: Profile, b: Profile, curves: CurvePair[], warnings: string[]}} ProfilePair
  * @typedef {{questions: number, onlyA: number, onlyB: number, p: number, isReal: boolean}} PairedTest
@@ -156,7 +159,8 @@ const comparison = (() => {
       if (!ofB) continue;
       // The name should tell the batch size, if either level has one.
       const { name } = a.batch === null ? ofB.measured : ofA.measured;
-      levels.push({ load: ofA.load, ratios: ratiosOf(ofA, ofB), warnings: levelWarnings(name, ofA, ofB) });
+      const warnings = levelWarnings(name, ofA, ofB);
+      levels.push({ load: ofA.load, a: ofA.figures, b: ofB.figures, ratios: ratiosOf(ofA, ofB), warnings });
     }
     return { a, b, levels };
   }

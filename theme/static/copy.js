@@ -16,6 +16,7 @@ for (const command of document.querySelectorAll("pre.command")) {
       getSelection()?.selectAllChildren(command.querySelector("code") ?? command);
       button.textContent = "Selected";
     }
+    setTimeout(() => (button.textContent = "Copy"), 2000);
   });
   command.prepend(button);
 }

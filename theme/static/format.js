@@ -1,8 +1,8 @@
-// Prints figures and cells as render/cells.go and render/boardtable.go do,
+// Prints figures and cells as internal/card/figure.go and render/boardtable.go do,
 // and builds nodes without ever parsing text as HTML.
 "use strict";
 
-/** @typedef {{text: string, note?: string}} Cell a figure, and the small print under it */
+/** @typedef {{text: string, note?: string, value?: number}} Cell a figure, and the small print under it */
 
 const format = (() => {
   const dash = "–";
@@ -32,6 +32,46 @@ const format = (() => {
   }
 
   /**
+   * How far the larger of two figures exceeds the smaller.
+   * @type {(larger: number, smaller: number) => string}
+   */
+  function margin(larger, smaller) {
+    const times = larger / smaller;
+    if (times >= 2) return `${figure(Math.round(10 * times) / 10)} times as much`;
+    const percent = Math.round(100 * (times - 1));
+    return percent === 0 ? "under 1% more" : `${figure(percent)}% more`;
+  }
+
+  /** @type {(n: number, noun: string) => string} */
+  const countOf = (n, noun) => (n === 1 ? `1 ${noun}` : `${figure(n)} ${noun}s`);
+
+  /** @param {number} ms */
+  function duration(ms) {
+    if (ms < 999.95) return `${Number(ms.toFixed(ms < 0.995 ? 2 : 1))} ms`;
+    return `${(ms / 1000).toFixed(ms < 9995 ? 2 : 1)} s`;
+  }
+
+  /**
+   * Turns a limit's name, such as ttft_p99, into words: "p99 TTFT".
+   * @param {string} name
+   */
+  function figureName(name) {
+    const [delay, rank = ""] = name.split("_");
+    return `${rank.replace("p50", "median")} ${delay === "itl" ? "inter-token" : delay.toUpperCase()}`;
+  }
+
+  /** @param {Limits} limits */
+  function slo(limits) {
+    const parts = Object.entries(limits).map(([name, ms]) => `${figureName(name)} ≤ ${duration(ms)}`);
+    return parts.join(", ") || "no limits";
+  }
+
+  /** @type {(standing: Standing, level?: Level) => string[]} */
+  function warningsAt(standing, level) {
+    return [...(standing.fewSamples ? ["few-samples"] : []), ...(level?.doubts ?? [])];
+  }
+
+  /**
    * One number where the capacity is exact, and otherwise its bounds.
    * @type {(standing: Standing, isRate: boolean) => string}
    */
@@ -56,23 +96,28 @@ const format = (() => {
    * @type {(shown: Shown, isRate: boolean) => Record<string, Cell>}
    */
   function boardCells({ row, standing, level, cited }, isRate) {
-    const warnings = [...(level?.doubts ?? [])];
-    if (standing.fewSamples) warnings.unshift("few-samples");
+    const warnings = warningsAt(standing, level).join(", ");
     const isReadersPrice = standing.price !== (row.price ?? 0);
+    const lostEveryPeak = !level && row.levels.some((each) => each.lossy);
     return {
-      rank: { text: rank(standing) },
-      capacity: { text: capacity(standing, isRate), note: warnings.join(", ") },
-      cost: { text: dollars(standing.cost) },
-      machines: { text: figure(standing.machines) },
-      monthly: { text: figure(standing.monthly) },
-      tokS: { text: figure(standing.tokS) },
-      perGPU: { text: figure(standing.perGPU) },
-      speed: { text: figure(level?.speed) },
-      perJoule: { text: figure(level?.perJoule) },
-      accuracy: { text: cited?.text ?? dash, note: cited?.note },
-      price: { text: dollars(standing.price), note: isReadersPrice ? "yours" : row.priceNote },
+      rank: { text: rank(standing), value: standing.rank },
+      capacity: { text: capacity(standing, isRate), note: warnings, value: standing.max },
+      peak: { ...figureCell(level?.load), note: lostEveryPeak ? "errors" : warnings },
+      cost: dollarsCell(standing.cost),
+      machines: figureCell(standing.machines),
+      monthly: figureCell(standing.monthly),
+      tokS: figureCell(standing.tokS),
+      perGPU: figureCell(standing.perGPU),
+      speed: figureCell(level?.speed),
+      wait: figureCell((level?.ms.ttft_p99 ?? 0) / 1000),
+      perJoule: figureCell(level?.perJoule),
+      accuracy: { text: cited?.text ?? dash, note: cited?.note, value: 100 * (cited?.score ?? 0) },
+      price: { ...dollarsCell(standing.price), note: isReadersPrice ? "yours" : row.priceNote },
     };
   }
+
+  const figureCell = (value = 0) => ({ text: figure(value), value });
+  const dollarsCell = (value = 0) => ({ text: dollars(value), value });
 
   /**
    * @param {string} tag
@@ -85,5 +130,6 @@ const format = (() => {
     return element;
   }
 
-  return { dash, figure, dollars, capacity, rank, boardCells, node };
+  const words = { margin, countOf, duration, figureName, slo, warningsAt };
+  return { dash, figure, dollars, capacity, rank, boardCells, node, ...words };
 })();

@@ -1,4 +1,4 @@
-// Judges and ranks measured levels under a reader's own terms. It repeats Judge of render/internal/board,
+// Judges and ranks measured levels under a reader's own terms. It repeats Rank of render/internal/board,
 // and the vector tests in render hold it to Go's answers. A figure of 0 is not known.
 "use strict";
 
@@ -7,6 +7,7 @@
  * @property {number} load users, or requests a second
  * @property {Record<string, number>} ms latency figures, by the limit's name
  * @property {boolean} [fails] whatever the limits are
+ * @property {boolean} [lossy] so many requests were lost that it cannot be the peak
  * @property {boolean} [offLength] its replies were far from the length asked for
  * @property {number} [requests]
  * @property {number} [tokS]
@@ -36,10 +37,20 @@
  */
 
 /**
- * @typedef {{levels: Level[], hardware: string, price?: number, gpus?: number, complete: boolean}} Entry
+ * @typedef {object} Terms
+ * @property {Limits} limits
+ * @property {boolean} [batch] takes each entry at its peak throughput, with no limits
+ * @property {Record<string, number>} [prices] by hardware
+ * @property {Record<string, number>} [gpuPrices] for one GPU, by kind
+ * @property {number} [need]
+ * @property {string} [unit]
+ */
+
+/**
+ * @typedef {{levels: Level[], hardware: string, kind: string, price?: number, gpus?: number, complete: boolean}} Entry
  * @typedef {Record<string, number>} Limits
- * @typedef {{limits: Limits, prices?: Record<string, number>, need?: number, unit?: string}} Terms
- * @typedef {"cost" | "perGPU" | "tokS"} RankedBy
+ * @typedef {"monthly" | "cost" | "perGPU" | "tokS"} RankedBy
+ * @typedef {{standings: Standing[], order: number[], by: RankedBy, batch: boolean, noneMeetsSLO: boolean}} Ranking
  */
 const judging = (() => {
   /** @typedef {{rankable: boolean, value: number, low: number, high: number}} Estimate more is better */
@@ -86,11 +97,22 @@ const judging = (() => {
     return tails.some((figure) => level.ms[figure] > limits[figure] / 2);
   }
 
+  /** @type {(levels: Level[]) => Pick<Standing, "judged" | "max" | "firstFail" | "at">} */
+  function peakOf(levels) {
+    const served = levels.map((level) => (level.lossy ? 0 : (level.tokS ?? 0)));
+    const most = Math.max(0, ...served);
+    if (most === 0) return { judged: false, max: 0, firstFail: 0, at: -1 };
+    const at = served.indexOf(most);
+    return { judged: true, max: levels[at].load, firstFail: 0, at };
+  }
+
+  /** @type {(prices: Record<string, number> | undefined, name: string) => number} */
+  const priceIn = (prices, name) => (prices && Object.hasOwn(prices, name) ? prices[name] : 0);
+
   /** @type {(entry: Entry, terms: Terms) => number} */
   function priceOf(entry, terms) {
-    const prices = terms.prices ?? {};
-    const readersPrice = Object.hasOwn(prices, entry.hardware) ? prices[entry.hardware] : 0;
-    return readersPrice || entry.price || 0;
+    const byGPU = priceIn(terms.gpuPrices, entry.kind) * Math.max(1, entry.gpus ?? 0);
+    return priceIn(terms.prices, entry.hardware) || byGPU || entry.price || 0;
   }
 
   /** @type {(level: Level, terms: Terms) => number} */
@@ -104,7 +126,7 @@ const judging = (() => {
    * @type {(entry: Entry, terms: Terms) => Standing}
    */
   function standingUnder(entry, terms) {
-    const capacity = capacityOf(entry.levels, terms.limits);
+    const capacity = terms.batch ? peakOf(entry.levels) : capacityOf(entry.levels, terms.limits);
     /** @type {Level} */
     const level = entry.levels[capacity.at] ?? { load: 0, ms: {} };
     const price = priceOf(entry, terms);
@@ -112,7 +134,7 @@ const judging = (() => {
     const machines = machinesFor(level, terms);
     return {
       ...capacity,
-      fewSamples: hasFewSamples(level, terms.limits),
+      fewSamples: !terms.batch && hasFewSamples(level, terms.limits),
       price,
       tokS,
       perGPU: divideOrZero(tokS, entry.gpus),
@@ -135,22 +157,25 @@ const judging = (() => {
   /** @type {(entries: Entry[], standings: Standing[]) => RankedBy} */
   function rankedBy(entries, standings) {
     const rankable = standings.filter((standing, i) => canRank(entries[i], standing));
-    if (rankable.some((standing) => standing.cost > 0)) return "cost";
-    if (rankable.some((standing) => standing.perGPU > 0)) return "perGPU";
-    return "tokS";
+    /** @type {RankedBy[]} */
+    const figures = ["monthly", "cost", "perGPU"];
+    return figures.find((figure) => rankable.some((standing) => standing[figure] > 0)) ?? "tokS";
   }
+
+  /** @param {RankedBy} by */
+  const isByPrice = (by) => by === "cost" || by === "monthly";
 
   /**
    * Gives the ranked value the same relative spread as the throughput had over its repeats.
    * @type {(entry: Entry, standing: Standing, by: RankedBy) => Estimate}
    */
   function estimateOf(entry, standing, by) {
-    const value = by === "cost" ? divideOrZero(1, standing.cost) : standing[by];
+    const value = isByPrice(by) ? divideOrZero(1, standing[by]) : standing[by];
     if (!canRank(entry, standing) || value <= 0) {
       return { rankable: false, value: standing.perGPU || standing.tokS, low: 0, high: 0 };
     }
     const { spread } = entry.levels[standing.at];
-    if (!spread) return { rankable: true, value, low: value, high: value };
+    if (!spread || by === "monthly") return { rankable: true, value, low: value, high: value };
     const [low, high] = spread.map((tokS) => (value * tokS) / standing.tokS);
     return { rankable: true, value, low, high };
   }
@@ -163,7 +188,7 @@ const judging = (() => {
 
   /**
    * An entry whose range overlaps that of the best of its group shares that group's rank.
-   * @type {(entries: Entry[], terms: Terms) => {standings: Standing[], order: number[], by: RankedBy}}
+   * @type {(entries: Entry[], terms: Terms) => Ranking}
    */
   function judge(entries, terms) {
     const standings = entries.map((entry) => standingUnder(entry, terms));
@@ -182,11 +207,24 @@ const judging = (() => {
         bestOfGroup = i;
       }
     }
-    return { standings, order, by };
+    return { standings, order, by, batch: Boolean(terms.batch), noneMeetsSLO: false };
   }
 
   /**
-   * The points that no other beats on both axes, where more is better on each.
+   * Judges the entries by the SLO or, where none meets it, at their peaks.
+   * @type {(entries: Entry[], terms: Terms) => Ranking}
+   */
+  function rank(entries, terms) {
+    /** @param {Ranking} ranking */
+    const hasCapacity = (ranking) => ranking.standings.some((standing) => standing.at >= 0);
+    const ranking = judge(entries, terms);
+    if (terms.batch || entries.length === 0 || hasCapacity(ranking)) return ranking;
+    const atPeaks = judge(entries, { ...terms, batch: true });
+    return { ...(hasCapacity(atPeaks) ? atPeaks : ranking), noneMeetsSLO: true };
+  }
+
+  /**
+   * The points that no other beats on both axes, where more is better on each. Of equal points, the first.
    * @template {{x: number, y: number}} Point
    * @param {Point[]} points
    */
@@ -196,12 +234,10 @@ const judging = (() => {
     const best = [];
     for (const point of rightToLeft) {
       const last = best.at(-1);
-      const isHighestYet = !last || point.y > last.y;
-      const equalsLast = point.x === last?.x && point.y === last?.y;
-      if (isHighestYet || equalsLast) best.push(point);
+      if (!last || point.y > last.y) best.push(point);
     }
     return best;
   }
 
-  return { judge, frontier };
+  return { rank, standingUnder, verdictOf, hasFewSamples, isByPrice, frontier };
 })();

@@ -2,12 +2,14 @@
 "use strict";
 
 const pareto = (() => {
-  /** @typedef {{x: number, y: number, shown: Shown}} Point x is speed or accuracy; more y is better value */
   /** @typedef {{x: number, y: number, width: number, height: number}} Box */
   /** @typedef {Box & {align: string, anchor: number}} LabelBox anchor is the x that the text aligns to */
 
+  /** Points within so many pixels share a tooltip, since a pointer cannot tell them apart. */
+  const overlapPixels = 8;
+  const mostInATooltip = 5;
   /** Up to so many points, all are named. Beyond, only those on the frontier. */
-  const fewPoints = 12;
+  const fewPoints = 8;
   /** The highest value over the lowest, above which an axis is logarithmic. */
   const logScaleAbove = 20;
   const lineHeight = 13;
@@ -77,16 +79,18 @@ const pareto = (() => {
    * @param {(point: Point) => number[]} coordinates
    */
   function addLabels(chart, named, all, coordinates) {
+    // Among many points, the colour and the list give the model, and there is room for only one line.
+    const isModelInList = all.length > fewPoints && chart.getDom().parentElement?.querySelector("ol");
     const font = `11px ${getComputedStyle(document.body).fontFamily}`;
     /** @param {Point} point */
     const pixel = (point) => chart.convertToPixel({ gridIndex: 0 }, coordinates(point));
-    const taken = all.map(pixel).map(([x, y]) => ({ x: x - 5, y: y - 5, width: 10, height: 10 }));
+    const taken = all.map(pixel).map(([x, y]) => ({ x: x - 6, y: y - 6, width: 12, height: 12 }));
     /** @param {Box} box */
     const isFree = (box) => isInside(chart, box) && !taken.some((other) => overlap(box, other));
     const graphic = [];
     for (const point of named) {
-      const { title, hardware, labels } = point.shown.row;
-      const lines = [title, hardware, labels].filter(Boolean).map(shortened);
+      const { title, hardware } = point.shown.row;
+      const lines = (isModelInList ? [hardware || title] : [title, hardware]).filter(Boolean).map(shortened);
       const width = Math.max(...lines.map((line) => echarts.format.getTextRect(line, font).width));
       const height = lineHeight * lines.length;
       const [x, y] = pixel(point);
@@ -107,7 +111,7 @@ const pareto = (() => {
   function scaleFor(values) {
     const low = Math.min(...values);
     const high = Math.max(...values);
-    if (high <= logScaleAbove * low) return { type: "value", boundaryGap: [0, "10%"] };
+    if (high <= logScaleAbove * low) return { type: "value", boundaryGap: [0, "5%"] };
     const min = Math.pow(2, Math.floor(Math.log2(low / 1.4)));
     const max = Math.pow(2, Math.ceil(Math.log2(high)));
     return { type: "log", logBase: 2, min, max };
@@ -115,81 +119,101 @@ const pareto = (() => {
 
   /**
    * @param {string} id of the figure
-   * @param {Point[]} points
+   * @param {Point[][]} groups each has a frontier of its own
    * @param {{title: string, x: string, y: string, isCost: boolean}} words
    */
-  function plot(id, points, words) {
+  function plot(id, groups, words) {
+    const points = groups.flat();
     const figure = view.part(id);
     figure.hidden = points.length === 0;
     if (figure.hidden) return;
-    const best = judging.frontier(points);
+    const element = /** @type {HTMLElement} */ (figure.querySelector(".plot"));
+    const frontiers = groups.map(judging.frontier).filter((frontier) => frontier.length > 0);
+    const best = frontiers.flat();
     const rest = points.filter((point) => !best.includes(point));
-    const areFew = points.length <= fewPoints;
+    const isListed = figure.querySelector("ol") !== null;
 
     /** @param {Point} point */
-    const coordinates = (point) => [point.x, words.isCost ? 1 / point.y : point.y];
+    const coordinates = (point) => [point.x, Math.abs(point.y)];
+
+    /** @param {Point} point */
+    function describe(point) {
+      const [x, y] = coordinates(point);
+      const value = words.isCost ? `$${format.dollars(y)}` : `${format.figure(y)} ${words.y}`;
+      return `${point.shown.row.model}: ${point.shown.row.name} · ${value} · ${format.figure(x)} ${words.x}`;
+    }
+
+    /** @param {Point} point */
+    function describeWithNeighbours(point) {
+      const chart = echarts.getInstanceByDom(element);
+      /** @param {Point} each */
+      const pixel = (each) => chart?.convertToPixel({ gridIndex: 0 }, coordinates(each)) ?? [];
+      const [x, y] = pixel(point);
+      /** @param {Point} other */
+      const isNear = (other) => Math.hypot(pixel(other)[0] - x, pixel(other)[1] - y) <= overlapPixels;
+      const neighbours = points.filter((other) => other !== point && isNear(other));
+      return [point, ...neighbours].slice(0, mostInATooltip).map(describe).join("\n");
+    }
 
     /** @param {Point} point */
     function marker(point) {
       const { row } = point.shown;
-      const isOnFrontier = best.includes(point);
-      const [x, y] = coordinates(point);
+      const place = best.indexOf(point) + 1;
+      const isNumbered = place > 0 && isListed;
       return {
-        value: [x, y],
+        value: coordinates(point),
         href: row.href,
-        name: `${row.title}, ${row.hardware} · ${format.figure(x)} ${words.x} · ${format.figure(y)} ${words.y}`,
-        symbolSize: isOnFrontier ? 11 : 7,
-        itemStyle: { color: charts.setupColour(row.colour), opacity: isOnFrontier || areFew ? 1 : 0.5 },
+        name: describe(point),
+        tip: () => describeWithNeighbours(point),
+        symbolSize: place > 0 ? 17 : 8,
+        itemStyle: { color: charts.modelColour(row.colour), opacity: place > 0 ? 1 : 0.45 },
+        label: { show: isNumbered, formatter: String(place), color: "#fff", fontSize: 10, fontWeight: 700 },
       };
     }
 
+    /** @param {Point[]} frontier */
+    function lineThrough(frontier) {
+      const color = frontiers.length > 1 ? charts.modelColour(frontier[0].shown.row.colour) : charts.colour("quiet");
+      const lineStyle = { color, type: "dashed", width: 1 };
+      return { type: "line", silent: true, showSymbol: false, data: frontier.map(coordinates), lineStyle };
+    }
+
     function options() {
-      const lineStyle = { color: charts.colour("quiet"), type: "dashed", width: 1 };
-      const frontierLine = { type: "line", silent: true, showSymbol: false, data: best.map(coordinates), lineStyle };
       // The frontier's points come last, to be drawn on top.
-      const markers = { type: "scatter", progressive: 0, data: [...rest, ...best].map(marker) };
+      const markers = { type: "scatter", progressive: 0, z: 3, data: [...rest, ...best].map(marker) };
       const heights = points.map(coordinates).map(([, y]) => y);
+      const [firstLine, ...otherLines] = frontiers.map(lineThrough);
       return {
         animation: false,
         xAxis: [{ name: words.x, type: "value", scale: true, boundaryGap: ["5%", "10%"] }],
         yAxis: [{ name: words.y, ...scaleFor(heights) }],
-        series: [frontierLine, markers],
+        series: [firstLine, markers, ...otherLines],
       };
     }
 
     const caption = /** @type {HTMLElement} */ (figure.querySelector("figcaption"));
-    const element = /** @type {HTMLElement} */ (figure.querySelector(".plot"));
-    const named = areFew ? [...best, ...rest] : best;
     caption.textContent = words.title;
+    const named = points.length <= fewPoints ? [...best, ...rest] : best;
     charts.show(element, options, (chart) => addLabels(chart, named, points, coordinates));
   }
 
   /**
-   * @param {Shown[]} ranked
+   * @param {Shown[]} byRank
    * @param {RankedBy} by
    * @param {string} tokens "output" or "input"
    * @param {string} task
    */
-  function draw(ranked, by, tokens, task) {
-    const isCost = by === "cost";
-    /** @type {Point[]} */
-    const bySpeed = [];
-    /** @type {Point[]} */
-    const byAccuracy = [];
-    for (const shown of ranked) {
-      const { standing, level, cited } = shown;
-      const y = isCost ? 1 / standing.cost : standing[by];
-      if (level?.speed) bySpeed.push({ x: level.speed, y, shown });
-      if (cited?.whole) byAccuracy.push({ x: 100 * cited.score, y, shown });
-    }
+  function draw(byRank, by, tokens, task) {
+    const isCost = judging.isByPrice(by);
+    const bySpeed = answering.pointGroups(byRank, by, ({ level }) => level?.speed);
+    const byAccuracy = answering.pointGroups(byRank, by, ({ cited }) => (cited?.whole ? 100 * cited.score : 0));
 
-    const units = { cost: `$ per 1M ${tokens} tokens`, perGPU: "tok/s per GPU", tokS: "tok/s" };
+    const throughput = by === "perGPU" ? "tok/s per GPU" : "tok/s";
+    const y = isCost ? `$ per 1M ${tokens} tokens` : throughput;
     const subject = isCost ? "Cost" : "Throughput";
     const corner = isCost ? "lower right" : "upper right";
     /** @type {(against: string, x: string) => {title: string, x: string, y: string, isCost: boolean}} */
-    function words(against, x) {
-      return { title: `${subject} against ${against}: ${corner} is better`, x, y: units[by], isCost };
-    }
+    const words = (against, x) => ({ title: `${subject} against ${against}: ${corner} is better`, x, y, isCost });
     plot("by-speed", bySpeed, words("each user's speed", "tok/s/user"));
     plot("by-accuracy", byAccuracy, words("accuracy", `% on ${task}`));
   }

@@ -1,8 +1,95 @@
-// Keeps a form's state in the URL's fragment: only what differs from the page's defaults.
+// Keeps a page's state in its address: only what differs from the defaults.
 "use strict";
 
 const view = (() => {
   /** @typedef {HTMLInputElement | HTMLSelectElement} Control */
+
+  /** @type {(() => void)[]} */
+  const followers = [];
+  const hasForm = document.querySelector("main form") !== null;
+  const state = new URLSearchParams();
+
+  /** State comes in the query, and in a fragment that is no anchor. */
+  function readAddress() {
+    const fragment = location.hash.includes("=") ? location.hash.slice(1) : "";
+    for (const name of [...state.keys()]) state.delete(name);
+    for (const part of [location.search, fragment]) {
+      for (const [name, value] of new URLSearchParams(part)) state.set(name, value);
+    }
+  }
+
+  /** A page without a form has anchors, which need the fragment. */
+  function writeAddress() {
+    const anchor = location.hash.includes("=") ? "" : location.hash;
+    const mark = hasForm && anchor === "" ? "#" : "?";
+    const saved = state.toString();
+    history.replaceState(null, "", location.pathname + (saved && mark + saved) + anchor);
+  }
+
+  function changed() {
+    writeAddress();
+    for (const follower of followers) follower();
+  }
+
+  /** @param {() => void} show called whenever the state changes, and once now */
+  function follow(show) {
+    followers.push(show);
+    show();
+  }
+
+  /** @param {Record<string, string | null>} values null for a default */
+  function set(values) {
+    for (const [name, value] of Object.entries(values)) {
+      if (value === null) {
+        state.delete(name);
+      } else {
+        state.set(name, value);
+      }
+    }
+    changed();
+  }
+
+  /**
+   * Says under a field why it cannot be read, or how it was.
+   * @type {(control: Control, reading: Reading) => void}
+   */
+  function explain(control, { value, problem }) {
+    const message = control.parentElement?.querySelector("output");
+    const isAsTyped = value === undefined || String(value) === control.value.trim();
+    const unit = typed.kindOf(control.name) === "limit" ? " ms" : "";
+    control.ariaInvalid = problem ? "true" : null;
+    message?.replaceChildren(problem ?? (isAsTyped ? "" : `Read as ${value}${unit}`));
+  }
+
+  /**
+   * What a control puts in the address. What cannot be read leaves the default in force.
+   * @type {(control: Control, byDefault: string) => string | null}
+   */
+  function valueToSave(control, byDefault) {
+    const kind = typed.kindOf(control.name);
+    let value = control.value;
+    if (kind) {
+      const reading = typed.read(value, kind);
+      explain(control, reading);
+      value = reading.problem ? byDefault : String(reading.value ?? "");
+    }
+    return value === byDefault ? null : value;
+  }
+
+  /** @type {(control: Control, byDefault: string) => void} */
+  function restore(control, byDefault) {
+    const saved = state.get(control.name) ?? byDefault;
+    const kind = typed.kindOf(control.name);
+    control.value = saved;
+    if (kind) explain(control, typed.readSaved(saved, kind));
+    const isNotOffered = control instanceof HTMLSelectElement && control.selectedIndex < 0;
+    if (!isNotOffered) return;
+    if ("filter" in control.dataset) {
+      control.add(new Option(saved, saved, false, true));
+    } else {
+      control.value = byDefault;
+    }
+  }
 
   /**
    * @param {HTMLFormElement} form
@@ -12,36 +99,32 @@ const view = (() => {
     const controls = /** @type {Control[]} */ ([...form.elements]).filter((control) => control.name);
     form.reset(); // a browser may have restored old values, which are not the defaults
     const defaults = new Map(controls.map((control) => [control, control.value]));
-    /** @param {Control} control */
-    const defaultOf = (control) => defaults.get(control) ?? "";
+    /** @type {Control | undefined} */
+    let beingEdited;
 
-    function restore() {
-      const saved = new URLSearchParams(location.hash.slice(1));
-      for (const control of controls) {
-        control.value = saved.get(control.name) ?? defaultOf(control);
-        // A choice that the site no longer offers falls back to the default.
-        const isNotOffered = control instanceof HTMLSelectElement && control.selectedIndex < 0;
-        if (isNotOffered) control.value = defaultOf(control);
-      }
-      show();
-    }
-
-    function save() {
-      const changed = controls.filter((control) => control.value !== defaultOf(control));
-      const state = new URLSearchParams(changed.map((control) => [control.name, control.value])).toString();
-      history.replaceState(null, "", state ? `#${state}` : location.pathname + location.search);
-      show();
-    }
-
-    form.addEventListener("input", save);
+    form.addEventListener("input", (event) => {
+      beingEdited = controls.find((control) => control === event.target);
+      if (beingEdited) set({ [beingEdited.name]: valueToSave(beingEdited, defaults.get(beingEdited) ?? "") });
+      beingEdited = undefined;
+    });
     form.addEventListener("submit", (event) => event.preventDefault());
     form.addEventListener("reset", (event) => {
       event.preventDefault();
-      for (const control of controls) control.value = defaultOf(control);
-      save();
+      set(Object.fromEntries([...state.keys()].map((name) => [name, null])));
     });
-    addEventListener("hashchange", restore);
-    restore();
+    follow(() => {
+      if (!beingEdited) defaults.forEach((byDefault, control) => restore(control, byDefault));
+      show();
+    });
+  }
+
+  /** A link to a folded part opens it. */
+  function openAnchor() {
+    const target = document.getElementById(location.hash.slice(1));
+    const folded = target?.closest("details");
+    if (!target || !folded) return;
+    folded.open = true;
+    target.scrollIntoView();
   }
 
   /**
@@ -53,5 +136,17 @@ const view = (() => {
   /** @param {string} id */
   const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-  return { bind, embedded, part };
+  /** Leads from this page to the top of the site. */
+  const root = (document.querySelector("a.site")?.getAttribute("href") ?? "").replace(/index\.html$/, "");
+
+  addEventListener("hashchange", () => {
+    readAddress();
+    openAnchor();
+    changed();
+  });
+  readAddress();
+  writeAddress();
+  openAnchor();
+
+  return { state, set, follow, bind, embedded, part, root };
 })();

@@ -17,8 +17,8 @@ type Board struct {
 	Figures []string
 	// Rows are in order of rank.
 	Rows []Row
-	// By is ByCost, ByPerGPU or ByTokS.
-	By string
+	// Ranking has the rows' standings, in the rows' order.
+	Ranking
 }
 
 // A Row is a setup's newest complete result.
@@ -101,11 +101,7 @@ func newBoard(all []Row) Board {
 		b.Limits = slo.Default().For(b.Endpoint)
 	}
 	terms := b.Terms()
-	for _, figure := range slo.Figures() {
-		if terms.Limits[figure] != 0 || slices.Contains(adjustableLimits(b.Endpoint), figure) {
-			b.Figures = append(b.Figures, figure)
-		}
-	}
+	b.Figures = figuresFor(b.Endpoint, b.Limits)
 
 	var rows []Row
 	var entries []Entry
@@ -114,13 +110,26 @@ func newBoard(all []Row) Board {
 		rows = append(rows, row)
 		entries = append(entries, row.Entry)
 	}
-	standings, order, by := Judge(entries, terms)
-	for _, i := range order {
-		rows[i].Standing = standings[i]
+	ranking := Rank(entries, terms)
+	b.Ranking = Ranking{By: ranking.By, Batch: ranking.Batch, NoneMeetsSLO: ranking.NoneMeetsSLO}
+	for position, i := range ranking.Order {
+		rows[i].Standing = ranking.Standings[i]
 		b.Rows = append(b.Rows, rows[i])
+		b.Standings = append(b.Standings, ranking.Standings[i])
+		b.Order = append(b.Order, position)
 	}
-	b.By = by
 	return b
+}
+
+// figuresFor lists the figures that a reader can put a limit on.
+func figuresFor(endpoint string, own slo.SLO) (figures []string) {
+	limits := Milliseconds(own)
+	for _, figure := range slo.Figures() {
+		if limits[figure] != 0 || slices.Contains(adjustableLimits(endpoint), figure) {
+			figures = append(figures, figure)
+		}
+	}
+	return figures
 }
 
 // rowToShow takes one setup's results, newest first.
@@ -128,22 +137,35 @@ func rowToShow(history []Row, figures []string) Row {
 	row := preferred(fullestFirst(history))
 	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })
 	row.Older = len(history) - 1 - newer
-	run := row.Run
-	row.Entry = Entry{
-		Levels:   row.Result.levelsWith(figures),
-		Hardware: row.Card.Hardware(),
-		Price:    sevenDigits(run.PricePerHour),
-		GPUs:     float64(results.OrZero(run.GPUCount)),
-		Complete: row.isComplete(),
-	}
+	row.Entry = row.entry(row.Result, figures)
 	return row
 }
 
-// Terms are the board's own.
-func (b Board) Terms() Terms {
-	terms := Terms{Limits: map[string]float64{}}
-	for _, limit := range b.Limits {
-		terms.Limits[limit.Figure] = limit.Millis()
+func (r *Digest) entry(result Result, figures []string) Entry {
+	return Entry{
+		Levels:   result.levelsWith(figures),
+		Hardware: r.Hardware(),
+		Kind:     r.HardwareKind(),
+		Price:    sevenDigits(r.Run.PricePerHour),
+		GPUs:     float64(results.OrZero(r.Run.GPUCount)),
+		Complete: result.Status == results.Complete,
 	}
-	return terms
+}
+
+// Alone gives one result of the run for judging apart from any board, and the figures that it holds.
+func (r *Digest) Alone(result Result) (entry Entry, figures []string) {
+	figures = figuresFor(result.Endpoint, result.Limits)
+	return r.entry(result, figures), figures
+}
+
+// Terms are the board's own.
+func (b Board) Terms() Terms { return Terms{Limits: Milliseconds(b.Limits)} }
+
+// Milliseconds gives each limit by its figure.
+func Milliseconds(limits slo.SLO) map[string]float64 {
+	byFigure := map[string]float64{}
+	for _, limit := range limits {
+		byFigure[limit.Figure] = limit.Millis()
+	}
+	return byFigure
 }

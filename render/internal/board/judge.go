@@ -1,6 +1,6 @@
 // Package board groups runs into leaderboards and ranks them. It is pure.
 //
-// A reader can change the SLO and prices in the browser, so theme/static/judge.js repeats Judge and the
+// A reader can change the SLO and prices in the browser, so theme/static/judge.js repeats Rank and the
 // rules that it takes from slo and card. The vector tests in render hold the two to the same answers.
 package board
 
@@ -22,9 +22,10 @@ const roundingSlack = 1e-12
 
 // What a board is ranked by.
 const (
-	ByCost   = "cost"
-	ByPerGPU = "perGPU"
-	ByTokS   = "tokS"
+	ByMonthly = "monthly"
+	ByCost    = "cost"
+	ByPerGPU  = "perGPU"
+	ByTokS    = "tokS"
 )
 
 // A LevelDigest is as much of a measured level as it takes to judge it again.
@@ -35,6 +36,8 @@ type LevelDigest struct {
 	MS map[string]float64 `json:"ms"`
 	// FailsAnySLO is set where too many requests failed, or an open loop fell behind.
 	FailsAnySLO bool `json:"fails,omitempty"`
+	// Lossy is set where so many requests were lost that the level cannot be the peak.
+	Lossy bool `json:"lossy,omitempty"`
 	// OffLength is set where replies were far from the length asked for.
 	OffLength bool      `json:"offLength,omitempty"`
 	Requests  int       `json:"requests,omitempty"`
@@ -52,17 +55,22 @@ type LevelDigest struct {
 type Entry struct {
 	Levels   []LevelDigest `json:"levels"`
 	Hardware string        `json:"hardware"`
-	Price    float64       `json:"price,omitempty"`
-	GPUs     float64       `json:"gpus,omitempty"`
-	Complete bool          `json:"complete"`
+	// Kind is the hardware without its number of GPUs.
+	Kind     string  `json:"kind"`
+	Price    float64 `json:"price,omitempty"`
+	GPUs     float64 `json:"gpus,omitempty"`
+	Complete bool    `json:"complete"`
 }
 
 // Terms are what entries are judged by.
 type Terms struct {
 	// Limits are in milliseconds.
 	Limits map[string]float64 `json:"limits"`
-	// Prices override entries' own, by hardware.
-	Prices map[string]float64 `json:"prices,omitempty"`
+	// Batch takes each entry at its peak throughput, with no limits.
+	Batch bool `json:"batch,omitempty"`
+	// Prices override entries' own, by hardware. GPUPrices do so for one GPU, by kind.
+	Prices    map[string]float64 `json:"prices,omitempty"`
+	GPUPrices map[string]float64 `json:"gpuPrices,omitempty"`
 	// Need is the load to serve, in Unit: "users" or "rps".
 	Need float64 `json:"need,omitempty"`
 	Unit string  `json:"unit,omitempty"`
@@ -91,13 +99,39 @@ func (s Standing) Capacity() slo.Capacity {
 	return slo.Capacity{Known: s.Judged, Max: s.Max, FirstFail: s.FirstFail}
 }
 
-// Judge returns each entry's standing, their order from best to worst, and what ranks them.
-func Judge(entries []Entry, terms Terms) (standings []Standing, order []int, by string) {
-	standings = make([]Standing, len(entries))
+// A Ranking is a board's entries under some terms.
+type Ranking struct {
+	Standings []Standing `json:"standings"`
+	// Order lists the entries' indexes from best to worst.
+	Order []int  `json:"order"`
+	By    string `json:"by"`
+	Batch bool   `json:"batch"`
+	// NoneMeetsSLO is set where the ranking is of the batch view because no entry has a capacity.
+	NoneMeetsSLO bool `json:"noneMeetsSLO"`
+}
+
+// Rank judges the entries by the SLO or, where none meets it, at their peaks.
+func Rank(entries []Entry, terms Terms) Ranking {
+	ranking := judge(entries, terms)
+	hasCapacity := func(s Standing) bool { return s.At >= 0 }
+	if terms.Batch || len(entries) == 0 || slices.ContainsFunc(ranking.Standings, hasCapacity) {
+		return ranking
+	}
+	terms.Batch = true
+	atPeaks := judge(entries, terms)
+	if slices.ContainsFunc(atPeaks.Standings, hasCapacity) {
+		ranking = atPeaks
+	}
+	ranking.NoneMeetsSLO = true
+	return ranking
+}
+
+func judge(entries []Entry, terms Terms) Ranking {
+	standings := make([]Standing, len(entries))
 	for i, entry := range entries {
 		standings[i] = entry.standingUnder(terms)
 	}
-	by = rankedBy(entries, standings)
+	by := rankedBy(entries, standings)
 	estimates := make([]estimate, len(entries))
 	for i, entry := range entries {
 		estimates[i] = entry.estimate(standings[i], by)
@@ -107,14 +141,13 @@ func Judge(entries []Entry, terms Terms) (standings []Standing, order []int, by 
 		standings[i].Rank = place.rank
 		standings[i].Tied = place.tied
 	}
-	return standings, order, by
+	return Ranking{Standings: standings, Order: order, By: by, Batch: terms.Batch}
 }
 
-// standingUnder fills in all but the rank, which depends on the other entries.
-func (e Entry) standingUnder(terms Terms) Standing {
+func (e Entry) atCapacity(limits map[string]float64) Standing {
 	points := make([]slo.Point, len(e.Levels))
 	for i, level := range e.Levels {
-		verdict := slo.VerdictOf(level.readings(terms.Limits), level.FailsAnySLO)
+		verdict := slo.VerdictOf(level.readings(limits), level.FailsAnySLO)
 		points[i] = slo.Point{Load: level.Load, Verdict: verdict}
 	}
 	capacity := slo.CapacityOf(points)
@@ -123,15 +156,36 @@ func (e Entry) standingUnder(terms Terms) Standing {
 		Max:       capacity.Max,
 		FirstFail: capacity.FirstFail,
 		At:        slices.Index(points, slo.Point{Load: capacity.Max, Verdict: slo.Pass}),
-		Price:     cmp.Or(terms.Prices[e.Hardware], e.Price),
 	}
+	if s.At >= 0 && e.Levels[s.At].Requests > 0 {
+		level := e.Levels[s.At]
+		s.FewSamples = slo.FewSamples(level.readings(limits), &level.Requests)
+	}
+	return s
+}
+
+func (e Entry) atPeak() Standing {
+	s := Standing{At: -1}
+	for i, level := range e.Levels {
+		if !level.Lossy && level.TokS > s.TokS {
+			s = Standing{Judged: true, Max: level.Load, At: i, TokS: level.TokS}
+		}
+	}
+	return s
+}
+
+// standingUnder fills in all but the rank, which depends on the other entries.
+func (e Entry) standingUnder(terms Terms) Standing {
+	s := e.atPeak()
+	if !terms.Batch {
+		s = e.atCapacity(terms.Limits)
+	}
+	byGPU := terms.GPUPrices[e.Kind] * max(1, e.GPUs)
+	s.Price = cmp.Or(terms.Prices[e.Hardware], byGPU, e.Price)
 	if s.At < 0 {
 		return s
 	}
 	level := e.Levels[s.At]
-	if level.Requests > 0 {
-		s.FewSamples = slo.FewSamples(level.readings(terms.Limits), &level.Requests)
-	}
 	s.TokS = level.TokS
 	s.PerGPU = divideOrZero(level.TokS, e.GPUs)
 	s.Cost = results.OrZero(card.CostPerMTok(&s.Price, &level.TokS))
@@ -164,26 +218,23 @@ func (l LevelDigest) machinesFor(terms Terms) float64 {
 // canRank leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
 func (e Entry) canRank(s Standing) bool { return e.Complete && s.At >= 0 && !e.Levels[s.At].OffLength }
 
-// rankedBy is cost if such an entry has one, else throughput per GPU if one has that, else throughput.
+// rankedBy is the first of these figures that such an entry has.
 func rankedBy(entries []Entry, standings []Standing) string {
-	by := ByTokS
-	for i, s := range standings {
-		if !entries[i].canRank(s) {
-			continue
-		}
-		if s.Cost > 0 {
-			return ByCost
-		}
-		if s.PerGPU > 0 {
-			by = ByPerGPU
+	for _, by := range []string{ByMonthly, ByCost, ByPerGPU} {
+		for i, s := range standings {
+			if entries[i].canRank(s) && s.rankedValue(by) > 0 {
+				return by
+			}
 		}
 	}
-	return by
+	return ByTokS
 }
 
 // rankedValue is the figure that ranks a standing, turned so that more is better.
 func (s Standing) rankedValue(by string) float64 {
 	switch by {
+	case ByMonthly:
+		return divideOrZero(1, s.Monthly)
 	case ByCost:
 		return divideOrZero(1, s.Cost)
 	case ByPerGPU:
@@ -199,7 +250,7 @@ func (e Entry) estimate(s Standing, by string) estimate {
 		return estimate{value: cmp.Or(s.PerGPU, s.TokS)}
 	}
 	spread := e.Levels[s.At].Spread
-	if spread == nil {
+	if spread == nil || by == ByMonthly {
 		return estimate{rankable: true, value: value, low: value, high: value}
 	}
 	low := value * spread[0] / s.TokS

@@ -90,10 +90,8 @@ func NewDigest(c card.Card, anchor func(card.Profile) string) *Digest {
 
 // digestLevel leaves MS for levelsWith to fill.
 func digestLevel(l card.Level) LevelDigest {
-	tokS := l.OutputTokS
 	spread, wasRepeated := l.Spread["output_tok_s"]
 	if l.IsEmbedding() {
-		tokS = l.InputTokS
 		spread, wasRepeated = l.Spread["input_tok_s"]
 	}
 	isFewSamples := func(code string) bool { return code == card.FewSamplesCode }
@@ -102,7 +100,8 @@ func digestLevel(l card.Level) LevelDigest {
 		FailsAnySLO: slo.FailsAnySLO(l.Figures),
 		OffLength:   slo.OffLength(l.Level),
 		Requests:    results.OrZero(l.Requests),
-		TokS:        sevenDigits(tokS),
+		Lossy:       slo.LostTooMany(l.Figures),
+		TokS:        sevenDigits(l.Throughput()),
 		RequestS:    sevenDigits(l.RequestS),
 		InFlight:    sevenDigits(l.InFlightMean),
 		Speed:       sevenDigits(l.TokSUser),

@@ -27,7 +27,7 @@ func extentOf(series []card.Level) extent {
 	isNarrow := capacity.FirstFail-capacity.Max <= max(1, capacity.Max/10) // few users are searched to the one
 	e := extent{
 		foundLimit: isNarrow && capacity.IsExact(series[0].Rate != nil),
-		window:     series[0].Window.Fullness(),
+		window:     series[0].Fullness(),
 	}
 	if !e.foundLimit {
 		e.loads = len(series)

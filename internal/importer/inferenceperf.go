@@ -1,0 +1,41 @@
+package importer
+
+import (
+	"fmt"
+
+	"infercard/internal/results"
+)
+
+// readInferencePerf reads the report of one stage. Its times are in seconds.
+func readInferencePerf(doc node) (part, error) {
+	var l results.Level
+	l.Users = doc.at("load_summary.concurrency").count()
+	if l.Users == nil {
+		l.Rate = doc.at("load_summary.requested_rate").number()
+	}
+	if l.Users == nil && l.Rate == nil {
+		const remedy = "import its stage_N_lifecycle_metrics.json files"
+		return part{}, fmt.Errorf("%w: it sums up all of inference-perf's stages; %s", errNoReport, remedy)
+	}
+	served := doc.at("successes")
+	l.Failed = doc.at("failures.count").count()
+	l.Requests = new(served.at("count").countOrZero() + results.OrZero(l.Failed))
+	l.TTFT = inferencePerfLatency(served.at("latency.time_to_first_token"))
+	l.ITL = inferencePerfLatency(served.at("latency.inter_token_latency"))
+	l.TPOT = inferencePerfLatency(served.at("latency.time_per_output_token"))
+	l.E2E = inferencePerfLatency(served.at("latency.request_latency"))
+	l.RequestS = served.at("throughput.requests_per_sec").number()
+	l.InputTokS = served.at("throughput.input_tokens_per_sec").number()
+	l.OutputTokS = served.at("throughput.output_tokens_per_sec").number()
+	l.InputTokensMean = served.at("prompt_len.mean").number()
+	l.OutputTokensMean = served.at("output_len.mean").number()
+	return part{run: results.Run{Tool: "inference-perf"}, levels: []results.Level{l}}, checkPercentiles(l)
+}
+
+func inferencePerfLatency(metric node) results.Latency {
+	latency := latencyOf(func(name string) *float64 { return metric.at(name).times(1000) }, "mean")
+	if latency.P50 == nil {
+		latency.P50 = metric.at("median").times(1000)
+	}
+	return latency
+}

@@ -1,0 +1,62 @@
+package render
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"infercard/internal/card"
+)
+
+// byteOrderMark tells a spreadsheet that the file is UTF-8.
+const byteOrderMark = "\ufeff"
+
+// csv is the table as the page first shows it, with bare numbers. theme/static/download.js repeats it.
+func (p boardPage) csv() []byte {
+	hiddenClass, judgedBy := "if-batch", p.SLO
+	if p.Ranking.Batch {
+		hiddenClass, judgedBy = "if-slo", "batch"
+	}
+	header := []string{"Rank", "Setup", "Hardware and engine", "Flags"}
+	var shownColumns []int
+	for i, c := range p.Columns {
+		if !strings.Contains(c.Class, "if-sized") && !strings.Contains(c.Class, hiddenClass) {
+			shownColumns = append(shownColumns, i)
+			header = append(header, card.Join(", ", c.Label, c.Unit))
+		}
+	}
+	records := [][]string{append(header, "First fail", "Tied", "Notes", "Judged by")}
+	for k, row := range p.Rows {
+		standing := p.Standings[k]
+		record := []string{csvNumber(float64(standing.Rank)), row.Title, row.Detail, strings.Join(row.Flags, ", ")}
+		var notes []string
+		for _, i := range shownColumns {
+			record = append(record, csvCell(row.Cells[i]))
+			notes = append(notes, row.Cells[i].Note)
+		}
+		tied := strconv.FormatBool(standing.Tied)
+		records = append(records, append(record, csvNumber(standing.FirstFail), tied, card.Join("; ", notes...), judgedBy))
+	}
+	for _, record := range records {
+		for i := range record {
+			record[i] = spreadsheetText(record[i])
+		}
+	}
+	return slices.Concat([]byte(byteOrderMark), encodeCSV(records))
+}
+
+// csvCell is empty for a dash, and 0 for a figure that really is.
+func csvCell(c cell) string {
+	if c.Value == 0 && c.Text != card.Dash {
+		return "0"
+	}
+	return csvNumber(c.Value)
+}
+
+func csvNumber(value float64) string {
+	if value == 0 {
+		return ""
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 7, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
