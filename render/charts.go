@@ -57,27 +57,28 @@ func throughputCharts(p card.Profile, levels []card.Level) []chart {
 	return []chart{figureChart("Total throughput against each user's speed", levels, "tok_s_user", "output_tok_s")}
 }
 
-func loadColumn(level card.Level) results.Column {
+func loadColumn(level *card.Level) results.Column {
 	if level.Rate != nil {
 		return results.ColumnNamed[card.Level]("rate")
 	}
 	return results.ColumnNamed[card.Level]("users")
 }
 
-func labelledValue(column results.Column, level card.Level) string {
-	return column.Label + " " + card.Text(column, &level)
+func labelledValue(column results.Column, level *card.Level) string {
+	return column.Label + " " + card.Text(column, level)
 }
 
 func latencyChart(levels []card.Level, limit slo.Limit) chart {
-	xColumn := loadColumn(levels[0])
+	xColumn := loadColumn(&levels[0])
 	limitMs := limit.Millis()
 	lowest := limitMs
 	highest := limitMs
 	var points []opts.LineData
 	var labels []string
-	for _, level := range levels {
+	for i := range levels {
+		level := &levels[i]
 		yColumn := limit.Column(level.Figures)
-		load := xColumn.Number(&level)
+		load := xColumn.Number(level)
 		ms := yColumn.Number(&level.Figures)
 		if load == nil || ms == nil || *ms <= 0 { // a log axis has no zero
 			continue
@@ -120,9 +121,10 @@ func figureChart(title string, levels []card.Level, xName, yName string) chart {
 	xColumn := results.ColumnNamed[card.Level](xName)
 	yColumn := results.ColumnNamed[card.Level](yName)
 	var points []opts.LineData
-	for _, level := range levels {
-		x := xColumn.Number(&level)
-		y := yColumn.Number(&level)
+	for i := range levels {
+		level := &levels[i]
+		x := xColumn.Number(level)
+		y := yColumn.Number(level)
 		if x == nil || y == nil {
 			continue
 		}
@@ -140,21 +142,24 @@ func figureChart(title string, levels []card.Level, xName, yName string) chart {
 var verdictSymbols = map[string]string{slo.Pass: "circle", slo.Fail: "triangle", slo.Unknown: "emptyCircle"}
 
 // chartPoint carries its tooltip as its name. Its shape gives the verdict.
-func chartPoint(level card.Level, x, y float64, figures string) opts.LineData {
+func chartPoint(level *card.Level, x, y float64, figures string) opts.LineData {
 	load := labelledValue(loadColumn(level), level)
 	tooltip := card.Join(" · ", load, figures, level.Verdict)
 	return opts.LineData{Name: tooltip, Value: []float64{x, y}, Symbol: verdictSymbols[level.Verdict]}
 }
+
+// blankLine is copied for each chart, since filling in the library's defaults takes longer than all the rest.
+var blankLine = *charts.NewLine()
 
 // lineChart has no options where there is nothing to draw.
 func lineChart(title string, x opts.XAxis, y opts.YAxis, points []opts.LineData, series ...charts.SeriesOpts) chart {
 	if len(points) == 0 {
 		return chart{}
 	}
-	line := charts.NewLine()
+	line := blankLine
+	line.XAxisList = []opts.XAxis{x}
+	line.YAxisList = []opts.YAxis{y}
 	line.SetGlobalOptions(
-		charts.WithXAxisOpts(x),
-		charts.WithYAxisOpts(y),
 		charts.WithAnimation(false),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 	)

@@ -91,13 +91,16 @@ func (o *output) readFileList() error {
 	return nil
 }
 
-func (o *output) write(name string, data []byte) error {
+func (o *output) write(name string, pieces ...[]byte) error {
 	if err := o.ctx.Err(); err != nil {
 		return err
 	}
 	o.mu.Lock()
 	_, twice := o.written[name]
-	o.written[name] = len(data)
+	o.written[name] = 0
+	for _, piece := range pieces {
+		o.written[name] += len(piece)
+	}
 	o.mu.Unlock()
 	if twice {
 		return badinput.Errorf("two files would be published as %s; rename the one in the content folder", name)
@@ -107,15 +110,24 @@ func (o *output) write(name string, data []byte) error {
 		file := path.Join(o.root.Name(), name)
 		return badinput.Errorf(inTheWay+"; move it, or give another --out", file, fileListName)
 	}
-	return o.stage(name, data)
+	return o.stage(name, pieces...)
 }
 
-func (o *output) stage(name string, data []byte) error {
+func (o *output) stage(name string, pieces ...[]byte) error {
 	staged := path.Join(stagingFolder, name)
 	if err := o.root.MkdirAll(path.Dir(staged), 0o755); err != nil {
 		return err
 	}
-	return o.root.WriteFile(staged, data, 0o644)
+	file, err := o.root.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	if err != nil {
+		return err
+	}
+	for _, piece := range pieces {
+		if _, err := file.Write(piece); err != nil {
+			return errors.Join(err, file.Close())
+		}
+	}
+	return file.Close()
 }
 
 // isUsersFile reports whether the folder has a file of this name that render did not write.

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"os"
@@ -106,15 +108,22 @@ func (s *site) copiedTables() []string {
 	return slices.Concat(smallTables, rawTables)
 }
 
-func (s *site) writeDownload(folder, name string, data []byte) (download, error) {
+// writeDownload takes a file in pieces, so that a large one is not held twice.
+func (s *site) writeDownload(folder, name string, pieces ...[]byte) (download, error) {
+	checksum := sha256.New()
+	size := 0
+	for _, piece := range pieces {
+		checksum.Write(piece)
+		size += len(piece)
+	}
 	file := download{
 		URL:    folder + name,
-		Bytes:  new(len(data)),
-		SHA256: results.Checksum(data),
+		Bytes:  &size,
+		SHA256: hex.EncodeToString(checksum.Sum(nil)),
 		Name:   name,
 		Href:   name,
 	}
-	return file, s.out.write(file.URL, data)
+	return file, s.out.write(file.URL, pieces...)
 }
 
 func (s *site) writeRunDownloads(c card.Card, dir string) ([]download, error) {

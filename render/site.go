@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/url"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -61,6 +62,8 @@ func Site(options Options) (err error) {
 		return err
 	}
 
+	defer collectGarbageRarely(len(s.index.runs))()
+
 	s.out, err = openOutput(s.Context, s.Out, s.Log)
 	if err != nil {
 		return err
@@ -75,6 +78,18 @@ func Site(options Options) (err error) {
 	}
 	s.warnOfSize()
 	return s.out.publish()
+}
+
+// collectGarbageRarely lets the heap grow to a size that suits the site, until the returned function is called.
+// Nearly all that a build allocates is short-lived, and collecting it as it comes takes a quarter of the time.
+func collectGarbageRarely(runs int) (restore func()) {
+	const baseBytes, bytesForARun = 150 << 20, 230 << 10
+	limit := debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), baseBytes+bytesForARun*int64(runs)))
+	percent := debug.SetGCPercent(800)
+	return func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}
 }
 
 func newSite(options Options) *site {
@@ -129,10 +144,13 @@ func (s *site) build() error {
 		return err
 	}
 
+	// The tables go first, so that their memory is free before the boards need theirs.
+	if err := s.writeData(tables); err != nil {
+		return err
+	}
 	boards := placeBoards(board.Boards(runs))
 	tasks := board.Tasks(runs)
 	jobs := []func() error{
-		func() error { return s.writeData(tables) },
 		func() error { return s.writeBoards(boards, tasks) },
 		func() error { return s.writeTopics(runs, boards, tasks) },
 		func() error { return s.writeSinglePages(runs, boards, tasks) },

@@ -68,15 +68,17 @@ func newRunRows(c card.Card, levels []card.Level, downloads []download) runRows 
 
 func newTablePart[Row any](rows []Row) tablePart[Row] {
 	columns := results.Columns[Row]()
-	records := make([][]string, len(rows))
+	var text bytes.Buffer
+	writer := csv.NewWriter(&text)
+	record := make([]string, len(columns))
 	for i := range rows {
-		record := make([]string, len(columns))
-		for j, column := range columns {
-			record[j] = csvField(column.Value(&rows[i]))
+		for j := range columns {
+			record[j] = csvField(columns[j].Value(&rows[i]))
 		}
-		records[i] = record
+		_ = writer.Write(record) // a buffer does not fail
 	}
-	return tablePart[Row]{rows: rows, csv: encodeCSV(records)}
+	writer.Flush()
+	return tablePart[Row]{rows: rows, csv: bytes.Clone(text.Bytes())}
 }
 
 func csvField(value any) string {
@@ -139,7 +141,7 @@ func (t *dataTable[Row]) write(s *site, name string) ([]download, error) {
 		return nil, err
 	}
 	parquetFile, parquetErr := s.writeDownload("data/", name+".parquet", encoded)
-	csvFile, csvErr := s.writeDownload("data/", name+".csv", slices.Concat(t.csv...))
+	csvFile, csvErr := s.writeDownload("data/", name+".csv", t.csv...)
 	return []download{parquetFile, csvFile}, errors.Join(parquetErr, csvErr)
 }
 

@@ -65,7 +65,7 @@ func (p *Profile) explain(run results.Run) {
 	}
 	switch {
 	case firstFail == 0 || failed.failing():
-		p.Answer.Advice = nextStep(failed.Level, p.Limits)
+		p.Answer.Advice = nextStep(*failed.Level, p.Limits)
 	case !isKnown:
 		p.Answer.Advice = "The figures at that load show no one cause. " +
 			"Measure from 1 user up, with the server's metrics page on, to learn more."

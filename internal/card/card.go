@@ -36,7 +36,12 @@ type Card struct {
 func New(stored results.Stored, terms Terms) Card {
 	c := Card{Run: terms.apply(stored.Run)}
 	for _, note := range profileNotes(stored) {
-		levels := slices.DeleteFunc(slices.Clone(stored.Levels), func(l results.Level) bool { return !note.Covers(l) })
+		var levels []results.Level
+		for i := range stored.Levels {
+			if note.Covers(stored.Levels[i]) {
+				levels = append(levels, stored.Levels[i])
+			}
+		}
 		limits := terms.limits(stored.Run, note.Name, note.Protocol.Endpoint, note.SLO)
 		c.Profiles = append(c.Profiles, newProfile(c.Run, note, limits, levels))
 	}

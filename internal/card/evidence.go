@@ -11,9 +11,9 @@ import (
 // A levelView is what a rule may look at: one level, beside others of its batch size.
 // A figure that was not recorded is NaN here, so that every comparison with it is false.
 type levelView struct {
-	Level
+	*Level
 	// lightest and previous are the level itself where it is the first.
-	lightest, previous Level
+	lightest, previous *Level
 	slots, memoryLimit float64
 }
 

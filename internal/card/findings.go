@@ -123,9 +123,9 @@ func (p Profile) levelViews(run results.Run, advice engine.Advice) (views []leve
 	for _, levels := range p.Series() {
 		for i, level := range levels {
 			views = append(views, levelView{
-				Level:       level,
-				lightest:    levels[0],
-				previous:    levels[max(0, i-1)],
+				Level:       &levels[i],
+				lightest:    &levels[0],
+				previous:    &levels[max(0, i-1)],
 				slots:       slotsAt(level, run, advice),
 				memoryLimit: firstOrNaN(p.MemoryLimit),
 			})

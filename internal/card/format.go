@@ -5,16 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"infercard/internal/results"
 )
 
 // Dash stands for what was not measured.
 const Dash = "–"
-
-var english = message.NewPrinter(language.English)
 
 // Format prints a figure as suits its column's unit.
 func Format(unit string, value float64) string {
@@ -88,10 +83,12 @@ func fixed(value float64, decimals int) string {
 		firstDigitAt := int(math.Ceil(-math.Log10(value)))
 		decimals = min(9, firstDigitAt)
 	}
-	if value >= 0 && value < 999 { // no thousands to separate, and the printer is slow
-		return strconv.FormatFloat(value, 'f', decimals, 64)
+	text := strconv.FormatFloat(value, 'f', decimals, 64)
+	wholeEnd := len(strings.Split(text, ".")[0])
+	for at := wholeEnd - 3; at > strings.Count(text, "-"); at -= 3 {
+		text = text[:at] + "," + text[at:]
 	}
-	return english.Sprintf("%.*f", decimals, value)
+	return text
 }
 
 // trimmed drops trailing zeros; it needs at least one decimal.

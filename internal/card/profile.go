@@ -41,7 +41,9 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 		Limits:     limits,
 		LimitsText: limits.String(),
 	}
-	for _, repeats := range summary.ByLoad(levels) {
+	loads := summary.ByLoad(levels)
+	p.Levels = slices.Grow(p.Levels, len(loads))
+	for _, repeats := range loads {
 		p.Levels = append(p.Levels, newLevel(repeats, limits, run.PricePerHour))
 	}
 	p.findMaxLoad()
@@ -53,12 +55,12 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 
 // Series splits the levels by batch size. Within each, they run from the lightest load.
 func (p Profile) Series() (series [][]Level) {
-	for i, level := range p.Levels {
-		if i == 0 || results.OrZero(level.Batch) != results.OrZero(p.Levels[i-1].Batch) {
-			series = append(series, nil)
+	first := 0
+	for end := 1; end <= len(p.Levels); end++ {
+		if end == len(p.Levels) || results.OrZero(p.Levels[end].Batch) != results.OrZero(p.Levels[first].Batch) {
+			series = append(series, p.Levels[first:end:end])
+			first = end
 		}
-		last := len(series) - 1
-		series[last] = append(series[last], level)
 	}
 	return series
 }

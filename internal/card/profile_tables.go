@@ -73,10 +73,10 @@ func (p Profile) Telemetry() Table {
 	}
 	load := p.measuredColumns(append(p.loadColumnNames(), "in_flight_mean"))
 	t := Table{Columns: slices.Concat(load, reported)}
-	for _, level := range p.Levels {
+	for i := range p.Levels {
 		var texts []string
 		for _, column := range t.Columns {
-			texts = append(texts, Text(column, &level))
+			texts = append(texts, Text(column, &p.Levels[i]))
 		}
 		t.Rows = append(t.Rows, rowOf(texts...))
 	}
@@ -86,9 +86,11 @@ func (p Profile) Telemetry() Table {
 // measuredColumns are those of the named columns that some level has a figure for.
 func (p Profile) measuredColumns(names []string) (measured []results.Column) {
 	for _, column := range columns[Level](names...) {
-		hasFigure := func(l Level) bool { return column.Number(&l) != nil }
-		if slices.ContainsFunc(p.Levels, hasFigure) {
-			measured = append(measured, column)
+		for i := range p.Levels {
+			if column.Number(&p.Levels[i]) != nil {
+				measured = append(measured, column)
+				break
+			}
 		}
 	}
 	return measured

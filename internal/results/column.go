@@ -30,16 +30,26 @@ type Column struct {
 	path   []int
 }
 
-var columnsByType sync.Map
+var columnsByType, columnsByName sync.Map
+
+type columnKey struct {
+	row  reflect.Type
+	name string
+}
 
 // Columns lists the columns of a row type, in order.
 func Columns[Row any]() []Column { return columnsOf(reflect.TypeFor[Row]()) }
 
 // ColumnNamed returns a column that the program knows to exist.
 func ColumnNamed[Row any](name string) Column {
+	key := columnKey{reflect.TypeFor[Row](), name}
+	if known, ok := columnsByName.Load(key); ok {
+		return *known.(*Column)
+	}
 	columns := Columns[Row]()
 	for i := range columns {
 		if columns[i].Name == name {
+			columnsByName.Store(key, &columns[i])
 			return columns[i]
 		}
 	}

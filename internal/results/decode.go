@@ -87,7 +87,7 @@ func decodeGroup[Row any](group *file.RowGroupReader, stored *schema.Schema) ([]
 	rows := make([]Row, group.NumRows())
 	for _, column := range Columns[Row]() {
 		index := stored.ColumnIndexByName(column.Name)
-		if index < 0 {
+		if index < 0 || isAllNull(group, index) {
 			continue
 		}
 		if err := decodeColumn(group, index, column, rows); err != nil {
@@ -95,6 +95,17 @@ func decodeGroup[Row any](group *file.RowGroupReader, stored *schema.Schema) ([]
 		}
 	}
 	return rows, nil
+}
+
+// isAllNull spares opening a column that holds nothing, as about half of a run's do.
+func isAllNull(group *file.RowGroupReader, index int) bool {
+	const mostBytesOfNulls = 100 // so that false statistics cannot hide much
+	chunk, err := group.MetaData().ColumnChunk(index)
+	if err != nil || chunk.TotalUncompressedSize() > mostBytesOfNulls {
+		return false
+	}
+	statistics, err := chunk.Statistics()
+	return err == nil && statistics != nil && statistics.HasNullCount() && statistics.NullCount() == group.NumRows()
 }
 
 func decodeColumn[Row any](group *file.RowGroupReader, index int, column Column, rows []Row) error {

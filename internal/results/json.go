@@ -3,15 +3,17 @@ package results
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strconv"
 )
 
 // MarshalRow writes a row as a flat JSON object with every column in it.
 // Unknown is null; lists and maps keep their shape, and are never null.
-func MarshalRow(row any) []byte {
-	columns := columnsOf(reflect.TypeOf(row))
-	fields := reflect.ValueOf(row)
-	out := make([]byte, 0, 32*len(columns))
+func MarshalRow(row any) []byte { return appendRow(make([]byte, 0, 1024), reflect.ValueOf(row)) }
+
+func appendRow(out []byte, fields reflect.Value) []byte {
+	columns := columnsOf(fields.Type())
+	out = slices.Grow(out, 32*len(columns))
 	out = append(out, '{')
 	for i := range columns {
 		if i > 0 {
@@ -40,6 +42,9 @@ func appendJSON(out []byte, field reflect.Value) []byte {
 		return append(out, "{}"...)
 	case kind == reflect.Slice && field.Type().Elem().Implements(marshaler):
 		return appendRows(out, field)
+	case kind == reflect.String && isPlainText(field.String()):
+		out = append(out, '"')
+		return append(append(out, field.String()...), '"')
 	case kind == reflect.Int:
 		return strconv.AppendInt(out, field.Int(), 10)
 	case kind == reflect.Float64 && isPlainDecimal(field.Float()):
@@ -55,11 +60,19 @@ func appendRows(out []byte, rows reflect.Value) []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		row := rows.Index(i).Interface().(json.Marshaler)
-		encoded, _ := row.MarshalJSON() // each calls MarshalRow, which has no error
-		out = append(out, encoded...)
+		out = appendRow(out, rows.Index(i)) // as each row type's MarshalJSON does
 	}
 	return append(out, ']')
+}
+
+// isPlainText reports whether encoding/json would escape nothing in the text.
+func isPlainText(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
+			return false
+		}
+	}
+	return true
 }
 
 // isPlainDecimal reports whether n is zero, or a positive number that encoding/json writes with no exponent.

@@ -48,7 +48,11 @@ func (s SLO) For(endpoint string) SLO {
 }
 
 // Figures lists what a limit can cap, in the order in which limits are shown.
-func Figures() (names []string) {
+func Figures() []string { return slices.Clip(figures) }
+
+var figures = listFigures()
+
+func listFigures() (names []string) {
 	for _, delay := range []string{"ttft", "itl", "tpot", "e2e"} {
 		for _, rank := range []string{"p50", "p90", "p95", "p99"} {
 			names = append(names, delay+"_"+rank)
@@ -71,7 +75,6 @@ func Parse(text string) (SLO, error) {
 		}
 		limits = append(limits, limit)
 	}
-	figures := Figures()
 	slices.SortFunc(limits, func(a, b Limit) int {
 		return slices.Index(figures, a.Figure) - slices.Index(figures, b.Figure)
 	})

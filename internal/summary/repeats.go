@@ -32,12 +32,12 @@ func ByLoad(levels []results.Level) (groups [][]results.Level) {
 		a, b := LoadOf(x), LoadOf(y)
 		return cmp.Or(a.Batch-b.Batch, a.Users-b.Users, cmp.Compare(a.Rate, b.Rate))
 	})
-	for i, level := range levels {
-		if i == 0 || LoadOf(level) != LoadOf(levels[i-1]) {
-			groups = append(groups, nil)
+	first := 0
+	for end := 1; end <= len(levels); end++ {
+		if end == len(levels) || LoadOf(levels[end]) != LoadOf(levels[first]) {
+			groups = append(groups, levels[first:end:end])
+			first = end
 		}
-		last := len(groups) - 1
-		groups[last] = append(groups[last], level)
 	}
 	return groups
 }
