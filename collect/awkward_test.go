@@ -200,8 +200,8 @@ func TestWhenOneUserFailsTheSearchStopsAndSaysWhatWouldPass(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 80 * ms}))
 		p := f.collect(`profiles = "p-20-16"; duration = "4s"`).Profiles[0]
 		const advice = "It would pass with --slo ttft_p99=2s,itl_p50=88ms."
-		if len(p.Levels) != 1 || *p.MaxUsers != 0 || !strings.Contains(p.Notes[0], advice) {
-			t.Errorf("%d levels, and the notes %q", len(p.Levels), p.Notes)
+		if len(p.Levels) != 1 || *p.MaxUsers != 0 || !strings.Contains(p.Answer.Advice, advice) {
+			t.Errorf("%d levels, and the advice %q", len(p.Levels), p.Answer.Advice)
 		}
 	})
 }

@@ -51,7 +51,7 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 
 // taskID stays the same as runs are added, so that a shared URL keeps its task.
 func taskID(t board.Task) string {
-	identity := append(results.MarshalRow(t.TaskProtocol), t.Metric...)
+	identity := append(results.Identity(t.TaskProtocol), t.Metric...)
 	digest := results.Checksum(identity)
 	return results.Slug(t.Task) + "-" + digest[:4]
 }

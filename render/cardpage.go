@@ -43,7 +43,7 @@ type bar struct {
 
 // profileAnchor tells apart profiles of one name by their protocol and status.
 func profileAnchor(p card.Profile) string {
-	identity := append(results.MarshalRow(p.Protocol), p.Status...)
+	identity := append(results.Identity(p.Protocol), p.Status...)
 	digest := results.Checksum(identity)
 	return results.Slug(p.Name) + "-" + digest[:4]
 }

@@ -149,7 +149,7 @@ func newCompared(c card.Card, digest *board.Digest) compared {
 func newComparedCurve(p card.Profile, series []card.Level) comparedCurve {
 	batch := series[0].Batch
 	curve := comparedCurve{
-		Key:   results.Checksum(results.MarshalRow(p.Protocol))[:12],
+		Key:   results.Checksum(results.Identity(p.Protocol))[:12],
 		Name:  p.Name,
 		Shape: shape(p.Protocol, results.OrZero(batch)),
 		Axis:  "Users",
@@ -192,7 +192,7 @@ func newComparedScore(score card.Score) comparedScore {
 	if score.IsPartial {
 		text += ", " + score.Coverage()
 	}
-	protocolAndMetric := append(results.MarshalRow(score.TaskProtocol), score.Metric...)
+	protocolAndMetric := append(results.Identity(score.TaskProtocol), score.Metric...)
 	return comparedScore{
 		Key:      results.Checksum(protocolAndMetric)[:12],
 		Task:     score.Task,

@@ -68,12 +68,12 @@ func runIDOf(s results.Stored) string {
 	setup := path.Base(run.Model) + "-" + run.Precision + "-" + run.Hardware
 	name := results.Slug(cmp.Or(run.Pair, setup))
 
-	content := results.MarshalRow(run)
+	content := results.Identity(run)
 	for _, level := range s.Levels {
-		content = append(content, results.MarshalRow(level)...)
+		content = append(content, results.Identity(level)...)
 	}
 	for _, score := range s.Scores {
-		content = append(content, results.MarshalRow(score)...)
+		content = append(content, results.Identity(score)...)
 	}
 	return date + "_" + name + "_" + results.Checksum(content)[:10]
 }

@@ -12,7 +12,10 @@ import (
 func MarshalRow(row any) []byte { return appendRow(make([]byte, 0, 1024), reflect.ValueOf(row)) }
 
 func appendRow(out []byte, fields reflect.Value) []byte {
-	columns := columnsOf(fields.Type())
+	return appendColumns(out, fields, columnsOf(fields.Type()))
+}
+
+func appendColumns(out []byte, fields reflect.Value, columns []Column) []byte {
 	out = slices.Grow(out, 32*len(columns))
 	out = append(out, '{')
 	for i := range columns {

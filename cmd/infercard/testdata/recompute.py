@@ -17,10 +17,14 @@ def recompute(run: Path) -> int:
         own = requests[requests.level_id == level["level_id"]]
         timed = own[(own.phase == "window") & (own.outcome == "ok")]
         buckets = gaps[gaps.level_id == level["level_id"]]
+        # Where a reply came in bunches, the chunks that came with its first took no time of their own.
+        is_bunched = timed.bunched_chunks >= 0.4 * (timed.chunks - 1)
+        early = timed.early_chunks.fillna(0).where(is_bunched, 0)
+        later_tokens = timed.output_tokens - 1 - early * timed.output_tokens / timed.chunks
         delays = {
             "ttft": timed.first_us - timed.scheduled_us,
             "e2e": timed.last_us - timed.scheduled_us,
-            "tpot": (timed.last_us - timed.first_us) / (timed.output_tokens - 1),
+            "tpot": ((timed.last_us - timed.first_us) / later_tokens)[later_tokens > 0],
             "itl": np.repeat(buckets.upper_us, buckets["count"]),
         }
         for name, micros in delays.items():
