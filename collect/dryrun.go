@@ -67,9 +67,7 @@ func DryRun(ctx context.Context, out io.Writer, pairs []plan.Pair, options Optio
 // jobAtHand leaves out what cannot be read, as a plan is often tried before its data is in place.
 func (f *preflight) jobAtHand(ctx context.Context, pair plan.Pair) job {
 	j := job{pair: pair, planDigest: planDigest(pair)}
-	for _, profile := range pair.Profiles {
-		f.note(f.loadReplay(profile))
-	}
+	j.pair.Profiles = f.loadProfiles(pair.Profiles)
 	for _, task := range pair.Tasks {
 		set := f.prepareTask(ctx, task, pair.Datasets)
 		if set != nil {

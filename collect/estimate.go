@@ -144,15 +144,35 @@ func estimateLevel(profile plan.Profile) time.Duration {
 	if profile.Start == results.Burst {
 		return 10 * request // each user sends five, and more where there are few users
 	}
+	if profile.IsTimed() {
+		return estimateTimedLevel(profile)
+	}
+	cycles := time.Duration(2)
+	if profile.IsPaused() {
+		request += profile.MeanPause()
+		cycles = 3
+	}
 	warmup := request
 	if profile.Warmup != nil {
 		warmup = *profile.Warmup
 	}
-	window := max(load.DefaultDuration, 2*request)
+	window := max(load.DefaultDuration, cycles*request)
 	if profile.Duration != nil {
 		window = *profile.Duration
 	}
 	return warmup + window + request
+}
+
+// estimateTimedLevel is the mean over the speeds that are given. A search is taken to end near twice the trace's own.
+func estimateTimedLevel(profile plan.Profile) (total time.Duration) {
+	speeds := profile.Given()
+	if len(speeds) == 0 {
+		speeds = []float64{2}
+	}
+	for _, speed := range speeds {
+		total += time.Duration(float64(profile.Trace.Span()) / speed)
+	}
+	return max(time.Second, total/time.Duration(len(speeds)))
 }
 
 func roughTime(d time.Duration) string {

@@ -1,19 +1,28 @@
 package collect
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 
 	"infercard/collect/internal/load"
 	"infercard/internal/card"
+	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 	"infercard/internal/workload"
 )
 
+// defaultConversationHeader is the one that MLPerf's and vLLM's clients send.
+const defaultConversationHeader = "X-Session-ID"
+
 // measureLevel measures one load once, and stores it.
 func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	p.prompts.Batch = t.batch
 	prompts := p.prompts.Salted()
+	if p.profile.IsPaused() {
+		prompts.Seed += t.repeat - 1 // so that one unlucky run of pauses is not met again
+	}
 	row := p.levelRow(t, prompts)
 	p.server.noteSent(&row, prompts)
 	// A ladder's top is not known before the run, so preflight cannot check these.
@@ -27,7 +36,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	model := p.loadModel(t, p.script(prompts, abandon))
+	model := p.loadModel(t, prompts, abandon)
 	m, err := driveLevel(ctx, p.server, model, row)
 	if err != nil {
 		return err
@@ -46,16 +55,27 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 }
 
 // loadModel is the one place that chooses how a level's requests are sent.
-func (p *profileRunner) loadModel(t target, script load.Script) load.Model {
+func (p *profileRunner) loadModel(t target, prompts workload.Prompts, abandon func(error)) load.Model {
 	profile := p.profile
-	timing := load.Timing{RequestTime: p.loneRequestTime, Warmup: profile.Warmup, Duration: profile.Duration}
+	script := p.script(prompts, abandon)
+	maxInFlight := min(profile.MaxInFlight, mostStreams())
+	timing := load.Timing{
+		RequestTime: p.loneRequestTime,
+		Least:       load.DefaultDuration,
+		Warmup:      profile.Warmup,
+		Duration:    profile.Duration,
+	}
 	if nearest, known := p.search().requestTimeNear(t); known {
 		timing.RequestTime = nearest
 	}
 	switch {
+	case profile.IsPaused():
+		return load.People{Users: int(t.amount), Prompts: prompts, Write: p.write, Timing: timing}
+	case profile.IsTimed():
+		warmup := results.OrZero(profile.Warmup)
+		return load.Timed{Prompts: prompts, Write: p.write, Speed: t.amount, MaxInFlight: maxInFlight, Warmup: warmup}
 	case profile.IsOpen():
 		schedule := load.Schedule{Rate: t.amount, Poisson: profile.Arrivals == results.Poisson, Seed: p.seed + t.repeat}
-		maxInFlight := min(profile.MaxInFlight, mostStreams())
 		return load.Open{Schedule: schedule, MaxInFlight: maxInFlight, Script: script, Timing: timing}
 	case profile.Start == results.Burst:
 		return load.Burst{Users: int(t.amount), Requests: profile.Requests, Script: script}
@@ -71,8 +91,17 @@ func (p *profileRunner) script(prompts workload.Prompts, abandon func(error)) lo
 		if err != nil {
 			abandon(err)
 		}
-		return load.Step{Request: p.server.dialect.Request(p.profile.Endpoint, prompt), Prompt: prompt}
+		return p.write(prompt)
 	}
+}
+
+func (p *profileRunner) write(prompt llm.Prompt) load.Step {
+	request := p.server.dialect.Request(p.profile.Endpoint, prompt)
+	if prompt.Conversation != "" {
+		request.Header = http.Header{}
+		request.Header.Set(cmp.Or(p.server.pair.ConversationHeader, defaultConversationHeader), prompt.Conversation)
+	}
+	return load.Step{Request: request, Prompt: prompt}
 }
 
 // levelRow fills the columns that are known before the level is measured.
@@ -88,11 +117,15 @@ func (p *profileRunner) levelRow(t target, prompts workload.Prompts) results.Lev
 		Seed:           prompts.Seed,
 		Salt:           prompts.Salt,
 		TemplateTokens: nilIfZero(prompts.Vocabulary.Template),
+		LeftOut:        prompts.LeftOut(),
 	}
-	if row.IsOpen() {
+	switch {
+	case row.IsTimed():
+		row.Speed = &t.amount
+	case row.IsOpen():
 		row.Rate = &t.amount
 		row.GoodputSLO = note.SLO
-	} else {
+	default:
 		row.Users = new(int(t.amount))
 	}
 	return row

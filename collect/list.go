@@ -22,6 +22,11 @@ func planDigest(pair plan.Pair) string {
 			replay.Images = ""
 			profiles[i].Replay = &replay
 		}
+		if profile.Trace != nil {
+			trace := *profile.Trace
+			trace.File = filepath.Base(trace.File)
+			profiles[i].Trace = &trace
+		}
 	}
 	hardware := pair.Hardware
 	asked := []any{spec, profiles, pair.Tasks, pair.Sampling, pair.Limit, pair.Seed, hardware.GPU, hardware.GPUs}

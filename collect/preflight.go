@@ -101,8 +101,8 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 	if pair.Server.Launched {
 		f.checkLaunch(ctx, &pair)
 	}
+	pair.Profiles = f.loadProfiles(pair.Profiles)
 	for _, profile := range pair.Profiles {
-		f.note(f.loadReplay(profile))
 		if len(profile.Users) > 0 {
 			f.note(checkDescriptors(slices.Max(profile.Users)))
 		}
@@ -141,6 +141,29 @@ func (f *preflight) checkGPUs(hardware plan.Hardware) error {
 	}
 	place := f.options.PlanPath + ": hardware." + hardware.Name
 	return prefixed(place, f.host.gpus.Check(hardware.GPU, hardware.GPUs))
+}
+
+// loadProfiles reads the files that profiles name. Only then is a trace's kind of load known.
+func (f *preflight) loadProfiles(planned []plan.Profile) (loaded []plan.Profile) {
+	for _, profile := range planned {
+		f.note(f.loadReplay(profile))
+		if profile.Trace != nil {
+			f.note(f.loadTrace(&profile))
+		}
+		loaded = append(loaded, profile)
+	}
+	return loaded
+}
+
+func (f *preflight) loadTrace(profile *plan.Profile) error {
+	remark, err := profile.Trace.Load()
+	if err != nil {
+		return err
+	}
+	if remark != "" {
+		f.options.Progress.Line("%s", remark)
+	}
+	return profile.SuitTrace()
 }
 
 func (f *preflight) loadReplay(profile plan.Profile) error {

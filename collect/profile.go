@@ -78,6 +78,8 @@ func (p *profileRunner) measure(ctx context.Context) error {
 func unusedSetting(profile plan.Profile) string {
 	setsTime := profile.Duration != nil || profile.Warmup != nil
 	switch {
+	case profile.IsTimed() && profile.Duration != nil:
+		return "a trace has no duration; window takes a slice of it"
 	case profile.Start == results.Burst && setsTime:
 		return "a burst has no warm-up or duration; requests sets its size"
 	case profile.Start == results.Steady && profile.Requests > 0:

@@ -36,9 +36,12 @@ func titleOf(l results.Level) string {
 	if l.Batch != nil {
 		parts = append(parts, fmt.Sprint("batch ", *l.Batch))
 	}
-	if l.Rate != nil {
+	switch {
+	case l.Speed != nil:
+		parts = append(parts, fmt.Sprint("speed ", *l.Speed))
+	case l.Rate != nil:
 		parts = append(parts, fmt.Sprint(*l.Rate, " req/s"))
-	} else {
+	default:
 		parts = append(parts, count(*l.Users, "user"))
 	}
 	if l.Repeat > 1 {
@@ -74,6 +77,9 @@ func levelSummary(f results.Figures, limits slo.SLO) string {
 	}
 	if f.RequestS != nil && (f.OutputTokS == nil || f.ArrivalS != nil) {
 		parts = append(parts, card.Format("req/s", *f.RequestS)+" req/s served")
+	}
+	if f.CachedShare != nil {
+		parts = append(parts, card.Format("share", *f.CachedShare)+" cached")
 	}
 	parts = append(parts, count(*f.Requests, "request"))
 	if *f.Failed+*f.FailedOutside > 0 {

@@ -14,7 +14,7 @@ import (
 
 // A target is a level that is to be measured.
 type target struct {
-	// amount is the users, or the requests a second.
+	// amount is the users, the requests a second, or a trace's speed.
 	amount float64
 	// batch is 0 but for embeddings.
 	batch int
@@ -34,6 +34,7 @@ func (s search) next() (target, bool) {
 		Given:  s.profile.Given(),
 		Search: s.profile.Search,
 		Rates:  s.profile.IsOpen(),
+		People: s.profile.IsPaused(),
 	}
 	for _, batch := range s.profile.Batches() {
 		measured := s.measured(batch)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/workload"
@@ -31,16 +32,16 @@ func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts 
 		Batch:   profile.Batches()[0],
 		Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen),
 	}
+	if profile.IsPaused() || profile.IsTimed() {
+		return s.fittedPrompts(ctx, profile, prompts)
+	}
 	needed := profile.Input.Stated() + profile.Output.Stated()
 	if prompts.Context > 0 && needed > prompts.Context {
 		const tooLong = "it needs %d tokens and the server's context holds %d; raise max_len, or shorten the profile"
 		return prompts, tooLongError{fmt.Errorf(tooLong, needed, prompts.Context)}
 	}
 	if profile.Replay != nil {
-		takesOnlyText := profile.Endpoint != llm.Chat || s.dialect.Triton
-		if remark := profile.Replay.TextOnlyRemark(profile.Endpoint); takesOnlyText && remark != "" {
-			s.host.progress.Line("%s", remark)
-		}
+		s.remarkOnReplay(profile)
 		return prompts, nil
 	}
 
@@ -52,6 +53,35 @@ func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts 
 	if shortest > profile.Input.Min && profile.Input.SD == 0 {
 		const raised = "%s: the server's template makes the shortest prompt %d tokens, so none is shorter"
 		s.host.progress.Line(raised, profile.Name, shortest)
+	}
+	return prompts, nil
+}
+
+func (s *server) remarkOnReplay(profile plan.Profile) {
+	takesOnlyText := profile.Endpoint != llm.Chat || s.dialect.Triton
+	if remark := profile.Replay.TextOnlyRemark(profile.Endpoint); takesOnlyText && remark != "" {
+		s.host.progress.Line("%s", remark)
+	}
+}
+
+// fittedPrompts is for conversations and traces, of which a server is sent what fits.
+func (s *server) fittedPrompts(
+	ctx context.Context, profile plan.Profile, prompts workload.Prompts,
+) (_ workload.Prompts, err error) {
+	if profile.Replay != nil {
+		s.remarkOnReplay(profile)
+	} else {
+		prompts.Vocabulary, err = s.vocabulary(ctx, profile.Endpoint)
+	}
+	if err != nil {
+		return prompts, err
+	}
+	prompts, err = prompts.Fitted()
+	if err != nil {
+		return prompts, tooLongError{err}
+	}
+	if note := card.LeftOutNote(prompts.LeftOut()); note != "" {
+		s.host.progress.Line("%s: %s", profile.Name, note)
 	}
 	return prompts, nil
 }

@@ -145,8 +145,8 @@ func (w answerer) isByPrice() bool {
 }
 
 func (w answerer) loadOf(c contender) string {
-	if w.Rates {
-		return card.Figure(c.standing.Max) + " requests a second"
+	if w.LoadWords != "" {
+		return card.Figure(c.standing.Max) + " " + w.LoadWords
 	}
 	return countOf(c.standing.Max, "user")
 }

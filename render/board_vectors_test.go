@@ -22,11 +22,12 @@ func TestJavaScriptJudgesAndPrintsBoardsAsGoDoes(t *testing.T) {
 }
 
 type boardVector struct {
-	Rows  []scriptRow `json:"rows"`
-	Terms board.Terms `json:"terms"`
-	Rates bool        `json:"rates"`
-	Task  string      `json:"task"`
-	Want  struct {
+	Rows      []scriptRow `json:"rows"`
+	Terms     board.Terms `json:"terms"`
+	Rates     bool        `json:"rates"`
+	LoadWords string      `json:"loadWords"`
+	Task      string      `json:"task"`
+	Want      struct {
 		Ranking board.Ranking     `json:"ranking"`
 		Answer  answer            `json:"answer"`
 		Cells   []map[string]cell `json:"cells"`
@@ -51,6 +52,8 @@ func (d dice) boardVector() boardVector {
 
 	v.Want.Ranking = board.Rank(entries, v.Terms)
 	p := boardPage{Tasks: []link{{Path: v.Task}}, Script: boardScript{Rows: v.Rows, Rates: v.Rates, Tokens: "output"}}
+	v.LoadWords = oneOf(d, "", "requests a second")
+	p.Script.LoadWords = v.LoadWords
 	v.Want.Answer = newAnswer(p.Script, v.Want.Ranking)
 	for i, standing := range v.Want.Ranking.Standings {
 		row := v.Rows[i]
@@ -70,7 +73,7 @@ func (d dice) terms() board.Terms {
 	terms := board.Terms{
 		Limits: map[string]float64{},
 		Need:   oneOf(d, 0, 2.1, 100, 100.000001, 12345), // in floats, 2.1 over 0.3 is just above 7
-		Unit:   oneOf(d, "users", "rps"),
+		Unit:   oneOf(d, "users", "people", "rps"),
 	}
 	for _, name := range vectorFigures {
 		if d.oneIn(2) {
@@ -105,7 +108,7 @@ func (d dice) entry(terms board.Terms, isRate bool) board.Entry {
 
 // nextLoad often leaves the widest gap at which a capacity is exact, or one that is barely wider.
 func (d dice) nextLoad(load float64, isRate bool) float64 {
-	if isRate && load > 0 {
+	if (isRate || d.oneIn(2)) && load > 0 {
 		widest := load + slo.RateGap*load
 		return oneOf(d, widest, justAbove(widest), 2*load)
 	}
@@ -123,6 +126,8 @@ func (d dice) level(load float64, terms board.Terms) board.LevelDigest {
 		TokS:        oneOf(d, 0, 96, 100, 104, 4000, 9000*d.Float64()),
 		RequestS:    oneOf(d, 0, 0.3, 50*d.Float64()),
 		InFlight:    load,
+		People:      oneOf(d, 0, 10*load),
+		Cached:      oneOf(d, nil, new(0.0), new(61.2)),
 		Speed:       oneOf(d, 0, 200*d.Float64()),
 		PerJoule:    oneOf(d, 0, 9*d.Float64()),
 		Warnings:    oneOf(d, nil, []string{"errors", "throttled"}),

@@ -66,8 +66,12 @@ func (p *boardPage) addPriceFields() {
 func (p *boardPage) addColumns() {
 	add := func(c column) { p.Columns = append(p.Columns, c) }
 	tokens := p.Script.Tokens
-	add(capacityColumn(p.Script.Rates))
-	add(peakColumn(p.Script.Rates))
+	add(capacityColumn(p.Protocol))
+	add(peakColumn(p.Protocol))
+	if p.UsesCache() {
+		add(column{Name: "inFlight", Label: "In flight", Unit: "requests", Doc: "Requests at once, at that load."})
+		add(column{Name: "cached", Label: "Cached", Unit: "%", Doc: "Prompt tokens found in the cache, at that load."})
+	}
 	add(column{
 		Name: "cost", Label: "Cost", Unit: "$/1M " + tokens + " tok", Class: "if-priced",
 		Doc: "The hardware's price for a million " + tokens + " tokens at that load.",
@@ -117,25 +121,24 @@ func (p *boardPage) addColumns() {
 	})
 }
 
-func capacityColumn(isRate bool) column {
-	if isRate {
-		return column{
-			Name: "capacity", Label: "Max rate", Unit: "req/s", Class: "if-slo",
-			Doc: "The highest rate that passes the SLO, below the lowest that fails.",
-		}
+func capacityColumn(p results.Protocol) column {
+	kind := card.LoadKindOf(p)
+	c := column{Name: "capacity", Label: kind.Capacity, Class: "if-slo"}
+	c.Doc = "The most simultaneous requests that pass the SLO, below the fewest that fail."
+	switch {
+	case p.IsPaused():
+		c.Unit = card.PauseLabel(p)
+		c.Doc = "The most people or agents that pass the SLO, below the fewest that fail."
+	case p.IsOpen():
+		c.Unit = kind.Unit
+		c.Doc = "The highest " + kind.Column + " that passes the SLO, below the lowest that fails."
 	}
-	return column{
-		Name: "capacity", Label: "Max users", Class: "if-slo",
-		Doc: "The most simultaneous requests that pass the SLO, below the fewest that fail.",
-	}
+	return c
 }
 
-func peakColumn(isRate bool) column {
-	peak := column{Name: "peak", Label: "Peak at", Unit: "users", Class: "if-batch"}
+func peakColumn(p results.Protocol) column {
+	peak := column{Name: "peak", Label: "Peak at", Unit: card.LoadKindOf(p).Unit, Class: "if-batch"}
 	peak.Doc = "The load that gave the highest throughput."
-	if isRate {
-		peak.Unit = "req/s"
-	}
 	return peak
 }
 
@@ -170,7 +173,13 @@ func (p boardPage) cells(s board.Standing, row scriptRow) map[string]cell {
 	if s.At < 0 && slices.ContainsFunc(row.Levels, func(l board.LevelDigest) bool { return l.Lossy }) {
 		peak.Note = "errors"
 	}
+	cached := figureCell(results.OrZero(level.Cached))
+	if level.Cached != nil && *level.Cached == 0 {
+		cached.Text = "0"
+	}
 	return map[string]cell{
+		"inFlight": figureCell(level.InFlight),
+		"cached":   cached,
 		"capacity": {Text: capacity(s, p.Script.Rates), Note: warnings, Value: s.Max},
 		"peak":     peak,
 		"cost":     dollarsCell(s.Cost),

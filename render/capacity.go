@@ -8,6 +8,7 @@ type capacityRow struct {
 	Profile      string `json:"profile" doc:"The profile's name."`
 	Status       string `json:"status" doc:"The profile's status: complete, unfinished, failed or skipped."`
 	Limits       string `json:"slo_limits" doc:"The limits that the profile was judged by."`
+	Pause        string `json:"pause" doc:"The users' pause between turns. Null where they never pause."`
 	MaxLoad      card.MaxLoad
 	OutputTokS   *float64 `json:"output_tok_s" unit:"tok/s" doc:"Output tokens a second at the highest load within the SLO."`
 	InputTokS    *float64 `json:"input_tok_s" unit:"tok/s" doc:"Prompt tokens a second at that load."`
@@ -16,6 +17,7 @@ type capacityRow struct {
 	Warnings     []string `json:"warnings" doc:"Codes of the doubts about that load, as a JSON list."`
 	PeakUsers    *int     `json:"peak_users" doc:"The users that gave the highest throughput, with no latency limit and at most 1% of requests lost."`
 	PeakRate     *float64 `json:"peak_rate" unit:"req/s" doc:"The same, for an open loop."`
+	PeakSpeed    *float64 `json:"peak_speed" unit:"times" doc:"The same, for a trace."`
 	PeakOutput   *float64 `json:"peak_output_tok_s" unit:"tok/s" doc:"Output tokens a second at the peak."`
 	PeakInput    *float64 `json:"peak_input_tok_s" unit:"tok/s" doc:"Prompt tokens a second at the peak."`
 	PeakCost     *float64 `json:"peak_usd_per_mtok" unit:"USD/Mtok" doc:"The cost of a million tokens at the peak."`
@@ -29,6 +31,7 @@ func newCapacityRow(runID string, p card.Profile, from origin) capacityRow {
 		Profile: p.Name,
 		Status:  p.Status,
 		Limits:  p.LimitsText,
+		Pause:   p.Pause,
 		MaxLoad: p.MaxLoad,
 		Origin:  from,
 	}
@@ -42,6 +45,7 @@ func newCapacityRow(runID string, p card.Profile, from origin) capacityRow {
 	if peak := card.Peak(p.Levels); peak != nil {
 		row.PeakUsers = peak.Users
 		row.PeakRate = peak.Rate
+		row.PeakSpeed = peak.Speed
 		row.PeakOutput = peak.OutputTokS
 		row.PeakInput = peak.InputTokS
 		row.PeakCost = peak.Cost()

@@ -89,6 +89,12 @@ func lengthsInWords(p results.Protocol) string {
 	if digest, isReplay := strings.CutPrefix(p.PromptSource, "replay:"); isReplay {
 		return "Recorded prompts " + digest[:min(6, len(digest))]
 	}
+	if digest, isTrace := strings.CutPrefix(p.PromptSource, "trace:"); isTrace {
+		return "Trace " + digest[:min(6, len(digest))]
+	}
+	if p.Turns != "" {
+		return card.TurnsInWords(p) + ", " + p.Output + " out"
+	}
 	input := cmp.Or(p.Input, "unknown")
 	if p.IsEmbedding() {
 		return fmt.Sprintf("Inputs of %s tokens", input)

@@ -46,6 +46,12 @@ func profileCharts(p card.Profile) []chart {
 
 func throughputCharts(p card.Profile, levels []card.Level) []chart {
 	switch {
+	case p.UsesCache():
+		kind := card.LoadKindOf(p.Protocol)
+		return []chart{
+			figureChart("Cached share "+kind.Trend, levels, kind.Column, "cached_share"),
+			figureChart("Throughput "+kind.Trend, levels, kind.Column, "output_tok_s"),
+		}
 	case p.IsOpen():
 		return []chart{
 			figureChart("Achieved against offered rate", levels, "rate", "request_s"),
@@ -58,10 +64,7 @@ func throughputCharts(p card.Profile, levels []card.Level) []chart {
 }
 
 func loadColumn(level *card.Level) results.Column {
-	if level.Rate != nil {
-		return results.ColumnNamed[card.Level]("rate")
-	}
-	return results.ColumnNamed[card.Level]("users")
+	return results.ColumnNamed[card.Level](card.LoadKindOf(level.Protocol).Column)
 }
 
 func labelledValue(column results.Column, level *card.Level) string {
@@ -92,11 +95,7 @@ func latencyChart(levels []card.Level, limit slo.Limit) chart {
 		}
 	}
 
-	trend := " as users are added"
-	if levels[0].Rate != nil {
-		trend = " as the rate rises"
-	}
-	title := strings.Join(labels, " or ") + trend
+	title := strings.Join(labels, " or ") + " " + card.LoadKindOf(levels[0].Protocol).Trend
 	xAxis := opts.XAxis{Name: xColumn.Label, Type: "log"}
 	yAxis := latencyAxis(lowest, highest)
 	sloLine := opts.MarkLineNameYAxisItem{Name: "SLO " + card.Format("ms", limitMs), YAxis: limitMs}
@@ -132,10 +131,17 @@ func figureChart(title string, levels []card.Level, xName, yName string) chart {
 		if xName != loadColumn(level).Name {
 			figures += " · " + labelledValue(xColumn, level)
 		}
+		if yColumn.Unit == "share" {
+			*y *= 100
+		}
 		points = append(points, chartPoint(level, *x, *y, figures))
 	}
 	xAxis := opts.XAxis{Name: xColumn.Label, Type: "value"}
 	yAxis := opts.YAxis{Name: yColumn.Label, Type: "value"}
+	if yColumn.Unit == "share" {
+		yAxis.Name += ", %"
+		yAxis.Max = 100
+	}
 	return lineChart(title, xAxis, yAxis, points)
 }
 

@@ -26,11 +26,16 @@ type compared struct {
 // A comparedCurve is a profile's levels at one batch size. Curves of one protocol have the same key.
 type comparedCurve struct {
 	// Profile is the same for the curves of one profile.
-	Profile  int             `json:"profile"`
-	Key      string          `json:"key"`
-	Name     string          `json:"name"`
-	Shape    string          `json:"shape"`
-	Axis     string          `json:"axis"`
+	Profile int    `json:"profile"`
+	Key     string `json:"key"`
+	Name    string `json:"name"`
+	Shape   string `json:"shape"`
+	Axis    string `json:"axis"`
+	// Capacity and Unit are words for its loads. Open loads need not be whole numbers.
+	Capacity string          `json:"capacity"`
+	Unit     string          `json:"unit"`
+	Open     bool            `json:"open"`
+	Pause    string          `json:"pause"`
 	Protocol [][2]string     `json:"protocol"`
 	Batch    *int            `json:"batch"`
 	Levels   []comparedLevel `json:"levels"`
@@ -43,8 +48,6 @@ type comparedCurve struct {
 
 type comparedLevel struct {
 	Load     float64             `json:"load"`
-	Users    *int                `json:"users"`
-	Rate     *float64            `json:"rate"`
 	Figures  map[string]*float64 `json:"figures"`
 	Measured card.MeasuredLoad   `json:"measured"`
 }
@@ -148,18 +151,21 @@ func newCompared(c card.Card, digest *board.Digest) compared {
 
 func newComparedCurve(p card.Profile, series []card.Level) comparedCurve {
 	batch := series[0].Batch
+	kind := card.LoadKindOf(p.Protocol)
 	curve := comparedCurve{
 		Key:   results.Checksum(results.Identity(p.Protocol))[:12],
 		Name:  p.Name,
 		Shape: shape(p.Protocol, results.OrZero(batch)),
-		Axis:  "Users",
 		Batch: batch,
+
+		Axis:     kind.Axis,
+		Capacity: p.CapacityName(),
+		Unit:     kind.Unit,
+		Open:     p.IsOpen(),
+		Pause:    p.Pause,
 
 		Limits:    board.Milliseconds(p.Limits),
 		Embedding: p.IsEmbedding(),
-	}
-	if p.IsOpen() {
-		curve.Axis = "Requests a second"
 	}
 	for _, column := range results.Columns[results.Protocol]() {
 		text := card.SettingText(column.Value(p.Protocol))
@@ -174,12 +180,11 @@ func newComparedCurve(p card.Profile, series []card.Level) comparedCurve {
 func newComparedLevel(l card.Level) comparedLevel {
 	return comparedLevel{
 		Load:     summary.LoadOf(l.Level).Amount(),
-		Users:    l.Users,
-		Rate:     l.Rate,
 		Measured: l.MeasuredLoad(),
 		Figures: map[string]*float64{
 			"output_tok_s": l.OutputTokS,
 			"inputs_s":     l.InputsS,
+			"cached_share": l.CachedShare,
 			"ttft_p99_ms":  l.TTFT.P99,
 			"itl_p50_ms":   l.ITL.P50,
 			"e2e_p99_ms":   l.E2E.P99,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
+	"strings"
 
 	"infercard/internal/card"
 	"infercard/internal/engine"
@@ -39,10 +40,16 @@ func boardLabel(b board.Board) string {
 	if b.Workload.Batch > 0 {
 		label += fmt.Sprint(" × ", b.Workload.Batch)
 	}
-	if b.IsOpen() {
+	switch {
+	case b.IsPaused():
+		label += " · " + card.PauseLabel(b.Protocol)
+	case b.IsOpen():
 		label += " · " + b.Arrivals
-	} else if b.Start != results.Steady && b.Start != "" {
+	case b.Start != results.Steady && b.Start != "":
 		label += " · " + b.Start
+	}
+	if b.LeftOut > 0 {
+		label += " · " + card.Figure(b.LeftOut) + "% left out"
 	}
 	if b.Simulated {
 		label += " · simulated"
@@ -80,10 +87,12 @@ func (p boardPage) IsTask(unit string) bool { return len(p.Tasks) > 0 && unit ==
 
 // boardScript is what board.js reads.
 type boardScript struct {
-	Rows     []scriptRow       `json:"rows"`
-	Rates    bool              `json:"rates"`
-	Tokens   string            `json:"tokens"`
-	RankedBy map[string]string `json:"rankedBy"`
+	Rows  []scriptRow `json:"rows"`
+	Rates bool        `json:"rates"`
+	// LoadWords follow a capacity in a sentence, where it is no plain count of users.
+	LoadWords string            `json:"loadWords"`
+	Tokens    string            `json:"tokens"`
+	RankedBy  map[string]string `json:"rankedBy"`
 	// Limits are the board's own, and Figures those that a reader can put one on.
 	Limits  map[string]float64 `json:"limits"`
 	Figures []string           `json:"figures"`
@@ -173,6 +182,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 		RankedBy:    rankedByWords[b.By],
 		Script:      boardScript{Rates: b.IsOpen(), Tokens: tokens, RankedBy: rankedByWords},
 	}
+	p.Script.LoadWords = loadWords(b.Protocol)
 	p.Script.Limits = b.Terms().Limits
 	p.Script.Figures = b.Figures
 	hasOtherEngine := func(row board.Row) bool { return row.Run.Engine != b.Rows[0].Run.Engine }
@@ -197,6 +207,16 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	p.addCells()
 	p.Answer = newAnswer(p.Script, b.Ranking)
 	return p
+}
+
+func loadWords(p results.Protocol) string {
+	switch {
+	case p.IsPaused():
+		return "users (" + card.PauseLabel(p) + ")"
+	case p.IsOpen():
+		return strings.ToLower(card.LoadKindOf(p).Axis)
+	}
+	return ""
 }
 
 // nameInSentence tells a setup from the others of its model: "FP8 on 2× H100 (kv=fp8)".

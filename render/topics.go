@@ -147,13 +147,15 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 		return table
 	}
 
-	load := capacityColumn(b.IsOpen())
+	load := capacityColumn(b.Protocol)
 	table.Answer = fmt.Sprintf("Ranked by %s, within the SLO (%s).", rankedByWords[b.By], card.DescribeSLO(b.Limits))
 	if b.Ranking.Batch {
-		load = peakColumn(b.IsOpen())
-		table.Answer = fmt.Sprintf("No setup meets the SLO, so they are ranked by %s at peak throughput.", rankedByWords[b.By])
+		load = peakColumn(b.Protocol)
+		const atPeak = "No setup meets the SLO, so they are ranked by %s at peak throughput."
+		table.Answer = fmt.Sprintf(atPeak, rankedByWords[b.By])
 	}
-	for _, heading := range []string{"Cost, $/1M tok", card.Join(", ", load.Label, load.Unit), "Throughput, tok/s", "Price, $/h"} {
+	loadHeading := card.Join(", ", load.Label, load.Unit)
+	for _, heading := range []string{"Cost, $/1M tok", loadHeading, "Throughput, tok/s", "Price, $/h"} {
 		table.Columns = append(table.Columns, link{Text: heading})
 	}
 	filter := url.Values{t.kind.facet: {t.name}}

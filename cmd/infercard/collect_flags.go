@@ -12,7 +12,7 @@ import (
 
 const (
 	devicesUsage = "the server's GPUs on this machine, as a `LIST` of indices, where they are not found"
-	profileForms = "NAME-IN-OUT, a scenario such as D(8,50) or E(8), or one of the plan's"
+	profileForms = "NAME-IN-OUT, conversation, agent, a scenario such as D(8,50) or E(8), or one of the plan's"
 	profileUsage = "a `PROFILE` to measure: " + profileForms + " (repeatable)"
 	warmupUsage  = "each level's warm-up `TIME` (default: until every user has started and one has finished)"
 )
@@ -35,6 +35,10 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("endpoint", "", "the `API` to load: chat, completions or embeddings")
 	flags.StringSlice("users", nil, "the `LIST` of simultaneous users to measure, such as 1,4,16")
 	flags.StringSlice("rates", nil, "the `LIST` of requests a second to offer in an open loop, such as 1,2,4")
+	flags.String("pause", "", "the mean `TIME` that a user pauses after each reply")
+	flags.String("trace", "", "replay the trace in this `FILE`, or the agents' traces in this folder")
+	flags.StringSlice("speeds", nil, "the `LIST` of speeds at which to replay a trace, such as 1,2,4")
+	flags.StringSlice("window", nil, "the `START,END` of the part of a trace to replay, such as 10m,20m")
 	flags.String("arrivals", "", "the `KIND` of an open loop's arrivals: poisson or constant")
 	flags.StringSlice("batch", nil, "the `LIST` of batch sizes for embeddings (default 1)")
 	flags.Bool("search", false, "search for the highest load within the SLO (default without --users or --rates)")

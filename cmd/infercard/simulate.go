@@ -50,6 +50,8 @@ func (a app) simulateCommand() *cobra.Command {
 	flags.IntVar(&config.Slots, "slots", 256, "requests that run at once, while the rest queue; 0 is no limit")
 	const kvTokensUsage = "the KV cache's size, past which requests are preempted; 0 is no limit"
 	flags.IntVar(&config.KVTokens, "kv-tokens", 0, kvTokensUsage)
+	flags.IntVar(&config.CacheTokens, "cache-tokens", 0, "the prefix cache's size; 0 is four million")
+	flags.BoolVar(&config.NoPrefixCache, "no-prefix-cache", false, "read every prompt anew")
 	flags.IntVar(&config.MaxLen, "max-len", 32768, "the context length; 0 is no limit")
 	const frontendRateUsage = "the most requests a second that reach the engine; 0 is no limit"
 	flags.Float64Var(&config.FrontendRate, "frontend-rate", 0, frontendRateUsage)

@@ -78,7 +78,7 @@ func (p *Profile) explainNoFailure(heaviest levelView) {
 		p.Answer.Limit += fmt.Sprintf(" At %s, %s.", heaviest.load(), closest)
 	}
 	hint := slices.IndexFunc(p.Findings, func(f Finding) bool {
-		return f.Code == underDrivenCode || f.Code == saturatedCode
+		return f.Code == cacheUnusedCode || f.Code == underDrivenCode || f.Code == saturatedCode
 	})
 	if hint >= 0 {
 		p.lead(p.Findings[hint])

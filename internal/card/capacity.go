@@ -4,20 +4,23 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
 	"infercard/internal/summary"
 )
 
-// A MaxLoad is the highest load within the SLO at one batch size: in users, or in an open loop's rate.
+// A MaxLoad is the highest load within the SLO at one batch size: in users, a rate or a trace's speed.
 type MaxLoad struct {
-	Batch         *int     `json:"batch" doc:"For embeddings, the batch size that embeds the most within the SLO."`
-	MaxRate       *float64 `json:"max_rate" unit:"req/s" doc:"An open loop's highest rate within the SLO, or 0."`
-	FirstFailRate *float64 `json:"first_fail_rate" unit:"req/s" doc:"The lowest rate that failed."`
-	MaxUsers      *int     `json:"max_users" doc:"The most users within the SLO, or 0. Null where no level has a verdict."`
-	IsLowerBound  *bool    `json:"max_users_is_lower_bound" doc:"True where no measured load failed."`
-	FirstFail     *int     `json:"first_fail" doc:"The fewest users that failed."`
+	Batch          *int     `json:"batch" doc:"For embeddings, the batch size that embeds the most within the SLO."`
+	MaxRate        *float64 `json:"max_rate" unit:"req/s" doc:"An open loop's highest rate within the SLO, or 0."`
+	FirstFailRate  *float64 `json:"first_fail_rate" unit:"req/s" doc:"The lowest rate that failed."`
+	MaxUsers       *int     `json:"max_users" doc:"The most users within the SLO, or 0. Null where no level has a verdict."`
+	IsLowerBound   *bool    `json:"max_users_is_lower_bound" doc:"True where no measured load failed."`
+	FirstFail      *int     `json:"first_fail" doc:"The fewest users that failed."`
+	MaxSpeed       *float64 `json:"max_speed" unit:"times" doc:"A trace's highest speed within the SLO, or 0."`
+	FirstFailSpeed *float64 `json:"first_fail_speed" unit:"times" doc:"The lowest speed that failed."`
 }
 
 // maxLoadOf takes the levels of one batch size.
@@ -33,11 +36,16 @@ func maxLoadOf(series []Level) MaxLoad {
 	if !capacity.Known {
 		return m
 	}
+	var firstFail *float64
+	if capacity.FirstFail > 0 {
+		firstFail = &capacity.FirstFail
+	}
+	if series[0].Speed != nil {
+		m.MaxSpeed, m.FirstFailSpeed = &capacity.Max, firstFail
+		return m
+	}
 	if series[0].Rate != nil {
-		m.MaxRate = &capacity.Max
-		if capacity.FirstFail > 0 {
-			m.FirstFailRate = &capacity.FirstFail
-		}
+		m.MaxRate, m.FirstFailRate = &capacity.Max, firstFail
 		return m
 	}
 	m.MaxUsers = new(int(capacity.Max))
@@ -53,6 +61,7 @@ func (m MaxLoad) isAt(l Level) bool {
 	highest := summary.Load{
 		Users: results.OrZero(m.MaxUsers),
 		Rate:  results.OrZero(m.MaxRate),
+		Speed: results.OrZero(m.MaxSpeed),
 		Batch: results.OrZero(m.Batch),
 	}
 	return l.Verdict == slo.Pass && highest.Amount() > 0 && summary.LoadOf(l.Level) == highest
@@ -61,19 +70,30 @@ func (m MaxLoad) isAt(l Level) bool {
 // bracket gives the load and the first fail, whichever kind they are.
 func (m MaxLoad) bracket() slo.Capacity {
 	return slo.Capacity{
-		Known:     m.MaxRate != nil || m.MaxUsers != nil,
-		Max:       results.OrZero(m.MaxRate) + float64(results.OrZero(m.MaxUsers)),
-		FirstFail: results.OrZero(m.FirstFailRate) + float64(results.OrZero(m.FirstFail)),
+		Known:     m.isFractional() || m.MaxUsers != nil,
+		Max:       results.OrZero(cmp.Or(m.MaxRate, m.MaxSpeed)) + float64(results.OrZero(m.MaxUsers)),
+		FirstFail: results.OrZero(cmp.Or(m.FirstFailRate, m.FirstFailSpeed)) + float64(results.OrZero(m.FirstFail)),
 	}
 }
 
-// Capacity is the load as exactly as the levels show it: "40", "≥ 512", "≥ 64, < 128" or "1.5 req/s".
-func (m MaxLoad) Capacity() string {
-	printLoad := func(load float64) string { return Format("", load) }
-	if m.MaxRate != nil {
-		return CapacityText(m.bracket(), true, printLoad) + " req/s"
+func (m MaxLoad) isFractional() bool { return m.MaxRate != nil || m.MaxSpeed != nil }
+
+// kind does not tell users who pause from others.
+func (m MaxLoad) kind() LoadKind {
+	switch {
+	case m.MaxSpeed != nil:
+		return speedKind
+	case m.MaxRate != nil:
+		return rateKind
 	}
-	return CapacityText(m.bracket(), false, printLoad)
+	return usersKind
+}
+
+// Capacity is the load as exactly as the levels show it: "40", "≥ 512", "≥ 64, < 128", "1.5 req/s" or "2.4×".
+func (m MaxLoad) Capacity() string { return m.bareCapacity() + m.kind().Sign }
+
+func (m MaxLoad) bareCapacity() string {
+	return CapacityText(m.bracket(), m.isFractional(), func(load float64) string { return Format("", load) })
 }
 
 // CapacityText is one number where a capacity is exact, and otherwise its bounds.
@@ -161,12 +181,7 @@ func Peak(levels []Level) (peak *Level) {
 }
 
 // CapacityName says what Capacity counts.
-func (p Profile) CapacityName() string {
-	if p.IsOpen() {
-		return "max rate"
-	}
-	return "max users"
-}
+func (p Profile) CapacityName() string { return strings.ToLower(LoadKindOf(p.Protocol).Capacity) }
 
 // Headlines give the capacity at each batch size. Conditions follows each.
 func (p Profile) Headlines() (lines []Fact) {
@@ -174,14 +189,18 @@ func (p Profile) Headlines() (lines []Fact) {
 		return nil
 	}
 	for _, maxLoad := range p.maxLoads() {
-		label := "Max concurrent users"
-		if p.IsOpen() {
-			label = "Max rate"
+		label := LoadKindOf(p.Protocol).Capacity
+		if !p.IsOpen() && !p.IsPaused() {
+			label = "Max concurrent users"
+		}
+		value := maxLoad.Capacity()
+		if maxLoad.MaxSpeed != nil {
+			value = "holds " + maxLoad.bareCapacity() + " " + speedKind.Unit
 		}
 		if maxLoad.Batch != nil {
 			label += " at batch " + count(*maxLoad.Batch)
 		}
-		lines = append(lines, Fact{label, maxLoad.Capacity()})
+		lines = append(lines, Fact{label, value})
 	}
 	return lines
 }
@@ -195,12 +214,17 @@ func (p Profile) Conditions() string {
 			memory += " in flight"
 		}
 	}
-	return Join(" · ", "within SLO ("+DescribeSLO(p.Limits)+")", memory, p.StartLabel())
+	return Join(" · ", "within SLO ("+DescribeSLO(p.Limits)+")", memory, p.StartLabel(), p.reuseAtCapacity())
 }
 
 // StartLabel names the start or the arrivals, on which the tail of TTFT depends.
 func (p Profile) StartLabel() string {
-	if p.IsOpen() {
+	switch {
+	case p.IsPaused():
+		return PauseLabel(p.Protocol)
+	case p.IsTimed():
+		return "recorded times"
+	case p.IsOpen():
 		return cmp.Or(p.Arrivals, "unknown") + " arrivals"
 	}
 	return cmp.Or(p.Start, "unknown") + " start"
@@ -208,7 +232,7 @@ func (p Profile) StartLabel() string {
 
 // memoryLimit is the requests that fit in the KV cache, at their stated lengths or else their measured means.
 func (p Profile) memoryLimit(kvTokens *int) *int {
-	if kvTokens == nil || p.IsEmbedding() {
+	if kvTokens == nil || p.IsEmbedding() || p.UsesCache() {
 		return nil
 	}
 	input := p.length(p.Input, p.promptsAreAsAsked(), Level.inputTokens)

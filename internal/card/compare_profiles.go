@@ -40,6 +40,7 @@ func (p ProfilePair) MarshalJSON() ([]byte, error) { return results.MarshalRow(p
 type LevelPair struct {
 	Users  *int                `json:"users"`
 	Rate   *float64            `json:"rate"`
+	Speed  *float64            `json:"speed"`
 	Batch  *int                `json:"batch"`
 	A      map[string]*float64 `json:"a"`
 	B      map[string]*float64 `json:"b"`
@@ -53,6 +54,8 @@ type MeasuredLoad struct {
 	InFlight     MeasuredMean `json:"inFlight"`
 	InputTokens  MeasuredMean `json:"inputTokens"`
 	OutputTokens MeasuredMean `json:"outputTokens"`
+	// SetsInFlight is false where the number in flight is a result: in an open loop, or with pauses.
+	SetsInFlight bool `json:"setsInFlight"`
 	// ManyFailed is set where more requests failed than any SLO allows.
 	ManyFailed bool `json:"manyFailed"`
 }
@@ -82,6 +85,7 @@ func (l Level) MeasuredLoad() MeasuredLoad {
 		InFlight:     newMeasuredMean(l.inFlight()),
 		InputTokens:  newMeasuredMean(l.inputTokens()),
 		OutputTokens: newMeasuredMean(l.outputTokens()),
+		SetsInFlight: l.Rate == nil && !l.UsesCache(),
 		ManyFailed:   l.failing(),
 	}
 }
@@ -140,7 +144,7 @@ func (c *Comparison) warnOfUnpaired(side string, profiles []Profile) {
 
 func comparedColumns() []results.Column {
 	return columns[Level](
-		"request_s", "goodput_s", "inputs_s", "input_tok_s", "output_tok_s",
+		"request_s", "goodput_s", "inputs_s", "input_tok_s", "output_tok_s", "cached_share",
 		"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p50_ms", "e2e_p50_ms", "e2e_p99_ms",
 		"tokens_per_joule", "usd_per_mtok", "usd_per_mtok_input",
 	)
@@ -169,7 +173,8 @@ func haveSameBatch(a, b Level) bool { return a.Batch == nil || b.Batch == nil ||
 func haveSameLoad(a, b Level) bool {
 	sameUsers := results.OrZero(a.Users) == results.OrZero(b.Users)
 	sameRate := results.OrZero(a.Rate) == results.OrZero(b.Rate)
-	return sameUsers && sameRate && haveSameBatch(a, b)
+	sameSpeed := results.OrZero(a.Speed) == results.OrZero(b.Speed)
+	return sameUsers && sameRate && sameSpeed && a.IsPaused() == b.IsPaused() && haveSameBatch(a, b)
 }
 
 // mostInFlight is the load of the level that had the most requests in flight.
@@ -184,6 +189,7 @@ func (p *ProfilePair) addLevel(a, b Level) {
 	level := LevelPair{
 		Users:  shared.Users,
 		Rate:   shared.Rate,
+		Speed:  shared.Speed,
 		Batch:  shared.Batch,
 		A:      map[string]*float64{},
 		B:      map[string]*float64{},
@@ -236,7 +242,7 @@ func (p *ProfilePair) warnOfUnlikeLoads(level LevelPair, a, b MeasuredLoad) {
 			parts = append(parts, fmt.Sprintf("%s %s against %s", ofA.Text, what, ofB.Text))
 		}
 	}
-	if level.Rate == nil { // in an open loop, the number in flight is a result
+	if a.SetsInFlight {
 		check("requests in flight", a.InFlight, b.InFlight, AlikeInFlight)
 	}
 	check("input tokens", a.InputTokens, b.InputTokens, AlikeLength)
@@ -303,9 +309,9 @@ func (p ProfilePair) Capacities() string {
 	if err != nil {
 		return ""
 	}
-	name := "Max users"
-	if p.CapacityA.MaxRate != nil || p.CapacityB.MaxRate != nil {
-		name = "Max rate"
+	name := p.CapacityA.kind().Capacity
+	if p.CapacityB.isFractional() {
+		name = p.CapacityB.kind().Capacity
 	}
 	const line = "%s: %s in A, and %s in B, within A's SLO (%s)"
 	return fmt.Sprintf(line, name, p.CapacityA.Capacity(), p.CapacityB.Capacity(), DescribeSLO(limits))

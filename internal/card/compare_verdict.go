@@ -62,15 +62,14 @@ func (s side) atCapacity() *Level {
 }
 
 func (s side) holds() string {
-	if s.levels[0].Rate != nil {
-		return CapacityText(s.bracket(), true, Figure) + " req/s"
-	}
-	return CapacityText(s.bracket(), false, Figure) + " users"
+	return CapacityText(s.bracket(), s.isFractional(), Figure) + " " + s.kind().Unit
 }
 
 // judge holds both runs to A's SLO. Of several batch sizes, it takes the first that both have.
 func (p *ProfilePair) judge(profileA, profileB Profile) {
-	if profileA.IsOpen() != profileB.IsOpen() || profileA.IsEmbedding() != profileB.IsEmbedding() {
+	sameKind := LoadKindOf(profileA.Protocol) == LoadKindOf(profileB.Protocol)
+	// A count of people means nothing beside one with other pauses.
+	if !sameKind || profileA.Pause != profileB.Pause || profileA.IsEmbedding() != profileB.IsEmbedding() {
 		return
 	}
 	for _, seriesA := range profileA.Series() {

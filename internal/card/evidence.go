@@ -13,8 +13,8 @@ import (
 type levelView struct {
 	*Level
 	// lightest and previous are the level itself where it is the first.
-	lightest, previous *Level
-	slots, memoryLimit float64
+	lightest, previous           *Level
+	slots, memoryLimit, kvTokens float64
 }
 
 // A delayChange is a delay in milliseconds at the lightest load, and at the level's own.

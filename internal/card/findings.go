@@ -38,6 +38,8 @@ const (
 
 // causes that set in at the same load are listed in this order.
 var causes = []cause{
+	{"cache-evicted", cacheEvicted, cacheEvictedRemedy, includesWaiting},
+	{cacheUnusedCode, cacheUnused, cacheUnusedRemedy, includesWaiting},
 	{"kv-cache-full", kvCacheFull, kvCacheRemedy, isAnyColumn},
 	{"frontend-bound", frontendBound, frontendRemedy, includesWaiting},
 	{"queueing", queueing, queueingRemedy, includesWaiting},
@@ -128,6 +130,7 @@ func (p Profile) levelViews(run results.Run, advice engine.Advice) (views []leve
 				previous:    &levels[max(0, i-1)],
 				slots:       slotsAt(level, run, advice),
 				memoryLimit: firstOrNaN(p.MemoryLimit),
+				kvTokens:    firstOrNaN(run.KVCacheTokens),
 			})
 		}
 	}
@@ -190,6 +193,8 @@ func findUnderDriven(views []levelView) []Finding {
 
 func underDrivenRemedy(v levelView) string {
 	switch {
+	case v.Speed != nil:
+		return "try higher speeds"
 	case v.Rate != nil:
 		return "try higher rates"
 	case v.IsEmbedding():

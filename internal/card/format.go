@@ -34,6 +34,8 @@ func Format(unit string, value float64) string {
 		return hourlyPrice(value)
 	case "share":
 		return fixed(value*100, 1) + "%"
+	case "times":
+		return Figure(value) + "×"
 	case "tokens", "W":
 		return fixed(value, 0) + " " + unit
 	}
@@ -114,6 +116,9 @@ func (l Level) load() string {
 	text := plural(results.OrZero(l.Users), "user")
 	if l.Rate != nil {
 		text = perSecond(*l.Rate)
+	}
+	if l.Speed != nil {
+		text = "speed " + Figure(*l.Speed)
 	}
 	if l.Batch != nil {
 		text += " and batch " + count(*l.Batch)

@@ -83,7 +83,7 @@ func (p Profile) notes(run results.Run) (notes []string) {
 	if note := p.lengthNote(); note != "" {
 		notes = append(notes, note)
 	}
-	return append(notes, p.sentNotes()...)
+	return slices.Concat(notes, p.reuseNotes(), p.sentNotes())
 }
 
 // promptsAreAsAsked is false where images or a user's file set the prompts' length.
@@ -131,8 +131,11 @@ func (p Profile) meanLengthsNote() string {
 // Workload puts the protocol's requests into words.
 func (p Profile) Workload() string {
 	var source, input, output, prefix, images string
-	if strings.HasPrefix(p.PromptSource, "replay") {
+	if strings.HasPrefix(p.PromptSource, "replay") || strings.HasPrefix(p.PromptSource, "trace") {
 		source = p.PromptSource
+	}
+	if p.Turns != "" {
+		input = TurnsInWords(p.Protocol)
 	}
 	if p.Input != "" {
 		input = p.Input + " tokens in"
@@ -148,6 +151,11 @@ func (p Profile) Workload() string {
 	}
 	requests := Join(", ", source, input, output, prefix, images)
 	return Join(" · ", requests, p.Endpoint)
+}
+
+// TurnsInWords describes the messages of a generated conversation.
+func TurnsInWords(p results.Protocol) string {
+	return fmt.Sprintf("%s turns, %s tokens in and then %s a turn", p.Turns, p.FirstInput, p.TurnInput)
 }
 
 // FigureName turns a latency column's label, such as "TTFT p99", into words for a sentence: "p99 TTFT".

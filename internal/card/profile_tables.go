@@ -11,10 +11,7 @@ import (
 
 // loadColumnNames are the columns that tell the profile's levels apart.
 func (p Profile) loadColumnNames() []string {
-	names := []string{"users"}
-	if p.IsOpen() {
-		names = []string{"rate"}
-	}
+	names := []string{LoadKindOf(p.Protocol).Column}
 	if p.IsEmbedding() {
 		names = append(names, "batch")
 	}
@@ -26,7 +23,7 @@ func (p Profile) delayColumnNames() []string {
 	switch {
 	case p.IsEmbedding():
 		return []string{"e2e_p50_ms", "e2e_p95_ms", "e2e_p99_ms"}
-	case p.IsOpen():
+	case p.IsOpen() || p.IsPaused():
 		return []string{"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p99_ms", "e2e_p99_ms"}
 	}
 	return []string{
@@ -117,7 +114,10 @@ func (p Profile) Table() Table {
 // sloTableColumns are the usual ones, and one for each limit on a figure outside them.
 func (p Profile) sloTableColumns() []results.Column {
 	names := p.loadColumnNames()
-	if p.IsOpen() {
+	switch {
+	case p.UsesCache():
+		names = append(names, "request_s", "in_flight_mean", "cached_share", "ideal_share")
+	case p.IsOpen():
 		names = append(names, "request_s", "goodput_s", "backlog")
 	}
 	delays := p.delayColumnNames()

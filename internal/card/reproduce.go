@@ -97,20 +97,16 @@ func (p Profile) planTable() string {
 	}
 	table.set("input", planLength(p.Input))
 	table.set("output", planLength(p.Output))
-	if p.SharedPrefix != 0 {
+	if p.SharedPrefix != 0 && !p.IsPaused() {
 		table.set("shared_prefix", fmt.Sprint(p.SharedPrefix))
 	}
 	table.set("image", planImage(p.Images))
-	if strings.HasPrefix(p.PromptSource, "replay:") {
-		table.set("replay", quoted("prompts.jsonl")+replayComment)
-	}
+	p.planSource(&table)
 
 	loads, batches := p.loadsAndBatches()
-	if p.IsOpen() {
-		table.setList("rates", loads)
+	table.setList(LoadKindOf(p.Protocol).Key, loads)
+	if p.IsOpen() && !p.IsTimed() {
 		table.set("arrivals", quoted(p.Arrivals))
-	} else {
-		table.setList("users", loads)
 	}
 	table.setList("batch", batches)
 	if p.Start == results.Burst {
@@ -125,10 +121,31 @@ func (p Profile) planTable() string {
 	return table.String()
 }
 
+// planSource writes the keys of a replay, a trace or a conversation.
+func (p Profile) planSource(table *tomlTable) {
+	isReplay := strings.HasPrefix(p.PromptSource, "replay:")
+	switch {
+	case isReplay && p.IsPaused():
+		table.set("replay", `{ file = "chats.jsonl", conversations = true }`+replayComment)
+	case isReplay:
+		table.set("replay", quoted("prompts.jsonl")+replayComment)
+	case strings.HasPrefix(p.PromptSource, "trace:"):
+		table.set("trace", quoted("trace.jsonl")+" # the run's own trace is not published")
+	case p.IsPaused():
+		table.set("system", fmt.Sprint(p.SharedPrefix))
+		table.set("first_input", planLength(p.FirstInput))
+		table.set("input", planLength(p.TurnInput))
+		table.set("turns", planLength(p.Turns))
+	}
+	if !strings.HasPrefix(p.Pause, "recorded") {
+		table.set("pause", quoted(p.Pause))
+	}
+}
+
 // loadsAndBatches lists each load and each batch size once.
 func (p Profile) loadsAndBatches() (loads, batches []string) {
 	for _, l := range p.Levels {
-		load := optional(l.Users) + optional(l.Rate) // a level has one or the other
+		load := optional(l.Users) + optional(l.Rate) + optional(l.Speed) // a level has only one
 		if load != "" && !slices.Contains(loads, load) {
 			loads = append(loads, load)
 		}

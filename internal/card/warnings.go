@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"strings"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -18,6 +19,10 @@ const (
 	// A window is not steady where latency, or the KV cache's use, rises by this much in each third of it.
 	unsteadyLatencyClimb = 0.1
 	unsteadyKVClimb      = 0.05
+	// unsteadyMix is how far the prompts, or their hits, may differ between the window's halves.
+	unsteadyMix = 0.2
+	// fewestRepliesLong is how many replies, one after another, a trace should last.
+	fewestRepliesLong = 10
 	// silentFrom is the share of a reply's time after its last text that is worth a warning.
 	silentFrom = 0.1
 	// throttledFrom is the share of a GPU's readings from which it counts as slowed.
@@ -110,6 +115,17 @@ var warnings = []warning{
 		applies: isNotSteady,
 	},
 	{
+		code:    "mix-drifted",
+		text:    "the prompts' length or their hits differed between the halves of the window; try a longer duration.",
+		applies: mixDrifted,
+	},
+	{
+		code: "short-trace",
+		text: "at this speed the trace lasts under ten replies, so a queue has little time to build; " +
+			"replay a longer part of it.",
+		applies: isShortTrace,
+	},
+	{
 		code: "client-bound",
 		text: "the client was short of CPU, so these figures are partly its own; " +
 			"give it a free core, or another machine.",
@@ -164,6 +180,12 @@ func hasPackedChunks(l results.Level, _ slo.SLO) bool { return slo.Packed(l.Figu
 
 func hasCacheHits(l results.Level, _ slo.SLO) bool {
 	allowed := float64(results.OrZero(l.TemplateTokens) + l.SharedPrefix + cacheSlackTokens)
+	if l.UsesCache() {
+		// What recorded conversations share is only guessed from their size.
+		isKnown := !strings.HasPrefix(l.PromptSource, "replay")
+		beyondIdeal := firstOrNaN(l.CachedShare) - firstOrNaN(l.IdealShare) - fallenHits
+		return isKnown && beyondIdeal*firstOrNaN(l.InputTokensMean) > allowed-float64(l.SharedPrefix)
+	}
 	if l.CachedTokensMean != nil {
 		return *l.CachedTokensMean > allowed
 	}
@@ -179,6 +201,13 @@ func isNotSteady(l results.Level, _ slo.SLO) bool {
 	latencyClimbs := results.OrZero(l.LatencyClimb) >= unsteadyLatencyClimb
 	kvUseClimbs := results.OrZero(l.KVUseClimb) >= unsteadyKVClimb
 	return latencyClimbs || kvUseClimbs
+}
+
+func mixDrifted(l results.Level, _ slo.SLO) bool { return results.OrZero(l.MixDrift) >= unsteadyMix }
+
+func isShortTrace(l results.Level, _ slo.SLO) bool {
+	windowMS := (firstOrNaN(l.WindowEndUS) - firstOrNaN(l.WindowStartUS)) / 1000
+	return l.IsTimed() && windowMS < fewestRepliesLong*firstOrNaN(l.E2E.P50)
 }
 
 func isThrottled(l results.Level, _ slo.SLO) bool {

@@ -61,12 +61,17 @@ func (r *Report) checkLevel(m results.Measurement) {
 	}
 	load := summary.LoadOf(level).Amount()
 	place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, load, level.LevelID)
-	if m.Requests.Len() == 0 && level.Rate == nil {
+	mayBeIdle := level.Rate != nil || level.IsPaused()
+	if m.Requests.Len() == 0 && !mayBeIdle {
 		r.problem("%s: has no rows in %s", place, results.RequestsFile)
 		return
 	}
 	compare(r, place, level.Figures, summary.Level(m))
-	r.checkUsers(place, m)
+	if level.IsPaused() {
+		r.checkPausedUsers(place, m)
+	} else {
+		r.checkUsers(place, m)
+	}
 	r.checkRate(place, level)
 	r.checkLengths(place, m)
 	r.Levels++
@@ -84,6 +89,21 @@ func (r *Report) checkUsers(place string, m results.Measurement) {
 	tooFew := peak < users && stayedAtPeak
 	if peak > users || tooFew {
 		r.problem("%s: users is %d, and the raw rows have %d in flight", place, users, peak)
+	}
+}
+
+// checkPausedUsers holds the stored number of users to their first turns, which alone have no pause.
+func (r *Report) checkPausedUsers(place string, m results.Measurement) {
+	firstTurns := 0
+	for request := range m.Requests.All {
+		if request.PauseUS == nil {
+			firstTurns++
+		}
+	}
+	users := results.OrZero(m.Level.Users)
+	allHadTheirTurn := m.Level.WarmupS == nil // a set warm-up does not wait for them
+	if firstTurns > users || allHadTheirTurn && firstTurns < users {
+		r.problem("%s: users is %d, and the raw rows have %d", place, users, firstTurns)
 	}
 }
 

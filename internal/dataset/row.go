@@ -39,8 +39,9 @@ func lookUp(fields map[string]any, name string) (any, bool) {
 	if value, ok := fields[name]; ok {
 		return value, true
 	}
+	folded := Fold(name)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if Fold(key) == Fold(name) {
+		if Fold(key) == folded {
 			return fields[key], true
 		}
 	}
@@ -76,6 +77,8 @@ func AsText(value any) string {
 		return ""
 	case string:
 		return value
+	case json.Number:
+		return value.String()
 	}
 	encoded, _ := json.Marshal(value) // it was decoded from JSON
 	return string(encoded)

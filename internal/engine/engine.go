@@ -52,6 +52,8 @@ type Engine struct {
 // size, and the prompt tokens in a step. A name is empty where it has no such setting.
 type Advice struct {
 	Slots, KVCache, Prefill string
+	// PrefixCache turns the reuse of prompts on or off, and Offload keeps them in the machine's memory.
+	PrefixCache, Offload string
 	// OneSlotByDefault marks an engine that serves one request at a time unless told otherwise, and does not say.
 	OneSlotByDefault bool
 }

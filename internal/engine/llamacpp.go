@@ -10,9 +10,15 @@ import (
 )
 
 var llamaCpp = &Engine{
-	Name:        "llama.cpp",
-	Label:       "llama.cpp",
-	Advice:      Advice{Slots: "--parallel", KVCache: "--ctx-size", Prefill: "--ubatch-size"},
+	Name:  "llama.cpp",
+	Label: "llama.cpp",
+	Advice: Advice{
+		Slots:       "--parallel",
+		KVCache:     "--ctx-size",
+		Prefill:     "--ubatch-size",
+		PrefixCache: "--cache-prompt",
+		Offload:     "--cache-ram",
+	},
 	uncached:    func(string) map[string]any { return map[string]any{"cache_prompt": false} },
 	ownedBy:     "llamacpp",
 	launch:      launchLlamaCpp,

@@ -17,7 +17,7 @@ var simulator = &Engine{
 	Name:        "simulator",
 	Label:       "Simulator",
 	Simulated:   true,
-	Advice:      Advice{Slots: "--slots", KVCache: "--kv-tokens"},
+	Advice:      Advice{Slots: "--slots", KVCache: "--kv-tokens", PrefixCache: "--no-prefix-cache"},
 	uncached:    cacheSalt,
 	ownedBy:     sim.OwnedBy,
 	launch:      launchSimulator,
@@ -49,5 +49,5 @@ func describeSimulator(ctx context.Context, client *llm.Client, _ Spec, id *Iden
 		}
 	}
 	id.Slots = parseCount(id.Settings["slots"])
-	id.KVTokens = parseCount(id.Settings["kv-tokens"])
+	id.KVTokens = cmp.Or(parseCount(id.Settings["kv-tokens"]), parseCount(id.Settings["cache-tokens"]))
 }

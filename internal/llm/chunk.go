@@ -17,8 +17,10 @@ type chunk struct {
 	hasToken    bool
 	isReasoning bool
 	// hasChoice is also set for a chunk that shows nothing, such as a role or a special token.
-	hasChoice   bool
-	hasRole     bool
+	hasChoice bool
+	hasRole   bool
+	// text is the reply's own, with its escapes.
+	text        []byte
 	finish      []byte
 	fingerprint []byte
 	usage       Usage
@@ -50,7 +52,7 @@ func parseChunk(event []byte) (c chunk, ok bool) {
 				c.isError = true
 			}
 		case "text_output": // this case and those below are Triton's
-			c.hasToken = len(s.text()) > 0
+			c.readText(&s)
 		case "finish_reason":
 			if reason := s.text(); len(reason) > 0 && string(reason) != "None" {
 				c.finish = reason
@@ -86,7 +88,7 @@ func (c *chunk) readChoice(s *scanner) {
 		case "delta":
 			c.readDelta(s)
 		case "text":
-			c.readOutput(s)
+			c.readText(s)
 		case "finish_reason":
 			if reason := s.text(); len(reason) > 0 {
 				c.finish = reason
@@ -103,7 +105,9 @@ func (c *chunk) readDelta(s *scanner) {
 	}
 	for s.more() {
 		switch string(s.key()) {
-		case "content", "refusal", "tool_calls", "function_call":
+		case "content":
+			c.readText(s)
+		case "refusal", "tool_calls", "function_call":
 			c.readOutput(s)
 		case "reasoning", "reasoning_content":
 			if c.readOutput(s) {
@@ -115,6 +119,15 @@ func (c *chunk) readDelta(s *scanner) {
 			s.value()
 		}
 	}
+}
+
+func (c *chunk) readText(s *scanner) {
+	if s.peek() != '"' {
+		c.readOutput(s)
+		return
+	}
+	c.text = s.text()
+	c.hasToken = c.hasToken || len(c.text) > 0
 }
 
 // readOutput reads a field that the model writes to, and reports whether it held anything.

@@ -36,6 +36,16 @@ type Prompt struct {
 	MayStop bool
 	// CacheSalt, if set, keeps a prompt that was sent before from being found in the prefix cache.
 	CacheSalt string
+	// Conversation names the conversation that the prompt is a turn of, for a router.
+	Conversation string
+	// Ideal is nil for a prompt that is not meant to be found in the prefix cache.
+	Ideal *IdealHits
+}
+
+// IdealHits is how many of a prompt's tokens a cache of unlimited size would hold.
+type IdealHits struct {
+	// WithReplies also counts the last reply, which most servers keep and some do not.
+	PromptsAlone, WithReplies int
 }
 
 // A Dialect is how one server wants its requests written.
@@ -63,6 +73,9 @@ type Request struct {
 	Body []byte
 	// Vectors is how many embeddings the reply must hold. It is 0 for a stream.
 	Vectors int
+	Header  http.Header
+	// KeepsText asks for the reply's text in the result.
+	KeepsText bool
 }
 
 type object = map[string]any

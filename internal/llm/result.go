@@ -16,6 +16,10 @@ const (
 type Result struct {
 	// First and Last are when the first and last tokens came; zero if none did.
 	Sent, First, Last, End time.Time
+	// Connecting is the time after Sent that opening a new connection took.
+	Connecting time.Duration
+	// Text is the reply, without its reasoning, if the request keeps that.
+	Text string
 	// LastShown is when the last text came. It is zero unless later tokens showed nothing.
 	LastShown time.Time
 	// Chunks counts the events that carried tokens.

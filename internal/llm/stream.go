@@ -3,7 +3,9 @@ package llm
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"time"
 
@@ -20,6 +22,8 @@ type Stream struct {
 	events eventReader
 	unseen unseen
 	whole  bytes.Buffer // for a reply that is not a stream
+	// quoted gathers the reply's text as a JSON string. It is nil unless the request keeps its text.
+	quoted []byte
 }
 
 // Do sends the request and reads its stream to the end. It never retries.
@@ -34,9 +38,15 @@ func (s *Stream) Do(ctx context.Context, request Request) Result {
 		result.Failure = connectionFailure(err)
 		return result
 	}
+	s.quoted = nil
+	if request.KeepsText {
+		s.quoted = []byte{'"'}
+	}
+	maps.Copy(prepared.Header, request.Header)
 	s.events.silence.watch(watched, s.Client.Silence, cancel)
 	response, err := s.Client.HTTP.Do(prepared)
 	result.Sent = wire.Sent()
+	result.Connecting = wire.Connecting()
 	if err != nil {
 		result.Failure = connectionFailure(err)
 	} else {
@@ -86,6 +96,10 @@ func (s *Stream) read(body io.Reader, clock clock, result *Result) *Failure {
 		return &Failure{Class: NoOutput, Message: "the reply held no text"}
 	}
 	result.accountForUnseen(s.unseen)
+	if s.quoted != nil {
+		_ = json.Unmarshal(append(s.quoted, '"'), &result.Text) // broken escapes leave no text, which the caller counts
+		s.quoted = nil
+	}
 	return nil
 }
 
@@ -101,6 +115,9 @@ func (s *Stream) record(c *chunk, result *Result) {
 	arrived := s.events.lines.arrived
 	if len(c.finish) > 0 && s.unseen.finished.IsZero() {
 		s.unseen.finished = arrived
+	}
+	if s.quoted != nil && len(s.quoted) < MaxReplyBytes {
+		s.quoted = append(s.quoted, c.text...)
 	}
 	if c.isReasoning {
 		result.Thought = true

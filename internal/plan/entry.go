@@ -78,6 +78,11 @@ func (s *source) readEntry(name, place string, body table, in scope) entry {
 		shared.File = s.resolve(shared.File)
 		shared.Images = s.resolve(shared.Images)
 	}
+	if e.has("trace") {
+		var d draft
+		e.applyTo(&d)
+		d.profile.Trace.File = s.resolve(d.profile.Trace.File)
+	}
 	return e
 }
 

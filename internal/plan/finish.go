@@ -66,17 +66,32 @@ func embeds(p Profile) bool { return p.Endpoint == llm.Embeddings }
 
 func generates(p Profile) bool { return !embeds(p) }
 
-// resolveProfile lets a profile's own table override the pair's settings, and flags override both.
-func (s *source) resolveProfile(d draft, name string) (Profile, error) {
+// startingShape is what a profile's name stands for, before its own table refines it.
+func (s *source) startingShape(name string) (workload.Shape, error) {
 	own, defined := find(s.profiles, name)
 	shape, err := workload.Parse(name)
-	if err != nil && !defined {
+	if err != nil && !defined && !s.flags.has("trace") {
 		if len(s.profiles) > 0 {
 			err = fmt.Errorf("%w (%s)", err, badinput.Suggest(name, namesOf(s.profiles)))
 		}
-		return Profile{}, err
+		return shape, err
+	}
+	// A table that says what to send stands alone, even under the name of a built-in conversation.
+	isOneTurn := own.has("input") && !own.has("system", "first_input", "turns", "pause")
+	if shape.HasConversations() && (isOneTurn || own.has("scenario", "replay", "trace")) {
+		shape = workload.Shape{}
 	}
 	shape.Name = name
+	return shape, nil
+}
+
+// resolveProfile lets a profile's own table override the pair's settings, and flags override both.
+func (s *source) resolveProfile(d draft, name string) (Profile, error) {
+	shape, err := s.startingShape(name)
+	if err != nil {
+		return Profile{}, err
+	}
+	own, _ := find(s.profiles, name)
 	shape.Endpoint = endpointOf(shape, d.profile.Endpoint)
 	d.profile.Shape = shape
 	own.applyTo(&d)
@@ -86,6 +101,9 @@ func (s *source) resolveProfile(d draft, name string) (Profile, error) {
 	profile := d.profile
 	profile.Endpoint = endpointOf(shapeBeforeFlags, profile.Endpoint)
 	profile.Arrivals = arrivalsOf(profile, d.arrivals)
+	if err := s.resolveTalk(&profile, d.slice, own); err != nil {
+		return Profile{}, fmt.Errorf("profile %q %w", name, err)
+	}
 	if profile.Arrivals != results.Closed && profile.Start == results.Burst {
 		return Profile{}, fmt.Errorf("profile %q has rates and a burst start, which is for users; keep one", name)
 	}
@@ -100,10 +118,8 @@ func (s *source) resolveProfile(d draft, name string) (Profile, error) {
 			return Profile{}, fmt.Errorf("profile %q: %w", name, err)
 		}
 	}
-	profile.Search = len(profile.Given()) == 0
-	if d.search != nil {
-		profile.Search = *d.search
-	}
+	profile.statedSearch = d.search
+	profile.decideSearch()
 	return profile, nil
 }
 

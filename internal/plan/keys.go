@@ -27,6 +27,7 @@ type draft struct {
 	profile      Profile // the settings that each profile starts from
 	search       *bool
 	arrivals     string
+	slice        traceSlice
 	precisions   []string
 	profileNames []string
 	taskNames    []string
@@ -120,6 +121,16 @@ var keys = map[string]key{
 	"shared_prefix": sets(inProfile, tokenCount, func(d *draft) *int { return &d.profile.SharedPrefix }),
 	"image":         sets(inProfile, image, func(d *draft) *workload.Image { return &d.profile.Image }),
 	"replay":        sets(inProfile, replay, func(d *draft) **workload.Replay { return &d.profile.Replay }),
+
+	"system":      sets(inProfile, whole(0, workload.MaxTokens), func(d *draft) *int { return &d.profile.Talk.System }),
+	"first_input": sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Talk.FirstInput }),
+	"turns":       sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Talk.Turns }),
+	"pause":       sets(inProfile, someTime, func(d *draft) *time.Duration { return &d.profile.Talk.Pause }),
+	"trace":       sets(inProfile, trace, func(d *draft) **workload.Trace { return &d.profile.Trace }),
+	"speeds":      sets(inProfile, speeds, func(d *draft) *[]float64 { return &d.profile.Speeds }),
+	"window":      sets(inProfile, window, func(d *draft) *traceSlice { return &d.slice }),
+
+	"conversation_header": sets(anyPair, headerName, func(d *draft) *string { return &d.ConversationHeader }),
 
 	"tasks":       sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.taskNames }),
 	"limit":       sets(anyPair, whole(1, maxCount), func(d *draft) *int { return &d.Limit }),

@@ -150,6 +150,9 @@ func (m *mistakes) readFlags(flags Flags) (l layer) {
 		l = append(l, m.readSetting(name, place, flags[name])...)
 	}
 	m.checkOneKindOfLoad(l)
+	if l.has("trace") && !l.has("profiles") {
+		l = append(l, m.readSetting("profiles", "--trace", "trace")...)
+	}
 	// Asking for one kind of measurement means only that kind.
 	if l.has("tasks") != l.has("profiles") {
 		forgetBoth := func(d *draft) {

@@ -54,6 +54,8 @@ type Pair struct {
 	Seed         int
 	// KVTokens stands in where the server does not report its cache.
 	KVTokens int
+	// ConversationHeader carries a conversation's id. It is empty for the default.
+	ConversationHeader string
 	// Body holds the changes to every request, from body and ignore_eos. A field that is nil is left out.
 	Body llm.Fields
 

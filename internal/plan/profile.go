@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"infercard/internal/badinput"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 	"infercard/internal/workload"
@@ -14,9 +16,10 @@ type Profile struct {
 	workload.Shape
 	// Users is empty for the automatic ladder.
 	Users []int
-	// Arrivals is closed for a profile with Users. Any other kind has Rates instead.
+	// Arrivals is closed or paused for a profile with Users, and timed for one with Speeds. Any other has Rates.
 	Arrivals    string
 	Rates       []float64
+	Speeds      []float64 `json:",omitempty"`
 	MaxInFlight int
 	// Batch lists the sizes of embedding request.
 	Batch            []int
@@ -27,10 +30,53 @@ type Profile struct {
 	Requests int
 	// SLO is nil where the plan states none.
 	SLO slo.SLO
+
+	// statedSearch is nil where the plan leaves Search to the loads.
+	statedSearch *bool
+	// ownLoad is the key for loads in the profile's own table, as opposed to one that it inherits.
+	ownLoad string
 }
 
-// IsOpen reports whether the profile is measured at set rates, and not at numbers of users.
-func (p Profile) IsOpen() bool { return p.Arrivals != results.Closed }
+// IsOpen reports whether the profile is measured at set times, and not at numbers of users.
+func (p Profile) IsOpen() bool { return p.Arrivals != results.Closed && !p.IsPaused() }
+
+// IsPaused reports whether its users hold conversations.
+func (p Profile) IsPaused() bool { return p.Arrivals == results.Paused }
+
+// IsTimed reports whether its loads are the speeds of a trace.
+func (p Profile) IsTimed() bool { return p.Arrivals == results.Timed }
+
+// SuitTrace keeps the loads of the kind that the profile's trace, once it is loaded, turns out to take.
+func (p *Profile) SuitTrace() error {
+	problem := ""
+	if p.Trace.IsTimed() {
+		p.Users = nil
+		if p.ownLoad == "users" || p.Talk.Pause > 0 {
+			problem = "has the times of its requests, so it takes speeds, and no users or pause"
+		}
+		if results.OrZero(p.Warmup) >= p.Trace.Span() {
+			problem = fmt.Sprintf("lasts %v, which leaves nothing after the warmup; shorten that", p.Trace.Span())
+		}
+	} else {
+		p.Arrivals = results.Paused
+		p.Speeds = nil
+		if p.ownLoad == "speeds" {
+			problem = "holds agents' conversations, so it takes users, and no speeds"
+		}
+	}
+	p.decideSearch()
+	if problem != "" {
+		return badinput.Errorf("profile %q: %s %s", p.Name, p.Trace.File, problem)
+	}
+	return nil
+}
+
+func (p *Profile) decideSearch() {
+	p.Search = len(p.Given()) == 0
+	if p.statedSearch != nil {
+		p.Search = *p.statedSearch
+	}
+}
 
 // Limits is the SLO that the profile is searched under.
 func (p Profile) Limits() slo.SLO {
@@ -51,9 +97,9 @@ func (p Profile) Batches() []int {
 	return slices.Sorted(slices.Values(p.Batch))
 }
 
-// Given lists the loads that were asked for, users or rates, lightest first.
+// Given lists the loads that were asked for, users, rates or speeds, lightest first.
 func (p Profile) Given() []float64 {
-	loads := slices.Clone(p.Rates)
+	loads := slices.Concat(p.Rates, p.Speeds)
 	for _, users := range p.Users {
 		loads = append(loads, float64(users))
 	}
@@ -71,9 +117,12 @@ func (p Profile) Note() results.ProfileNote {
 	}
 	note.Protocol.Arrivals = p.Arrivals
 	note.Protocol.Start = p.Start
-	if p.Start == results.Steady {
+	switch {
+	case p.IsTimed():
+		note.Window.WarmupS = seconds(p.Warmup)
+	case p.Start == results.Steady:
 		note.Window = results.Window{WarmupS: seconds(p.Warmup), DurationS: seconds(p.Duration)}
-	} else if p.Requests > 0 {
+	case p.Requests > 0:
 		note.Window.BurstRequests = new(p.Requests)
 	}
 	return note

@@ -56,14 +56,30 @@ func replay(value any) (*workload.Replay, error) {
 	if file, ok := value.(string); ok {
 		value = table{"file": file}
 	}
-	fields, err := fieldsOf(value, word, "file", "images", "template")
+	conversations := false
+	if written, isTable := value.(table); isTable && written["conversations"] != nil {
+		var err error
+		conversations, err = boolean(written["conversations"])
+		if err != nil {
+			return nil, fmt.Errorf("conversations %w", err)
+		}
+		rest := maps.Clone(written)
+		delete(rest, "conversations")
+		value = rest
+	}
+	fields, err := fieldsOf(value, word, "file", "images", "template", "conversations")
 	switch {
 	case err == nil && fields["file"] == "":
 		err = errors.New(`needs file, such as { file = "prompts.jsonl" }`)
 	case err == nil && fields["template"] != "" && !strings.Contains(fields["template"], "{{prompt}}"):
 		err = errors.New("its template must hold {{prompt}}")
 	}
-	return &workload.Replay{File: fields["file"], Images: fields["images"], Template: fields["template"]}, err
+	return &workload.Replay{
+		File:          fields["file"],
+		Images:        fields["images"],
+		Template:      fields["template"],
+		Conversations: conversations,
+	}, err
 }
 
 // scenario sets a profile's shape from genai-bench's notation. A table's other keys refine it.

@@ -11,6 +11,10 @@ const (
 	Closed   = "closed"
 	Poisson  = "poisson"
 	Constant = "constant"
+	// Paused is a closed loop whose users hold conversations, and pause between turns.
+	Paused = "paused"
+	// Timed is an open loop at the times of a trace.
+	Timed = "timed"
 )
 
 // Embeddings is the endpoint whose levels have no output tokens.
@@ -21,15 +25,29 @@ type Protocol struct {
 	Endpoint     string `json:"endpoint" doc:"chat, completions or embeddings."`
 	Input        string `json:"input" doc:"Prompt length asked for, in tokens, template included: 128, a uniform 10..99, or a normal N(mean,sd) with its bounds."`
 	Output       string `json:"output" doc:"Output length asked for, in the same form."`
-	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, and replay:DIGEST a user's file."`
+	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, replay:DIGEST a user's file, and trace:DIGEST a trace."`
 	SharedPrefix int    `json:"shared_prefix" unit:"tokens" doc:"Tokens that every prompt of a level has in common, on purpose."`
 	Images       string `json:"images" doc:"Generated images in each request, as WIDTHxHEIGHTxCOUNT."`
-	Arrivals     string `json:"arrivals" doc:"closed: each user sends again as soon as it is answered. poisson or constant: an open loop at a set rate."`
+	Arrivals     string `json:"arrivals" doc:"closed: each user sends again as soon as it is answered. poisson or constant: an open loop at a set rate. paused: users pause between turns. timed: the times of a trace."`
 	Start        string `json:"start" doc:"steady (staggered users, then a window) or burst (all at once, for a set number of requests)."`
+
+	FirstInput string `json:"first_input" doc:"Tokens in a conversation's first message, in the form of input."`
+	TurnInput  string `json:"turn_input" doc:"Tokens in each of its later messages."`
+	Turns      string `json:"turns" doc:"Requests in a conversation, in the same form."`
+	Pause      string `json:"pause" doc:"The mean of a user's exponential pauses, such as 15s, or else the rule for recorded ones."`
 }
 
-// IsOpen reports whether requests were sent at set rates. Other tools have more kinds of arrivals than ours.
-func (p Protocol) IsOpen() bool { return p.Arrivals != "" && p.Arrivals != Closed }
+// IsOpen reports whether requests were sent at set times. Other tools have more kinds of arrivals than ours.
+func (p Protocol) IsOpen() bool { return p.Arrivals != "" && p.Arrivals != Closed && !p.IsPaused() }
+
+// IsPaused reports whether a user is a person or an agent, who pauses between turns.
+func (p Protocol) IsPaused() bool { return p.Arrivals == Paused }
+
+// IsTimed reports whether the load is the speed at which a trace was replayed.
+func (p Protocol) IsTimed() bool { return p.Arrivals == Timed }
+
+// UsesCache reports whether prompts are meant to be found in the prefix cache.
+func (p Protocol) UsesCache() bool { return p.IsPaused() || p.IsTimed() }
 
 // IsEmbedding reports whether the requests have no output tokens.
 func (p Protocol) IsEmbedding() bool { return p.Endpoint == Embeddings }
@@ -55,7 +73,8 @@ type Level struct {
 	RunID   string   `json:"run_id" doc:"The run that the row belongs to."`
 	LevelID string   `json:"level_id" doc:"Joins a level to its requests, gaps and telemetry."`
 	Profile string   `json:"profile" label:"Profile" doc:"The profile's name."`
-	Users   *int     `json:"users" label:"Users" doc:"Simultaneous requests. Each user sends again as soon as it is answered."`
+	Users   *int     `json:"users" label:"Users" doc:"Users, each of whom sends again as soon as it is answered or, where pause is set, after a pause."`
+	Speed   *float64 `json:"speed" label:"Speed" unit:"times" doc:"How many times faster than recorded a trace was replayed."`
 	Rate    *float64 `json:"rate" label:"Offered req/s" unit:"req/s" doc:"Requests a second that an open loop was set to send."`
 	Batch   *int     `json:"batch" label:"Batch" doc:"Inputs in each embedding request."`
 	Repeat  int      `json:"repeat" doc:"1 for the first measurement of this load, then 2 and on."`
@@ -71,6 +90,7 @@ type Level struct {
 	StartedAt      string `json:"started_at" doc:"The level's time zero, in UTC, as RFC 3339."`
 	WindowStartUS  *int   `json:"window_start_us" unit:"µs" doc:"When the window opened, from time zero."`
 	WindowEndUS    *int   `json:"window_end_us" unit:"µs" doc:"When the window closed, from time zero."`
+	LeftOut
 	Figures
 }
 
@@ -101,7 +121,7 @@ type Figures struct {
 	GoodputS      *float64 `json:"goodput_s" label:"Goodput" unit:"req/s" better:"higher" doc:"Arrivals a second that each met every limit of goodput_slo."`
 	Backlog       *float64 `json:"backlog" label:"Backlog" better:"lower" doc:"An open loop's requests in flight, over the window's last third."`
 	BacklogGrowth *float64 `json:"backlog_growth" better:"lower" doc:"How far that grew from the first third. It is 0 unless it grew in each, and by more than chance."`
-	SendLagP99MS  *float64 `json:"send_lag_p99_ms" unit:"ms" better:"lower" doc:"How late an open loop's requests were sent, at the 99th percentile."`
+	SendLagP99MS  *float64 `json:"send_lag_p99_ms" unit:"ms" better:"lower" doc:"How long after they were due an open loop's requests, or a conversation's, were sent, at the 99th percentile."`
 	LatencyClimb  *float64 `json:"latency_climb" unit:"share" better:"lower" doc:"The share by which median TTFT or TPOT rose in each third of the window."`
 
 	InputTokensMean  *float64 `json:"input_tokens_mean" unit:"tokens" doc:"Mean prompt length, by the server's count."`
@@ -116,6 +136,8 @@ type Figures struct {
 	SilentShare      *float64 `json:"silent_share" unit:"share" doc:"The share of the time from first to last token that came after the last text."`
 	TokensPerChunk   *float64 `json:"tokens_per_chunk" doc:"Output tokens, less hidden ones, over the chunks that carried them."`
 	BunchedShare     *float64 `json:"bunched_share" unit:"share" better:"lower" doc:"The share of gaps between chunks that were next to nothing, as behind a buffering proxy."`
+
+	Reuse
 
 	Watts           *float64 `json:"watts" label:"Power" unit:"W" better:"lower" doc:"Mean power of the server's GPUs in the window, from their energy counters where those can be read."`
 	GPUUtilMean     *float64 `json:"gpu_util_mean" label:"GPU use" unit:"share" doc:"The share of time in which a kernel ran. 100% does not mean that the GPU can do no more."`

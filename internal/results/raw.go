@@ -21,7 +21,7 @@ type Request struct {
 	RunID          string `json:"run_id" doc:"The run that the row belongs to."`
 	LevelID        string `json:"level_id" doc:"The level that the row belongs to."`
 	Phase          string `json:"phase" doc:"warm-up, window or tail, by when the request was sent. Latency counts only window."`
-	ScheduledUS    int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; in a closed loop it equals sent_us."`
+	ScheduledUS    int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; for users who never pause it equals sent_us."`
 	SentUS         int    `json:"sent_us" unit:"µs" doc:"When it was sent."`
 	FirstUS        *int   `json:"first_us" unit:"µs" doc:"When its first token arrived."`
 	LastUS         *int   `json:"last_us" unit:"µs" doc:"When its last token arrived, whether or not that showed as text."`
@@ -43,6 +43,14 @@ type Request struct {
 	RateLimited    *int   `json:"rate_limited" doc:"1 if the request failed on a rate limit, and else null."`
 	Outcome        string `json:"outcome" doc:"ok, cancelled (by the client, once the level was over), or a failure: connection, http-error, error-event, cut-stream, bad-stream, no-output, timeout or dropped."`
 	Error          string `json:"error" doc:"The failure's message."`
+
+	Conversation *int `json:"conversation" doc:"Numbers the level's conversations. A sub-agent's is one of its own."`
+	Turn         *int `json:"turn" doc:"The request's place in its conversation, from 1."`
+	LastTurn     *int `json:"last_turn" doc:"1 if the conversation has no later turn, and else null."`
+	PauseUS      *int `json:"pause_us" unit:"µs" doc:"The time from the end of its user's last reply until it was due. Null for a user's first."`
+	IdealTokens  *int `json:"ideal_tokens" unit:"tokens" doc:"Prompt tokens that a cache of unlimited size would hold."`
+	IdealLeast   *int `json:"ideal_least_tokens" unit:"tokens" doc:"The same, for a cache that keeps prompts and not replies."`
+	MadeUpReply  *int `json:"made_up_reply" doc:"1 if the reply had no text, so that other text stands for it in later turns."`
 }
 
 // HasFailed reports whether the request counts against the server.

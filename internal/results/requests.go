@@ -15,7 +15,7 @@ type Requests struct {
 }
 
 // fields lists every field of a row, by kind.
-func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [15]**int) {
+func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [22]**int) {
 	texts = [...]*string{&r.RunID, &r.LevelID, &r.Phase, &r.Outcome, &r.Error}
 	numbers = [...]*int{&r.ScheduledUS, &r.SentUS, &r.EndUS, &r.Chunks, &r.ChunksInWindow}
 	optional = [...]**int{
@@ -24,6 +24,7 @@ func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [15]**in
 		&r.InputTokens, &r.OutputTokens, &r.CachedTokens, &r.HiddenTokens,
 		&r.ReadLagUS, &r.MergedChunks, &r.BunchedChunks, &r.EarlyChunks,
 		&r.Thought, &r.RateLimited,
+		&r.Conversation, &r.Turn, &r.LastTurn, &r.PauseUS, &r.IdealTokens, &r.IdealLeast, &r.MadeUpReply,
 	}
 	return texts, numbers, optional
 }

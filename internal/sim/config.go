@@ -53,6 +53,9 @@ type Config struct {
 	Slots    int           `json:"slots,omitempty"`
 	KVTokens int           `json:"kv-tokens,omitempty"`
 	MaxLen   int           `json:"max-len,omitempty"`
+	// CacheTokens is the size of the prefix cache, which is apart from KVTokens. With 0 it holds four million.
+	CacheTokens   int  `json:"cache-tokens,omitempty"`
+	NoPrefixCache bool `json:"no-prefix-cache,omitempty"`
 	// FrontendRate is the most requests a second that reach the engine. The rest are held, unseen by its metrics.
 	FrontendRate float64 `json:"frontend-rate,omitempty"`
 	// TokensPerChunk packs tokens, as speculative decoding does.
@@ -117,9 +120,10 @@ func (c Config) contextLength() int {
 // Check reports settings that no server could have.
 func (c Config) Check() error {
 	timesOK := min(c.TTFT, c.ITL, c.Prefill, c.Slowdown) >= 0
-	sizesOK := min(c.Slots, c.KVTokens, c.MaxLen, c.TokensPerChunk, c.SplitBytes, c.BufferBytes, c.ReplyTokens) >= 0
+	limitsOK := min(c.Slots, c.KVTokens, c.CacheTokens, c.MaxLen) >= 0
+	sizesOK := min(c.TokensPerChunk, c.SplitBytes, c.BufferBytes, c.ReplyTokens) >= 0
 	rateOK := c.FrontendRate >= 0 // false for NaN too
-	if !timesOK || !sizesOK || !rateOK {
+	if !timesOK || !limitsOK || !sizesOK || !rateOK {
 		return errors.New("times and sizes cannot be negative")
 	}
 	sharesOK := min(c.HiddenShare, c.SilentShare) >= 0 && c.HiddenShare+c.SilentShare < 1

@@ -34,6 +34,17 @@ type job struct {
 	hidden, silent int
 	scripted       []string
 	finish, fault  string
+	prompt, salt   string
+}
+
+// withReply is the text that the next turn of a conversation would begin with.
+func (j job) withReply() string {
+	var text strings.Builder
+	text.WriteString(j.prompt + " ")
+	for i := range j.output {
+		text.WriteString(j.token(i))
+	}
+	return text.String()
 }
 
 func (j job) token(i int) string {
@@ -117,6 +128,8 @@ func (s *Server) accept(asked request, chat bool) job {
 	tokens, cached := s.cache.lookUp(prompt, asked.CacheSalt)
 	j.input += tokens
 	j.cached = cached
+	j.prompt = prompt
+	j.salt = asked.CacheSalt
 	if chat {
 		j.input += TemplateTokens
 	}
@@ -220,6 +233,7 @@ func (s *Server) stream(ctx context.Context, out *eventWriter, j job) {
 		return true
 	})
 	if finished {
+		s.cache.keep(j.withReply(), j.salt)
 		out.end(j)
 	}
 }

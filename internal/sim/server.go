@@ -14,7 +14,7 @@ type Server struct {
 	config    Config
 	routes    *http.ServeMux
 	scheduler scheduler
-	cache     prefixCache
+	cache     *prefixCache
 	requests  atomic.Int64
 }
 
@@ -24,6 +24,7 @@ func New(config Config) *Server {
 	s := &Server{
 		config:    config,
 		routes:    http.NewServeMux(),
+		cache:     newPrefixCache(config),
 		scheduler: scheduler{config: config, frontend: make(chan struct{}, 1)},
 	}
 	s.routes.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})

@@ -1,6 +1,6 @@
 package slo
 
-// The widest gaps that a search leaves between a pass and a fail: in users, and as a share of a rate.
+// The widest gaps that a search leaves between a pass and a fail: in users, and as a share of any load.
 const (
 	UserGap = 4
 	RateGap = 0.05
@@ -44,9 +44,9 @@ func (c Capacity) isBelowEveryFail(load float64) bool { return c.FirstFail == 0 
 
 // IsExact reports whether a fail lies as close above Max as a search would bring it.
 func (c Capacity) IsExact(isRate bool) bool {
-	widestGap := float64(UserGap)
-	if isRate {
-		widestGap = RateGap * c.Max
+	widestGap := RateGap * c.Max
+	if !isRate {
+		widestGap = max(widestGap, UserGap)
 	}
 	return c.FirstFail != 0 && c.FirstFail-c.Max <= widestGap
 }

@@ -81,12 +81,16 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	measureThroughput(f, m.Requests.All, w)
 	measureTelemetry(f, m.Telemetry, w)
 	f.InFlightMean = new(inFlight(m.Requests.All, w))
-	if m.Level.Start != results.Burst { // a burst is not meant to be steady
+	isMeantToBeSteady := m.Level.Start != results.Burst && !m.Level.IsTimed()
+	if isMeantToBeSteady {
 		f.LatencyClimb = latencyClimb(m.Requests.All, w)
 		f.KVUseClimb = kvUseClimb(seriesOf(m.Telemetry, "kv_use"), w)
 	}
 	if m.Level.Rate != nil {
 		measureOpenLoop(f, m, w)
+	}
+	if m.Level.UsesCache() {
+		measureReuse(f, m, w)
 	}
 }
 

@@ -10,11 +10,11 @@ import (
 // Load is what tells a profile's levels apart.
 type Load struct {
 	Users, Batch int
-	Rate         float64
+	Rate, Speed  float64
 }
 
-// Amount is the users or the rate, whichever applies.
-func (l Load) Amount() float64 { return float64(l.Users) + l.Rate }
+// Amount is the users, the rate or the speed, whichever applies.
+func (l Load) Amount() float64 { return float64(l.Users) + l.Rate + l.Speed }
 
 // LoadOf returns a level's load, with zero for what does not apply.
 func LoadOf(l results.Level) Load {
@@ -22,6 +22,7 @@ func LoadOf(l results.Level) Load {
 		Users: results.OrZero(l.Users),
 		Batch: results.OrZero(l.Batch),
 		Rate:  results.OrZero(l.Rate),
+		Speed: results.OrZero(l.Speed),
 	}
 }
 
@@ -30,7 +31,7 @@ func ByLoad(levels []results.Level) (groups [][]results.Level) {
 	levels = slices.Clone(levels)
 	slices.SortStableFunc(levels, func(x, y results.Level) int {
 		a, b := LoadOf(x), LoadOf(y)
-		return cmp.Or(a.Batch-b.Batch, a.Users-b.Users, cmp.Compare(a.Rate, b.Rate))
+		return cmp.Or(a.Batch-b.Batch, a.Users-b.Users, cmp.Compare(a.Amount(), b.Amount()))
 	})
 	first := 0
 	for end := 1; end <= len(levels); end++ {

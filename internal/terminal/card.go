@@ -89,6 +89,7 @@ func (p *page) profile(profile card.Profile) {
 	if len(profile.Levels) > 0 {
 		p.table(profile.Table())
 	}
+	p.titled("  "+profile.ByTurnTitle(), profile.ByTurn())
 	p.titled("  Telemetry", profile.Telemetry())
 	if others := profile.OtherFindings(); len(others) > 0 {
 		p.heading("  Other findings, which did not set the capacity")

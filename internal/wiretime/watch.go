@@ -69,6 +69,15 @@ func (w *Watch) Sent() time.Time {
 	return w.began
 }
 
+// Connecting is the time from Sent until the first write, on a connection that was opened for this request.
+func (w *Watch) Connecting() time.Duration {
+	written := w.firstWrite.Load()
+	if written == nil || w.reused {
+		return 0
+	}
+	return written.Sub(w.Sent())
+}
+
 // Arrived returns when the bytes last read arrived, and how long ago that is.
 // Without a stamp to trust, it returns the present and a lag of -1.
 func (w *Watch) Arrived() (at time.Time, lag time.Duration) {

@@ -16,27 +16,32 @@ type exchange struct {
 
 // readExchange also counts the record's turns that are no part of the exchange.
 func readExchange(source *fields) (asked exchange, otherTurns int, err error) {
-	pick := firstExchange
+	turns, isShareGPT, err := readAllTurns(source)
+	if err != nil {
+		return exchange{}, 0, err
+	}
+	asked = lastExchange(turns)
+	if isShareGPT {
+		asked = firstExchange(turns)
+	}
+	return asked, len(turns) - len(asked.sent) - len(asked.reply), nil
+}
+
+func readAllTurns(source *fields) (turns []turn, isShareGPT bool, err error) {
 	conversation, found := source.take("conversations")
+	isShareGPT = found
 	if !found {
-		pick = lastExchange
 		conversation, found = source.take("messages")
 	}
 	if !found && isConversation(source.peek("prompt")) {
 		conversation, found = source.take("prompt")
 	}
-	var turns []turn
 	if found {
 		turns, err = readTurns(conversation)
 	} else {
 		turns, err = readPrompt(source)
 	}
-	if err != nil {
-		return exchange{}, 0, err
-	}
-	turns = withSystem(source, turns)
-	asked = pick(turns)
-	return asked, len(turns) - len(asked.sent) - len(asked.reply), nil
+	return withSystem(source, turns), isShareGPT, err
 }
 
 func isConversation(value any) bool {
@@ -98,7 +103,7 @@ func firstExchange(turns []turn) exchange {
 	}
 	var sent []turn
 	for _, t := range turns[:asked] {
-		if t.role == "system" || t.role == "developer" {
+		if t.isSystem() {
 			sent = append(sent, t)
 		}
 	}

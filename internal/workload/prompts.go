@@ -24,6 +24,7 @@ type Prompts struct {
 
 	painted []byte
 	order   []int
+	fit     *fit
 }
 
 // Salted returns the prompts of a new attempt. The salt is one that JSON readers hold exactly.
@@ -45,12 +46,15 @@ func seeded(seeds ...any) *rand.Rand {
 }
 
 // At returns the prompt with this index. It fails only if a replay's image has gone.
+// For conversations and traces, which are sent otherwise, it returns a long one to try the server with.
 func (p Prompts) At(index int) (llm.Prompt, error) {
 	lengths := seeded(p.Seed, index)
 	content := seeded(p.Seed, p.Salt, index)
 	replays := p.Shape.Replay != nil
 	embeds := p.Shape.Endpoint == llm.Embeddings
 	switch {
+	case p.fit != nil:
+		return p.longPrompt(index), nil
 	case replays && embeds:
 		return p.replayedBatch(index), nil
 	case replays:
@@ -119,17 +123,10 @@ func (p Prompts) cutToContext(tokens, taken int) int {
 func (p Prompts) text(tokens int, random *rand.Rand) (string, int) {
 	words := max(0, tokens-max(1, p.Vocabulary.Template))
 	var text strings.Builder
-	text.Grow(len(firstWord) + 6*words)
+	text.Grow(len(firstWord) + bytesPerWord*words)
 	text.WriteString(firstWord)
-	shared := seeded(p.Seed, p.Salt, " prefix")
-	for i := range words {
-		source := random
-		if i < p.Shape.SharedPrefix {
-			source = shared
-		}
-		text.WriteByte(' ')
-		pick := source.IntN(len(p.Vocabulary.Words))
-		text.WriteString(p.Vocabulary.Words[pick])
-	}
+	shared := min(words, p.Shape.SharedPrefix)
+	p.Vocabulary.write(&text, shared, seeded(p.Seed, p.Salt, " prefix"))
+	p.Vocabulary.write(&text, words-shared, random)
 	return text.String(), max(tokens, p.Vocabulary.Template)
 }

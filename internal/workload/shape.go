@@ -24,6 +24,21 @@ type Shape struct {
 	Image        Image
 	// Replay, if set, gives the prompts. Output then overrides their reply lengths.
 	Replay *Replay
+	// Talk makes the requests turns of conversations. Input is then each turn's new message.
+	Talk Talk `json:",omitzero"`
+	// Trace, if set, gives the prompts' lengths and what they share, and their times or pauses.
+	Trace *Trace `json:",omitempty"`
+}
+
+// HasConversations reports whether users pause between turns. A trace must have been loaded.
+func (s Shape) HasConversations() bool {
+	switch {
+	case s.Trace != nil:
+		return !s.Trace.IsTimed()
+	case s.Replay != nil:
+		return s.Replay.Conversations
+	}
+	return s.Talk != Talk{}
 }
 
 // BuiltIn lists the profiles that a plan measures unless it names others.
@@ -32,13 +47,16 @@ func BuiltIn() []string {
 }
 
 const howToName = "write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), " +
-	"or define a [profile] table"
+	"conversation or agent, or define a [profile] table"
 
 var nameWithLengths = regexp.MustCompile(`^[\w.-]+-(\d+)-(\d+)$`)
 
-// Parse reads a shape from a profile's name: NAME-IN-OUT, or a genai-bench scenario.
+// Parse reads a shape from a profile's name: a built-in conversation, NAME-IN-OUT, or a genai-bench scenario.
 func Parse(name string) (Shape, error) {
-	shape, ok := parseLengths(name)
+	shape, ok := builtInTalks[name]
+	if !ok {
+		shape, ok = parseLengths(name)
+	}
 	if !ok {
 		shape, ok = parseScenario(name)
 	}
@@ -68,6 +86,12 @@ func number(digits string) int {
 
 // Check reports a shape that cannot be sent.
 func (s Shape) Check() error {
+	if problem := s.talkProblem(); problem != "" {
+		return fmt.Errorf("profile %q %s", s.Name, problem)
+	}
+	if s.Trace != nil {
+		return nil
+	}
 	embeds := s.Endpoint == llm.Embeddings
 	replays := s.Replay != nil
 	hasInput := s.Input != Length{}
@@ -100,7 +124,7 @@ func (s Shape) Check() error {
 	return fmt.Errorf("profile %q %s", s.Name, problem)
 }
 
-// Protocol describes the requests, for storing. A replay must have been loaded.
+// Protocol describes the requests, for storing. A replay or a trace must have been loaded.
 func (s Shape) Protocol() results.Protocol {
 	protocol := results.Protocol{
 		Endpoint:     s.Endpoint,
@@ -112,6 +136,12 @@ func (s Shape) Protocol() results.Protocol {
 	}
 	if s.Replay != nil {
 		protocol.PromptSource = "replay:" + s.Replay.digest
+	}
+	if s.Trace != nil {
+		protocol.PromptSource = "trace:" + s.Trace.digest
+	}
+	if s.HasConversations() {
+		s.describeTalk(&protocol)
 	}
 	return protocol
 }

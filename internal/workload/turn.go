@@ -97,6 +97,8 @@ func readParts(value any) (parts []any, ok bool) {
 
 func (t turn) isUser() bool { return t.role == "user" }
 
+func (t turn) isSystem() bool { return t.role == "system" || t.role == "developer" }
+
 func (t turn) isToolResult() bool { return t.role == "tool" || t.role == "function" }
 
 // exceedsText reports whether there is more to the turn than text, and a role that every server knows.

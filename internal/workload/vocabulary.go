@@ -3,6 +3,7 @@ package workload
 import (
 	_ "embed"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,8 @@ const (
 	// wordsPerProbe keeps a probe within the smallest of contexts.
 	wordsPerProbe = 64
 	fewestWords   = 16
+	// bytesPerWord is about the mean, with its space.
+	bytesPerWord = 6
 )
 
 // ErrNoCount means that the server does not say how long a prompt was.
@@ -27,6 +30,14 @@ type Vocabulary struct {
 	Words []string
 	// Template is the length of a prompt of the first word alone, or 0 if that is not known.
 	Template int
+}
+
+// write adds so many random words, each after a space.
+func (v Vocabulary) write(text *strings.Builder, words int, random *rand.Rand) {
+	for range words {
+		text.WriteByte(' ')
+		text.WriteString(v.Words[random.IntN(len(v.Words))])
+	}
 }
 
 // Calibrate finds a server's vocabulary. count returns its length for a prompt.

@@ -2,7 +2,7 @@
 
 assert.ok(vectors.boards.length > 0 && vectors.printed.length > 0);
 
-for (const { rows, terms, rates, task, want } of vectors.boards) {
+for (const { rows, terms, rates, loadWords, task, want } of vectors.boards) {
   const what = JSON.stringify({ rows, terms, rates });
   const got = judging.rank(rows, terms);
   assert.deepEqual(got, want.ranking, `got ${JSON.stringify(got)}\nwant ${JSON.stringify(want.ranking)}\nfor ${what}`);
@@ -11,7 +11,7 @@ for (const { rows, terms, rates, task, want } of vectors.boards) {
     const standing = got.standings[i];
     return { row: rows[i], standing, level: rows[i].levels[standing.at] };
   });
-  assert.deepEqual(answering.answer(byRank, { rates, tokens: "output", ranking: got }), want.answer);
+  assert.deepEqual(answering.answer(byRank, { loadWords, tokens: "output", ranking: got }), want.answer);
 
   for (const [i, row] of rows.entries()) {
     const standing = got.standings[i];

@@ -5,7 +5,7 @@
  * @typedef {{model: string, name: string, href: string, colour: number, text: string, caveat: string}} AnswerLine
  * @typedef {{notice: string, lines: AnswerLine[], caveat: string, frontier: AnswerLine[]}} Answer
  * @typedef {{x: number, y: number, shown: Shown}} Point x is speed or accuracy; more y is better value
- * @typedef {{rates: boolean, tokens: string, ranking: Ranking}} Wording what the sentences depend on
+ * @typedef {{loadWords: string, tokens: string, ranking: Ranking}} Wording what the sentences depend on
  */
 const answering = (() => {
   /** How many answers are shown unfolded, and how many frontiers a chart has room for. */
@@ -50,8 +50,8 @@ const answering = (() => {
   }
 
   /** @type {(standing: Standing, wording: Wording) => string} */
-  function loadOf({ max }, { rates }) {
-    return rates ? `${format.figure(max)} requests a second` : format.countOf(max, "user");
+  function loadOf({ max }, { loadWords }) {
+    return loadWords ? `${format.figure(max)} ${loadWords}` : format.countOf(max, "user");
   }
 
   /** @type {(best: Shown, next: Shown, by: RankedBy) => string} */

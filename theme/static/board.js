@@ -24,8 +24,8 @@
 (() => {
   const { node } = format;
   /**
-   * @type {{rows: BoardRow[], rates: boolean, tokens: string, rankedBy: Record<string, string>,
-   *   limits: Limits, figures: string[]}}
+   * @type {{rows: BoardRow[], rates: boolean, loadWords: string, tokens: string,
+   *   rankedBy: Record<string, string>, limits: Limits, figures: string[]}}
    */
   const board = view.embedded("board-data");
   const form = /** @type {HTMLFormElement} */ (view.part("terms"));
@@ -151,7 +151,9 @@
     view.part("slo").textContent = format.slo(terms.limits);
     const isFiltered = standings.length < board.rows.length;
     const kept = `The filters keep ${standings.length} of ${board.rows.length} setups.`;
-    view.part("count").textContent = isFiltered ? kept : "";
+    const lacksPeople = terms.need && terms.unit === "people" && !board.rows.some((row) => row.levels[0]?.people);
+    const unsized = "Nobody pauses in this workload, so it cannot size a load in people.";
+    view.part("count").textContent = [isFiltered && kept, lacksPeople && unsized].filter(Boolean).join(" ");
     for (const button of viewButtons) button.ariaPressed = String(batch === (button.value === "batch"));
     table.classList.toggle("batch", batch);
     table.classList.toggle("sized", Boolean(terms.need));
@@ -228,7 +230,14 @@
   form.hidden = false;
   view.part("views").hidden = false;
   readerTerms.markUsed();
+  // Boards differ in their default unit, so a load always takes its unit along.
+  const unitField = /** @type {HTMLSelectElement} */ (form.elements.namedItem("unit"));
+  const countsPeople = unitField.querySelector("[selected]") !== null;
+  if (countsPeople && view.state.has("need") && !view.state.has("unit")) view.set({ unit: "users" });
   view.bind(form, show);
+  form.addEventListener("input", () => {
+    if (countsPeople && view.state.has("need") && !view.state.has("unit")) view.set({ unit: unitField.value });
+  });
   revealProblem();
   table.classList.add("live");
 })();

@@ -52,10 +52,9 @@
 
   /** @type {(curve: Curve, standing: Standing, terms: Terms) => {load: string, name: string}} */
   function headlineOf(curve, standing, terms) {
-    const isRate = curve.axis !== "Users";
-    const load = terms.batch ? format.figure(standing.max) : format.capacity(standing, isRate);
+    const load = terms.batch ? format.figure(standing.max) : format.capacity(standing, curve.open);
     const batch = curve.batch === null ? "" : ` at batch ${curve.batch}`;
-    const name = terms.batch ? `${curve.axis.toLowerCase()} at peak` : `max ${isRate ? "rate" : "users"}`;
+    const name = terms.batch ? `${curve.axis.toLowerCase()} at peak` : curve.capacity;
     return { load, name: name + batch };
   }
 

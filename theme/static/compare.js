@@ -10,6 +10,7 @@
   const allCharts = [
     { figure: "output_tok_s", title: "Throughput", unit: "tok/s" },
     { figure: "inputs_s", title: "Throughput", unit: "inputs/s" },
+    { figure: "cached_share", title: "Cached share", unit: "of 1" },
     { figure: "ttft_p99_ms", title: "TTFT p99", unit: "ms" },
     { figure: "itl_p50_ms", title: "Inter-token median", unit: "ms" },
     { figure: "e2e_p99_ms", title: "E2E p99", unit: "ms" },

@@ -10,14 +10,13 @@
  * @property {MeasuredMean} inFlight
  * @property {MeasuredMean} inputTokens
  * @property {MeasuredMean} outputTokens
+ * @property {boolean} setsInFlight false where the number in flight is a result
  * @property {boolean} manyFailed
  */
 
 /**
  * @typedef {object} ComparedLevel
  * @property {number} load
- * @property {number | null} users
- * @property {number | null} rate
  * @property {Record<string, number | null>} figures
  * @property {MeasuredLoad} measured
  */
@@ -29,6 +28,10 @@
  * @property {string} name
  * @property {string} shape
  * @property {string} axis
+ * @property {string} capacity the name of its highest load within the SLO
+ * @property {string} unit
+ * @property {boolean} open
+ * @property {string} pause
  * @property {[string, string][]} protocol
  * @property {number | null} batch
  * @property {ComparedLevel[]} levels
@@ -155,7 +158,7 @@ const comparison = (() => {
   function compareCurves(a, b) {
     const levels = [];
     for (const ofA of a.levels) {
-      const ofB = b.levels.find((other) => haveSameLoad(ofA, other));
+      const ofB = b.levels.find((other) => a.axis === b.axis && other.load === ofA.load);
       if (!ofB) continue;
       // The name should tell the batch size, if either level has one.
       const { name } = a.batch === null ? ofB.measured : ofA.measured;
@@ -163,13 +166,6 @@ const comparison = (() => {
       levels.push({ load: ofA.load, a: ofA.figures, b: ofB.figures, ratios: ratiosOf(ofA, ofB), warnings });
     }
     return { a, b, levels };
-  }
-
-  /** @type {(a: ComparedLevel, b: ComparedLevel) => boolean} */
-  function haveSameLoad(a, b) {
-    const sameUsers = (a.users ?? 0) === (b.users ?? 0);
-    const sameRate = (a.rate ?? 0) === (b.rate ?? 0);
-    return sameUsers && sameRate;
   }
 
   /** @type {(a: ComparedLevel, b: ComparedLevel) => LevelPair["ratios"]} */
@@ -199,8 +195,7 @@ const comparison = (() => {
       const isUnlike = Math.max(ofA.value, ofB.value) > alikeUpTo * Math.min(ofA.value, ofB.value);
       if (isUnlike) parts.push(`${ofA.text} ${what} against ${ofB.text}`);
     }
-    // In an open loop, the number in flight is a result.
-    if (a.rate === null) check("requests in flight", a.measured.inFlight, b.measured.inFlight, alikeInFlight);
+    if (a.measured.setsInFlight) check("requests in flight", a.measured.inFlight, b.measured.inFlight, alikeInFlight);
     check("input tokens", a.measured.inputTokens, b.measured.inputTokens, alikeLength);
     check("output tokens", a.measured.outputTokens, b.measured.outputTokens, alikeLength);
 

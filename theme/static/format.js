@@ -12,7 +12,7 @@ const format = (() => {
   const oneCent = 0.01;
   /** The least that three decimals would show as 1.000. */
   const roundsToADollar = 0.9995;
-  /** The widest gaps that a search leaves between a pass and a fail: in users, and as a share of a rate. */
+  /** The widest gaps that a search leaves between a pass and a fail: in users, and as a share of any load. */
   const userGap = 4;
   const rateGap = 0.05;
 
@@ -78,7 +78,7 @@ const format = (() => {
   function capacity({ judged, max, firstFail }, isRate) {
     if (!judged) return dash;
     if (!firstFail) return `≥ ${figure(max)}`;
-    const widestGap = isRate ? rateGap * max : userGap;
+    const widestGap = Math.max(rateGap * max, isRate ? 0 : userGap);
     const isExact = firstFail - max <= widestGap;
     if (isExact) return max ? figure(max) : "0";
     if (!max) return `< ${figure(firstFail)}`;
@@ -103,6 +103,8 @@ const format = (() => {
       rank: { text: rank(standing), value: standing.rank },
       capacity: { text: capacity(standing, isRate), note: warnings, value: standing.max },
       peak: { ...figureCell(level?.load), note: lostEveryPeak ? "errors" : warnings },
+      inFlight: figureCell(level?.inFlight),
+      cached: level?.cached === 0 ? { text: "0", value: 0 } : figureCell(level?.cached),
       cost: dollarsCell(standing.cost),
       machines: figureCell(standing.machines),
       monthly: figureCell(standing.monthly),

@@ -14,6 +14,8 @@
  * @property {number[]} [spread] the least and most tokS of its repeats
  * @property {number} [requestS]
  * @property {number} [inFlight]
+ * @property {number} [people] the load, where users pause
+ * @property {number} [cached] a percentage
  * @property {number} [speed]
  * @property {number} [perJoule]
  * @property {string[]} [doubts] the codes of its warnings
@@ -117,7 +119,9 @@ const judging = (() => {
 
   /** @type {(level: Level, terms: Terms) => number} */
   function machinesFor(level, terms) {
-    const perMachine = terms.unit === "rps" ? level.requestS : level.inFlight;
+    let perMachine = level.inFlight;
+    if (terms.unit === "rps") perMachine = level.requestS;
+    if (terms.unit === "people") perMachine = level.people;
     return Math.ceil(divideOrZero(terms.need ?? 0, perMachine) * (1 - roundingSlack));
   }
 

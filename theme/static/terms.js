@@ -5,6 +5,7 @@ const readerTerms = (() => {
   const { node } = format;
   const filters = ["model", "hardware", "gpus", "precision", "engine"];
   const bar = node("aside", { id: "your-terms", ariaLabel: "Your terms", hidden: "hidden" });
+  const unitWords = new Map([["rps", "requests a second"], ["people", "people"]]);
   let areUsedHere = false;
 
   /** @param {string} name */
@@ -58,7 +59,8 @@ const readerTerms = (() => {
       parts.push(...priced.map(([hardware, price]) => `${hardware} at $${format.dollars(price)}/h${each}`));
     }
     const { need, unit } = over({ limits: {}, figures: [] });
-    if (need) parts.push(`a load of ${format.figure(need)} ${unit === "rps" ? "requests a second" : "users"}`);
+    const counted = unitWords.get(unit ?? "") ?? "users";
+    if (need) parts.push(`a load of ${format.figure(need)} ${counted}`);
     return parts;
   }
 

@@ -19,8 +19,7 @@ const verdicts = (() => {
 
   /** @param {Side} side */
   function holds({ curve, standing }) {
-    const isRate = curve.axis !== "Users";
-    return `${format.capacity(standing, isRate)} ${isRate ? "req/s" : "users"}`;
+    return `${format.capacity(standing, curve.open)} ${curve.unit}`;
   }
 
   /** @param {Side} side */
@@ -109,7 +108,8 @@ const verdicts = (() => {
    * @type {(pair: ProfilePair, termsOver: (curve: Curve) => Terms) => ProfileVerdict}
    */
   function onProfile({ curves: [first] }, termsOver) {
-    const areComparable = first && first.a.axis === first.b.axis && first.a.embedding === first.b.embedding;
+    const kinds = /** @type {const} */ (["axis", "pause", "embedding"]);
+    const areComparable = first && kinds.every((kind) => first.a[kind] === first.b[kind]);
     if (!areComparable) return { verdicts: [], doubts: [] };
     const terms = termsOver(first.a);
     /** @type {(letter: string, curve: Curve) => Side} */

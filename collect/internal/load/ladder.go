@@ -10,6 +10,8 @@ import (
 const (
 	// topOfLadder is the highest load that a ladder climbs to by itself, in users or requests a second.
 	topOfLadder = 4096
+	// topForPeople is higher, as most people are pausing at any moment.
+	topForPeople = 65_536
 	// repeatsNearLimit is how often a search measures a level whose verdict noise could flip.
 	repeatsNearLimit = 3
 	// slowestRate ends a search of rates in which none passes.
@@ -39,8 +41,10 @@ type Ladder struct {
 	// Given is measured whole, lightest first. If it is empty, the ladder climbs by itself.
 	Given  []float64
 	Search bool
-	// Rates means that loads are requests a second, and not users.
+	// Rates means that loads are requests a second or a trace's speeds, and not users.
 	Rates bool
+	// People are users who pause.
+	People bool
 }
 
 // Next returns the load to measure now, or false when the profile is done.
@@ -124,11 +128,18 @@ func (l Ladder) rungs(measured []Measured, capacity slo.Capacity) []float64 {
 		// With no verdict to stop it, a climb could go on for hours.
 		atTop := find(measured, top)
 		hasVerdict := atTop != nil && atTop.Verdict != slo.Unknown
-		if !hasVerdict || next > topOfLadder || l.isHighEnough(rungs, capacity) {
+		if !hasVerdict || next > l.top() || l.isHighEnough(rungs, capacity) {
 			return rungs
 		}
 		rungs = append(rungs, next)
 	}
+}
+
+func (l Ladder) top() float64 {
+	if l.People {
+		return topForPeople
+	}
+	return topOfLadder
 }
 
 func (l Ladder) picksItsOwnUsers() bool { return len(l.Given) == 0 && !l.Rates }
@@ -163,6 +174,8 @@ func (l Ladder) midpoint(c slo.Capacity) (load float64, worthMeasuring bool) {
 		return roundRate(middle), gap > slo.RateGap*c.Max && middle >= slowestRate
 	case c.Max < fewUsers:
 		return math.Floor(middle), gap > 1
+	case l.People:
+		return math.Floor(middle), !c.IsExact(false)
 	}
 	return math.Floor(middle), gap > slo.UserGap
 }

@@ -1,7 +1,7 @@
 // Package load decides when requests are sent, and records what becomes of them.
 //
-// A Model (closed.go, burst.go, open.go) sends one level's requests, and the Recorder
-// keeps their rows. The Ladder picks the load of the next level.
+// A Model (closed.go, burst.go, people.go, open.go, timed.go) sends one level's requests, and the
+// Recorder keeps their rows. The Ladder picks the load of the next level.
 package load
 
 import (
@@ -27,6 +27,9 @@ type Step struct {
 
 // A Script builds a level's request of this index. It is called outside the timed path.
 type Script func(index int) Step
+
+// A Writer turns a prompt into a step, for a model that makes its own prompts.
+type Writer func(llm.Prompt) Step
 
 // sleep reports false if ctx ended first.
 func sleep(ctx context.Context, d time.Duration) bool {

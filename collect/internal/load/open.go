@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"iter"
 	"sync"
 	"time"
 
@@ -31,31 +32,41 @@ func (o Open) Drive(ctx context.Context, r *Recorder) {
 	r.setWindowLength(o.Timing.windowLength())
 	r.openWindowAt(begin.Add(o.Timing.warmup()))
 
-	// The level also waits for the next arrival, so that one that is sent late is still measured.
-	upcoming := r.newPending()
-	r.expect(upcoming, begin)
-
-	sending, stop := context.WithCancel(ctx)
-	arrivals := make(chan arrival, builtAhead)
-	var workers sync.WaitGroup
-	workers.Go(func() { o.build(sending, begin, arrivals) })
-	workers.Go(func() { o.dispatch(sending, r, upcoming, arrivals) })
-	r.awaitEnd(ctx)
-	stop()
-	workers.Wait()
+	sendArrivals(ctx, r, o.MaxInFlight, func(yield func(arrival) bool) {
+		index := 0
+		for offset := range o.Schedule.offsets(o.Timing.warmup(), o.Timing.windowLength().least) {
+			if !yield(arrival{due: begin.Add(offset), step: o.Script(index)}) {
+				return
+			}
+			index++
+		}
+	})
 }
 
 // TimeLeft is a guess for a progress line.
 func (o Open) TimeLeft(r *Recorder) time.Duration { return o.Timing.timeLeft(r) }
 
-func (o Open) build(ctx context.Context, begin time.Time, out chan<- arrival) {
+// sendArrivals returns once the level is over.
+func sendArrivals(ctx context.Context, r *Recorder, maxInFlight int, arrivals iter.Seq[arrival]) {
+	// The level also waits for the next arrival, so that one that is sent late is still measured.
+	upcoming := r.newPending()
+	r.expect(upcoming, r.origin)
+
+	sending, stop := context.WithCancel(ctx)
+	built := make(chan arrival, builtAhead)
+	var workers sync.WaitGroup
+	workers.Go(func() { build(sending, arrivals, built) })
+	workers.Go(func() { dispatch(sending, r, maxInFlight, upcoming, built) })
+	r.awaitEnd(ctx)
+	stop()
+	workers.Wait()
+}
+
+func build(ctx context.Context, arrivals iter.Seq[arrival], out chan<- arrival) {
 	defer close(out)
-	index := 0
-	for offset := range o.Schedule.offsets(o.Timing.warmup(), o.Timing.windowLength().least) {
-		next := arrival{due: begin.Add(offset), step: o.Script(index)}
+	for next := range arrivals {
 		select {
 		case out <- next:
-			index++
 		case <-ctx.Done():
 			return
 		}
@@ -63,17 +74,18 @@ func (o Open) build(ctx context.Context, begin time.Time, out chan<- arrival) {
 }
 
 // dispatch sleeps until each arrival's own time, so that lateness does not add up.
-func (o Open) dispatch(ctx context.Context, r *Recorder, upcoming *pending, arrivals <-chan arrival) {
+func dispatch(ctx context.Context, r *Recorder, maxInFlight int, upcoming *pending, arrivals <-chan arrival) {
 	var inFlight sync.WaitGroup
 	defer inFlight.Wait()
-	idle := make(chan *sender, o.MaxInFlight)
+	defer r.release(upcoming)
+	idle := make(chan *sender, maxInFlight)
 	senders := 0
 	for next := range arrivals {
 		r.expect(upcoming, next.due)
 		if !sleep(ctx, time.Until(next.due)) {
 			return
 		}
-		if len(idle) == 0 && senders < o.MaxInFlight {
+		if len(idle) == 0 && senders < maxInFlight {
 			idle <- r.newSender()
 			senders++
 		}

@@ -116,6 +116,12 @@ func (r *Recorder) openWindowAt(at time.Time) {
 	r.window.open(r.at(at))
 }
 
+func (r *Recorder) setWindow(from, to time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.window.setBounds(r.at(from), r.at(to))
+}
+
 // openWindowNow opens the window, unless its opening is set already.
 func (r *Recorder) openWindowNow() {
 	r.mu.Lock()

@@ -82,6 +82,10 @@ func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) result
 	if !prompt.MayStop {
 		row.AskedOutput = positive(prompt.OutputTokens)
 	}
+	if prompt.Ideal != nil {
+		row.IdealTokens = new(prompt.Ideal.WithReplies)
+		row.IdealLeast = new(prompt.Ideal.PromptsAlone)
+	}
 	if result.Usage.Cached >= 0 {
 		row.CachedTokens = new(result.Usage.Cached)
 	}

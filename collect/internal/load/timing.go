@@ -1,6 +1,9 @@
 package load
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // DefaultDuration is the shortest automatic window.
 const DefaultDuration = 60 * time.Second
@@ -9,6 +12,8 @@ const DefaultDuration = 60 * time.Second
 type Timing struct {
 	// RequestTime is how long one request is expected to take.
 	RequestTime time.Duration
+	// Least is the shortest automatic window.
+	Least time.Duration
 	// Warmup and Duration, where set, replace the automatic rules.
 	Warmup, Duration *time.Duration
 }
@@ -24,7 +29,7 @@ func (t Timing) windowLength() windowLength {
 	if t.Duration != nil {
 		return windowLength{least: *t.Duration}
 	}
-	return windowLength{least: DefaultDuration, stretches: true}
+	return windowLength{least: cmp.Or(t.Least, DefaultDuration), stretches: true}
 }
 
 // timeLeft allows one request's time for those that are in flight when the window closes.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"infercard/internal/llm"
 )
@@ -41,6 +42,9 @@ func (s *Server) Start(handler http.Handler) {
 	s.server = server
 	go func() { _ = server.Serve(l) }() // it ends with ErrServerClosed
 }
+
+// CloseIdleAfter ends connections that are idle for so long. Call it before the first request.
+func (s *Server) CloseIdleAfter(idle time.Duration) { s.server.IdleTimeout = idle }
 
 // Kill drops every connection, and refuses new ones.
 func (s *Server) Kill() {

@@ -45,8 +45,11 @@ type LevelDigest struct {
 	Spread    []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
 	RequestS  float64   `json:"requestS,omitempty"`
 	InFlight  float64   `json:"inFlight,omitempty"`
-	Speed     float64   `json:"speed,omitempty"`
-	PerJoule  float64   `json:"perJoule,omitempty"`
+	// People is the load, where users pause. Cached is a percentage.
+	People   float64  `json:"people,omitempty"`
+	Cached   *float64 `json:"cached,omitempty"`
+	Speed    float64  `json:"speed,omitempty"`
+	PerJoule float64  `json:"perJoule,omitempty"`
 	// Warnings leaves out few-samples, which depends on the limits.
 	Warnings []string `json:"doubts,omitempty"`
 }
@@ -71,7 +74,7 @@ type Terms struct {
 	// Prices override entries' own, by hardware. GPUPrices do so for one GPU, by kind.
 	Prices    map[string]float64 `json:"prices,omitempty"`
 	GPUPrices map[string]float64 `json:"gpuPrices,omitempty"`
-	// Need is the load to serve, in Unit: "users" or "rps".
+	// Need is the load to serve, in Unit: "users" (simultaneous requests), "people" or "rps".
 	Need float64 `json:"need,omitempty"`
 	Unit string  `json:"unit,omitempty"`
 }
@@ -209,8 +212,11 @@ func (l LevelDigest) readings(limits map[string]float64) []slo.Reading {
 // machinesFor is how many machines, each at this level, serve the reader's load.
 func (l LevelDigest) machinesFor(terms Terms) float64 {
 	perMachine := l.InFlight
-	if terms.Unit == "rps" {
+	switch terms.Unit {
+	case "rps":
 		perMachine = l.RequestS
+	case "people":
+		perMachine = l.People
 	}
 	return math.Ceil(divideOrZero(terms.Need, perMachine) * (1 - roundingSlack))
 }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -23,6 +24,8 @@ type Workload struct {
 	results.Protocol
 	Batch     int
 	Simulated bool
+	// LeftOut is the percentage of requests that did not fit. Servers that left out more did other work.
+	LeftOut float64 `json:"left_out"`
 }
 
 // A Result is one run's levels of one workload.
@@ -76,6 +79,7 @@ func NewDigest(c card.Card, anchor func(card.Profile) string) *Digest {
 		for _, series := range p.Series() {
 			batch := results.OrZero(series[0].Batch)
 			workload := Workload{Protocol: p.Protocol, Batch: batch, Simulated: r.isSimulated()}
+			workload.LeftOut = math.Ceil(1000*results.OrZero(series[0].LeftOutShare)) / 10
 			result := Result{Workload: workload, Name: p.Name, Anchor: anchor(p), Status: p.Status, Limits: p.Limits}
 			result.extent = extentOf(series)
 			for _, level := range series {
@@ -96,7 +100,7 @@ func digestLevel(l card.Level) LevelDigest {
 	}
 	isFewSamples := func(code string) bool { return code == card.FewSamplesCode }
 	digest := LevelDigest{
-		Load:        sevenDigits(l.Rate),
+		Load:        sevenDigits(cmp.Or(l.Rate, l.Speed)),
 		FailsAnySLO: slo.FailsAnySLO(l.Figures),
 		OffLength:   slo.OffLength(l.Level),
 		Requests:    results.OrZero(l.Requests),
@@ -110,7 +114,14 @@ func digestLevel(l card.Level) LevelDigest {
 	}
 	if l.Users != nil {
 		digest.Load = float64(*l.Users)
-		digest.InFlight = float64(*l.Users)
+	}
+	if l.IsPaused() {
+		digest.People = digest.Load
+	} else if l.Users != nil {
+		digest.InFlight = digest.Load
+	}
+	if l.CachedShare != nil {
+		digest.Cached = new(math.Round(1000**l.CachedShare) / 10)
 	}
 	if digest.RequestS == 0 {
 		digest.RequestS = requestRateFrom(digest.TokS, l)

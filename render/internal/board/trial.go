@@ -26,7 +26,7 @@ func extentOf(series []card.Level) extent {
 	capacity := slo.CapacityOf(points)
 	isNarrow := capacity.FirstFail-capacity.Max <= max(1, capacity.Max/10) // few users are searched to the one
 	e := extent{
-		foundLimit: isNarrow && capacity.IsExact(series[0].Rate != nil),
+		foundLimit: isNarrow && capacity.IsExact(series[0].IsOpen()),
 		window:     series[0].Fullness(),
 	}
 	if !e.foundLimit {

@@ -1,0 +1,133 @@
+package workload
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"infercard/internal/dataset"
+	"infercard/internal/llm"
+)
+
+// fewestBytesPerToken errs on the long side, for deciding what fits before any server has counted it.
+const fewestBytesPerToken = 3
+
+// A chat is a recorded conversation, and the requests that it took.
+type chat struct {
+	turns []turn
+	// fields are each request's own, such as tools.
+	fields   map[string]any
+	requests []chatRequest
+}
+
+// A chatRequest sends the turns before end. The turn at end, if there is one, is its recorded reply.
+type chatRequest struct {
+	end int
+	// output is 0 where no reply was recorded.
+	output int
+	// atMost is about the most tokens that the request and its reply can hold.
+	atMost int
+}
+
+func readChat(row dataset.Row) (chat, unsent, error) {
+	source := newFields(row)
+	turns, _, err := readAllTurns(source)
+	if err != nil {
+		return chat{}, unsent{}, err
+	}
+	c := chat{turns: turns, fields: readRequestFields(source)}
+	left := unsent{fields: source.rest()}
+	size := len(dataset.AsText(c.fields))
+	for i, t := range turns {
+		left.fields = append(left.fields, t.unsent...)
+		size += t.size() + templatePerTurn*fewestBytesPerToken/2
+		asks := t.isToolResult() || t.isUser() && t.size() > 0
+		isLast := i == len(turns)-1
+		switch {
+		case asks && isLast:
+			c.requests = append(c.requests, chatRequest{end: i + 1, atMost: size/fewestBytesPerToken + openEndedTokens})
+		case asks && turns[i+1].role == "assistant":
+			replySize := turns[i+1].size()
+			output := max(1, (replySize+bytesPerToken-1)/bytesPerToken)
+			atMost := (size + replySize) / fewestBytesPerToken
+			c.requests = append(c.requests, chatRequest{end: i + 1, output: output, atMost: atMost})
+		}
+	}
+	return c, left, nil
+}
+
+// size is the bytes of a turn's text and tool calls.
+func (t turn) size() int {
+	return len(t.text()) + len(dataset.AsText(cmp.Or(t.fields["tool_calls"], t.fields["function_call"])))
+}
+
+// callsTool reports whether the turns after this one answer it by name, so that no other reply could stand for it.
+func (t turn) callsTool() bool {
+	return t.fields["tool_calls"] != nil || t.fields["function_call"] != nil
+}
+
+func (p Prompts) loggedConversation(id string, recorded chat) *Conversation {
+	turns := make([]PlannedTurn, len(recorded.requests))
+	for i, request := range recorded.requests {
+		turns[i].output = request.output
+		if p.Shape.Output != (Length{}) {
+			turns[i].output = p.Shape.Output.draw(seeded(p.Seed, request.atMost, i))
+		}
+	}
+	write := func(c *Conversation, turn int) llm.Prompt { return p.writeLogged(c, recorded, turn) }
+	return &Conversation{Turns: turns, id: id, replies: make([]string, len(turns)), write: write}
+}
+
+func (p Prompts) writeLogged(c *Conversation, recorded chat, number int) llm.Prompt {
+	turns := slices.Clone(recorded.turns[:recorded.requests[number].end])
+	lastIsSentBack := false
+	for i, earlier := range recorded.requests[:number] {
+		reply := &turns[earlier.end]
+		lastIsSentBack = c.replies[i] != "" && !reply.callsTool() && !turns[earlier.end+1].isToolResult()
+		if lastIsSentBack {
+			*reply = turn{role: reply.role, content: c.replies[i]}
+		}
+	}
+	// Users share the file's records. A mark keeps each level apart, and another each conversation.
+	shared := 0
+	own := slices.IndexFunc(turns, func(t turn) bool { return !t.isSystem() })
+	if own > 0 {
+		shared = turns[0].size() / bytesPerToken
+		turns[0] = turns[0].marked(fmt.Sprint(p.Salt))
+	}
+	turns[own] = turns[own].marked(c.id)
+
+	rec := newRecord(exchange{sent: turns})
+	rec.fields = recorded.fields
+	rec.outputTokens = c.Turns[number].output
+	prompt, _ := rec.prompt() // only an image can fail, and it has none
+	prompt.Ideal = &llm.IdealHits{WithReplies: shared}
+	if number > 0 {
+		prompt.Ideal = c.idealAfter(lastIsSentBack)
+	}
+	return prompt
+}
+
+// marked starts the turn with a few characters that follow from the name.
+func (t turn) marked(name string) turn {
+	digest := sha256.Sum256([]byte(name))
+	mark := fmt.Sprintf("[%x] ", digest[:4])
+	if parts, hasParts := t.content.([]any); hasParts {
+		t.content = slices.Concat([]any{map[string]any{"type": "text", "text": mark}}, parts)
+	} else {
+		t.content = mark + t.text()
+	}
+	return t
+}
+
+func digestOfChats(chats []chat) string {
+	hash := sha256.New()
+	for _, c := range chats {
+		fmt.Fprintln(hash, dataset.AsText(c.fields))
+		for _, t := range c.turns {
+			fmt.Fprintln(hash, dataset.AsText(t.message()))
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}
