@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"infercard/internal/badinput"
+	"infercard/internal/plan"
 )
 
 // spareDescriptors covers the run's files, and the connections for metrics and health.
@@ -19,7 +20,10 @@ func mostStreams() int {
 }
 
 // checkDescriptors keeps the client's own limit from being recorded as the server's failures.
-func checkDescriptors(users int) error {
+func checkDescriptors(profile plan.Profile, users int) error {
+	if profile.IsPaused() { // a user holds a connection only during a reply
+		users = min(users, profile.MaxInFlight)
+	}
 	if most := mostStreams(); users > most {
 		const tooMany = "%d users need as many connections, and the limit on open files allows %d"
 		return badinput.Errorf(tooMany+"; raise it with ulimit -n", users, most)

@@ -26,7 +26,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	row := p.levelRow(t, prompts)
 	p.server.noteSent(&row, prompts)
 	// A ladder's top is not known before the run, so preflight cannot check these.
-	if err := checkDescriptors(results.OrZero(row.Users)); err != nil {
+	if err := checkDescriptors(p.profile, results.OrZero(row.Users)); err != nil {
 		return err
 	}
 	if err := p.profile.CheckRate(results.OrZero(row.Rate)); err != nil {

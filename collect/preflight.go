@@ -104,7 +104,7 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 	pair.Profiles = f.loadProfiles(pair.Profiles)
 	for _, profile := range pair.Profiles {
 		if len(profile.Users) > 0 {
-			f.note(checkDescriptors(slices.Max(profile.Users)))
+			f.note(checkDescriptors(profile, slices.Max(profile.Users)))
 		}
 	}
 	if len(pair.AfterSave) > 0 {

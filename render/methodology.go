@@ -20,7 +20,7 @@ const methodologyIntro = "# Methodology\n\n" +
 // A lead opens a section for someone who has never run the tool.
 const (
 	figuresLead = "A profile is a workload: `chat-128-128` sends 128 tokens and asks for 128. " +
-		"A user is one request in flight."
+		"A user is one request in flight, except in conversations."
 	openLoopLead = "An open loop sends requests at a set rate whatever the server does, " +
 		"evenly or at random (Poisson) times."
 	capacityLead = "The SLO is the set of latency limits that a load must keep."
@@ -41,6 +41,8 @@ var methodologySections = []manualSection{
 	{page: "method.md", heading: "Prompts", title: "Prompts"},
 	{page: "method.md", heading: "Levels", title: "Levels"},
 	{page: "workloads.md", heading: "Open loop", title: "Open loop", lead: openLoopLead},
+	{page: "conversations.md", heading: "Conversations", title: "Conversations"},
+	{page: "conversations.md", heading: "Traces", title: "Traces"},
 	{page: "method.md", heading: "Capacity", title: "Capacity", lead: capacityLead},
 	{page: "method.md", heading: "Telemetry", title: "Telemetry"},
 	{page: "findings.md", heading: "Warnings", title: "Warnings"},

@@ -169,7 +169,11 @@ func (v levelView) workingSetBesideCache() string {
 	if isRecorded(v.kvTokens) {
 		cache = "the KV cache holds " + fixed(v.kvTokens, 0)
 	}
-	return fmt.Sprintf("The working set is %s, and %s.", Format("tokens", *v.WorkingSet), cache)
+	text := fmt.Sprintf("The working set is %s, and %s.", Format("tokens", *v.WorkingSet), cache)
+	if *v.WorkingSet < v.kvTokens && firstOrNaN(v.Users) > v.slots {
+		text += " The engine may keep only one conversation for each of its " + oneDecimal(v.slots) + " slots."
+	}
+	return text
 }
 
 func cacheEvictedRemedy(_ levelView, advice engine.Advice) string {
