@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"infercard/collect/internal/process"
+	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 )
@@ -42,6 +43,8 @@ type Outcome struct {
 	// Dir is the run's folder, or empty if nothing was stored.
 	Dir string
 	Err error
+	// Tuned is set on the outcome that ends a tuning.
+	Tuned *card.Tuned
 }
 
 // Run checks every pair, then measures each in turn and tells ended of it. One
@@ -72,6 +75,16 @@ func Run(ctx context.Context, pairs []plan.Pair, options Options, ended func(Out
 			err = redactedError{err, here.redactorFor(j.pair)}
 		}
 		ended(Outcome{Pair: j.pair, Dir: dir, Err: err})
+		if options.Smoke {
+			continue
+		}
+		for _, tuning := range j.tunings {
+			outcome := tuner{tuningJobs: tuning, host: here, options: options}.run(ctx)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			ended(outcome)
+		}
 	}
 	return nil
 }

@@ -92,6 +92,9 @@ func describeWork(pair plan.Pair) string {
 	if len(profiles) > 0 {
 		text += "  profiles: " + strings.Join(profiles, ", ") + "\n"
 	}
+	for _, tuning := range pair.Tunings {
+		text += fmt.Sprintf("  tune:     %s, for %s\n", count(len(tuning.Candidates), "setting"), tuning.Goal)
+	}
 	if len(tasks) > 0 {
 		text += "  tasks:    " + strings.Join(tasks, ", ") + "\n"
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"infercard/collect/internal/load"
+	"infercard/collect/internal/tune"
 	"infercard/evals"
 	"infercard/internal/card"
 	"infercard/internal/engine"
@@ -17,10 +18,13 @@ import (
 
 // A mid-sized model on a data-centre GPU, roughly. The docs state these.
 const (
-	assumedStartup       = 3 * time.Minute
-	assumedToken         = 25 * time.Millisecond
-	assumedPromptToken   = 50 * time.Microsecond
-	assumedSearchLevels  = 14
+	assumedStartup      = 3 * time.Minute
+	assumedToken        = 25 * time.Millisecond
+	assumedPromptToken  = 50 * time.Microsecond
+	assumedSearchLevels = 14
+	// assumedQuickLevels is a quick search's time, in whole levels. A tuner's trial takes less.
+	assumedQuickLevels   = 6
+	assumedTrialLevels   = 1
 	assumedBisections    = 7
 	assumedQuestion      = 250 * time.Millisecond
 	assumedTaskQuestions = 1000
@@ -65,8 +69,18 @@ func estimate(j job, earlier history) (total time.Duration) {
 	}
 	if total > 0 && j.pair.Server.Launched {
 		total += assumedStartup
+		for _, tuning := range j.pair.Tunings {
+			total += estimateTuning(tuning)
+		}
 	}
 	return total
+}
+
+// estimateTuning allows for every candidate, the rounds that confirm a winner, and the winner's own run.
+func estimateTuning(tuning plan.Tuning) time.Duration {
+	starts := len(tuning.Candidates) + 2*tune.Rounds + 1
+	levels := (starts-1)*assumedTrialLevels + assumedQuickLevels
+	return time.Duration(starts)*assumedStartup + time.Duration(levels)*estimateLevel(tuning.Defaults.Profiles[0])
 }
 
 func levelsLeft(profile plan.Profile, earlier history) int {
@@ -128,13 +142,16 @@ func guessQuestionsLeft(j job, task *evals.Task, run *earlierRun) int {
 
 func estimateLevelCount(profile plan.Profile) int {
 	given := len(profile.Given())
+	repeats := max(1, profile.Repeats)
 	switch {
+	case search{profile: profile}.isQuick():
+		return assumedQuickLevels + repeats - 1
 	case given == 0:
-		return assumedSearchLevels
+		return assumedSearchLevels * repeats
 	case profile.Search:
-		return given + assumedBisections
+		return (given + assumedBisections) * repeats
 	}
-	return given
+	return given * repeats
 }
 
 func estimateLevel(profile plan.Profile) time.Duration {

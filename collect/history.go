@@ -56,16 +56,16 @@ func (h history) runs() []earlierRun {
 }
 
 // measuredIn returns a run, other than the continued one, whose levels leave nothing of the profile to measure.
-func (h history) measuredIn(profile plan.Profile) (runID string, found bool) {
+func (h history) measuredIn(profile plan.Profile) (run earlierRun, found bool) {
 	if h.continued != nil && h.continued.hasBegun(profile) {
-		return "", false
+		return run, false
 	}
 	for _, run := range h.spared {
 		if run.hasMeasured(profile) {
-			return run.Run.RunID, true
+			return run, true
 		}
 	}
-	return "", false
+	return run, false
 }
 
 // begun counts the job's profiles that the run has begun, or its tasks if it has none.

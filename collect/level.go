@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"time"
 
 	"infercard/collect/internal/load"
 	"infercard/internal/card"
@@ -37,7 +38,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 	model := p.loadModel(t, prompts, abandon)
-	m, err := driveLevel(ctx, p.server, model, row)
+	m, err := driveLevel(ctx, p.server, model, p.earlyEnd(t, prompts), row)
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	if err := p.run.store.AddLevel(m); err != nil {
 		return fatalError{err}
 	}
-	p.progress.Line("%s: %s", titleOf(row), levelSummary(m.Level.Figures, p.profile.Limits()))
+	p.progress.Line("%s: %s", titleOf(row), levelSummary(m.Level, p.profile.Limits()))
 	if card.MayFailByIgnoreEOS(m.Level) {
 		p.progress.Line("%s: %s", row.Profile, card.IgnoreEOSAdvice)
 	}
@@ -60,13 +61,10 @@ func (p *profileRunner) loadModel(t target, prompts workload.Prompts, abandon fu
 	script := p.script(prompts, abandon)
 	maxInFlight := min(profile.MaxInFlight, mostStreams())
 	timing := load.Timing{
-		RequestTime: p.loneRequestTime,
+		RequestTime: p.requestTime(t),
 		Least:       load.DefaultDuration,
 		Warmup:      profile.Warmup,
 		Duration:    profile.Duration,
-	}
-	if nearest, known := p.search().requestTimeNear(t); known {
-		timing.RequestTime = nearest
 	}
 	switch {
 	case profile.IsPaused():
@@ -82,6 +80,35 @@ func (p *profileRunner) loadModel(t target, prompts workload.Prompts, abandon fu
 	default:
 		return load.Closed{Users: int(t.amount), Script: script, Timing: timing}
 	}
+}
+
+func (p *profileRunner) requestTime(t target) time.Duration {
+	if nearest, known := p.search().requestTimeNear(t); known {
+		return nearest
+	}
+	return p.loneRequestTime
+}
+
+func (p *profileRunner) earlyEnd(t target, prompts workload.Prompts) load.EarlyEnd {
+	if t.whole {
+		return load.EarlyEnd{}
+	}
+	search := p.search()
+	rule := load.EarlyEnd{
+		Limits:          p.profile.Limits(),
+		TPOTForGaps:     len(search.covered(t.batch)) == 0 || search.gapsMislead(t.batch),
+		MayShorten:      true,
+		ShortensAnyPass: p.trial != nil && p.trial.Screens,
+		Cycle:           p.requestTime(t),
+	}
+	if p.profile.IsPaused() {
+		rule.Cycle += p.profile.MeanPause()
+	}
+	if p.profile.IsTimed() { // every speed must send the same requests, or else fail
+		rule.MayShorten = false
+		rule.Planned = prompts.TimedRequests()
+	}
+	return rule
 }
 
 // script writes a request for each prompt. It tells abandon of one that cannot be read.

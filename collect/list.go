@@ -33,6 +33,12 @@ func planDigest(pair plan.Pair) string {
 	if len(pair.Body) > 0 { // without one, the digest stays as it was stored
 		asked = append(asked, pair.Body)
 	}
+	for _, tuning := range pair.Tunings {
+		asked = append(asked, tuning.Goal)
+		for _, candidate := range tuning.Candidates {
+			asked = append(asked, candidate.Name)
+		}
+	}
 	encoded, _ := json.Marshal(asked) // all of it came from TOML
 	return results.Checksum(encoded)[:16]
 }
@@ -43,7 +49,7 @@ func Finished(folder string, pairs []plan.Pair) map[string]bool {
 	runsOf := map[string][]results.Run{}
 	for _, dir := range dirs {
 		run, err := results.ReadRun(dir)
-		if err == nil {
+		if err == nil && run.Retracted == "" {
 			runsOf[run.Pair] = append(runsOf[run.Pair], run)
 		}
 	}

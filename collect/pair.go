@@ -15,10 +15,10 @@ func measurePair(ctx context.Context, j job, earlier history, s *server, run *op
 	for _, profile := range j.pair.Profiles {
 		other, isMeasured := earlier.measuredIn(profile)
 		if isMeasured {
-			progress.Line("%s: already measured, in %s", profile.Name, other)
+			progress.Line("%s: already measured in %s, %s", profile.Name, other.Run.RunID, measuredWhen(profile, other.Levels))
 			continue
 		}
-		runner := newProfileRunner(profile, j.pair.Seed, s, run, progress)
+		runner := newProfileRunner(profile, j, s, run, progress)
 		if runner.isDone() && wouldDisplace(profile, run.store.Stored) {
 			progress.Line("%s: already measured, and the card keeps the fuller measurement", profile.Name)
 			continue

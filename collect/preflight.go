@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/collect/internal/load"
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
@@ -24,6 +25,9 @@ type job struct {
 	// planDigest is of the pair as planned, before its revision was pinned.
 	planDigest   string
 	questionSets []*evals.QuestionSet
+	// trial is set where the job is one of a tuner's.
+	trial   *load.Trial
+	tunings []tuningJobs
 }
 
 // preflight finds every mistake that can be found without a server, fetches the datasets, and pins revisions.
@@ -112,6 +116,13 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 	}
 	for _, task := range pair.Tasks {
 		j.questionSets = append(j.questionSets, f.prepareTask(ctx, task, pair.Datasets))
+	}
+	for _, tuning := range pair.Tunings {
+		jobs := tuningJobs{goal: tuning.Goal, defaults: f.checkPair(ctx, tuning.Defaults)}
+		for _, candidate := range tuning.Candidates {
+			jobs.candidates = append(jobs.candidates, f.checkPair(ctx, candidate))
+		}
+		j.tunings = append(j.tunings, jobs)
 	}
 	j.pair = pair
 	return j

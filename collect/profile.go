@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"infercard/collect/internal/load"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/workload"
@@ -11,8 +12,10 @@ import (
 
 // A profileRunner measures the levels that one profile lacks.
 type profileRunner struct {
-	profile  plan.Profile
-	seed     int
+	profile plan.Profile
+	seed    int
+	// trial is nil but for a tuner's.
+	trial    *load.Trial
 	server   *server
 	run      *openRun
 	progress Progress
@@ -22,12 +25,12 @@ type profileRunner struct {
 	loneRequestTime time.Duration
 }
 
-func newProfileRunner(profile plan.Profile, seed int, s *server, run *openRun, progress Progress) *profileRunner {
-	return &profileRunner{profile: profile, seed: seed, server: s, run: run, progress: progress}
+func newProfileRunner(profile plan.Profile, j job, s *server, run *openRun, progress Progress) *profileRunner {
+	return &profileRunner{profile: profile, seed: j.pair.Seed, trial: j.trial, server: s, run: run, progress: progress}
 }
 
 func (p *profileRunner) search() search {
-	return search{profile: p.profile, stored: p.run.store.Levels}
+	return search{profile: p.profile, stored: p.run.store.Levels, trial: p.trial}
 }
 
 func (p *profileRunner) isDone() bool {
@@ -55,7 +58,7 @@ func (p *profileRunner) noteError(status string, err error) {
 
 func (p *profileRunner) measure(ctx context.Context) error {
 	if p.isDone() {
-		p.progress.Line("%s: already measured", p.profile.Name)
+		p.progress.Line("%s: already measured %s", p.profile.Name, measuredWhen(p.profile, p.run.store.Levels))
 		return nil
 	}
 	if remark := unusedSetting(p.profile); remark != "" {

@@ -9,6 +9,7 @@ import (
 	"infercard/collect/internal/load"
 	"infercard/internal/card"
 	"infercard/internal/hub"
+	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -66,7 +67,8 @@ func timeLeft(left time.Duration) string {
 }
 
 // levelSummary gives a level's verdict with the figures that decided it.
-func levelSummary(f results.Figures, limits slo.SLO) string {
+func levelSummary(level results.Level, limits slo.SLO) string {
+	f := level.Figures
 	var parts []string
 	for _, limit := range limits {
 		column := limit.Column(f)
@@ -88,7 +90,40 @@ func levelSummary(f results.Figures, limits slo.SLO) string {
 	}
 	verdict, _ := limits.Judge(f)
 	parts = append(parts, cmp.Or(verdict, "no verdict"))
+	if f.Stopped != "" {
+		parts = append(parts, "stopped early")
+	} else if !level.IsWhole() {
+		parts = append(parts, "short window")
+	}
 	return strings.Join(parts, ", ")
+}
+
+// ago says roughly how long ago a stored time was.
+func ago(stored string) string {
+	then, err := time.Parse(time.RFC3339, stored)
+	since := time.Since(then)
+	switch {
+	case err != nil:
+		return "earlier"
+	case since < time.Minute:
+		return "just now"
+	case since < 2*time.Hour:
+		return count(int(since.Minutes()), "minute") + " ago"
+	case since < 48*time.Hour:
+		return count(int(since.Hours()), "hour") + " ago"
+	}
+	return count(int(since.Hours()/24), "day") + " ago"
+}
+
+// measuredWhen follows "already measured".
+func measuredWhen(profile plan.Profile, levels []results.Level) string {
+	latest := ""
+	for _, level := range levels {
+		if level.Profile == profile.Name {
+			latest = max(latest, level.StartedAt)
+		}
+	}
+	return ago(latest) + "; --fresh measures it again"
 }
 
 func count(n int, noun string) string {

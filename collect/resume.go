@@ -61,7 +61,7 @@ func continueRun(dir string, described results.Run, progress Progress) (*results
 	run.Error = ""
 	run.SLO = described.SLO
 	run.Publish = described.Publish
-	if described.PricePerHour != nil {
+	if described.PricePerHour != nil && !run.WasEdited("price_per_hour") {
 		run.PricePerHour = described.PricePerHour
 		run.PriceDate = described.PriceDate
 		run.Spot = described.Spot
@@ -81,7 +81,7 @@ func storedRuns(j job, options Options) (runs []results.Stored) {
 			options.Progress.Line("Passing over a run: %v", err)
 			continue
 		}
-		if run.Pair == j.pair.Name && run.Source != results.Imported {
+		if run.Pair == j.pair.Name && run.Source != results.Imported && run.Retracted == "" {
 			runs = append(runs, results.Stored{Dir: dir, Run: run})
 		}
 	}

@@ -20,32 +20,41 @@ type target struct {
 	batch int
 	// repeat is 1 for the first measurement of this load.
 	repeat int
+	// whole keeps the level from ending early.
+	whole bool
 }
 
 // A search works out what a profile still lacks from the levels that are stored. It needs no server.
 type search struct {
 	profile plan.Profile
 	stored  []results.Level
+	// trial is nil but for a tuner's.
+	trial *load.Trial
 }
 
 // next climbs a ladder for each batch size in turn. It returns false when the profile is done.
 func (s search) next() (target, bool) {
-	ladder := load.Ladder{
-		Given:  s.profile.Given(),
-		Search: s.profile.Search,
-		Rates:  s.profile.IsOpen(),
-		People: s.profile.IsPaused(),
+	picker := load.Search{
+		Ladder: load.Ladder{
+			Given:  s.profile.Given(),
+			Search: s.profile.Search,
+			Rates:  s.profile.IsOpen(),
+			People: s.profile.IsPaused(),
+		},
+		Limits:  s.profile.Limits(),
+		Quick:   s.isQuick(),
+		Repeats: s.profile.Repeats,
+		Trial:   s.trial,
 	}
 	for _, batch := range s.profile.Batches() {
-		measured := s.measured(batch)
-		amount, more := ladder.Next(measured)
+		choice, more := picker.Next(s.measured(batch))
 		if !more {
 			continue
 		}
-		next := target{amount: amount, batch: batch, repeat: 1}
-		for _, m := range measured {
-			if m.Load == amount {
-				next.repeat += m.Repeats
+		next := target{amount: choice.Load, batch: batch, repeat: 1, whole: choice.Whole || s.profile.HasSetLength()}
+		for _, level := range s.covered(batch) {
+			if summary.LoadOf(level).Amount() == choice.Load {
+				next.repeat++
 			}
 		}
 		return next, true
@@ -53,45 +62,35 @@ func (s search) next() (target, bool) {
 	return target{}, false
 }
 
-// reusable returns the stored levels that were measured as the profile now asks, as repeats of each load.
-func (s search) reusable(batch int) [][]results.Level {
+func (s search) isQuick() bool {
+	picksItsOwn := s.profile.Search && len(s.profile.Given()) == 0
+	return picksItsOwn && (s.trial != nil || !s.profile.Thorough && !s.profile.HasSetLength())
+}
+
+// covered returns the stored levels that have the profile's protocol and window.
+func (s search) covered(batch int) (levels []results.Level) {
 	note := s.profile.Note()
-	var levels []results.Level
 	for _, level := range s.stored {
 		sameMethod := note.Covers(level) && summary.KnowsMethod(level.MethodVersion)
 		if sameMethod && summary.LoadOf(level).Batch == batch {
 			levels = append(levels, level)
 		}
 	}
-	return summary.ByLoad(levels)
+	return levels
 }
 
-func (s search) measured(batch int) (measured []load.Measured) {
-	limits := s.profile.Limits()
-	for _, repeats := range s.reusable(batch) {
-		level := summary.Merge(repeats)
-		verdict, _ := limits.Judge(level.Figures)
-		if slo.ErrorsUndecided(level.Figures) { // the card gives it no verdict, and the search goes on past it
-			verdict = limits.VerdictButForErrors(level.Figures)
-		}
-		measured = append(measured, load.Measured{
-			Point:       slo.Point{Load: summary.LoadOf(level).Amount(), Verdict: verdict},
-			Repeats:     len(repeats),
-			NearLimit:   limits.NearLimit(level.Figures),
-			StrayErrors: limits.HangsOnStrayErrors(level.Figures),
-			Stalled:     limits.HangsOnAStall(level.Figures),
-			Split:       verdictsDiffer(repeats, limits),
-		})
-	}
-	return measured
+// reusable leaves out the levels that ended early, unless the search is quick.
+func (s search) reusable(batch int) []results.Level {
+	return slices.DeleteFunc(s.covered(batch), func(l results.Level) bool { return !l.IsWhole() && !s.isQuick() })
 }
 
-func verdictsDiffer(repeats []results.Level, limits slo.SLO) bool {
-	first, _ := limits.Judge(repeats[0].Figures)
-	return slices.ContainsFunc(repeats, func(l results.Level) bool {
-		verdict, _ := limits.Judge(l.Figures)
-		return verdict != first
-	})
+func (s search) measured(batch int) []load.Measured {
+	return load.MeasuredOf(s.reusable(batch), s.profile.Limits())
+}
+
+// gapsMislead reports whether a level has shown that this server's chunks are not its tokens.
+func (s search) gapsMislead(batch int) bool {
+	return slices.ContainsFunc(s.covered(batch), func(l results.Level) bool { return slo.GapsMislead(l.Figures) })
 }
 
 // whyEndedEarly is empty unless a level with no verdict cut the search short.
@@ -100,10 +99,11 @@ func (s search) whyEndedEarly() string {
 		return ""
 	}
 	for _, batch := range s.profile.Batches() {
-		for _, repeats := range s.reusable(batch) {
+		for _, repeats := range summary.ByLoad(s.reusable(batch)) {
 			figures := summary.Merge(repeats).Figures
 			verdict, _ := s.profile.Limits().Judge(figures)
-			if verdict == slo.Unknown && !slo.ErrorsUndecided(figures) {
+			wasPassedOver := slo.ErrorsUndecided(figures) || figures.Stopped != "" && !slo.RateLimited(figures)
+			if verdict == slo.Unknown && !wasPassedOver {
 				return whyNoVerdict(figures)
 			}
 		}
@@ -124,10 +124,10 @@ func whyNoVerdict(f results.Figures) string {
 // requestTimeNear is the median end-to-end time of the level whose load is nearest to the target's.
 func (s search) requestTimeNear(t target) (requestTime time.Duration, known bool) {
 	nearest := math.Inf(1)
-	for _, repeats := range s.reusable(t.batch) {
+	for _, repeats := range summary.ByLoad(s.reusable(t.batch)) {
 		level := summary.Merge(repeats)
 		// The time of an open loop that fell behind is that of its backlog, and tells nothing.
-		if level.E2E.P50 == nil || slo.FellBehind(level.Figures) {
+		if level.E2E.P50 == nil || slo.FellBehind(level.Figures) || level.Stopped != "" {
 			continue
 		}
 		distance := math.Abs(summary.LoadOf(level).Amount() - t.amount)

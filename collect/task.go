@@ -105,7 +105,7 @@ func (t taskRunner) questionCounter(task string, total, missing int) func(done i
 
 func (t taskRunner) reportScore(score results.Score, asked int) {
 	if asked == 0 {
-		t.progress.Line("%s: already answered", score.Task)
+		t.progress.Line("%s: already answered, in a run begun %s; --fresh asks again", score.Task, ago(t.run.store.Run.StartedAt))
 		return
 	}
 	percent := *score.Score * 100

@@ -203,9 +203,11 @@ func (w answerer) caveatsOf(rivals []contender) []string {
 		return nil
 	}
 	caveats := slices.Clone(best.Caveats)
-	isHeaviest := best.standing.At == len(best.Levels)-1
-	if isHeaviest {
+	heavier := best.Levels[best.standing.At+1:]
+	if len(heavier) == 0 {
 		caveats = append(caveats, "no heavier load was measured")
+	} else if heavier[0].Stopped && (w.ranking.Batch || best.standing.FirstFail == 0) {
+		caveats = append(caveats, "heavier loads were stopped early")
 	}
 	for _, code := range warningsAt(best.standing, best.level()) {
 		caveats = append(caveats, "warning "+code)

@@ -121,6 +121,7 @@ func (d dice) level(load float64, terms board.Terms) board.LevelDigest {
 		MS:          map[string]float64{},
 		FailsAnySLO: d.oneIn(8),
 		OffLength:   d.oneIn(8),
+		Stopped:     d.oneIn(8),
 		Lossy:       d.oneIn(8),
 		Requests:    oneOf(d, 0, 1, slo.EnoughRequests-1, slo.EnoughRequests),
 		TokS:        oneOf(d, 0, 96, 100, 104, 4000, 9000*d.Float64()),

@@ -21,6 +21,8 @@ type cardPage struct {
 	Bars                    []bar
 	Downloads               []download
 	History                 []link
+	// HistoryPath is empty where the setup has no other run.
+	HistoryPath string
 	// Plan is the text of a plan that would measure the run again.
 	Plan string
 }
@@ -57,6 +59,9 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 		Downloads:    slices.DeleteFunc(slices.Clone(downloads), func(d download) bool { return !hasRows(c, d.Name) }),
 		History:      s.otherRunsOfSetup(c.Run),
 		Plan:         c.Plan(s.index.builtInTasks),
+	}
+	if len(view.History) > 0 {
+		view.HistoryPath = historyPath(c.Run)
 	}
 	hasCharts := false
 	for _, profile := range c.Profiles {

@@ -123,6 +123,9 @@ func (m *markup) cell(column *results.Column, row card.Row, i int) {
 func pageTableText(column *results.Column, row card.Row, i int) string {
 	cell := row.Cells[i]
 	if column.Unit == "ms" && cell.Value != nil {
+		if strings.HasPrefix(cell.Text, card.AtLeast) {
+			return card.AtLeast + milliseconds(*cell.Value)
+		}
 		return milliseconds(*cell.Value)
 	}
 	return cell.Text

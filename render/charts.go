@@ -89,6 +89,9 @@ func latencyChart(levels []card.Level, limit slo.Limit) chart {
 		lowest = min(lowest, *ms)
 		highest = max(highest, *ms)
 		latency := yColumn.Label + " " + card.Format(yColumn.Unit, *ms)
+		if level.Stopped != "" {
+			latency += " when stopped"
+		}
 		points = append(points, chartPoint(level, *load, *ms, latency))
 		if !slices.Contains(labels, yColumn.Label) {
 			labels = append(labels, yColumn.Label)
@@ -124,7 +127,7 @@ func figureChart(title string, levels []card.Level, xName, yName string) chart {
 		level := &levels[i]
 		x := xColumn.Number(level)
 		y := yColumn.Number(level)
-		if x == nil || y == nil {
+		if x == nil || y == nil || level.Stopped != "" && yColumn.Unit != "share" {
 			continue
 		}
 		figures := labelledValue(yColumn, level)

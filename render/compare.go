@@ -50,6 +50,7 @@ type comparedLevel struct {
 	Load     float64             `json:"load"`
 	Figures  map[string]*float64 `json:"figures"`
 	Measured card.MeasuredLoad   `json:"measured"`
+	Stopped  bool                `json:"stopped"`
 }
 
 // A comparedScore is a task's headline score. Scores with the same key were put and graded alike.
@@ -181,6 +182,7 @@ func newComparedLevel(l card.Level) comparedLevel {
 	return comparedLevel{
 		Load:     summary.LoadOf(l.Level).Amount(),
 		Measured: l.MeasuredLoad(),
+		Stopped:  l.Stopped != "",
 		Figures: map[string]*float64{
 			"output_tok_s": l.OutputTokS,
 			"inputs_s":     l.InputsS,

@@ -90,7 +90,7 @@ func (s *site) hides(run results.Run) bool {
 
 // newIndex hands out colours and addresses oldest first, so that a new run changes none.
 func newIndex(runs []results.Stored) index {
-	slices.SortFunc(runs, compareNewestFirst)
+	slices.SortFunc(runs, results.NewestFirst)
 	x := index{
 		runs:          runs,
 		history:       map[string][]results.Run{},
@@ -117,12 +117,6 @@ func newIndex(runs []results.Stored) index {
 	}
 	x.distinctions = distinctionsOf(x.history)
 	return x
-}
-
-func compareNewestFirst(a, b results.Stored) int {
-	byStart := cmp.Compare(b.Run.StartedAt, a.Run.StartedAt)
-	byID := cmp.Compare(b.Run.RunID, a.Run.RunID)
-	return cmp.Or(byStart, byID)
 }
 
 // isTopicPage reports whether the path is that of a model's or a hardware's page.

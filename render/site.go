@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -148,9 +149,11 @@ func (s *site) build() error {
 	if err := s.writeData(tables); err != nil {
 		return err
 	}
-	boards := placeBoards(board.Boards(runs))
-	tasks := board.Tasks(runs)
+	ranked := slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool { return run.Run.Retracted != "" })
+	boards := placeBoards(board.Boards(ranked))
+	tasks := board.Tasks(ranked)
 	jobs := []func() error{
+		func() error { return s.writeHistories(runs) },
 		func() error { return s.writeBoards(boards, tasks) },
 		func() error { return s.writeTopics(runs, boards, tasks) },
 		func() error { return s.writeSinglePages(runs, boards, tasks) },

@@ -49,7 +49,7 @@ func (a app) collectCommand() *cobra.Command {
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, and the hours and cost left")
 	flags.BoolVar(&f.smoke, "smoke", false, "start every pair, send one request of each kind, and store nothing")
 	flags.BoolVar(&f.list, "list", false, "print the pairs' names, for a scheduler, and start nothing")
-	flags.BoolVar(&f.asJSON, "json", false, "with --list, print JSON")
+	flags.BoolVar(&f.asJSON, "json", false, "print the cards, or the list, as JSON")
 	flags.AddFlagSet(f.settings)
 	command.MarkFlagsMutuallyExclusive("url", "pair")
 	command.MarkFlagsMutuallyExclusive("smoke", "dry-run", "list")
@@ -64,8 +64,8 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	if f.list {
 		return a.printList(collect.List(f.resultsDir(p), pairs), f.asJSON)
 	}
-	if f.asJSON {
-		return badinput.Errorf("--json goes with --list; for a run's figures, use show --json")
+	if f.asJSON && (f.dryRun || f.smoke) {
+		return badinput.Errorf("--json prints cards, and --dry-run and --smoke make none; leave it out")
 	}
 	options := collect.Options{
 		Results:  f.resultsDir(p),
@@ -82,15 +82,17 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 		return nil
 	}
 	var outcomes []collect.Outcome
+	isOneOfSeveral := len(pairs) > 1 || len(pairs[0].Tunings) > 0
+	printer := cardPrinter{app: a, asJSON: f.asJSON, cards: []card.Card{}}
 	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
-		printErr := a.printRun(outcome.Dir)
+		printErr := printer.printRun(outcome.Dir)
 		outcome.Err = errors.Join(outcome.Err, printErr)
 		if f.smoke && outcome.Err == nil {
 			a.progress.Clear()
 			name := cmp.Or(outcome.Pair.Name, outcome.Pair.URL)
 			fmt.Fprintln(a.stdout, terminal.Clean(name+": ok"))
 		}
-		if outcome.Err != nil && len(pairs) > 1 {
+		if outcome.Err != nil && isOneOfSeveral {
 			a.progress.Line("%s failed: %v", outcome.Pair.Name, outcome.Err)
 		}
 		outcomes = append(outcomes, outcome)
@@ -98,7 +100,7 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	if err != nil {
 		return err
 	}
-	return overallError(outcomes, len(pairs))
+	return errors.Join(printer.printEnd(outcomes), overallError(outcomes, isOneOfSeveral))
 }
 
 func (a app) printList(pairs []collect.Listed, asJSON bool) error {
@@ -111,7 +113,14 @@ func (a app) printList(pairs []collect.Listed, asJSON bool) error {
 	return nil
 }
 
-func (a app) printRun(dir string) error {
+// A cardPrinter prints each run as it ends or, as JSON, all of them at the end.
+type cardPrinter struct {
+	app
+	asJSON bool
+	cards  []card.Card
+}
+
+func (p *cardPrinter) printRun(dir string) error {
 	if dir == "" {
 		return nil
 	}
@@ -119,15 +128,36 @@ func (a app) printRun(dir string) error {
 	if err != nil {
 		return err
 	}
-	a.progress.Clear()
-	err = terminal.Card(a.stdout, card.New(stored, card.Terms{}))
-	a.progress.Line("Stored in %s", dir)
+	c := card.New(stored, card.Terms{})
+	p.cards = append(p.cards, c)
+	p.progress.Clear()
+	if !p.asJSON {
+		err = terminal.Card(p.stdout, c)
+	}
+	p.progress.Line("Stored in %s", dir)
+	return err
+}
+
+// printEnd ranks the runs. Beside JSON, the rankings go with the progress.
+func (p *cardPrinter) printEnd(outcomes []collect.Outcome) (err error) {
+	p.progress.Clear()
+	out := p.stdout
+	if p.asJSON {
+		err = p.printJSON(p.cards)
+		out = p.stderr
+	}
+	err = errors.Join(err, terminal.Rankings(out, p.cards))
+	for _, outcome := range outcomes {
+		if outcome.Tuned != nil {
+			err = errors.Join(err, terminal.Tuned(out, *outcome.Tuned))
+		}
+	}
 	return err
 }
 
 // overallError is a lone pair's own error, or a failure that names the pairs that failed.
-func overallError(outcomes []collect.Outcome, pairs int) error {
-	if pairs == 1 && len(outcomes) > 0 {
+func overallError(outcomes []collect.Outcome, areSeveral bool) error {
+	if !areSeveral && len(outcomes) > 0 {
 		return outcomes[0].Err
 	}
 	var failed []string

@@ -42,6 +42,8 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("arrivals", "", "the `KIND` of an open loop's arrivals: poisson or constant")
 	flags.StringSlice("batch", nil, "the `LIST` of batch sizes for embeddings (default 1)")
 	flags.Bool("search", false, "search for the highest load within the SLO (default without --users or --rates)")
+	flags.Bool("thorough", false, "search by the whole ladder, and end no level early; it takes about three times as long")
+	flags.String("repeats", "", "the `NUMBER` of times to measure each level, so that its noise is known")
 	flags.String("start", "", "`HOW` users start: steady or burst")
 	flags.String("warmup", "", warmupUsage)
 	flags.String("duration", "", "each level's measured `TIME` (default 60s, or twice a request's time)")

@@ -1,42 +1,107 @@
 package main
 
 import (
+	"errors"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/terminal"
 )
 
 const compareHelp = "" +
-	"List the settings in which two runs differ, B's figures over A's at each load that they share, and whether\n" +
-	"a difference in accuracy is real. It warns when the loads were not alike. Runs are named as for show."
+	"Say which of two runs is ahead on capacity, speed, cost and accuracy, and in which settings they differ.\n" +
+	"Runs are named as for show. With --fail-if-worse it exits 3 if B is worse, and 2 if B cannot be judged."
+
+const compareExamples = `  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100
+  infercard compare nightly@previous nightly@latest --fail-if-worse 5% --format markdown`
+
+// errWorse has an exit code of its own.
+var errWorse = errors.New("B is worse than A")
+
+type compareFlags struct {
+	project
+	asJSON            bool
+	format, tolerance string
+}
 
 func (a app) compareCommand() *cobra.Command {
-	var p project
-	var asJSON bool
+	var f compareFlags
 	command := &cobra.Command{
 		Use:     "compare A B",
-		Short:   "Set one run against another",
+		Short:   "Set one run against another, or gate a release",
 		Long:    compareHelp,
-		Example: "  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100",
+		Example: compareExamples,
 		Args:    cobra.ExactArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
-			first, err := p.readCard(args[0])
-			if err != nil {
-				return err
+		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("fail-if-worse") && f.tolerance == "" { // as from a variable that is not set
+				return errTolerance
 			}
-			second, err := p.readCard(args[1])
-			if err != nil {
-				return err
-			}
-			comparison := card.Compare(first, second)
-			if asJSON {
-				return a.printJSON(comparison)
-			}
-			return terminal.Comparison(a.stdout, comparison)
+			return a.compare(f, args[0], args[1])
 		},
 	}
-	p.addFlags(command)
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	f.addFlags(command)
+	flags := command.Flags()
+	flags.StringVar(&f.tolerance, "fail-if-worse", "", "exit 3 if B is worse by more than this `SHARE` and the noise")
+	flags.StringVar(&f.format, "format", "text", "the output's `FORM`: text, markdown or json")
+	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
+	command.MarkFlagsMutuallyExclusive("format", "json")
 	return command
+}
+
+func (a app) compare(f compareFlags, nameA, nameB string) error {
+	first, errA := f.readCard(nameA)
+	second, errB := f.readCard(nameB)
+	if err := errors.Join(errA, errB); err != nil {
+		return err
+	}
+	comparison := card.Compare(first, second)
+	if f.tolerance != "" {
+		tolerance, err := parseTolerance(f.tolerance)
+		if err != nil {
+			return err
+		}
+		if comparison.A == comparison.B {
+			return badinput.Errorf("A and B are both %s; measure a new run with collect --fresh", comparison.A)
+		}
+		comparison.Gate = new(card.NewGate(first, second, tolerance))
+	}
+	if err := a.printComparison(f, comparison); err != nil || comparison.Gate == nil {
+		return err
+	}
+	switch comparison.Gate.Outcome {
+	case card.GateWorse:
+		return errWorse
+	case card.GateMissing:
+		return badinput.Errorf("%s Measure both runs by one plan.", comparison.Gate.Answer())
+	}
+	return nil
+}
+
+func (a app) printComparison(f compareFlags, comparison card.Comparison) error {
+	switch {
+	case f.asJSON || f.format == "json":
+		return a.printJSON(comparison)
+	case f.format == "markdown":
+		return terminal.ComparisonMarkdown(a.stdout, comparison)
+	case f.format == "text":
+		return terminal.Comparison(a.stdout, comparison)
+	}
+	return badinput.Errorf("--format is %q; give text, markdown or json", f.format)
+}
+
+var errTolerance = badinput.Errorf("--fail-if-worse needs a percentage with its sign, such as 5%%")
+
+// parseTolerance wants the sign, since 0.5 could be a half or half a percent.
+func parseTolerance(text string) (share float64, err error) {
+	number, hasSign := strings.CutSuffix(strings.TrimSpace(text), "%")
+	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	inRange := percent >= 0 && percent < 1e6
+	if err != nil || !inRange || !hasSign && percent != 0 {
+		return 0, errTolerance
+	}
+	return percent / 100, nil
 }

@@ -25,6 +25,7 @@ const (
 	exitDone        = 0
 	exitFailed      = 1
 	exitBadInput    = 2
+	exitWorse       = 3
 	exitInterrupted = 130
 )
 
@@ -63,7 +64,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 	}
 	root.AddCommand(
 		a.initCommand(),
+		a.listCommand(),
 		a.showCommand(),
+		a.editCommand(),
 		a.compareCommand(),
 		a.scoreCommand(),
 		a.renderCommand(),
@@ -103,6 +106,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 		err = badinput.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
 	}
 	fmt.Fprintln(stderr, "infercard:", terminal.CleanLines(err.Error()))
+	if errors.Is(err, errWorse) {
+		return exitWorse
+	}
 	if badinput.Is(err) {
 		return exitBadInput
 	}

@@ -122,7 +122,8 @@ func (l Level) brokenLimits(limits slo.SLO) string {
 	if l.failing() {
 		failed := results.OrZero(l.Failed) + results.OrZero(l.FailedFromWarmup)
 		requests := results.OrZero(l.Requests) + results.OrZero(l.FailedFromWarmup)
-		parts = append(parts, fmt.Sprintf("%s of %s requests failed, against a limit of 1%%", count(failed), count(requests)))
+		const tooMany = "%s of %s requests failed, against a limit of 1%%"
+		parts = append(parts, fmt.Sprintf(tooMany, count(failed), count(requests)))
 	}
 	if slices.Contains(l.Broken, slo.Behind) {
 		parts = append(parts, "the server fell behind the arrivals")
@@ -144,6 +145,9 @@ func (l Level) closestLimit(limits slo.SLO) (text string) {
 
 func (l Level) beside(limit slo.Limit) string {
 	name := FigureName(limit.Column(l.Figures).Name)
+	if l.Stopped != "" {
+		return fmt.Sprintf("%s was sure to break its limit of %s, so the level was stopped", name, duration(limit.Millis()))
+	}
 	measured := duration(*limit.Value(l.Figures))
 	return fmt.Sprintf("%s was %s, against a limit of %s", name, measured, duration(limit.Millis()))
 }

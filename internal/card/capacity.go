@@ -67,8 +67,8 @@ func (m MaxLoad) isAt(l Level) bool {
 	return l.Verdict == slo.Pass && highest.Amount() > 0 && summary.LoadOf(l.Level) == highest
 }
 
-// bracket gives the load and the first fail, whichever kind they are.
-func (m MaxLoad) bracket() slo.Capacity {
+// Bracket gives the load and the first fail, whichever kind they are.
+func (m MaxLoad) Bracket() slo.Capacity {
 	return slo.Capacity{
 		Known:     m.isFractional() || m.MaxUsers != nil,
 		Max:       results.OrZero(cmp.Or(m.MaxRate, m.MaxSpeed)) + float64(results.OrZero(m.MaxUsers)),
@@ -93,7 +93,7 @@ func (m MaxLoad) kind() LoadKind {
 func (m MaxLoad) Capacity() string { return m.bareCapacity() + m.kind().Sign }
 
 func (m MaxLoad) bareCapacity() string {
-	return CapacityText(m.bracket(), m.isFractional(), func(load float64) string { return Format("", load) })
+	return CapacityText(m.Bracket(), m.isFractional(), func(load float64) string { return Format("", load) })
 }
 
 // CapacityText is one number where a capacity is exact, and otherwise its bounds.
@@ -165,9 +165,9 @@ func (l Level) Cost() *float64 {
 	return l.USDPerMTok
 }
 
-// CountsForPeak is false where too many requests were lost for the throughput to be one that a buyer can have.
+// CountsForPeak is false where the level was stopped, or lost too many requests, for a buyer to count on its throughput.
 func (l Level) CountsForPeak() bool {
-	return results.OrZero(l.Throughput()) > 0 && !slo.LostTooMany(l.Figures)
+	return results.OrZero(l.Throughput()) > 0 && !slo.LostTooMany(l.Figures) && l.Stopped == ""
 }
 
 // Peak is the level of the highest throughput, whatever its latency, or nil.

@@ -74,6 +74,9 @@ func noteCovering(notes []results.ProfileNote, level results.Level) (results.Pro
 }
 
 func (t Terms) apply(run results.Run) results.Run {
+	if run.WasEdited("price_per_hour") { // an edit is for this one run, and so outranks a plan
+		t.Price, t.PriceDate, t.Spot = nil, "", nil
+	}
 	if t.changePrice(run) {
 		run.PricePerHour = t.Price
 		// The stored date and kind describe the old price.
@@ -203,6 +206,9 @@ func (c Card) Flags() (flags []string) {
 	if c.Run.Status != results.Complete {
 		flags = append(flags, cmp.Or(c.Run.Status, results.Unfinished))
 	}
+	if c.Run.Retracted != "" {
+		flags = append(flags, "retracted")
+	}
 	return flags
 }
 
@@ -211,8 +217,14 @@ const simulatedNotice = "Simulated: these figures come from the simulator, " +
 
 const unfinishedNotice = "Unfinished: this run stopped early or is still going, and shows what it has measured so far."
 
-// Notices explain the flags.
+// Notices explain the flags, and give the publisher's note.
 func (c Card) Notices() (notices []string) {
+	if c.Run.Retracted != "" {
+		notices = append(notices, "Retracted: "+c.Run.Retracted)
+	}
+	if c.Run.Note != "" {
+		notices = append(notices, "Note: "+c.Run.Note)
+	}
 	switch c.Run.Source {
 	case results.Simulated:
 		notices = append(notices, simulatedNotice)

@@ -18,6 +18,8 @@ type Comparison struct {
 	Warnings []string      `json:"warnings"`
 	Profiles []ProfilePair `json:"profiles"`
 	Scores   []ScorePair   `json:"scores"`
+	// Gate is nil unless one was asked for.
+	Gate *Gate `json:"gate"`
 }
 
 // A Difference is a setting with two values. Unknown is nil.

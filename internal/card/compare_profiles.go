@@ -156,7 +156,7 @@ func compareProfiles(a, b Profile) ProfilePair {
 	pair.warnOfUnlikeProtocols(a.Protocol, b.Protocol)
 	for _, ofA := range a.Levels {
 		for _, ofB := range b.Levels {
-			if haveSameLoad(ofA, ofB) {
+			if haveSameLoad(ofA, ofB) && ofA.Stopped+ofB.Stopped == "" {
 				pair.addLevel(ofA, ofB)
 			}
 		}

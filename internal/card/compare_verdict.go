@@ -62,7 +62,7 @@ func (s side) atCapacity() *Level {
 }
 
 func (s side) holds() string {
-	return CapacityText(s.bracket(), s.isFractional(), Figure) + " " + s.kind().Unit
+	return CapacityText(s.Bracket(), s.isFractional(), Figure) + " " + s.kind().Unit
 }
 
 // judge holds both runs to A's SLO. Of several batch sizes, it takes the first that both have.
@@ -102,7 +102,7 @@ func (s side) doubts() []string {
 // capacityVerdict puts a run ahead only if it passed a load at which the other failed.
 func capacityVerdict(a, b side) Verdict {
 	v := Verdict{Topic: capacityTopic}
-	if !a.bracket().Known || !b.bracket().Known {
+	if !a.Bracket().Known || !b.Bracket().Known {
 		v.Text = "Not known: a run lacks the figures that the SLO needs."
 		return v
 	}
@@ -113,7 +113,7 @@ func capacityVerdict(a, b side) Verdict {
 	v.Text = fmt.Sprintf("No difference shown: within the SLO, A holds %s and B %s.", a.holds(), b.holds())
 	for _, order := range [][2]side{{a, b}, {b, a}} {
 		first, second := order[0], order[1]
-		if failed := second.bracket().FirstFail; failed > 0 && first.bracket().Max >= failed {
+		if failed := second.Bracket().FirstFail; failed > 0 && first.Bracket().Max >= failed {
 			const ahead = "%s holds more within the SLO: %s, against %s."
 			v.Ahead = first.letter
 			v.Text = fmt.Sprintf(ahead, first.letter, first.holds(), second.holds())
@@ -124,6 +124,9 @@ func capacityVerdict(a, b side) Verdict {
 
 // pace is what one user feels: tokens a second or, for embeddings, the throughput.
 func (l Level) pace() float64 {
+	if l.Stopped != "" {
+		return 0
+	}
 	if l.IsEmbedding() {
 		return results.OrZero(l.InputTokS)
 	}

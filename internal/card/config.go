@@ -56,6 +56,11 @@ func (c Card) Configuration() []Fact {
 			facts = append(facts, extra)
 		}
 	}
+	for _, edit := range run.Edits {
+		day, _, _ := strings.Cut(edit.At, "T")
+		change := fmt.Sprintf("%s, from %s to %s", edit.Column, cmp.Or(edit.From, Dash), cmp.Or(edit.To, Dash))
+		facts = append(facts, Fact{"Edited " + day, change})
+	}
 	return facts
 }
 

@@ -22,6 +22,8 @@ type Level struct {
 	Repeats         int      `json:"repeats" doc:"Measurements merged into the row: figures are their medians, and counts their sums."`
 
 	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
+
+	repeats []results.Level
 }
 
 // MarshalJSON writes every column.
@@ -32,10 +34,14 @@ func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Le
 		Level:   summary.Merge(repeats),
 		Repeats: len(repeats),
 		Spread:  spreadOf(repeats),
+		repeats: repeats,
 	}
 	gap := l.ITL.P50
 	if slo.GapsMislead(l.Figures) {
 		gap = l.TPOT.P50
+	}
+	if l.Stopped != "" { // a few seconds' throughput is no price
+		pricePerHour = nil
 	}
 	l.TokSUser = ratio(new(1000.0), gap, 1)
 	l.TokensPerJoule = ratio(l.OutputTokS, l.Watts, 1)

@@ -21,6 +21,9 @@ func nextStep(lightest Level, limits slo.SLO) string {
 	if slo.FailsAnySLO(lightest.Figures) {
 		return "No limit would let it pass: " + remedy
 	}
+	if lightest.Stopped != "" {
+		return "Measure with --thorough to learn which limits it would keep, or " + remedy
+	}
 	looser := limitsThatPass(lightest.Figures, limits)
 	return "It would pass with --slo " + looser.String() + ". If that is too slow, " + remedy
 }

@@ -135,6 +135,9 @@ func (p Profile) sloTableColumns() []results.Column {
 	return columns[Level](names...)
 }
 
+// AtLeast stands before a figure that is a lower bound.
+const AtLeast = "≥ "
+
 var verdictText = map[string]string{slo.Pass: "✓ pass", slo.Fail: "✕ fail", slo.Unknown: Dash}
 
 func (l *Level) cell(column results.Column) Cell {
@@ -142,6 +145,10 @@ func (l *Level) cell(column results.Column) Cell {
 		return Cell{Text: verdictText[l.Verdict], Verdict: l.Verdict}
 	}
 	cell := Cell{Text: Text(column, l), Value: column.Number(l)}
+	isWait := isTTFT(column.Name) || strings.HasPrefix(column.Name, "e2e_")
+	if l.Stopped != "" && isWait && cell.Value != nil {
+		cell.Text = AtLeast + cell.Text
+	}
 	if slices.Contains(l.Broken, column.Name) {
 		cell.Verdict = slo.Fail
 	}

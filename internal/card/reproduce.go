@@ -104,7 +104,10 @@ func (p Profile) planTable() string {
 	p.planSource(&table)
 
 	loads, batches := p.loadsAndBatches()
-	table.setList(LoadKindOf(p.Protocol).Key, loads)
+	wasQuick := slices.ContainsFunc(p.Levels, func(l Level) bool { return !l.IsWhole() })
+	if !wasQuick { // a list would have the overloaded levels measured whole
+		table.setList(LoadKindOf(p.Protocol).Key, loads)
+	}
 	if p.IsOpen() && !p.IsTimed() {
 		table.set("arrivals", quoted(p.Arrivals))
 	}

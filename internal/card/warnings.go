@@ -57,6 +57,17 @@ var warnings = []warning{
 		applies: hasFewSamples,
 	},
 	{
+		code: "stopped",
+		text: "the level was stopped once it was sure to fail, so its waits are lower bounds, " +
+			"and it has no cost and no verdict under a looser SLO.",
+		applies: func(l results.Level, _ slo.SLO) bool { return l.Stopped != "" },
+	},
+	{
+		code:    "short-window",
+		text:    "the level was far inside the SLO, so it was measured only briefly.",
+		applies: func(l results.Level, _ slo.SLO) bool { return results.OrZero(l.Shortened) },
+	},
+	{
 		code:    "errors",
 		text:    "some requests failed; latencies count only those that succeeded.",
 		applies: hasFailures,
@@ -207,7 +218,7 @@ func mixDrifted(l results.Level, _ slo.SLO) bool { return results.OrZero(l.MixDr
 
 func isShortTrace(l results.Level, _ slo.SLO) bool {
 	windowMS := (firstOrNaN(l.WindowEndUS) - firstOrNaN(l.WindowStartUS)) / 1000
-	return l.IsTimed() && windowMS < fewestRepliesLong*firstOrNaN(l.E2E.P50)
+	return l.IsTimed() && l.IsWhole() && windowMS < fewestRepliesLong*firstOrNaN(l.E2E.P50)
 }
 
 func isThrottled(l results.Level, _ slo.SLO) bool {

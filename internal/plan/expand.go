@@ -102,8 +102,10 @@ func (s *source) pairsOf(model, hardware entry) (pairs []Pair) {
 		d.Hardware.Name = hardware.name
 		onePrecision := setting{apply: func(d *draft) { d.precisions = []string{precision} }}
 		layers := append(s.layersFor(model, hardware, precision), onePrecision)
-		pairs = append(pairs, s.finish(d, layers, model.place))
-		pairs = append(pairs, s.swept(d, layers, axes(model, hardware, precision), model.place)...)
+		plain := s.finish(d, layers, model.place)
+		var swept []Pair
+		swept, plain.Tunings = s.swept(d, layers, axes(model, hardware, precision), model.place)
+		pairs = append(append(pairs, plain), swept...)
 	}
 	return pairs
 }

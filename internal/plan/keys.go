@@ -105,6 +105,8 @@ var keys = map[string]key{
 	"max_in_flight": sets(ofLoad, whole(1, MaxUsers), func(d *draft) *int { return &d.profile.MaxInFlight }),
 	"batch":         sets(ofLoad, setOf(whole(1, 100_000)), func(d *draft) *[]int { return &d.profile.Batch }),
 	"search":        sets(ofLoad, pointerTo(boolean), func(d *draft) **bool { return &d.search }),
+	"thorough":      sets(ofLoad, boolean, func(d *draft) *bool { return &d.profile.Thorough }),
+	"repeats":       sets(ofLoad, whole(1, 100), func(d *draft) *int { return &d.profile.Repeats }),
 	"start":         sets(ofLoad, startKind, func(d *draft) *string { return &d.profile.Start }),
 	"warmup":        sets(ofLoad, pointerTo(duration(0)), func(d *draft) **time.Duration { return &d.profile.Warmup }),
 	"duration":      sets(ofLoad, pointerTo(someTime), func(d *draft) **time.Duration { return &d.profile.Duration }),

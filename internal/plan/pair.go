@@ -64,6 +64,8 @@ type Pair struct {
 	Limit       int
 	Concurrency int
 	Datasets    string
+
+	Tunings []Tuning
 }
 
 // HasWork reports whether there is anything to measure on the pair.

@@ -31,6 +31,11 @@ type Profile struct {
 	// SLO is nil where the plan states none.
 	SLO slo.SLO
 
+	// Thorough searches by the whole ladder, and ends no level early.
+	Thorough bool `json:",omitempty"`
+	// Repeats is how often each level is measured, at least.
+	Repeats int `json:",omitempty"`
+
 	// statedSearch is nil where the plan leaves Search to the loads.
 	statedSearch *bool
 	// ownLoad is the key for loads in the profile's own table, as opposed to one that it inherits.
@@ -45,6 +50,11 @@ func (p Profile) IsPaused() bool { return p.Arrivals == results.Paused }
 
 // IsTimed reports whether its loads are the speeds of a trace.
 func (p Profile) IsTimed() bool { return p.Arrivals == results.Timed }
+
+// HasSetLength reports whether the plan says how long each level is.
+func (p Profile) HasSetLength() bool {
+	return p.Start == results.Burst || p.Duration != nil && !p.IsTimed()
+}
 
 // SuitTrace keeps the loads of the kind that the profile's trace, once it is loaded, turns out to take.
 func (p *Profile) SuitTrace() error {

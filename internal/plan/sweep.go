@@ -15,6 +15,23 @@ const maxSweepRuns = 256
 type sweep struct {
 	*exception
 	combinations []combination
+	// goal is empty where every combination is to be measured in full.
+	goal string
+}
+
+// What a sweep can be tuned for. Each is within the SLO.
+const (
+	GoalUsers      = "users"
+	GoalCost       = "cost"
+	GoalThroughput = "throughput"
+)
+
+// A Tuning is a sweep that has a goal, for one pair. It is decided on the first profile.
+type Tuning struct {
+	Goal string
+	// Defaults is the pair's own server, with the sweep's profiles.
+	Defaults   Pair
+	Candidates []Pair
 }
 
 // A combination is one value for each swept argument. suffix is what it adds to the pair's name.
@@ -31,7 +48,13 @@ func (s *source) readSweeps(value any) {
 		if body["when"] != nil {
 			e = s.readCondition(place, body)
 		}
-		e.layer = s.readLayer(place+".", body, inExcept, "when")
+		e.layer = s.readLayer(place+".", body, inExcept, "when", "goal")
+		var goal string
+		if body["goal"] != nil {
+			var err error
+			goal, err = oneOf(GoalUsers, GoalCost, GoalThroughput)(body["goal"])
+			s.add(place+".goal", err)
+		}
 		if e.has("precision") {
 			s.addf(place+".precision", "cannot be swept; list the precisions at the top, or in the model")
 		}
@@ -42,7 +65,7 @@ func (s *source) readSweeps(value any) {
 			s.addf(place+".args", "needs lists of values that make 1 to %d runs, such as %s", maxSweepRuns, example)
 			continue
 		}
-		s.sweeps = append(s.sweeps, sweep{exception: e, combinations: combinations})
+		s.sweeps = append(s.sweeps, sweep{exception: e, combinations: combinations, goal: goal})
 	}
 }
 
@@ -69,12 +92,13 @@ func crossed(combinations []combination, name string, values []any) (all []combi
 	return all
 }
 
-// swept returns the pairs that sweeps add beside the draft's own.
-func (s *source) swept(d draft, layers layer, axes map[string]string, place string) (pairs []Pair) {
+// swept returns the pairs that sweeps add beside the draft's own, and the tunings of those that have a goal.
+func (s *source) swept(d draft, layers layer, axes map[string]string, place string) (all []Pair, tunings []Tuning) {
 	for _, sweep := range s.sweeps {
 		if !sweep.matches(axes) {
 			continue
 		}
+		var pairs []Pair
 		for _, c := range sweep.combinations {
 			own := d
 			own.Name += c.suffix
@@ -85,6 +109,19 @@ func (s *source) swept(d draft, layers layer, axes map[string]string, place stri
 			}
 			pairs = append(pairs, pair)
 		}
+		if sweep.goal == "" {
+			all = append(all, pairs...)
+			continue
+		}
+		defaults := s.finish(d, layers, place)
+		defaults.Profiles = pairs[0].Profiles
+		defaults.Tasks = nil
+		if len(defaults.Profiles) == 0 {
+			s.addf(sweep.place+".goal", `needs a profile to tune on, such as profiles = ["chat-128-128"]`)
+			continue
+		}
+		defaults.Profiles = defaults.Profiles[:1]
+		tunings = append(tunings, Tuning{Goal: sweep.goal, Defaults: defaults, Candidates: pairs})
 	}
-	return pairs
+	return all, tunings
 }

@@ -90,9 +90,13 @@ type Level struct {
 	StartedAt      string `json:"started_at" doc:"The level's time zero, in UTC, as RFC 3339."`
 	WindowStartUS  *int   `json:"window_start_us" unit:"µs" doc:"When the window opened, from time zero."`
 	WindowEndUS    *int   `json:"window_end_us" unit:"µs" doc:"When the window closed, from time zero."`
+	Shortened      *bool  `json:"shortened" doc:"True where a quick search closed the window early, as every figure was far inside its limit."`
 	LeftOut
 	Figures
 }
+
+// IsWhole reports whether the level was measured for all of its window.
+func (l Level) IsWhole() bool { return l.Stopped == "" && !OrZero(l.Shortened) }
 
 // Figures are the columns of a level that are computed from its raw rows.
 type Figures struct {
@@ -104,6 +108,7 @@ type Figures struct {
 	RateLimited      *int           `json:"rate_limited" merge:"sum" better:"lower" doc:"Those of failed and failed_from_warmup that met a rate limit. Above 1% of requests, the level has no verdict."`
 	CleanRepeats     *int           `json:"clean_repeats" merge:"sum" doc:"1 if no failure counts against the level, and else 0. Merged repeats add it up."`
 	FirstError       string         `json:"first_error" doc:"The first failure's message."`
+	Stopped          string         `json:"stopped" doc:"Why a quick search stopped the level: the limit that was sure to break, such as ttft_p99=2s, or failed. Its latencies are then lower bounds."`
 
 	TTFT Latency `json:"ttft" label:"TTFT" doc:"Time from sending a request to its first token."`
 	ITL  Latency `json:"itl" label:"Inter-token" doc:"Gap between chunks that carry tokens, pooled over requests. Null where they came in bunches."`

@@ -82,6 +82,7 @@ func exists(dir, name string) bool {
 }
 
 // Find returns the folder that a user means by a path, a run's id, a pair's name, or a part of only one id.
+// Where a name fits several, NAME@latest and NAME@previous pick one.
 func Find(root, name string) (string, error) {
 	for _, dir := range []string{name, filepath.Join(root, name)} {
 		if isRun(dir) {
@@ -92,7 +93,11 @@ func Find(root, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	name, age, hasAge := splitAge(name)
 	matches := bestMatches(dirs, name)
+	if hasAge && len(matches) > 0 {
+		return findByAge(matches, name, age)
+	}
 	switch len(matches) {
 	case 0:
 		const remedy = "give a run's id or folder, or name its parent with --results"
@@ -100,7 +105,8 @@ func Find(root, name string) (string, error) {
 	case 1:
 		return matches[0], nil
 	}
-	return "", badinput.Errorf("%q fits %d runs; give one of:\n  %s", name, len(matches), strings.Join(matches, "\n  "))
+	const several = "%q fits %d runs; add @latest, or give one of:\n  %s"
+	return "", badinput.Errorf(several, name, len(matches), strings.Join(matches, "\n  "))
 }
 
 // bestMatches lets a whole name win over the longer ones that hold it, such as a sweep's.

@@ -87,6 +87,9 @@ type Run struct {
 	Credit        string        `json:"credit" label:"Credit" doc:"Who measured an imported run, and under which licence its figures are used."`
 	PlanDigest    string        `json:"plan_digest" doc:"A digest of all that the plan asked of the pair when the run was last continued."`
 	EarlierPlans  []string      `json:"earlier_plans" doc:"The plan digests that the run had finished before, as a JSON list."`
+	Note          string        `json:"note" label:"Note" doc:"The publisher's remark on the run."`
+	Retracted     string        `json:"retracted" label:"Retracted" doc:"Why the run was withdrawn. Such a run is on no leaderboard."`
+	Edits         []Edit        `json:"edits" doc:"The changes made to this row after the run was measured, as a JSON list."`
 	// Checksums lets a reader trust the small tables without opening the large ones.
 	Checksums map[string]string `json:"checksums" doc:"SHA-256 of each other file of the run, as a JSON object."`
 }

@@ -118,9 +118,13 @@ func (l Limit) Column(f results.Figures) results.Column {
 }
 
 // Value is the figure that the limit is judged on. It is nil where it is missing, or the level cannot be judged.
+// Of a level that was stopped it is only a lower bound.
 func (l Limit) Value(f results.Figures) *float64 {
 	if cannotBeJudged(f) {
 		return nil
+	}
+	if f.Stopped != "" {
+		return l.floorOfStopped(f)
 	}
 	return l.Column(f).Number(&f)
 }

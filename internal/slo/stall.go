@@ -1,8 +1,6 @@
 package slo
 
 import (
-	"strings"
-
 	"infercard/internal/results"
 )
 
@@ -12,7 +10,7 @@ const stallFactor = 2
 // HangsOnAStall reports whether a level fails only by one or two requests that were far slower than the rest.
 func (s SLO) HangsOnAStall(f results.Figures) bool {
 	verdict, _ := s.Judge(f)
-	if verdict != Fail || FailsAnySLO(f) {
+	if verdict != Fail || FailsAnySLO(f) || f.Stopped != "" {
 		return false
 	}
 	for _, limit := range s {
@@ -25,8 +23,7 @@ func (s SLO) HangsOnAStall(f results.Figures) bool {
 }
 
 func (l Limit) isBrokenByAStall(value float64, f results.Figures) bool {
-	delay, _, _ := strings.Cut(l.Figure, "_")
-	rest := Limit{Figure: delay + "_" + rankBelowSlowestTwo(results.OrZero(f.Requests))}.Value(f)
+	rest := Limit{Figure: l.Delay() + "_" + rankBelowSlowestTwo(results.OrZero(f.Requests))}.Value(f)
 	return rest != nil && *rest <= l.Millis() && value >= stallFactor*(*rest)
 }
 

@@ -37,22 +37,24 @@ type Reading struct {
 	// MS is nil where the figure was not measured.
 	MS      *float64
 	LimitMS float64
+	// AtLeast marks a lower bound, which can break a limit and never keeps one.
+	AtLeast bool
 }
 
-func (r Reading) isMissing() bool { return r.MS == nil }
+func (r Reading) isMissing() bool { return r.MS == nil || r.AtLeast }
 
 func (r Reading) isOverLimit() bool { return r.MS != nil && *r.MS > r.LimitMS }
 
 func (r Reading) isTailOverHalfLimit() bool {
 	isTail := !strings.HasSuffix(r.Figure, "_p50")
-	return isTail && r.MS != nil && *r.MS > r.LimitMS/2
+	return isTail && !r.isMissing() && *r.MS > r.LimitMS/2
 }
 
 // Readings sets each of the limits beside a level's figure.
 func (s SLO) Readings(f results.Figures) []Reading {
 	readings := make([]Reading, len(s))
 	for i, limit := range s {
-		readings[i] = Reading{Figure: limit.Figure, MS: limit.Value(f), LimitMS: limit.Millis()}
+		readings[i] = Reading{Figure: limit.Figure, MS: limit.Value(f), LimitMS: limit.Millis(), AtLeast: f.Stopped != ""}
 	}
 	return readings
 }
@@ -99,7 +101,7 @@ func FailsAnySLO(f results.Figures) bool { return tooManyFailed(f) || FellBehind
 
 // FellBehind reports whether completions trailed arrivals by over 5% while the backlog kept growing.
 func FellBehind(f results.Figures) bool {
-	if f.ArrivalS == nil || f.RequestS == nil || f.BacklogGrowth == nil {
+	if f.ArrivalS == nil || f.RequestS == nil || f.BacklogGrowth == nil || f.Stopped != "" {
 		return false
 	}
 	arrived := *f.ArrivalS

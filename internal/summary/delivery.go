@@ -7,9 +7,9 @@ import (
 	"infercard/internal/slo"
 )
 
-// timePerToken is a request's TPOT in milliseconds: the time from its first token
+// TimePerToken is a request's TPOT in milliseconds: the time from its first token
 // to its last, over the tokens that were made in that time.
-func timePerToken(r results.Request) (ms float64, known bool) {
+func TimePerToken(r results.Request) (ms float64, known bool) {
 	earlyChunks := 0
 	if isBunched(r) {
 		earlyChunks = results.OrZero(r.EarlyChunks)

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"iter"
 
 	"infercard/internal/results"
@@ -27,7 +28,8 @@ func windowOf(level results.Level) (w window, ok bool) {
 func Level(m results.Measurement) results.Figures {
 	f := results.Figures{ITL: gapLatency(m.Gaps)}
 	countOutcomes(&f, m.Requests.All)
-	measureLatency(&f, m.Requests.All)
+	f.Stopped = whyStopped(m)
+	measureLatency(&f, withWaitsSoFar(m.Requests.All))
 	measureLengths(&f, m.Requests.All)
 	measureReadLag(&f, m.Requests.All)
 	if w, ok := windowOf(m.Level); ok {
@@ -44,6 +46,38 @@ func Level(m results.Measurement) results.Figures {
 		}
 	}
 	return f
+}
+
+// whyStopped also goes by the rows, so that a level which lost requests of its window never reads as whole.
+func whyStopped(m results.Measurement) string {
+	for r := range m.Requests.All {
+		if wasCutByAStop(r) {
+			return cmp.Or(m.Level.Stopped, "unknown")
+		}
+	}
+	return m.Level.Stopped
+}
+
+func wasCutByAStop(r results.Request) bool {
+	return r.Phase == results.InWindow && r.Outcome == results.Cancelled
+}
+
+// withWaitsSoFar counts a request that a stop cut off as if it had been served at that moment.
+// Leaving it out would drop just the slowest.
+func withWaitsSoFar(requests iter.Seq[results.Request]) iter.Seq[results.Request] {
+	return func(yield func(results.Request) bool) {
+		for r := range requests {
+			if wasCutByAStop(r) {
+				r.Outcome = results.OK
+				r.LastUS = new(r.EndUS)
+				r.FirstUS = cmp.Or(r.FirstUS, r.LastUS)
+				r.OutputTokens = nil
+			}
+			if !yield(r) {
+				return
+			}
+		}
+	}
 }
 
 // addSinceVersion1 adds the figures, and the rules, that method version 1 did not have.
@@ -81,7 +115,7 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	measureThroughput(f, m.Requests.All, w)
 	measureTelemetry(f, m.Telemetry, w)
 	f.InFlightMean = new(inFlight(m.Requests.All, w))
-	isMeantToBeSteady := m.Level.Start != results.Burst && !m.Level.IsTimed()
+	isMeantToBeSteady := m.Level.Start != results.Burst && !m.Level.IsTimed() && f.Stopped == ""
 	if isMeantToBeSteady {
 		f.LatencyClimb = latencyClimb(m.Requests.All, w)
 		f.KVUseClimb = kvUseClimb(seriesOf(m.Telemetry, "kv_use"), w)
@@ -157,7 +191,7 @@ func measureLatency(f *results.Figures, requests iter.Seq[results.Request]) {
 		}
 		ttft = append(ttft, millis(*r.FirstUS-r.ScheduledUS))
 		e2e = append(e2e, millis(*r.LastUS-r.ScheduledUS))
-		if ms, known := timePerToken(r); known {
+		if ms, known := TimePerToken(r); known {
 			tpot = append(tpot, ms)
 		}
 	}

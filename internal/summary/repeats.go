@@ -27,6 +27,7 @@ func LoadOf(l results.Level) Load {
 }
 
 // ByLoad groups one profile's levels into repeats of one load, lightest first.
+// Of each load it keeps only the measurements of the fullest kind.
 func ByLoad(levels []results.Level) (groups [][]results.Level) {
 	levels = slices.Clone(levels)
 	slices.SortStableFunc(levels, func(x, y results.Level) int {
@@ -36,11 +37,27 @@ func ByLoad(levels []results.Level) (groups [][]results.Level) {
 	first := 0
 	for end := 1; end <= len(levels); end++ {
 		if end == len(levels) || LoadOf(levels[end]) != LoadOf(levels[first]) {
-			groups = append(groups, levels[first:end:end])
+			groups = append(groups, fullest(levels[first:end:end]))
 			first = end
 		}
 	}
 	return groups
+}
+
+// fullest keeps the whole repeats or, failing that, the shortened ones, unless the last was stopped.
+func fullest(repeats []results.Level) []results.Level {
+	isCut := func(l results.Level) bool { return !l.IsWhole() }
+	wasStopped := func(l results.Level) bool { return l.Stopped != "" }
+	last := len(repeats) - 1
+	switch {
+	case !slices.ContainsFunc(repeats, isCut):
+		return repeats
+	case slices.ContainsFunc(repeats, results.Level.IsWhole):
+		return slices.DeleteFunc(slices.Clone(repeats), isCut)
+	case wasStopped(repeats[last]):
+		return repeats[last:]
+	}
+	return slices.DeleteFunc(slices.Clone(repeats), wasStopped)
 }
 
 // Merge makes one level of a load's repeats: the first, with each figure's

@@ -13,6 +13,11 @@ func Comparison(w io.Writer, c card.Comparison) error {
 	out.line("A: " + c.A)
 	out.line("B: " + c.B)
 	out.line("")
+	if c.Gate != nil {
+		out.line(c.Gate.Answer())
+		out.table(c.Gate.Table())
+		out.line("")
+	}
 	out.verdicts(c.Verdicts)
 	out.notes(c.Warnings)
 	if len(c.Profiles) == 1 {

@@ -97,5 +97,8 @@ func (p Prompts) Timed() iter.Seq2[time.Duration, llm.Prompt] {
 	}
 }
 
+// TimedRequests is how many prompts Timed yields.
+func (p Prompts) TimedRequests() int { return len(p.fit.rows) }
+
 // Span is the time from the first request that Timed yields to the last.
 func (p Prompts) Span() time.Duration { return spanOf(p.fit.rows) }

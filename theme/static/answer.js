@@ -77,12 +77,14 @@ const answering = (() => {
     return lineAbout(best, `${claim}, at ${text}. ${marginOver(best, next, ranking.by)}`);
   }
 
-  /** @type {(rivals: Shown[], by: RankedBy) => string[]} */
-  function caveatsOf(rivals, by) {
+  /** @type {(rivals: Shown[], ranking: Ranking) => string[]} */
+  function caveatsOf(rivals, { by, batch }) {
     const [best] = rivals;
     if (!isRanked(best)) return [];
     const caveats = [...(best.row.caveats ?? [])];
-    if (best.standing.at === best.row.levels.length - 1) caveats.push("no heavier load was measured");
+    const heavier = best.row.levels[best.standing.at + 1];
+    if (!heavier) caveats.push("no heavier load was measured");
+    if (heavier?.stopped && (batch || !best.standing.firstFail)) caveats.push("heavier loads were stopped early");
     caveats.push(...format.warningsAt(best.standing, best.level).map((code) => `warning ${code}`));
     const someLackAPrice = rivals.some((shown) => shown.level && shown.standing.price === 0);
     if (judging.isByPrice(by) && someLackAPrice) caveats.push("setups with no price are left out");
@@ -123,7 +125,7 @@ const answering = (() => {
     if (noneMeetsSLO && batch) notice += " So this is the batch view, which has no latency limit.";
 
     const models = byModel(byRank);
-    const caveats = models.map((rivals) => caveatsOf(rivals, by));
+    const caveats = models.map((rivals) => caveatsOf(rivals, wording.ranking));
     const [first = []] = caveats.length > 1 ? caveats : [];
     const shared = first.filter((caveat) => caveats.every((list) => list.includes(caveat)));
     const lines = models.map((rivals, i) => {

@@ -33,7 +33,7 @@
     const at = curve.entry.levels.findIndex((level) => level.load === standing.firstFail);
     const level = curve.entry.levels[at];
     const reasons = brokenLimits(level, limits).map((figure) => {
-      const measured = format.duration(level.ms[figure]);
+      const measured = `${level.stopped ? "over " : ""}${format.duration(level.ms[figure])}`;
       return `${format.figureName(figure)} was ${measured}, against a limit of ${format.duration(limits[figure])}`;
     });
     return `At ${curve.levels[at].measured.name}, ${reasons.join(", and ") || "it fails any SLO"}.`;

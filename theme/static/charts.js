@@ -7,7 +7,7 @@ const charts = (() => {
   /** @param {string} name a custom property of site.css */
   const colour = (name) => pageStyle.getPropertyValue(`--${name}`).trim();
 
-  /** @param {number} value */
+  /** @param {number | string} value a date stays as it is */
   const tick = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
 
   /** @param {number} ms */
@@ -56,7 +56,7 @@ const charts = (() => {
           symbol: "none",
           silent: true,
           lineStyle: { color: colour("ink"), type: "dashed" },
-          label: { formatter: "{b}", position: "insideStartTop", color: colour("ink") },
+          label: { formatter: "{b}", position: x.type === "category" ? "end" : "insideStartTop", color: colour("ink") },
         });
       }
     }

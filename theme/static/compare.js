@@ -95,7 +95,7 @@
   }
 
   /** @type {(curve: Curve, chart: Chart) => ComparedLevel[]} */
-  const levelsOn = (curve, chart) => curve.levels.filter((level) => (level.figures[chart.figure] ?? 0) > 0);
+  const levelsOn = (curve, chart) => curve.levels.filter((level) => !level.stopped && level.figures[chart.figure]);
 
   /** @type {(curve: Curve, chart: Chart, side: Side, limits: Limits) => object} */
   function seriesOf(curve, chart, side, limits) {

@@ -19,6 +19,7 @@
  * @property {number} load
  * @property {Record<string, number | null>} figures
  * @property {MeasuredLoad} measured
+ * @property {boolean} stopped
  */
 
 /**
@@ -159,7 +160,7 @@ const comparison = (() => {
     const levels = [];
     for (const ofA of a.levels) {
       const ofB = b.levels.find((other) => a.axis === b.axis && other.load === ofA.load);
-      if (!ofB) continue;
+      if (!ofB || ofA.stopped || ofB.stopped) continue;
       // The name should tell the batch size, if either level has one.
       const { name } = a.batch === null ? ofB.measured : ofA.measured;
       const warnings = levelWarnings(name, ofA, ofB);

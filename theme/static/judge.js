@@ -8,6 +8,7 @@
  * @property {Record<string, number>} ms latency figures, by the limit's name
  * @property {boolean} [fails] whatever the limits are
  * @property {boolean} [lossy] so many requests were lost that it cannot be the peak
+ * @property {boolean} [stopped] it ended once it was sure to fail, so ms holds lower bounds
  * @property {boolean} [offLength] its replies were far from the length asked for
  * @property {number} [requests]
  * @property {number} [tokS]
@@ -72,7 +73,7 @@ const judging = (() => {
     const isOverLimit = figures.some((figure) => level.ms[figure] > limits[figure]);
     if (level.fails || isOverLimit) return "fail";
     const hasEveryFigure = figures.every((figure) => figure in level.ms);
-    return hasEveryFigure ? "pass" : "";
+    return hasEveryFigure && !level.stopped ? "pass" : "";
   }
 
   /** @type {(levels: Level[], limits: Limits) => Pick<Standing, "judged" | "max" | "firstFail" | "at">} */
@@ -94,7 +95,7 @@ const judging = (() => {
 
   /** @type {(level: Level, limits: Limits) => boolean} */
   function hasFewSamples(level, limits) {
-    if (!level.requests || level.requests >= enoughRequests) return false;
+    if (level.stopped || !level.requests || level.requests >= enoughRequests) return false;
     const tails = Object.keys(limits).filter((figure) => !figure.endsWith("_p50"));
     return tails.some((figure) => level.ms[figure] > limits[figure] / 2);
   }

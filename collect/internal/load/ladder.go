@@ -20,20 +20,6 @@ const (
 	fewUsers = 40
 )
 
-// Measured is a load that has been measured, and its verdict.
-type Measured struct {
-	slo.Point
-	Repeats int
-	// NearLimit is set when noise could flip the verdict.
-	NearLimit bool
-	// StrayErrors is set when one or two errors alone keep it from passing.
-	StrayErrors bool
-	// Stalled is set when it fails only by one or two very slow requests.
-	Stalled bool
-	// Split is set when its repeats, each judged alone, disagree.
-	Split bool
-}
-
 // A Ladder picks a profile's loads. It keeps no state: the next load follows from
 // what is measured, so a resumed run, or a verdict that repeats have flipped, needs
 // no special case.
@@ -91,7 +77,7 @@ func (l Ladder) mayBeUnlucky(m Measured, measured []Measured, capacity slo.Capac
 		return false
 	}
 	isBelowAPass := slices.ContainsFunc(measured, func(other Measured) bool {
-		return other.Load > m.Load && other.Verdict == slo.Pass
+		return other.Load > m.Load && other.Verdict == slo.Pass && other.level.IsWhole()
 	})
 	endsTheClimb := l.picksItsOwnUsers() && m.Load == 1
 	misleadsTheSearch := l.Search && m.Stalled

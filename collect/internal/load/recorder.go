@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"infercard/internal/llm"
@@ -25,12 +26,16 @@ type Recorder struct {
 	gaps     summary.GapCounts
 	failed   int
 	pending  []*pending
+	watch    watch
 }
 
 // A pending holds one request after another, while each is due or in flight.
 type pending struct {
 	active bool
 	dueUS  int
+	// The sender sets these without the lock. firstUS is 0 until the first token.
+	isSent  atomic.Bool
+	firstUS atomic.Int64
 }
 
 // NewRecorder prepares a level whose time zero is origin. onFailure hears of each failure, and must not block.
@@ -49,6 +54,9 @@ type Recording struct {
 	WindowStartUS, WindowEndUS int
 	Requests                   results.Requests
 	Gaps                       []results.Gap
+	// Stopped and Shortened say how an EarlyEnd ended it, if one did.
+	Stopped   string
+	Shortened bool
 }
 
 // Measure has the model drive the level to its end.
@@ -63,6 +71,8 @@ func (r *Recorder) Measure(ctx context.Context, model Model) (Recording, error) 
 		WindowEndUS:   r.window.end(),
 		Requests:      r.requests,
 		Gaps:          r.gaps.Rows(),
+		Stopped:       r.watch.stopped,
+		Shortened:     r.watch.shortened,
 	}, nil
 }
 
@@ -94,11 +104,14 @@ func (r *Recorder) record(row results.Request, gaps *summary.GapCounts) {
 		r.failed++
 		r.onFailure()
 	}
-	if row.Outcome != results.OK {
+	if row.Outcome == results.OK {
+		r.window.observe(r.now(), *row.LastUS-row.ScheduledUS)
+	}
+	if row.Phase != results.InWindow {
 		return
 	}
-	r.window.observe(r.now(), *row.LastUS-row.ScheduledUS)
-	if row.Phase == results.InWindow {
+	r.watch.count(row)
+	if !row.HasFailed() {
 		r.gaps.Merge(gaps)
 	}
 }
@@ -172,7 +185,8 @@ func (r *Recorder) newPending() *pending {
 func (r *Recorder) expect(p *pending, due time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	*p = pending{active: true, dueUS: r.at(due)}
+	p.active = true
+	p.dueUS = r.at(due)
 	if r.window.phase(p.dueUS) == results.Tail {
 		r.wake()
 	}
@@ -191,6 +205,12 @@ func (r *Recorder) release(p *pending) {
 // awaitEnd returns once the window has closed, and every request that was due before then has ended.
 // That includes those of the warm-up: one that hangs must be seen to fail.
 func (r *Recorder) awaitEnd(ctx context.Context) {
+	var tick <-chan time.Time
+	if r.watch.rule.Limits != nil {
+		ticker := time.NewTicker(TickLength)
+		defer ticker.Stop()
+		tick = ticker.C
+	}
 	for {
 		left, isOver := r.untilEnd()
 		if isOver {
@@ -202,6 +222,8 @@ func (r *Recorder) awaitEnd(ctx context.Context) {
 		}
 		select {
 		case <-closing:
+		case <-tick:
+			r.endEarlyIfDue()
 		case <-r.changed:
 		case <-ctx.Done():
 			return
@@ -214,6 +236,9 @@ func (r *Recorder) awaitEnd(ctx context.Context) {
 func (r *Recorder) untilEnd() (left time.Duration, isOver bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.watch.stopped != "" {
+		return 0, true
+	}
 	left, isSet := r.untilWindowCloses()
 	if !isSet || left > 0 {
 		return left, false

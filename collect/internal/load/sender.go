@@ -19,6 +19,8 @@ type sender struct {
 	lastChunk      time.Time
 	chunksInWindow int
 	gaps           summary.GapCounts
+	// gapCounters is nil unless the request is of the window, and the level may end early.
+	gapCounters []*counter
 }
 
 func (r *Recorder) newSender() *sender {
@@ -29,8 +31,14 @@ func (r *Recorder) newSender() *sender {
 }
 
 func (s *sender) onToken(arrived time.Time) {
-	if !s.lastChunk.IsZero() {
-		s.gaps.Add(micros(arrived.Sub(s.lastChunk)))
+	if s.lastChunk.IsZero() {
+		s.pending.firstUS.Store(int64(s.recorder.at(arrived)))
+	} else {
+		gap := micros(arrived.Sub(s.lastChunk))
+		s.gaps.Add(gap)
+		for _, c := range s.gapCounters {
+			c.add(gap)
+		}
 	}
 	s.lastChunk = arrived
 	if s.recorder.window.holds(s.recorder.at(arrived)) {
@@ -57,6 +65,13 @@ func (s *sender) do(ctx context.Context, request llm.Request) llm.Result {
 	s.lastChunk = time.Time{}
 	s.chunksInWindow = 0
 	s.gaps.Reset()
+	s.gapCounters = nil
+	if s.recorder.window.holds(s.recorder.now()) {
+		s.gapCounters = s.recorder.watch.gaps
+	}
+	s.pending.firstUS.Store(0)
+	s.pending.isSent.Store(true)
+	defer s.pending.isSent.Store(false)
 	return s.stream.Do(ctx, request)
 }
 

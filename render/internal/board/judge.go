@@ -38,6 +38,8 @@ type LevelDigest struct {
 	FailsAnySLO bool `json:"fails,omitempty"`
 	// Lossy is set where so many requests were lost that the level cannot be the peak.
 	Lossy bool `json:"lossy,omitempty"`
+	// Stopped is set where the level ended once it was sure to fail. MS then holds lower bounds.
+	Stopped bool `json:"stopped,omitempty"`
 	// OffLength is set where replies were far from the length asked for.
 	OffLength bool      `json:"offLength,omitempty"`
 	Requests  int       `json:"requests,omitempty"`
@@ -151,6 +153,9 @@ func (e Entry) atCapacity(limits map[string]float64) Standing {
 	points := make([]slo.Point, len(e.Levels))
 	for i, level := range e.Levels {
 		verdict := slo.VerdictOf(level.readings(limits), level.FailsAnySLO)
+		if level.Stopped && verdict == slo.Pass { // as it would with no limits
+			verdict = slo.Unknown
+		}
 		points[i] = slo.Point{Load: level.Load, Verdict: verdict}
 	}
 	capacity := slo.CapacityOf(points)
@@ -200,7 +205,7 @@ func (e Entry) standingUnder(terms Terms) Standing {
 func (l LevelDigest) readings(limits map[string]float64) []slo.Reading {
 	readings := make([]slo.Reading, 0, len(limits))
 	for figure, limitMS := range limits {
-		reading := slo.Reading{Figure: figure, LimitMS: limitMS}
+		reading := slo.Reading{Figure: figure, LimitMS: limitMS, AtLeast: l.Stopped}
 		if ms, measured := l.MS[figure]; measured {
 			reading.MS = &ms
 		}

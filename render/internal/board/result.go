@@ -129,6 +129,11 @@ func digestLevel(l card.Level) LevelDigest {
 	if wasRepeated {
 		digest.Spread = []float64{sevenDigits(&spread[0]), sevenDigits(&spread[1])}
 	}
+	if l.Stopped != "" { // a few seconds' figures rank nothing
+		digest.Stopped = true
+		digest.TokS = 0
+		digest.Speed = 0
+	}
 	return digest
 }
 

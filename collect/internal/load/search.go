@@ -1,0 +1,124 @@
+package load
+
+import (
+	"math"
+
+	"infercard/internal/results"
+	"infercard/internal/slo"
+)
+
+// A Choice is the next level to measure.
+type Choice struct {
+	Load float64
+	// Whole keeps the level from ending early.
+	Whole bool
+}
+
+// A Search picks a profile's loads, quickly or by its ladder. Like the ladder, it keeps no state.
+type Search struct {
+	Ladder
+	Limits slo.SLO
+	// Quick aims each level by those that are measured, and lets levels end early.
+	Quick bool
+	// Repeats is how often each level that counts is measured, at least.
+	Repeats int
+	// Trial, if set, makes it a tuner's search. That is always quick.
+	Trial *Trial
+}
+
+// A Trial is a search that starts near its answer, and repeats nothing.
+type Trial struct {
+	// Start is the first load, or 0 for the lightest.
+	Start float64
+	// Screens lets even the last pass have a short window, and gives up on a loser.
+	Screens bool
+	// ToBeat is the throughput that a screened server must show where it fails at Start. 0 drops it there at once.
+	ToBeat float64
+}
+
+// Next returns false when the profile is done.
+func (s Search) Next(measured []Measured) (Choice, bool) {
+	capacity := capacityOf(measured)
+	choice, more := s.narrow(measured, capacity)
+	if more {
+		return choice, true
+	}
+	for _, m := range measured {
+		counts := !s.Search || m.Load <= capacity.Max
+		if counts && m.Repeats < s.Repeats {
+			return Choice{Load: m.Load, Whole: m.level.IsWhole()}, true
+		}
+	}
+	return Choice{}, false
+}
+
+func (s Search) narrow(measured []Measured, capacity slo.Capacity) (Choice, bool) {
+	if !s.Quick {
+		load, more := s.Ladder.Next(measured)
+		return Choice{Load: load, Whole: true}, more
+	}
+	if s.hasLost(measured) {
+		return Choice{}, false
+	}
+	for _, m := range measured {
+		if s.Trial == nil && s.mayBeUnlucky(m, measured, capacity) {
+			return Choice{Load: m.Load, Whole: true}, true
+		}
+	}
+	if load, isWorthMeasuring := s.aim(measured, capacity); isWorthMeasuring && find(measured, load) == nil {
+		return Choice{Load: load}, true
+	}
+	if s.Trial != nil && s.Trial.Screens {
+		return Choice{}, false
+	}
+	// A short window only steers, so the answer never rests on one.
+	for _, edge := range []float64{capacity.Max, capacity.FirstFail} {
+		if m := find(measured, edge); m != nil && results.OrZero(m.level.Shortened) {
+			return Choice{Load: edge, Whole: true}, true
+		}
+	}
+	lastPass := find(measured, capacity.Max)
+	isClose := s.Trial == nil && lastPass != nil && lastPass.NearLimit && lastPass.Repeats < repeatsNearLimit
+	return Choice{Load: capacity.Max, Whole: true}, isClose
+}
+
+func (s Search) hasLost(measured []Measured) bool {
+	if s.Trial == nil || !s.Trial.Screens {
+		return false
+	}
+	first := find(measured, s.Trial.Start)
+	if first == nil || first.Verdict == slo.Pass {
+		return false
+	}
+	return s.Trial.ToBeat == 0 || Throughput(first.level) <= s.Trial.ToBeat
+}
+
+// Throughput is output tokens a second or, for embeddings, input tokens.
+func Throughput(l results.Level) float64 {
+	if l.IsEmbedding() {
+		return results.OrZero(l.InputTokS)
+	}
+	return results.OrZero(l.OutputTokS)
+}
+
+// stepFrom is the widest gap above a pass that a quick search leaves.
+func (s Search) stepFrom(pass float64) float64 {
+	step := slo.RateGap * pass
+	switch {
+	case s.Rates:
+		return step
+	case pass < fewUsers || s.Trial != nil:
+		return max(1, math.Floor(step))
+	}
+	return max(slo.UserGap, math.Floor(step))
+}
+
+// rounded never rounds a load up, which could leave a gap of just over one step.
+func (s Search) rounded(load float64) float64 {
+	const floatError = 1e-9
+	scale := 1.0
+	if s.Rates {
+		scale = math.Pow10(2 - int(math.Floor(math.Log10(load))))
+	}
+	return math.Floor(load*scale+floatError) / scale
+}

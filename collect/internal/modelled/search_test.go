@@ -1,0 +1,143 @@
+package modelled
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"infercard/collect/internal/load"
+	"infercard/collect/internal/tune"
+	"infercard/internal/results"
+	"infercard/internal/slo"
+	"infercard/internal/summary"
+)
+
+// serverFor holds about so many users who never pause, and is bound in one of four ways.
+func serverFor(users float64, bound int, random *rand.Rand) Server {
+	s := Server{TTFT: 0.02 + 0.1*random.Float64(), Gap: 0.008 + 0.025*random.Float64()}
+	reply := s.TTFT + s.Gap*replyTokens
+	atOnce := max(1, int(users*reply/(reply+2)))
+	switch bound {
+	case 0:
+		s.Slots = atOnce
+	case 1:
+		s.Slowdown = (0.05 - s.Gap) / users
+	case 2:
+		s.Prefill = (reply + 2) / users
+	case 3:
+		s.KVTokens = atOnce * (promptTokens + replyTokens)
+		s.Slowdown = 0.2 * s.Gap / users
+	}
+	return s
+}
+
+// agreement runs both searches on seeded servers, and returns the quick one's share of the time and of like answers.
+func agreement(t *testing.T, arrivals string, servers int, mostUsers, noise float64) (timeShare, alike float64) {
+	var quickSeconds, thoroughSeconds float64
+	for seed := range servers {
+		random := rand.New(rand.NewPCG(uint64(seed), 1))
+		server := serverFor(2*math.Pow(mostUsers/2, random.Float64()), seed%4, random)
+		if seed%8 >= 4 {
+			server.Noise = noise
+		}
+		quick := &Bench{Server: server, Arrivals: arrivals, Random: random}
+		thorough := &Bench{Server: server, Arrivals: arrivals, Random: random}
+		level := quick.Search(load.Search{Quick: true})
+		got := summary.LoadOf(level).Amount()
+		want := summary.LoadOf(thorough.Search(load.Search{})).Amount()
+		if !level.IsWhole() {
+			t.Errorf("seed %d: the answer rests on a level that ended early", seed)
+		}
+		step := 0.0
+		if level.Users != nil {
+			step = 1
+		}
+		if level.Users != nil && want >= 40 {
+			step = slo.UserGap
+		}
+		if math.Abs(got-want) <= max(step, 0.05*max(got, want)) {
+			alike++
+		}
+		quickSeconds += quick.Seconds
+		thoroughSeconds += thorough.Seconds
+	}
+	timeShare = quickSeconds / thoroughSeconds
+	alike /= float64(servers)
+	t.Logf("%s, noise %v: %.1f%% of the time, and %.1f%% alike", arrivals, noise, 100*timeShare, 100*alike)
+	return timeShare, alike
+}
+
+func TestTheQuickSearchFindsTheThoroughAnswerInLessTime(t *testing.T) {
+	if timeShare, alike := agreement(t, results.Closed, 200, 2000, 0.01); timeShare > 0.4 || alike < 0.95 {
+		t.Error("users miss the bar of 40% of the time and 95% alike")
+	}
+	agreement(t, results.Closed, 200, 300, 0.03)
+	for _, arrivals := range []string{results.Poisson, results.Paused, results.Timed} {
+		if timeShare, alike := agreement(t, arrivals, 80, 100, 0.01); timeShare > 0.7 || alike < 0.5 {
+			t.Errorf("%s takes too long, or ends elsewhere", arrivals)
+		}
+	}
+}
+
+// tuneAmong takes the first server for the defaults, and returns the report and the time, with the winner's own run.
+func tuneAmong(servers []Server, byUsers bool, random *rand.Rand) (report tune.Report, seconds float64) {
+	search := func(candidate int, trial *load.Trial) tune.Result {
+		bench := &Bench{Server: servers[candidate+1], Arrivals: results.Closed, Random: random}
+		level := bench.Search(load.Search{Quick: true, Trial: trial})
+		seconds += bench.Seconds
+		return tune.ResultAt(byUsers, summary.LoadOf(level).Amount(), load.Throughput(level))
+	}
+	tuning := tune.Tuning{Candidates: len(servers) - 1, ByUsers: byUsers}
+	report = tuning.Run(search(tune.Defaults, nil), func(t tune.Trial) tune.Result { return search(t.Candidate, &t.Trial) })
+	if report.Winner != tune.Defaults {
+		search(report.Winner, nil)
+	}
+	return report, seconds
+}
+
+func TestTheTunerFindsTheBestOfNineInAQuarterOfTheTime(t *testing.T) {
+	var tuned, swept float64
+	for seed := range 20 {
+		random := rand.New(rand.NewPCG(uint64(seed), 2))
+		withSlots := func(slots int) Server { return Server{TTFT: 0.05, Gap: 0.02, Slots: slots, Noise: 0.01} }
+		slots := []int{8, 16, 24, 32, 40, 48, 56, 64, 80}
+		random.Shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
+		servers := []Server{withSlots(32)}
+		for _, n := range slots {
+			servers = append(servers, withSlots(n))
+		}
+		report, seconds := tuneAmong(servers, seed%2 == 0, random)
+		if servers[report.Winner+1].Slots != 80 || math.Abs(*report.Gain-1.5) > 0.3 {
+			t.Fatalf("seed %d: %+v of %v", seed, report, slots)
+		}
+		tuned += seconds
+		for _, server := range servers {
+			bench := &Bench{Server: server, Arrivals: results.Closed, Random: random}
+			bench.Search(load.Search{})
+			swept += bench.Seconds
+		}
+	}
+	t.Logf("%.1f%% of the time", 100*tuned/swept)
+	if tuned > swept/4 {
+		t.Error("that is over a quarter")
+	}
+}
+
+func TestTheTunerSeldomClaimsAGainAmongEquals(t *testing.T) {
+	const seeds = 200
+	claims := 0
+	for seed := range seeds {
+		random := rand.New(rand.NewPCG(uint64(seed), 3))
+		server := serverFor(30+30*random.Float64(), seed%4, random)
+		server.Noise = 0.03
+		report, _ := tuneAmong(slices.Repeat([]Server{server}, 10), seed%8 < 4, random)
+		if report.Winner != tune.Defaults {
+			claims++
+		}
+	}
+	t.Logf("%d claims in %d", claims, seeds)
+	if claims >= seeds/20 {
+		t.Error("that is 5% or more")
+	}
+}

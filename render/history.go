@@ -1,0 +1,138 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"infercard/internal/card"
+	"infercard/internal/results"
+	"infercard/render/internal/board"
+)
+
+// historyPage is the data of history.html.
+type historyPage struct {
+	Title, Hardware string
+	Colour          int
+	Charts          []chart
+	Runs            []link
+}
+
+// A timeline is one figure of a setup's runs, oldest first.
+type timeline struct {
+	title, unit string
+	dates       []string
+	points      []opts.LineData
+	upgrades    []opts.MarkLineNameXAxisItem
+	version     string
+}
+
+// A timelineReading is one run's point on a timeline. Readings of one key are comparable.
+type timelineReading struct {
+	key         any
+	title, unit string
+	value       float64
+}
+
+func historyPath(run results.Run) string {
+	digest := results.Checksum(results.Identity(run.Setup))[:8]
+	return "history/" + results.Slug(card.Card{Run: run}.ModelName()) + "-" + digest + ".html"
+}
+
+// writeHistories gives each setup that has several runs a page. The runs come newest first.
+func (s *site) writeHistories(runs []*board.Digest) error {
+	bySetup := map[string][]*board.Digest{}
+	for _, run := range runs {
+		bySetup[run.Setup] = append(bySetup[run.Setup], run)
+	}
+	for _, history := range bySetup {
+		if len(history) < 2 {
+			continue
+		}
+		view := s.newHistoryPage(history)
+		err := s.writePage("history.html", page{
+			Path:        historyPath(history[0].Run),
+			Title:       view.Title + " · " + view.Hardware + " · over time",
+			Description: "Capacity, throughput and accuracy of one setup, run by run.",
+			HasCharts:   len(view.Charts) > 0,
+			Data:        view,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
+	newest := newestFirst[0]
+	view := historyPage{Title: newest.Title(), Hardware: newest.Hardware(), Colour: s.index.colour[modelName(newest.Run)]}
+	var timelines []*timeline
+	byKey := map[any]*timeline{}
+	for _, run := range slices.Backward(newestFirst) {
+		parts := slices.Concat([]string{run.Date(), run.Engine()}, run.Flags())
+		for _, reading := range readingsOf(run) {
+			if byKey[reading.key] == nil {
+				byKey[reading.key] = &timeline{title: reading.title, unit: reading.unit}
+				timelines = append(timelines, byKey[reading.key])
+			}
+			byKey[reading.key].add(run, reading.value)
+			parts = append(parts, reading.title+" "+card.Figure(reading.value))
+		}
+		view.Runs = append(view.Runs, link{Text: card.Join(" · ", parts...), Path: cardPath(run.Run)})
+	}
+	slices.Reverse(view.Runs)
+	for _, t := range timelines {
+		view.Charts = append(view.Charts, t.chart())
+	}
+	return view
+}
+
+func readingsOf(run *board.Digest) (readings []timelineReading) {
+	if run.Run.Retracted != "" || run.Run.Status != results.Complete {
+		return nil
+	}
+	for _, result := range run.Results {
+		entry, _ := run.Alone(result)
+		ranking := board.Rank([]board.Entry{entry}, board.Terms{Limits: board.Milliseconds(result.Limits)})
+		standing := ranking.Standings[0]
+		add := func(figure, unit string, value float64) {
+			key := [3]any{result.Workload, result.Limits.String(), figure}
+			readings = append(readings, timelineReading{key: key, title: result.Name + ": " + figure, unit: unit, value: value})
+		}
+		kind := card.LoadKindOf(result.Protocol)
+		if ranking.Batch {
+			add(strings.ToLower(kind.Capacity), kind.Unit, 0)
+			add("peak tok/s", "tok/s", standing.TokS)
+		} else if standing.At >= 0 {
+			add(strings.ToLower(kind.Capacity), kind.Unit, standing.Max)
+			add("tok/s within the SLO", "tok/s", standing.TokS)
+		}
+	}
+	for _, score := range run.Scores {
+		key := [3]any{score.TaskProtocol, score.Metric, results.OrZero(score.N)}
+		readings = append(readings, timelineReading{key: key, title: score.Label(), unit: "%", value: 100 * *score.Score.Score})
+	}
+	return readings
+}
+
+func (t *timeline) add(run *board.Digest, value float64) {
+	place := len(t.points)
+	if place > 0 && run.Run.EngineVersion != t.version {
+		name := cmp.Or(run.Run.EngineVersion, "unknown version")
+		t.upgrades = append(t.upgrades, opts.MarkLineNameXAxisItem{Name: name, XAxis: place})
+	}
+	t.version = run.Run.EngineVersion
+	t.dates = append(t.dates, cmp.Or(run.Date(), "undated"))
+	tooltip := card.Join(" · ", run.Date(), run.Engine(), card.Figure(value)+" "+t.unit)
+	t.points = append(t.points, opts.LineData{Name: tooltip, Value: []float64{float64(place), value}, Symbol: "circle"})
+}
+
+func (t *timeline) chart() chart {
+	x := opts.XAxis{Name: "Run date", Type: "category", Data: t.dates}
+	y := opts.YAxis{Name: t.unit, Type: "value"}
+	return lineChart(t.title, x, y, t.points, charts.WithMarkLineNameXAxisItemOpts(t.upgrades...))
+}
