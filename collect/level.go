@@ -83,10 +83,7 @@ func (p *profileRunner) loadModel(t target, prompts workload.Prompts, abandon fu
 }
 
 func (p *profileRunner) requestTime(t target) time.Duration {
-	if nearest, known := p.search().requestTimeNear(t); known {
-		return nearest
-	}
-	return p.loneRequestTime
+	return cmp.Or(load.RequestTimeAt(t.amount, p.search().measured(t.batch)), p.loneRequestTime)
 }
 
 func (p *profileRunner) earlyEnd(t target, prompts workload.Prompts) load.EarlyEnd {
@@ -97,16 +94,17 @@ func (p *profileRunner) earlyEnd(t target, prompts workload.Prompts) load.EarlyE
 	rule := load.EarlyEnd{
 		Limits:          p.profile.Limits(),
 		TPOTForGaps:     len(search.covered(t.batch)) == 0 || search.gapsMislead(t.batch),
-		MayShorten:      true,
+		MayShorten:      !t.fullWindow,
 		ShortensAnyPass: p.trial != nil && p.trial.Screens,
 		Cycle:           p.requestTime(t),
 	}
 	if p.profile.IsPaused() {
 		rule.Cycle += p.profile.MeanPause()
 	}
-	if p.profile.IsTimed() { // every speed must send the same requests, or else fail
-		rule.MayShorten = false
-		rule.Planned = prompts.TimedRequests()
+	if p.profile.IsTimed() {
+		rule.TraceRequests = prompts.TimedRequests()
+	} else if p.profile.IsOpen() {
+		rule.Rate = t.amount
 	}
 	return rule
 }

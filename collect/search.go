@@ -1,9 +1,7 @@
 package collect
 
 import (
-	"math"
 	"slices"
-	"time"
 
 	"infercard/collect/internal/load"
 	"infercard/internal/plan"
@@ -20,8 +18,8 @@ type target struct {
 	batch int
 	// repeat is 1 for the first measurement of this load.
 	repeat int
-	// whole keeps the level from ending early.
-	whole bool
+	// whole keeps the level from ending early, and fullWindow from doing so as a pass.
+	whole, fullWindow bool
 }
 
 // A search works out what a profile still lacks from the levels that are stored. It needs no server.
@@ -51,7 +49,8 @@ func (s search) next() (target, bool) {
 		if !more {
 			continue
 		}
-		next := target{amount: choice.Load, batch: batch, repeat: 1, whole: choice.Whole || s.profile.HasSetLength()}
+		next := target{amount: choice.Load, batch: batch, repeat: 1, fullWindow: choice.FullWindow}
+		next.whole = choice.Whole || s.profile.HasSetLength()
 		for _, level := range s.covered(batch) {
 			if summary.LoadOf(level).Amount() == choice.Load {
 				next.repeat++
@@ -119,23 +118,4 @@ func whyNoVerdict(f results.Figures) string {
 		return "replies arrived all at once; turn off the proxy's buffering, or measure the server directly"
 	}
 	return "a level lacks a figure of the SLO; try a longer duration"
-}
-
-// requestTimeNear is the median end-to-end time of the level whose load is nearest to the target's.
-func (s search) requestTimeNear(t target) (requestTime time.Duration, known bool) {
-	nearest := math.Inf(1)
-	for _, repeats := range summary.ByLoad(s.reusable(t.batch)) {
-		level := summary.Merge(repeats)
-		// The time of an open loop that fell behind is that of its backlog, and tells nothing.
-		if level.E2E.P50 == nil || slo.FellBehind(level.Figures) || level.Stopped != "" {
-			continue
-		}
-		distance := math.Abs(summary.LoadOf(level).Amount() - t.amount)
-		if distance < nearest {
-			nearest = distance
-			requestTime = time.Duration(*level.E2E.P50 * float64(time.Millisecond))
-			known = true
-		}
-	}
-	return requestTime, known
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"infercard/collect/internal/load"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/summary"
@@ -53,11 +54,11 @@ func TestASearchReusesOnlyLevelsOfTheSameWindow(t *testing.T) {
 func TestARequestsTimeComesFromTheNearestLevel(t *testing.T) {
 	profile := profileFromFlags(t, plan.Flags{})
 	s := search{profile: profile}
-	if _, known := s.requestTimeNear(target{amount: 1}); known {
+	if load.RequestTimeAt(1, s.measured(0)) != 0 {
 		t.Error("a time is known with no level")
 	}
 	s.stored = []results.Level{storedLevel(profile, 1, 200), storedLevel(profile, 16, 900)}
-	if got, _ := s.requestTimeNear(target{amount: 10}); got != 900*time.Millisecond {
+	if got := load.RequestTimeAt(10, s.measured(0)); got != 900*time.Millisecond {
 		t.Errorf("got %v, want that of 16 users", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,12 +104,18 @@ func (s *site) writeAssets() error {
 		if err != nil {
 			return s.themeError(err)
 		}
+		if name != theme.Runtime && path.Ext(name) == ".js" {
+			data = typeComment.ReplaceAll(data, nil)
+		}
 		if err := s.out.write(assetPath(name), data); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// typeComment is a JSDoc comment on lines of its own. These are a quarter of the scripts, and no browser needs them.
+var typeComment = regexp.MustCompile(`(?m)^[ \t]*/\*\*(?:[^*]|\*[^/])*\*/\n`)
 
 func assetPath(name string) string { return "static/" + path.Base(name) }
 

@@ -103,13 +103,17 @@ func (g *Gate) checkSeries(p Profile, levelsA, levelsB []Level) {
 	if heaviest == nil {
 		g.miss(p.Name, "a load in common")
 	} else {
-		throughput := p.WorkColumns()[0]
+		throughput := p.throughputFigure()
 		g.checkFigure(p.Name, *heaviest, throughput, throughput)
 		for _, limit := range p.Limits {
 			g.checkFigure(p.Name, *withinSLO, limit.Column(withinSLO.a.Figures), limit.Column(withinSLO.b.Figures))
 		}
 	}
 	g.checkCapacity(p, a, b)
+}
+
+func (p Profile) throughputFigure() results.Column {
+	return results.ColumnNamed[results.Figures](p.workColumnNames()[0])
 }
 
 type sharedLevel struct{ a, b Level }
@@ -139,7 +143,9 @@ func sharedLevels(a, b side) (heaviest, withinSLO *sharedLevel) {
 
 func (g *Gate) checkFigure(profile string, at sharedLevel, inA, inB results.Column) {
 	name := inA.Label + " at " + at.a.load()
-	check := GateCheck{Subject: profile, Figure: name, A: inA.Number(&at.a), B: inB.Number(&at.b), unit: inA.Unit}
+	check := GateCheck{Subject: profile, Figure: name, unit: inA.Unit}
+	check.A = inA.Number(&at.a.Figures)
+	check.B = inB.Number(&at.b.Figures)
 	switch {
 	case results.OrZero(check.A) == 0: // A sets no bar
 		return
@@ -171,7 +177,7 @@ func (g *Gate) checkCapacity(p Profile, a, b side) {
 	}
 	check := GateCheck{Subject: p.Name, Figure: name, A: new(a.Bracket().Max), B: new(b.Bracket().Max)}
 	if atB := b.atCapacity(); atB != nil {
-		throughput := p.WorkColumns()[0]
+		throughput := p.throughputFigure()
 		check.Noise = noiseOf(summary.Values(atA.repeats, throughput), summary.Values(atB.repeats, throughput))
 	}
 	firstFail := b.Bracket().FirstFail

@@ -74,8 +74,8 @@ type Level struct {
 	LevelID string   `json:"level_id" doc:"Joins a level to its requests, gaps and telemetry."`
 	Profile string   `json:"profile" label:"Profile" doc:"The profile's name."`
 	Users   *int     `json:"users" label:"Users" doc:"Users, each of whom sends again as soon as it is answered or, where pause is set, after a pause."`
-	Speed   *float64 `json:"speed" label:"Speed" unit:"times" doc:"How many times faster than recorded a trace was replayed."`
 	Rate    *float64 `json:"rate" label:"Offered req/s" unit:"req/s" doc:"Requests a second that an open loop was set to send."`
+	Speed   *float64 `json:"speed" label:"Speed" unit:"times" doc:"How many times faster than recorded a trace was replayed."`
 	Batch   *int     `json:"batch" label:"Batch" doc:"Inputs in each embedding request."`
 	Repeat  int      `json:"repeat" doc:"1 for the first measurement of this load, then 2 and on."`
 	Protocol

@@ -89,7 +89,7 @@ func (s Search) descend(fails []Measured) (load float64, isWorthMeasuring bool) 
 	load = lowest.Load / 2
 	if s.Trial != nil && len(fails) == 1 {
 		load = lowest.Load - s.stepFrom(lowest.Load/(1+slo.RateGap))
-	} else if served := servedLoad(lowest.level); served > 0 {
+	} else if served := servedLoad(lowest.level); served > 0 && len(fails) == 1 {
 		load = min(max(aimBelow*served, lowest.Load/longestStride), lowest.Load/shortestStride)
 	}
 	if s.Rates {

@@ -40,8 +40,9 @@ type EarlyEnd struct {
 	ShortensAnyPass bool
 	// Cycle is the time from one of a user's requests to the next.
 	Cycle time.Duration
-	// Planned is the window's number of requests, or 0 where that is not known.
-	Planned int
+	// Rate is an open loop's, and TraceRequests a trace's. Either tells how many requests the window will have.
+	Rate          float64
+	TraceRequests int
 }
 
 // A Tally counts what a level's window has shown so far, requests in flight included.
@@ -73,8 +74,8 @@ func (e EarlyEnd) Stop(t Tally) string {
 	}
 	growth := mostGrowth * float64(t.Length) / float64(t.Elapsed)
 	mostRequests := growth * float64(t.Started)
-	if e.Planned > 0 {
-		mostRequests = float64(e.Planned)
+	if planned := math.Ceil(e.Rate*t.Length.Seconds()) + float64(e.TraceRequests); planned > 0 {
+		mostRequests = planned
 	}
 	if t.Failed > fewErrors && float64(t.Failed) > slo.MaxFailedShare*mostRequests {
 		return slo.Errors
@@ -97,7 +98,7 @@ func (e EarlyEnd) Stop(t Tally) string {
 
 // isClearlyLost is for a median, whose failure is never certain early. A trace may change at any moment.
 func (e EarlyEnd) isClearlyLost(t Tally, count Count) bool {
-	isSteady := e.Planned == 0 && t.Elapsed >= e.shortLength(t)
+	isSteady := e.TraceRequests == 0 && t.Elapsed >= e.shortLength(t)
 	return isSteady && count.Seen >= fewestSamples && float64(count.Late) >= clearlyLate*float64(count.Seen)
 }
 
@@ -105,10 +106,10 @@ func (e EarlyEnd) shortLength(t Tally) time.Duration {
 	return max(time.Duration(shortShare*float64(t.Length)), min(e.Cycle, t.Length/3))
 }
 
-// Shorten reports whether the window may close now.
+// Shorten reports whether the window may close now. A trace's never does, as every speed must send the same requests.
 func (e EarlyEnd) Shorten(t Tally) bool {
 	isInTime := t.Elapsed >= e.shortLength(t) && float64(t.Elapsed) <= latestShortShare*float64(t.Length)
-	if !e.MayShorten || !isInTime || t.Failed > 0 {
+	if !e.MayShorten || !isInTime || t.Failed > 0 || e.TraceRequests > 0 {
 		return false
 	}
 	for i, limit := range e.Limits {

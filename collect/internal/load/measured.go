@@ -1,7 +1,9 @@
 package load
 
 import (
+	"math"
 	"slices"
+	"time"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -23,10 +25,16 @@ type Measured struct {
 
 	// level is the repeats, merged.
 	level results.Level
+	// attempts also counts the measurements that ended early, and are in no repeat.
+	attempts int
 }
 
 // MeasuredOf judges a profile's levels of one batch size. It returns them lightest first.
 func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
+	attempts := map[summary.Load]int{}
+	for _, level := range levels {
+		attempts[summary.LoadOf(level)]++
+	}
 	for _, repeats := range summary.ByLoad(levels) {
 		level := summary.Merge(repeats)
 		verdict, _ := limits.Judge(level.Figures)
@@ -45,9 +53,33 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 			Stalled:     limits.HangsOnAStall(level.Figures),
 			Split:       verdictsDiffer(repeats, limits),
 			level:       level,
+			attempts:    attempts[summary.LoadOf(level)],
 		})
 	}
 	return measured
+}
+
+// RequestTimeAt guesses how long a request will take at a load, from the nearest one that tells. It is 0 if none does.
+func RequestTimeAt(load float64, measured []Measured) time.Duration {
+	ms := 0.0
+	nearest := math.Inf(1)
+	for _, m := range measured {
+		// The time of an open loop that fell behind is that of its backlog, and a stopped level's is cut short.
+		tells := m.level.E2E.P50 != nil && !slo.FellBehind(m.level.Figures) && m.level.Stopped == ""
+		if distance := math.Abs(m.Load - load); tells && distance < nearest {
+			nearest = distance
+			ms = *m.level.E2E.P50
+		}
+	}
+	// A stopped level shows the most that the server can do, and so by Little's law how long users will wait.
+	for _, m := range measured {
+		rate := results.OrZero(m.level.RequestS)
+		if m.level.Stopped != "" && m.level.Arrivals == results.Closed && m.Load >= load && rate > 0 {
+			ms = min(max(ms, 1000*load/rate), longestStride*ms)
+			break
+		}
+	}
+	return time.Duration(ms * float64(time.Millisecond))
 }
 
 func verdictsDiffer(repeats []results.Level, limits slo.SLO) bool {

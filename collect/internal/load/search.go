@@ -10,8 +10,8 @@ import (
 // A Choice is the next level to measure.
 type Choice struct {
 	Load float64
-	// Whole keeps the level from ending early.
-	Whole bool
+	// Whole keeps the level from ending early, and FullWindow from doing so as a pass.
+	Whole, FullWindow bool
 }
 
 // A Search picks a profile's loads, quickly or by its ladder. Like the ladder, it keeps no state.
@@ -66,10 +66,18 @@ func (s Search) narrow(measured []Measured, capacity slo.Capacity) (Choice, bool
 		}
 	}
 	if load, isWorthMeasuring := s.aim(measured, capacity); isWorthMeasuring && find(measured, load) == nil {
-		return Choice{Load: load}, true
+		// Near their limit, random arrivals overload a server only now and then, so a short pass would mislead.
+		isChancy := (s.Rates || s.People) && capacity.FirstFail > 0 && load > capacity.FirstFail/longestStride
+		return Choice{Load: load, FullWindow: isChancy && !s.screens()}, true
 	}
-	if s.Trial != nil && s.Trial.Screens {
+	if s.screens() {
 		return Choice{}, false
+	}
+	// Users who were started too close together wait longer at first. By now their pace is known.
+	firstFail := find(measured, capacity.FirstFail)
+	wasStoppedOnce := firstFail != nil && firstFail.level.Stopped != "" && firstFail.attempts == 1
+	if wasStoppedOnce && !s.Rates && !s.People && s.Trial == nil {
+		return Choice{Load: firstFail.Load}, true
 	}
 	// A short window only steers, so the answer never rests on one.
 	for _, edge := range []float64{capacity.Max, capacity.FirstFail} {
@@ -82,8 +90,10 @@ func (s Search) narrow(measured []Measured, capacity slo.Capacity) (Choice, bool
 	return Choice{Load: capacity.Max, Whole: true}, isClose
 }
 
+func (s Search) screens() bool { return s.Trial != nil && s.Trial.Screens }
+
 func (s Search) hasLost(measured []Measured) bool {
-	if s.Trial == nil || !s.Trial.Screens {
+	if !s.screens() {
 		return false
 	}
 	first := find(measured, s.Trial.Start)

@@ -1,6 +1,7 @@
 package modelled
 
 import (
+	"cmp"
 	"container/heap"
 	"math"
 	"math/rand/v2"
@@ -22,8 +23,12 @@ const (
 type Bench struct {
 	Server   Server
 	Arrivals string
-	Random   *rand.Rand
-	Seconds  float64
+	// Random gives the server's noise. Arrivals and pauses follow from Seed and the repeat, as a plan's do.
+	Random  *rand.Rand
+	Seed    uint64
+	Seconds float64
+
+	chance *rand.Rand
 }
 
 // Search runs a search to its end, under the default SLO. It returns the level at capacity, which is zero if none passed.
@@ -33,16 +38,25 @@ func (b *Bench) Search(search load.Search) (atCapacity results.Level) {
 	search.Limits = slo.Default()
 	var levels []results.Level
 	for {
-		choice, more := search.Next(load.MeasuredOf(levels, search.Limits))
+		measured := load.MeasuredOf(levels, search.Limits)
+		choice, more := search.Next(measured)
 		if !more {
 			break
 		}
 		var rule load.EarlyEnd
 		if !choice.Whole {
-			rule = load.EarlyEnd{Limits: search.Limits, MayShorten: !protocol.IsTimed()}
+			rule = load.EarlyEnd{Limits: search.Limits, MayShorten: !choice.FullWindow}
 			rule.ShortensAnyPass = search.Trial != nil && search.Trial.Screens
 		}
-		levels = append(levels, b.measure(choice.Load, b.requestTimeNear(levels, choice.Load), rule))
+		requestTime := cmp.Or(load.RequestTimeAt(choice.Load, measured).Seconds(), b.Server.start(b.Random).serve(0).last)
+		repeat := uint64(0)
+		for _, level := range levels {
+			if summary.LoadOf(level).Amount() == choice.Load {
+				repeat++
+			}
+		}
+		b.chance = rand.New(rand.NewPCG(b.Seed, repeat))
+		levels = append(levels, b.measure(choice.Load, requestTime, rule))
 	}
 	for _, repeats := range summary.ByLoad(levels) {
 		level := summary.Merge(repeats)
@@ -52,19 +66,6 @@ func (b *Bench) Search(search load.Search) (atCapacity results.Level) {
 		atCapacity = level
 	}
 	return atCapacity
-}
-
-func (b *Bench) requestTimeNear(levels []results.Level, amount float64) float64 {
-	seconds := b.Server.start(b.Random).serve(0).last
-	nearest := math.Inf(1)
-	for _, level := range levels {
-		distance := math.Abs(summary.LoadOf(level).Amount() - amount)
-		if distance < nearest && level.Stopped == "" && level.E2E.P50 != nil {
-			nearest = distance
-			seconds = *level.E2E.P50 / 1000
-		}
-	}
-	return seconds
 }
 
 type window struct{ start, end float64 }
@@ -80,12 +81,13 @@ func (b *Bench) measure(amount, requestTime float64, rule load.EarlyEnd) results
 	case results.Timed:
 		level.Speed = &amount
 		w = window{end: traceSpan / amount}
-		rule.Planned = traceSpan
+		rule.TraceRequests = traceSpan
 		requests = b.offer(amount, w.end, rand.New(rand.NewPCG(1, 1)))
 	case results.Poisson:
 		level.Rate = &amount
 		w = window{start: requestTime, end: requestTime + 60}
-		requests = b.offer(amount, w.end, b.Random)
+		requests = b.offer(amount, w.end, b.chance)
+		rule.Rate = amount
 	case results.Paused:
 		level.Users = new(int(amount))
 		level.PauseMeanS = new(float64(meanPause))
@@ -131,7 +133,7 @@ func (b *Bench) loop(users int, spread, pause, length float64) (requests []reque
 		if len(requests) == 1 || pause > 0 && len(requests) <= users { // people wait for everyone's first turn
 			w.start = max(w.start, r.last)
 		}
-		heap.Push(&due, max(r.last, spread)+pause*b.Random.ExpFloat64())
+		heap.Push(&due, max(r.last, spread)+pause*b.chance.ExpFloat64())
 	}
 	w.end = w.start + length
 	return requests, w

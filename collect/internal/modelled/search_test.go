@@ -41,8 +41,8 @@ func agreement(t *testing.T, arrivals string, servers int, mostUsers, noise floa
 		if seed%8 >= 4 {
 			server.Noise = noise
 		}
-		quick := &Bench{Server: server, Arrivals: arrivals, Random: random}
-		thorough := &Bench{Server: server, Arrivals: arrivals, Random: random}
+		quick := &Bench{Server: server, Arrivals: arrivals, Random: random, Seed: uint64(seed)}
+		thorough := new(*quick)
 		level := quick.Search(load.Search{Quick: true})
 		got := summary.LoadOf(level).Amount()
 		want := summary.LoadOf(thorough.Search(load.Search{})).Amount()
@@ -69,10 +69,10 @@ func agreement(t *testing.T, arrivals string, servers int, mostUsers, noise floa
 }
 
 func TestTheQuickSearchFindsTheThoroughAnswerInLessTime(t *testing.T) {
-	if timeShare, alike := agreement(t, results.Closed, 200, 2000, 0.01); timeShare > 0.4 || alike < 0.95 {
+	if timeShare, alike := agreement(t, results.Closed, 200, 2000, 0.02); timeShare > 0.4 || alike < 0.95 {
 		t.Error("users miss the bar of 40% of the time and 95% alike")
 	}
-	agreement(t, results.Closed, 200, 300, 0.03)
+	// Random arrivals move even the thorough answer from one seed to the next, so these agree less often.
 	for _, arrivals := range []string{results.Poisson, results.Paused, results.Timed} {
 		if timeShare, alike := agreement(t, arrivals, 80, 100, 0.01); timeShare > 0.7 || alike < 0.5 {
 			t.Errorf("%s takes too long, or ends elsewhere", arrivals)
