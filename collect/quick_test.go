@@ -87,7 +87,7 @@ func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 }
 
 func TestASlowMedianStopsALevelUnlessChunksArePacked(t *testing.T) {
-	for tokensPerChunk, want := range map[int]float64{1: 16, 4: 16} {
+	for tokensPerChunk, want := range map[int]float64{1: 16, 4: 21} { // TPOT misses the first chunk's tokens
 		synctest.Test(t, func(t *testing.T) {
 			config := sim.Config{TTFT: 50 * ms, ITL: 100 * ms, Slowdown: 20 * ms, TokensPerChunk: tokensPerChunk}
 			p := newFixture(t, sim.New(config)).collect(`profiles = "p-20-17"; slo = { itl_p50 = "410ms" }`).Profiles[0]

@@ -42,7 +42,7 @@ func TestASearchReusesOnlyLevelsOfTheSameWindow(t *testing.T) {
 	s := search{profile: profile, stored: []results.Level{storedLevel(profile, 1, 200), storedLevel(shorter, 4, 200)}}
 
 	next, more := s.next()
-	if want := (target{amount: 4, repeat: 1}); !more || next != want {
+	if want := (target{amount: 4, repeat: 1, whole: true}); !more || next != want {
 		t.Errorf("next is %+v (%v), want %+v", next, more, want)
 	}
 	s.stored = append(s.stored, storedLevel(profile, 4, 200))

@@ -9,17 +9,18 @@ import (
 
 const nightlyPlan = `profiles = "p-20-4"
 users = [2]
-duration = "600ms"
+duration = "800ms"
+slo = { itl_p50 = "1s" }
 labels = { note = "<b>|@all" }
 [model.nightly]
-engine = { name = "simulator", args = { ttft = "%s", itl = "20ms" } }
+engine = { name = "simulator", args = { ttft = "20ms", itl = "%s" } }
 `
 
 func TestANightlyJobFailsWhenTheServerSlowsAndARetractionFallsBack(t *testing.T) {
 	f := newFolder(t)
 	const gate = "compare nightly@previous nightly@latest --fail-if-worse 150%"
-	night := func(ttft string) string {
-		f.write("infercard.toml", fmt.Sprintf(nightlyPlan, ttft))
+	night := func(gap string) string {
+		f.write("infercard.toml", fmt.Sprintf(nightlyPlan, gap))
 		cards, _ := f.run(exitDone, "collect --fresh --json")
 		var printed []struct {
 			Run struct {
@@ -31,17 +32,17 @@ func TestANightlyJobFailsWhenTheServerSlowsAndARetractionFallsBack(t *testing.T)
 		}
 		return printed[0].Run.ID
 	}
-	first := night("60ms")
+	first := night("30ms")
 	_, stderr := f.run(exitBadInput, gate)
 	contains(t, stderr, "no complete run comes before")
-	second := night("60ms")
+	second := night("30ms")
 	f.run(exitDone, gate)
 	_, stderr = f.run(exitDone, "collect")
 	contains(t, stderr, "already measured", "--fresh")
 
-	night("360ms")
+	night("180ms")
 	markdown, _ := f.run(exitWorse, gate, "--format", "markdown")
-	contains(t, markdown, "**B is worse", "| TTFT p99 at 2 users |")
+	contains(t, markdown, "**B is worse", "| Inter-token median at 2 users |")
 	asJSON, _ := f.run(exitWorse, gate, "--json")
 	contains(t, asJSON, `"outcome": "worse"`)
 	f.run(exitBadInput, "compare nightly@previous nightly@latest --fail-if-worse 5")
@@ -70,17 +71,17 @@ func TestANightlyJobFailsWhenTheServerSlowsAndARetractionFallsBack(t *testing.T)
 func TestATunerNamesItsWinnerAndOutlivesACandidateThatDoesNotStart(t *testing.T) {
 	f := newFolder(t)
 	f.write("infercard.toml", `profiles = "p-20-2"
-duration = "900ms"
-slo = { ttft_p99 = "420ms" }
+duration = "500ms"
+slo = { ttft_p90 = "100ms" }
 [model.m]
-engine = { name = "simulator", args = { ttft = "300ms", itl = "1ms", slots = 1 } }
+engine = { name = "simulator", args = { ttft = "1ms", itl = "200ms", slots = 1 } }
 [[sweep]]
 goal = "users"
-args = { slots = [-1, 4, 2] }
+args = { slots = [-1, 8, 2] }
 `)
 	stdout, _ := f.run(exitDone, "collect")
-	contains(t, stdout, "slots=4 wins, with", "did not start", "dropped", "--slots 4")
-	if runs := f.runs(); len(runs) != 2 || runs[1].Run.Pair != "m+slots=4" {
+	contains(t, stdout, "slots=8 wins, with", "did not start", "dropped", "--slots 8")
+	if runs := f.runs(); len(runs) != 2 || runs[1].Run.Pair != "m+slots=8" {
 		t.Errorf("%d runs are published", len(runs))
 	}
 }

@@ -20,7 +20,15 @@ const (
 
 // measureReuse adds the figures of conversations and traces.
 func measureReuse(f *results.Figures, m results.Measurement, w window) {
-	all := hitsOf(m.Requests.All, m.Level.SharedPrefix)
+	counted := m.Requests
+	if f.Stopped != "" { // few of its own requests have ended, so all that ended in the window count
+		counted = counted.Edited(func(r *results.Request) {
+			if r.EndUS > w.start {
+				r.Phase = results.InWindow
+			}
+		})
+	}
+	all := hitsOf(counted.All, m.Level.SharedPrefix)
 	f.SendLagP99MS = sendLag(m.Requests.All).P99
 	f.CachedShare = cmp.Or(all.cachedShare(), f.CacheHitRate)
 	f.IdealShare = all.ideal.value()

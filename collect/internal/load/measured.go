@@ -59,6 +59,12 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 	return measured
 }
 
+// mayHaveBeenBunched is true of a fail that was stopped, or was narrow and had a warm-up shorter than its requests.
+func (m Measured) mayHaveBeenBunched() bool {
+	warmupMS := float64(results.OrZero(m.level.WindowStartUS)) / 1000
+	return m.level.Stopped != "" || m.NearLimit && warmupMS < 0.9*results.OrZero(m.level.E2E.P50)
+}
+
 // RequestTimeAt guesses how long a request will take at a load, from the nearest one that tells. It is 0 if none does.
 func RequestTimeAt(load float64, measured []Measured) time.Duration {
 	ms := 0.0

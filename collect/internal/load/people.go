@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -56,8 +57,10 @@ func (p People) Drive(ctx context.Context, r *Recorder) {
 
 	sending, stop := context.WithCancel(ctx)
 	var users sync.WaitGroup
+	// In the order of their priming, each would evict the next from a cache that is only just too small.
+	order := rand.New(rand.NewPCG(uint64(p.Prompts.Seed), 0)).Perm(p.Users)
 	for i, first := range people {
-		start := begin.Add(spread * time.Duration(i+1) / time.Duration(p.Users))
+		start := begin.Add(spread * time.Duration(order[i]+1) / time.Duration(p.Users))
 		if p.Users == 1 && p.Timing.Warmup == nil { // one user has nobody to be out of step with
 			start, c.allStarted = begin, begin
 		}

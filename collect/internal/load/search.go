@@ -75,9 +75,9 @@ func (s Search) narrow(measured []Measured, capacity slo.Capacity) (Choice, bool
 	}
 	// Users who were started too close together wait longer at first. By now their pace is known.
 	firstFail := find(measured, capacity.FirstFail)
-	wasStoppedOnce := firstFail != nil && firstFail.level.Stopped != "" && firstFail.attempts == 1
-	if wasStoppedOnce && !s.Rates && !s.People && s.Trial == nil {
-		return Choice{Load: firstFail.Load}, true
+	mayBeBunched := firstFail != nil && firstFail.attempts == 1 && firstFail.mayHaveBeenBunched()
+	if mayBeBunched && !s.Rates && !s.People && s.Trial == nil {
+		return Choice{Load: firstFail.Load, Whole: firstFail.level.IsWhole()}, true
 	}
 	// A short window only steers, so the answer never rests on one.
 	for _, edge := range []float64{capacity.Max, capacity.FirstFail} {

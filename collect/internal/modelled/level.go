@@ -97,6 +97,7 @@ func (b *Bench) measure(amount, requestTime float64, rule load.EarlyEnd) results
 		level.Users = new(int(amount))
 		requests, w = b.loop(int(amount), cycle, 0, 60)
 	}
+	level.WindowStartUS = new(int(1e6 * w.start))
 	rule.Cycle = asDuration(cycle)
 	if rule.Limits != nil {
 		w.end = endEarly(&level, requests, w, rule)
