@@ -115,11 +115,15 @@ func questionsLeft(j job, task *evals.Task, earlier history) int {
 	if i < 0 {
 		return guessQuestionsLeft(j, task, earlier.continued)
 	}
-	runner := plannedTask(j.pair, j.questionSets[i])
+	var continued results.Run
+	if earlier.continued != nil {
+		continued = earlier.continued.Run
+	}
+	runner := plannedTask(j.pair, j.questionSets[i], continued)
 	answered := map[string]bool{}
 	for _, run := range earlier.runs() {
 		for _, answer := range runner.Reusable(run.task(task.Name), runner.Planned) {
-			answered[answer.Sample.ID] = true
+			answered[answer.Sample.Key()] = true
 		}
 	}
 	return len(runner.Planned) - len(answered)
@@ -130,14 +134,14 @@ func guessQuestionsLeft(j job, task *evals.Task, run *earlierRun) int {
 	if run != nil && run.Run.HasRun(j.planDigest) {
 		score := headlineOf(run.Scores, task.Name)
 		if score.NPlanned != nil {
-			return *score.NPlanned - results.OrZero(score.N)
+			return (*score.NPlanned - results.OrZero(score.N)) * score.SampleCount()
 		}
 	}
 	questions := cmp.Or(task.Dataset.Size, assumedTaskQuestions)
 	if j.pair.Limit > 0 {
-		return min(questions, j.pair.Limit)
+		questions = min(questions, j.pair.Limit)
 	}
-	return questions
+	return questions * task.SampleCount(j.pair.Samples)
 }
 
 func estimateLevelCount(profile plan.Profile) int {

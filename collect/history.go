@@ -121,7 +121,7 @@ func (r earlierRun) replacedBy(j job) string {
 		}
 	}
 	for _, set := range j.questionSets {
-		if plannedTask(j.pair, set).WouldReplace(r.task(set.Task.Name)) {
+		if plannedTask(j.pair, set, r.Run).WouldReplace(r.task(set.Task.Name)) {
 			return set.Task.Name
 		}
 	}
@@ -141,9 +141,9 @@ func (r earlierRun) wouldBeFinishedBy(j job) bool {
 	}
 	for name, answers := range r.Answers {
 		headline := headlineOf(r.Scores, name)
-		questions := cmp.Or(results.OrZero(headline.NPlanned), len(answers))
+		questions := cmp.Or(results.OrZero(headline.NPlanned)*headline.SampleCount(), len(answers))
 		isPlanned := slices.ContainsFunc(j.questionSets, func(set *evals.QuestionSet) bool {
-			return set.Task.Name == name && len(plannedTask(j.pair, set).Planned) >= questions
+			return set.Task.Name == name && len(plannedTask(j.pair, set, r.Run).Planned) >= questions
 		})
 		isLeft := !headline.Headline || headline.Incomplete()
 		if isLeft && !isPlanned {

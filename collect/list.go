@@ -33,6 +33,14 @@ func planDigest(pair plan.Pair) string {
 	if len(pair.Body) > 0 { // without one, the digest stays as it was stored
 		asked = append(asked, pair.Body)
 	}
+	if pair.Samples > 1 {
+		asked = append(asked, pair.Samples)
+	}
+	for _, task := range pair.Tasks {
+		if len(task.Sampling) > 0 {
+			asked = append(asked, task.SamplingUnder(pair.StatedSampling))
+		}
+	}
 	for _, tuning := range pair.Tunings {
 		asked = append(asked, tuning.Goal)
 		for _, candidate := range tuning.Candidates {

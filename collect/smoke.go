@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"infercard/internal/llm"
@@ -32,8 +31,7 @@ func smoke(ctx context.Context, j job, s *server, progress Progress) error {
 		report(profile.Name, smokeProfile(ctx, s, profile))
 	}
 	for _, set := range j.questionSets {
-		model := s.model()
-		model.Sampling = maps.Clone(model.Sampling)
+		model := s.model(set.Task)
 		model.Sampling["max_tokens"] = smokeTokens
 		report(set.Task.Name, model.Try(ctx, set))
 	}

@@ -27,32 +27,50 @@ type taskRunner struct {
 }
 
 // model is the server as a task asks it.
-func (s *server) model() evals.Model {
+func (s *server) model(task *evals.Task) evals.Model {
 	return evals.Model{
 		Client:   s.client,
 		Dialect:  s.dialect,
-		Sampling: s.pair.Sampling,
+		Sampling: task.SamplingUnder(s.pair.StatedSampling),
 		Thinking: s.pair.Server.Thinking,
 		Answerer: &s.answerer,
 	}
 }
 
 // plannedTask knows what the pair asks of a task, and has no server or store yet.
-func plannedTask(pair plan.Pair, set *evals.QuestionSet) evals.Runner {
+// run is the one that the answers would go into.
+func plannedTask(pair plan.Pair, set *evals.QuestionSet, run results.Run) evals.Runner {
+	selection := evals.Selection{
+		Limit:   pair.Limit,
+		Seed:    pair.Seed,
+		Samples: pair.Samples,
+		Context: cmp.Or(pair.Server.MaxLen, results.OrZero(run.MaxLen)),
+	}
 	return evals.Runner{
 		Set:     set,
-		Planned: set.Sample(pair.Limit, pair.Seed),
-		Model:   evals.Model{Sampling: pair.Sampling},
+		Planned: set.Select(selection),
+		Model:   evals.Model{Sampling: set.Task.SamplingUnder(pair.StatedSampling)},
 	}
+}
+
+func (t taskRunner) concurrency(task *evals.Task) int {
+	slots := cmp.Or(min(t.server.identity.Slots, maxConcurrency), defaultConcurrency)
+	if task.Concurrency > 0 {
+		slots = min(slots, task.Concurrency)
+	}
+	return cmp.Or(t.pair.Concurrency, slots)
 }
 
 // measure asks what is missing of a task, and stores its scores however far that gets.
 func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	store := t.run.store
-	runner := plannedTask(t.pair, set)
-	runner.Model = t.server.model()
+	runner := plannedTask(t.pair, set, store.Run)
+	runner.Model = t.server.model(set.Task)
+	if t.pair.Samples > 1 && runner.Model.Sampling.IsGreedy() && set.Task.SampleCount(1) == 1 {
+		t.progress.Line("%s: samples at temperature 0 are all but copies; set one, such as --temperature 0.6", set.Task.Name)
+	}
 	runner.Store = store
-	runner.Concurrency = cmp.Or(t.pair.Concurrency, min(t.server.identity.Slots, maxConcurrency), defaultConcurrency)
+	runner.Concurrency = t.concurrency(set.Task)
 	runner.Scrub = t.run.redactor.Text
 	runner.HideKeys = t.run.redactor.Keys
 	if t.earlier.continued != nil {
@@ -70,7 +88,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	missing := len(runner.Missing())
 	runner.Progress = t.questionCounter(set.Task.Name, len(runner.Planned), missing)
 	failure := t.server.retryIfDied(ctx, func() error {
-		runner.Model = t.server.model() // a restart renews it
+		runner.Model = t.server.model(set.Task) // a restart renews it
 		return runner.Run(ctx)
 	})
 
@@ -78,7 +96,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	if len(samples) == 0 {
 		return failure
 	}
-	scores := summary.Scores(set.ScoreSpec(runner.Planned, t.pair.Sampling), samples)
+	scores := summary.Scores(set.ScoreSpec(runner.Planned, runner.Model.Sampling), samples)
 	evals.NoteSampling(scores, samples)
 	store.SetScores(set.Task.Name, scores)
 	if failure == nil {
@@ -105,7 +123,12 @@ func (t taskRunner) questionCounter(task string, total, missing int) func(done i
 
 func (t taskRunner) reportScore(score results.Score, asked int) {
 	if asked == 0 {
-		t.progress.Line("%s: already answered, in a run begun %s; --fresh asks again", score.Task, ago(t.run.store.Run.StartedAt))
+		const answered = "%s: already answered, in a run begun %s; --fresh asks again"
+		t.progress.Line(answered, score.Task, ago(t.run.store.Run.StartedAt))
+		return
+	}
+	if score.Score == nil {
+		t.progress.Line("%s: recorded %d prompts; infercard compare sets them against another run's", score.Task, *score.N)
 		return
 	}
 	percent := *score.Score * 100

@@ -3,6 +3,7 @@ package evals
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -19,6 +20,7 @@ const (
 	// A token limit that does not fit is lowered by an eighth at a time, until no answer would fit in it.
 	limitSteps  = 8
 	lowestLimit = 32
+	topLogprobs = 5
 )
 
 // A Model is a model on a server, with the way in which it is to answer.
@@ -37,6 +39,7 @@ type response struct {
 	llm.Reply
 	// sampling is what was sent.
 	sampling Sampling
+	took     time.Duration
 }
 
 // answeredBy is a digest, since a model's name may be a private path.
@@ -47,17 +50,27 @@ func (r response) answeredBy() string {
 	return digest(r.Model)
 }
 
-// noteOrigin records in a sample who gave its reply, and under which sampling.
+// noteOrigin records in a sample who gave its reply, how soon, and under which sampling.
 func (r Runner) noteOrigin(sample *results.Sample, got response) {
 	sample.AnsweredBy = got.answeredBy()
-	if sent := got.sampling.String(); sent != r.Model.Sampling.String() {
+	sample.Seconds = new(got.took.Round(time.Millisecond).Seconds())
+	if sent := got.sampling.String(); sent != r.Model.Sampling.forAttempt(sample.Attempt).String() {
 		sample.Sampling = r.Scrub(sent)
 	}
 }
 
 // ask tries a question until it gets a reply, backing off between tries.
-func (m Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (response, error) {
-	fields := llm.Fields(maps.Clone(m.Sampling))
+func (m Model) ask(ctx context.Context, task *Task, q Question) (response, error) {
+	messages := q.turns()
+	stops := task.Stop
+	fields := llm.Fields(maps.Clone(m.Sampling.forAttempt(q.Attempt)))
+	if q.tools != "" {
+		fields[llm.Tools] = json.RawMessage(q.tools)
+	}
+	if task.isDrift() {
+		fields["logprobs"] = true
+		fields["top_logprobs"] = topLogprobs
+	}
 	// A stop string could fire inside thinking, so it goes to the server only where there is none.
 	thinkingOff := m.Thinking != nil && !*m.Thinking
 	if thinkingOff && len(stops) > 0 {
@@ -68,7 +81,7 @@ func (m Model) ask(ctx context.Context, messages []llm.Turn, stops []string) (re
 		if failure == nil {
 			return got, m.Answerer.check(got)
 		}
-		if try == tries || failure.Lasting() {
+		if try == tries || failure.Lasting() || failure.TooLong() {
 			return got, failure
 		}
 		pause := firstBackOff << (try - 1) // it doubles with each try
@@ -87,8 +100,9 @@ func (m Model) askWithinContext(ctx context.Context, messages []llm.Turn, planne
 	var got response
 	attempt := func(dialect llm.Dialect) (llm.Fields, *llm.Failure) {
 		sent := dialect.TaskFields(fields)
+		began := time.Now()
 		reply, failure := m.Client.Ask(ctx, dialect.Conversation(messages, fields))
-		got = response{Reply: reply, sampling: samplingIn(sent)}
+		got = response{Reply: reply, sampling: samplingIn(sent), took: time.Since(began)}
 		if failure != nil && failure.LimitSpent() {
 			got.FinishReason = "length"
 			return sent, nil
@@ -98,8 +112,7 @@ func (m Model) askWithinContext(ctx context.Context, messages []llm.Turn, planne
 	var firstRefusal *llm.Failure
 	for {
 		failure := m.Client.Negotiate(ctx, m.Dialect, llm.Chat, attempt)
-		begun := got.Content != "" || got.Reasoning != ""
-		if failure == nil || !failure.TooLong() || begun {
+		if failure == nil || !failure.TooLong() || got.hasBegun() {
 			return got, failure
 		}
 		firstRefusal = cmp.Or(firstRefusal, failure)
@@ -111,6 +124,8 @@ func (m Model) askWithinContext(ctx context.Context, messages []llm.Turn, planne
 	}
 }
 
+func (r response) hasBegun() bool { return r.Content != "" || r.Reasoning != "" }
+
 // endsTask reports whether the questions after one that met this error would fare no better.
 func endsTask(err error) bool {
 	return errors.Is(err, errOtherModel) || llm.FailureOf(err).Status == http.StatusTooManyRequests
@@ -118,7 +133,7 @@ func endsTask(err error) bool {
 
 // Try asks a set's first question, to show that it can be asked.
 func (m Model) Try(ctx context.Context, set *QuestionSet) error {
-	_, err := m.ask(ctx, set.Questions[0].Messages, set.Task.Stop)
+	_, err := m.ask(ctx, set.Task, set.Questions[0])
 	return err
 }
 

@@ -24,16 +24,14 @@ const (
 // Grade gives a reply its verdicts. stops end the final text, as a server would have.
 func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []string) results.Sample {
 	text, thought := finalText(reply, thinking)
-	sample := results.Sample{
-		Task:         s.Task.Name,
-		ID:           q.ID,
-		Index:        q.Index,
-		Subject:      q.Subject,
-		Metrics:      map[string][]bool{},
-		FinishReason: reply.FinishReason,
-		OutputTokens: reply.OutputTokens,
-		Thought:      thought,
-		OnlyThinking: thought && strings.TrimSpace(text) == "",
+	sample := s.blankSample(q)
+	sample.FinishReason = reply.FinishReason
+	sample.InputTokens = reply.InputTokens
+	sample.OutputTokens = reply.OutputTokens
+	sample.Thought = thought
+	sample.OnlyThinking = thought && strings.TrimSpace(text) == "" && len(reply.ToolCalls) == 0
+	if q.tools != "" {
+		sample.Calls = new(len(reply.ToolCalls))
 	}
 	for _, stop := range stops {
 		if before, _, stopped := strings.Cut(text, stop); stopped {
@@ -41,16 +39,75 @@ func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []
 			sample.FinishReason = "stop"
 		}
 	}
+	switch {
+	case s.Task.isDrift():
+		return withTokens(sample, reply)
+	case q.wasCut(reply):
+		return s.notRight(sample, results.PromptCut)
+	case s.Task.CutOffIsWrong && sample.FinishReason == atTokenLimit:
+		return s.notRight(sample, results.CutOff)
+	}
+	return s.withVerdicts(sample, q, scorer.Reply{Text: text, Calls: reply.ToolCalls})
+}
+
+func (s *QuestionSet) blankSample(q Question) results.Sample {
+	return results.Sample{Task: s.Task.Name, ID: q.ID, Attempt: q.Attempt, Index: q.Index, Subject: q.Subject}
+}
+
+// wasCut reports whether the server counted fewer tokens than a needle's text has words.
+func (q Question) wasCut(reply llm.Reply) bool {
+	return q.needle != nil && reply.InputTokens != nil && *reply.InputTokens < q.needle.Words()
+}
+
+func withTokens(sample results.Sample, reply llm.Reply) results.Sample {
+	sample.Outcome = results.Recorded
+	sample.Tokens = reply.Tokens
+	if text := reply.Reasoning + reply.Content; len(reply.Tokens) == 0 && text != "" {
+		sample.Tokens = []results.Token{{Text: text}}
+	}
+	return sample
+}
+
+// notRight fails a sample on every metric, without reading its reply.
+func (s *QuestionSet) notRight(sample results.Sample, outcome string) results.Sample {
+	sample.Outcome = outcome
+	sample.Correct = new(false)
+	sample.Metrics = map[string][]bool{}
+	for i, metric := range s.Task.Metrics {
+		if i == 0 || !metric.Is(scorer.ToolSchema) {
+			sample.Metrics[metric.Name] = []bool{false}
+		}
+	}
+	return sample
+}
+
+func shortened(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxExtracted)], "")
+}
+
+func (s *QuestionSet) withVerdicts(sample results.Sample, q Question, reply scorer.Reply) results.Sample {
+	metrics := map[string][]bool{}
 	var headline scorer.Verdict
 	for i, grade := range q.graders {
-		verdict := grade(text)
-		sample.Metrics[s.Task.Metrics[i].Name] = verdict.Correct
+		verdict := grade(reply)
+		if verdict.Err != nil {
+			sample.Outcome = results.RequestFailed
+			sample.Error = verdict.Err.Error()
+			return sample
+		}
+		metrics[s.Task.Metrics[i].Name] = verdict.Correct
 		if i == 0 {
 			headline = verdict
 		}
 	}
-	kept := min(len(headline.Extracted), maxExtracted)
-	sample.Extracted = strings.ToValidUTF8(headline.Extracted[:kept], "")
+	if len(headline.Correct) == 0 { // a headline judges every reply
+		return s.notRight(sample, results.NoAnswer)
+	}
+	sample.Metrics = metrics
+	sample.Extracted = shortened(headline.Extracted)
+	if !s.Task.Dataset.Private {
+		sample.Why = shortened(headline.Why)
+	}
 	sample.Correct = new(!slices.Contains(headline.Correct, false))
 	switch {
 	case *sample.Correct:
@@ -70,7 +127,7 @@ func (s *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.S
 	var keys, prompts []string
 	for _, q := range s.Questions {
 		keys = append(keys, q.ID, q.key.Gold)
-		prompts = append(prompts, digest(q.Messages))
+		prompts = append(prompts, digest(q.content()))
 	}
 	headline := s.Task.Metrics[0]
 	protocol := results.TaskProtocol{
@@ -79,6 +136,10 @@ func (s *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.S
 		Shots:         s.Task.Shots.Count,
 		Scorer:        headline.Scorer + ":" + digest(headline),
 		ScorerVersion: scorer.Version,
+	}
+	var samples *int
+	if count := samplesIn(planned); count > 1 {
+		samples = &count
 	}
 	return summary.ScoreSpec{
 		Metrics: s.Task.MetricNames(),
@@ -89,6 +150,7 @@ func (s *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.S
 			TaskLabel:      s.Task.Label,
 			Dataset:        s.origin,
 			Sampling:       sampling.String(),
+			Samples:        samples,
 			TaskProtocol:   protocol,
 			ScorerRevision: scorer.Revision,
 		},

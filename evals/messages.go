@@ -110,6 +110,10 @@ func (t *Task) messages(q Question, pool shotPool) (messages []llm.Turn, err err
 	if system != "" {
 		messages = append(messages, llm.Turn{Role: "system", Content: system})
 	}
+	if t.Messages != "" {
+		given, err := turnsIn(row, t.Messages)
+		return append(messages, given...), err
+	}
 	picked := t.pickShots(q, pool)
 	if len(picked) < t.Shots.Count {
 		const tooFew = "%s: has %d of its %d shots in %s; add examples, or lower shots.count"

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"infercard/evals/internal/generated"
 	"infercard/evals/internal/scorer"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
@@ -27,10 +28,15 @@ type Question struct {
 	ID      string
 	Index   int
 	Subject string
-	// Messages is empty in a set that was prepared only to grade.
+	// Attempt says which of the question's samples this is, from 0.
+	Attempt int
+	// Messages is empty in a set that was prepared only to grade. A needle's lack their haystack.
 	Messages []llm.Turn
-	key      scorer.Key
-	graders  []scorer.Grader
+	// tools is the JSON of the request's field, or empty.
+	tools   string
+	needle  *generated.Needle
+	key     scorer.Key
+	graders []scorer.Grader
 }
 
 // A QuestionSet is a task with all of its questions.
@@ -63,7 +69,7 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error)
 
 // PrepareToGrade is Prepare without the prompts.
 func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet, error) {
-	rows, origin, err := source.read(ctx, t, t.Dataset.Split, t.columns())
+	rows, origin, err := source.questions(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +102,7 @@ func foldSubject(subject string) string {
 
 // columns lists the columns that the task reads from its questions.
 func (t *Task) columns() []string {
-	named := []string{t.answerColumn(), t.Dataset.ID, t.Dataset.Subject}
+	named := []string{t.answerColumn(), t.Dataset.ID, t.Dataset.Subject, t.Messages, t.Tools}
 	columns := slices.Concat(columnsIn(t.System, t.Prompt), t.Options.From, named)
 	return slices.DeleteFunc(columns, func(column string) bool { return column == "" })
 }
@@ -121,6 +127,14 @@ func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
 	q.key, err = t.key(index, row)
 	if err != nil {
 		return q, err
+	}
+	q.key.ID = q.ID
+	q.key.Tools, q.tools, err = t.toolsIn(row)
+	if err != nil {
+		return q, err
+	}
+	if needle, isNeedle := row.Fields[needleColumn].(generated.Needle); isNeedle {
+		q.needle = &needle
 	}
 	for _, bind := range t.scorers {
 		grader, err := bind(&q.key)
@@ -182,6 +196,10 @@ func (t *Task) answerColumn() string { return cmp.Or(t.Answer, "answer") }
 func (t *Task) key(index int, row dataset.Row) (key scorer.Key, err error) {
 	key.Row = row
 	if !slices.ContainsFunc(t.Metrics, scorer.Config.NeedsGold) {
+		if t.RunsProgram() { // which may want it
+			gold, _ := row.Value(t.answerColumn())
+			key.Gold = dataset.AsText(gold)
+		}
 		return key, nil
 	}
 	key.Gold, err = filled(row, t.answerColumn())
@@ -234,7 +252,9 @@ func (s *QuestionSet) Sample(limit, seed int) []Question {
 func countBySubject(questions []Question) map[string]int {
 	counts := map[string]int{}
 	for _, q := range questions {
-		counts[q.Subject]++
+		if q.Attempt == 0 {
+			counts[q.Subject]++
+		}
 	}
 	return counts
 }

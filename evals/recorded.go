@@ -1,8 +1,12 @@
 package evals
 
 import (
+	"errors"
+	"maps"
+	"slices"
 	"strings"
 
+	"infercard/evals/internal/tools"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/llm"
@@ -17,8 +21,13 @@ type Recorded struct {
 	Sample results.Sample
 }
 
-// GradeFile grades {id, response} records, each whole, with no stop strings.
-func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []results.Score, err error) {
+// GradeFile grades {id, response, tool_calls} records, each whole, with no stop strings.
+// With perQuestion above 1, the records of one id are that question's samples.
+func (s *QuestionSet) GradeFile(path string, perQuestion int) (graded []Recorded, scores []results.Score, err error) {
+	if s.Task.isDrift() {
+		return nil, nil, badinput.Errorf("%s has no right answers; measure it with collect, then compare", s.Task.Name)
+	}
+	seen := map[string]int{}
 	byID := s.byID()
 	var questions []Question
 	var samples []results.Sample
@@ -28,7 +37,7 @@ func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []result
 		if err != nil {
 			return nil, nil, err
 		}
-		response, err := row.String("response")
+		reply, err := replyIn(row)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -38,9 +47,14 @@ func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []result
 			const unknownID = "%s: %s has no question with the id %.60q; its ids look like %q"
 			return nil, nil, badinput.Errorf(unknownID, row.Place, s.Task.Name, idText, s.Questions[0].ID)
 		}
-		finish, _ := row.Value("finish_reason")
-		reply := llm.Reply{Content: response, FinishReason: dataset.AsText(finish)}
+		if perQuestion > 1 {
+			q.Attempt = seen[q.ID]
+			seen[q.ID]++
+		}
 		sample := s.Grade(q, reply, false, nil)
+		if sample.Outcome == results.RequestFailed {
+			return nil, nil, errors.New(sample.Error)
+		}
 		graded = append(graded, Recorded{ID: id, Sample: sample})
 		questions = append(questions, q)
 		samples = append(samples, sample)
@@ -48,12 +62,34 @@ func (s *QuestionSet) GradeFile(path string) (graded []Recorded, scores []result
 	if readErr != nil { // a mistake in the rows before it is reported first
 		return nil, nil, readErr
 	}
+	for _, id := range slices.Sorted(maps.Keys(seen)) {
+		if seen[id] != perQuestion {
+			const uneven = "%s: has %d replies to question %s, where --samples says %d; give each as many"
+			return nil, nil, badinput.Errorf(uneven, path, seen[id], id, perQuestion)
+		}
+	}
 	spec := s.ScoreSpec(questions, nil)
 	// Whoever recorded the replies chose these, so they are unknown.
 	spec.Common.Prompt = ""
 	spec.Common.Shots = 0
 	spec.Common.Sampling = ""
 	return graded, summary.Scores(spec, samples), nil
+}
+
+// replyIn needs no response from a row that has tool calls.
+func replyIn(row dataset.Row) (reply llm.Reply, err error) {
+	finish, _ := row.Value("finish_reason")
+	reply.FinishReason = dataset.AsText(finish)
+	calls, hasCalls := row.Value("tool_calls")
+	reply.Content, err = row.String("response")
+	if !hasCalls {
+		return reply, err
+	}
+	reply.ToolCalls, err = tools.ReadCalls(dataset.AsText(calls))
+	if err != nil {
+		return reply, badinput.Errorf("%s: %w", row.Place, err)
+	}
+	return reply, nil
 }
 
 // findQuestion also takes 7.0 for 7, as pandas and spreadsheets may write either.

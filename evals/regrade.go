@@ -2,6 +2,7 @@ package evals
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -30,13 +31,18 @@ func (s *QuestionSet) Moved(stored []results.Sample) (moved []results.Answer) {
 
 // regrade gives a stored answer this build's verdicts. One without its reply stays as it is.
 func (s *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) results.Answer {
-	if old.Reply == nil || old.Sample.Outcome == results.RequestFailed {
+	// A request that got no reply has no finish reason, and any reply beside it is an earlier one.
+	isUnanswered := old.Sample.FinishReason == "" && lacksReply(old.Sample)
+	if old.Reply == nil || isUnanswered {
 		return old
 	}
 	reply := llm.Reply{
 		Content:      old.Reply.Response,
 		Reasoning:    old.Reply.Reasoning,
 		FinishReason: old.Sample.FinishReason,
+		ToolCalls:    old.Reply.ToolCalls,
+		Tokens:       old.Sample.Tokens,
+		InputTokens:  old.Sample.InputTokens,
 		OutputTokens: old.Sample.OutputTokens,
 	}
 	sample := s.Grade(q, reply, thinkingOn(thinking), s.Task.Stop)
@@ -44,11 +50,16 @@ func (s *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) re
 	sample.Asked = old.Sample.Asked
 	sample.Sampling = old.Sample.Sampling
 	sample.AnsweredBy = old.Sample.AnsweredBy
+	sample.Seconds = old.Sample.Seconds
 	return results.Answer{Sample: sample, Reply: old.Reply}
 }
 
-// An AnswerFinder returns the stored answer to the question of an id.
-type AnswerFinder = func(id string) (results.Answer, bool)
+func lacksReply(sample results.Sample) bool {
+	return sample.Outcome == results.RequestFailed || sample.Outcome == results.TooLong
+}
+
+// An AnswerFinder returns the answer that is stored under a key.
+type AnswerFinder = func(key string) (results.Answer, bool)
 
 // Regrade grades a stored task's replies again. old is its headline score.
 func (s *QuestionSet) Regrade(
@@ -62,22 +73,29 @@ func (s *QuestionSet) Regrade(
 		return nil, nil, badinput.Errorf(otherData, old.Task, s.origin)
 	}
 	var samples []results.Sample
-	for _, q := range s.Questions {
-		answer, found := stored(q.ID)
+	counted := map[string]bool{}
+	for _, q := range repeated(s.Questions, old.SampleCount()) {
+		answer, found := stored(q.Key())
 		failed := found && answer.Sample.Outcome == results.RequestFailed
 		hasVerdict := old.Verdicts[q.Index] != '-'
 		if !hasVerdict && !failed {
 			continue
 		}
-		hasReply := found && answer.Reply != nil
-		if !hasReply && !failed {
+		if answer.Reply == nil && !lacksReply(answer.Sample) {
 			return nil, nil, fmt.Errorf("%s: its replies are not stored, so it cannot be regraded", old.Task)
 		}
 		answer = s.regrade(q, answer, run.Thinking)
+		if answer.Sample.Outcome == results.RequestFailed && !failed {
+			return nil, nil, errors.New(answer.Sample.Error)
+		}
 		answers = append(answers, answer)
 		samples = append(samples, answer.Sample)
-		spec.Planned[q.Subject]++
+		if !counted[q.ID] {
+			counted[q.ID] = true
+			spec.Planned[q.Subject]++
+		}
 	}
+	spec.Common.Samples = old.Samples
 	spec.Common.Prompt = old.Prompt
 	spec.Common.Shots = old.Shots
 	spec.Common.Sampling = old.Sampling
@@ -107,7 +125,8 @@ func RegradeRun(ctx context.Context, store *results.Store, find TaskFinder, sour
 		}
 		task := find(old.Task)
 		if task == nil || len(store.Replies[old.Task]) == 0 {
-			const needs = "Regrading needs its stored replies, and its task, from the plan or --task"
+			const needs = "Regrading needs its stored replies, and its task, from the plan or --task. " +
+				"One that runs a program needs --task"
 			say("%s: left as it is. %s", old.Task, needs)
 			continue
 		}
@@ -115,7 +134,7 @@ func RegradeRun(ctx context.Context, store *results.Store, find TaskFinder, sour
 		if err != nil {
 			return regraded, err
 		}
-		stored := func(id string) (results.Answer, bool) { return store.Answer(old.Task, id) }
+		stored := func(key string) (results.Answer, bool) { return store.Answer(old.Task, key) }
 		answers, scores, err := set.Regrade(store.Run, old, stored)
 		if err != nil {
 			return regraded, err

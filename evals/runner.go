@@ -3,13 +3,17 @@ package evals
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"infercard/evals/internal/scorer"
+	"infercard/internal/drift"
+	"infercard/internal/llm"
 	"infercard/internal/results"
 )
 
@@ -18,7 +22,7 @@ const giveUpAfter = 20
 
 // An AnswerStore keeps answers as they come. A results.Store is one.
 type AnswerStore interface {
-	Answer(task, id string) (results.Answer, bool)
+	Answer(task, key string) (results.Answer, bool)
 	AddAnswers(...results.Answer) error
 }
 
@@ -41,15 +45,16 @@ type Runner struct {
 // askedDigest names all that decides whether a stored answer to the question can be kept.
 func (r Runner) askedDigest(q Question) string {
 	task := r.Set.Task
-	if task.Dataset.Private { // with no reply to regrade, new scoring means asking again
-		return digest(q.Messages, task.Stop, r.Model.Sampling, q.key.Gold, task.Metrics, scorer.Version)
+	sampling := r.Model.Sampling.forAttempt(q.Attempt)
+	if task.Dataset.Private || task.RunsProgram() { // these are not regraded, so new scoring means asking again
+		return digest(q.content(), task.Stop, sampling, q.key.Gold, task.Metrics, scorer.Version)
 	}
-	return digest(q.Messages, task.Stop, r.Model.Sampling)
+	return digest(q.content(), task.Stop, sampling)
 }
 
 // kept returns a question's stored answer, if it was asked as it would be now.
 func (r Runner) kept(q Question) (results.Answer, bool) {
-	answer, found := r.Store.Answer(r.Set.Task.Name, q.ID)
+	answer, found := r.Store.Answer(r.Set.Task.Name, q.Key())
 	return answer, found && answer.Sample.Asked == r.askedDigest(q)
 }
 
@@ -86,31 +91,44 @@ func (r Runner) Run(ctx context.Context) error {
 	counts := tally{done: len(r.Planned) - len(missing)}
 	r.Progress(counts.done)
 
+	alone := slices.IndexFunc(missing, func(q Question) bool { return r.Set.Task.isDrift() && q.Attempt == drift.Alone })
+	if alone < 0 {
+		alone = len(missing)
+	}
+	if err := r.askAll(ctx, missing[:alone], r.Concurrency, &counts); err != nil {
+		return err
+	}
+	if err := r.askAll(ctx, missing[alone:], 1, &counts); err != nil {
+		return err
+	}
+	if counts.failed > 0 {
+		const incomplete = "%d of %d questions got no reply, so the score is incomplete: %w"
+		return fmt.Errorf(incomplete, counts.failed, len(r.Planned), counts.lastFailure)
+	}
+	return nil
+}
+
+func (r Runner) askAll(ctx context.Context, questions []Question, concurrency int, counts *tally) error {
 	group, asking := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, r.Concurrency))
-	for _, q := range missing {
+	group.SetLimit(max(1, concurrency))
+	for _, q := range questions {
 		if asking.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			reply, err := r.Model.ask(asking, q.Messages, r.Set.Task.Stop)
+			reply, err := r.Model.ask(asking, r.Set.Task, q)
 			if err != nil && asking.Err() != nil {
 				return asking.Err()
 			}
 			if endsTask(err) {
 				return err
 			}
-			return r.record(&counts, r.answer(q, reply, err), err)
+			answer, failure := r.answer(q, reply, err)
+			return r.record(counts, answer, failure)
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	if counts.failed > 0 {
-		const incomplete = "%d of %d questions got no reply, so the score is incomplete: %w"
-		return fmt.Errorf(incomplete, counts.failed, len(r.Planned), counts.lastFailure)
-	}
-	return ctx.Err()
+	err := group.Wait()
+	return cmp.Or(ctx.Err(), err)
 }
 
 // A tally counts the questions of one Run.
@@ -149,10 +167,13 @@ func (r Runner) regradeKept() error {
 	var changed []results.Answer
 	for _, q := range r.Planned {
 		old, ok := r.kept(q)
-		if !ok {
+		// A program may be slow, or cost money, so it gets only the replies that it failed on.
+		isSettled := r.Set.Task.RunsProgram() && old.Sample.Outcome != results.RequestFailed
+		if !ok || isSettled {
 			continue
 		}
 		answer := r.Set.regrade(q, old, r.Model.Thinking)
+		answer.Sample.Error = r.Scrub(answer.Sample.Error)
 		if !reflect.DeepEqual(answer, old) {
 			changed = append(changed, answer)
 		}
@@ -160,27 +181,41 @@ func (r Runner) regradeKept() error {
 	return r.Store.AddAnswers(changed...)
 }
 
-func (r Runner) answer(q Question, reply response, failure error) (answer results.Answer) {
+// answer also returns why the question is left without a verdict, if it is.
+func (r Runner) answer(q Question, reply response, failure error) (answer results.Answer, _ error) {
 	task := r.Set.Task
-	if failure != nil {
-		answer.Sample = results.Sample{
-			Task:    task.Name,
-			ID:      q.ID,
-			Index:   q.Index,
-			Subject: q.Subject,
-			Outcome: results.RequestFailed,
-		}
-		if !task.Dataset.Private { // an error can quote the request
-			answer.Sample.Error = r.Scrub(failure.Error())
-		}
-	} else {
+	answer.Sample = r.Set.blankSample(q)
+	switch {
+	case failure == nil:
 		answer.Sample = r.Set.Grade(q, reply.Reply, thinkingOn(r.Model.Thinking), task.Stop)
 		if !task.Dataset.Private {
-			answer.Reply = &results.Reply{ID: q.ID, Response: reply.Content, Reasoning: reply.Reasoning}
+			answer.Reply = storedReply(q, reply.Reply)
 		}
 		answer = r.withoutKeys(q, reply.Reply, answer)
 		r.noteOrigin(&answer.Sample, reply)
+		if answer.Sample.Outcome == results.RequestFailed {
+			failure = errors.New(answer.Sample.Error)
+		}
+	case llm.FailureOf(failure).TooLong() && !reply.hasBegun() && !task.isDrift():
+		answer.Sample = r.Set.notRight(answer.Sample, results.TooLong)
+		failure = nil
+	default:
+		answer.Sample.Outcome = results.RequestFailed
+	}
+	answer.Sample.Error = ""
+	if failure != nil && !task.Dataset.Private { // an error can quote the request
+		answer.Sample.Error = r.Scrub(failure.Error())
 	}
 	answer.Sample.Asked = r.askedDigest(q)
-	return answer
+	return answer, failure
+}
+
+func storedReply(q Question, reply llm.Reply) *results.Reply {
+	return &results.Reply{
+		ID:        q.ID,
+		Attempt:   q.Attempt,
+		Response:  reply.Content,
+		Reasoning: reply.Reasoning,
+		ToolCalls: reply.ToolCalls,
+	}
 }

@@ -1,12 +1,15 @@
 package evals
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
+	"infercard/internal/badinput"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 )
@@ -29,6 +32,57 @@ func (s Sampling) WithDefaults() Sampling {
 	return all
 }
 
+// CheckSampling refuses a field that is unknown, or has a value of the wrong kind.
+func CheckSampling(name string, value any) error {
+	if !slices.Contains(SamplingKeys(), name) {
+		return fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, SamplingKeys()))
+	}
+	if name == "reasoning_effort" {
+		return nil
+	}
+	_, isText := value.(string)
+	n, err := strconv.ParseFloat(fmt.Sprint(value), 64)
+	isNumber := !isText && err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+	if !isNumber || name == llm.MaxTokens && n < 1 {
+		return fmt.Errorf("%s needs a number, not %#v", name, value)
+	}
+	return nil
+}
+
+// driftTokens is enough, since most replies that part have done so by then.
+const driftTokens = 64
+
+// SamplingUnder is how the task is asked, given what a plan states.
+func (t *Task) SamplingUnder(stated Sampling) Sampling {
+	if t.isDrift() { // anything but the likeliest token would be noise
+		greedy := Sampling{"presence_penalty": 0, "frequency_penalty": 0, "repetition_penalty": 1}
+		greedy[llm.MaxTokens] = min(driftTokens, stated.WithDefaults().limit())
+		return greedy.WithDefaults()
+	}
+	all := t.Sampling.WithDefaults()
+	maps.Copy(all, stated)
+	return all
+}
+
+// IsGreedy reports whether every sample of a question would be the same, but for noise.
+func (s Sampling) IsGreedy() bool { return s.number("temperature") == 0 }
+
+// forAttempt gives each sample a seed of its own.
+func (s Sampling) forAttempt(attempt int) Sampling {
+	if attempt == 0 {
+		return s
+	}
+	own := maps.Clone(s)
+	own["seed"] = int64(s.number("seed")) + int64(attempt)
+	return own
+}
+
+// number is 0 for a field that is not set. TOML and JSON give several types of number.
+func (s Sampling) number(name string) float64 {
+	value, _ := strconv.ParseFloat(fmt.Sprint(s[name]), 64)
+	return value
+}
+
 // String is the form that is stored.
 func (s Sampling) String() string {
 	encoded, _ := json.Marshal(s) // it was read from TOML or JSON
@@ -48,12 +102,7 @@ func samplingIn(fields llm.Fields) Sampling {
 
 // limit is the token limit, under either of its names, or 0.
 func (s Sampling) limit() int {
-	value, renamed := s[llm.MaxCompletionTokens]
-	if !renamed {
-		value = s[llm.MaxTokens]
-	}
-	limit, _ := strconv.ParseFloat(fmt.Sprint(value), 64) // TOML and JSON give several types of number
-	return int(limit)
+	return int(cmp.Or(s.number(llm.MaxCompletionTokens), s.number(llm.MaxTokens)))
 }
 
 // NoteSampling gives scores the sampling that their samples were sent with, where that is not the plan's.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -20,6 +21,64 @@ type Source struct {
 	Progress hub.Progress
 	// Note tells of rows that are left out.
 	Note dataset.Note
+}
+
+func (d Dataset) parts() []Part {
+	if len(d.Parts) > 0 {
+		return d.Parts
+	}
+	return []Part{{Split: d.Split}}
+}
+
+// questions returns the rows of all the task's parts, and where they came from.
+func (s Source) questions(ctx context.Context, t *Task) (all []dataset.Row, origin string, err error) {
+	if generate := generators[t.Dataset.Generate]; generate != nil {
+		return generate(), "generated", nil
+	}
+	for _, part := range t.Dataset.parts() {
+		var rows []dataset.Row
+		rows, origin, err = s.read(ctx, t, part.Split, t.columns())
+		if err == nil && part.Answers.File != "" {
+			err = s.joinAnswers(ctx, t, part.Answers, rows)
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		for _, row := range rows {
+			for column, value := range part.Columns {
+				row.Fields[column] = value
+			}
+		}
+		all = append(all, rows...)
+	}
+	return all, origin, nil
+}
+
+func (s Source) joinAnswers(ctx context.Context, t *Task, split Split, questions []dataset.Row) error {
+	answers, _, err := s.read(ctx, t, split, []string{t.Dataset.ID, t.answerColumn()})
+	if err != nil {
+		return err
+	}
+	byID := map[string]dataset.Row{}
+	for _, answer := range answers {
+		id, err := filled(answer, t.Dataset.ID)
+		if err != nil {
+			return err
+		}
+		byID[id] = answer
+	}
+	for _, question := range questions {
+		id, err := filled(question, t.Dataset.ID)
+		if err != nil {
+			return err
+		}
+		answer, found := byID[id]
+		if !found {
+			return badinput.Errorf("%s: has no answer in %s; add one with the id %q", question.Place, split.File, id)
+		}
+		maps.Copy(question.Fields, answer.Fields)
+	}
+	return nil
 }
 
 // read returns a split's rows, and where they came from in words that are fit to publish.

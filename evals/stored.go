@@ -16,16 +16,16 @@ type StoredTask struct {
 // isFinished is true of a finished sample too.
 func (t StoredTask) isFinished() bool { return t.Headline.Headline && !t.Headline.Incomplete() }
 
-// scored returns the verdicts that the score rests on, by question ID. With no score, that is all of them.
+// scored returns the verdicts that the score rests on, by their keys. With no score, that is all of them.
 func (t StoredTask) scored() map[string]results.Sample {
 	marks := t.Headline.Verdicts
 	scored := map[string]results.Sample{}
 	for _, answer := range t.Answers {
 		sample := answer.Sample
 		isMarked := 0 <= sample.Index && sample.Index < len(marks) && marks[sample.Index] != '-'
-		counts := isMarked || marks == ""
+		counts := isMarked && sample.Attempt < t.Headline.SampleCount() || marks == ""
 		if counts && sample.Outcome != results.RequestFailed {
-			scored[sample.ID] = sample
+			scored[sample.Key()] = sample
 		}
 	}
 	return scored
@@ -35,8 +35,9 @@ func (t StoredTask) scored() map[string]results.Sample {
 func (r Runner) WouldReplace(stored StoredTask) bool {
 	scored := stored.scored()
 	byID := r.Set.byID()
-	for id, sample := range scored {
-		q, isInTask := byID[id]
+	for _, sample := range scored {
+		q, isInTask := byID[sample.ID]
+		q.Attempt = sample.Attempt
 		if !isInTask || sample.Asked != r.askedDigest(q) {
 			return true
 		}
@@ -51,7 +52,7 @@ func (r Runner) AtLeast(stored StoredTask) []Question {
 	scored := stored.scored()
 	holdsPlanned := len(among(r.Planned, scored)) == len(r.Planned)
 	if stored.isFinished() && holdsPlanned {
-		return among(r.Set.Questions, scored)
+		return among(repeated(r.Set.Questions, stored.Headline.SampleCount()), scored)
 	}
 	return r.Planned
 }
@@ -60,10 +61,10 @@ func (r Runner) AtLeast(stored StoredTask) []Question {
 func (r Runner) Reusable(stored StoredTask, questions []Question) (reusable []results.Answer) {
 	wanted := map[string]Question{}
 	for _, q := range questions {
-		wanted[q.ID] = q
+		wanted[q.Key()] = q
 	}
 	for _, answer := range stored.Answers {
-		q, isWanted := wanted[answer.Sample.ID]
+		q, isWanted := wanted[answer.Sample.Key()]
 		hasReply := answer.Sample.Outcome != results.RequestFailed
 		if isWanted && hasReply && answer.Sample.Asked == r.askedDigest(q) {
 			reusable = append(reusable, answer)
@@ -74,7 +75,7 @@ func (r Runner) Reusable(stored StoredTask, questions []Question) (reusable []re
 
 func among(questions []Question, samples map[string]results.Sample) []Question {
 	return slices.DeleteFunc(slices.Clone(questions), func(q Question) bool {
-		_, found := samples[q.ID]
+		_, found := samples[q.Key()]
 		return !found
 	})
 }

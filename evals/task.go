@@ -17,6 +17,7 @@ import (
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/hub"
+	"infercard/internal/results"
 )
 
 //go:embed tasks/*.toml
@@ -39,6 +40,18 @@ type Task struct {
 	// Scorer is short for one metric, named accuracy.
 	Scorer  string          `toml:"scorer"`
 	Metrics []scorer.Config `toml:"metric"`
+
+	// Messages and Tools name columns that hold them as JSON. Messages takes the place of Prompt.
+	Messages string `toml:"messages" json:",omitempty"`
+	Tools    string `toml:"tools" json:",omitempty"`
+	// Command is the program of scorer = "command".
+	Command []string `toml:"command" json:",omitempty"`
+	// Sampling holds the task's own defaults, which a plan overrides.
+	Sampling Sampling `toml:"sampling" json:",omitempty"`
+	// Concurrency caps the questions that are open at once, unless a plan sets it.
+	Concurrency int `toml:"concurrency" json:",omitempty"`
+	// CutOffIsWrong denies a reply the answer that it gave before reaching the token limit.
+	CutOffIsWrong bool `toml:"cut_off_is_wrong" json:",omitempty"`
 
 	source        string // the task's file, for messages
 	dir           string // which local files are relative to
@@ -67,6 +80,22 @@ type Dataset struct {
 	Size int `toml:"size"`
 	// Private keeps replies, which quote the questions, out of the results.
 	Private bool `toml:"private"`
+
+	// GitHub says that Repo is there, and not on the Hub.
+	GitHub bool `toml:"github" json:",omitempty"`
+	// Parts take the place of File, for questions in several files.
+	Parts []Part `toml:"part" json:",omitempty"`
+	// Generate takes the place of File too. It is needle or drift.
+	Generate string `toml:"generate" json:",omitempty"`
+}
+
+// A Part is one of a dataset's several files.
+type Part struct {
+	Split
+	// Answers is a second file, whose columns join the rows of the same id.
+	Answers Split `toml:"answers"`
+	// Columns are added to every row.
+	Columns map[string]string `toml:"columns"`
 }
 
 // Shots are worked examples, each a user's turn and the assistant's.
@@ -104,9 +133,12 @@ func BuiltIn() (names []string) {
 
 var taskName = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
 
+// IsFile tells the path of a user's task from the name of a built-in one.
+func IsFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
+
 // Load reads a built-in task by its name, or a user's by its path from dir.
 func Load(name, dir string) (*Task, error) {
-	if strings.EqualFold(filepath.Ext(name), ".toml") {
+	if IsFile(name) {
 		return loadFile(dataset.Resolve(dir, name))
 	}
 	return loadBuiltIn(name)
@@ -122,9 +154,12 @@ func loadBuiltIn(name string) (*Task, error) {
 	return parse(&Task{Name: known, source: "task " + known}, string(text))
 }
 
+// reservedNames cannot be a user's. Tasks that came later are not among them, as a file may have had the name first.
+var reservedNames = []string{"arc_challenge", "gpqa_diamond", "gsm8k", "ifeval", "math500", "mmlu_pro"}
+
 func loadFile(path string) (*Task, error) {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if !taskName.MatchString(name) || slices.Contains(BuiltIn(), name) {
+	if !taskName.MatchString(name) || slices.Contains(reservedNames, name) {
 		const advice = "use letters, digits, - and _, and not a built-in task's name"
 		return nil, badinput.Errorf("%s: the file's name is the task's; %s", path, advice)
 	}
@@ -170,5 +205,20 @@ func (t *Task) MetricNames() (names []string) {
 }
 
 func (t *Task) hubFile(split Split) hub.File {
-	return hub.File{Repo: t.Dataset.Repo, Revision: t.Dataset.Revision, Path: split.File, SHA256: split.SHA256}
+	return hub.File{
+		Repo:     t.Dataset.Repo,
+		Revision: t.Dataset.Revision,
+		Path:     split.File,
+		SHA256:   split.SHA256,
+		OnGitHub: t.Dataset.GitHub,
+	}
 }
+
+func (t *Task) hasScorer(kinds ...string) bool {
+	return slices.ContainsFunc(t.Metrics, func(metric scorer.Config) bool { return metric.Is(kinds...) })
+}
+
+// RunsProgram reports whether grading a reply starts a program of the user's.
+func (t *Task) RunsProgram() bool { return t.hasScorer(scorer.Command) }
+
+func (t *Task) isDrift() bool { return t.hasScorer(results.DriftScorer) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -24,6 +25,11 @@ func parse(t *Task, text string) (*Task, error) {
 	report := func(key, format string, args ...any) {
 		mistakes = append(mistakes, badinput.Errorf("%s: %s: %s", t.source, key, fmt.Sprintf(format, args...)))
 	}
+	for _, name := range slices.Sorted(maps.Keys(t.Sampling)) {
+		if err := CheckSampling(name, t.Sampling[name]); err != nil {
+			report("sampling", "%v", err)
+		}
+	}
 	for _, key := range meta.Undecoded() {
 		known := keysOf(reflect.TypeFor[Task](), "")
 		report(key.String(), "unknown key; %s", badinput.Suggest(key.String(), known))
@@ -34,6 +40,9 @@ func parse(t *Task, text string) (*Task, error) {
 	t.compileAnswerPattern(report)
 	t.checkShots(report)
 	t.compileMetrics(report)
+	if t.Tools == "" && t.hasScorer(scorer.BFCL, scorer.ToolCall, scorer.ToolSchema) {
+		report("tools", `missing; name the column that holds them, as in tools = "tools"`)
+	}
 	return t, errors.Join(mistakes...)
 }
 
@@ -57,15 +66,23 @@ func keysOf(t reflect.Type, prefix string) (keys []string) {
 type reporter func(key, format string, args ...any)
 
 func (t *Task) checkDataset(report reporter) {
-	if t.Dataset.File == "" {
-		report("dataset.file", "missing; name the JSONL, CSV or Parquet file with the questions")
+	if t.Dataset.Generate != "" {
+		if generators[t.Dataset.Generate] == nil {
+			report("dataset.generate", "%s", badinput.Suggest(t.Dataset.Generate, slices.Sorted(maps.Keys(generators))))
+		}
 		return
 	}
-	if t.Dataset.Repo == "" {
-		return
-	}
-	if err := t.hubFile(t.Dataset.Split).Check(); err != nil {
-		report("dataset", "%v", err)
+	for _, part := range t.Dataset.parts() {
+		switch {
+		case part.File == "":
+			report("dataset.file", "missing; name the JSONL, CSV or Parquet file with the questions")
+		case part.Answers.File != "" && t.Dataset.ID == "":
+			report("dataset.id", "missing; name the column by which answers join their questions")
+		case t.Dataset.Repo != "":
+			if err := t.hubFile(part.Split).Check(); err != nil {
+				report("dataset", "%v", err)
+			}
+		}
 	}
 }
 
@@ -110,6 +127,10 @@ func (t *Task) checkShots(report reporter) {
 func (t *Task) checkPrompt() error {
 	columns := columnsIn(t.Prompt)
 	switch {
+	case t.Messages != "" && (t.Prompt != "" || t.Shots.Count > 0):
+		return errors.New("and shots cannot go with messages, which hold the whole question; keep one or the other")
+	case t.Messages != "":
+		return nil
 	case len(columns) == 0:
 		return errors.New(`holds no column; write it like "Question: {{question}}"`)
 	case t.Options.Shuffle && !slices.Contains(columns, optionsMarker):
@@ -124,7 +145,9 @@ func (t *Task) compileMetrics(report reporter) {
 	if hasScorer == hasMetrics {
 		report("scorer", "give either a scorer or [[metric]] tables")
 	} else if hasScorer {
-		t.Metrics = []scorer.Config{{Name: "accuracy", Scorer: t.Scorer}}
+		t.Metrics = []scorer.Config{{Name: "accuracy", Scorer: t.Scorer, Command: t.Command}}
+	} else if len(t.Command) > 0 {
+		report("command", "belongs in the [[metric]] table that it grades")
 	}
 	for i, metric := range t.Metrics {
 		key := fmt.Sprintf("metric[%d]", i+1)
@@ -135,6 +158,7 @@ func (t *Task) compileMetrics(report reporter) {
 		if metric.Name == "" || nameTaken {
 			report(key, "needs a name of its own")
 		}
+		metric.Dir = t.dir
 		built, err := scorer.New(metric)
 		if err != nil {
 			report(key, "%v", err)

@@ -110,6 +110,8 @@ func (m *markup) cell(column *results.Column, row card.Row, i int) {
 	switch {
 	case column.Name == "slo":
 		m.open("td", "", class+" "+verdict)
+	case row.Cells[i].Heat != nil:
+		m.open("td", heatStyle(*row.Cells[i].Heat), "heat")
 	case verdict != "":
 		m.open("td", ` title="Fails the SLO"`, "broken")
 	default:
@@ -117,6 +119,10 @@ func (m *markup) cell(column *results.Column, row card.Row, i int) {
 	}
 	m.text(pageTableText(column, row, i))
 	m.WriteString("</td>")
+}
+
+func heatStyle(share float64) string {
+	return ` style="--right: ` + strconv.Itoa(int(100*share)) + `%"`
 }
 
 // pageTableText gives milliseconds without their unit, which is in the heading.

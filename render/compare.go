@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +22,35 @@ type compared struct {
 	Facts  [][2]string     `json:"facts"`
 	Curves []comparedCurve `json:"profiles"`
 	Scores []comparedScore `json:"scores"`
+	// Drift is equal for runs whose greedy.js can be compared, and empty for one that has none.
+	Drift   string          `json:"drift"`
+	Needles comparedNeedles `json:"needles"`
+}
+
+type comparedNeedles struct {
+	Answer   string         `json:"answer"`
+	Headings []string       `json:"headings"`
+	Rows     [][]needleCell `json:"rows"`
+}
+
+type needleCell struct {
+	Text string   `json:"text"`
+	Heat *float64 `json:"heat"`
+}
+
+func newComparedNeedles(needles card.Needles) comparedNeedles {
+	n := comparedNeedles{Answer: needles.Answer, Headings: []string{}, Rows: [][]needleCell{}}
+	for _, column := range needles.Table.Columns {
+		n.Headings = append(n.Headings, column.Label)
+	}
+	for _, row := range needles.Table.Rows {
+		var cells []needleCell
+		for _, cell := range row.Cells {
+			cells = append(cells, needleCell{Text: cell.Text, Heat: cell.Heat})
+		}
+		n.Rows = append(n.Rows, cells)
+	}
+	return n
 }
 
 // A comparedCurve is a profile's levels at one batch size. Curves of one protocol have the same key.
@@ -63,6 +93,11 @@ type comparedScore struct {
 	Sampling string      `json:"sampling"`
 	Asking   card.Asking `json:"asking"`
 	Verdicts string      `json:"verdicts"`
+	// With several samples a question, RightCounts takes the place of Verdicts.
+	Samples     int    `json:"samples"`
+	RightCounts string `json:"rightCounts"`
+	// Details are the task's other metrics and its subjects, each with its score.
+	Details [][2]string `json:"details"`
 }
 
 // A runGroup is one model's runs, as choices. The data of compare.html is a list of them.
@@ -105,7 +140,7 @@ func (s *site) writeCompare(runs []*board.Digest) error {
 		Title:       "Compare",
 		Description: "Any two runs side by side: settings, curves, and whether an accuracy gap is real.",
 		HasCharts:   true,
-		Scripts:     []string{"judge", "runs", "comparison", "verdict", "picker", "compare"},
+		Scripts:     []string{"judge", "runs", "paired", "drift", "comparison", "verdict", "picker", "compare"},
 		Data:        s.runChoices(runs),
 	})
 }
@@ -119,7 +154,22 @@ func (s *site) writeCompared(c card.Card, digest *board.Digest) error {
 		return err
 	}
 	source := fmt.Appendf(nil, "comparedRuns.set(%q, %s);\n", run.ID, encoded)
-	return s.out.write(runFolder(c.Run)+"compare.js", source)
+	return errors.Join(s.out.write(runFolder(c.Run)+"compare.js", source), s.writeGreedy(c))
+}
+
+// writeGreedy writes the drift task's replies apart, since they are large and few readers need them.
+func (s *site) writeGreedy(c card.Card) error {
+	if c.DriftKey() == "" {
+		return nil
+	}
+	encoded, err := json.Marshal(c.Greedy)
+	if err != nil {
+		return err
+	}
+	// As text to parse, a token such as __proto__ stays a key like any other.
+	quoted, _ := json.Marshal(string(encoded))
+	source := fmt.Appendf(nil, "greedyReplies.set(%q, JSON.parse(%s));\n", c.Run.RunID, quoted)
+	return s.out.write(runFolder(c.Run)+"greedy.js", source)
 }
 
 // newCompared leaves no list nil, which the scripts would read as null.
@@ -131,6 +181,9 @@ func newCompared(c card.Card, digest *board.Digest) compared {
 		Facts:  [][2]string{},
 		Curves: []comparedCurve{},
 		Scores: []comparedScore{},
+
+		Drift:   c.DriftKey(),
+		Needles: newComparedNeedles(c.Needles()),
 	}
 	choices := card.Choices(c.Run)
 	for _, name := range slices.Sorted(maps.Keys(choices)) {
@@ -145,7 +198,7 @@ func newCompared(c card.Card, digest *board.Digest) compared {
 		}
 	}
 	for _, score := range c.HeadlineScores() {
-		run.Scores = append(run.Scores, newComparedScore(score))
+		run.Scores = append(run.Scores, newComparedScore(score, c.Scores))
 	}
 	return run
 }
@@ -194,8 +247,24 @@ func newComparedLevel(l card.Level) comparedLevel {
 	}
 }
 
-func newComparedScore(score card.Score) comparedScore {
+func scoreDetails(headline card.Score, all []card.Score) [][2]string {
+	details := [][2]string{}
+	if headline.IsBy(results.NeedleScorer) { // its subjects are the heat map
+		return details
+	}
+	for _, s := range all {
+		if s.Task == headline.Task && !s.Headline && s.Score.Score != nil {
+			details = append(details, [2]string{cmp.Or(s.Subject, s.Metric), percent(s.Score.Score) + "%"})
+		}
+	}
+	return details
+}
+
+func newComparedScore(score card.Score, all []card.Score) comparedScore {
 	text := percent(score.Score.Score) + "%"
+	if score.PassAtK != nil {
+		text += fmt.Sprintf(" avg@%[1]d, %[2]s%% pass@%[1]d", score.SampleCount(), percent(score.PassAtK))
+	}
 	if score.IsPartial {
 		text += ", " + score.Coverage()
 	}
@@ -209,5 +278,9 @@ func newComparedScore(score card.Score) comparedScore {
 		Sampling: score.Sampling,
 		Asking:   card.AskingOfScore(score.Score),
 		Verdicts: score.Verdicts,
+
+		Samples:     score.SampleCount(),
+		RightCounts: score.RightCounts,
+		Details:     scoreDetails(score, all),
 	}
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -53,6 +55,9 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("slo", "", "the `LIMITS` on latency (default ttft_p99=2s,itl_p50=50ms)")
 	flags.StringArray("task", nil, "a `TASK` to score: a built-in name, or a .toml file (repeatable)")
 	flags.String("limit", "", "ask a sample of this `NUMBER` of each task's questions")
+	flags.String("samples", "", "the `NUMBER` of replies to each question, each with its own seed (default 1)")
+	flags.Int64("max-tokens", 0, "the `NUMBER` of tokens that a task's reply may have (default 4096, or the task's own)")
+	flags.Float64("temperature", 0, "a task's temperature, as a `NUMBER` (default 0, or the task's own)")
 	flags.String("concurrency", "", "the `NUMBER` of questions open at once (default 64, or the server's slots)")
 	flags.Bool("thinking", false, "turn the model's thinking on, or off with --thinking=false")
 	flags.String("datasets", "", "read datasets from this `DIR` instead of downloading them")
@@ -60,13 +65,22 @@ func settingFlags() *pflag.FlagSet {
 	return flags
 }
 
+// samplingFlags set fields of the plan's table sampling.
+var samplingFlags = []string{"max_tokens", "temperature"}
+
 func (f collectFlags) planFlags() plan.Flags {
 	values := plan.Flags{}
+	sampling := map[string]any{}
 	f.settings.VisitAll(func(flag *pflag.Flag) {
 		if !flag.Changed {
 			return
 		}
 		key := strings.ReplaceAll(flag.Name, "-", "_")
+		if slices.Contains(samplingFlags, key) {
+			sampling[key], _ = strconv.ParseFloat(flag.Value.String(), 64) // the flag has parsed it already
+			values["sampling"] = sampling
+			return
+		}
 		if key == "profile" || key == "task" || key == "label" {
 			key += "s" // the flag is repeated, where the plan has a list
 		}

@@ -17,6 +17,7 @@ const compareHelp = "" +
 	"Runs are named as for show. With --fail-if-worse it exits 3 if B is worse, and 2 if B cannot be judged."
 
 const compareExamples = `  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100
+  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100 --questions lost
   infercard compare nightly@previous nightly@latest --fail-if-worse 5% --format markdown`
 
 // errWorse has an exit code of its own.
@@ -24,8 +25,9 @@ var errWorse = errors.New("B is worse than A")
 
 type compareFlags struct {
 	project
-	asJSON            bool
-	format, tolerance string
+	questionFlags
+	asJSON                       bool
+	format, tolerance, questions string
 }
 
 func (a app) compareCommand() *cobra.Command {
@@ -40,6 +42,12 @@ func (a app) compareCommand() *cobra.Command {
 			if command.Flags().Changed("fail-if-worse") && f.tolerance == "" { // as from a variable that is not set
 				return errTolerance
 			}
+			if command.Flags().Changed("questions") {
+				return a.compareQuestions(command.Context(), f, args[0], args[1])
+			}
+			if f.task != "" {
+				return badinput.Errorf("--task picks the questions that --questions lists; add --questions lost")
+			}
 			return a.compare(f, args[0], args[1])
 		},
 	}
@@ -48,7 +56,10 @@ func (a app) compareCommand() *cobra.Command {
 	flags.StringVar(&f.tolerance, "fail-if-worse", "", "exit 3 if B is worse by more than this `SHARE` and the noise")
 	flags.StringVar(&f.format, "format", "text", "the output's `FORM`: text, markdown or json")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
+	flags.StringVar(&f.questions, "questions", "", "list the questions that B has `lost`, or gained, with the replies")
+	f.addQuestionFlags(command)
 	command.MarkFlagsMutuallyExclusive("format", "json")
+	command.MarkFlagsMutuallyExclusive("questions", "fail-if-worse")
 	return command
 }
 

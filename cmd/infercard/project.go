@@ -92,13 +92,21 @@ func (p *project) readCard(name string) (card.Card, error) {
 }
 
 // taskFinder finds a stored score's task: the one named, or else the plan's or a built-in one.
+// A run may be a stranger's, so its replies reach a program only where the flag names that task.
 func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
 	if only == "" {
 		from, err := p.optionalPlan()
 		if err != nil {
 			return nil, err
 		}
-		return from.Task, nil
+		withoutPrograms := func(name string) *evals.Task {
+			task := from.Task(name)
+			if task != nil && task.RunsProgram() {
+				return nil
+			}
+			return task
+		}
+		return withoutPrograms, nil
 	}
 	task, err := evals.Load(only, ".")
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 type scoreFlags struct {
 	project
 	task, datasets, verdicts string
+	samples                  int
 	asJSON                   bool
 }
 
@@ -30,7 +31,7 @@ func (a app) scoreCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "score [--task TASK] FILE|RUN",
 		Short: "Grade recorded replies, or regrade a stored run",
-		Long: "Grade a file of {id, response} records, each whole, with no stop strings.\n" +
+		Long: "Grade a file of {id, response, tool_calls} records, each whole, with no stop strings.\n" +
 			"Given a run, grade its stored replies again and update its scores. Neither needs a server.",
 		Example: scoreExamples,
 		Args:    cobra.ExactArgs(1),
@@ -42,6 +43,7 @@ func (a app) scoreCommand() *cobra.Command {
 	flags.StringVar(&f.task, "task", "", taskUsage)
 	flags.StringVar(&f.datasets, "datasets", "", "read datasets from this `DIR` instead of downloading them")
 	flags.StringVar(&f.verdicts, "verdicts", "", "write the headline metric's {id, correct} lines to this `FILE`")
+	flags.IntVar(&f.samples, "samples", 1, "the `NUMBER` of replies that the file has to each question")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	return command
 }
@@ -84,7 +86,7 @@ func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]result
 	if err != nil {
 		return nil, err
 	}
-	graded, scores, err := exam.GradeFile(path)
+	graded, scores, err := exam.GradeFile(path, f.samples)
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +98,9 @@ func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]result
 		line := verdict{ID: reply.ID, Correct: *reply.Sample.Correct}
 		_ = encoder.Encode(line) // the id was read from JSON or CSV, so it can be encoded
 	}
-	if len(questions) < len(graded) {
-		const warning = "%d replies are to only %d questions. Each counts, so the standard error is too small."
+	if len(questions) < len(graded) && f.samples <= 1 {
+		const warning = "%d replies are to only %d questions. Each counts, so the standard error is too small. " +
+			"--samples groups them."
 		a.progress.Line(warning, len(graded), len(questions))
 	}
 	if f.verdicts != "" {

@@ -3,15 +3,22 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"infercard/internal/badinput"
 	"infercard/internal/terminal"
 )
 
 const showExamples = `  infercard show qwen3-8b-fp8-h100
+  infercard show qwen3-8b-fp8-h100 --task gsm8k --wrong
   infercard show --json content/results/20260924T125045Z_qwen3-8b-bf16-h100_k3vq7a`
 
+type showFlags struct {
+	project
+	questionFlags
+	asJSON, wrong bool
+}
+
 func (a app) showCommand() *cobra.Command {
-	var p project
-	var asJSON bool
+	var f showFlags
 	command := &cobra.Command{
 		Use:   "show RUN",
 		Short: "Print a run's card",
@@ -20,18 +27,26 @@ func (a app) showCommand() *cobra.Command {
 			"It is judged by the SLO and price that it was measured under, or by those of the plan that -c names.",
 		Example: showExamples,
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			c, err := p.readCard(args[0])
+		RunE: func(command *cobra.Command, args []string) error {
+			if f.wrong {
+				return a.showWrong(command.Context(), f, args[0])
+			}
+			if f.task != "" {
+				return badinput.Errorf("--task picks the questions that --wrong lists; add --wrong")
+			}
+			c, err := f.readCard(args[0])
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if f.asJSON {
 				return a.printJSON(c)
 			}
 			return terminal.Card(a.stdout, c)
 		},
 	}
-	p.addFlags(command)
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	f.addFlags(command)
+	f.addQuestionFlags(command)
+	command.Flags().BoolVar(&f.wrong, "wrong", false, "list the questions that were not answered right, with their replies")
+	command.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 	return command
 }

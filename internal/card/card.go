@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"infercard/internal/drift"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -30,6 +31,8 @@ type Card struct {
 	Run      results.Run
 	Profiles []Profile
 	Scores   []Score
+	// Greedy holds the replies of the run's drift task.
+	Greedy []drift.Prompt
 }
 
 // New judges a run on the given terms.
@@ -46,7 +49,10 @@ func New(stored results.Stored, terms Terms) Card {
 		c.Profiles = append(c.Profiles, newProfile(c.Run, note, limits, levels))
 	}
 	for _, score := range stored.Scores {
-		c.Scores = append(c.Scores, Score{Score: score, IsPartial: score.Partial(), IsIncomplete: score.Incomplete()})
+		c.Scores = append(c.Scores, newScore(score))
+		if score.IsBy(results.DriftScorer) {
+			c.Greedy = drift.Prompts(score, stored.Greedy)
+		}
 	}
 	return c
 }
@@ -136,9 +142,10 @@ func (c Card) MarshalJSON() ([]byte, error) {
 	type lists struct {
 		Profiles []Profile `json:"profiles"`
 		Scores   []Score   `json:"scores"`
+		Holds    *int      `json:"needle_holds_tokens"`
 	}
 	run := results.MarshalRow(c.Run)
-	rest := results.MarshalRow(lists{Profiles: c.Profiles, Scores: c.Scores})
+	rest := results.MarshalRow(lists{Profiles: c.Profiles, Scores: c.Scores, Holds: c.Needles().Holds})
 	// The run goes in as the first key of that object.
 	rest = bytes.TrimPrefix(rest, []byte("{"))
 	return slices.Concat([]byte(`{"run":`), run, []byte(","), rest), nil

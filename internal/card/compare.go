@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"infercard/internal/drift"
 	"infercard/internal/results"
 )
 
@@ -18,6 +19,8 @@ type Comparison struct {
 	Warnings []string      `json:"warnings"`
 	Profiles []ProfilePair `json:"profiles"`
 	Scores   []ScorePair   `json:"scores"`
+	// Drift is nil unless both runs have that task.
+	Drift *drift.Comparison `json:"drift"`
 	// Gate is nil unless one was asked for.
 	Gate *Gate `json:"gate"`
 }
@@ -39,7 +42,14 @@ func Compare(a, b Card) Comparison {
 	c.addNotices("B", b)
 	c.pairProfiles(a.Profiles, b.Profiles)
 	c.pairScores(a.Scores, b.Scores)
+	c.compareDrift(a, b)
 	c.sumUp()
+	if c.Drift != nil {
+		c.Verdicts = append(c.Verdicts, driftVerdict(*c.Drift))
+	}
+	if ofA, ofB := a.Needles().Answer, b.Needles().Answer; ofA != "" && ofB != "" {
+		c.Verdicts = append(c.Verdicts, Verdict{Topic: "Context", Text: "A: " + ofA + " B: " + ofB})
+	}
 	return c
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"infercard/internal/results"
+	"infercard/internal/summary"
 )
 
 // significance is the p-value under which a difference in accuracy is called real.
@@ -15,6 +16,7 @@ const significance = 0.05
 const realDifference = "real"
 
 // A ScorePair is one metric of a task, over the questions that both runs graded.
+// OnlyA and OnlyB count the questions on which that run did better.
 // Without a verdict for each question it holds the two scores as stored, and no test.
 type ScorePair struct {
 	Task       string   `json:"task"`
@@ -32,6 +34,8 @@ type ScorePair struct {
 
 	label      string
 	isHeadline bool
+	// noise is the 95% reach of the difference, were the setups equal.
+	noise float64
 }
 
 // MarshalJSON writes every key.
@@ -85,42 +89,76 @@ func (c *Comparison) warnOnce(text string) {
 	}
 }
 
-// rightAnswers counts the questions that both runs graded, by who got them right.
-type rightAnswers struct{ both, onlyA, onlyB, neither int }
+// pairedShares holds the questions that both runs graded, each with the share of its samples that were right.
+type pairedShares struct {
+	positions []int
+	a, b      []float64
+}
 
-// countRightAnswers takes a mark for each question. Lists of different lengths are not of the same questions.
-func countRightAnswers(verdictsA, verdictsB string) (right rightAnswers) {
-	if len(verdictsA) != len(verdictsB) {
-		return right
+// pairShares takes lists of different lengths to be of different questions.
+func pairShares(a, b results.Score) (paired pairedShares) {
+	sharesA, sharesB := a.Shares(), b.Shares()
+	if len(sharesA) != len(sharesB) {
+		return paired
 	}
-	for i := range len(verdictsA) {
-		switch verdictsA[i:i+1] + verdictsB[i:i+1] {
-		case "11":
-			right.both++
-		case "10":
-			right.onlyA++
-		case "01":
-			right.onlyB++
-		case "00":
-			right.neither++
+	for i := range sharesA {
+		if sharesA[i] != nil && sharesB[i] != nil {
+			paired.positions = append(paired.positions, i)
+			paired.a = append(paired.a, *sharesA[i])
+			paired.b = append(paired.b, *sharesB[i])
 		}
 	}
-	return right
+	return paired
+}
+
+// ChangedQuestions gives the positions of the questions on which B did worse than A, and better.
+func ChangedQuestions(a, b results.Score) (lost, gained []int) {
+	paired := pairShares(a, b)
+	for i, position := range paired.positions {
+		switch {
+		case paired.b[i] < paired.a[i]:
+			lost = append(lost, position)
+		case paired.b[i] > paired.a[i]:
+			gained = append(gained, position)
+		}
+	}
+	return lost, gained
+}
+
+// studentTest is the paired test for several samples a question. Differences that are all alike leave it no
+// error to go by, and the coin's test then stands.
+func (s *ScorePair) studentTest(paired pairedShares) {
+	differences := make([]float64, len(paired.a))
+	for i := range differences {
+		differences[i] = paired.b[i] - paired.a[i]
+	}
+	const rounding = 1e-12
+	standardError := results.OrZero(summary.StandardError(differences))
+	if standardError > rounding {
+		freedom := len(differences) - 1
+		s.P = new(summary.StudentP(summary.Mean(differences)/standardError, freedom))
+	}
+	s.noise = summary.Normal95 * standardError
 }
 
 func compareScores(a, b Score) ScorePair {
 	pair := ScorePair{Task: a.Task, Metric: a.Metric, A: *a.Score.Score, B: *b.Score.Score}
 	pair.label = a.Label()
 	pair.isHeadline = a.Headline
-	right := countRightAnswers(a.Verdicts, b.Verdicts)
-	questions := right.both + right.onlyA + right.onlyB + right.neither
-	if questions > 0 {
-		pair.A = float64(right.both+right.onlyA) / float64(questions)
-		pair.B = float64(right.both+right.onlyB) / float64(questions)
+	pair.noise = summary.Normal95 * math.Hypot(results.OrZero(a.Stderr), results.OrZero(b.Stderr))
+	paired := pairShares(a.Score, b.Score)
+	if questions := len(paired.positions); questions > 0 {
+		lost, gained := ChangedQuestions(a.Score, b.Score)
+		pair.A = summary.Mean(paired.a)
+		pair.B = summary.Mean(paired.b)
 		pair.N = &questions
-		pair.OnlyA = &right.onlyA
-		pair.OnlyB = &right.onlyB
-		pair.P = new(mcNemar(right.onlyA, right.onlyB))
+		pair.OnlyA = new(len(lost))
+		pair.OnlyB = new(len(gained))
+		pair.P = new(mcNemar(len(lost), len(gained)))
+		pair.noise = summary.Normal95 * math.Sqrt(float64(len(lost)+len(gained))) / float64(questions)
+		if max(a.SampleCount(), b.SampleCount()) > 1 {
+			pair.studentTest(paired)
+		}
 		pair.Verdict = "noise"
 		if *pair.P < significance {
 			pair.Verdict = realDifference

@@ -243,13 +243,8 @@ func (g *Gate) checkScore(a Score, inB []Score) {
 		g.add(check, 0)
 		return
 	}
-	const twoSided95 = 1.96
-	standardError := math.Hypot(results.OrZero(a.Stderr), results.OrZero(inB[i].Stderr))
-	if pair.N != nil {
-		standardError = math.Sqrt(float64(*pair.OnlyA+*pair.OnlyB)) / float64(*pair.N)
-	}
 	worseBy := 1 - pair.B/pair.A
-	check.Noise = new(twoSided95 * standardError / pair.A)
+	check.Noise = new(pair.noise / pair.A)
 	if pair.N != nil && pair.Verdict != realDifference { // the exact test outranks that approximation
 		check.Noise = new(max(*check.Noise, worseBy))
 	}

@@ -34,6 +34,7 @@ func (c Card) Plan(builtIn []string) string {
 	server.set("profiles", tomlList(profiles.quotedNames))
 	server.set("tasks", tomlList(tasks.quotedNames)+tasks.comment)
 	server.set("limit", tasks.limit)
+	server.set("samples", tasks.samples)
 	server.set("seed", profiles.seed)
 	server.set("sampling", tasks.sampling)
 	return "[attach.server]\n" + server.String() + profiles.tables
@@ -66,11 +67,12 @@ func (c Card) planProfiles() (planned plannedProfiles) {
 
 // plannedTasks is what a plan says of the run's tasks, as TOML.
 type plannedTasks struct {
-	quotedNames              []string
-	comment, limit, sampling string
+	quotedNames                       []string
+	comment, limit, samples, sampling string
 }
 
 func (c Card) planTasks(builtIn []string) (planned plannedTasks) {
+	var samplings []string
 	for _, s := range c.Scores {
 		if !s.Headline || s.Subject != "" {
 			continue
@@ -81,12 +83,33 @@ func (c Card) planTasks(builtIn []string) (planned plannedTasks) {
 			planned.comment = ownTaskComment
 		}
 		planned.quotedNames = append(planned.quotedNames, quoted(task))
-		planned.sampling = inlineTable(s.SamplingAsPlanned())
-		if s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal {
+		if !s.IsBy(results.DriftScorer) { // it has its own of both
+			samplings = append(samplings, s.SamplingAsPlanned())
+			planned.samples = optional(s.Samples)
+		}
+		// The context, and not a limit, leaves needles out.
+		isSample := s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal
+		if isSample && !s.IsBy(results.NeedleScorer) {
 			planned.limit = fmt.Sprint(*s.NPlanned)
 		}
 	}
+	planned.sampling = inlineTable(sharedFields(samplings))
 	return planned
+}
+
+// sharedFields keeps the fields on which JSON objects agree. The others are their tasks' own defaults.
+func sharedFields(objects []string) string {
+	var shared map[string]json.RawMessage
+	for i, object := range objects {
+		var fields map[string]json.RawMessage
+		_ = json.Unmarshal([]byte(object), &fields) // what is not recorded has no fields
+		if i == 0 {
+			shared = fields
+		}
+		maps.DeleteFunc(shared, func(name string, value json.RawMessage) bool { return !slices.Equal(value, fields[name]) })
+	}
+	encoded, _ := json.Marshal(shared)
+	return string(encoded)
 }
 
 // planTable is the body of the profile's table in a plan. It leaves out what is the default.

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"slices"
 	"strings"
 
 	"infercard/internal/results"
@@ -26,6 +27,8 @@ type Cell struct {
 	Text, Verdict string
 	// Value is the figure itself, where it is one of a level's.
 	Value *float64
+	// Heat is the share right, from 0 to 1, in a cell of a heat map.
+	Heat *float64
 }
 
 // A Footnote concerns the rows that carry its mark.
@@ -44,6 +47,18 @@ func rowOf(texts ...string) (row Row) {
 		row.Cells = append(row.Cells, Cell{Text: text})
 	}
 	return row
+}
+
+// dropIfEmpty removes the column of this label, if no row has a value in it.
+func (t *Table) dropIfEmpty(label string) {
+	i := slices.IndexFunc(t.Columns, func(column results.Column) bool { return column.Label == label })
+	if slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[i].Text != Dash }) {
+		return
+	}
+	t.Columns = slices.Delete(t.Columns, i, i+1)
+	for k := range t.Rows {
+		t.Rows[k].Cells = slices.Delete(t.Rows[k].Cells, i, i+1)
+	}
 }
 
 // mark returns a footnote's mark, and adds the footnote if it is new.

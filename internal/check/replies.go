@@ -26,6 +26,8 @@ func (r *Report) checkReplies(ctx context.Context, stored results.Stored, raw re
 			if _, listed := stored.Run.Checksums[repliesFile(score.Task)]; !listed {
 				r.unverified("the grading of %s, whose replies are not kept", score.Task)
 			}
+		case score.IsBy("command") || task != nil && task.RunsProgram():
+			r.unverified("the grading of %s, which is by a program; check runs none", score.Task)
 		case task == nil:
 			r.unverified("the grading of %s, which is neither built in nor in the plan", score.Task)
 		default:
@@ -41,11 +43,11 @@ func (r *Report) checkReplies(ctx context.Context, stored results.Stored, raw re
 type savedTask struct {
 	run      results.Run
 	headline results.Score
-	answers  map[string]results.Answer // by question ID
+	answers  map[string]results.Answer // by their keys
 }
 
-func (s savedTask) answer(id string) (results.Answer, bool) {
-	answer, found := s.answers[id]
+func (s savedTask) answer(key string) (results.Answer, bool) {
+	answer, found := s.answers[key]
 	return answer, found
 }
 
@@ -53,12 +55,12 @@ func (s savedTask) answer(id string) (results.Answer, bool) {
 func savedAnswers(headline results.Score, raw results.Raw) map[string]results.Answer {
 	answers := map[string]results.Answer{}
 	for _, sample := range scoredSamples(headline, raw.Samples) {
-		answers[sample.ID] = results.Answer{Sample: sample}
+		answers[sample.Key()] = results.Answer{Sample: sample}
 	}
 	for _, reply := range raw.Replies[headline.Task] {
-		if answer, ok := answers[reply.ID]; ok {
+		if answer, ok := answers[reply.Key()]; ok {
 			answer.Reply = &reply
-			answers[reply.ID] = answer
+			answers[reply.Key()] = answer
 		}
 	}
 	return answers
@@ -79,7 +81,7 @@ func (r *Report) regrade(ctx context.Context, task *evals.Task, source evals.Sou
 	}
 	readOtherwise := 0
 	for _, answer := range regraded {
-		before := saved.answers[answer.Sample.ID].Sample
+		before := saved.answers[answer.Sample.Key()].Sample
 		after := answer.Sample
 		switch {
 		case sameGrade(before, after):

@@ -75,6 +75,5 @@ func (t scoredTask) recompute(row results.Score) results.Score {
 	}
 	recomputed := summary.Score(row, row.Metric, t.samples)
 	recomputed.NTotal = &t.questions
-	recomputed.Verdicts = summary.Verdicts(row.Metric, t.samples, t.questions)
-	return recomputed
+	return summary.WithVerdicts(recomputed, t.samples, t.questions)
 }

@@ -52,7 +52,7 @@ func visitRecord(place string, record []byte, visit func(Row) error) error {
 	if !utf8.Valid(record) {
 		return fmt.Errorf("%s: %w", place, errNotUTF8)
 	}
-	row := Row{Place: place}
+	row := Row{Place: place, record: record}
 	decoder := json.NewDecoder(bytes.NewReader(record))
 	decoder.UseNumber()
 	if err := decoder.Decode(&row.Fields); err != nil || row.Fields == nil {

@@ -17,6 +17,8 @@ type Row struct {
 	Fields map[string]any
 	// Separator is what parts the cells of a CSV file. It is 0 in other formats.
 	Separator rune
+	// record is the row as a JSON file has it.
+	record []byte
 }
 
 // Fold is equal for names that differ only as people vary them: "Correct Answer", "correct_answer".
@@ -68,6 +70,28 @@ func (r Row) Need(column string) (any, error) {
 func (r Row) String(column string) (string, error) {
 	value, err := r.Need(column)
 	return AsText(value), err
+}
+
+// JSON returns a column that holds JSON, as a value or as text, with its keys in the file's order.
+func (r Row) JSON(column string) (string, error) {
+	value, err := r.Need(column)
+	if err != nil {
+		return "", err
+	}
+	text := AsText(value)
+	if _, isText := value.(string); !isText && value != nil {
+		var members map[string]json.RawMessage
+		_ = json.Unmarshal(r.record, &members) // other formats have no record, and keep no order
+		for name, member := range members {
+			if Fold(name) == Fold(column) {
+				text = string(member)
+			}
+		}
+	}
+	if text != "" && !json.Valid([]byte(text)) {
+		return "", badinput.Errorf("%s: %s is not JSON; check its quotes and brackets", r.Place, column)
+	}
+	return text, nil
 }
 
 // AsText writes a value as a prompt would show it.

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -20,6 +21,8 @@ type File struct {
 	Repo, Revision, Path string
 	// SHA256 is checked where it is known.
 	SHA256 string
+	// OnGitHub is true where the repository is GitHub's, and not the Hub's.
+	OnGitHub bool
 }
 
 // Progress is called with a download's bytes so far. total is -1 when it is not known.
@@ -52,11 +55,31 @@ func (h Hub) Download(ctx context.Context, f File, progress Progress) (string, e
 		return shared, nil
 	}
 	address := url.URL{Path: "/datasets/" + f.Repo + "/resolve/" + f.Revision + "/" + f.Path}
+	if f.OnGitHub {
+		h = h.forGitHub()
+		address.Path = "/" + f.Repo + "/" + f.Revision + "/" + f.Path
+	}
 	save := func(body io.Reader, size int64) error { return f.save(path, body, size, progress) }
 	if err := h.get(ctx, "datasets/"+f.Repo, address.EscapedPath(), save); err != nil {
 		return "", fmt.Errorf("downloading %s of %s: %w", f.Path, f.Repo, err)
 	}
 	return path, nil
+}
+
+// forGitHub returns a Hub that fetches from GitHub, and so has no token.
+func (h Hub) forGitHub() Hub {
+	h.Endpoint = cmp.Or(h.GitHub, "https://raw.githubusercontent.com")
+	h.Token = ""
+	h.isGitHub = true
+	return h
+}
+
+// name is the site's, for messages.
+func (h Hub) name() string {
+	if h.isGitHub {
+		return "GitHub"
+	}
+	return "the Hub"
 }
 
 func (f File) isAt(path string) bool {

@@ -49,7 +49,7 @@ func (h Hub) get(ctx context.Context, page, path string, consume consumer) error
 			return err
 		}
 		wait := max(pause, passing.wait)
-		h.say("Trying the Hub again in %v: %v", wait, err)
+		h.say("Trying %s again in %v: %v", h.name(), wait, err)
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
@@ -138,7 +138,7 @@ func (h Hub) send(ctx context.Context, path, token string) (*http.Response, erro
 	if err == nil {
 		return response, nil
 	}
-	err = fmt.Errorf("cannot reach the Hub: %w", err)
+	err = fmt.Errorf("cannot reach %s: %w", h.name(), err)
 	var failed *net.OpError
 	hasNoRoute := errors.As(err, &failed) && failed.Op == "dial"
 	if hasNoRoute { // a machine with no internet would only wait longer

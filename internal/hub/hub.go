@@ -16,6 +16,8 @@ type Hub struct {
 	Endpoint string
 	Token    string
 	Offline  bool
+	// GitHub replaces the address of GitHub's raw files.
+	GitHub string
 	// Cache is the folder for downloads.
 	Cache string
 	// Log is told of each wait, and of a token that is passed over. It may be nil.
@@ -26,7 +28,8 @@ type Hub struct {
 	// sharedCache is where the Hub's own clients keep their downloads. It is only read.
 	sharedCache string
 	// pause comes before a second try, and doubles.
-	pause time.Duration
+	pause    time.Duration
+	isGitHub bool
 }
 
 // A Log takes lines for the user.

@@ -25,6 +25,9 @@ func deniesAccess(response *http.Response) bool {
 // refusal is the error for an answer other than 200.
 func (h Hub) refusal(response *http.Response, page string) error {
 	err := explain(response, page)
+	if h.isGitHub {
+		err = fmt.Errorf("GitHub answered %s", response.Status)
+	}
 	if response.StatusCode == http.StatusForbidden && h.Token != "" {
 		const permission = "a fine-grained token also needs the permission to read public gated repositories"
 		err = fmt.Errorf("%w; %s", err, permission)

@@ -16,6 +16,9 @@ const (
 // IgnoreEOS is the field that makes most engines write all of the token limit.
 const IgnoreEOS = results.IgnoreEOS
 
+// Tools is the field that offers a model its tools.
+const Tools = "tools"
+
 // Fields are the members of a request, other than its model and prompt.
 type Fields = map[string]any
 

@@ -7,11 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/packages/respjson"
 	"github.com/openai/openai-go/v3/packages/ssestream"
+
+	"infercard/internal/results"
 )
 
 // MaxReplyBytes is the most text that a reply may hold.
@@ -20,8 +24,11 @@ const MaxReplyBytes = 16 << 20
 // A Reply is what a model wrote.
 type Reply struct {
 	Content, Reasoning, FinishReason string
-	// OutputTokens is nil if the server did not count them.
-	OutputTokens *int
+	ToolCalls                        []results.ToolCall
+	// Tokens is empty unless the server gave logprobs.
+	Tokens []results.Token
+	// A count is nil if the server gave none.
+	InputTokens, OutputTokens *int
 	// Model is the name that the reply gives its model, if any.
 	Model string
 }
@@ -37,6 +44,9 @@ func (d Dialect) Conversation(turns []Turn, fields map[string]any) openai.ChatCo
 }
 
 func (t Turn) sdkMessage() openai.ChatCompletionMessageParamUnion {
+	if t.Whole != "" {
+		return param.Override[openai.ChatCompletionMessageParamUnion](json.RawMessage(t.Whole))
+	}
 	switch t.Role {
 	case "system":
 		return openai.SystemMessage(t.Content)
@@ -78,7 +88,7 @@ func readChunks(ctx context.Context, stream *ssestream.Stream[openai.ChatComplet
 		if err := parts.add(stream.Current()); err != nil {
 			return parts.reply(), notAChatChunk(err)
 		}
-		if parts.content.Len()+parts.reasoning.Len() > MaxReplyBytes {
+		if parts.content.Len()+parts.reasoning.Len()+parts.calls.size > MaxReplyBytes {
 			message := fmt.Sprintf("the reply is over %d MiB; lower max_tokens", MaxReplyBytes>>20)
 			return parts.reply(), &Failure{Class: BadStream, Message: message}
 		}
@@ -102,6 +112,9 @@ type replyParts struct {
 	content, reasoning strings.Builder
 	finishReason       string
 	model              string
+	calls              callParts
+	tokens             []results.Token
+	inputTokens        *int
 	outputTokens       *int
 }
 
@@ -110,7 +123,16 @@ func (p *replyParts) add(chunk openai.ChatCompletionChunk) error {
 	if count := int(chunk.Usage.CompletionTokens); count > 0 {
 		p.outputTokens = &count
 	}
+	if count := int(chunk.Usage.PromptTokens); count > 0 {
+		p.inputTokens = &count
+	}
 	for _, choice := range chunk.Choices {
+		for _, part := range choice.Delta.ToolCalls {
+			p.calls.add(part)
+		}
+		for _, token := range choice.Logprobs.Content {
+			p.tokens = append(p.tokens, tokenOf(token))
+		}
 		fields := choice.Delta.JSON
 		content, err := firstText(fields.Content)
 		if err != nil {
@@ -132,9 +154,23 @@ func (p *replyParts) reply() Reply {
 		Content:      p.content.String(),
 		Reasoning:    p.reasoning.String(),
 		FinishReason: p.finishReason,
+		ToolCalls:    p.calls.whole(),
+		Tokens:       p.tokens,
+		InputTokens:  p.inputTokens,
 		OutputTokens: p.outputTokens,
 		Model:        p.model,
 	}
+}
+
+// tokenOf leaves out the alternatives that are only part of a character, since their texts cannot be told apart.
+func tokenOf(given openai.ChatCompletionTokenLogprob) results.Token {
+	token := results.Token{Text: given.Token, Top: map[string]float64{given.Token: given.Logprob}}
+	for _, other := range given.TopLogprobs {
+		if other.Token != "" && !strings.ContainsRune(other.Token, utf8.RuneError) {
+			token.Top[other.Token] = other.Logprob
+		}
+	}
+	return token
 }
 
 // firstText returns the first of the fields that holds any text. A value that is not a string is

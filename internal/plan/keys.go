@@ -136,9 +136,10 @@ var keys = map[string]key{
 
 	"tasks":       sets(anyPair, setOf(text), func(d *draft) *[]string { return &d.taskNames }),
 	"limit":       sets(anyPair, whole(1, maxCount), func(d *draft) *int { return &d.Limit }),
+	"samples":     sets(anyPair, whole(1, 1024), func(d *draft) *int { return &d.Samples }),
 	"concurrency": sets(anyPair, whole(1, MaxUsers), func(d *draft) *int { return &d.Concurrency }),
 	"datasets":    sets(anyPair, text, func(d *draft) *string { return &d.Datasets }),
-	"sampling":    merges(anyPair, sampling, func(d *draft) *evals.Sampling { return &d.Sampling }),
+	"sampling":    merges(anyPair, sampling, func(d *draft) *evals.Sampling { return &d.StatedSampling }),
 	"thinking":    sets(anyPair, pointerTo(boolean), func(d *draft) **bool { return &d.Server.Thinking }),
 	"labels":      merges(anyPair, labels, func(d *draft) *map[string]string { return &d.Labels }),
 	"publish":     sets(anyPair, boolean, func(d *draft) *bool { return &d.Publish }),

@@ -59,11 +59,13 @@ type Pair struct {
 	// Body holds the changes to every request, from body and ignore_eos. A field that is nil is left out.
 	Body llm.Fields
 
-	Tasks       []*evals.Task
-	Sampling    evals.Sampling
-	Limit       int
-	Concurrency int
-	Datasets    string
+	Tasks []*evals.Task
+	// Sampling is StatedSampling with the usual defaults. A task may have others.
+	Sampling, StatedSampling evals.Sampling
+	Samples                  int
+	Limit                    int
+	Concurrency              int
+	Datasets                 string
 
 	Tunings []Tuning
 }

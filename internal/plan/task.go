@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -99,25 +98,9 @@ func (p *Plan) Task(name string) *evals.Task {
 func sampling(value any) (table, error) {
 	fields, err := tableOf(anything)(value)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if mistake := checkSampling(name, fields[name]); mistake != nil {
+		if mistake := evals.CheckSampling(name, fields[name]); mistake != nil {
 			err = errors.Join(err, mistake)
 		}
 	}
 	return fields, err
-}
-
-func checkSampling(name string, value any) error {
-	if !slices.Contains(evals.SamplingKeys(), name) {
-		return fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, evals.SamplingKeys()))
-	}
-	if name == "reasoning_effort" {
-		return nil
-	}
-	_, isText := value.(string)
-	n, isNumber := number(value)
-	tooFewTokens := name == "max_tokens" && n < 1
-	if isText || !isNumber || tooFewTokens {
-		return fmt.Errorf("%s %w", name, wrong(value, "a number"))
-	}
-	return nil
 }

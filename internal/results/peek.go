@@ -26,7 +26,7 @@ func Peek(dir string) (Snapshot, error) {
 
 	snapshot := Snapshot{Stored: store.Stored, Answers: map[string][]Answer{}}
 	for _, sample := range store.Samples {
-		answer, _ := store.Answer(sample.Task, sample.ID)
+		answer, _ := store.Answer(sample.Task, sample.Key())
 		snapshot.Answers[sample.Task] = append(snapshot.Answers[sample.Task], answer)
 	}
 	return snapshot, nil

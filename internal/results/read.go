@@ -31,6 +31,8 @@ type Stored struct {
 	Run    Run
 	Levels []Level
 	Scores []Score
+	// Greedy holds the samples of a drift task, which no score sums up.
+	Greedy []Sample
 }
 
 // Raw is a run's large tables.
@@ -173,7 +175,21 @@ func ReadRest(dir string, run Run) (Stored, error) {
 	stored := Stored{Dir: dir, Run: run}
 	levelsErr := readInto(&stored.Levels, stored, LevelsFile, "profile")
 	scoresErr := readInto(&stored.Scores, stored, ScoresFile, "metric")
-	return stored, errors.Join(levelsErr, scoresErr)
+	return stored, errors.Join(levelsErr, scoresErr, stored.readGreedy())
+}
+
+func (s *Stored) readGreedy() error {
+	hasDrift := slices.ContainsFunc(s.Scores, func(score Score) bool { return score.IsBy(DriftScorer) })
+	if !hasDrift {
+		return nil
+	}
+	return readEach(*s, SamplesFile, "correct", func(group ...Sample) {
+		for _, sample := range group {
+			if sample.Outcome == Recorded {
+				s.Greedy = append(s.Greedy, sample)
+			}
+		}
+	})
 }
 
 // ReadRaw reads the run's large tables.

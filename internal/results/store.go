@@ -27,7 +27,7 @@ type Store struct {
 	replyAt  map[question]int
 }
 
-type question struct{ task, id string }
+type question struct{ task, key string }
 
 const maxSlugLength = 60
 
@@ -121,11 +121,11 @@ func (s *Store) indexAnswers() {
 	s.sampleAt = map[question]int{}
 	s.replyAt = map[question]int{}
 	for i, sample := range s.Samples {
-		s.sampleAt[question{sample.Task, sample.ID}] = i
+		s.sampleAt[question{sample.Task, sample.Key()}] = i
 	}
 	for task, replies := range s.Replies {
 		for i, reply := range replies {
-			s.replyAt[question{task, reply.ID}] = i
+			s.replyAt[question{task, reply.Key()}] = i
 		}
 	}
 }
@@ -185,7 +185,7 @@ func (s *Store) AddAnswers(answers ...Answer) error {
 }
 
 func (s *Store) putAnswer(a Answer) {
-	q := question{a.Sample.Task, a.Sample.ID}
+	q := question{a.Sample.Task, a.Sample.Key()}
 	a.Sample.RunID = s.Run.RunID
 	s.Samples = upsert(s.Samples, s.sampleAt, q, a.Sample)
 	if a.Reply != nil {
@@ -203,14 +203,14 @@ func upsert[Row any](rows []Row, at map[question]int, q question, row Row) []Row
 	return append(rows, row)
 }
 
-// Answer returns what is stored for a question.
-func (s *Store) Answer(task, id string) (a Answer, found bool) {
-	i, found := s.sampleAt[question{task, id}]
+// Answer returns what is stored under an AnswerKey.
+func (s *Store) Answer(task, key string) (a Answer, found bool) {
+	i, found := s.sampleAt[question{task, key}]
 	if !found {
 		return a, false
 	}
 	a.Sample = s.Samples[i]
-	if i, ok := s.replyAt[question{task, id}]; ok {
+	if i, ok := s.replyAt[question{task, key}]; ok {
 		a.Reply = new(s.Replies[task][i])
 	}
 	return a, true

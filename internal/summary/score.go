@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"infercard/internal/results"
 )
@@ -29,7 +31,7 @@ func Scores(spec ScoreSpec, samples []results.Sample) []results.Score {
 		row.Headline = i == 0
 		row.NPlanned = &planned
 		row.NTotal = &total
-		row.Verdicts = Verdicts(metric, samples, total)
+		row = WithVerdicts(row, samples, total)
 		rows = append(rows, row)
 	}
 	bySubject := BySubject(samples)
@@ -62,73 +64,164 @@ func sumCounts(counts map[string]int) (total int) {
 	return total
 }
 
+// byQuestion groups the replies to each question that has all k of them, and counts the requests that failed.
+func byQuestion(samples []results.Sample, k int) (questions [][]results.Sample, failed int) {
+	position := map[string]int{}
+	for _, sample := range samples {
+		i, seen := position[sample.ID]
+		switch {
+		case sample.Attempt >= k: // it is left from a collect that asked for more
+		case sample.Outcome == results.RequestFailed:
+			failed++
+		case seen && k > 1:
+			questions[i] = append(questions[i], sample)
+		default:
+			position[sample.ID] = len(questions)
+			questions = append(questions, []results.Sample{sample})
+		}
+	}
+	lacksReplies := func(replies []results.Sample) bool { return len(replies) < k }
+	return slices.DeleteFunc(questions, lacksReplies), failed
+}
+
 // Score fills in one metric's figures. A failed request is counted, and never graded.
 func Score(row results.Score, metric string, samples []results.Sample) results.Score {
+	questions, failed := byQuestion(samples, row.SampleCount())
+	replies := slices.Concat(questions...)
+	row = withReplyCounts(row, replies)
 	row.Metric = metric
+	row.N = new(len(questions))
+	row.Failed = &failed
+
+	right := rightAmong(metric, replies)
+	row.Score = right.value()
+	row.AppliesTo = nil
+	if int(right.n) < len(replies) {
+		row.AppliesTo = new(int(right.n))
+	}
+
 	row.Stderr = nil
-	row.N = new(0)
-	row.NoAnswer = new(0)
-	row.CutOff = new(0)
-	row.OnlyThinking = new(0)
-	row.Failed = new(0)
-	row.Thought = new(0)
-	var right, length mean
-	for _, sample := range samples {
-		if sample.Outcome == results.RequestFailed {
-			*row.Failed++
-			continue
+	row.PassAtK = nil
+	if hasSeveralVerdicts(metric, replies) { // they are not independent
+		return row
+	}
+	var shares []float64
+	var anyRight mean
+	for _, ofQuestion := range questions {
+		rightOfQuestion := rightAmong(metric, ofQuestion)
+		if share := rightOfQuestion.value(); share != nil {
+			shares = append(shares, *share)
+			anyRight.add(math.Ceil(*share))
 		}
-		*row.N++
-		switch {
-		case sample.FinishReason == "length":
-			*row.CutOff++
-		case sample.OnlyThinking:
-			*row.OnlyThinking++
-		}
-		if sample.Outcome == results.NoAnswer {
-			*row.NoAnswer++
-		}
-		if sample.Thought {
-			*row.Thought++
-		}
-		length.addCount(sample.OutputTokens)
-		for _, correct := range sample.Metrics[metric] {
+	}
+	switch {
+	case row.SampleCount() > 1:
+		row.PassAtK = anyRight.value()
+		row.Stderr = StandardError(shares)
+	case len(shares) > 1:
+		p := *row.Score
+		row.Stderr = new(math.Sqrt(p * (1 - p) / (right.n - 1)))
+	}
+	return row
+}
+
+func rightAmong(metric string, replies []results.Sample) (right mean) {
+	for _, reply := range replies {
+		for _, correct := range reply.Metrics[metric] {
 			right.n++
 			if correct {
 				right.sum++
 			}
 		}
 	}
-	row.Score = right.value()
-	row.OutputTokensMean = length.value()
-	// Several verdicts on one question are not independent, so such a metric gets no standard error.
-	questions := float64(*row.N)
-	oneVerdictEach := right.n == questions
-	if questions > 1 && oneVerdictEach {
-		p := *row.Score
-		row.Stderr = new(math.Sqrt(p * (1 - p) / (questions - 1)))
+	return right
+}
+
+func hasSeveralVerdicts(metric string, replies []results.Sample) bool {
+	return slices.ContainsFunc(replies, func(reply results.Sample) bool { return len(reply.Metrics[metric]) > 1 })
+}
+
+// withReplyCounts fills in the columns that describe the replies, whatever the metric.
+func withReplyCounts(row results.Score, replies []results.Sample) results.Score {
+	var cutOff, onlyThinking, thought int
+	var input, output, called mean
+	outcomes := map[string]int{}
+	for _, reply := range replies {
+		outcomes[reply.Outcome]++
+		switch {
+		case reply.FinishReason == "length":
+			cutOff++
+		case reply.OnlyThinking:
+			onlyThinking++
+		}
+		if reply.Thought {
+			thought++
+		}
+		if reply.Calls != nil {
+			called.add(float64(min(1, *reply.Calls)))
+		}
+		input.addCount(reply.InputTokens)
+		output.addCount(reply.OutputTokens)
+	}
+	row.NoAnswer = new(outcomes[results.NoAnswer])
+	row.CutOff = &cutOff
+	row.OnlyThinking = &onlyThinking
+	row.Thought = &thought
+	row.TooLong = nilIfZero(outcomes[results.TooLong])
+	row.PromptCut = nilIfZero(outcomes[results.PromptCut])
+	row.InputTokensMean = input.value()
+	row.OutputTokensMean = output.value()
+	row.Called = nil
+	if called.n > 0 {
+		row.Called = new(int(called.sum))
 	}
 	return row
 }
 
-// Verdicts gives a mark for each question of the task: 1 if right, 0 if wrong, and - if not graded.
-// It is empty for a metric that has several verdicts a question.
-func Verdicts(metric string, samples []results.Sample, total int) string {
+func nilIfZero(count int) *int {
+	if count == 0 {
+		return nil
+	}
+	return &count
+}
+
+// WithVerdicts fills in the row's verdicts and right counts, for a task of so many questions.
+// A metric that has several verdicts a reply gets neither.
+func WithVerdicts(row results.Score, samples []results.Sample, total int) results.Score {
+	row.Verdicts = ""
+	row.RightCounts = ""
+	if hasSeveralVerdicts(row.Metric, samples) {
+		return row
+	}
 	marks := bytes.Repeat([]byte{'-'}, total)
-	for _, sample := range samples {
-		verdicts := sample.Metrics[metric]
-		if len(verdicts) > 1 {
-			return ""
-		}
-		inTask := 0 <= sample.Index && sample.Index < total
-		if len(verdicts) == 0 || !inTask {
+	counts := make([]string, total)
+	questions, _ := byQuestion(samples, row.SampleCount())
+	for _, replies := range questions {
+		first := slices.MinFunc(replies, func(a, b results.Sample) int { return a.Attempt - b.Attempt })
+		if first.Index < 0 || first.Index >= total {
 			continue
 		}
-		if verdicts[0] {
-			marks[sample.Index] = '1'
-		} else {
-			marks[sample.Index] = '0'
+		marks[first.Index] = markOf(first, row.Metric)
+		if right := rightAmong(row.Metric, replies); int(right.n) == len(replies) {
+			counts[first.Index] = strconv.Itoa(int(right.sum))
 		}
 	}
-	return string(marks)
+	row.Verdicts = string(marks)
+	if row.SampleCount() > 1 {
+		row.RightCounts = strings.Join(counts, ",")
+	}
+	return row
+}
+
+func markOf(sample results.Sample, metric string) byte {
+	verdicts := sample.Metrics[metric]
+	switch {
+	case sample.Outcome == results.Recorded:
+		return 'r'
+	case len(verdicts) == 0:
+		return '-'
+	case verdicts[0]:
+		return '1'
+	}
+	return '0'
 }

@@ -43,6 +43,11 @@ func Scores(w io.Writer, c card.Card) error {
 func (p *page) scores(c card.Card) {
 	p.titled("Accuracy", c.Accuracy())
 	p.titled("By subject", c.Subjects())
+	needles := c.Needles()
+	p.titled("Long context: "+needles.Answer, needles.Table)
+	if note := c.DriftNote(); note != "" {
+		p.heading("Drift: " + note)
+	}
 }
 
 // page gathers text. All of it passes through line, which cleans it.

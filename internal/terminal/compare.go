@@ -42,6 +42,7 @@ func Comparison(w io.Writer, c card.Comparison) error {
 		}
 	}
 	out.titled("Accuracy", c.AccuracyTable())
+	out.titled("Drift", c.DriftTable())
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -38,6 +38,7 @@ func ComparisonMarkdown(w io.Writer, c card.Comparison) error {
 		out.folded(pair.Title(), append(pair.Doubts, pair.Warnings...), pair.Table())
 	}
 	out.folded("Accuracy", nil, c.AccuracyTable())
+	out.folded("Drift", nil, c.DriftTable())
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -79,6 +79,9 @@
     if (!test) return sentence;
     if (test.onlyA + test.onlyB === 0) return `${sentence} Both got the same ones right.`;
     const p = test.p < 0.001 ? "p < 0.001" : `p = ${test.p.toFixed(3)}`;
+    if (Math.max(pair.a.samples, pair.b.samples) > 1) {
+      return `${sentence} A did better on ${test.onlyA}, and B on ${test.onlyB} (${p}).`;
+    }
     return `${sentence} A alone got ${test.onlyA} right, and B alone ${test.onlyB} (${p}).`;
   }
 
@@ -91,7 +94,62 @@
     const notices = scores.flatMap(({ warning }) => (warning ? [notice(warning)] : []));
     const scoreTable = table(headings, scores.map(rowOf), [0, 4]);
     scoreTable.classList.add("paired");
-    return [node("h2", {}, "Accuracy"), ...notices, scoreTable];
+    return [node("h2", {}, "Accuracy"), ...notices, scoreTable, ...scoreDetails(scores)];
+  }
+
+  /** @param {ScorePair[]} scores */
+  function scoreDetails(scores) {
+    const rows = scores.flatMap(({ a, b }) => {
+      const ofB = new Map(a.key === b.key ? b.details : []);
+      const shared = a.details.filter(([name]) => ofB.has(name));
+      return shared.map(([name, score]) => [a.label, name, score, ofB.get(name) ?? format.dash]);
+    });
+    if (rows.length === 0) return [];
+    const summary = node("summary", {}, "By subject, and other metrics");
+    return [node("details", {}, summary, table(["Task", "Subject or metric", "A", "B"], rows, [0, 1]))];
+  }
+
+  /** @param {Side} side */
+  function heatMap({ letter, run: { needles } }) {
+    const texts = needles.rows.map((row) => row.map((cell) => cell.text));
+    const map = table(needles.headings, texts, [0]);
+    const cells = map.querySelectorAll("tbody td, tbody th");
+    needles.rows.flat().forEach(({ heat }, i) => {
+      if (heat === null) return;
+      cells[i].classList.add("heat");
+      cells[i].setAttribute("style", `--right: ${100 * heat}%`);
+    });
+    return [node("p", {}, `${letter}: ${needles.answer}`), map];
+  }
+
+  /** @param {Side[]} sides */
+  function needleSection(sides) {
+    const asked = sides.filter(({ run }) => run.needles.answer);
+    return asked.length > 0 ? [node("h2", {}, "Long context"), ...asked.flatMap(heatMap)] : [];
+  }
+
+  /** @param {Drift | null} found */
+  function driftSection(found) {
+    if (!found) return [];
+    const basis = `Greedy replies to ${found.prompts} prompts, compared up to their first difference, with 95% intervals.`;
+    const figures = table(["Replies", "Disagreement", "KL"], drift.rowsOf(found), [0]);
+    return [node("h2", {}, "Drift"), node("p", { className: "quiet" }, basis), figures];
+  }
+
+  /** @type {(a: Compared, b: Compared) => Promise<Drift | null>} */
+  async function driftBetween(a, b) {
+    if (!a.drift || a.drift !== b.drift) return null;
+    const [ofA, ofB] = await Promise.all([loadGreedy(a.id), loadGreedy(b.id)]);
+    return drift.compare(ofA, ofB);
+  }
+
+  /** @type {(a: Compared, b: Compared, found: Drift | null) => Verdict[]} */
+  function qualityVerdicts(a, b, found) {
+    const all = found ? [drift.verdictOn(found)] : [];
+    if (a.needles.answer && b.needles.answer) {
+      all.push({ topic: "Context", ahead: "", text: `A: ${a.needles.answer} B: ${b.needles.answer}` });
+    }
+    return all;
   }
 
   /** @type {(curve: Curve, chart: Chart) => ComparedLevel[]} */
@@ -186,8 +244,8 @@
     return unpaired.map(({ name, shape }) => notice(`Only ${letter} ran ${name} (${shape}), so it is not compared.`));
   }
 
-  /** @type {(a: Compared, b: Compared) => HTMLElement[]} */
-  function sections(a, b) {
+  /** @type {(a: Compared, b: Compared, found: Drift | null) => HTMLElement[]} */
+  function sections(a, b, found) {
     /** @type {Side[]} */
     const sides = [
       { letter: "A", run: a, colour: charts.modelColour(0), line: "solid" },
@@ -196,12 +254,15 @@
     const { settings, profiles: pairs, scores } = comparison.compare(a, b);
     const profiles = pairs.map((pair) => ({ ...pair, ...verdicts.onProfile(pair, readerTerms.over) }));
     const pairedCurves = profiles.flatMap((pair) => pair.curves).flatMap((pair) => [pair.a, pair.b]);
+    const answers = [...verdicts.sumUp(profiles, scores), ...qualityVerdicts(a, b, found)];
     return [
       legend(sides),
-      node("section", { className: "answer" }, verdictList(verdicts.sumUp(profiles, scores))),
+      node("section", { className: "answer" }, verdictList(answers)),
       ...warningsOfVerdict(profiles),
       ...settingsSection(settings),
       ...accuracySection(scores),
+      ...driftSection(found),
+      ...needleSection(sides),
       ...profiles.flatMap((pair) => profileSection(pair, sides, profiles.length === 1)),
       ...sides.flatMap((side) => unpairedNotices(side, pairedCurves)),
     ];
@@ -221,7 +282,8 @@
     }
     try {
       const [a, b] = await Promise.all(["a", "b"].map((name) => loadRun(view.state.get(name) ?? "")));
-      if (choice === latestChoice) result.replaceChildren(...sections(a, b));
+      const found = await driftBetween(a, b);
+      if (choice === latestChoice) result.replaceChildren(...sections(a, b, found));
     } catch (error) {
       result.replaceChildren(notice(String(error)));
     }

@@ -52,6 +52,9 @@
  * @property {string} sampling
  * @property {Record<string, string>} asking the part of the sampling that can move a score
  * @property {string} verdicts a mark for each question: 1 is right, and 0 is wrong
+ * @property {number} samples replies to each question
+ * @property {string} rightCounts with several samples, how many were right for each question
+ * @property {[string, string][]} details the task's other metrics and its subjects, each with its score
  */
 
 /**
@@ -62,6 +65,8 @@
  * @property {[string, string][]} facts
  * @property {Curve[]} profiles
  * @property {ComparedScore[]} scores
+ * @property {string} drift the same for runs whose greedy replies can be compared, and empty without any
+ * @property {{answer: string, headings: string[], rows: {text: string, heat: number | null}[][]}} needles
  */
 
 /**
@@ -71,12 +76,9 @@
  * @typedef {{load: number, a: Figures, b: Figures, ratios: Figures, warnings: string[]}} LevelPair
  * @typedef {{a: Curve, b: Curve, levels: LevelPair[]}} CurvePair
  * @typedef {{a: Profile, b: Profile, curves: CurvePair[], warnings: string[]}} ProfilePair
- * @typedef {{questions: number, onlyA: number, onlyB: number, p: number, isReal: boolean}} PairedTest
  * @typedef {{a: ComparedScore, b: ComparedScore, difference?: number, test?: PairedTest, warning?: string}} ScorePair
  */
 const comparison = (() => {
-  /** The p-value under which a difference in accuracy is called real. */
-  const significance = 0.05;
   /** Measured loads are alike up to these ratios. */
   const alikeInFlight = 1.25;
   const alikeLength = 1.1;
@@ -227,39 +229,6 @@ const comparison = (() => {
   }
 
   /**
-   * McNemar's exact test: the chance of so uneven a split, were each disagreement a coin's toss.
-   * @param {number} onlyA questions that only the first got right
-   * @param {number} onlyB
-   */
-  function pairedP(onlyA, onlyB) {
-    const tosses = onlyA + onlyB;
-    let logChance = -tosses * Math.LN2; // of no heads; the chance itself would underflow
-    let tail = 0;
-    for (let heads = 0; heads <= Math.min(onlyA, onlyB); heads++) {
-      tail += Math.exp(logChance);
-      logChance += Math.log((tosses - heads) / (heads + 1));
-    }
-    return Math.min(1, 2 * tail);
-  }
-
-  /**
-   * Tests the questions that both runs graded. Lists of different lengths are not of the same questions.
-   * @type {(verdictsA: string, verdictsB: string) => PairedTest | undefined}
-   */
-  function pairedTest(verdictsA, verdictsB) {
-    if (verdictsA.length !== verdictsB.length) return undefined;
-    const marks = [...verdictsA].map((mark, i) => mark + verdictsB[i]);
-    /** @param {string} wanted */
-    const count = (wanted) => marks.filter((both) => both === wanted).length;
-    const onlyA = count("10");
-    const onlyB = count("01");
-    const questions = count("11") + onlyA + onlyB + count("00");
-    if (questions === 0) return undefined;
-    const p = pairedP(onlyA, onlyB);
-    return { questions, onlyA, onlyB, p, isReal: p < significance };
-  }
-
-  /**
    * Is empty for scores that were asked alike.
    * @type {(a: ComparedScore, b: ComparedScore) => string}
    */
@@ -280,9 +249,8 @@ const comparison = (() => {
   function compareScores(a, b) {
     if (a.key !== b.key) return { a, b };
     const warning = samplingWarning(a, b);
-    const test = pairedTest(a.verdicts, b.verdicts);
-    if (!test) return { a, b, difference: b.score - a.score, warning };
-    return { a, b, difference: (test.onlyB - test.onlyA) / test.questions, test, warning };
+    const test = paired.test(a, b);
+    return { a, b, difference: test?.difference ?? b.score - a.score, test, warning };
   }
 
   /** @type {(a: Compared, b: Compared) => {settings: Difference[], profiles: ProfilePair[], scores: ScorePair[]}} */
@@ -301,5 +269,5 @@ const comparison = (() => {
     return { settings, profiles: pairProfiles(profilesOf(a), profilesOf(b)), scores };
   }
 
-  return { compare, pairedP };
+  return { compare };
 })();

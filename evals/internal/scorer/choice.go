@@ -65,8 +65,8 @@ func choice(key *Key) (Grader, error) {
 	if len(key.Options) == 0 {
 		return nil, errors.New(`scorer "choice" needs an [options] table in the task`)
 	}
-	return func(reply string) Verdict {
-		letter := chosenLetter(ends(reply), key.Options)
+	return func(reply Reply) Verdict {
+		letter := chosenLetter(ends(reply.Text), key.Options)
 		if letter == "" {
 			return notFound()
 		}

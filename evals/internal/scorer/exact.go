@@ -5,11 +5,11 @@ import "strings"
 // exact compares the whole reply, apart from its case, spacing, quotes, emphasis and final full stop.
 func exact(key *Key) (Grader, error) {
 	gold := plainText(key.Gold)
-	return func(reply string) Verdict {
-		if strings.TrimSpace(reply) == "" {
+	return func(reply Reply) Verdict {
+		if strings.TrimSpace(reply.Text) == "" {
 			return notFound()
 		}
-		return verdict(strings.TrimSpace(reply), plainText(reply) == gold)
+		return verdict(strings.TrimSpace(reply.Text), plainText(reply.Text) == gold)
 	}, nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 // instructions remembers its last reading, since four metrics ask about each reply in turn.
 type instructions struct {
+	ids     []string
 	checker *ifeval.Checker
 	last    atomic.Pointer[reading]
 }
@@ -35,27 +36,42 @@ func (i *instructions) read(reply string) *reading {
 func newIFEval(c Config) (Scorer, error) { //nolint:unparam // every entry of kinds has this signature
 	return func(key *Key) (Grader, error) {
 		if key.instructions == nil {
-			checker, err := checkerFor(key.Row)
+			var err error
+			key.instructions, err = instructionsIn(key.Row)
 			if err != nil {
 				return nil, err
 			}
-			key.instructions = &instructions{checker: checker}
 		}
-		return func(reply string) Verdict {
-			r := key.instructions.read(reply)
+		return func(reply Reply) Verdict {
+			r := key.instructions.read(reply.Text)
 			followed := r.strict
 			if c.Loose {
 				followed = r.loose
 			}
+			why := key.instructions.broken(followed)
 			if !c.EachInstruction {
 				followed = []bool{!slices.Contains(followed, false)}
 			}
-			return Verdict{Found: strings.TrimSpace(reply) != "", Correct: followed}
+			return Verdict{Found: strings.TrimSpace(reply.Text) != "", Correct: followed, Why: why}
 		}, nil
 	}, nil
 }
 
-func checkerFor(row dataset.Row) (*ifeval.Checker, error) {
+// broken names the instructions that were not followed.
+func (i *instructions) broken(followed []bool) string {
+	var names []string
+	for k, id := range i.ids {
+		if !followed[k] {
+			names = append(names, id)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "did not follow " + strings.Join(names, ", ")
+}
+
+func instructionsIn(row dataset.Row) (*instructions, error) {
 	var ids []string
 	if err := decodeColumn(row, "instruction_id_list", &ids); err != nil {
 		return nil, err
@@ -64,7 +80,8 @@ func checkerFor(row dataset.Row) (*ifeval.Checker, error) {
 	if err := decodeColumn(row, "kwargs", &kwargs); err != nil {
 		return nil, err
 	}
-	return ifeval.New(ids, kwargs)
+	checker, err := ifeval.New(ids, kwargs)
+	return &instructions{ids: ids, checker: checker}, err
 }
 
 // decodeColumn also takes JSON in a text cell, which is how CSV holds a list.

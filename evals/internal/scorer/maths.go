@@ -22,8 +22,8 @@ func equivalent(key *Key) (Grader, error) {
 	if !gold.Found() {
 		return nil, fmt.Errorf(`no mathematical answer in %.60q; write it in LaTeX, or in \boxed{}`, key.Gold)
 	}
-	return func(reply string) Verdict {
-		answer := maths.Extract(reply)
+	return func(reply Reply) Verdict {
+		answer := maths.Extract(reply.Text)
 		if !answer.Found() {
 			return notFound()
 		}

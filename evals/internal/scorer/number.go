@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -30,6 +31,7 @@ const (
 )
 
 var (
+	wholeNumber    = regexp.MustCompile(`\d+`)
 	anyNumber      = regexp.MustCompile(numeral)
 	markedNumber   = regexp.MustCompile(`(?m)` + inBox + `|` + afterHashes + `|` + inAnswerTag)
 	statedNumber   = regexp.MustCompile(`(?i)` + answerIs + statedValue + restOfSum)
@@ -57,11 +59,25 @@ func number(key *Key) (Grader, error) {
 	if ambiguousComma.MatchString(written) {
 		return nil, fmt.Errorf("the answer %q may have a decimal comma; write it with a point", key.Gold)
 	}
-	return func(reply string) Verdict {
-		for _, place := range answerPlaces(reply) {
+	return func(reply Reply) Verdict {
+		for _, place := range answerPlaces(reply.Text) {
 			if text, value := lastNumber(place); value != nil {
 				return verdict(text, value.Cmp(gold) == 0)
 			}
+		}
+		return notFound()
+	}, nil
+}
+
+// holdsNumber accepts a reply that gives the gold number anywhere.
+func holdsNumber(key *Key) (Grader, error) {
+	return func(reply Reply) Verdict {
+		given := wholeNumber.FindAllString(strings.ReplaceAll(ends(reply.Text), ",", ""), -1)
+		switch {
+		case slices.Contains(given, key.Gold):
+			return verdict(key.Gold, true)
+		case len(given) > 0:
+			return verdict(given[len(given)-1], false)
 		}
 		return notFound()
 	}, nil

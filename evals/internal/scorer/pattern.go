@@ -87,9 +87,9 @@ func newPattern(c Config) (Scorer, error) {
 	}
 	return func(key *Key) (Grader, error) {
 		gold := normalise(key.Gold)
-		return func(reply string) Verdict {
+		return func(reply Reply) Verdict {
 			for _, find := range finders {
-				if answer, found := find(reply, key); found {
+				if answer, found := find(reply.Text, key); found {
 					return verdict(answer, normalise(answer) == gold)
 				}
 			}

@@ -1,4 +1,4 @@
-// Package scorer grades a reply's final text against a question's key.
+// Package scorer grades a reply against a question's key.
 package scorer
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
+	"infercard/internal/results"
 )
 
 // Version names the scoring rules. Raise it when a scorer is meant to accept something else:
@@ -32,13 +33,30 @@ type Config struct {
 	// Loose and EachInstruction pick one of IFEval's four readings.
 	Loose           bool `toml:"loose"`
 	EachInstruction bool `toml:"each_instruction"`
+	// Command is the user's program, which runs in Dir.
+	Command []string `toml:"command" json:",omitempty"`
+	Dir     string   `toml:"-" json:"-"`
 }
 
+// The scorers that a task treats in a way of their own.
+const (
+	BFCL       = "bfcl"
+	ToolCall   = "tool_call"
+	ToolSchema = "tool_schema"
+	Command    = "command"
+)
+
+// Is reports whether the metric has one of these scorers.
+func (c Config) Is(kinds ...string) bool { return slices.Contains(kinds, strings.ToLower(c.Scorer)) }
+
 // NeedsGold is false where a row's other columns say what is right.
-func (c Config) NeedsGold() bool { return !strings.EqualFold(c.Scorer, "ifeval") }
+func (c Config) NeedsGold() bool { return !c.Is("ifeval", ToolSchema, Command, results.DriftScorer) }
 
 // Key is what a question's replies are graded against.
 type Key struct {
+	ID string
+	// Tools is the JSON list that the question offers, as its file has it.
+	Tools string
 	// Gold is the right answer; for a question with options, its letter.
 	Gold    string
 	Options []string
@@ -51,8 +69,18 @@ type Key struct {
 type Verdict struct {
 	Extracted string
 	Found     bool
-	// Correct has one entry, or one for each instruction.
+	// Correct has one entry, or one for each instruction, or none where the metric does not apply.
 	Correct []bool
+	// Why says what is wrong with the reply. It may be empty.
+	Why string
+	// Err is why the reply could not be graded.
+	Err error
+}
+
+// A Reply is a model's final text, and its tool calls.
+type Reply struct {
+	Text  string
+	Calls []results.ToolCall
 }
 
 func verdict(extracted string, correct bool) Verdict {
@@ -62,7 +90,7 @@ func verdict(extracted string, correct bool) Verdict {
 func notFound() Verdict { return Verdict{Correct: []bool{false}} }
 
 // A Grader grades replies to one question.
-type Grader func(reply string) Verdict
+type Grader func(Reply) Verdict
 
 // A Scorer makes a question's Grader, or says why its key cannot be used.
 type Scorer func(*Key) (Grader, error)
@@ -75,6 +103,14 @@ var kinds = map[string]func(Config) (Scorer, error){
 	"exact":   fixed(exact),
 	"maths":   fixed(equivalent),
 	"math":    fixed(equivalent),
+
+	BFCL:       fixed(berkeley),
+	ToolCall:   fixed(sameCalls),
+	ToolSchema: fixed(validCalls),
+	Command:    newCommand,
+
+	results.NeedleScorer: fixed(holdsNumber),
+	results.DriftScorer:  fixed(noVerdict),
 }
 
 // fixed is for a scorer that has no settings.
@@ -96,8 +132,15 @@ func New(c Config) (Scorer, error) {
 		return nil, errors.New(`find, ignore and ignore_case belong to scorer = "pattern"`)
 	case kind != "ifeval" && hasIFEvalSettings:
 		return nil, errors.New(`loose and each_instruction belong to scorer = "ifeval"`)
+	case kind != Command && len(c.Command) > 0:
+		return nil, errors.New(`command belongs to scorer = "command"`)
 	}
 	return build(c)
+}
+
+// noVerdict is for replies that are only recorded.
+func noVerdict(*Key) (Grader, error) {
+	return func(Reply) Verdict { return Verdict{Found: true, Correct: []bool{}} }, nil
 }
 
 // Letter names the option with this index.

@@ -1,0 +1,77 @@
+package evals
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"infercard/evals/internal/scorer"
+	"infercard/evals/internal/tools"
+	"infercard/internal/badinput"
+	"infercard/internal/dataset"
+	"infercard/internal/llm"
+)
+
+// turnsIn reads a column of messages. BFCL wraps them in a list of one turn.
+func turnsIn(row dataset.Row, column string) (turns []llm.Turn, err error) {
+	text, err := row.JSON(column)
+	if err != nil {
+		return nil, err
+	}
+	messages := gjson.Parse(text).Array()
+	if len(messages) == 1 && messages[0].IsArray() {
+		messages = messages[0].Array()
+	}
+	lacksRole := func(message gjson.Result) bool { return message.Get("role").Str == "" }
+	if len(messages) == 0 || slices.ContainsFunc(messages, lacksRole) {
+		const wanted = `%s: %s must be a list like [{"role": "user", "content": "Hello"}]`
+		return nil, badinput.Errorf(wanted, row.Place, column)
+	}
+	for _, message := range messages {
+		turns = append(turns, llm.Turn{
+			Role:    message.Get("role").Str,
+			Content: message.Get("content").String(),
+			Whole:   message.Get("@ugly").Raw,
+		})
+	}
+	return turns, nil
+}
+
+// toolsIn returns a row's tools as its file has them, and as a request does.
+func (t *Task) toolsIn(row dataset.Row) (inFile, inRequest string, err error) {
+	if t.Tools == "" {
+		return "", "", nil
+	}
+	inFile, err = row.JSON(t.Tools)
+	if err != nil {
+		return "", "", err
+	}
+	write := tools.ForRequest
+	if t.hasScorer(scorer.BFCL) {
+		write = tools.BerkeleyForRequest
+	}
+	inRequest, err = write(inFile)
+	if err != nil {
+		return "", "", badinput.Errorf("%s: %w", row.Place, err)
+	}
+	return inFile, inRequest, nil
+}
+
+// turns returns the messages as they are sent.
+func (q Question) turns() []llm.Turn {
+	if q.needle == nil {
+		return q.Messages
+	}
+	turns := slices.Clone(q.Messages)
+	last := &turns[len(turns)-1]
+	last.Content = q.needle.Haystack() + last.Content
+	return turns
+}
+
+// content stands for all that the question sends, in a digest.
+func (q Question) content() any {
+	if q.tools == "" && q.needle == nil {
+		return q.Messages
+	}
+	return []any{q.Messages, q.tools, q.needle}
+}
