@@ -234,7 +234,7 @@ func TestASubjectOrIDTypedAnotherWayIsTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := writeFiles(t, map[string]string{"replies.csv": "id,response\n0.0,elm\n1.0,elm\n2,oak"})
-	_, scores, err := set.GradeFile(filepath.Join(dir, "replies.csv"))
+	_, scores, err := set.GradeFile(filepath.Join(dir, "replies.csv"), 1)
 	if err != nil {
 		t.Fatal(err)
 	}

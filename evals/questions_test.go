@@ -56,7 +56,7 @@ func TestMessagesOfEveryTask(t *testing.T) {
 		"ifeval":        "<user>Quote, with no comma.",
 		"arc_challenge": arcQuestion + arcOptions + arcFormat,
 	}
-	for _, task := range BuiltIn() {
+	for _, task := range reservedNames {
 		questions := inventedSet(t, task).Questions
 		if got := transcript(questions[len(questions)-1].Messages); got != want[task] {
 			t.Errorf("%s: got %q", task, got)
@@ -209,7 +209,7 @@ func TestEveryTaskDownloadsOnceFromItsPinnedLayout(t *testing.T) {
 		t.Errorf("another file than the pinned one: %v", err)
 	}
 	source.Hub.Token = "hf_granted"
-	for _, name := range BuiltIn() {
+	for _, name := range reservedNames {
 		task, _ := Load(name, "")
 		for _, split := range []*Split{&task.Dataset.Split, &task.Shots.Split} {
 			data := []byte(invented[split.Local+".jsonl"] + invented[split.Local+".csv"])

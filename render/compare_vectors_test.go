@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"infercard/internal/card"
+	"infercard/internal/drift"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 	"infercard/render/internal/board"
@@ -24,6 +25,46 @@ func TestJavaScriptComparesRunsAsGoDoes(t *testing.T) {
 		}
 	}
 	checkGeneratedInNode(t, "testdata/compare_vectors.js", cases)
+}
+
+func TestJavaScriptMeasuresDriftAsGoDoes(t *testing.T) {
+	type vector struct {
+		A, B []drift.Prompt
+		Want card.Comparison
+		Rows card.Table
+	}
+	d := newDice()
+	var cases []vector
+	for range 200 {
+		a, b := d.greedyRun(), d.greedyRun()
+		want := card.Compare(a, b)
+		cases = append(cases, vector{A: a.Greedy, B: b.Greedy, Want: want, Rows: want.DriftTable()})
+	}
+	checkGeneratedInNode(t, "testdata/drift_vectors.js", cases)
+}
+
+func (d dice) greedyRun() (c card.Card) {
+	c.Scores = make([]card.Score, 1)
+	c.Scores[0].TaskProtocol = results.TaskProtocol{Prompt: "p", Scorer: results.DriftScorer + ":"}
+	hasLogprobs := !d.oneIn(5)
+	usual := oneOf(d, "the", "the", "thé")
+	inputTokens := oneOf(d, 0, 9, 9, 9, 12)
+	for id := range 1 + d.IntN(12) {
+		prompt := drift.Prompt{ID: fmt.Sprint(id)}
+		for pass := range drift.Passes {
+			reply := drift.Reply{Tokens: []results.Token{}, Ended: d.oneIn(3), InputTokens: inputTokens}
+			for range oneOf(d, 0, 7, 7, 7, 7, 9) {
+				token := results.Token{Text: oneOf(d, usual, usual, usual, usual, usual, usual, "a")}
+				if hasLogprobs {
+					token.Top = map[string]float64{token.Text: -0.5 - d.Float64(), "constructor": -2 - d.Float64()}
+				}
+				reply.Tokens = append(reply.Tokens, token)
+			}
+			prompt.Replies[pass] = reply
+		}
+		c.Greedy = append(c.Greedy, prompt)
+	}
+	return c
 }
 
 type compareVector struct {
@@ -129,6 +170,14 @@ func (d dice) score(task string) results.Score {
 	score.Shots = oneOf(d, 0, 0, 0, 5)
 	for range oneOf(d, 0, 30, 30, 30, 31) {
 		score.Verdicts += oneOf(d, "1", "1", "0", "-")
+	}
+	if d.oneIn(3) {
+		score.Samples = new(4)
+		counts := make([]string, len(score.Verdicts))
+		for i := range counts {
+			counts[i] = oneOf(d, "", "0", "1", "3", "4", "4")
+		}
+		score.RightCounts = strings.Join(counts, ",")
 	}
 	return score
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"infercard/internal/card"
@@ -80,8 +81,8 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
 	var source []byte
-	for _, name := range []string{"format.js", "typed.js", "judge.js", "answer.js", "comparison.js", "verdict.js"} {
-		source = append(source, read(t, "../theme/static/"+name)...)
+	for name := range strings.FieldsSeq("format typed judge answer paired drift comparison verdict") {
+		source = append(source, read(t, "../theme/static/"+name+".js")...)
 	}
 	source = append(source, read(t, "testdata/prelude.js")...)
 	source = append(source, read(t, checks)...)

@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 
@@ -31,7 +32,10 @@ func (c Card) DriftNote() string {
 	return fmt.Sprintf(note, len(c.Greedy), disagreementText(*floor))
 }
 
-func percentText(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
+// percentText rounds a half up, as JavaScript does.
+func percentText(share float64) string {
+	return new(big.Rat).SetFloat64(100*share).FloatString(1) + "%"
+}
 
 func klText(kl float64) string { return strconv.FormatFloat(kl, 'f', 4, 64) }
 

@@ -218,7 +218,7 @@ func kl(a, b map[string]float64) (total float64) {
 	restA, restB := 1.0, 1.0
 	for _, text := range slices.Sorted(maps.Keys(a)) {
 		inB, isShared := b[text]
-		if isShared {
+		if isShared && a[text] <= 0 && inB <= 0 { // anything above is no log of a chance
 			total += math.Exp(a[text]) * (a[text] - inB)
 			restA -= math.Exp(a[text])
 			restB -= math.Exp(inB)

@@ -15,7 +15,7 @@ for (const { value, text } of vectors.dollars) assert.equal(format.dollars(value
 for (const { standing, rates, text } of vectors.capacity) assert.equal(format.capacity(standing, rates), text);
 for (const { standing, text } of vectors.rank) assert.equal(format.rank(standing), text);
 for (const { onlyA, onlyB, p } of vectors.paired) {
-  assertNear(comparison.pairedP(onlyA, onlyB), p, `${onlyA} against ${onlyB}`);
+  assertNear(paired.coinP(onlyA, onlyB), p, `${onlyA} against ${onlyB}`);
 }
 
 let seed = 1;

@@ -31,7 +31,7 @@ const drift = (() => {
 
   /** @type {(a: Record<string, number>, b: Record<string, number>) => number} */
   function kl(a, b) {
-    const shared = Object.keys(a).filter((text) => Object.hasOwn(b, text));
+    const shared = Object.keys(a).filter((text) => Object.hasOwn(b, text) && a[text] <= 0 && b[text] <= 0);
     /** @param {Record<string, number>} top */
     const restOf = (top) => Math.max(leastRest, 1 - sum(shared.map((text) => Math.exp(top[text]))));
     const ofShared = sum(shared.map((text) => Math.exp(a[text]) * (a[text] - b[text])));
