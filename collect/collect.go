@@ -98,7 +98,15 @@ func runJob(ctx context.Context, j job, here *host, options Options) (dir string
 		}
 		defer release()
 	}
-	s, err := connect(ctx, j.pair, here)
+	err = withinBudget(ctx, j.pair, options, func(ctx context.Context, meter llm.Meter) (err error) {
+		dir, err = connectAndMeasure(ctx, j, here, meter, options)
+		return err
+	})
+	return dir, err
+}
+
+func connectAndMeasure(ctx context.Context, j job, here *host, meter llm.Meter, options Options) (string, error) {
+	s, err := connect(ctx, j.pair, here, meter)
 	if err != nil {
 		return "", err
 	}
@@ -107,6 +115,9 @@ func runJob(ctx context.Context, j job, here *host, options Options) (dir string
 		return "", smoke(ctx, j, s, options.Progress)
 	}
 
+	if s.mayRunUpABill() {
+		options.Progress.Line("%s", unboundedWarning)
+	}
 	description := s.describe()
 	description.Tool = options.Tool
 	description.PlanDigest = j.planDigest

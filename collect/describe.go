@@ -39,6 +39,10 @@ func (s *server) describe() results.Run {
 		PriceDate:     hardware.PriceDate,
 		SLO:           cmp.Or(s.pair.SLO.String(), slo.Default().String()),
 	}
+	if s.pair.TokenPrice.IsSet() {
+		run.TokenPrice = s.pair.TokenPrice
+		run.PriceDate = cmp.Or(run.PriceDate, time.Now().UTC().Format(time.DateOnly))
+	}
 	if s.identity.Engine.Simulated {
 		run.Source = results.Simulated
 	}
@@ -52,6 +56,9 @@ func (s *server) describe() results.Run {
 // describeSetup lets the live server outrank the plan, except in naming the weights and the hardware.
 func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor redact.Redactor) results.Setup {
 	spec := pair.Server
+	if pair.TokenPrice.IsSet() { // two providers of one model are two setups
+		gpus = gpuInfo{name: cmp.Or(pair.Name, "API")}
+	}
 	return results.Setup{
 		Model:     cmp.Or(engine.PublicName(spec.Repo), live.Model),
 		Revision:  cmp.Or(spec.Revision, live.Revision),

@@ -38,11 +38,16 @@ func DryRun(ctx context.Context, out io.Writer, pairs []plan.Pair, options Optio
 		if earlier.continued != nil {
 			text.WriteString(" left")
 		}
-		if price := pair.Hardware.Price; price != nil {
-			cost := *price * took.Hours()
+		switch {
+		case pair.TokenPrice.IsSet():
+			cost := estimateBill(j, earlier)
+			fmt.Fprintf(&text, ", %s by the token, %s", usd(cost), budgetRemark(cost, pair.Budget))
+			dollars += cost
+		case pair.Hardware.Price != nil:
+			cost := *pair.Hardware.Price * took.Hours()
 			fmt.Fprintf(&text, ", $%.2f", cost)
 			dollars += cost
-		} else {
+		default:
 			unpriced++
 		}
 		fmt.Fprintf(&text, "\n%s\n", describeWork(pair))
@@ -62,6 +67,16 @@ func DryRun(ctx context.Context, out io.Writer, pairs []plan.Pair, options Optio
 	}
 	text.WriteString(". These are guesses for a mid-sized model on a data-centre GPU, for the work that is left.")
 	fmt.Fprintln(out, terminal.CleanLines(text.String()))
+}
+
+func budgetRemark(cost, budget float64) string {
+	switch {
+	case budget == 0:
+		return "and it needs a budget"
+	case cost > budget:
+		return "so the budget of " + usd(budget) + " may stop it first"
+	}
+	return "within the budget of " + usd(budget)
 }
 
 // jobAtHand leaves out what cannot be read, as a plan is often tried before its data is in place.

@@ -158,10 +158,14 @@ func estimateLevelCount(profile plan.Profile) int {
 	return given * repeats
 }
 
-func estimateLevel(profile plan.Profile) time.Duration {
+func estimateRequest(profile plan.Profile) time.Duration {
 	reading := time.Duration(profile.Input.Mean) * assumedPromptToken
 	writing := time.Duration(profile.Output.Mean) * assumedToken
-	request := reading + writing
+	return reading + writing
+}
+
+func estimateLevel(profile plan.Profile) time.Duration {
+	request := estimateRequest(profile)
 	if profile.Start == results.Burst {
 		return 10 * request // each user sends five, and more where there are few users
 	}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"infercard/collect/internal/gpu"
 	"infercard/collect/internal/process"
+	"infercard/internal/badinput"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
@@ -56,7 +58,7 @@ func keyVariable(pair plan.Pair) string { return cmp.Or(pair.KeyEnv, DefaultKeyE
 func (h *host) keyFor(pair plan.Pair) string { return strings.TrimSpace(h.getenv(keyVariable(pair))) }
 
 func (h *host) redactorFor(pair plan.Pair) redact.Redactor {
-	redactor := redact.New(pair.URL, h.keyFor(pair)).WithKeys(secretsIn(pair.Body)...)
+	redactor := redact.New(pair.URL, secretsOf(pair, h.getenv)...)
 	return redactor.WithCommand(launchWords(pair.Server)).WithPaths(privatePaths(pair.Server)...)
 }
 
@@ -64,7 +66,7 @@ func (h *host) redactorFor(pair plan.Pair) redact.Redactor {
 func PlanRedactor(pairs []plan.Pair, getenv func(string) string) redact.Redactor {
 	redactor := redact.New("", getenv(DefaultKeyEnv))
 	for _, pair := range pairs {
-		keys := append(secretsIn(pair.Body), getenv(keyVariable(pair)))
+		keys := secretsOf(pair, getenv)
 		redactor = redactor.WithKeys(keys...).WithCommand(launchWords(pair.Server))
 	}
 	return redactor
@@ -74,5 +76,35 @@ func PlanRedactor(pairs []plan.Pair, getenv func(string) string) redact.Redactor
 func (h *host) clientFor(pair plan.Pair, address string) *llm.Client {
 	client := llm.NewClient(address, h.keyFor(pair), h.dial)
 	client.Silence = pair.Timeout
+	client.Headers, _ = headersOf(pair, h.getenv) // preflight has checked them
 	return client
+}
+
+var variableInHeader = regexp.MustCompile(`\$\{(\w+)\}`)
+
+// headersOf fills in each ${VARIABLE}, so that a secret need not stand in the plan.
+func headersOf(pair plan.Pair, getenv func(string) string) (headers map[string]string, err error) {
+	headers = map[string]string{}
+	for name, written := range pair.Headers {
+		headers[name] = variableInHeader.ReplaceAllStringFunc(written, func(marker string) string {
+			value := strings.TrimSpace(getenv(strings.Trim(marker, "${}")))
+			if value == "" {
+				err = badinput.Errorf("the header %s needs %s, which is not set; export it", name, marker)
+			}
+			return value
+		})
+	}
+	return headers, err
+}
+
+// secretsOf lists what a reply or an error may not repeat. Other headers may be everyday words.
+func secretsOf(pair plan.Pair, getenv func(string) string) []string {
+	secrets := append(secretsIn(pair.Body), getenv(keyVariable(pair)))
+	headers, _ := headersOf(pair, getenv)
+	for name, value := range headers {
+		if redact.IsSecret(name) || value != pair.Headers[name] {
+			secrets = append(secrets, value, strings.TrimPrefix(value, "Bearer "))
+		}
+	}
+	return secrets
 }

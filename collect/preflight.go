@@ -98,6 +98,9 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		const unset = "the variable %s, which is to hold the server's key, is not set; export it"
 		f.note(badinput.Errorf(unset, pair.KeyEnv))
 	}
+	f.note(prefixed(pair.Name, checkBudget(pair)))
+	_, err := headersOf(pair, f.host.getenv)
+	f.note(err)
 	if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
 		_, err := f.host.gpus.Pick(pair.Hardware.Devices)
 		f.note(prefixed("devices", err))

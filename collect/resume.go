@@ -66,6 +66,10 @@ func continueRun(dir string, described results.Run, progress Progress) (*results
 		run.PriceDate = described.PriceDate
 		run.Spot = described.Spot
 	}
+	if described.TokenPrice.IsSet() && described.TokenPrice.Rates() != run.TokenPrice.Rates() {
+		run.TokenPrice = described.TokenPrice
+		run.PriceDate = described.PriceDate
+	}
 	return store, nil
 }
 

@@ -37,7 +37,7 @@ type server struct {
 }
 
 // connect returns a server that has answered a request. The caller disconnects it.
-func connect(ctx context.Context, pair plan.Pair, here *host) (*server, error) {
+func connect(ctx context.Context, pair plan.Pair, here *host, meter llm.Meter) (*server, error) {
 	s := &server{
 		pair:         pair,
 		host:         here,
@@ -51,6 +51,7 @@ func connect(ctx context.Context, pair plan.Pair, here *host) (*server, error) {
 		s.client, err = s.launcher.start(ctx)
 	} else {
 		s.client = here.clientFor(pair, pair.URL)
+		s.client.Meter = meter
 	}
 	if err == nil {
 		err = s.learn(ctx)

@@ -76,8 +76,10 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	if t.earlier.continued != nil {
 		runner.Planned = runner.AtLeast(t.earlier.continued.task(set.Task.Name))
 	}
+	tookBefore, isTimed := timeSoFar(headlineOf(store.Scores, set.Task.Name), runner)
 	for _, other := range t.earlier.spared {
 		reusable := runner.Reusable(other.task(set.Task.Name), runner.Missing())
+		isTimed = isTimed && len(reusable) == 0
 		if err := store.AddAnswers(reusable...); err != nil {
 			return fatalError{err}
 		}
@@ -87,6 +89,7 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	}
 	missing := len(runner.Missing())
 	runner.Progress = t.questionCounter(set.Task.Name, len(runner.Planned), missing)
+	began := time.Now()
 	failure := t.server.retryIfDied(ctx, func() error {
 		runner.Model = t.server.model(set.Task) // a restart renews it
 		return runner.Run(ctx)
@@ -96,7 +99,14 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	if len(samples) == 0 {
 		return failure
 	}
-	scores := summary.Scores(set.ScoreSpec(runner.Planned, runner.Model.Sampling), samples)
+	spec := set.ScoreSpec(runner.Planned, runner.Model.Sampling)
+	if isTimed {
+		spec.Common.TookS = &tookBefore
+	}
+	if isTimed && missing > 0 {
+		spec.Common.TookS = new(tookBefore + time.Since(began).Seconds())
+	}
+	scores := summary.Scores(spec, samples)
 	evals.NoteSampling(scores, samples)
 	store.SetScores(set.Task.Name, scores)
 	if failure == nil {
@@ -106,6 +116,15 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 		return err
 	}
 	return failure
+}
+
+// timeSoFar is how long the stored answers took. It is not known if their score does not cover just those.
+func timeSoFar(score results.Score, runner evals.Runner) (seconds float64, isKnown bool) {
+	answered := len(runner.Planned) - len(runner.Missing())
+	if answered == 0 {
+		return 0, true
+	}
+	return results.OrZero(score.TookS), score.TookS != nil && answered == results.OrZero(score.N)*score.SampleCount()
 }
 
 // questionCounter returns a function that shows how many questions are done, and the time left.

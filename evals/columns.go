@@ -68,6 +68,19 @@ func (q Question) turns() []llm.Turn {
 	return turns
 }
 
+// RoughTokens guesses the prompt's length, for an estimate of a bill.
+func (q Question) RoughTokens() int {
+	if q.needle != nil {
+		return q.needle.Tokens()
+	}
+	const bytesAToken = 4
+	size := len(q.tools)
+	for _, turn := range q.Messages {
+		size += len(turn.Content)
+	}
+	return size / bytesAToken
+}
+
 // content stands for all that the question sends, in a digest.
 func (q Question) content() any {
 	if q.tools == "" && q.needle == nil {

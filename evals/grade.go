@@ -27,6 +27,7 @@ func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []
 	sample := s.blankSample(q)
 	sample.FinishReason = reply.FinishReason
 	sample.InputTokens = reply.InputTokens
+	sample.CachedTokens = reply.CachedTokens
 	sample.OutputTokens = reply.OutputTokens
 	sample.Thought = thought
 	sample.OnlyThinking = thought && strings.TrimSpace(text) == "" && len(reply.ToolCalls) == 0

@@ -43,6 +43,7 @@ func (s *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) re
 		ToolCalls:    old.Reply.ToolCalls,
 		Tokens:       old.Sample.Tokens,
 		InputTokens:  old.Sample.InputTokens,
+		CachedTokens: old.Sample.CachedTokens,
 		OutputTokens: old.Sample.OutputTokens,
 	}
 	sample := s.Grade(q, reply, thinkingOn(thinking), s.Task.Stop)
@@ -97,6 +98,7 @@ func (s *QuestionSet) Regrade(
 	}
 	spec.Common.Samples = old.Samples
 	spec.Common.Prompt = old.Prompt
+	spec.Common.TookS = old.TookS
 	spec.Common.Shots = old.Shots
 	spec.Common.Sampling = old.Sampling
 	spec.Common.PlannedSampling = old.PlannedSampling

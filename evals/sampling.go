@@ -64,6 +64,12 @@ func (t *Task) SamplingUnder(stated Sampling) Sampling {
 	return all
 }
 
+// RoughReplyTokens guesses a reply's length from its limit, for an estimate of a bill.
+func (s Sampling) RoughReplyTokens() int {
+	const usual = 500
+	return min(s.limit(), max(usual, s.limit()/8))
+}
+
 // IsGreedy reports whether every sample of a question would be the same, but for noise.
 func (s Sampling) IsGreedy() bool { return s.number("temperature") == 0 }
 

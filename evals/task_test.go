@@ -8,7 +8,7 @@ import (
 
 func TestEveryBuiltInFileHasAChecksumThatLeavesPlanDigestsAlone(t *testing.T) {
 	inFirstRelease := map[string]bool{"gsm8k/test": true, "mmlu_pro/test": true, "ifeval/input_data": true}
-	for _, name := range BuiltIn() {
+	for _, name := range reservedNames {
 		task, err := Load(name, "")
 		if err != nil {
 			t.Fatal(err)

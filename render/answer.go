@@ -173,6 +173,9 @@ func (w answerer) figureOf(c contender) string {
 	value := w.valueOf(c)
 	switch w.ranking.By {
 	case board.ByMonthly:
+		if c.Entry.Rates != nil {
+			return fmt.Sprintf("$%s a month, by the token", card.Figure(value))
+		}
 		return fmt.Sprintf("$%s a month for %s", card.Figure(value), countOf(c.standing.Machines, "machine"))
 	case board.ByCost:
 		return fmt.Sprintf("$%s for 1M %s tokens", card.Dollars(value), w.Tokens)
@@ -212,7 +215,7 @@ func (w answerer) caveatsOf(rivals []contender) []string {
 	for _, code := range warningsAt(best.standing, best.level()) {
 		caveats = append(caveats, "warning "+code)
 	}
-	lacksPrice := func(c contender) bool { return c.standing.At >= 0 && c.standing.Price == 0 }
+	lacksPrice := func(c contender) bool { return c.standing.At >= 0 && c.standing.Price == 0 && c.Entry.Rates == nil }
 	if w.isByPrice() && slices.ContainsFunc(rivals, lacksPrice) {
 		caveats = append(caveats, "setups with no price are left out")
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"infercard/internal/card"
+	"infercard/internal/results"
 	"infercard/internal/slo"
 	"infercard/render/internal/board"
 )
@@ -28,9 +29,10 @@ type boardVector struct {
 	LoadWords string      `json:"loadWords"`
 	Task      string      `json:"task"`
 	Want      struct {
-		Ranking board.Ranking     `json:"ranking"`
-		Answer  answer            `json:"answer"`
-		Cells   []map[string]cell `json:"cells"`
+		Ranking    board.Ranking     `json:"ranking"`
+		Answer     answer            `json:"answer"`
+		BreakEvens []string          `json:"breakEvens"`
+		Cells      []map[string]cell `json:"cells"`
 	} `json:"want"`
 }
 
@@ -55,6 +57,7 @@ func (d dice) boardVector() boardVector {
 	v.LoadWords = oneOf(d, "", "requests a second")
 	p.Script.LoadWords = v.LoadWords
 	v.Want.Answer = newAnswer(p.Script, v.Want.Ranking)
+	v.Want.BreakEvens = answerer{boardScript: p.Script, ranking: v.Want.Ranking}.breakEvens()
 	for i, standing := range v.Want.Ranking.Standings {
 		row := v.Rows[i]
 		if standing.Price != row.Price { // only a reader can set a price, so Go never prints this
@@ -80,6 +83,7 @@ func (d dice) terms() board.Terms {
 			terms.Limits[name] = oneOf(d, 0.3, 50, 2000)
 		}
 	}
+	terms.Average = oneOf(d, 0, 0, 1.5, 200)
 	terms.Batch = d.oneIn(4)
 	if d.oneIn(4) {
 		terms.GPUPrices = map[string]float64{"k": 1.5}
@@ -100,8 +104,14 @@ func (d dice) entry(terms board.Terms, isRate bool) board.Entry {
 	}
 	load := oneOf(d, 0.0, 1, 4, 20, 40, 1000) // an imported level may have no load
 	for range 1 + d.IntN(4) {
-		entry.Levels = append(entry.Levels, d.level(load, terms))
+		level := d.level(load, terms)
+		level.Tokens = oneOf(d, results.Tokens{}, results.Tokens{1000, 300, 200}, results.Tokens{64, 0, 0})
+		entry.Levels = append(entry.Levels, level)
 		load = d.nextLoad(load, isRate)
+	}
+	if d.oneIn(4) {
+		entry.Rates = &results.Tokens{d.Float64(), 0.07, 3 * d.Float64()}
+		entry.Price = 0
 	}
 	return entry
 }

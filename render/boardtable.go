@@ -47,6 +47,9 @@ func (p *boardPage) addLimitFields() {
 func (p *boardPage) addPriceFields() {
 	byKind := map[string]field{}
 	for _, row := range p.Script.Rows {
+		if row.Rates != nil {
+			continue
+		}
 		f := field{Name: row.Kind, Label: cmp.Or(row.Kind, "Unknown hardware") + ", $/h"}
 		f.Value = card.Dollars(row.Price / max(1, row.GPUs))
 		if row.GPUs > 0 {
@@ -74,15 +77,18 @@ func (p *boardPage) addColumns() {
 	}
 	add(column{
 		Name: "cost", Label: "Cost", Unit: "$/1M " + tokens + " tok", Class: "if-priced",
-		Doc: "The hardware's price for a million " + tokens + " tokens at that load.",
+		Doc: "The hardware's price for a million " + tokens + " tokens at that load, or an API's for such requests.",
 	})
+	if slices.ContainsFunc(p.Script.Rows, func(row scriptRow) bool { return row.Rates != nil }) {
+		add(column{Name: "perKRequest", Label: "Requests", Unit: "$/1K", Doc: "The cost of 1,000 requests at that load."})
+	}
 	add(column{
 		Name: "machines", Label: "Machines", Unit: "for your load", Class: "if-sized",
 		Doc: "Your load over this setup's capacity, rounded up.",
 	})
 	add(column{
 		Name: "monthly", Label: "Monthly", Unit: "$", Class: "if-sized if-priced",
-		Doc: fmt.Sprintf("Those machines for %d hours.", board.HoursAMonth),
+		Doc: fmt.Sprintf("Those machines for %d hours, or an API's bill for your average load.", board.HoursAMonth),
 	})
 	add(column{
 		Name: "tokS", Label: "Throughput", Unit: tokens + " tok/s",
@@ -178,19 +184,20 @@ func (p boardPage) cells(s board.Standing, row scriptRow) map[string]cell {
 		cached.Text = "0"
 	}
 	return map[string]cell{
-		"inFlight": figureCell(level.InFlight),
-		"cached":   cached,
-		"capacity": {Text: capacity(s, p.Script.Rates), Note: warnings, Value: s.Max},
-		"peak":     peak,
-		"cost":     dollarsCell(s.Cost),
-		"machines": figureCell(s.Machines),
-		"monthly":  figureCell(s.Monthly),
-		"tokS":     figureCell(s.TokS),
-		"perGPU":   figureCell(s.PerGPU),
-		"speed":    figureCell(level.Speed),
-		"wait":     figureCell(level.MS[waitFigure] / 1000),
-		"perJoule": figureCell(level.PerJoule),
-		"accuracy": {Text: cmp.Or(score.Text, card.Dash), Note: score.Note, Value: 100 * score.Score},
-		"price":    {Text: card.Dollars(s.Price), Note: row.PriceNote, Value: s.Price},
+		"inFlight":    figureCell(level.InFlight),
+		"cached":      cached,
+		"capacity":    {Text: capacity(s, p.Script.Rates), Note: warnings, Value: s.Max},
+		"peak":        peak,
+		"cost":        dollarsCell(s.Cost),
+		"perKRequest": dollarsCell(s.PerKRequest),
+		"machines":    figureCell(s.Machines),
+		"monthly":     figureCell(s.Monthly),
+		"tokS":        figureCell(s.TokS),
+		"perGPU":      figureCell(s.PerGPU),
+		"speed":       figureCell(level.Speed),
+		"wait":        figureCell(level.MS[waitFigure] / 1000),
+		"perJoule":    figureCell(level.PerJoule),
+		"accuracy":    {Text: cmp.Or(score.Text, card.Dash), Note: score.Note, Value: 100 * score.Score},
+		"price":       {Text: card.Dollars(s.Price), Note: row.PriceNote, Value: s.Price},
 	}
 }

@@ -97,6 +97,9 @@ func (d dice) storedRun() results.Stored {
 	var stored results.Stored
 	stored.Run.Status = results.Complete
 	stored.Run.PricePerHour = oneOf(d, nil, new(2.0), new(2.05), new(3.0))
+	if d.oneIn(3) {
+		stored.Run.TokenPrice = results.TokenPrice{Input: new(0.15), Output: new(oneOf(d, 0.6, 60))}
+	}
 	stored.Run.Precision = oneOf(d, "", "fp8", "bf16")
 	stored.Run.Settings = oneOf(d, "", `{"seqs":8}`, `{"seqs":16,"eager":true}`, `{"seqs":null}`)
 	for range d.IntN(4) {
@@ -148,6 +151,7 @@ func (d dice) figures() results.Figures {
 		Requests:         new(requests),
 		Failed:           new(oneOf[int](d, 0, 0, mostFailed, mostFailed+1)),
 		OutputTokS:       anyFigure(),
+		RequestS:         new(oneOf(d, 0.5, 1.784, 40)),
 		InputsS:          anyFigure(),
 		InputTokS:        anyFigure(),
 		TTFT:             results.Latency{P99: anyFigure()},

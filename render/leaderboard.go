@@ -69,6 +69,7 @@ type boardPage struct {
 	Rows                 []setupRow
 	Script               boardScript
 	Answer               answer
+	BreakEvens           []string
 	Intro                template.HTML
 }
 
@@ -157,7 +158,7 @@ func (p boardPage) ownPage() page {
 		Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(p.Rows), p.RankedBy, p.Shape),
 		HasCharts:   true,
 		Section:     "index.html",
-		Scripts:     []string{"judge", "answer", "pareto", "download", "board"},
+		Scripts:     []string{"judge", "answer", "pareto", "breakeven", "download", "board"},
 		Data:        p,
 	}
 }
@@ -193,7 +194,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 		scripted := newScriptRow(row, shown)
 		scripted.Name = s.nameInSentence(row.Digest, namesEngine)
 		p.Script.Rows = append(p.Script.Rows, scripted)
-		if row.Price > 0 {
+		if row.Price > 0 || row.Rates != nil {
 			p.Priced = true
 		}
 	}
@@ -206,6 +207,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	p.addColumns()
 	p.addCells()
 	p.Answer = newAnswer(p.Script, b.Ranking)
+	p.BreakEvens = answerer{boardScript: p.Script, ranking: b.Ranking}.breakEvens()
 	return p
 }
 
@@ -222,6 +224,9 @@ func loadWords(p results.Protocol) string {
 // nameInSentence tells a setup from the others of its model: "FP8 on 2× H100 (kv=fp8)".
 func (s *site) nameInSentence(run *board.Digest, namesEngine bool) string {
 	name := cmp.Or(card.Join(" on ", run.Precision(), run.Hardware()), "Its setup")
+	if run.Run.TokenPrice.IsSet() && run.Hardware() != "API" {
+		name += " API"
+	}
 	details := []string{run.Labels(), s.index.distinctions[run.Setup]}
 	if namesEngine {
 		details = append([]string{engineName(run.Run)}, details...)
@@ -241,6 +246,9 @@ func caveatsOf(run results.Run) (caveats []string) {
 		caveats = append(caveats, "measured by another tool")
 	case results.Simulated:
 		caveats = append(caveats, "simulated, and not real hardware")
+	}
+	if run.TokenPrice.IsSet() {
+		caveats = append(caveats, "an API, whose quota may be below your load")
 	}
 	if results.OrZero(run.Spot) {
 		caveats = append(caveats, "the site's price is a spot price")
@@ -313,6 +321,8 @@ func newScriptRow(row board.Row, shown setupRow) scriptRow {
 func priceKindAndDate(run results.Run) string {
 	date := cmp.Or(run.PriceDate, "undated")
 	switch {
+	case run.TokenPrice.IsSet():
+		return card.TokenPriceText(run.TokenPrice) + ", " + date
 	case run.PricePerHour == nil:
 		return ""
 	case run.Spot == nil:

@@ -81,7 +81,7 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
 	var source []byte
-	for name := range strings.FieldsSeq("format typed judge answer paired drift comparison verdict") {
+	for name := range strings.FieldsSeq("format typed judge answer paired drift breakeven comparison verdict") {
 		source = append(source, read(t, "../theme/static/"+name+".js")...)
 	}
 	source = append(source, read(t, "testdata/prelude.js")...)

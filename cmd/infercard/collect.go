@@ -35,6 +35,7 @@ func (a app) collectCommand() *cobra.Command {
 		Example: `  infercard collect --url http://localhost:8000
   infercard collect --url http://localhost:8000 --profile rag-4096-256 --users 1,8,32 --price 2.50
   infercard collect --url http://localhost:8000 --task gsm8k --limit 100
+  infercard collect --url http://localhost:8000 --profile conversation
   infercard collect --dry-run
   infercard collect --hardware h100`,
 		Args: cobra.NoArgs,
@@ -51,6 +52,8 @@ func (a app) collectCommand() *cobra.Command {
 	flags.BoolVar(&f.list, "list", false, "print the pairs' names, for a scheduler, and start nothing")
 	flags.BoolVar(&f.asJSON, "json", false, "print the cards, or the list, as JSON")
 	flags.AddFlagSet(f.settings)
+	command.InitDefaultHelpFlag()
+	command.SetUsageFunc(groupedUsage(collectFlagGroups))
 	command.MarkFlagsMutuallyExclusive("url", "pair")
 	command.MarkFlagsMutuallyExclusive("smoke", "dry-run", "list")
 	return command

@@ -29,6 +29,8 @@ func settingFlags() *pflag.FlagSet {
 	flags.StringArray("label", nil, "a `KEY=VALUE` that sets this setup apart, and is published with it (repeatable)")
 	flags.String("key-env", "", "the `VARIABLE` that holds the server's key (default "+collect.DefaultKeyEnv+")")
 	flags.String("price", "", "the hardware's price in `USD` an hour")
+	flags.String("token-price", "", "an API's `PRICES` in USD for 1M tokens, such as input=0.15,output=0.60")
+	flags.String("budget", "", "the most `USD` to spend on an API")
 	flags.String("gpus", "", "the `NUMBER` of GPUs that the server has")
 	flags.StringSlice("devices", nil, devicesUsage)
 	flags.String("metrics", "", "the `URL` of the server's metrics page, where it is apart")

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // tidyingTime is how long a command has to end by itself after a signal.
@@ -61,20 +60,4 @@ func (w checkedWriter) takeError() error {
 	default:
 		return nil
 	}
-}
-
-// A plainSwitch lacks the method IsBoolFlag, for which pflag's help adds "[=true|false]" to a name.
-type plainSwitch struct{ pflag.Value }
-
-// listSwitchesPlainly applies to the help of every command under root.
-func listSwitchesPlainly(root *cobra.Command) {
-	printUsage := root.UsageFunc()
-	root.SetUsageFunc(func(command *cobra.Command) error {
-		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			if flag.Value.Type() == "bool" {
-				flag.Value = plainSwitch{flag.Value}
-			}
-		})
-		return printUsage(command)
-	})
 }

@@ -45,8 +45,6 @@ const (
 	noSource = "" +
 		"%s does not say where infercard comes from, as this build knows no public origin. " +
 		"Before you push, remove it and run `infercard init --source GIT_URL#REF`."
-	afterInit = "" +
-		"Next: put your models and hardware in infercard.toml, then run `infercard collect --dry-run` beside it."
 )
 
 func (a app) initCommand() *cobra.Command {
@@ -65,11 +63,7 @@ func (a app) initCommand() *cobra.Command {
 			if source != "" && !isPublishable(source) {
 				return badinput.Errorf(badSource)
 			}
-			if err := a.writeStarter(dir, source); err != nil {
-				return badinput.Mark(err)
-			}
-			a.progress.Line(afterInit)
-			return nil
+			return badinput.Mark(a.writeStarter(dir, source))
 		},
 	}
 	command.Flags().StringVar(&source, "source", defaultSource(), sourceUsage)

@@ -48,39 +48,13 @@ type app struct {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv func(string) string) int {
 	output := newCheckedWriter(stdout)
 	a := app{stdout: output, stderr: stderr, getenv: getenv, progress: terminal.NewProgress(stderr, getenv)}
+	root := a.rootCommand()
 	usageOK := false // stays false where cobra refuses the command, its flags or its arguments
-	root := &cobra.Command{
-		Use:           "infercard",
-		Short:         "Benchmark LLM serving, and publish the results as a static leaderboard",
-		Example:       "  infercard collect --url http://localhost:8000\n  infercard render",
-		Version:       toolVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
-			usageOK = err == nil
-			return err
-		},
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+		usageOK = err == nil
+		return err
 	}
-	root.AddCommand(
-		a.initCommand(),
-		a.listCommand(),
-		a.showCommand(),
-		a.editCommand(),
-		a.compareCommand(),
-		a.scoreCommand(),
-		a.renderCommand(),
-		a.serveCommand(),
-		a.importCommand(),
-		a.checkCommand(),
-		a.submitCommand(),
-		a.simulateCommand(),
-	)
-	for _, command := range root.Commands() {
-		endOnSignal(command)
-	}
-	root.AddCommand(a.collectCommand()) // after a signal, it takes the time to save its work and stop its server
-	listSwitchesPlainly(root)
 	root.SetArgs(args)
 	root.SetOut(output)
 	root.SetErr(stderr)
@@ -113,6 +87,39 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv fu
 		return exitBadInput
 	}
 	return exitFailed
+}
+
+func (a app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:               "infercard",
+		Short:             "Benchmark LLM serving, and publish the results as a static leaderboard",
+		Example:           "  infercard collect --url http://localhost:8000\n  infercard render",
+		Version:           toolVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPostRun: a.sayNextStep,
+	}
+	root.AddCommand(
+		a.initCommand(),
+		a.listCommand(),
+		a.showCommand(),
+		a.editCommand(),
+		a.compareCommand(),
+		a.scoreCommand(),
+		a.renderCommand(),
+		a.serveCommand(),
+		a.importCommand(),
+		a.checkCommand(),
+		a.submitCommand(),
+		a.simulateCommand(),
+	)
+	for _, command := range root.Commands() {
+		endOnSignal(command)
+	}
+	root.AddCommand(a.collectCommand()) // after a signal, it takes the time to save its work and stop its server
+	groupCommands(root)
+	listSwitchesPlainly(root)
+	return root
 }
 
 func isDiskFull(err error) bool {

@@ -54,6 +54,7 @@ func termsOf(p *plan.Plan) func(results.Run) card.Terms {
 			SLO:        terms.SLO,
 			ProfileSLO: terms.ProfileSLO,
 			Price:      terms.Hardware.Price,
+			TokenPrice: terms.TokenPrice,
 			PriceDate:  terms.Hardware.PriceDate,
 			Spot:       terms.Hardware.Spot,
 		}

@@ -70,7 +70,7 @@ func (f *folder) measureDeployment(name string, d *deployment, settings string) 
 	f.t.Helper()
 	server := httptest.NewServer(d)
 	f.t.Cleanup(server.Close)
-	f.write("infercard.toml", fmt.Sprintf("profiles = []\n%s\n[attach.%s]\nmodel = 'm'\nurl = %q", settings, name, server.URL))
+	f.write("infercard.toml", fmt.Sprintf("profiles = []\n[attach.%s]\nmodel = 'm'\nurl = %q\n%s", name, server.URL, settings))
 	stdout, _ = f.run(exitDone, "collect")
 	return stdout
 }

@@ -45,6 +45,17 @@ func (p *Profile) explain(run results.Run) {
 	views := p.levelViews(run, advice)
 	p.Findings = p.findings(views, advice)
 
+	quota := p.quotaFinding()
+	if quota != nil {
+		p.Findings = slices.DeleteFunc(p.Findings, func(f Finding) bool { return f.Code == underDrivenCode })
+		p.Findings = append(p.Findings, *quota)
+	}
+	if quota != nil && p.Bracket().FirstFail == 0 {
+		p.Answer.Limit = "The server's capacity was not reached."
+		p.lead(*quota)
+		return
+	}
+
 	judged := slices.DeleteFunc(views, func(v levelView) bool {
 		isOfOtherBatch := results.OrZero(v.Batch) != results.OrZero(p.Batch)
 		return isOfOtherBatch || v.Verdict == slo.Unknown
@@ -70,6 +81,18 @@ func (p *Profile) explain(run results.Run) {
 		p.Answer.Advice = "The figures at that load show no one cause. " +
 			"Measure from 1 user up, with the server's metrics page on, to learn more."
 	}
+}
+
+// quotaFinding quotes the lightest load that met a rate limit, if any did.
+func (p Profile) quotaFinding() *Finding {
+	i := slices.IndexFunc(p.Levels, func(l Level) bool { return slo.RateLimited(l.Figures) })
+	if i < 0 {
+		return nil
+	}
+	const text = "At %s a rate limit refused %s. That measures the account's quota, and not the server. " +
+		"Raise the quota, or measure loads below it."
+	level := p.Levels[i]
+	return &Finding{Code: "rate-limited", Text: fmt.Sprintf(text, level.load(), plural(*level.RateLimited, "request"))}
 }
 
 func (p *Profile) explainNoFailure(heaviest levelView) {

@@ -16,11 +16,11 @@ type MaxLoad struct {
 	Batch          *int     `json:"batch" doc:"For embeddings, the batch size that embeds the most within the SLO."`
 	MaxRate        *float64 `json:"max_rate" unit:"req/s" doc:"An open loop's highest rate within the SLO, or 0."`
 	FirstFailRate  *float64 `json:"first_fail_rate" unit:"req/s" doc:"The lowest rate that failed."`
+	MaxSpeed       *float64 `json:"max_speed" unit:"times" doc:"A trace's highest speed within the SLO, or 0."`
+	FirstFailSpeed *float64 `json:"first_fail_speed" unit:"times" doc:"The lowest speed that failed."`
 	MaxUsers       *int     `json:"max_users" doc:"The most users within the SLO, or 0. Null where no level has a verdict."`
 	IsLowerBound   *bool    `json:"max_users_is_lower_bound" doc:"True where no measured load failed."`
 	FirstFail      *int     `json:"first_fail" doc:"The fewest users that failed."`
-	MaxSpeed       *float64 `json:"max_speed" unit:"times" doc:"A trace's highest speed within the SLO, or 0."`
-	FirstFailSpeed *float64 `json:"first_fail_speed" unit:"times" doc:"The lowest speed that failed."`
 }
 
 // maxLoadOf takes the levels of one batch size.

@@ -17,10 +17,12 @@ import (
 
 // Terms override the SLO and price that a run stored. A zero field overrides nothing.
 type Terms struct {
-	SLO       slo.SLO
-	Price     *float64
-	PriceDate string
-	Spot      *bool
+	SLO   slo.SLO
+	Price *float64
+	// TokenPrice makes the run an API's.
+	TokenPrice results.TokenPrice
+	PriceDate  string
+	Spot       *bool
 	// ProfileSLO, by profile name, wins over SLO.
 	ProfileSLO map[string]slo.SLO
 }
@@ -49,7 +51,9 @@ func New(stored results.Stored, terms Terms) Card {
 		c.Profiles = append(c.Profiles, newProfile(c.Run, note, limits, levels))
 	}
 	for _, score := range stored.Scores {
-		c.Scores = append(c.Scores, newScore(score))
+		shown := newScore(score)
+		shown.USD = taskCost(c.Run, score)
+		c.Scores = append(c.Scores, shown)
 		if score.IsBy(results.DriftScorer) {
 			c.Greedy = drift.Prompts(score, stored.Greedy)
 		}
@@ -64,7 +68,7 @@ func Levels(stored results.Stored, terms Terms) []Level {
 	for i, level := range stored.Levels {
 		note, _ := noteCovering(run.Profiles, level)
 		limits := terms.limits(stored.Run, level.Profile, level.Endpoint, note.SLO)
-		levels[i] = newLevel([]results.Level{level}, limits, run.PricePerHour)
+		levels[i] = newLevel([]results.Level{level}, limits, run)
 	}
 	return levels
 }
@@ -88,6 +92,13 @@ func (t Terms) apply(run results.Run) results.Run {
 		// The stored date and kind describe the old price.
 		run.PriceDate = ""
 		run.Spot = nil
+	}
+	if t.TokenPrice.IsSet() && t.TokenPrice.Rates() != run.TokenPrice.Rates() {
+		run.TokenPrice = t.TokenPrice
+		run.PriceDate = ""
+	}
+	if run.TokenPrice.IsSet() {
+		run.PricePerHour = nil
 	}
 	run.PriceDate = cmp.Or(t.PriceDate, run.PriceDate)
 	run.Spot = cmp.Or(t.Spot, run.Spot)
@@ -141,8 +152,8 @@ func profileNotes(stored results.Stored) []results.ProfileNote {
 func (c Card) MarshalJSON() ([]byte, error) {
 	type lists struct {
 		Profiles []Profile `json:"profiles"`
-		Scores   []Score   `json:"scores"`
 		Holds    *int      `json:"needle_holds_tokens"`
+		Scores   []Score   `json:"scores"`
 	}
 	run := results.MarshalRow(c.Run)
 	rest := results.MarshalRow(lists{Profiles: c.Profiles, Scores: c.Scores, Holds: c.Needles().Holds})
@@ -209,6 +220,9 @@ func (c Card) Subtitle() string {
 func (c Card) Flags() (flags []string) {
 	if c.Run.Source != results.Measured {
 		flags = append(flags, cmp.Or(c.Run.Source, "source unknown"))
+	}
+	if c.Run.TokenPrice.IsSet() {
+		flags = append(flags, "API")
 	}
 	if c.Run.Status != results.Complete {
 		flags = append(flags, cmp.Or(c.Run.Status, results.Unfinished))

@@ -27,6 +27,8 @@ type ProfilePair struct {
 	CapacityA MaxLoad   `json:"in_a"`
 	CapacityB MaxLoad   `json:"in_b"`
 	Verdicts  []Verdict `json:"verdicts"`
+	// BreakEven is nil unless one run is of an API and the other of a priced machine.
+	BreakEven *BreakEven `json:"break_even"`
 	// Doubts are the warnings of the levels that the verdicts rest on.
 	Doubts   []string    `json:"doubts"`
 	Warnings []string    `json:"warnings"`

@@ -82,7 +82,9 @@ func (p *ProfilePair) judge(profileA, profileB Profile) {
 			p.Limits = profileA.LimitsText
 			p.CapacityA = a.MaxLoad
 			p.CapacityB = b.MaxLoad
-			p.Verdicts = []Verdict{capacityVerdict(a, b), speedVerdict(a, b), costVerdict(a, b)}
+			cost, breakEven := costVerdict(a, b)
+			p.BreakEven = breakEven
+			p.Verdicts = []Verdict{capacityVerdict(a, b), speedVerdict(a, b), cost}
 			p.Doubts = slices.Concat(a.doubts(), b.doubts())
 			return
 		}
@@ -159,7 +161,7 @@ func speedVerdict(a, b side) Verdict {
 }
 
 // costVerdict takes each run at its own capacity or, if neither has one, at its peak.
-func costVerdict(a, b side) Verdict {
+func costVerdict(a, b side) (Verdict, *BreakEven) {
 	ofA, ofB := a.atCapacity(), b.atCapacity()
 	where := "within the SLO"
 	if ofA == nil && ofB == nil {
@@ -167,14 +169,15 @@ func costVerdict(a, b side) Verdict {
 		where = "at peak throughput"
 	}
 	if ofA == nil || ofB == nil {
-		return Verdict{Topic: costTopic, Text: "Not known: a run has no cost " + where + "."}
+		return Verdict{Topic: costTopic, Text: "Not known: a run has no cost " + where + "."}, nil
 	}
 	costA, costB := results.OrZero(ofA.Cost()), results.OrZero(ofB.Cost())
 	if costA == 0 || costB == 0 {
-		return Verdict{Topic: costTopic, Text: "Not known: a run has no price, or no throughput."}
+		return Verdict{Topic: costTopic, Text: "Not known: a run has no price, or no throughput."}, nil
 	}
 	figures := fmt.Sprintf("%s, 1M tokens cost $%s on A and $%s on B.", where, Dollars(costA), Dollars(costB))
-	return verdictOn(costTopic, "cheaper", 1/costA, 1/costB, figures)
+	breakEven, words := breakEvenOf(*ofA, *ofB)
+	return verdictOn(costTopic, "cheaper", 1/costA, 1/costB, Join(" ", figures, words)), breakEven
 }
 
 // verdictOn takes two figures of which more is better.

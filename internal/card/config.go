@@ -78,8 +78,11 @@ func (c Card) LaunchNote() string {
 // Engine names the engine and its version.
 func (c Card) Engine() string { return Join(" ", engine.Label(c.Run.Engine), c.Run.EngineVersion) }
 
-// Price gives the hourly price with its kind and date, or nothing.
+// Price gives the price with its kind and date, or nothing.
 func (c Card) Price() string {
+	if c.Run.TokenPrice.IsSet() {
+		return Join(" on ", TokenPriceText(c.Run.TokenPrice)+" tokens", c.Run.PriceDate)
+	}
 	if c.Run.PricePerHour == nil {
 		return ""
 	}

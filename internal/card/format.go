@@ -30,6 +30,11 @@ func Format(unit string, value float64) string {
 			return "$" + fixed(value, 3)
 		}
 		return "$" + fixed(value, 2)
+	case "USD":
+		if value == 0 {
+			return "$0"
+		}
+		return "$" + Dollars(value)
 	case "USD/h":
 		return hourlyPrice(value)
 	case "share":

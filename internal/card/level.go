@@ -13,7 +13,8 @@ type Level struct {
 	results.Level
 	TokSUser        *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed or bunched."`
 	TokensPerJoule  *float64 `json:"tokens_per_joule" label:"Tokens/J" unit:"tok/J" better:"higher" doc:"Output tokens over the GPUs' energy in the same window."`
-	USDPerMTok      *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load."`
+	USDPerKRequest  *float64 `json:"usd_per_krequest" label:"$/1K req" unit:"USD" better:"lower" doc:"The cost of 1,000 requests at this load: the hardware's time, or an API's tokens."`
+	USDPerMTok      *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load, or an API's for them and their prompts."`
 	USDPerMTokInput *float64 `json:"usd_per_mtok_input" label:"$/1M input" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million tokens embedded at this load."`
 	Verdict         string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing."`
 	Limits          string   `json:"slo_limits" doc:"The limits that the level was judged by."`
@@ -23,13 +24,15 @@ type Level struct {
 
 	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
 
-	repeats []results.Level
+	repeats      []results.Level
+	isAPI        bool
+	pricePerHour float64
 }
 
 // MarshalJSON writes every column.
 func (l Level) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), nil }
 
-func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Level {
+func newLevel(repeats []results.Level, limits slo.SLO, run results.Run) Level {
 	l := Level{
 		Level:   summary.Merge(repeats),
 		Repeats: len(repeats),
@@ -40,14 +43,10 @@ func newLevel(repeats []results.Level, limits slo.SLO, pricePerHour *float64) Le
 	if slo.GapsMislead(l.Figures) {
 		gap = l.TPOT.P50
 	}
-	if l.Stopped != "" { // a few seconds' throughput is no price
-		pricePerHour = nil
-	}
 	l.TokSUser = ratio(new(1000.0), gap, 1)
-	l.TokensPerJoule = ratio(l.OutputTokS, l.Watts, 1)
-	l.USDPerMTok = CostPerMTok(pricePerHour, l.OutputTokS)
-	if l.IsEmbedding() {
-		l.USDPerMTokInput = CostPerMTok(pricePerHour, l.InputTokS)
+	l.price(run)
+	if !l.isAPI {
+		l.TokensPerJoule = ratio(l.OutputTokS, l.Watts, 1)
 	}
 	l.judge(limits)
 	return l
@@ -74,7 +73,7 @@ func (l *Level) judge(limits slo.SLO) {
 
 // CostPerMTok is the hardware's price for a million tokens, or nil without a price and a throughput.
 func CostPerMTok(pricePerHour, tokS *float64) *float64 {
-	const million, secondsAnHour = 1e6, 3600
+	const million = 1e6
 	return ratio(pricePerHour, tokS, million/secondsAnHour)
 }
 

@@ -44,7 +44,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 	loads := summary.ByLoad(levels)
 	p.Levels = slices.Grow(p.Levels, len(loads))
 	for _, repeats := range loads {
-		p.Levels = append(p.Levels, newLevel(repeats, limits, run.PricePerHour))
+		p.Levels = append(p.Levels, newLevel(repeats, limits, run))
 	}
 	p.findMaxLoad()
 	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)

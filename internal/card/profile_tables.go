@@ -131,6 +131,9 @@ func (p Profile) sloTableColumns() []results.Column {
 		names = append(names, "request_s")
 	}
 	names = append(names, p.workColumnNames()...)
+	if slices.ContainsFunc(p.Levels, func(l Level) bool { return l.USDPerKRequest != nil }) {
+		names = append(names, "usd_per_krequest")
+	}
 	names = append(names, "slo")
 	return columns[Level](names...)
 }

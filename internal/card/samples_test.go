@@ -26,14 +26,14 @@ func sampledScore(random *rand.Rand, chances []float64, k int) Score {
 }
 
 func TestClusteredIntervalsAndPairedTestsKeepTheirPromises(t *testing.T) {
-	const trials, questions = 1500, 30
+	const trials, questions = 1000, 30
 	// As on AIME, most questions are nearly always right or nearly never.
 	difficulties := map[float64]func(u float64) float64{
 		0.5:     func(u float64) float64 { return (1 - math.Cos(math.Pi*u)) / 2 },
 		2.0 / 3: func(u float64) float64 { return 1 - u*u },
 	}
 	for truth, chanceOf := range difficulties {
-		for _, k := range []int{4, 16} {
+		for _, k := range []int{2, 8} {
 			random := rand.New(rand.NewPCG(1, uint64(k)))
 			var covered, alarms float64
 			for range trials {

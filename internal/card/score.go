@@ -18,6 +18,7 @@ type Score struct {
 
 	Low  *float64 `json:"low_95" unit:"share" doc:"The low end of the score's 95% interval: Wilson's or, with several samples, Student's over questions."`
 	High *float64 `json:"high_95" unit:"share" doc:"Its high end."`
+	USD  *float64 `json:"usd" label:"Cost" unit:"USD" doc:"What the task's replies cost: their tokens on an API, or their time on a machine."`
 }
 
 func newScore(stored results.Score) Score {
@@ -151,7 +152,8 @@ func (c Card) Accuracy() Table {
 	scoreColumns := columns[Score]("task_label", "metric", "score", "stderr")
 	scoreColumns = append(scoreColumns, intervalColumn, passColumn, questionsColumn)
 	lengthColumn := results.ColumnNamed[Score]("output_tokens_mean")
-	replyColumns := []results.Column{cutOffColumn, noAnswerColumn, lengthColumn, thinkingColumn}
+	costColumn := results.ColumnNamed[Score]("usd")
+	replyColumns := []results.Column{cutOffColumn, noAnswerColumn, lengthColumn, costColumn, thinkingColumn}
 	t := Table{Columns: slices.Concat(scoreColumns, replyColumns)}
 
 	seen := map[string]bool{}
@@ -168,6 +170,7 @@ func (c Card) Accuracy() Table {
 				s.shareOf(s.CutOff),
 				s.shareOf(s.NoAnswer),
 				Text(lengthColumn, &s),
+				Text(costColumn, &s),
 				s.thinking(c.Run.Thinking),
 			}
 			if caveats := s.caveats(c.Run.Engine); caveats != "" {
@@ -179,6 +182,7 @@ func (c Card) Accuracy() Table {
 	}
 	t.dropIfEmpty(intervalColumn.Label)
 	t.dropIfEmpty(passColumn.Label)
+	t.dropIfEmpty(costColumn.Label)
 	return t
 }
 

@@ -52,7 +52,8 @@ func rowOf(texts ...string) (row Row) {
 // dropIfEmpty removes the column of this label, if no row has a value in it.
 func (t *Table) dropIfEmpty(label string) {
 	i := slices.IndexFunc(t.Columns, func(column results.Column) bool { return column.Label == label })
-	if slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[i].Text != Dash }) {
+	hasValue := func(row Row) bool { return row.Cells[i].Text != Dash && row.Cells[i].Text != "" }
+	if slices.ContainsFunc(t.Rows, hasValue) {
 		return
 	}
 	t.Columns = slices.Delete(t.Columns, i, i+1)

@@ -88,7 +88,7 @@ func (f *Failure) TooLong() bool {
 // Lasting reports whether the request would fail again, once Patiently has given up on it.
 func (f *Failure) Lasting() bool {
 	ourMistake := f.Status/100 == 4 && f.Status != http.StatusRequestTimeout
-	return ourMistake || f.asksToWait()
+	return ourMistake || f.asksToWait() || f.Class == OverBudget
 }
 
 // mayRefuseField reports whether a field that the failure names could be its cause.

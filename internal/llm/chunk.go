@@ -143,6 +143,7 @@ func (u *Usage) read(s *scanner) {
 	if !s.enter('{') {
 		return
 	}
+	total := 0
 	for s.more() {
 		switch string(s.key()) {
 		case "prompt_tokens":
@@ -150,12 +151,21 @@ func (u *Usage) read(s *scanner) {
 		case "completion_tokens":
 			u.Output = s.count()
 		case "prompt_tokens_details":
-			u.Cached = readDetail(s, "cached_tokens")
+			u.Cached = max(u.Cached, readDetail(s, "cached_tokens"))
+		case "prompt_cache_hit_tokens": // DeepSeek's
+			u.Cached = max(u.Cached, s.count())
+		case "total_tokens":
+			total = s.count()
 		case "completion_tokens_details":
 			u.Reasoning = max(0, readDetail(s, "reasoning_tokens"))
 		default:
 			s.value()
 		}
+	}
+	// Gemini bills its thoughts as output, and counts them only in the total.
+	if thoughts := total - u.Input - u.Output; thoughts > 0 && u.Input > 0 && u.Output >= 0 {
+		u.Output += thoughts
+		u.Reasoning = max(u.Reasoning, thoughts)
 	}
 }
 

@@ -35,6 +35,10 @@ type Client struct {
 	Base string
 	Key  string
 	HTTP *http.Client
+	// Headers go with every request.
+	Headers map[string]string
+	// Meter is nil unless the server charges by the token.
+	Meter Meter
 	// Silence is the longest wait for a stream's next event.
 	Silence time.Duration
 	// OneShot is for a server that offers keep-alive, then closes after every stream.
@@ -135,6 +139,9 @@ func (c *Client) prepare(request *http.Request) {
 	if c.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Key)
 	}
+	for name, value := range c.Headers {
+		request.Header.Set(name, value)
+	}
 	request.Close = c.OneShot
 }
 
@@ -146,7 +153,7 @@ func (c *Client) send(request *http.Request) (*http.Response, error) {
 	}
 	if response.StatusCode/100 != 2 {
 		defer response.Body.Close()
-		return nil, statusFailure(response)
+		return nil, c.withoutHeaders(statusFailure(response))
 	}
 	return response, nil
 }

@@ -22,6 +22,8 @@ const (
 	BadStream  = "bad-stream"
 	NoOutput   = "no-output"
 	Timeout    = "timeout"
+	// OverBudget is of a request that was never sent. It is never stored.
+	OverBudget = "over-budget"
 )
 
 // A Failure is a request that the server did not serve.

@@ -28,7 +28,7 @@ type Reply struct {
 	// Tokens is empty unless the server gave logprobs.
 	Tokens []results.Token
 	// A count is nil if the server gave none.
-	InputTokens, OutputTokens *int
+	InputTokens, CachedTokens, OutputTokens *int
 	// Model is the name that the reply gives its model, if any.
 	Model string
 }
@@ -59,9 +59,30 @@ func (t Turn) sdkMessage() openai.ChatCompletionMessageParamUnion {
 // Ask returns the text of a reply, which may be empty. It never retries.
 // It streams, so that a long reply is not taken for a silent server.
 func (c *Client) Ask(ctx context.Context, params openai.ChatCompletionNewParams) (Reply, *Failure) {
+	encoded, _ := json.Marshal(params) // sending them reports any error
+	settle, refusal := c.reserve(ctx, encoded, true)
+	if refusal != nil {
+		return Reply{}, refusal
+	}
+	var body checkedBody
+	reply, failure := c.askThrough(ctx, &body, params)
+	settle(billed(body.usage, failure))
+	reply.InputTokens = nilIfUncounted(body.usage.Input)
+	reply.CachedTokens = nilIfUncounted(body.usage.Cached)
+	reply.OutputTokens = nilIfUncounted(body.usage.Output)
+	return reply, c.withoutHeaders(failure)
+}
+
+func nilIfUncounted(tokens int) *int {
+	if tokens <= 0 {
+		return nil
+	}
+	return &tokens
+}
+
+func (c *Client) askThrough(ctx context.Context, body *checkedBody, params openai.ChatCompletionNewParams) (Reply, *Failure) {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var body checkedBody
 	body.events.silence.watch(watched, c.Silence, cancel)
 
 	chat := openai.NewChatCompletionService(c.sdkOptions()...)
@@ -114,18 +135,10 @@ type replyParts struct {
 	model              string
 	calls              callParts
 	tokens             []results.Token
-	inputTokens        *int
-	outputTokens       *int
 }
 
 func (p *replyParts) add(chunk openai.ChatCompletionChunk) error {
 	p.model = cmp.Or(p.model, chunk.Model)
-	if count := int(chunk.Usage.CompletionTokens); count > 0 {
-		p.outputTokens = &count
-	}
-	if count := int(chunk.Usage.PromptTokens); count > 0 {
-		p.inputTokens = &count
-	}
 	for _, choice := range chunk.Choices {
 		for _, part := range choice.Delta.ToolCalls {
 			p.calls.add(part)
@@ -156,8 +169,6 @@ func (p *replyParts) reply() Reply {
 		FinishReason: p.finishReason,
 		ToolCalls:    p.calls.whole(),
 		Tokens:       p.tokens,
-		InputTokens:  p.inputTokens,
-		OutputTokens: p.outputTokens,
 		Model:        p.model,
 	}
 }

@@ -45,6 +45,7 @@ func sdkError(ctx context.Context, err error) error {
 type checkedBody struct {
 	source  io.ReadCloser
 	events  eventReader
+	usage   Usage
 	pending bytes.Buffer // the part of an event that the SDK has yet to read
 }
 
@@ -65,6 +66,9 @@ func (b *checkedBody) Read(p []byte) (int, error) {
 		return b.pending.Read(p)
 	}
 	if b.events.next() {
+		if usage := b.events.chunk.usage; usage.Input > 0 || usage.Output > 0 {
+			b.usage = usage
+		}
 		fmt.Fprintf(&b.pending, "data: %s\n\n", b.events.data)
 		return b.pending.Read(p)
 	}

@@ -157,7 +157,7 @@ func TestAskReadsAReply(t *testing.T) {
 	}
 	server := recorder{answer: strings.Join(events, "")}
 	got, failure := ask(t.Context(), simtest.Serve(t, &server).Client())
-	want := llm.Reply{Content: "ab", Reasoning: "xy", FinishReason: "stop", OutputTokens: new(4)}
+	want := llm.Reply{Content: "ab", Reasoning: "xy", FinishReason: "stop", InputTokens: new(1), OutputTokens: new(4)}
 	if failure != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, failure)
 	}

@@ -28,6 +28,24 @@ type Stream struct {
 
 // Do sends the request and reads its stream to the end. It never retries.
 func (s *Stream) Do(ctx context.Context, request Request) Result {
+	if s.Client.Meter == nil {
+		return s.send(ctx, request)
+	}
+	settle, refusal := s.Client.reserve(ctx, request.Body, false)
+	if refusal != nil {
+		now := time.Now()
+		return Result{Sent: now, End: now, Usage: noUsage, Failure: refusal}
+	}
+	result := s.send(ctx, request)
+	usage := result.Usage
+	if result.Cancelled {
+		usage = noUsage
+	}
+	settle(billed(usage, result.Failure))
+	return result
+}
+
+func (s *Stream) send(ctx context.Context, request Request) Result {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	result := Result{Usage: noUsage}
@@ -50,7 +68,8 @@ func (s *Stream) Do(ctx context.Context, request Request) Result {
 	if err != nil {
 		result.Failure = connectionFailure(err)
 	} else {
-		result.Failure = s.readResponse(response, request.Vectors, wire.Arrived, &result)
+		failure := s.readResponse(response, request.Vectors, wire.Arrived, &result)
+		result.Failure = s.Client.withoutHeaders(failure)
 	}
 	result.End = time.Now()
 

@@ -54,6 +54,7 @@ func (s *source) finish(d draft, layers layer, place string) Pair {
 	if d.Hardware.GPU != "" {
 		d.Hardware.GPUs = cmp.Or(d.Hardware.GPUs, len(d.Hardware.Devices), 1)
 	}
+	s.checkTokenPrice(d.Pair, placeOf("token_price"))
 	d.Server.Launched = d.URL == ""
 	if d.Server.Launched && d.Skip == "" {
 		s.finishLaunch(&d.Pair, placeOf)

@@ -170,6 +170,10 @@ var keys = map[string]key{
 	"after_save":    sets(anyPair, hook, func(d *draft) *[]string { return &d.AfterSave }),
 	"key_env":       sets(anyPair, variableName, func(d *draft) *string { return &d.KeyEnv }),
 
+	"token_price": sets(ofModel|inHardware, tokenPrice, func(d *draft) *results.TokenPrice { return &d.TokenPrice }),
+	"budget":      sets(anyPair, positive, func(d *draft) *float64 { return &d.Budget }),
+	"headers":     merges(ofModel|inHardware, headers, func(d *draft) *map[string]string { return &d.Headers }),
+
 	"partition":  sets(launching, partitionName, func(d *draft) *string { return &d.Slurm.Partition }),
 	"gres":       sets(launching, resourceName, func(d *draft) *string { return &d.Slurm.GRES }),
 	"time_limit": sets(launching, timeLimit, func(d *draft) *string { return &d.Slurm.TimeLimit }),

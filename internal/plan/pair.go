@@ -8,6 +8,7 @@ import (
 	"infercard/evals"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
+	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
@@ -36,6 +37,11 @@ type Pair struct {
 	// URL is set for a server that is already running.
 	URL    string
 	KeyEnv string
+	// TokenPrice is set for an API, and Budget is then the most USD to spend on it.
+	TokenPrice results.TokenPrice
+	Budget     float64
+	// Headers are never stored.
+	Headers map[string]string
 	// Metrics is the address of the server's metrics page, where that is not under URL.
 	Metrics string
 	// DCGM is the address of the exporter for the server's GPUs.

@@ -8,6 +8,7 @@ import (
 // Terms is what the plan now says of a stored run. Zero values leave the run's own.
 type Terms struct {
 	Hardware   Hardware
+	TokenPrice results.TokenPrice
 	SLO        slo.SLO
 	ProfileSLO map[string]slo.SLO
 	Hidden     bool
@@ -30,7 +31,13 @@ func termsOf(pair Pair) Terms {
 			profileSLO[profile.Name] = profile.SLO
 		}
 	}
-	return Terms{Hardware: pair.Hardware, SLO: pair.SLO, ProfileSLO: profileSLO, Hidden: !pair.Publish}
+	return Terms{
+		Hardware:   pair.Hardware,
+		TokenPrice: pair.TokenPrice,
+		SLO:        pair.SLO,
+		ProfileSLO: profileSLO,
+		Hidden:     !pair.Publish,
+	}
 }
 
 // pricedFor drops a price that is for another number of GPUs than the run had.

@@ -79,6 +79,7 @@ type Run struct {
 	Machine       string        `json:"machine" label:"Machine" doc:"The provider and machine type, as the plan describes them."`
 	Spot          *bool         `json:"spot" label:"Spot" doc:"Whether the price is a spot price."`
 	PricePerHour  *float64      `json:"price_per_hour" label:"Price" unit:"USD/h" doc:"The price of the whole hardware entry."`
+	TokenPrice    TokenPrice    `json:"token_price" label:"Token price" doc:"An API's price."`
 	PriceDate     string        `json:"price_date" label:"Price date" doc:"The day on which the price held."`
 	SLO           string        `json:"slo" label:"SLO" doc:"The limits that the run was measured under."`
 	Profiles      []ProfileNote `json:"profiles" doc:"Each profile's protocol, window, SLO and status, as JSON."`

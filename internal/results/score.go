@@ -76,6 +76,9 @@ type Score struct {
 	Called          *int     `json:"called" doc:"Replies that called a tool. Null where no tool was offered."`
 	AppliesTo       *int     `json:"applies_to" doc:"Replies that the metric judges, where that is not all of them."`
 	InputTokensMean *float64 `json:"input_tokens_mean" label:"Mean prompt" unit:"tokens" doc:"Mean prompt length, by the server's count."`
+
+	CachedTokensMean *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server had cached. Null for none."`
+	TookS            *float64 `json:"took_s" unit:"s" doc:"The time that asking the task took. Null where some answers came from another run, or a killed collect."`
 }
 
 // SampleCount is how many replies each question got.
@@ -130,12 +133,13 @@ type Sample struct {
 	// A metric has several verdicts where a question holds several instructions.
 	Metrics map[string][]bool `json:"metrics" doc:"Every metric's verdicts, as a JSON object of lists."`
 
-	Attempt     int      `json:"sample" doc:"Which of the question's samples this is, from 0."`
-	Why         string   `json:"why" doc:"What was wrong with the reply, where the scorer says."`
-	InputTokens *int     `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
-	Seconds     *float64 `json:"seconds" unit:"s" doc:"From sending the request to the reply's end."`
-	Calls       *int     `json:"calls" doc:"Tool calls in the reply. Null where no tool was offered."`
-	Tokens      []Token  `json:"tokens" doc:"For drift, the reply's tokens as a JSON list: each has its text, and top, the logprobs of the likeliest. Without logprobs, the one entry is the whole text."`
+	Attempt      int      `json:"sample" doc:"Which of the question's samples this is, from 0."`
+	Why          string   `json:"why" doc:"What was wrong with the reply, where the scorer says."`
+	InputTokens  *int     `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
+	CachedTokens *int     `json:"cached_tokens" unit:"tokens" doc:"Those that the server had cached. Null for none."`
+	Seconds      *float64 `json:"seconds" unit:"s" doc:"From sending the request to the reply's end."`
+	Calls        *int     `json:"calls" doc:"Tool calls in the reply. Null where no tool was offered."`
+	Tokens       []Token  `json:"tokens" doc:"For drift, the reply's tokens as a JSON list: each has its text, and top, the logprobs of the likeliest. Without logprobs, the one entry is the whole text."`
 }
 
 // A Token is one of a greedy reply's, with the log probabilities of the likeliest in its place.

@@ -144,7 +144,7 @@ func hasSeveralVerdicts(metric string, replies []results.Sample) bool {
 // withReplyCounts fills in the columns that describe the replies, whatever the metric.
 func withReplyCounts(row results.Score, replies []results.Sample) results.Score {
 	var cutOff, onlyThinking, thought int
-	var input, output, called mean
+	var input, cached, output, called mean
 	outcomes := map[string]int{}
 	for _, reply := range replies {
 		outcomes[reply.Outcome]++
@@ -161,6 +161,7 @@ func withReplyCounts(row results.Score, replies []results.Sample) results.Score 
 			called.add(float64(min(1, *reply.Calls)))
 		}
 		input.addCount(reply.InputTokens)
+		cached.add(countOr(reply.CachedTokens, 0))
 		output.addCount(reply.OutputTokens)
 	}
 	row.NoAnswer = new(outcomes[results.NoAnswer])
@@ -171,6 +172,10 @@ func withReplyCounts(row results.Score, replies []results.Sample) results.Score 
 	row.PromptCut = nilIfZero(outcomes[results.PromptCut])
 	row.InputTokensMean = input.value()
 	row.OutputTokensMean = output.value()
+	row.CachedTokensMean = nil
+	if cached.sum > 0 {
+		row.CachedTokensMean = cached.value()
+	}
 	row.Called = nil
 	if called.n > 0 {
 		row.Called = new(int(called.sum))

@@ -11,7 +11,12 @@ import (
 // With INFERCARD_UPDATE_GOLDEN set, it writes that file instead.
 func Golden(t testing.TB, name, got string) {
 	t.Helper()
-	path := filepath.Join("testdata", "golden", name)
+	SameAsFile(t, filepath.Join("testdata", "golden", name), got)
+}
+
+// SameAsFile is Golden for a file anywhere.
+func SameAsFile(t testing.TB, path, got string) {
+	t.Helper()
 	if os.Getenv("INFERCARD_UPDATE_GOLDEN") != "" {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)

@@ -69,7 +69,7 @@ func Calibrate(count func(prompt string) (int, error)) (Vocabulary, error) {
 	}
 	for words := range slices.Chunk(candidates, wordsPerProbe) {
 		if err := sift(words); err != nil {
-			return v, err
+			return Vocabulary{Words: candidates}, err
 		}
 		if len(v.Words) == 0 {
 			break // this server's counts do not follow the words, so more probes would not help

@@ -67,6 +67,11 @@ func TestInABrowser(t *testing.T) {
 		pointToCard(b)
 		compareTwo(b)
 	})
+	t.Run("break-even", func(t *testing.T) {
+		b := newTab(browser, t, "file://"+renderSite(t, machineAndAPI(t)))
+		breaksEven(b)
+		checkAccessible(b, "index.html")
+	})
 	t.Run("hostile names", func(t *testing.T) {
 		hostileSite := renderSite(t, hostileResults(t))
 		namesStayText(newTab(browser, t, "file://"+hostileSite))

@@ -12,6 +12,8 @@ for (const { rows, terms, rates, loadWords, task, want } of vectors.boards) {
     return { row: rows[i], standing, level: rows[i].levels[standing.at] };
   });
   assert.deepEqual(answering.answer(byRank, { loadWords, tokens: "output", ranking: got }), want.answer);
+  const rivalries = breakEven.onBoard(byRank, {});
+  assert.deepEqual(rivalries.map(({ model, rivalry }) => `${model}: ${breakEven.inWords(rivalry)}`), want.breakEvens);
 
   for (const [i, row] of rows.entries()) {
     const standing = got.standings[i];

@@ -40,8 +40,9 @@ const answering = (() => {
 
   /** @type {(standing: Standing, wording: Wording) => string} */
   function figureOf(standing, { ranking, tokens }) {
+    const paidFor = standing.machines ? ` for ${format.countOf(standing.machines, "machine")}` : ", by the token";
     const texts = {
-      monthly: `$${format.figure(standing.monthly)} a month for ${format.countOf(standing.machines, "machine")}`,
+      monthly: `$${format.figure(standing.monthly)} a month${paidFor}`,
       cost: `$${format.dollars(standing.cost)} for 1M ${tokens} tokens`,
       perGPU: `${format.figure(standing.perGPU)} tokens a second for each GPU`,
       tokS: `${format.figure(standing.tokS)} tokens a second`,
@@ -86,7 +87,7 @@ const answering = (() => {
     if (!heavier) caveats.push("no heavier load was measured");
     if (heavier?.stopped && (batch || !best.standing.firstFail)) caveats.push("heavier loads were stopped early");
     caveats.push(...format.warningsAt(best.standing, best.level).map((code) => `warning ${code}`));
-    const someLackAPrice = rivals.some((shown) => shown.level && shown.standing.price === 0);
+    const someLackAPrice = rivals.some((shown) => shown.level && shown.standing.price === 0 && !shown.row.rates);
     if (judging.isByPrice(by) && someLackAPrice) caveats.push("setups with no price are left out");
     return caveats;
   }

@@ -37,7 +37,7 @@
   /** A long table is cut to this, which keeps each change quick. */
   const firstRows = 25;
   const typingPauseMS = 150;
-  const lowerIsBetter = ["rank", "cost", "price", "machines", "monthly", "wait"];
+  const lowerIsBetter = ["rank", "cost", "perKRequest", "price", "machines", "monthly", "wait"];
   let chartTimer = 0;
 
   /** @param {BoardRow} row */
@@ -157,7 +157,7 @@
     for (const button of viewButtons) button.ariaPressed = String(batch === (button.value === "batch"));
     table.classList.toggle("batch", batch);
     table.classList.toggle("sized", Boolean(terms.need));
-    table.classList.toggle("priced", standings.some((standing) => standing.price > 0));
+    table.classList.toggle("priced", standings.some((standing) => standing.price > 0 || standing.cost > 0));
   }
 
   /** @type {(inOrder: Shown[], judgedBy: string) => void} */
@@ -181,6 +181,19 @@
     chartTimer = setTimeout(() => pareto.draw(byRank, by, board.tokens, task), isFirstDrawing ? 0 : typingPauseMS);
   }
 
+  /** @type {(byRank: Shown[], terms: Terms) => void} */
+  function showBreakEvens(byRank, terms) {
+    const parts = breakEven.onBoard(byRank, terms).map(({ model, rivalry }, i) => {
+      const sentence = `${model}: ${breakEven.inWords(rivalry)}`;
+      return i < answering.fewModels ? breakEven.figure(sentence, rivalry, terms) : node("p", {}, sentence);
+    });
+    const isTyped = Object.values(terms.apiPrices ?? {}).some(Boolean);
+    const needs = "This needs the API's input and output prices, and a priced machine whose tokens were counted.";
+    if (isTyped && parts.length === 0) parts.push(node("p", {}, needs));
+    view.part("break-even").hidden = parts.length === 0;
+    view.part("break-evens").replaceChildren(node("div", { className: "charts" }, ...parts));
+  }
+
   function show() {
     const terms = readerTerms.over(board);
     const rows = board.rows.filter(passesFilters);
@@ -196,6 +209,7 @@
 
     showAnswer(answering.answer(byRank, { ...board, ranking }), rows.length);
     showBasis(ranking, terms);
+    showBreakEvens(byRank, terms);
     listRows(inOrder);
     offerCSV(inOrder, ranking.batch ? "batch" : format.slo(terms.limits));
     readerTerms.carryInLinks(document);

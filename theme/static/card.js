@@ -84,8 +84,9 @@
           cell.className = `text verdict ${verdict}`;
           cell.textContent = verdictTexts[verdict];
         }
-        if (columns[k].startsWith("usd_per_mtok") && level.tokS) {
-          cell.textContent = `$${format.dollars((standing.price / level.tokS) * (1e6 / 3600))}`;
+        const { cost, perKRequest } = judging.costsOf(curve.entry, level, terms);
+        if (columns[k].startsWith("usd_per_") && level.tokS && cost) {
+          cell.textContent = `$${format.dollars(columns[k] === "usd_per_krequest" ? perKRequest : cost)}`;
         }
       }
     }

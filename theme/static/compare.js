@@ -227,7 +227,9 @@
     const title = a.name === b.name ? a.name : `${a.name} against ${b.name}`;
     const overlays = pair.curves.flatMap((curves) => overlay(curves, sides));
     const opening = isOnlyOne ? [] : [verdictList(pair.verdicts), ...basisOf(pair)];
-    return [node("h2", {}, title), ...opening, ...overlays];
+    const { rivalry, terms } = pair;
+    const costs = rivalry && terms ? [breakEven.figure(breakEven.inWords(rivalry), rivalry, terms)] : [];
+    return [node("h2", {}, title), ...opening, ...costs, ...overlays];
   }
 
   /** @param {(ProfilePair & ProfileVerdict)[]} profiles */

@@ -106,6 +106,7 @@ const format = (() => {
       inFlight: figureCell(level?.inFlight),
       cached: level?.cached === 0 ? { text: "0", value: 0 } : figureCell(level?.cached),
       cost: dollarsCell(standing.cost),
+      perKRequest: dollarsCell(standing.perKRequest),
       machines: figureCell(standing.machines),
       monthly: figureCell(standing.monthly),
       tokS: figureCell(standing.tokS),

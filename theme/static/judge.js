@@ -15,6 +15,7 @@
  * @property {number[]} [spread] the least and most tokS of its repeats
  * @property {number} [requestS]
  * @property {number} [inFlight]
+ * @property {number[]} [tokens] the mean request's input, cached input and output
  * @property {number} [people] the load, where users pause
  * @property {number} [cached] a percentage
  * @property {number} [speed]
@@ -33,6 +34,7 @@
  * @property {number} tokS
  * @property {number} perGPU
  * @property {number} cost
+ * @property {number} perKRequest
  * @property {number} machines
  * @property {number} monthly
  * @property {number} rank
@@ -46,11 +48,14 @@
  * @property {Record<string, number>} [prices] by hardware
  * @property {Record<string, number>} [gpuPrices] for one GPU, by kind
  * @property {number} [need]
+ * @property {number} [average] the load over a month, where need is only its peak
  * @property {string} [unit]
+ * @property {Record<string, number>} [apiPrices] input, cached and output, of an API that the reader has in mind
  */
 
 /**
- * @typedef {{levels: Level[], hardware: string, kind: string, price?: number, gpus?: number, complete: boolean}} Entry
+ * @typedef {{hardware: string, kind: string, price?: number, gpus?: number, rates?: number[]}} Priced rates are an API's
+ * @typedef {Priced & {levels: Level[], complete: boolean}} Entry
  * @typedef {Record<string, number>} Limits
  * @typedef {"monthly" | "cost" | "perGPU" | "tokS"} RankedBy
  * @typedef {{standings: Standing[], order: number[], by: RankedBy, batch: boolean, noneMeetsSLO: boolean}} Ranking
@@ -114,16 +119,46 @@ const judging = (() => {
 
   /** @type {(entry: Entry, terms: Terms) => number} */
   function priceOf(entry, terms) {
+    if (entry.rates) return 0;
     const byGPU = priceIn(terms.gpuPrices, entry.kind) * Math.max(1, entry.gpus ?? 0);
     return priceIn(terms.prices, entry.hardware) || byGPU || entry.price || 0;
   }
 
-  /** @type {(level: Level, terms: Terms) => number} */
-  function machinesFor(level, terms) {
-    let perMachine = level.inFlight;
-    if (terms.unit === "rps") perMachine = level.requestS;
-    if (terms.unit === "people") perMachine = level.people;
-    return Math.ceil(divideOrZero(terms.need ?? 0, perMachine) * (1 - roundingSlack));
+  /** @type {(level: Level, unit?: string) => number | undefined} */
+  function loadIn(level, unit) {
+    if (unit === "rps") return level.requestS;
+    return unit === "people" ? level.people : level.inFlight;
+  }
+
+  /** @type {(tokens: number[], rates: number[]) => number} */
+  function costAt([input, cachedTokens, output], rates) {
+    const cached = Math.min(cachedTokens, input);
+    return ((input - cached) * rates[0] + cached * rates[1] + output * rates[2]) / 1e6;
+  }
+
+  /** @type {(entry: Entry, level: Level, terms: Terms) => Pick<Standing, "cost" | "perKRequest" | "machines" | "monthly">} */
+  function costsOf(entry, level, terms) {
+    const { need = 0, unit } = terms;
+    if (entry.rates) {
+      const tokens = level.tokens ?? [0, 0, 0];
+      const perRequest = costAt(tokens, entry.rates);
+      const average = Math.min(need, terms.average || need);
+      const requestS = divideOrZero(average, loadIn(level, unit)) * (level.requestS ?? 0);
+      return {
+        cost: divideOrZero(perRequest, tokens[2] || tokens[0]) * 1e6,
+        perKRequest: perRequest * 1000,
+        machines: 0,
+        monthly: requestS * perRequest * (hoursAMonth * secondsAnHour),
+      };
+    }
+    const price = priceOf(entry, terms);
+    const machines = Math.ceil(divideOrZero(need, loadIn(level, unit)) * (1 - roundingSlack));
+    return {
+      cost: divideOrZero(price, level.tokS) * (1e6 / secondsAnHour),
+      perKRequest: divideOrZero(price, level.requestS) * (1000 / secondsAnHour),
+      machines,
+      monthly: machines * price * hoursAMonth,
+    };
   }
 
   /**
@@ -134,18 +169,14 @@ const judging = (() => {
     const capacity = terms.batch ? peakOf(entry.levels) : capacityOf(entry.levels, terms.limits);
     /** @type {Level} */
     const level = entry.levels[capacity.at] ?? { load: 0, ms: {} };
-    const price = priceOf(entry, terms);
     const tokS = level.tokS ?? 0;
-    const machines = machinesFor(level, terms);
     return {
       ...capacity,
       fewSamples: !terms.batch && hasFewSamples(level, terms.limits),
-      price,
+      price: priceOf(entry, terms),
       tokS,
       perGPU: divideOrZero(tokS, entry.gpus),
-      cost: divideOrZero(price, tokS) * (1e6 / secondsAnHour),
-      machines,
-      monthly: machines * price * hoursAMonth,
+      ...costsOf(entry, level, terms),
       rank: 0,
       tied: false,
     };
@@ -180,7 +211,8 @@ const judging = (() => {
       return { rankable: false, value: standing.perGPU || standing.tokS, low: 0, high: 0 };
     }
     const { spread } = entry.levels[standing.at];
-    if (!spread || by === "monthly") return { rankable: true, value, low: value, high: value };
+    const isExact = !spread || by === "monthly" || (by === "cost" && entry.rates);
+    if (isExact) return { rankable: true, value, low: value, high: value };
     const [low, high] = spread.map((tokS) => (value * tokS) / standing.tokS);
     return { rankable: true, value, low, high };
   }
@@ -244,5 +276,5 @@ const judging = (() => {
     return best;
   }
 
-  return { rank, standingUnder, verdictOf, hasFewSamples, isByPrice, frontier };
+  return { rank, standingUnder, costsOf, costAt, verdictOf, hasFewSamples, isByPrice, frontier };
 })();

@@ -41,6 +41,8 @@ const readerTerms = (() => {
       prices: numbersUnder("price."),
       gpuPrices: numbersUnder("gpu."),
       need: numbersUnder("need")[""] ?? 0,
+      average: numbersUnder("average")[""] ?? 0,
+      apiPrices: numbersUnder("api."),
       unit: view.state.get("unit") ?? "users",
     };
   }
@@ -58,9 +60,13 @@ const readerTerms = (() => {
       const priced = Object.entries(numbersUnder(prefix)).filter(([, price]) => price > 0);
       parts.push(...priced.map(([hardware, price]) => `${hardware} at $${format.dollars(price)}/h${each}`));
     }
-    const { need, unit } = over({ limits: {}, figures: [] });
+    const rates = Object.entries(numbersUnder("api.")).filter(([, price]) => price > 0);
+    const rateTexts = rates.map(([kind, price]) => `$${format.dollars(price)} ${kind}`);
+    if (rates.length > 0) parts.push(`an API at ${rateTexts.join(", ")} per 1M`);
+    const { need, average, unit } = over({ limits: {}, figures: [] });
     const counted = unitWords.get(unit ?? "") ?? "users";
     if (need) parts.push(`a load of ${format.figure(need)} ${counted}`);
+    if (need && average) parts.push(`${format.figure(average)} on average`);
     return parts;
   }
 

@@ -68,8 +68,8 @@ const typed = (() => {
   /** @type {(name: string) => TypedKind | undefined} */
   function kindOf(name) {
     if (name.startsWith("slo.")) return "limit";
-    if (/^(price|gpu)\./.test(name)) return "price";
-    return name === "need" ? "load" : undefined;
+    if (/^(price|gpu|api)\./.test(name)) return "price";
+    return name === "need" || name === "average" ? "load" : undefined;
   }
 
   return { read, readSaved, kindOf };

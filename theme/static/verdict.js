@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{topic: string, ahead: string, text: string}} Verdict
- * @typedef {{verdicts: Verdict[], doubts: string[], terms?: Terms}} ProfileVerdict
+ * @typedef {{verdicts: Verdict[], doubts: string[], terms?: Terms, rivalry?: Rivalry}} ProfileVerdict
  */
 const verdicts = (() => {
   /** @typedef {{letter: string, curve: Curve, standing: Standing, terms: Terms}} Side */
@@ -85,22 +85,43 @@ const verdicts = (() => {
     return onFigures("Speed", "faster", ofA, ofB, figures);
   }
 
+  /** @type {(a: Side, b: Side) => boolean} */
+  const costsAtPeak = (a, b) => a.terms.batch || (a.standing.at < 0 && b.standing.at < 0);
+
+  /**
+   * Is undefined unless one side is a priced machine and the other an API.
+   * @type {(a: Side, b: Side) => Rivalry | undefined}
+   */
+  function rivalryOf(a, b) {
+    const [machine, api] = a.curve.entry.rates ? [b, a] : [a, b];
+    const terms = { ...a.terms, batch: costsAtPeak(a, b) };
+    const { price, at } = judging.standingUnder(machine.curve.entry, terms);
+    const { perKRequest } = judging.standingUnder(api.curve.entry, terms);
+    const requestS = machine.curve.entry.levels[at]?.requestS;
+    if (!api.curve.entry.rates || !price || !requestS || !perKRequest) return undefined;
+    const steadiness = breakEven.steadinessOf(terms);
+    return { machine: machine.letter, api: api.letter, price, requestS, perKRequest, steadiness };
+  }
+
   /**
    * Takes each run at its own capacity or, if neither has one or the reader asks, at its peak.
    * @type {(a: Side, b: Side) => Verdict}
    */
   function onCost(a, b) {
-    const batch = a.terms.batch || (a.standing.at < 0 && b.standing.at < 0);
+    const batch = costsAtPeak(a, b);
     const [ofA, ofB] = [a, b].map(({ curve, terms }) => judging.standingUnder(curve.entry, { ...terms, batch }));
     const where = batch ? "at peak throughput" : "within the SLO";
     if (ofA.at < 0 || ofB.at < 0) return verdict("Cost", `Not known: a run has no cost ${where}.`);
     if (!ofA.cost || !ofB.cost) return verdict("Cost", "Not known: a run has no price, or no throughput.");
+    const rivalry = rivalryOf(a, b);
+    const ending = rivalry ? `. ${breakEven.inWords(rivalry)}` : ".";
     if (ofA.monthly && ofB.monthly) {
       const monthly = `$${format.figure(ofA.monthly)} a month on A and $${format.figure(ofB.monthly)} on B`;
-      return onFigures("Cost", "cheaper", 1 / ofA.monthly, 1 / ofB.monthly, `${where}, your load costs ${monthly}.`);
+      const figures = `${where}, your load costs ${monthly}${ending}`;
+      return onFigures("Cost", "cheaper", 1 / ofA.monthly, 1 / ofB.monthly, figures);
     }
     const costs = `$${format.dollars(ofA.cost)} on A and $${format.dollars(ofB.cost)} on B`;
-    return onFigures("Cost", "cheaper", 1 / ofA.cost, 1 / ofB.cost, `${where}, 1M tokens cost ${costs}.`);
+    return onFigures("Cost", "cheaper", 1 / ofA.cost, 1 / ofB.cost, `${where}, 1M tokens cost ${costs}${ending}`);
   }
 
   /**
@@ -119,7 +140,7 @@ const verdicts = (() => {
     const a = sideOf("A", first.a);
     const b = sideOf("B", first.b);
     const doubts = [...doubtsOf(a), ...doubtsOf(b)];
-    return { verdicts: [onCapacity(a, b), onSpeed(a, b), onCost(a, b)], doubts, terms };
+    return { verdicts: [onCapacity(a, b), onSpeed(a, b), onCost(a, b)], doubts, terms, rivalry: rivalryOf(a, b) };
   }
 
   /**

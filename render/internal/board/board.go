@@ -142,7 +142,12 @@ func rowToShow(history []Row, figures []string) Row {
 }
 
 func (r *Digest) entry(result Result, figures []string) Entry {
+	var rates *results.Tokens
+	if r.Run.TokenPrice.IsSet() {
+		rates = new(r.Run.TokenPrice.Rates())
+	}
 	return Entry{
+		Rates:    rates,
 		Levels:   result.levelsWith(figures),
 		Hardware: r.Hardware(),
 		Kind:     r.HardwareKind(),

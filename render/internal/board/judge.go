@@ -17,6 +17,8 @@ import (
 // HoursAMonth turns an hourly price into a monthly one.
 const HoursAMonth = 730
 
+const secondsAnHour = 3600
+
 // roundingSlack keeps a quotient that should be whole, such as 2.1 over 0.3, from being rounded up.
 const roundingSlack = 1e-12
 
@@ -47,6 +49,8 @@ type LevelDigest struct {
 	Spread    []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
 	RequestS  float64   `json:"requestS,omitempty"`
 	InFlight  float64   `json:"inFlight,omitempty"`
+	// Tokens are those of the mean request.
+	Tokens results.Tokens `json:"tokens,omitzero"`
 	// People is the load, where users pause. Cached is a percentage.
 	People   float64  `json:"people,omitempty"`
 	Cached   *float64 `json:"cached,omitempty"`
@@ -65,6 +69,8 @@ type Entry struct {
 	Price    float64 `json:"price,omitempty"`
 	GPUs     float64 `json:"gpus,omitempty"`
 	Complete bool    `json:"complete"`
+	// Rates are an API's prices, and nil for a machine.
+	Rates *results.Tokens `json:"rates,omitempty"`
 }
 
 // Terms are what entries are judged by.
@@ -79,6 +85,8 @@ type Terms struct {
 	// Need is the load to serve, in Unit: "users" (simultaneous requests), "people" or "rps".
 	Need float64 `json:"need,omitempty"`
 	Unit string  `json:"unit,omitempty"`
+	// Average is the load over a month, where Need is only its peak. An API bills for it.
+	Average float64 `json:"average,omitempty"`
 }
 
 // A Standing is an entry under some terms. Figures are those at its capacity, and 0 is not known.
@@ -87,16 +95,17 @@ type Standing struct {
 	Max       float64 `json:"max"`
 	FirstFail float64 `json:"firstFail"`
 	// At is the index of the level at Max, or -1.
-	At         int     `json:"at"`
-	FewSamples bool    `json:"fewSamples"`
-	Price      float64 `json:"price"`
-	TokS       float64 `json:"tokS"`
-	PerGPU     float64 `json:"perGPU"`
-	Cost       float64 `json:"cost"`
-	Machines   float64 `json:"machines"`
-	Monthly    float64 `json:"monthly"`
-	Rank       int     `json:"rank"`
-	Tied       bool    `json:"tied"`
+	At          int     `json:"at"`
+	FewSamples  bool    `json:"fewSamples"`
+	Price       float64 `json:"price"`
+	TokS        float64 `json:"tokS"`
+	PerGPU      float64 `json:"perGPU"`
+	Cost        float64 `json:"cost"`
+	PerKRequest float64 `json:"perKRequest"`
+	Machines    float64 `json:"machines"`
+	Monthly     float64 `json:"monthly"`
+	Rank        int     `json:"rank"`
+	Tied        bool    `json:"tied"`
 }
 
 // Capacity is the bracket that the standing's levels give.
@@ -189,15 +198,21 @@ func (e Entry) standingUnder(terms Terms) Standing {
 		s = e.atCapacity(terms.Limits)
 	}
 	byGPU := terms.GPUPrices[e.Kind] * max(1, e.GPUs)
-	s.Price = cmp.Or(terms.Prices[e.Hardware], byGPU, e.Price)
+	if e.Rates == nil {
+		s.Price = cmp.Or(terms.Prices[e.Hardware], byGPU, e.Price)
+	}
 	if s.At < 0 {
 		return s
 	}
 	level := e.Levels[s.At]
 	s.TokS = level.TokS
 	s.PerGPU = divideOrZero(level.TokS, e.GPUs)
+	if e.Rates != nil {
+		return level.billed(s, *e.Rates, terms)
+	}
 	s.Cost = results.OrZero(card.CostPerMTok(&s.Price, &level.TokS))
-	s.Machines = level.machinesFor(terms)
+	s.PerKRequest = divideOrZero(s.Price, level.RequestS) * (1000.0 / secondsAnHour)
+	s.Machines = math.Ceil(divideOrZero(terms.Need, level.loadIn(terms.Unit)) * (1 - roundingSlack))
 	s.Monthly = s.Machines * s.Price * HoursAMonth
 	return s
 }
@@ -214,16 +229,27 @@ func (l LevelDigest) readings(limits map[string]float64) []slo.Reading {
 	return readings
 }
 
-// machinesFor is how many machines, each at this level, serve the reader's load.
-func (l LevelDigest) machinesFor(terms Terms) float64 {
-	perMachine := l.InFlight
-	switch terms.Unit {
+// loadIn is the level's load in the reader's unit.
+func (l LevelDigest) loadIn(unit string) float64 {
+	switch unit {
 	case "rps":
-		perMachine = l.RequestS
+		return l.RequestS
 	case "people":
-		perMachine = l.People
+		return l.People
 	}
-	return math.Ceil(divideOrZero(terms.Need, perMachine) * (1 - roundingSlack))
+	return l.InFlight
+}
+
+// billed gives a standing an API's costs.
+func (l LevelDigest) billed(s Standing, rates results.Tokens, terms Terms) Standing {
+	perRequest := l.Tokens.CostAt(rates)
+	input, output := l.Tokens[0], l.Tokens[2]
+	s.Cost = divideOrZero(perRequest, cmp.Or(output, input)) * 1e6
+	s.PerKRequest = perRequest * 1000
+	average := min(terms.Need, cmp.Or(terms.Average, terms.Need))
+	requestS := divideOrZero(average, l.loadIn(terms.Unit)) * l.RequestS
+	s.Monthly = requestS * perRequest * (HoursAMonth * secondsAnHour)
+	return s
 }
 
 // canRank leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
@@ -261,7 +287,7 @@ func (e Entry) estimate(s Standing, by string) estimate {
 		return estimate{value: cmp.Or(s.PerGPU, s.TokS)}
 	}
 	spread := e.Levels[s.At].Spread
-	if spread == nil || by == ByMonthly {
+	if spread == nil || by == ByMonthly || by == ByCost && e.Rates != nil {
 		return estimate{rankable: true, value: value, low: value, high: value}
 	}
 	low := value * spread[0] / s.TokS

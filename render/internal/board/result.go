@@ -73,6 +73,7 @@ func NewDigest(c card.Card, anchor func(card.Profile) string) *Digest {
 	r := &Digest{Card: card.Card{Run: c.Run}, Setup: c.Run.Key(), weights: weights.Key()}
 	for _, score := range c.HeadlineScores() {
 		score.Verdicts = ""
+		score.RightCounts = ""
 		r.Scores = append(r.Scores, score)
 	}
 	for _, p := range c.Profiles {
@@ -111,6 +112,9 @@ func digestLevel(l card.Level) LevelDigest {
 		Speed:       sevenDigits(l.TokSUser),
 		PerJoule:    sevenDigits(l.TokensPerJoule),
 		Warnings:    slices.DeleteFunc(slices.Clone(l.Warnings), isFewSamples),
+	}
+	for i, tokens := range l.Tokens() {
+		digest.Tokens[i] = sevenDigits(&tokens)
 	}
 	if l.Users != nil {
 		digest.Load = float64(*l.Users)
