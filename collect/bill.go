@@ -14,14 +14,22 @@ const (
 	assumedInputTokens   = 1000
 	assumedOutputTokens  = 250
 	assumedTraceRequests = 10_000
+	// assumedWorstCase is a request's reservation, in requests.
+	assumedWorstCase = 5
 )
 
 // assumedLadder is a search on an API, which may never break the SLO.
 var assumedLadder = []float64{1, 4, 16, 64, 256, 1024, 4096}
 
+// assumedProbes is all the requests that come before a first level.
+var assumedProbes = results.Tokens{2000, 0, 800}
+
 // estimateBill is roughly what the rest of a job costs by the token.
 func estimateBill(j job, earlier history) (usd float64) {
 	rates := j.pair.TokenPrice.Rates()
+	if len(j.pair.Profiles) > 0 {
+		usd = assumedProbes.CostAt(rates)
+	}
 	for _, profile := range j.pair.Profiles {
 		whole := estimateLevelCount(profile) * len(profile.Batches())
 		left := float64(levelsLeft(profile, earlier)) / float64(whole)
@@ -82,7 +90,8 @@ func estimateRequests(profile plan.Profile) (requests float64) {
 		case profile.Start == results.Burst:
 			requests += cmp.Or(float64(profile.Requests), max(50, 5*load))
 		default:
-			requests += load * level / cycle.Seconds()
+			// A level's last requests are cancelled, and count at their worst.
+			requests += load * (level/cycle.Seconds() + assumedWorstCase)
 		}
 	}
 	return requests * float64(max(1, profile.Repeats))

@@ -37,8 +37,10 @@ func ledgerPath(resultsDir string, pair plan.Pair) string {
 	return filepath.Join(resultsDir, ".spend", name)
 }
 
+type meteredWork func(context.Context, llm.Meter) error
+
 // withinBudget does a pair's work, and stops it as an interruption would when the budget runs out.
-func withinBudget(ctx context.Context, pair plan.Pair, options Options, work func(context.Context, llm.Meter) error) error {
+func withinBudget(ctx context.Context, pair plan.Pair, options Options, work meteredWork) error {
 	if !pair.TokenPrice.IsSet() {
 		return work(ctx, nil)
 	}
@@ -57,8 +59,8 @@ func withinBudget(ctx context.Context, pair plan.Pair, options Options, work fun
 	spent := fmt.Sprintf("at most %s of %s", usd(ledger.Spent()), usd(pair.Budget))
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, spend.ErrSpent):
-		const remedy = "Finished work is kept; raise the budget and run the same command to go on"
-		err = fmt.Errorf("%w: %s is spent, and the rest would not cover the next requests. %s", cause, spent, remedy)
+		const remedy = "Finished work is kept; raise the budget, or lower a task's --max-tokens, and run it again"
+		err = fmt.Errorf("%w: %s is spent. %s", cause, spent, remedy)
 	case cause != nil:
 		err = cause
 	default:

@@ -141,7 +141,8 @@ func TestEachPromptIsTheLastWithItsReplyAndHitsAreIdeal(t *testing.T) {
 				wholeBlocks = (*r.IdealTokens - sim.TemplateTokens) / 16 * 16
 			}
 			if *r.InputTokens != want || *r.CachedTokens != wholeBlocks {
-				t.Fatalf("turn %d: %d in and %d cached, want %d and %d", *r.Turn, *r.InputTokens, *r.CachedTokens, want, wholeBlocks)
+				const unlike = "turn %d: %d in and %d cached, want %d and %d"
+				t.Fatalf(unlike, *r.Turn, *r.InputTokens, *r.CachedTokens, want, wholeBlocks)
 			}
 		}
 		last := log.messages[log.ids[10]][3]
@@ -166,7 +167,9 @@ func TestNoLevelFindsAnothersPrompts(t *testing.T) {
 			raw, _ := run.ReadRaw()
 			seen := map[string]bool{}
 			for r := range raw.Requests.All {
-				if want := 64; !seen[r.LevelID] && *r.CachedTokens != 0 || r.Phase == results.InWindow && *r.CachedTokens != want {
+				const want = 64
+				leaked := !seen[r.LevelID] && *r.CachedTokens != 0
+				if leaked || r.Phase == results.InWindow && *r.CachedTokens != want {
 					t.Errorf("%s: a request of the phase %s found %d tokens", r.LevelID, r.Phase, *r.CachedTokens)
 				}
 				seen[r.LevelID] = true
@@ -180,7 +183,8 @@ func TestTheSearchFindsWhereTheCacheRunsOut(t *testing.T) {
 		// A conversation holds about 800 tokens, and reading them anew takes most of a second.
 		f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms, Prefill: ms, CacheTokens: 100 * 800}))
 		p := f.collect(`profiles = "long"; [profile.long]`,
-			`first_input = 704; input = 1; output = 1; turns = 96; pause = "20s"; slo = { ttft_p99 = "2s" }`).Profiles[0]
+			`first_input = 704; input = 1; output = 1; turns = 96; pause = "20s"`,
+			`slo = { ttft_p99 = "2s" }`).Profiles[0]
 		within(t, "max users", float64(*p.MaxUsers), 100, 0.1)
 		if p.Answer.Cause != "cache-evicted" || !strings.Contains(p.Cause().Text, "the KV cache holds 80,000") {
 			t.Errorf("the answer is %+v, of %+v", p.Answer, p.Findings)
@@ -200,7 +204,9 @@ func TestHitsThatAreLowForOneUserAreBlamedOnTheCacheOrTheTemplate(t *testing.T) 
 		})
 	}
 	for blame, server := range map[string]func() http.Handler{
-		"prefix cache is off":       func() http.Handler { return sim.New(sim.Config{TTFT: ms, ITL: ms, NoPrefixCache: true}) },
+		"prefix cache is off": func() http.Handler {
+			return sim.New(sim.Config{TTFT: ms, ITL: ms, NoPrefixCache: true})
+		},
 		"may rewrite earlier turns": func() http.Handler { return rewritesHistory(sim.New(healthy)) },
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -276,7 +282,8 @@ func TestALoggedConversationSendsItsToolTurnsAndTheServersReplies(t *testing.T) 
 		if other[0].Content != last[0].Content || other[1].Content == last[1].Content {
 			t.Errorf("two conversations should share the system prompt alone: %+v and %+v", other, last)
 		}
-		if plan := c.Plan(nil); !strings.Contains(plan, "conversations = true") || !strings.Contains(plan, `pause = "1s"`) {
+		plan := c.Plan(nil)
+		if !strings.Contains(plan, "conversations = true") || !strings.Contains(plan, `pause = "1s"`) {
 			t.Error(plan)
 		}
 		f.passesCheck()
@@ -287,7 +294,8 @@ func TestAPauseOutlastsTheServersKeepAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(healthy))
 		f.server.CloseIdleAfter(5 * time.Second)
-		level := f.firstLevel(`profiles = "c"; [profile.c]; input = 9; output = 2; pause = "6s"; users = 1; duration = "10m"`)
+		const slowTalker = `profiles = "c"; [profile.c]; input = 9; output = 2; pause = "6s"; users = 1; duration = "10m"`
+		level := f.firstLevel(slowTalker)
 		if *level.Requests < 50 || *level.Failed+*level.FailedOutside > 0 {
 			t.Errorf("%d of %d failed: %s", *level.Failed, *level.Requests, level.FirstError)
 		}

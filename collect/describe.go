@@ -57,7 +57,7 @@ func (s *server) describe() results.Run {
 func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor redact.Redactor) results.Setup {
 	spec := pair.Server
 	if pair.TokenPrice.IsSet() { // two providers of one model are two setups
-		gpus = gpuInfo{name: cmp.Or(pair.Name, "API")}
+		gpus = gpuInfo{name: cmp.Or(pair.Name, "Hosted")}
 	}
 	return results.Setup{
 		Model:     cmp.Or(engine.PublicName(spec.Repo), live.Model),

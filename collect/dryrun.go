@@ -76,7 +76,7 @@ func budgetRemark(cost, budget float64) string {
 	case cost > budget:
 		return "so the budget of " + usd(budget) + " may stop it first"
 	}
-	return "within the budget of " + usd(budget)
+	return "against a budget of " + usd(budget)
 }
 
 // jobAtHand leaves out what cannot be read, as a plan is often tried before its data is in place.

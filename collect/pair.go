@@ -15,7 +15,8 @@ func measurePair(ctx context.Context, j job, earlier history, s *server, run *op
 	for _, profile := range j.pair.Profiles {
 		other, isMeasured := earlier.measuredIn(profile)
 		if isMeasured {
-			progress.Line("%s: already measured in %s, %s", profile.Name, other.Run.RunID, measuredWhen(profile, other.Levels))
+			when := measuredWhen(profile, other.Levels)
+			progress.Line("%s: already measured in %s, %s", profile.Name, other.Run.RunID, when)
 			continue
 		}
 		runner := newProfileRunner(profile, j, s, run, progress)

@@ -118,6 +118,10 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		f.note(prefixed("after_save", findProgram(pair.Dir, pair.AfterSave[0])))
 	}
 	for _, task := range pair.Tasks {
+		dir, programs := task.Programs()
+		for _, program := range programs {
+			f.note(prefixed(task.Name, findProgram(dir, program)))
+		}
 		j.questionSets = append(j.questionSets, f.prepareTask(ctx, task, pair.Datasets))
 	}
 	for _, tuning := range pair.Tunings {

@@ -170,7 +170,8 @@ func TestHeadersAreSentAndNeverStored(t *testing.T) {
 		stored, _ := results.Read(dir)
 		raw, _ := stored.ReadRaw()
 		all := fmt.Sprint(stored, slices.Collect(raw.Requests.All), f.output())
-		if strings.Contains(all, "zebras") || strings.Contains(all, "from-the") || !strings.Contains(all, "no room for") {
+		leaks := strings.Contains(all, "zebras") || strings.Contains(all, "from-the")
+		if leaks || !strings.Contains(all, "no room for") {
 			t.Errorf("stored %s", all)
 		}
 	})
@@ -196,7 +197,8 @@ func TestASpentBudgetKeepsFinishedWorkAndARaisedOneGoesOn(t *testing.T) {
 		if err := os.WriteFile(ledgers[0], []byte("lots"), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if err := f.try(t.Context(), loads, priced, "budget = 200").Err; !strings.Contains(fmt.Sprint(err), "USD spent") {
+		err := f.try(t.Context(), loads, priced, "budget = 200").Err
+		if !strings.Contains(fmt.Sprint(err), "USD spent") {
 			t.Errorf("with a broken ledger: %v", err)
 		}
 	})

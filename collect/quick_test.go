@@ -51,12 +51,14 @@ func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 		f := newFixture(t, sim.New(tenSlots))
 		levels := f.collect(tenSlotsPlan).Profiles[0].Levels
 		stopped := levels[len(levels)-1]
-		if stopped.Stopped != "ttft_p99=3s" || stopped.CountsForPeak() || !slices.Contains(stopped.Warnings, "stopped") {
+		isMarked := slices.Contains(stopped.Warnings, "stopped")
+		if stopped.Stopped != "ttft_p99=3s" || stopped.CountsForPeak() || !isMarked {
 			t.Fatalf("%q, with %v", stopped.Stopped, stopped.Warnings)
 		}
 		for limits, want := range map[string]string{
 			"ttft_p99=3s": slo.Fail, "ttft_p99=1s": slo.Fail,
-			"ttft_p99=3.1s": slo.Unknown, "ttft_p99=1h": slo.Unknown, "ttft_p50=1s": slo.Unknown, "itl_p50=1h": slo.Unknown,
+			"ttft_p99=3.1s": slo.Unknown, "ttft_p99=1h": slo.Unknown,
+			"ttft_p50=1s": slo.Unknown, "itl_p50=1h": slo.Unknown,
 		} {
 			parsed, _ := slo.Parse(limits)
 			if got, _ := parsed.Judge(stopped.Figures); got != want {
@@ -102,7 +104,8 @@ func TestASlowMedianStopsALevelUnlessChunksArePacked(t *testing.T) {
 func TestRepeatsMeasureEachListedLevelAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(healthy))
-		for _, level := range f.collect(`profiles = "p-20-4"; users = [1, 2]; duration = "1s"; repeats = 3`).Profiles[0].Levels {
+		const thrice = `profiles = "p-20-4"; users = [1, 2]; duration = "1s"; repeats = 3`
+		for _, level := range f.collect(thrice).Profiles[0].Levels {
 			if level.Repeats != 3 {
 				t.Errorf("%d users: %d repeats", *level.Users, level.Repeats)
 			}

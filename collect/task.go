@@ -67,7 +67,8 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	runner := plannedTask(t.pair, set, store.Run)
 	runner.Model = t.server.model(set.Task)
 	if t.pair.Samples > 1 && runner.Model.Sampling.IsGreedy() && set.Task.SampleCount(1) == 1 {
-		t.progress.Line("%s: samples at temperature 0 are all but copies; set one, such as --temperature 0.6", set.Task.Name)
+		const copies = "%s: samples at temperature 0 are all but copies; set one, such as --temperature 0.6"
+		t.progress.Line(copies, set.Task.Name)
 	}
 	runner.Store = store
 	runner.Concurrency = t.concurrency(set.Task)
@@ -120,6 +121,9 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 
 // timeSoFar is how long the stored answers took. It is not known if their score does not cover just those.
 func timeSoFar(score results.Score, runner evals.Runner) (seconds float64, isKnown bool) {
+	if runner.Set.Task.RunsProgram() { // its time is not the server's
+		return 0, false
+	}
 	answered := len(runner.Planned) - len(runner.Missing())
 	if answered == 0 {
 		return 0, true
@@ -147,7 +151,7 @@ func (t taskRunner) reportScore(score results.Score, asked int) {
 		return
 	}
 	if score.Score == nil {
-		t.progress.Line("%s: recorded %d prompts; infercard compare sets them against another run's", score.Task, *score.N)
+		t.progress.Line("%s: recorded %d prompts, to compare with another run's", score.Task, *score.N)
 		return
 	}
 	percent := *score.Score * 100

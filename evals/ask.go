@@ -64,6 +64,9 @@ func (m Model) ask(ctx context.Context, task *Task, q Question) (response, error
 	messages := q.turns()
 	stops := task.Stop
 	fields := llm.Fields(maps.Clone(m.Sampling.forAttempt(q.Attempt)))
+	if q.whole != nil {
+		fields[llm.Messages] = q.whole
+	}
 	if q.tools != "" {
 		fields[llm.Tools] = json.RawMessage(q.tools)
 	}

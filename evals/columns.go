@@ -1,6 +1,7 @@
 package evals
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -12,11 +13,12 @@ import (
 	"infercard/internal/llm"
 )
 
-// turnsIn reads a column of messages. BFCL wraps them in a list of one turn.
-func turnsIn(row dataset.Row, column string) (turns []llm.Turn, err error) {
+// addMessagesIn adds a column of messages to those that the question has. BFCL wraps them in a list of one turn.
+func (q *Question) addMessagesIn(column string) error {
+	row := q.key.Row
 	text, err := row.JSON(column)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	messages := gjson.Parse(text).Array()
 	if len(messages) == 1 && messages[0].IsArray() {
@@ -25,16 +27,19 @@ func turnsIn(row dataset.Row, column string) (turns []llm.Turn, err error) {
 	lacksRole := func(message gjson.Result) bool { return message.Get("role").Str == "" }
 	if len(messages) == 0 || slices.ContainsFunc(messages, lacksRole) {
 		const wanted = `%s: %s must be a list like [{"role": "user", "content": "Hello"}]`
-		return nil, badinput.Errorf(wanted, row.Place, column)
+		return badinput.Errorf(wanted, row.Place, column)
+	}
+	var whole []any
+	for _, turn := range q.Messages {
+		whole = append(whole, map[string]string{"role": turn.Role, "content": turn.Content})
 	}
 	for _, message := range messages {
-		turns = append(turns, llm.Turn{
-			Role:    message.Get("role").Str,
-			Content: message.Get("content").String(),
-			Whole:   message.Get("@ugly").Raw,
-		})
+		whole = append(whole, json.RawMessage(message.Raw))
+		turn := llm.Turn{Role: message.Get("role").Str, Content: message.Get("content").String()}
+		q.Messages = append(q.Messages, turn)
 	}
-	return turns, nil
+	q.whole, err = json.Marshal(whole)
+	return err
 }
 
 // toolsIn returns a row's tools as its file has them, and as a request does.
@@ -83,8 +88,8 @@ func (q Question) RoughTokens() int {
 
 // content stands for all that the question sends, in a digest.
 func (q Question) content() any {
-	if q.tools == "" && q.needle == nil {
+	if q.tools == "" && q.needle == nil && q.whole == nil {
 		return q.Messages
 	}
-	return []any{q.Messages, q.tools, q.needle}
+	return []any{q.Messages, q.tools, q.needle, q.whole}
 }

@@ -82,6 +82,14 @@ func (s *QuestionSet) notRight(sample results.Sample, outcome string) results.Sa
 	return sample
 }
 
+// gradedBy is empty unless a program grades the task.
+func (s *QuestionSet) gradedBy(q Question) string {
+	if !s.Task.RunsProgram() {
+		return ""
+	}
+	return digest(s.Task.Metrics, q.key.Row.Fields)
+}
+
 func shortened(text string) string {
 	return strings.ToValidUTF8(text[:min(len(text), maxExtracted)], "")
 }
@@ -105,6 +113,7 @@ func (s *QuestionSet) withVerdicts(sample results.Sample, q Question, reply scor
 		return s.notRight(sample, results.NoAnswer)
 	}
 	sample.Metrics = metrics
+	sample.GradedBy = s.gradedBy(q)
 	sample.Extracted = shortened(headline.Extracted)
 	if !s.Task.Dataset.Private {
 		sample.Why = shortened(headline.Why)

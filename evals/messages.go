@@ -111,8 +111,7 @@ func (t *Task) messages(q Question, pool shotPool) (messages []llm.Turn, err err
 		messages = append(messages, llm.Turn{Role: "system", Content: system})
 	}
 	if t.Messages != "" {
-		given, err := turnsIn(row, t.Messages)
-		return append(messages, given...), err
+		return messages, nil
 	}
 	picked := t.pickShots(q, pool)
 	if len(picked) < t.Shots.Count {

@@ -32,6 +32,8 @@ type Question struct {
 	Attempt int
 	// Messages is empty in a set that was prepared only to grade. A needle's lack their haystack.
 	Messages []llm.Turn
+	// whole is the messages as a file gives them, with any tool calls and their results.
+	whole json.RawMessage
 	// tools is the JSON of the request's field, or empty.
 	tools   string
 	needle  *generated.Needle
@@ -60,6 +62,9 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error)
 	}
 	for i, q := range set.Questions {
 		set.Questions[i].Messages, err = t.messages(q, pool)
+		if err == nil && t.Messages != "" {
+			err = set.Questions[i].addMessagesIn(t.Messages)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -79,7 +79,7 @@ func (r Reviewer) questionsOf(ctx context.Context, score results.Score) *Questio
 	task := r.Find(score.Task)
 	switch {
 	case task == nil:
-		r.Source.Note("%s: its questions are not shown, as no plan names the task; give its file with --task", score.Task)
+		r.Source.Note("%s: no plan names it; to see its questions, give its file with --task", score.Task)
 		return nil
 	case task.Dataset.Private:
 		r.Source.Note("%s: is private, so only ids are shown", score.Task)
@@ -91,7 +91,7 @@ func (r Reviewer) questionsOf(ctx context.Context, score results.Score) *Questio
 		return nil
 	}
 	if set.ScoreSpec(nil, nil).Common.Data != score.Data || len(set.Questions) != len(score.Verdicts) {
-		r.Source.Note("%s: its questions are not shown, as the data has changed; give the old with --datasets", score.Task)
+		r.Source.Note("%s: its questions are not shown, as its data has changed since the run", score.Task)
 		return nil
 	}
 	return set

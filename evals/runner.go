@@ -46,7 +46,7 @@ type Runner struct {
 func (r Runner) askedDigest(q Question) string {
 	task := r.Set.Task
 	sampling := r.Model.Sampling.forAttempt(q.Attempt)
-	if task.Dataset.Private || task.RunsProgram() { // these are not regraded, so new scoring means asking again
+	if task.Dataset.Private { // with no reply to regrade, new scoring means asking again
 		return digest(q.content(), task.Stop, sampling, q.key.Gold, task.Metrics, scorer.Version)
 	}
 	return digest(q.content(), task.Stop, sampling)
@@ -91,7 +91,8 @@ func (r Runner) Run(ctx context.Context) error {
 	counts := tally{done: len(r.Planned) - len(missing)}
 	r.Progress(counts.done)
 
-	alone := slices.IndexFunc(missing, func(q Question) bool { return r.Set.Task.isDrift() && q.Attempt == drift.Alone })
+	isAskedAlone := func(q Question) bool { return r.Set.Task.isDrift() && q.Attempt == drift.Alone }
+	alone := slices.IndexFunc(missing, isAskedAlone)
 	if alone < 0 {
 		alone = len(missing)
 	}
@@ -102,8 +103,12 @@ func (r Runner) Run(ctx context.Context) error {
 		return err
 	}
 	if counts.failed > 0 {
-		const incomplete = "%d of %d questions got no reply, so the score is incomplete: %w"
-		return fmt.Errorf(incomplete, counts.failed, len(r.Planned), counts.lastFailure)
+		lacking := "reply"
+		if r.Set.Task.RunsProgram() {
+			lacking = "verdict"
+		}
+		const incomplete = "%d of %d questions got no %s, so the score is incomplete: %w"
+		return fmt.Errorf(incomplete, counts.failed, len(r.Planned), lacking, counts.lastFailure)
 	}
 	return nil
 }
@@ -167,13 +172,16 @@ func (r Runner) regradeKept() error {
 	var changed []results.Answer
 	for _, q := range r.Planned {
 		old, ok := r.kept(q)
-		// A program may be slow, or cost money, so it gets only the replies that it failed on.
-		isSettled := r.Set.Task.RunsProgram() && old.Sample.Outcome != results.RequestFailed
+		// A program may be slow, or cost money, so it gets only the replies that it has not graded.
+		isSettled := r.Set.Task.RunsProgram() && old.Sample.GradedBy == r.Set.gradedBy(q)
 		if !ok || isSettled {
 			continue
 		}
 		answer := r.Set.regrade(q, old, r.Model.Thinking)
-		answer.Sample.Error = r.Scrub(answer.Sample.Error)
+		hasReplyButNoVerdict := answer.Sample.Outcome == results.RequestFailed && answer.Sample.FinishReason != ""
+		if hasReplyButNoVerdict && answer.Reply != nil { // asking again would only pay for it twice
+			return errors.Join(errors.New(answer.Sample.Error), r.Store.AddAnswers(changed...))
+		}
 		if !reflect.DeepEqual(answer, old) {
 			changed = append(changed, answer)
 		}

@@ -221,4 +221,14 @@ func (t *Task) hasScorer(kinds ...string) bool {
 // RunsProgram reports whether grading a reply starts a program of the user's.
 func (t *Task) RunsProgram() bool { return t.hasScorer(scorer.Command) }
 
+// Programs lists those that grading starts, and the folder that they start in.
+func (t *Task) Programs() (dir string, programs []string) {
+	for _, metric := range t.Metrics {
+		if len(metric.Command) > 0 {
+			programs = append(programs, metric.Command[0])
+		}
+	}
+	return t.dir, programs
+}
+
 func (t *Task) isDrift() bool { return t.hasScorer(results.DriftScorer) }

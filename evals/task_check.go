@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -139,6 +141,21 @@ func (t *Task) checkPrompt() error {
 	return nil
 }
 
+// scriptDigest is empty where the command names no file beside the task.
+func (t *Task) scriptDigest(command []string) string {
+	var scripts [][]byte
+	for _, word := range command {
+		script, err := os.ReadFile(filepath.Join(t.dir, word))
+		if err == nil {
+			scripts = append(scripts, script)
+		}
+	}
+	if scripts == nil {
+		return ""
+	}
+	return digest(scripts)
+}
+
 func (t *Task) compileMetrics(report reporter) {
 	hasScorer := t.Scorer != ""
 	hasMetrics := len(t.Metrics) > 0
@@ -158,6 +175,7 @@ func (t *Task) compileMetrics(report reporter) {
 		if metric.Name == "" || nameTaken {
 			report(key, "needs a name of its own")
 		}
+		t.Metrics[i].Script = t.scriptDigest(metric.Command)
 		metric.Dir = t.dir
 		built, err := scorer.New(metric)
 		if err != nil {

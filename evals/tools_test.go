@@ -91,7 +91,8 @@ func TestBFCLRulesThatNoRecordedReplyShows(t *testing.T) {
 }
 
 func TestPythonToolsKeepTheirOrderOnTheWire(t *testing.T) {
-	set := berkeleySet(t, `{"z":{"type":"float","description":"Z."},"a":{"type":"tuple","items":{"type":"float"}}}`, `[]`)
+	const properties = `{"z":{"type":"float","description":"Z."},"a":{"type":"tuple","items":{"type":"float"}}}`
+	set := berkeleySet(t, properties, `[]`)
 	var sent strings.Builder
 	parts := `{"tool_calls":[{"index":0,"id":"1","function":{"name":"a_b","arguments":"{\"z\""}},` +
 		`{"index":0,"function":{"arguments":":1}"}},{"index":0,"id":"2","function":{"name":"a_b"}}]}`
@@ -106,7 +107,8 @@ func TestPythonToolsKeepTheirOrderOnTheWire(t *testing.T) {
 	const wantTools = `{"name":"a_b","description":"D. This function is written in Python 3.",` +
 		`"parameters":{"type":"object","properties":{"z":{"type":"number","description":"Z. Its type is float.",` +
 		`"format":"float"},"a":{"type":"array","items":{"type":"number"}}}}}`
-	if !strings.Contains(sent.String(), wantTools) || !strings.Contains(sent.String(), `{"role":"user","content":"Q"}`) {
+	const wantMessage = `{"role":"user","content":"Q"}`
+	if !strings.Contains(sent.String(), wantTools) || !strings.Contains(sent.String(), wantMessage) {
 		t.Errorf("sent %s", &sent)
 	}
 	answer, _ := store.Answer("t", "0")

@@ -173,7 +173,7 @@ func (w answerer) figureOf(c contender) string {
 	value := w.valueOf(c)
 	switch w.ranking.By {
 	case board.ByMonthly:
-		if c.Entry.Rates != nil {
+		if c.Rates != nil {
 			return fmt.Sprintf("$%s a month, by the token", card.Figure(value))
 		}
 		return fmt.Sprintf("$%s a month for %s", card.Figure(value), countOf(c.standing.Machines, "machine"))
@@ -215,7 +215,7 @@ func (w answerer) caveatsOf(rivals []contender) []string {
 	for _, code := range warningsAt(best.standing, best.level()) {
 		caveats = append(caveats, "warning "+code)
 	}
-	lacksPrice := func(c contender) bool { return c.standing.At >= 0 && c.standing.Price == 0 && c.Entry.Rates == nil }
+	lacksPrice := func(c contender) bool { return c.standing.At >= 0 && c.standing.Price == 0 && c.Rates == nil }
 	if w.isByPrice() && slices.ContainsFunc(rivals, lacksPrice) {
 		caveats = append(caveats, "setups with no price are left out")
 	}

@@ -35,7 +35,8 @@ func (p boardPage) csv() []byte {
 			notes = append(notes, row.Cells[i].Note)
 		}
 		tied := strconv.FormatBool(standing.Tied)
-		records = append(records, append(record, csvNumber(standing.FirstFail), tied, card.Join("; ", notes...), judgedBy))
+		record = append(record, csvNumber(standing.FirstFail), tied, card.Join("; ", notes...), judgedBy)
+		records = append(records, record)
 	}
 	for _, record := range records {
 		for i := range record {

@@ -80,7 +80,8 @@ func (p *boardPage) addColumns() {
 		Doc: "The hardware's price for a million " + tokens + " tokens at that load, or an API's for such requests.",
 	})
 	if slices.ContainsFunc(p.Script.Rows, func(row scriptRow) bool { return row.Rates != nil }) {
-		add(column{Name: "perKRequest", Label: "Requests", Unit: "$/1K", Doc: "The cost of 1,000 requests at that load."})
+		const doc = "The cost of 1,000 requests at that load."
+		add(column{Name: "perKRequest", Label: "Requests", Unit: "$/1K", Doc: doc})
 	}
 	add(column{
 		Name: "machines", Label: "Machines", Unit: "for your load", Class: "if-sized",

@@ -26,15 +26,16 @@ func (w answerer) breakEvens() []string {
 	seen := map[string]bool{}
 	for _, machine := range priced {
 		model := strings.ToLower(machine.Model)
-		if machine.Entry.Rates != nil || seen[model] {
+		if machine.Rates != nil || seen[model] {
 			continue
 		}
 		seen[model] = true
 		api := slices.IndexFunc(priced, func(c contender) bool {
-			return c.Entry.Rates != nil && strings.ToLower(c.Model) == model
+			return c.Rates != nil && strings.ToLower(c.Model) == model
 		})
 		if api >= 0 {
-			found := card.NewBreakEven(machine.standing.Price, machine.level().RequestS, priced[api].standing.PerKRequest)
+			ofAPI := priced[api].standing.PerKRequest
+			found := card.NewBreakEven(machine.standing.Price, machine.level().RequestS, ofAPI)
 			sentences = append(sentences, machine.Model+": "+found.InWords(machine.Name, priced[api].Name))
 		}
 	}

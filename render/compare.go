@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"infercard/internal/card"
 	"infercard/internal/results"
@@ -140,7 +141,7 @@ func (s *site) writeCompare(runs []*board.Digest) error {
 		Title:       "Compare",
 		Description: "Any two runs side by side: settings, curves, and whether an accuracy gap is real.",
 		HasCharts:   true,
-		Scripts:     []string{"judge", "runs", "paired", "drift", "breakeven", "comparison", "verdict", "picker", "compare"},
+		Scripts:     strings.Fields("judge runs paired drift breakeven comparison verdict picker compare"),
 		Data:        s.runChoices(runs),
 	})
 }

@@ -69,7 +69,8 @@ func (s *site) writeHistories(runs []*board.Digest) error {
 
 func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
 	newest := newestFirst[0]
-	view := historyPage{Title: newest.Title(), Hardware: newest.Hardware(), Colour: s.index.colour[modelName(newest.Run)]}
+	colour := s.index.colour[modelName(newest.Run)]
+	view := historyPage{Title: newest.Title(), Hardware: newest.Hardware(), Colour: colour}
 	var timelines []*timeline
 	byKey := map[any]*timeline{}
 	for _, run := range slices.Backward(newestFirst) {
@@ -101,7 +102,8 @@ func readingsOf(run *board.Digest) (readings []timelineReading) {
 		standing := ranking.Standings[0]
 		add := func(figure, unit string, value float64) {
 			key := [3]any{result.Workload, result.Limits.String(), figure}
-			readings = append(readings, timelineReading{key: key, title: result.Name + ": " + figure, unit: unit, value: value})
+			title := result.Name + ": " + figure
+			readings = append(readings, timelineReading{key: key, title: title, unit: unit, value: value})
 		}
 		kind := card.LoadKindOf(result.Protocol)
 		if ranking.Batch {
@@ -114,7 +116,8 @@ func readingsOf(run *board.Digest) (readings []timelineReading) {
 	}
 	for _, score := range run.Scores {
 		key := [3]any{score.TaskProtocol, score.Metric, results.OrZero(score.N)}
-		readings = append(readings, timelineReading{key: key, title: score.Label(), unit: "%", value: 100 * *score.Score.Score})
+		points := 100 * *score.Score.Score
+		readings = append(readings, timelineReading{key: key, title: score.Label(), unit: "%", value: points})
 	}
 	return readings
 }

@@ -223,8 +223,8 @@ func loadWords(p results.Protocol) string {
 
 // nameInSentence tells a setup from the others of its model: "FP8 on 2× H100 (kv=fp8)".
 func (s *site) nameInSentence(run *board.Digest, namesEngine bool) string {
-	name := cmp.Or(card.Join(" on ", run.Precision(), run.Hardware()), "Its setup")
-	if run.Run.TokenPrice.IsSet() && run.Hardware() != "API" {
+	name := cmp.Or(card.Join(" on ", run.Precision(), run.Hardware()), run.Run.Pair, "Its setup")
+	if run.Run.TokenPrice.IsSet() {
 		name += " API"
 	}
 	details := []string{run.Labels(), s.index.distinctions[run.Setup]}

@@ -54,6 +54,7 @@ func TestVectorsInGo(t *testing.T) {
 		ranking := board.Rank(v.Entries, v.Terms)
 		standings, order, by := ranking.Standings, ranking.Order, ranking.By
 		for i := range standings {
+			standings[i].PerKRequest = 0 // the generated boards hold it
 			standings[i].Cost = math.Round(standings[i].Cost*1e9) / 1e9
 		}
 		if by != v.By || !slices.Equal(order, v.Order) || !slices.Equal(standings, v.Standings) {

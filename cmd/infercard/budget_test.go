@@ -68,7 +68,11 @@ func (a *greedyAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestNoFaultOrKillTakesTheBillPastTheBudget(t *testing.T) {
-	work := []string{"--task sums.toml --samples 200 --max-tokens 30", "--profile p-32-20 --users 6", "--profile p-32-20 --rates 200"}
+	work := []string{
+		"--task sums.toml --samples 200 --max-tokens 30",
+		"--profile p-32-20 --users 6",
+		"--profile p-32-20 --rates 200",
+	}
 	for seed := range 12 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			f := newFolder(t)
@@ -104,9 +108,10 @@ func TestNoFaultOrKillTakesTheBillPastTheBudget(t *testing.T) {
 
 func TestADryRunEstimatesAnAPIsBill(t *testing.T) {
 	f := newFolder(t)
-	const line = "collect --url localhost:1 --profile p-100-100 --users 10 --start burst --token-price input=100,output=300"
+	const line = "collect --url localhost:1 --profile p-100-100 --users 10 --start burst " +
+		"--token-price input=100,output=300"
 	stdout, _ := f.run(exitDone, line+" --dry-run")
-	contains(t, stdout, "$2.00 by the token, and it needs a budget")
+	contains(t, stdout, "$2.44 by the token, and it needs a budget")
 	_, stderr := f.run(exitBadInput, line)
 	contains(t, stderr, "a token price needs a budget")
 }

@@ -52,7 +52,7 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	if err != nil {
 		return err
 	}
-	graders := check.Graders{Find: p.Task, Source: a.datasetSource(f.datasets)}
+	graders := check.Graders{Find: p.Task, Source: a.datasetSource(f.datasetsDir(f.datasets))}
 	if !f.download {
 		graders.Source.Hub.Offline = true
 	}

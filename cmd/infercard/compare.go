@@ -21,7 +21,7 @@ const compareExamples = `  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h10
   infercard compare nightly@previous nightly@latest --fail-if-worse 5% --format markdown`
 
 // errWorse has an exit code of its own.
-var errWorse = errors.New("B is worse than A")
+var errWorse = errors.New("run B is worse than run A")
 
 type compareFlags struct {
 	project

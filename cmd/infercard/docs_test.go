@@ -17,7 +17,8 @@ import (
 	"infercard/internal/testenv"
 )
 
-const generatedNote = "This page is generated from the code: `INFERCARD_UPDATE_GOLDEN=1 go test ./cmd/infercard -run Reference`.\n"
+const generatedNote = "This page is generated from the code: " +
+	"`INFERCARD_UPDATE_GOLDEN=1 go test ./cmd/infercard -run Reference`.\n"
 
 func commandReference(t *testing.T) string {
 	page := "# Commands\n\n" + generatedNote
@@ -33,7 +34,8 @@ func commandReference(t *testing.T) string {
 }
 
 func keyReference(t *testing.T) string {
-	page := "# Plan keys\n\n" + generatedNote + "\nDefaults are in brackets.\n\n| Key | Meaning | Goes |\n|---|---|---|\n"
+	page := "# Plan keys\n\n" + generatedNote + "\nDefaults are in brackets.\n\n"
+	page += "| Key | Meaning | Goes |\n|---|---|---|\n"
 	for _, key := range plan.Keys() {
 		if key.Meaning == "" {
 			t.Errorf("the key %s has no meaning", key.Name)
@@ -53,7 +55,7 @@ func columnTable[Row any](title string) string {
 }
 
 func columnReference() string {
-	const derived = "\nA run's own `levels` and `scores` lack the last columns, which depend on the SLO and the price. " +
+	const derived = "\nA run's own `levels` and `scores` lack the last columns, which follow from the others. " +
 		"The site's tables and `show --json` have them.\n"
 	return "# Columns\n\n" + generatedNote + derived +
 		columnTable[results.Run]("run") + columnTable[card.Level]("levels") + columnTable[card.Score]("scores") +
@@ -96,7 +98,7 @@ func TestTheTutorialsCommandsWork(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	listener.Close()
+	_ = listener.Close()
 
 	commands := strings.Join(blocksIn(manualPage(t, "tutorial.md"), "sh"), "")
 	script := "set -e\ntrap 'kill $! 2>/dev/null || true' EXIT\n" + strings.ReplaceAll(commands, "8000", port)

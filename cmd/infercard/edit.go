@@ -34,7 +34,7 @@ func (a app) editCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "edit RUN",
 		Short:   "Retract a run, or change its price, hardware or note",
-		Long:    "Retract a run, or change its price, hardware or note. Its card shows each edit, and no measurement changes.",
+		Long:    "Retract a run, or change its price, hardware or note. No measurement changes.",
 		Example: editExamples,
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(command *cobra.Command, args []string) error { return a.edit(p, args[0], command.Flags()) },
@@ -64,6 +64,9 @@ func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
 	stored, err := p.readRun(name)
 	if err != nil {
 		return err
+	}
+	if values["price_per_hour"] != nil && stored.Run.TokenPrice.IsSet() {
+		return badinput.Errorf("%s is of an API; change its token_price in the plan", stored.Run.RunID)
 	}
 	now := time.Now().UTC()
 	if values["price_per_hour"] != nil {

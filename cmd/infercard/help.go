@@ -80,7 +80,7 @@ func listSwitchesPlainly(root *cobra.Command) {
 
 // nextSteps are by command, or by a command and the flag that changes what it does.
 var nextSteps = map[string]string{
-	"init":              "put your models and hardware in infercard.toml, then run `infercard collect --dry-run` beside it",
+	"init":              "put your models and hardware in infercard.toml, and try `infercard collect --dry-run`",
 	"collect":           "`infercard render` builds the site, and `infercard compare A B` sets two runs side by side",
 	"collect --dry-run": "--smoke in its place tries every pair once; with neither, it measures",
 	"collect --smoke":   "leave out --smoke to measure",

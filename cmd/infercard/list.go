@@ -29,6 +29,7 @@ type listedScore struct {
 	Score *float64 `json:"score"`
 }
 
+//nolint:unparam // json.Marshaler has this signature
 func (r listedRun) MarshalJSON() ([]byte, error) { return results.MarshalRow(r), nil }
 
 func (a app) listCommand() *cobra.Command {
@@ -74,7 +75,8 @@ func (a app) list(p project, asJSON bool) error {
 			found = append(found, score.Task+" "+card.Format("share", *score.Score.Score))
 		}
 		listed = append(listed, run)
-		cells := []card.Cell{{Text: c.Run.RunID}, {Text: c.Title()}, {Text: c.Hardware()}, {Text: strings.Join(found, " · ")}}
+		headlines := strings.Join(found, " · ")
+		cells := []card.Cell{{Text: c.Run.RunID}, {Text: c.Title()}, {Text: c.Hardware()}, {Text: headlines}}
 		table.Rows = append(table.Rows, card.Row{Cells: cells})
 	}
 	switch {

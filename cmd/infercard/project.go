@@ -122,6 +122,18 @@ func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
 	return find, nil
 }
 
+// datasetsDir is the flag's, or else the plan's.
+func (p *project) datasetsDir(flag string) string {
+	from, err := p.optionalPlan()
+	if flag != "" || err != nil { // whatever else reads the plan reports its mistakes
+		return flag
+	}
+	for _, pair := range from.Pairs {
+		flag = cmp.Or(flag, pair.Datasets)
+	}
+	return flag
+}
+
 func (a app) datasetSource(dir string) evals.Source {
 	datasets := hub.FromEnv(a.getenv, a.cache())
 	datasets.Log = a.progress

@@ -28,7 +28,8 @@ type deployment struct {
 var askedLock = regexp.MustCompile(`what is the code for the (\w+ \w+)\?`)
 
 func findCode(prompt, lock string) string {
-	if link := regexp.MustCompile(lock + ` has the same code as the (\w+ \w+)`).FindStringSubmatch(prompt); link != nil {
+	sharing := regexp.MustCompile(lock + ` has the same code as the (\w+ \w+)`)
+	if link := sharing.FindStringSubmatch(prompt); link != nil {
 		lock = link[1]
 	}
 	return regexp.MustCompile(lock + ` is \d+`).FindString(prompt)
@@ -63,14 +64,16 @@ func (d *deployment) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	choice := fmt.Sprintf(`{"delta":{"content":%q},"finish_reason":"stop",`, text) +
 		`"logprobs":{"content":[{"token":"Hello","top_logprobs":` + top + `}]}}`
 	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, `data: {"choices":[%s],"usage":{"prompt_tokens":%d,"completion_tokens":1}}`+"\n\n", choice, len(words))
+	const event = `data: {"choices":[%s],"usage":{"prompt_tokens":%d,"completion_tokens":1}}`
+	fmt.Fprintf(w, event+"\n\n", choice, len(words))
 }
 
 func (f *folder) measureDeployment(name string, d *deployment, settings string) (stdout string) {
 	f.t.Helper()
 	server := httptest.NewServer(d)
 	f.t.Cleanup(server.Close)
-	f.write("infercard.toml", fmt.Sprintf("profiles = []\n[attach.%s]\nmodel = 'm'\nurl = %q\n%s", name, server.URL, settings))
+	const plan = "profiles = []\n[attach.%s]\nmodel = 'm'\nurl = %q\n%s"
+	f.write("infercard.toml", fmt.Sprintf(plan, name, server.URL, settings))
 	stdout, _ = f.run(exitDone, "collect")
 	return stdout
 }
@@ -79,7 +82,8 @@ func TestNeedlesTellAForgetfulServerFromOneThatCutsOrRefuses(t *testing.T) {
 	f := newFolder(t)
 	const plan = "tasks = ['needle']\nmax_len = 4096"
 	contains(t, f.measureDeployment("whole", &deployment{}, plan), "Holds up to 4K tokens, the longest", "30/30")
-	contains(t, f.measureDeployment("cuts", &deployment{keeps: 2048}, plan), "Holds up to 2K tokens. At 4K, the server cut")
+	cuts := f.measureDeployment("cuts", &deployment{keeps: 2048}, plan)
+	contains(t, cuts, "Holds up to 2K tokens. At 4K, the server cut")
 	contains(t, f.measureDeployment("refuses", &deployment{refuses: 1024}, plan), "Holds up to 1K", "60 too long")
 	f.run(exitDone, "check")
 	stdout, _ := f.run(exitDone, "compare whole cuts --questions lost")
@@ -129,15 +133,18 @@ func TestAProgramGradesOnlyWhereTheUserNamesIt(t *testing.T) {
 	f := newFolder(t)
 	f.write("sums.csv", sums)
 	f.write("judge.sh", "exit 7")
-	f.write("mine.toml", "prompt = '{{question}}'\nscorer = 'command'\ncommand = ['sh', 'judge.sh']\ndataset.file = 'sums.csv'")
+	const task = "prompt = '{{question}}'\nscorer = 'command'\ncommand = ['sh', 'judge.sh']\ndataset.file = 'sums.csv'"
+	f.write("mine.toml", task)
 	d := &deployment{reply: func(string, int) string { return "2" }}
 	server := httptest.NewServer(d)
 	defer server.Close()
-	f.write("infercard.toml", fmt.Sprintf("profiles = []\ntasks = ['mine.toml']\n[attach.a]\nmodel = 'm'\nurl = %q", server.URL))
+	const plan = "profiles = []\ntasks = ['mine.toml']\n[attach.a]\nmodel = 'm'\nurl = %q"
+	f.write("infercard.toml", fmt.Sprintf(plan, server.URL))
 	_, stderr := f.run(exitFailed, "collect")
 	contains(t, stderr, "the scorer sh", "exit status 7")
 
-	f.write("judge.sh", `touch ran; grep -q '"answer":"2","response":"2"' && right=true; echo "{\"correct\": ${right:-false}}"`)
+	f.write("judge.sh", `touch ran; grep -q '"answer":"2","response":"2"' && right=true
+echo "{\"correct\": ${right:-false}}"`)
 	stdout, _ := f.run(exitDone, "collect")
 	contains(t, stdout, "33.3%")
 	if d.asked.Load() != 3 {
@@ -153,4 +160,11 @@ func TestAProgramGradesOnlyWhereTheUserNamesIt(t *testing.T) {
 	}
 	f.run(exitDone, "score a --task mine.toml")
 	f.read("ran")
+
+	before := f.runs()[0].Scores[0]
+	f.write("judge.sh", `echo '{"correct": true}'`)
+	f.run(exitDone, "collect")
+	if after := f.runs()[0].Scores[0]; *after.Score != 1 || after.Scorer == before.Scorer || d.asked.Load() != 3 {
+		t.Errorf("another judge gave %+v, after %d were asked", after, d.asked.Load())
+	}
 }

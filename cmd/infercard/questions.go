@@ -20,7 +20,7 @@ type questionFlags struct{ task, datasets string }
 
 func (f *questionFlags) addQuestionFlags(command *cobra.Command) {
 	command.Flags().StringVar(&f.task, "task", "", "list the questions of this `TASK` alone: a name, or a .toml file")
-	command.Flags().StringVar(&f.datasets, "datasets", "", "read the questions from this `DIR` instead of downloading them")
+	command.Flags().StringVar(&f.datasets, "datasets", "", "read datasets from this `DIR` instead of downloading them")
 }
 
 // A lister lists stored questions.
@@ -31,7 +31,7 @@ type lister struct {
 }
 
 func (a app) newLister(p project, f questionFlags) (l lister, err error) {
-	l.Source = a.datasetSource(f.datasets)
+	l.Source = a.datasetSource(p.datasetsDir(f.datasets))
 	l.only = f.task
 	if evals.IsFile(f.task) {
 		task, err := evals.Load(f.task, ".")

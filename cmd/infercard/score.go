@@ -82,7 +82,7 @@ func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]result
 	if err != nil {
 		return nil, err
 	}
-	exam, err := task.PrepareToGrade(ctx, a.datasetSource(f.datasets))
+	exam, err := task.PrepareToGrade(ctx, a.datasetSource(f.datasetsDir(f.datasets)))
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (a app) regradeRun(ctx context.Context, f scoreFlags, name string) ([]resul
 	if err != nil {
 		return nil, err
 	}
-	regraded, err := evals.RegradeRun(ctx, store, findTask, a.datasetSource(f.datasets), a.progress.Line)
+	regraded, err := evals.RegradeRun(ctx, store, findTask, a.datasetSource(f.datasetsDir(f.datasets)), a.progress.Line)
 	if err == nil && regraded == 0 {
 		err = badinput.Errorf("%s has no replies to regrade", stored.Dir)
 	}

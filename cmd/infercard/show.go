@@ -46,7 +46,7 @@ func (a app) showCommand() *cobra.Command {
 	}
 	f.addFlags(command)
 	f.addQuestionFlags(command)
-	command.Flags().BoolVar(&f.wrong, "wrong", false, "list the questions that were not answered right, with their replies")
+	command.Flags().BoolVar(&f.wrong, "wrong", false, "list the questions that were not right, with their replies")
 	command.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 	return command
 }

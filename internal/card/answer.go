@@ -169,7 +169,8 @@ func (l Level) closestLimit(limits slo.SLO) (text string) {
 func (l Level) beside(limit slo.Limit) string {
 	name := FigureName(limit.Column(l.Figures).Name)
 	if l.Stopped != "" {
-		return fmt.Sprintf("%s was sure to break its limit of %s, so the level was stopped", name, duration(limit.Millis()))
+		const stopped = "%s was sure to break its limit of %s, so the level was stopped"
+		return fmt.Sprintf(stopped, name, duration(limit.Millis()))
 	}
 	measured := duration(*limit.Value(l.Figures))
 	return fmt.Sprintf("%s was %s, against a limit of %s", name, measured, duration(limit.Millis()))

@@ -165,7 +165,7 @@ func (l Level) Cost() *float64 {
 	return l.USDPerMTok
 }
 
-// CountsForPeak is false where the level was stopped, or lost too many requests, for a buyer to count on its throughput.
+// CountsForPeak is false where the level was stopped, or lost too many requests for a buyer to count on it.
 func (l Level) CountsForPeak() bool {
 	return results.OrZero(l.Throughput()) > 0 && !slo.LostTooMany(l.Figures) && l.Stopped == ""
 }

@@ -200,7 +200,8 @@ func (c *Comparison) sumUp() {
 	for i, topic := range []string{capacityTopic, speedTopic, costTopic} {
 		switch len(judged) {
 		case 0:
-			c.Verdicts = append(c.Verdicts, Verdict{Topic: topic, Text: "Not known: the runs have no workload in common."})
+			const unknown = "Not known: the runs have no workload in common."
+			c.Verdicts = append(c.Verdicts, Verdict{Topic: topic, Text: unknown})
 		case 1:
 			c.Verdicts = append(c.Verdicts, judged[0].Verdicts[i])
 		default:

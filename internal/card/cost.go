@@ -20,14 +20,17 @@ func (l Level) Tokens() results.Tokens {
 	if l.InputTokensMean == nil || l.OutputTokensMean == nil && !l.IsEmbedding() {
 		return results.Tokens{}
 	}
+	if l.IsEmbedding() {
+		return results.Tokens{*l.InputTokensMean, 0, 0}
+	}
 	cached := results.OrZero(l.CachedTokensMean)
 	if l.CachedShare != nil { // it counts a request that reports nothing as a miss
 		cached = *l.CachedShare * *l.InputTokensMean
 	}
-	return results.Tokens{*l.InputTokensMean, cached, results.OrZero(l.OutputTokensMean)}
+	return results.Tokens{*l.InputTokensMean, cached, *l.OutputTokensMean}
 }
 
-// price fills in the level's costs. An API's cost for a million output tokens includes their prompts, as a machine's does.
+// price fills in the level's costs. An API's for a million output tokens includes their prompts, as a machine's does.
 func (l *Level) price(run results.Run) {
 	l.isAPI = run.TokenPrice.IsSet()
 	switch {
@@ -104,7 +107,8 @@ func NewBreakEven(pricePerHour, requestS, usdPerKRequest float64) *BreakEven {
 func (b BreakEven) InWords(machine, api string) string {
 	busy := new(big.Rat).SetFloat64(100*b.Busy).FloatString(1) + "%"
 	if b.Busy > 1 {
-		return fmt.Sprintf("%s is cheaper than %s at any volume: that would have to be %s busy.", api, machine, busy)
+		const never = "%s is cheaper than %s at any volume: the machine would have to be %s busy."
+		return fmt.Sprintf(never, api, machine, busy)
 	}
 	const above = "%s is cheaper than %s above %s requests a day, which keeps it %s busy."
 	return fmt.Sprintf(above, machine, api, Figure(math.Ceil(b.RequestsADay)), busy)

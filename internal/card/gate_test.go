@@ -32,7 +32,8 @@ func TestTheGateSeldomCriesWolfAndCatchesRegressions(t *testing.T) {
 		alarms := map[float64]int{}
 		for range nights {
 			for _, slowdown := range []float64{1, 1.15} {
-				if NewGate(nightly(random, 1, 0.03, users...), nightly(random, slowdown, 0.03, users...), 0.05).Outcome != GatePass {
+				before := nightly(random, 1, 0.03, users...)
+				if NewGate(before, nightly(random, slowdown, 0.03, users...), 0.05).Outcome != GatePass {
 					alarms[slowdown]++
 				}
 			}

@@ -67,7 +67,8 @@ func (t Tuned) Table() Table {
 			rank = Dash
 		}
 		cost := formatOrDash("USD/Mtok", row.Cost)
-		table.Rows = append(table.Rows, rowOf(rank, row.Setting, Figure(row.Load), Figure(row.Throughput), cost, row.Remark))
+		line := rowOf(rank, row.Setting, Figure(row.Load), Figure(row.Throughput), cost, row.Remark)
+		table.Rows = append(table.Rows, line)
 	}
 	return table
 }
@@ -96,7 +97,8 @@ func Rankings(cards []Card) (rankings []Ranking) {
 	rivals := map[workload][]rankedProfile{}
 	for _, c := range cards {
 		for _, p := range profilesWithLevels(c.Profiles) {
-			key := workload{Protocol: p.Protocol, limits: p.LimitsText, leftOut: results.OrZero(p.Levels[0].LeftOutShare)}
+			leftOut := results.OrZero(p.Levels[0].LeftOutShare)
+			key := workload{Protocol: p.Protocol, limits: p.LimitsText, leftOut: leftOut}
 			if rivals[key] == nil {
 				order = append(order, key)
 			}
@@ -123,7 +125,8 @@ func (r rankedProfile) worth(byCost bool) float64 {
 }
 
 func rank(rivals []rankedProfile) Ranking {
-	byCost := !slices.ContainsFunc(rivals, func(r rankedProfile) bool { return r.worth(false) > 0 && r.worth(true) == 0 })
+	lacksPrice := func(r rankedProfile) bool { return r.worth(false) > 0 && r.worth(true) == 0 }
+	byCost := !slices.ContainsFunc(rivals, lacksPrice)
 	slices.SortStableFunc(rivals, func(a, b rankedProfile) int { return cmp.Compare(b.worth(byCost), a.worth(byCost)) })
 	first := rivals[0].profile
 	table := Table{Columns: rankingColumns("Pair", LoadKindOf(first.Protocol).Capacity)}

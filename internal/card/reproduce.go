@@ -106,7 +106,8 @@ func sharedFields(objects []string) string {
 		if i == 0 {
 			shared = fields
 		}
-		maps.DeleteFunc(shared, func(name string, value json.RawMessage) bool { return !slices.Equal(value, fields[name]) })
+		differs := func(name string, value json.RawMessage) bool { return !slices.Equal(value, fields[name]) }
+		maps.DeleteFunc(shared, differs)
 	}
 	encoded, _ := json.Marshal(shared)
 	return string(encoded)

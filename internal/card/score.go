@@ -103,7 +103,7 @@ func (s Score) Coverage() string {
 	switch {
 	case s.N == nil:
 		return Dash
-	case s.AppliesTo != nil && s.Score.Called != nil:
+	case s.AppliesTo != nil && s.Called != nil:
 		return count(*s.AppliesTo) + " with a call"
 	case s.IsIncomplete:
 		total := cmp.Or(s.NTotal, s.NPlanned)
@@ -235,7 +235,7 @@ func (s Score) caveats(engine string) string {
 	var caveats []string
 	if s.Called != nil && *s.Called == 0 {
 		remedy := cmp.Or(toolParserFlags[engine], "its tool parser (in vLLM and SGLang, --tool-call-parser)")
-		const caveat = "no reply called a tool, so either the model cannot or the server does not parse its calls: check "
+		const caveat = "no reply called a tool, so the model cannot, or the server does not parse its calls: check "
 		caveats = append(caveats, caveat+remedy)
 	}
 	if s.TooLong != nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -103,7 +104,9 @@ func checkTargetRow(t *testing.T, level card.Level, row card.Row, want []string)
 		tokSUserColumn: 0.05 / *level.ITL.P50,
 		costColumn:     0.5 / *level.OutputTokS,
 	}
-	for i, cell := range row.Cells {
+	// That card has no cost for 1,000 requests, which stands before the verdict.
+	cells := slices.Delete(slices.Clone(row.Cells), costColumn+1, costColumn+2)
+	for i, cell := range cells {
 		share, derived := sourceRounding[i]
 		if derived && withinRounding(t, cell.Text, want[i], share) {
 			continue

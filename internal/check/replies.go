@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"infercard/evals"
+	"infercard/internal/hub"
 	"infercard/internal/results"
 )
 
@@ -33,6 +34,9 @@ func (r *Report) checkReplies(ctx context.Context, stored results.Stored, raw re
 		default:
 			saved := savedTask{run: stored.Run, headline: score, answers: savedAnswers(score, raw)}
 			if err := r.regrade(ctx, task, graders.Source, saved); err != nil {
+				if errors.Is(err, hub.ErrOffline) {
+					err = errors.New("its dataset is not in the cache; give --download, or --datasets DIR")
+				}
 				r.unverified("the grading of %s: %v", score.Task, err)
 			}
 		}

@@ -28,7 +28,7 @@ var (
 	namespaceLine  = regexp.MustCompile(`Namespace\((.*num_prompts=.*)\)`)
 	namespaceValue = regexp.MustCompile(`(\w+)=('[^']*'|[^,]*)`)
 
-	serverLine  = regexp.MustCompile(`(vllm serve|vllm\.entrypoints\.openai\.api_server|sglang\.launch_server)` + commandLines)
+	serverLine  = regexp.MustCompile(serverPrograms + commandLines)
 	composeLine = regexp.MustCompile(`(?m)^[ \t]*command:[ \t]*[>|]?-?` + commandLines)
 	shellWord   = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|[^\s\\])+`)
 	flagWord    = regexp.MustCompile(`^--?[A-Za-z]`)
@@ -219,3 +219,5 @@ func (c command) publicSettings() map[string]string {
 	}
 	return settings
 }
+
+const serverPrograms = `(vllm serve|vllm\.entrypoints\.openai\.api_server|sglang\.launch_server)`

@@ -22,7 +22,7 @@ var printedKeys = map[string]string{
 	"failed requests":                 "failed",
 	"maximum request concurrency":     "max_concurrency",
 	"max request concurrency":         "max_concurrency",
-	"max reqeuest concurrency":        "max_concurrency", //nolint:misspell // as older SGLang prints it
+	"max reqeuest concurrency":        "max_concurrency", // as older SGLang prints it
 	"request rate configured (rps)":   "request_rate",
 	"traffic request rate":            "request_rate",
 	"burstiness factor":               "burstiness",
@@ -188,7 +188,9 @@ func printedKey(label string) string {
 }
 
 var gpuInName = regexp.MustCompile(
-	`(?:^|[^a-z0-9]|\dx)(g?[abh][1-3]00|h20|[ah]800|a10g?|l40s?|v100|mi\d{3}x?|(?:rtx)?pro\d{4}|rtx\d{4})(?:$|[^a-z0-9]|x\d)`)
+	`(?:^|[^a-z0-9]|\dx)` +
+		`(g?[abh][1-3]00|h20|[ah]800|a10g?|l40s?|v100|mi\d{3}x?|(?:rtx)?pro\d{4}|rtx\d{4})` +
+		`(?:$|[^a-z0-9]|x\d)`)
 
 // gpuNamedBy finds a GPU in the name of a log or of its two nearest folders. A log itself seldom names one,
 // and without this a campaign's GPUs would merge into repeats of one setup.

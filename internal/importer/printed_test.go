@@ -51,7 +51,9 @@ const printedClient = "$ vllm bench serve --model org/m \\\n" +
 
 func TestALogOfSeveralResultsKeepsEachWithItsCommands(t *testing.T) {
 	const server = "$ vllm serve /home/ann/m -tp 2 --api-key hunter22 --chat-template /home/ann/t.jinja --max-num-seqs "
-	first, second, third := printedSummary(usersLine(4), 10), printedSummary(usersLine(8), 20), printedSummary(usersLine(8), 30)
+	first := printedSummary(usersLine(4), 10)
+	second := printedSummary(usersLine(8), 20)
+	third := printedSummary(usersLine(8), 30)
 	before := server + "8\n" + printedClient + first + printedClient + second + server + "16\n" + printedClient + third
 	after := first + server + "8\n" + printedClient + second + printedClient + third + server + "16\n" + printedClient
 	for name, text := range map[string]string{
@@ -76,7 +78,8 @@ func TestALogOfSeveralResultsKeepsEachWithItsCommands(t *testing.T) {
 }
 
 func TestAPrintedRateIsAnOpenLoop(t *testing.T) {
-	const arguments = "Namespace(backend='vllm', model='org/m', num_prompts=100, request_rate=2.5, max_concurrency=None)\n"
+	const arguments = "Namespace(backend='vllm', model='org/m', num_prompts=100, " +
+		"request_rate=2.5, max_concurrency=None)\n"
 	runs, err := importTexts(t, Options{}, map[string]string{"a.txt": arguments + printedSummary("", 10)})
 	if err != nil {
 		t.Fatal(err)
@@ -115,7 +118,8 @@ func TestSGLangAndInferencePerf(t *testing.T) {
 		`"random_input_len":64,"random_output_len":32,"random_range_ratio":1.0,"duration":10,"completed":20,` +
 		`"total_output_tokens_retokenized":1,"output_throughput":64,"median_e2e_latency_ms":700,` +
 		`"server_info":{"model_path":"org/m","api_key":"hunter22","tp_size":2}}` + "\n"
-	runs, err := importTexts(t, Options{}, map[string]string{"s.jsonl": fmt.Sprintf(sglang, 2) + fmt.Sprintf(sglang, 4)})
+	twoLoads := fmt.Sprintf(sglang, 2) + fmt.Sprintf(sglang, 4)
+	runs, err := importTexts(t, Options{}, map[string]string{"s.jsonl": twoLoads})
 	if err != nil {
 		t.Fatal(err)
 	}

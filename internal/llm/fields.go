@@ -16,8 +16,11 @@ const (
 // IgnoreEOS is the field that makes most engines write all of the token limit.
 const IgnoreEOS = results.IgnoreEOS
 
-// Tools is the field that offers a model its tools.
-const Tools = "tools"
+// These fields hold a question's own JSON. Messages then takes the place of its turns.
+const (
+	Tools    = "tools"
+	Messages = "messages"
+)
 
 // Fields are the members of a request, other than its model and prompt.
 type Fields = map[string]any

@@ -77,13 +77,14 @@ func (c *Client) Negotiate(ctx context.Context, d Dialect, endpoint string, atte
 	}
 }
 
-// mayChange keeps what the user chose, the tools and the token limit.
+// mayChange keeps what the user chose, the question and the token limit.
 func (d Dialect) mayChange(field string, failure *Failure) bool {
 	if field == MaxTokens {
 		// If its value is the trouble, a new name could get past the check by being ignored.
 		return !failure.says(otherBound)
 	}
-	return field != MaxCompletionTokens && field != Tools && d.Body[field] == nil
+	isQuestion := field == Tools || field == Messages
+	return field != MaxCompletionTokens && !isQuestion && d.Body[field] == nil
 }
 
 // cheapestToLose is the first field named, but for the APIs that take only one of temperature and top_p.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/packages/respjson"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
@@ -33,6 +32,8 @@ type Reply struct {
 	Model string
 }
 
+type chatRequest = openai.ChatCompletionNewParams
+
 // Conversation writes a chat request for Ask, with fields such as the sampling.
 func (d Dialect) Conversation(turns []Turn, fields map[string]any) openai.ChatCompletionNewParams {
 	params := openai.ChatCompletionNewParams{Model: d.Model}
@@ -44,9 +45,6 @@ func (d Dialect) Conversation(turns []Turn, fields map[string]any) openai.ChatCo
 }
 
 func (t Turn) sdkMessage() openai.ChatCompletionMessageParamUnion {
-	if t.Whole != "" {
-		return param.Override[openai.ChatCompletionMessageParamUnion](json.RawMessage(t.Whole))
-	}
 	switch t.Role {
 	case "system":
 		return openai.SystemMessage(t.Content)
@@ -80,7 +78,7 @@ func nilIfUncounted(tokens int) *int {
 	return &tokens
 }
 
-func (c *Client) askThrough(ctx context.Context, body *checkedBody, params openai.ChatCompletionNewParams) (Reply, *Failure) {
+func (c *Client) askThrough(ctx context.Context, body *checkedBody, params chatRequest) (Reply, *Failure) {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	body.events.silence.watch(watched, c.Silence, cancel)

@@ -16,11 +16,7 @@ const (
 )
 
 // A Turn is one message of a conversation.
-type Turn struct {
-	Role, Content string
-	// Whole is the message as JSON, where a task's file gives it so. It may hold tool calls or their results.
-	Whole string `json:",omitempty"`
-}
+type Turn struct{ Role, Content string }
 
 // A Prompt is what one request asks.
 type Prompt struct {

@@ -41,7 +41,7 @@ var meanings = map[string]string{
 	"body":          "Fields to add to every request, and a list to `remove`",
 
 	"scenario":            "A shape in genai-bench's notation, such as `D(100,100)`",
-	"input":               "Prompt tokens: a number, or a table for a range. In a conversation, those of each later turn",
+	"input":               "Prompt tokens: a number or a range. In a conversation, those of each later turn",
 	"output":              "Reply tokens, in the same form",
 	"shared_prefix":       "Tokens that every prompt of a level starts with",
 	"image":               "Generated images in each request",

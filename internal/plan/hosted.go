@@ -35,7 +35,8 @@ func tokenPrice(value any) (price results.TokenPrice, err error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		field := fields[strings.ReplaceAll(name, "-", "_")]
 		if field == nil {
-			return price, fmt.Errorf("unknown key %s; %s", name, badinput.Suggest(name, slices.Sorted(maps.Keys(fields))))
+			suggestion := badinput.Suggest(name, slices.Sorted(maps.Keys(fields)))
+			return price, fmt.Errorf("unknown key %s; %s", name, suggestion)
 		}
 		rate, isNumber := number(given[name])
 		if !isNumber || rate < 0 || math.IsInf(rate, 0) || math.IsNaN(rate) {

@@ -45,7 +45,8 @@ func findByAge(dirs []string, name, age string) (string, error) {
 		return newest.Dir, nil
 	}
 	for _, earlier := range runs[1:] {
-		isSameSubject := earlier.Run.Pair == newest.Run.Pair && (newest.Run.Pair != "" || earlier.Run.Key() == newest.Run.Key())
+		isNamedOrAlike := newest.Run.Pair != "" || earlier.Run.Key() == newest.Run.Key()
+		isSameSubject := earlier.Run.Pair == newest.Run.Pair && isNamedOrAlike
 		if isSameSubject && earlier.Run.Status == Complete {
 			return earlier.Dir, nil
 		}

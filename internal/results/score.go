@@ -138,6 +138,7 @@ type Sample struct {
 	InputTokens  *int     `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
 	CachedTokens *int     `json:"cached_tokens" unit:"tokens" doc:"Those that the server had cached. Null for none."`
 	Seconds      *float64 `json:"seconds" unit:"s" doc:"From sending the request to the reply's end."`
+	GradedBy     string   `json:"graded_by" doc:"Where a program gave the verdict, a digest of it and of the question's row."`
 	Calls        *int     `json:"calls" doc:"Tool calls in the reply. Null where no tool was offered."`
 	Tokens       []Token  `json:"tokens" doc:"For drift, the reply's tokens as a JSON list: each has its text, and top, the logprobs of the likeliest. Without logprobs, the one entry is the whole text."`
 }

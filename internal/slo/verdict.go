@@ -52,9 +52,10 @@ func (r Reading) isTailOverHalfLimit() bool {
 
 // Readings sets each of the limits beside a level's figure.
 func (s SLO) Readings(f results.Figures) []Reading {
+	stopped := f.Stopped != ""
 	readings := make([]Reading, len(s))
 	for i, limit := range s {
-		readings[i] = Reading{Figure: limit.Figure, MS: limit.Value(f), LimitMS: limit.Millis(), AtLeast: f.Stopped != ""}
+		readings[i] = Reading{Figure: limit.Figure, MS: limit.Value(f), LimitMS: limit.Millis(), AtLeast: stopped}
 	}
 	return readings
 }

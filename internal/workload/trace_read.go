@@ -204,7 +204,8 @@ func readTokens(row dataset.Row, column string) (int32, error) {
 	tokens, err := strconv.ParseFloat(written, 64)
 	isWhole := err == nil && tokens == math.Trunc(tokens) && !dataset.MayBeGrouped(written)
 	if !isWhole || tokens < 0 || tokens > MaxTokens {
-		return 0, fmt.Errorf("its %s is %.40q; give a whole number up to %d, in digits alone", column, written, MaxTokens)
+		const notWhole = "its %s is %.40q; give a whole number up to %d, in digits alone"
+		return 0, fmt.Errorf(notWhole, column, written, MaxTokens)
 	}
 	return int32(tokens), nil
 }

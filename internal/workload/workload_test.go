@@ -37,6 +37,18 @@ func TestCalibratedPromptsHaveExactLengths(t *testing.T) {
 	}
 }
 
+func TestACountThatGoesMissingMidwayLeavesWordsToWriteWith(t *testing.T) {
+	v, err := Calibrate(func(prompt string) (int, error) {
+		if prompt == firstWord {
+			return 9, nil
+		}
+		return 0, ErrNoCount
+	})
+	if err == nil || len(v.Words) == 0 || v.Template != 0 {
+		t.Errorf("got %d words, a template of %d, and %v", len(v.Words), v.Template, err)
+	}
+}
+
 func TestCalibrateWithoutCounts(t *testing.T) {
 	for want, failure := range map[error]error{ErrNoCount: nil, io.EOF: io.EOF} {
 		v, err := Calibrate(func(string) (int, error) { return 7, failure })

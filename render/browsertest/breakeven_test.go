@@ -44,7 +44,7 @@ func breaksEven(b tab) {
 	b.open("index.html#api.input=0.2&api.output=1.2")
 	says("#break-evens", "than Your API above 39,405 requests a day")
 	b.open("index.html#need=10&average=1&unit=rps")
-	says("#break-evens", "at any volume: that would have to be 51.1% busy, and your peaks allow 10.0%")
+	says("#break-evens", "at any volume: the machine would have to be 51.1% busy, and your peaks allow 10.0%")
 	says("#answer", "$2,153 a month, by the token")
 
 	b.open("compare.html#a=H100&b=acme")

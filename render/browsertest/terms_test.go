@@ -107,7 +107,8 @@ func downloadIsTheTable(b tab) {
 		return new TextDecoder("utf-8", {ignoreBOM: true}).decode(await blob.arrayBuffer());
 	})()`
 	b.open("index.html")
-	file := readFile(b.t, strings.TrimPrefix(b.site, "file://")+"boards/"+evaluate[string](b, element("#csv")+".download"))
+	fileName := evaluate[string](b, element("#csv")+".download")
+	file := readFile(b.t, strings.TrimPrefix(b.site, "file://")+"boards/"+fileName)
 	if got := evaluate[string](b, caught); got != file {
 		b.t.Errorf("the browser wrote\n%.600s\nand render\n%.600s", got, file)
 	}

@@ -35,7 +35,8 @@ const breakEven = (() => {
     const { requestsADay, busy } = of(rivalry);
     if (busy > steadiness) {
       const peaks = busy <= 1 ? `, and your peaks allow ${percentText(steadiness)}` : "";
-      return `${api} is cheaper than ${machine} at any volume: that would have to be ${percentText(busy)} busy${peaks}.`;
+      const reason = `the machine would have to be ${percentText(busy)} busy${peaks}`;
+      return `${api} is cheaper than ${machine} at any volume: ${reason}.`;
     }
     const volume = `${format.figure(Math.ceil(requestsADay))} requests a day`;
     return `${machine} is cheaper than ${api} above ${volume}, which keeps it ${percentText(busy)} busy.`;

@@ -52,7 +52,9 @@
 
   /** @param {Verdict[]} all */
   function verdictList(all) {
-    const items = all.map(({ topic, text }) => node("li", {}, node("strong", { className: "name" }, topic), ` ${text}`));
+    const items = all.map(({ topic, text }) => {
+      return node("li", {}, node("strong", { className: "name" }, topic), ` ${text}`);
+    });
     return node("ul", { className: "verdicts" }, ...items);
   }
 
@@ -131,7 +133,7 @@
   /** @param {Drift | null} found */
   function driftSection(found) {
     if (!found) return [];
-    const basis = `Greedy replies to ${found.prompts} prompts, compared up to their first difference, with 95% intervals.`;
+    const basis = `Greedy replies to ${found.prompts} prompts, up to their first difference, with 95% intervals.`;
     const figures = table(["Replies", "Disagreement", "KL"], drift.rowsOf(found), [0]);
     return [node("h2", {}, "Drift"), node("p", { className: "quiet" }, basis), figures];
   }

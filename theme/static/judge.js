@@ -54,7 +54,7 @@
  */
 
 /**
- * @typedef {{hardware: string, kind: string, price?: number, gpus?: number, rates?: number[]}} Priced rates are an API's
+ * @typedef {{hardware: string, kind: string, price?: number, gpus?: number, rates?: number[]}} Priced APIs have rates
  * @typedef {Priced & {levels: Level[], complete: boolean}} Entry
  * @typedef {Record<string, number>} Limits
  * @typedef {"monthly" | "cost" | "perGPU" | "tokS"} RankedBy
@@ -136,7 +136,10 @@ const judging = (() => {
     return ((input - cached) * rates[0] + cached * rates[1] + output * rates[2]) / 1e6;
   }
 
-  /** @type {(entry: Entry, level: Level, terms: Terms) => Pick<Standing, "cost" | "perKRequest" | "machines" | "monthly">} */
+  /**
+   * @type {(entry: Entry, level: Level, terms: Terms) =>
+   *   Pick<Standing, "cost" | "perKRequest" | "machines" | "monthly">}
+   */
   function costsOf(entry, level, terms) {
     const { need = 0, unit } = terms;
     if (entry.rates) {

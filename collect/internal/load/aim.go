@@ -69,7 +69,8 @@ func (s Search) climb(passes []Measured) float64 {
 		if len(passes) == 1 {
 			return s.rounded(top.Load + s.stepFrom(top.Load))
 		}
-		furthest = min(furthest, top.Load*max(shortestStride, math.Pow(top.Load/s.Trial.Start, 2)))
+		gained := top.Load / s.Trial.Start
+		furthest = min(furthest, top.Load*max(shortestStride, gained*gained))
 	}
 	load := furthest
 	if len(passes) > 1 {

@@ -15,7 +15,7 @@ import (
 const (
 	// primersAtOnce keeps the priming of caches from being a load of its own.
 	primersAtOnce = 16
-	// An automatic window lasts several of a user's cycles of reply and pause, and holds some turns however few the users.
+	// An automatic window lasts several cycles of reply and pause, and holds some turns however few the users.
 	fewestCycles = 3
 	fewestTurns  = 8
 	// buildAhead is how long before it is due a turn is built.

@@ -31,7 +31,7 @@ type Bench struct {
 	chance *rand.Rand
 }
 
-// Search runs a search to its end, under the default SLO. It returns the level at capacity, which is zero if none passed.
+// Search runs a search to its end, under the default SLO. It returns the level at capacity, or a zero one.
 func (b *Bench) Search(search load.Search) (atCapacity results.Level) {
 	protocol := results.Protocol{Arrivals: b.Arrivals}
 	search.Ladder = load.Ladder{Search: true, Rates: protocol.IsOpen(), People: protocol.IsPaused()}
@@ -48,7 +48,8 @@ func (b *Bench) Search(search load.Search) (atCapacity results.Level) {
 			rule = load.EarlyEnd{Limits: search.Limits, MayShorten: !choice.FullWindow}
 			rule.ShortensAnyPass = search.Trial != nil && search.Trial.Screens
 		}
-		requestTime := cmp.Or(load.RequestTimeAt(choice.Load, measured).Seconds(), b.Server.start(b.Random).serve(0).last)
+		guessed := load.RequestTimeAt(choice.Load, measured).Seconds()
+		requestTime := cmp.Or(guessed, b.Server.start(b.Random).serve(0).last)
 		repeat := uint64(0)
 		for _, level := range levels {
 			if summary.LoadOf(level).Amount() == choice.Load {

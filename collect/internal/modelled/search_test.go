@@ -89,7 +89,8 @@ func tuneAmong(servers []Server, byUsers bool, random *rand.Rand) (report tune.R
 		return tune.ResultAt(byUsers, summary.LoadOf(level).Amount(), load.Throughput(level))
 	}
 	tuning := tune.Tuning{Candidates: len(servers) - 1, ByUsers: byUsers}
-	report = tuning.Run(search(tune.Defaults, nil), func(t tune.Trial) tune.Result { return search(t.Candidate, &t.Trial) })
+	try := func(t tune.Trial) tune.Result { return search(t.Candidate, &t.Trial) }
+	report = tuning.Run(search(tune.Defaults, nil), try)
 	if report.Winner != tune.Defaults {
 		search(report.Winner, nil)
 	}

@@ -124,8 +124,9 @@ func (l *Ledger) Reserve(ctx context.Context, body []byte, mayWait bool) (llm.Re
 	defer l.mu.Unlock()
 	for ctx.Err() == nil && l.total+worst+l.overshoot > l.budget {
 		if !mayWait || l.open == 0 {
-			l.stop(ErrSpent)
-			return nil, ErrSpent
+			err := fmt.Errorf("%w, as the next request may cost $%.2g", ErrSpent, worst+l.overshoot)
+			l.stop(err)
+			return nil, err
 		}
 		l.awaitSettling(ctx)
 	}

@@ -35,7 +35,9 @@ type Config struct {
 	EachInstruction bool `toml:"each_instruction"`
 	// Command is the user's program, which runs in Dir.
 	Command []string `toml:"command" json:",omitempty"`
-	Dir     string   `toml:"-" json:"-"`
+	// Script is a digest of the files that the command names, since another script is another scorer.
+	Script string `toml:"-" json:",omitempty"`
+	Dir    string `toml:"-" json:"-"`
 }
 
 // The scorers that a task treats in a way of their own.
