@@ -294,8 +294,8 @@ func TestAPauseOutlastsTheServersKeepAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(healthy))
 		f.server.CloseIdleAfter(5 * time.Second)
-		const slowTalker = `profiles = "c"; [profile.c]; input = 9; output = 2; pause = "6s"; users = 1; duration = "10m"`
-		level := f.firstLevel(slowTalker)
+		const slow = `profiles = "c"; [profile.c]; input = 9; output = 2; pause = "6s"; users = 1; duration = "10m"`
+		level := f.firstLevel(slow)
 		if *level.Requests < 50 || *level.Failed+*level.FailedOutside > 0 {
 			t.Errorf("%d of %d failed: %s", *level.Failed, *level.Requests, level.FirstError)
 		}

@@ -81,7 +81,7 @@ func (p *boardPage) addColumns() {
 	})
 	if slices.ContainsFunc(p.Script.Rows, func(row scriptRow) bool { return row.Rates != nil }) {
 		const doc = "The cost of 1,000 requests at that load."
-		add(column{Name: "perKRequest", Label: "Requests", Unit: "$/1K", Doc: doc})
+		add(column{Name: "perKRequest", Label: "Per 1,000", Unit: "$, requests", Doc: doc})
 	}
 	add(column{
 		Name: "machines", Label: "Machines", Unit: "for your load", Class: "if-sized",

@@ -263,6 +263,7 @@ func (s *site) rankedRowFor(row board.Row) setupRow {
 	if !row.Complete && row.Result.Status != row.Run.Status {
 		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
 	}
+	shown.Detail = card.Join(" · ", shown.Detail, card.TokenPriceText(row.Run.TokenPrice))
 	if row.Older > 0 {
 		shown.Detail += fmt.Sprintf(" · %d older", row.Older)
 	}
@@ -322,7 +323,7 @@ func priceKindAndDate(run results.Run) string {
 	date := cmp.Or(run.PriceDate, "undated")
 	switch {
 	case run.TokenPrice.IsSet():
-		return card.TokenPriceText(run.TokenPrice) + ", " + date
+		return date
 	case run.PricePerHour == nil:
 		return ""
 	case run.Spot == nil:

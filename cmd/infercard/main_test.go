@@ -56,8 +56,8 @@ func TestFromURLToSite(t *testing.T) {
 	}
 	t.Run("DuckDB and pandas agree", func(t *testing.T) {
 		out := python(t, "testdata/recompute.py", f.dir)
-		if out != "80" { // five levels, the site's copies included
-			t.Errorf("compared %s figures, want 80", out)
+		if out != "128" { // eight levels, with the repeats of 1 user and the site's copies
+			t.Errorf("compared %s figures, want 128", out)
 		}
 	})
 }
