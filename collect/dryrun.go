@@ -3,11 +3,13 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
+	"infercard/internal/hub"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
 	"infercard/internal/terminal"
@@ -54,6 +56,11 @@ func DryRun(ctx context.Context, out io.Writer, pairs []plan.Pair, options Optio
 		total += took
 		running++
 	}
+	for _, mistake := range offline.mistakes {
+		if !errors.Is(mistake, hub.ErrOffline) { // collect will download it
+			fmt.Fprintf(&text, "To mend before measuring: %v\n\n", mistake)
+		}
+	}
 	if running == 0 {
 		fmt.Fprintln(out, terminal.CleanLines(text.String()+"Nothing is left to measure."))
 		return
@@ -82,6 +89,8 @@ func budgetRemark(cost, budget float64) string {
 // jobAtHand leaves out what cannot be read, as a plan is often tried before its data is in place.
 func (f *preflight) jobAtHand(ctx context.Context, pair plan.Pair) job {
 	j := job{pair: pair, planDigest: planDigest(pair)}
+	_, err := headersOf(pair, f.options.Getenv)
+	f.note(errors.Join(err, prefixed(pair.Name, checkBudget(pair))))
 	j.pair.Profiles = f.loadProfiles(pair.Profiles)
 	for _, task := range pair.Tasks {
 		set := f.prepareTask(ctx, task, pair.Datasets)

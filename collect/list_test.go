@@ -32,3 +32,23 @@ url = "http://127.0.0.1:1"
 	}
 	testenv.Golden(t, "plan-digest.txt", planDigest(p.Pairs[0]))
 }
+
+// The digest holds the engine's exported fields, so a new one must be tagged out of its JSON.
+func TestALaunchedPairsDigestIsAsTheFirstReleaseStoredIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "infercard.toml")
+	write(t, path, `
+profiles = ["chat-32-8"]
+users = [1, 4]
+duration = "1s"
+engine = "simulator"
+[model.m]
+[hardware.h]
+`)
+	p, err := plan.Read(path, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := planDigest(p.Pairs[0]); got != "131a61b936d3a6ea" {
+		t.Errorf("got %s", got)
+	}
+}

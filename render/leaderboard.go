@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"html/template"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"infercard/internal/card"
-	"infercard/internal/engine"
 	"infercard/internal/results"
 	"infercard/render/internal/board"
 )
@@ -221,55 +219,6 @@ func loadWords(p results.Protocol) string {
 	return ""
 }
 
-// nameInSentence tells a setup from the others of its model: "FP8 on 2× H100 (kv=fp8)".
-func (s *site) nameInSentence(run *board.Digest, namesEngine bool) string {
-	name := cmp.Or(card.Join(" on ", run.Precision(), run.Hardware()), run.Run.Pair, "Its setup")
-	if run.Run.TokenPrice.IsSet() {
-		name += " API"
-	}
-	details := []string{run.Labels(), s.index.distinctions[run.Setup]}
-	if namesEngine {
-		details = append([]string{engineName(run.Run)}, details...)
-	}
-	if detail := card.Join(", ", details...); detail != "" {
-		return name + " (" + detail + ")"
-	}
-	return name
-}
-
-// engineName leaves out the version.
-func engineName(run results.Run) string { return engine.Label(run.Engine) }
-
-func caveatsOf(run results.Run) (caveats []string) {
-	switch run.Source {
-	case results.Imported:
-		caveats = append(caveats, "measured by another tool")
-	case results.Simulated:
-		caveats = append(caveats, "simulated, and not real hardware")
-	}
-	if run.TokenPrice.IsSet() {
-		caveats = append(caveats, "an API, whose quota may be below your load")
-	}
-	if results.OrZero(run.Spot) {
-		caveats = append(caveats, "the site's price is a spot price")
-	}
-	return caveats
-}
-
-// rankedRowFor gives all of a board's row but its cells.
-func (s *site) rankedRowFor(row board.Row) setupRow {
-	shown := s.rowFor(row.Digest, row.Result.Anchor)
-	shown.Rank = rank(row.Standing.Rank, row.Standing.Tied)
-	if !row.Complete && row.Result.Status != row.Run.Status {
-		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
-	}
-	shown.Detail = card.Join(" · ", shown.Detail, card.TokenPriceText(row.Run.TokenPrice))
-	if row.Older > 0 {
-		shown.Detail += fmt.Sprintf(" · %d older", row.Older)
-	}
-	return shown
-}
-
 // addTask gives each row its score on the task, and offers the task if some row has one.
 func (p *boardPage) addTask(task board.Task) {
 	id := taskID(task)
@@ -294,42 +243,4 @@ func (p *boardPage) addCells() {
 			p.Rows[i].Cells = append(p.Rows[i].Cells, shown)
 		}
 	}
-}
-
-func newScriptRow(row board.Row, shown setupRow) scriptRow {
-	run := row.Run
-	return scriptRow{
-		Entry:     row.Entry,
-		Title:     shown.Title,
-		Detail:    shown.Detail,
-		Flags:     shown.Flags,
-		Model:     row.ModelName(),
-		Caveats:   caveatsOf(run),
-		Href:      shown.Href,
-		Colour:    shown.Colour,
-		PriceNote: priceKindAndDate(run),
-		Scores:    map[string]cited{},
-		Facets: map[string]string{
-			"model":     modelName(run),
-			"hardware":  hardwareName(run),
-			"gpus":      card.Figure(row.GPUs),
-			"precision": cmp.Or(row.Precision(), card.Dash),
-			"engine":    cmp.Or(engineName(run), card.Dash),
-		},
-	}
-}
-
-func priceKindAndDate(run results.Run) string {
-	date := cmp.Or(run.PriceDate, "undated")
-	switch {
-	case run.TokenPrice.IsSet():
-		return date
-	case run.PricePerHour == nil:
-		return ""
-	case run.Spot == nil:
-		return date
-	case *run.Spot:
-		return "spot, " + date
-	}
-	return "on demand, " + date
 }

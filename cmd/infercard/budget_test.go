@@ -111,7 +111,7 @@ func TestADryRunEstimatesAnAPIsBill(t *testing.T) {
 	const line = "collect --url localhost:1 --profile p-100-100 --users 10 --start burst " +
 		"--token-price input=100,output=300"
 	stdout, _ := f.run(exitDone, line+" --dry-run")
-	contains(t, stdout, "$2.44 by the token, and it needs a budget")
+	contains(t, stdout, "$2.44 by the token, and it needs a budget", "To mend before measuring: a token price needs")
 	_, stderr := f.run(exitBadInput, line)
 	contains(t, stderr, "a token price needs a budget")
 }
