@@ -74,3 +74,25 @@ func TestAComparisonOpensWithVerdicts(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTasksThatCouldNotTellAreNotSummedUpAsAlike(t *testing.T) {
+	scored := func(verdicts ...string) (stored results.Stored) {
+		for i, task := range []string{"t", "u"} {
+			score := results.Score{Task: task, Headline: true, Score: new(0.5), Verdicts: verdicts[i]}
+			stored.Scores = append(stored.Scores, score)
+		}
+		return stored
+	}
+	many := strings.Repeat("10", 100)
+	for second, want := range map[string]string{
+		many:   "No difference is shown on any of 2 tasks.",
+		"1010": "t: no difference beyond chance in 200 questions. u: 4 questions are too few to tell.",
+		"": "t: no difference beyond chance in 200 questions. " +
+			"u: not tested, as there are no verdicts on the same questions.",
+	} {
+		verdicts := compare(scored(many, second), scored(many, second)).Verdicts
+		if got := verdicts[len(verdicts)-1].Text; got != want {
+			t.Errorf("got %q, and want %q", got, want)
+		}
+	}
+}

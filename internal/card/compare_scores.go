@@ -183,7 +183,7 @@ func mcNemar(onlyA, onlyB int) float64 {
 // AccuracyTable sets the scores of like tasks side by side.
 func (c Comparison) AccuracyTable() Table {
 	names := headings(results.TypeString, "Task", "Metric")
-	figures := headings(results.TypeFloat, "A", "B", "Points", "Questions", "Only A", "Only B", "p")
+	figures := headings(results.TypeFloat, "A", "B", "Points", "Questions", "A better", "B better", "p")
 	verdict := headings(results.TypeString, "Difference")
 	t := Table{Columns: slices.Concat(names, figures, verdict)}
 	for _, s := range c.Scores {

@@ -239,6 +239,7 @@ func accuracyVerdict(scores []ScorePair) Verdict {
 	v := Verdict{Topic: accuracyTopic}
 	var differing, others []string
 	leaders := map[string]bool{}
+	allCouldTell := true
 	for _, s := range scores {
 		if !s.isHeadline {
 			continue
@@ -246,6 +247,7 @@ func accuracyVerdict(scores []ScorePair) Verdict {
 		text := s.label + ": " + s.InWords() + "."
 		if s.Verdict != realDifference || s.AskedDifferently {
 			others = append(others, text)
+			allCouldTell = allCouldTell && s.couldTell()
 			continue
 		}
 		differing = append(differing, text)
@@ -260,12 +262,17 @@ func accuracyVerdict(scores []ScorePair) Verdict {
 		v.Text = strings.Join(differing, " ")
 	case len(others) == 0:
 		v.Text = "Not known: the runs have no task in common."
-	case len(others) == 1:
-		v.Text = others[0]
+	case len(others) == 1 || !allCouldTell:
+		v.Text = strings.Join(others, " ")
 	default:
 		v.Text = fmt.Sprintf("No difference is shown on any of %d tasks.", len(others))
 	}
 	return v
+}
+
+// couldTell is false where finding no difference says nothing of whether there is one.
+func (s ScorePair) couldTell() bool {
+	return !s.AskedDifferently && s.N != nil && *s.N >= fewQuestions
 }
 
 func (s ScorePair) leader() string {

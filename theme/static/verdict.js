@@ -180,6 +180,12 @@ const verdicts = (() => {
     return `no difference beyond chance in ${questions}`;
   }
 
+  /**
+   * False where finding no difference says nothing of whether there is one.
+   * @param {ScorePair} pair
+   */
+  const couldTell = ({ test, warning }) => !warning && (test?.questions ?? 0) >= fewQuestions;
+
   /** @param {ScorePair[]} scores */
   function onAccuracy(scores) {
     /** @param {ScorePair} pair */
@@ -191,7 +197,9 @@ const verdicts = (() => {
       return verdict("Accuracy", differing.map(sentence).join(" "), leaders.length === 1 ? leaders[0] : "");
     }
     if (compared.length === 0) return verdict("Accuracy", "Not known: the runs have no task in common.");
-    if (compared.length === 1) return verdict("Accuracy", sentence(compared[0]));
+    if (compared.length === 1 || !compared.every(couldTell)) {
+      return verdict("Accuracy", compared.map(sentence).join(" "));
+    }
     return verdict("Accuracy", `No difference is shown on any of ${compared.length} tasks.`);
   }
 
