@@ -60,7 +60,7 @@ func (r Runner) noteOrigin(sample *results.Sample, got response) {
 }
 
 // ask tries a question until it gets a reply, backing off between tries.
-func (m Model) ask(ctx context.Context, task *Task, q Question) (response, error) {
+func (m Model) ask(ctx context.Context, task *Task, q Question, room *room) (response, error) {
 	messages := q.turns()
 	stops := task.Stop
 	fields := llm.Fields(maps.Clone(m.Sampling.forAttempt(q.Attempt)))
@@ -80,7 +80,12 @@ func (m Model) ask(ctx context.Context, task *Task, q Question) (response, error
 		fields["stop"] = stops[:min(len(stops), maxStops)]
 	}
 	for try := 1; ; try++ {
+		leave, err := room.enter(ctx)
+		if err != nil {
+			return response{}, err
+		}
 		got, failure := m.askWithinContext(ctx, messages, fields)
+		leave(failure)
 		if failure == nil {
 			return got, m.Answerer.check(got)
 		}
@@ -138,7 +143,7 @@ func endsTask(err error) bool {
 
 // Try asks a set's first question, to show that it can be asked.
 func (m Model) Try(ctx context.Context, set *QuestionSet) error {
-	_, err := m.ask(ctx, set.Task, set.Questions[0])
+	_, err := m.ask(ctx, set.Task, set.Questions[0], newRoom(1))
 	return err
 }
 

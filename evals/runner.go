@@ -114,14 +114,16 @@ func (r Runner) Run(ctx context.Context) error {
 }
 
 func (r Runner) askAll(ctx context.Context, questions []Question, concurrency int, counts *tally) error {
+	concurrency = max(1, concurrency)
+	room := newRoom(concurrency)
 	group, asking := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, concurrency))
+	group.SetLimit(concurrency)
 	for _, q := range questions {
 		if asking.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			reply, err := r.Model.ask(asking, r.Set.Task, q)
+			reply, err := r.Model.ask(asking, r.Set.Task, q, room)
 			if err != nil && asking.Err() != nil {
 				return asking.Err()
 			}

@@ -85,6 +85,11 @@ func (f *Failure) TooLong() bool {
 	return (refused || refusedLate) && (f.says(aboutContext) || limitTooHigh)
 }
 
+// Crowded reports whether the request ran out of a context that it shared with others, as llama.cpp's slots do.
+func (f *Failure) Crowded() bool {
+	return !f.TooLong() && !f.Lasting() && f.says(aboutContext)
+}
+
 // Lasting reports whether the request would fail again, once Patiently has given up on it.
 func (f *Failure) Lasting() bool {
 	ourMistake := f.Status/100 == 4 && f.Status != http.StatusRequestTimeout
