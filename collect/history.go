@@ -8,7 +8,6 @@ import (
 	"infercard/evals"
 	"infercard/internal/plan"
 	"infercard/internal/results"
-	"infercard/internal/summary"
 )
 
 // An earlierRun is one of a pair's runs on the same server, as a job finds it.
@@ -182,8 +181,8 @@ func describes(note results.ProfileNote, profile plan.Profile) bool {
 func hasLoadsOf(profile plan.Profile, note results.ProfileNote, levels []results.Level) bool {
 	picksItsOwn := profile.Search || len(profile.Given()) == 0
 	for _, level := range levels {
-		load := summary.LoadOf(level)
-		hasAmount := picksItsOwn || slices.Contains(profile.Given(), load.Amount())
+		load := level.Load()
+		hasAmount := picksItsOwn || slices.Contains(profile.Given(), load.Amount)
 		hasBatch := slices.Contains(profile.Batches(), load.Batch)
 		isAsked := hasAmount && hasBatch
 		if note.Covers(level) && !isAsked {

@@ -52,7 +52,7 @@ func (s search) next() (target, bool) {
 		next := target{amount: choice.Load, batch: batch, repeat: 1, fullWindow: choice.FullWindow}
 		next.whole = choice.Whole || s.profile.HasSetLength()
 		for _, level := range s.covered(batch) {
-			if summary.LoadOf(level).Amount() == choice.Load {
+			if level.Load().Amount == choice.Load {
 				next.repeat++
 			}
 		}
@@ -71,7 +71,7 @@ func (s search) covered(batch int) (levels []results.Level) {
 	note := s.profile.Note()
 	for _, level := range s.stored {
 		sameMethod := note.Covers(level) && summary.KnowsMethod(level.MethodVersion)
-		if sameMethod && summary.LoadOf(level).Batch == batch {
+		if sameMethod && level.Load().Batch == batch {
 			levels = append(levels, level)
 		}
 	}

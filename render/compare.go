@@ -11,7 +11,6 @@ import (
 
 	"infercard/internal/card"
 	"infercard/internal/results"
-	"infercard/internal/summary"
 	"infercard/render/internal/board"
 )
 
@@ -234,7 +233,7 @@ func newComparedCurve(p card.Profile, series []card.Level) comparedCurve {
 
 func newComparedLevel(l card.Level) comparedLevel {
 	return comparedLevel{
-		Load:     summary.LoadOf(l.Level).Amount(),
+		Load:     l.Level.Load().Amount,
 		Measured: l.MeasuredLoad(),
 		Stopped:  l.Stopped != "",
 		Figures: map[string]*float64{

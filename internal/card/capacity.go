@@ -8,7 +8,6 @@ import (
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
-	"infercard/internal/summary"
 )
 
 // A MaxLoad is the highest load within the SLO at one batch size: in users, a rate or a trace's speed.
@@ -27,7 +26,7 @@ type MaxLoad struct {
 func maxLoadOf(series []Level) MaxLoad {
 	var points []slo.Point
 	for _, level := range series {
-		if load := summary.LoadOf(level.Level).Amount(); load > 0 {
+		if load := level.Level.Load().Amount; load > 0 {
 			points = append(points, slo.Point{Load: load, Verdict: level.Verdict})
 		}
 	}
@@ -58,13 +57,8 @@ func maxLoadOf(series []Level) MaxLoad {
 
 // isAt reports whether the level is the one that passed at this load.
 func (m MaxLoad) isAt(l Level) bool {
-	highest := summary.Load{
-		Users: results.OrZero(m.MaxUsers),
-		Rate:  results.OrZero(m.MaxRate),
-		Speed: results.OrZero(m.MaxSpeed),
-		Batch: results.OrZero(m.Batch),
-	}
-	return l.Verdict == slo.Pass && highest.Amount() > 0 && summary.LoadOf(l.Level) == highest
+	load := l.Load()
+	return l.Verdict == slo.Pass && load.Amount > 0 && load.Amount == m.Bracket().Max && load.Batch == results.OrZero(m.Batch)
 }
 
 // Bracket gives the load and the first fail, whichever kind they are.

@@ -59,7 +59,7 @@ func (r *Report) checkLevel(m results.Measurement) {
 		r.unverified("levels of method version %d, where this build has %d", level.MethodVersion, summary.MethodVersion)
 		return
 	}
-	load := summary.LoadOf(level).Amount()
+	load := level.Load().Amount
 	place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, load, level.LevelID)
 	mayBeIdle := level.Rate != nil || level.IsPaused()
 	if m.Requests.Len() == 0 && !mayBeIdle {

@@ -13,7 +13,6 @@ import (
 	"infercard/internal/dataset"
 	"infercard/internal/results"
 	"infercard/internal/slo"
-	"infercard/internal/summary"
 )
 
 // finish orders and names the rows, so that the run depends on the files' content alone.
@@ -92,13 +91,13 @@ func arrangeLevels(given []results.Level) (levels []results.Level) {
 	type series struct {
 		profile  string
 		protocol results.Protocol
-		load     summary.Load
+		load     results.Load
 	}
 	repeats := map[series]int{}
 	for i := range levels {
 		l := &levels[i]
 		l.Profile = cmp.Or(l.Profile, profileName(l.Protocol))
-		key := series{profile: l.Profile, protocol: l.Protocol, load: summary.LoadOf(*l)}
+		key := series{profile: l.Profile, protocol: l.Protocol, load: l.Load()}
 		repeats[key]++
 		l.Repeat = repeats[key]
 	}
@@ -107,13 +106,7 @@ func arrangeLevels(given []results.Level) (levels []results.Level) {
 }
 
 func compareLevels(a, b results.Level) int {
-	loadA, loadB := summary.LoadOf(a), summary.LoadOf(b)
-	return cmp.Or(
-		cmp.Compare(a.Profile, b.Profile),
-		cmp.Compare(loadA.Batch, loadB.Batch),
-		cmp.Compare(loadA.Users, loadB.Users),
-		cmp.Compare(loadA.Rate, loadB.Rate),
-	)
+	return cmp.Or(cmp.Compare(a.Profile, b.Profile), a.Load().Compare(b.Load()))
 }
 
 // markHeadlines picks one metric of each task: the one marked, or else the built-in task's own, or else the first.

@@ -7,36 +7,14 @@ import (
 	"infercard/internal/results"
 )
 
-// Load is what tells a profile's levels apart.
-type Load struct {
-	Users, Batch int
-	Rate, Speed  float64
-}
-
-// Amount is the users, the rate or the speed, whichever applies.
-func (l Load) Amount() float64 { return float64(l.Users) + l.Rate + l.Speed }
-
-// LoadOf returns a level's load, with zero for what does not apply.
-func LoadOf(l results.Level) Load {
-	return Load{
-		Users: results.OrZero(l.Users),
-		Batch: results.OrZero(l.Batch),
-		Rate:  results.OrZero(l.Rate),
-		Speed: results.OrZero(l.Speed),
-	}
-}
-
 // ByLoad groups one profile's levels into repeats of one load, lightest first.
 // Of each load it keeps only the measurements of the fullest kind.
 func ByLoad(levels []results.Level) (groups [][]results.Level) {
 	levels = slices.Clone(levels)
-	slices.SortStableFunc(levels, func(x, y results.Level) int {
-		a, b := LoadOf(x), LoadOf(y)
-		return cmp.Or(a.Batch-b.Batch, a.Users-b.Users, cmp.Compare(a.Amount(), b.Amount()))
-	})
+	slices.SortStableFunc(levels, func(a, b results.Level) int { return a.Load().Compare(b.Load()) })
 	first := 0
 	for end := 1; end <= len(levels); end++ {
-		if end == len(levels) || LoadOf(levels[end]) != LoadOf(levels[first]) {
+		if end == len(levels) || levels[end].Load() != levels[first].Load() {
 			groups = append(groups, fullest(levels[first:end:end]))
 			first = end
 		}

@@ -31,9 +31,9 @@ type Measured struct {
 
 // MeasuredOf judges a profile's levels of one batch size. It returns them lightest first.
 func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
-	attempts := map[summary.Load]int{}
+	attempts := map[results.Load]int{}
 	for _, level := range levels {
-		attempts[summary.LoadOf(level)]++
+		attempts[level.Load()]++
 	}
 	for _, repeats := range summary.ByLoad(levels) {
 		level := summary.Merge(repeats)
@@ -46,14 +46,14 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 			continue
 		}
 		measured = append(measured, Measured{
-			Point:       slo.Point{Load: summary.LoadOf(level).Amount(), Verdict: verdict},
+			Point:       slo.Point{Load: level.Load().Amount, Verdict: verdict},
 			Repeats:     len(repeats),
 			NearLimit:   limits.NearLimit(level.Figures),
 			StrayErrors: limits.HangsOnStrayErrors(level.Figures),
 			Stalled:     limits.HangsOnAStall(level.Figures),
 			Split:       verdictsDiffer(repeats, limits),
 			level:       level,
-			attempts:    attempts[summary.LoadOf(level)],
+			attempts:    attempts[level.Load()],
 		})
 	}
 	return measured

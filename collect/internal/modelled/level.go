@@ -52,7 +52,7 @@ func (b *Bench) Search(search load.Search) (atCapacity results.Level) {
 		requestTime := cmp.Or(guessed, b.Server.start(b.Random).serve(0).last)
 		repeat := uint64(0)
 		for _, level := range levels {
-			if summary.LoadOf(level).Amount() == choice.Load {
+			if level.Load().Amount == choice.Load {
 				repeat++
 			}
 		}

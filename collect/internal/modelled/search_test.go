@@ -10,7 +10,6 @@ import (
 	"infercard/collect/internal/tune"
 	"infercard/internal/results"
 	"infercard/internal/slo"
-	"infercard/internal/summary"
 )
 
 // serverFor holds about so many users who never pause, and is bound in one of four ways.
@@ -44,8 +43,8 @@ func agreement(t *testing.T, arrivals string, servers int, mostUsers, noise floa
 		quick := &Bench{Server: server, Arrivals: arrivals, Random: random, Seed: uint64(seed)}
 		thorough := new(*quick)
 		level := quick.Search(load.Search{Quick: true})
-		got := summary.LoadOf(level).Amount()
-		want := summary.LoadOf(thorough.Search(load.Search{})).Amount()
+		got := level.Load().Amount
+		want := thorough.Search(load.Search{}).Load().Amount
 		if !level.IsWhole() {
 			t.Errorf("seed %d: the answer rests on a level that ended early", seed)
 		}
@@ -86,7 +85,7 @@ func tuneAmong(servers []Server, byUsers bool, random *rand.Rand) (report tune.R
 		bench := &Bench{Server: servers[candidate+1], Arrivals: results.Closed, Random: random}
 		level := bench.Search(load.Search{Quick: true, Trial: trial})
 		seconds += bench.Seconds
-		return tune.ResultAt(byUsers, summary.LoadOf(level).Amount(), load.Throughput(level))
+		return tune.ResultAt(byUsers, level.Load().Amount, load.Throughput(level))
 	}
 	tuning := tune.Tuning{Candidates: len(servers) - 1, ByUsers: byUsers}
 	try := func(t tune.Trial) tune.Result { return search(t.Candidate, &t.Trial) }

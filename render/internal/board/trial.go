@@ -6,7 +6,6 @@ import (
 
 	"infercard/internal/card"
 	"infercard/internal/slo"
-	"infercard/internal/summary"
 )
 
 // An extent is how much a result measured, which tells a trial from finished work.
@@ -21,7 +20,7 @@ type extent struct {
 func extentOf(series []card.Level) extent {
 	points := make([]slo.Point, len(series))
 	for i, level := range series {
-		points[i] = slo.Point{Load: summary.LoadOf(level.Level).Amount(), Verdict: level.Verdict}
+		points[i] = slo.Point{Load: level.Level.Load().Amount, Verdict: level.Verdict}
 	}
 	capacity := slo.CapacityOf(points)
 	isNarrow := capacity.FirstFail-capacity.Max <= max(1, capacity.Max/10) // few users are searched to the one
