@@ -23,6 +23,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require gonum.org/v1/gonum v0.18.0 // indirect
+
 require (
 	github.com/abadojack/whatlanggo v1.0.1
 	github.com/andybalholm/brotli v1.2.8 // indirect

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"infercard/internal/card"
+	"infercard/internal/board"
+	"infercard/internal/figure"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // cited is a score as a leaderboard shows it.
@@ -26,7 +26,7 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 		return cited{}, false
 	}
 	var notes []string
-	if !row.Whole() {
+	if !row.Score.Whole() {
 		notes = append(notes, row.Score.Coverage())
 	}
 	if row.Unlike != "" {
@@ -45,8 +45,8 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 		notes = append(notes, results.Imported)
 	}
 	share := row.Score.Score.Score
-	isLikeOthers := row.Whole() && row.Unlike == ""
-	return cited{Score: *share, Text: percent(share), Note: card.Join(", ", notes...), Whole: isLikeOthers}, true
+	isLikeOthers := row.Score.Whole() && row.Unlike == ""
+	return cited{Score: *share, Text: percent(share), Note: figure.Join(", ", notes...), Whole: isLikeOthers}, true
 }
 
 // taskID stays the same as runs are added, so that a shared URL keeps its task.
@@ -104,13 +104,13 @@ func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accurac
 	shots := fmt.Sprint(task.Shots, "-shot")
 	table := accuracyTable{
 		Title:     task.Label(),
-		Terms:     card.Join(" · ", task.Metric, shots, task.Dataset, ranked.Asking.String()),
+		Terms:     figure.Join(" · ", task.Metric, shots, task.Dataset, ranked.Asking.String()),
 		Unlike:    ranked.Rows[0].Unlike,
 		Simulated: task.Simulated,
 	}
 	for _, row := range ranked.Rows {
 		shown := s.rowFor(row.Digest, "accuracy")
-		shown.Rank = rank(row.Rank, row.Tied)
+		shown.Rank = row.Label()
 		shown.Cells = []cell{
 			{Text: percent(row.Score.Score.Score)},
 			{Text: row.Score.MarginText()},

@@ -2,18 +2,48 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"infercard/internal/card"
-	"infercard/render/internal/board"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 )
 
 // theme/static/answer.js repeats this file, for a reader's own terms.
 
 // fewModels is how many answers are shown unfolded, and how many frontiers a chart has room for.
 const fewModels = 4
+
+var answerSentences = figure.Sentences{
+	"noneMeets":  "No setup meets this SLO.",
+	"soBatch":    " So this is the batch view, which has no latency limit.",
+	"noRank":     "no setup has a rank, for want of a price or of a finished measurement.",
+	"allLossy":   "no setup has a throughput with under 1%% of its requests lost.",
+	"noCapacity": "no setup meets this SLO.",
+
+	"onlyOne":  "is the only ranked setup, at %s.",
+	"cheapest": "is the cheapest, at %s. %s",
+	"mostWork": "does the most work, at %s. %s",
+	"withLoad": ", with %s",
+	"byToken":  "$%s a month, by the token",
+	"monthly":  "$%s a month for %s",
+	"cost":     "$%s for 1M %s tokens",
+	"perGPU":   "%s tokens a second for each GPU",
+	"tokS":     "%s tokens a second",
+	"tied":     "%s is tied with it.",
+	"dearer":   "%s costs %s.",
+	"moreThan": "That is %s than %s.",
+	"timesAs":  "That is %s as %s.",
+	"frontier": "%s at %s tok/s/user",
+
+	"note":         "Note: %s.",
+	"noHeavier":    "no heavier load was measured",
+	"stoppedEarly": "heavier loads were stopped early",
+	"warning":      "warning %s",
+	"unpriced":     "setups with no price are left out",
+}
+
+func say(name string, parts ...any) string { return answerSentences.Say(name, parts...) }
 
 // An answer is what a leaderboard opens with.
 type answer struct {
@@ -43,10 +73,10 @@ func (a answer) Rest() []answerLine { return a.Lines[min(fewModels, len(a.Lines)
 // A contender is a row and its standing.
 type contender struct {
 	scriptRow
-	standing board.Standing
+	standing judge.Standing
 }
 
-func (c contender) level() board.LevelDigest { return c.Levels[c.standing.At] }
+func (c contender) level() judge.Point { return c.Levels[c.standing.At] }
 
 func (c contender) line(text string) answerLine {
 	return answerLine{Model: c.Model, Name: c.Name, Href: c.Href, Colour: c.Colour, Text: text}
@@ -55,17 +85,17 @@ func (c contender) line(text string) answerLine {
 // An answerer puts one ranking into words.
 type answerer struct {
 	boardScript
-	ranking board.Ranking
+	ranking judge.Ranking
 }
 
-func newAnswer(script boardScript, ranking board.Ranking) answer {
+func newAnswer(script boardScript, ranking judge.Ranking) answer {
 	w := answerer{boardScript: script, ranking: ranking}
 	a := answer{Lines: []answerLine{}, Frontier: []answerLine{}}
 	if ranking.NoneMeetsSLO {
-		a.Notice = "No setup meets this SLO."
+		a.Notice = say("noneMeets")
 	}
 	if ranking.NoneMeetsSLO && ranking.Batch {
-		a.Notice += " So this is the batch view, which has no latency limit."
+		a.Notice += say("soBatch")
 	}
 	models := w.byModel()
 	var caveats [][]string
@@ -115,38 +145,38 @@ func (w answerer) lineFor(rivals []contender) answerLine {
 	ranked := slices.DeleteFunc(slices.Clone(rivals), isUnranked)
 	text := w.figureOf(best)
 	if !w.ranking.Batch {
-		text += ", with " + w.loadOf(best)
+		text += say("withLoad", w.loadOf(best))
 	}
 	if len(ranked) == 1 {
-		return best.line("is the only ranked setup, at " + text + ".")
+		return best.line(say("onlyOne", text))
 	}
 	// A buyer chooses hardware, so the margin over other hardware says more than that over other settings.
 	otherHardware := slices.IndexFunc(ranked, func(c contender) bool { return c.Hardware != best.Hardware })
 	next := ranked[max(1, otherHardware)]
-	claim := "does the most work"
+	claim := "mostWork"
 	if w.isByPrice() {
-		claim = "is the cheapest"
+		claim = "cheapest"
 	}
-	return best.line(fmt.Sprintf("%s, at %s. %s", claim, text, w.marginOver(best, next)))
+	return best.line(say(claim, text, w.marginOver(best, next)))
 }
 
 func (w answerer) whyUnranked(rivals []contender) string {
 	if slices.ContainsFunc(rivals, func(c contender) bool { return c.standing.At >= 0 }) {
-		return "no setup has a rank, for want of a price or of a finished measurement."
+		return say("noRank")
 	}
 	if w.ranking.Batch {
-		return "no setup has a throughput with under 1% of its requests lost."
+		return say("allLossy")
 	}
-	return "no setup meets this SLO."
+	return say("noCapacity")
 }
 
 func (w answerer) isByPrice() bool {
-	return w.ranking.By == board.ByCost || w.ranking.By == board.ByMonthly
+	return w.ranking.By == judge.ByCost || w.ranking.By == judge.ByMonthly
 }
 
 func (w answerer) loadOf(c contender) string {
 	if w.LoadWords != "" {
-		return card.Figure(c.standing.Max) + " " + w.LoadWords
+		return figure.Brief(c.standing.Max) + " " + w.LoadWords
 	}
 	return countOf(c.standing.Max, "user")
 }
@@ -155,16 +185,16 @@ func countOf(n float64, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return card.Figure(n) + " " + noun + "s"
+	return figure.Brief(n) + " " + noun + "s"
 }
 
 // valueOf is the figure that ranks a row.
 func (w answerer) valueOf(c contender) float64 {
 	values := map[string]float64{
-		board.ByMonthly: c.standing.Monthly,
-		board.ByCost:    c.standing.Cost,
-		board.ByPerGPU:  c.standing.PerGPU,
-		board.ByTokS:    c.standing.TokS,
+		judge.ByMonthly: c.standing.Monthly,
+		judge.ByCost:    c.standing.Cost,
+		judge.ByPerGPU:  c.standing.PerGPU,
+		judge.ByTokS:    c.standing.TokS,
 	}
 	return values[w.ranking.By]
 }
@@ -172,31 +202,31 @@ func (w answerer) valueOf(c contender) float64 {
 func (w answerer) figureOf(c contender) string {
 	value := w.valueOf(c)
 	switch w.ranking.By {
-	case board.ByMonthly:
+	case judge.ByMonthly:
 		if c.Rates != nil {
-			return fmt.Sprintf("$%s a month, by the token", card.Figure(value))
+			return say("byToken", figure.Brief(value))
 		}
-		return fmt.Sprintf("$%s a month for %s", card.Figure(value), countOf(c.standing.Machines, "machine"))
-	case board.ByCost:
-		return fmt.Sprintf("$%s for 1M %s tokens", card.Dollars(value), w.Tokens)
-	case board.ByPerGPU:
-		return card.Figure(value) + " tokens a second for each GPU"
+		return say("monthly", figure.Brief(value), countOf(c.standing.Machines, "machine"))
+	case judge.ByCost:
+		return say("cost", figure.Dollars(value), w.Tokens)
+	case judge.ByPerGPU:
+		return say("perGPU", figure.Brief(value))
 	}
-	return card.Figure(value) + " tokens a second"
+	return say("tokS", figure.Brief(value))
 }
 
 func (w answerer) marginOver(best, next contender) string {
 	switch {
 	case next.standing.Rank == best.standing.Rank:
-		return next.Name + " is tied with it."
+		return say("tied", next.Name)
 	case w.isByPrice():
-		return fmt.Sprintf("%s costs %s.", next.Name, card.Margin(w.valueOf(next), w.valueOf(best)))
+		return say("dearer", next.Name, figure.Margin(w.valueOf(next), w.valueOf(best)))
 	}
-	margin := card.Margin(w.valueOf(best), w.valueOf(next))
+	margin := figure.Margin(w.valueOf(best), w.valueOf(next))
 	if strings.HasSuffix(margin, "more") {
-		return fmt.Sprintf("That is %s than %s.", margin, next.Name)
+		return say("moreThan", margin, next.Name)
 	}
-	return fmt.Sprintf("That is %s as %s.", margin, next.Name)
+	return say("timesAs", margin, next.Name)
 }
 
 // caveatsOf lists what a buyer should know before trusting a model's line.
@@ -208,16 +238,16 @@ func (w answerer) caveatsOf(rivals []contender) []string {
 	caveats := slices.Clone(best.Caveats)
 	heavier := best.Levels[best.standing.At+1:]
 	if len(heavier) == 0 {
-		caveats = append(caveats, "no heavier load was measured")
+		caveats = append(caveats, say("noHeavier"))
 	} else if heavier[0].Stopped && (w.ranking.Batch || best.standing.FirstFail == 0) {
-		caveats = append(caveats, "heavier loads were stopped early")
+		caveats = append(caveats, say("stoppedEarly"))
 	}
-	for _, code := range warningsAt(best.standing, best.level()) {
-		caveats = append(caveats, "warning "+code)
+	for _, code := range best.WarningsAt(best.standing) {
+		caveats = append(caveats, say("warning", code))
 	}
 	lacksPrice := func(c contender) bool { return c.standing.At >= 0 && c.standing.Price == 0 && c.Rates == nil }
 	if w.isByPrice() && slices.ContainsFunc(rivals, lacksPrice) {
-		caveats = append(caveats, "setups with no price are left out")
+		caveats = append(caveats, say("unpriced"))
 	}
 	return caveats
 }
@@ -235,7 +265,7 @@ func sentenceOf(caveats []string) string {
 	if len(caveats) == 0 {
 		return ""
 	}
-	return "Note: " + strings.Join(caveats, "; ") + "."
+	return say("note", strings.Join(caveats, "; "))
 }
 
 // plotted is a row's height on the chart: its cost wherever prices rank.
@@ -265,11 +295,11 @@ func (w answerer) frontierOf(rivals []contender) (lines []answerLine) {
 			continue
 		}
 		last = c
-		value := card.Figure(w.plotted(c)) + " tok/s"
+		value := figure.Brief(w.plotted(c)) + " tok/s"
 		if w.isByPrice() {
-			value = "$" + card.Dollars(w.plotted(c))
+			value = "$" + figure.Dollars(w.plotted(c))
 		}
-		lines = append(lines, c.line(fmt.Sprintf("%s at %s tok/s/user", value, card.Figure(c.level().Speed))))
+		lines = append(lines, c.line(say("frontier", value, figure.Brief(c.level().Speed))))
 	}
 	return lines
 }

@@ -5,10 +5,9 @@ import (
 	"math"
 	"testing"
 
-	"infercard/internal/card"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/internal/slo"
-	"infercard/render/internal/board"
 )
 
 // The cases lie on and beside Go's thresholds, so a constant that is changed in one language alone fails here.
@@ -24,12 +23,12 @@ func TestJavaScriptJudgesAndPrintsBoardsAsGoDoes(t *testing.T) {
 
 type boardVector struct {
 	Rows      []scriptRow `json:"rows"`
-	Terms     board.Terms `json:"terms"`
-	Rates     bool        `json:"rates"`
+	Terms     judge.View  `json:"terms"`
+	Step      float64     `json:"step"`
 	LoadWords string      `json:"loadWords"`
 	Task      string      `json:"task"`
 	Want      struct {
-		Ranking    board.Ranking     `json:"ranking"`
+		Ranking    judge.Ranking     `json:"ranking"`
 		Answer     answer            `json:"answer"`
 		BreakEvens []string          `json:"breakEvens"`
 		Cells      []map[string]cell `json:"cells"`
@@ -37,10 +36,10 @@ type boardVector struct {
 }
 
 func (d dice) boardVector() boardVector {
-	v := boardVector{Terms: d.terms(), Rates: d.oneIn(2), Task: "task"}
-	var entries []board.Entry
+	v := boardVector{Terms: d.terms(), Step: oneOf(d, results.UsersLoad.Step, results.RateLoad.Step), Task: "task"}
+	var entries []judge.Entry
 	for i := range 1 + d.IntN(7) {
-		row := scriptRow{Entry: d.entry(v.Terms, v.Rates), PriceNote: "spot", Scores: map[string]cited{}}
+		row := scriptRow{Entry: d.entry(v.Terms, v.Step), PriceNote: "spot", Scores: map[string]cited{}}
 		row.Name = fmt.Sprint("setup ", i)
 		row.Model = oneOf(d, "a", "a", "a", "b", "c", "d", "e", "f")
 		row.Facets = map[string]string{"model": row.Model}
@@ -52,8 +51,8 @@ func (d dice) boardVector() boardVector {
 		entries = append(entries, row.Entry)
 	}
 
-	v.Want.Ranking = board.Rank(entries, v.Terms)
-	p := boardPage{Tasks: []link{{Path: v.Task}}, Script: boardScript{Rows: v.Rows, Rates: v.Rates, Tokens: "output"}}
+	v.Want.Ranking = judge.Rank(entries, v.Terms)
+	p := boardPage{Tasks: []link{{Path: v.Task}}, Script: boardScript{Rows: v.Rows, Step: v.Step, Tokens: "output"}}
 	v.LoadWords = oneOf(d, "", "requests a second")
 	p.Script.LoadWords = v.LoadWords
 	v.Want.Answer = newAnswer(p.Script, v.Want.Ranking)
@@ -64,7 +63,7 @@ func (d dice) boardVector() boardVector {
 			row.PriceNote = "yours"
 		}
 		cells := p.cells(standing, row)
-		cells["rank"] = cell{Text: rank(standing.Rank, standing.Tied), Value: float64(standing.Rank)}
+		cells["rank"] = cell{Text: standing.Label(), Value: float64(standing.Rank)}
 		v.Want.Cells = append(v.Want.Cells, cells)
 	}
 	return v
@@ -72,8 +71,8 @@ func (d dice) boardVector() boardVector {
 
 var vectorFigures = []string{"ttft_p99", "itl_p50", "e2e_p90"}
 
-func (d dice) terms() board.Terms {
-	terms := board.Terms{
+func (d dice) terms() judge.View {
+	terms := judge.View{
 		Limits: map[string]float64{},
 		Need:   oneOf(d, 0, 2.1, 100, 100.000001, 12345), // in floats, 2.1 over 0.3 is just above 7
 		Unit:   oneOf(d, "users", "people", "rps"),
@@ -86,16 +85,13 @@ func (d dice) terms() board.Terms {
 	terms.Average = oneOf(d, 0, 0, 1.5, 200)
 	terms.Batch = d.oneIn(4)
 	if d.oneIn(4) {
-		terms.GPUPrices = map[string]float64{"k": 1.5}
-	}
-	if d.oneIn(4) {
-		terms.Prices = map[string]float64{"a": oneOf(d, 0, 0.9, 3.6)}
+		terms.GPUPrices = map[string]float64{"k": oneOf(d, 0, 1.5)}
 	}
 	return terms
 }
 
-func (d dice) entry(terms board.Terms, isRate bool) board.Entry {
-	entry := board.Entry{
+func (d dice) entry(terms judge.View, step float64) judge.Entry {
+	entry := judge.Entry{
 		Hardware: oneOf(d, "a", "b", "", "constructor"), // every JavaScript object has a constructor
 		Kind:     oneOf(d, "k", "constructor"),
 		Price:    oneOf(d, 0, 0, 0, 0.9, 3.6, 20*d.Float64()),
@@ -107,7 +103,7 @@ func (d dice) entry(terms board.Terms, isRate bool) board.Entry {
 		level := d.level(load, terms)
 		level.Tokens = oneOf(d, results.Tokens{}, results.Tokens{1000, 300, 200}, results.Tokens{64, 0, 0})
 		entry.Levels = append(entry.Levels, level)
-		load = d.nextLoad(load, isRate)
+		load = d.nextLoad(load, step)
 	}
 	if d.oneIn(4) {
 		entry.Rates = &results.Tokens{d.Float64(), 0.07, 3 * d.Float64()}
@@ -117,23 +113,23 @@ func (d dice) entry(terms board.Terms, isRate bool) board.Entry {
 }
 
 // nextLoad often leaves the widest gap at which a capacity is exact, or one that is barely wider.
-func (d dice) nextLoad(load float64, isRate bool) float64 {
-	if (isRate || d.oneIn(2)) && load > 0 {
-		widest := load + slo.RateGap*load
+func (d dice) nextLoad(load float64, step float64) float64 {
+	if (step == 0 || d.oneIn(2)) && load > 0 {
+		widest := load + judge.RateGap*load
 		return oneOf(d, widest, justAbove(widest), 2*load)
 	}
-	return load + oneOf[float64](d, 1, slo.UserGap, slo.UserGap+1, 64)
+	return load + oneOf(d, 1, step, step+1, 64)
 }
 
-func (d dice) level(load float64, terms board.Terms) board.LevelDigest {
-	level := board.LevelDigest{
+func (d dice) level(load float64, terms judge.View) judge.Point {
+	level := judge.Point{
 		Load:        load,
 		MS:          map[string]float64{},
 		FailsAnySLO: d.oneIn(8),
 		OffLength:   d.oneIn(8),
 		Stopped:     d.oneIn(8),
 		Lossy:       d.oneIn(8),
-		Requests:    oneOf(d, 0, 1, slo.EnoughRequests-1, slo.EnoughRequests),
+		Requests:    oneOf(d, 0, 1, judge.EnoughRequests-1, judge.EnoughRequests),
 		TokS:        oneOf(d, 0, 96, 100, 104, 4000, 9000*d.Float64()),
 		RequestS:    oneOf(d, 0, 0.3, 50*d.Float64()),
 		InFlight:    load,
@@ -142,6 +138,9 @@ func (d dice) level(load float64, terms board.Terms) board.LevelDigest {
 		Speed:       oneOf(d, 0, 200*d.Float64()),
 		PerJoule:    oneOf(d, 0, 9*d.Float64()),
 		Warnings:    oneOf(d, nil, []string{"errors", "throttled"}),
+	}
+	if level.Stopped {
+		level.TokS = 0
 	}
 	if d.oneIn(2) { // the ranges of 96, 100 and 104 then touch or overlap
 		level.Spread = []float64{max(0, level.TokS-4), level.TokS + 4}
@@ -173,7 +172,7 @@ func (d dice) printedVectors() (vectors []printedVector) {
 		values = append(values, fourDigits/math.Pow10(d.IntN(8)), math.Pow(10, 12*d.Float64()-5))
 	}
 	for _, value := range values {
-		vectors = append(vectors, printedVector{Value: value, Figure: card.Figure(value), Dollars: card.Dollars(value)})
+		vectors = append(vectors, printedVector{Value: value, Figure: figure.Brief(value), Dollars: figure.Dollars(value)})
 	}
 	return vectors
 }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"infercard/internal/card"
+	"infercard/internal/figure"
 )
 
 // byteOrderMark tells a spreadsheet that the file is UTF-8.
@@ -22,7 +22,7 @@ func (p boardPage) csv() []byte {
 	for i, c := range p.Columns {
 		if !strings.Contains(c.Class, "if-sized") && !strings.Contains(c.Class, hiddenClass) {
 			shownColumns = append(shownColumns, i)
-			header = append(header, card.Join(", ", c.Label, c.Unit))
+			header = append(header, figure.Join(", ", c.Label, c.Unit))
 		}
 	}
 	records := [][]string{append(header, "First fail", "Tied", "Notes", "Judged by")}
@@ -35,7 +35,7 @@ func (p boardPage) csv() []byte {
 			notes = append(notes, row.Cells[i].Note)
 		}
 		tied := strconv.FormatBool(standing.Tied)
-		record = append(record, csvNumber(standing.FirstFail), tied, card.Join("; ", notes...), judgedBy)
+		record = append(record, csvNumber(standing.FirstFail), tied, figure.Join("; ", notes...), judgedBy)
 		records = append(records, record)
 	}
 	for _, record := range records {
@@ -48,7 +48,7 @@ func (p boardPage) csv() []byte {
 
 // csvCell is empty for a dash, and 0 for a figure that really is.
 func csvCell(c cell) string {
-	if c.Value == 0 && c.Text != card.Dash {
+	if c.Value == 0 && c.Text != figure.Dash {
 		return "0"
 	}
 	return csvNumber(c.Value)
@@ -58,6 +58,5 @@ func csvNumber(value float64) string {
 	if value == 0 {
 		return ""
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 7, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+	return strconv.FormatFloat(figure.SevenDigits(value), 'f', -1, 64)
 }

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
+	"infercard/internal/board"
 	"infercard/internal/card"
 	"infercard/internal/engine"
+	"infercard/internal/figure"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // nameInSentence tells a setup from the others of its model: "FP8 on 2× H100 (kv=fp8)".
 func (s *site) nameInSentence(run *board.Digest, namesEngine bool) string {
-	name := cmp.Or(card.Join(" on ", run.Precision(), run.Hardware()), run.Run.Pair, "Its setup")
+	name := cmp.Or(figure.Join(" on ", run.Precision(), run.Hardware()), run.Run.Pair, "Its setup")
 	if run.Run.TokenPrice.IsSet() {
 		name += " API"
 	}
@@ -20,7 +21,7 @@ func (s *site) nameInSentence(run *board.Digest, namesEngine bool) string {
 	if namesEngine {
 		details = append([]string{engineName(run.Run)}, details...)
 	}
-	if detail := card.Join(", ", details...); detail != "" {
+	if detail := figure.Join(", ", details...); detail != "" {
 		return name + " (" + detail + ")"
 	}
 	return name
@@ -47,12 +48,12 @@ func caveatsOf(run results.Run) (caveats []string) {
 
 // rankedRowFor gives all of a board's row but its cells.
 func (s *site) rankedRowFor(row board.Row) setupRow {
-	shown := s.rowFor(row.Digest, row.Result.Anchor)
-	shown.Rank = rank(row.Standing.Rank, row.Standing.Tied)
+	shown := s.rowFor(row.Digest, anchorOf(row.Result))
+	shown.Rank = row.Standing.Label()
 	if !row.Complete && row.Result.Status != row.Run.Status {
 		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
 	}
-	shown.Detail = card.Join(" · ", shown.Detail, card.TokenPriceText(row.Run.TokenPrice))
+	shown.Detail = figure.Join(" · ", shown.Detail, card.TokenPriceText(row.Run.TokenPrice))
 	if row.Older > 0 {
 		shown.Detail += fmt.Sprintf(" · %d older", row.Older)
 	}
@@ -75,9 +76,9 @@ func newScriptRow(row board.Row, shown setupRow) scriptRow {
 		Facets: map[string]string{
 			"model":     modelName(run),
 			"hardware":  hardwareName(run),
-			"gpus":      card.Figure(row.GPUs),
-			"precision": cmp.Or(row.Precision(), card.Dash),
-			"engine":    cmp.Or(engineName(run), card.Dash),
+			"gpus":      figure.Brief(row.GPUs),
+			"precision": cmp.Or(row.Precision(), figure.Dash),
+			"engine":    cmp.Or(engineName(run), figure.Dash),
 		},
 	}
 }

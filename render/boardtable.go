@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"infercard/internal/card"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // addFilters offers each value that some row has.
@@ -33,7 +34,7 @@ func (p *boardPage) addFilters() {
 }
 
 func (p *boardPage) addLimitFields() {
-	own := p.Terms().Limits
+	own := p.View().Limits
 	for _, name := range p.Figures {
 		limit := field{Name: name, Label: results.ColumnNamed[results.Figures](name + "_ms").Label}
 		if own[name] > 0 {
@@ -51,7 +52,7 @@ func (p *boardPage) addPriceFields() {
 			continue
 		}
 		f := field{Name: row.Kind, Label: cmp.Or(row.Kind, "Unknown hardware") + ", $/h"}
-		f.Value = card.Dollars(row.Price / max(1, row.GPUs))
+		f.Value = figure.Dollars(row.Price / max(1, row.GPUs))
 		if row.GPUs > 0 {
 			f.Label += " for one GPU"
 		}
@@ -71,7 +72,7 @@ func (p *boardPage) addColumns() {
 	tokens := p.Script.Tokens
 	add(capacityColumn(p.Protocol))
 	add(peakColumn(p.Protocol))
-	if p.UsesCache() {
+	if p.LoadKind().UsesCache {
 		add(column{Name: "inFlight", Label: "In flight", Unit: "requests", Doc: "Requests at once, at that load."})
 		add(column{Name: "cached", Label: "Cached", Unit: "%", Doc: "Prompt tokens found in the cache, at that load."})
 	}
@@ -89,7 +90,7 @@ func (p *boardPage) addColumns() {
 	})
 	add(column{
 		Name: "monthly", Label: "Monthly", Unit: "$", Class: "if-sized if-priced",
-		Doc: fmt.Sprintf("Those machines for %d hours, or an API's bill for your average load.", board.HoursAMonth),
+		Doc: fmt.Sprintf("Those machines for %d hours, or an API's bill for your average load.", judge.HoursAMonth),
 	})
 	add(column{
 		Name: "tokS", Label: "Throughput", Unit: tokens + " tok/s",
@@ -98,19 +99,19 @@ func (p *boardPage) addColumns() {
 	if slices.ContainsFunc(p.Script.Rows, func(row scriptRow) bool { return row.GPUs > 0 }) {
 		add(column{Name: "perGPU", Label: "Per GPU", Unit: "tok/s", Doc: "That throughput over the number of GPUs."})
 	}
-	if p.hasLevel(func(l board.LevelDigest) bool { return l.Speed > 0 }) {
+	if p.hasLevel(func(l judge.Point) bool { return l.Speed > 0 }) {
 		add(column{
 			Name: "speed", Label: "Speed", Unit: "tok/s/user",
 			Doc: "The pace that one user sees, at that load.",
 		})
 	}
-	if p.hasLevel(func(l board.LevelDigest) bool { return l.MS[waitFigure] > 0 }) {
+	if p.hasLevel(func(l judge.Point) bool { return l.MS[waitFigure] > 0 }) {
 		add(column{
 			Name: "wait", Label: "TTFT p99", Unit: "s", Class: "if-batch",
 			Doc: "The wait for the first token that 99 requests in 100 stay within, at that load.",
 		})
 	}
-	if p.hasLevel(func(l board.LevelDigest) bool { return l.PerJoule > 0 }) {
+	if p.hasLevel(func(l judge.Point) bool { return l.PerJoule > 0 }) {
 		add(column{
 			Name: "perJoule", Label: "Energy", Unit: "tok/J",
 			Doc: "Output tokens for each joule of the GPUs, at that load.",
@@ -129,14 +130,14 @@ func (p *boardPage) addColumns() {
 }
 
 func capacityColumn(p results.Protocol) column {
-	kind := card.LoadKindOf(p)
+	kind := p.LoadKind()
 	c := column{Name: "capacity", Label: kind.Capacity, Class: "if-slo"}
 	c.Doc = "The most simultaneous requests that pass the SLO, below the fewest that fail."
 	switch {
-	case p.IsPaused():
-		c.Unit = card.PauseLabel(p)
+	case kind == results.PeopleLoad:
+		c.Unit = card.StartLabel(p)
 		c.Doc = "The most people or agents that pass the SLO, below the fewest that fail."
-	case p.IsOpen():
+	case kind.Open:
 		c.Unit = kind.Unit
 		c.Doc = "The highest " + kind.Column + " that passes the SLO, below the lowest that fails."
 	}
@@ -144,7 +145,7 @@ func capacityColumn(p results.Protocol) column {
 }
 
 func peakColumn(p results.Protocol) column {
-	peak := column{Name: "peak", Label: "Peak at", Unit: card.LoadKindOf(p).Unit, Class: "if-batch"}
+	peak := column{Name: "peak", Label: "Peak at", Unit: p.LoadKind().Unit, Class: "if-batch"}
 	peak.Doc = "The load that gave the highest throughput."
 	return peak
 }
@@ -152,32 +153,25 @@ func peakColumn(p results.Protocol) column {
 // waitFigure is the latency that the batch view shows, though it sets no limit.
 const waitFigure = "ttft_p99"
 
-func warningsAt(s board.Standing, level board.LevelDigest) []string {
-	if s.FewSamples {
-		return append([]string{card.FewSamplesCode}, level.Warnings...)
-	}
-	return level.Warnings
-}
-
-func (p boardPage) hasLevel(wanted func(board.LevelDigest) bool) bool {
+func (p boardPage) hasLevel(wanted func(judge.Point) bool) bool {
 	return slices.ContainsFunc(p.Script.Rows, func(row scriptRow) bool {
 		return slices.ContainsFunc(row.Levels, wanted)
 	})
 }
 
 // cells gives a row's cells by their columns' names. boardCells in theme/static/format.js repeats it.
-func (p boardPage) cells(s board.Standing, row scriptRow) map[string]cell {
-	var level board.LevelDigest
+func (p boardPage) cells(s judge.Standing, row scriptRow) map[string]cell {
+	var level judge.Point
 	if s.At >= 0 {
 		level = row.Levels[s.At]
 	}
-	warnings := strings.Join(warningsAt(s, level), ", ")
+	warnings := strings.Join(row.WarningsAt(s), ", ")
 	var score cited
 	if len(p.Tasks) > 0 {
 		score = row.Scores[p.Tasks[0].Path]
 	}
-	peak := cell{Text: card.Figure(level.Load), Note: warnings, Value: level.Load}
-	if s.At < 0 && slices.ContainsFunc(row.Levels, func(l board.LevelDigest) bool { return l.Lossy }) {
+	peak := cell{Text: figure.Brief(level.Load), Note: warnings, Value: level.Load}
+	if s.At < 0 && slices.ContainsFunc(row.Levels, func(l judge.Point) bool { return l.Lossy }) {
 		peak.Note = "errors"
 	}
 	cached := figureCell(results.OrZero(level.Cached))
@@ -187,7 +181,7 @@ func (p boardPage) cells(s board.Standing, row scriptRow) map[string]cell {
 	return map[string]cell{
 		"inFlight":    figureCell(level.InFlight),
 		"cached":      cached,
-		"capacity":    {Text: capacity(s, p.Script.Rates), Note: warnings, Value: s.Max},
+		"capacity":    {Text: s.Text(p.Script.Step, figure.Brief), Note: warnings, Value: s.Max},
 		"peak":        peak,
 		"cost":        dollarsCell(s.Cost),
 		"perKRequest": dollarsCell(s.PerKRequest),
@@ -198,7 +192,7 @@ func (p boardPage) cells(s board.Standing, row scriptRow) map[string]cell {
 		"speed":       figureCell(level.Speed),
 		"wait":        figureCell(level.MS[waitFigure] / 1000),
 		"perJoule":    figureCell(level.PerJoule),
-		"accuracy":    {Text: cmp.Or(score.Text, card.Dash), Note: score.Note, Value: 100 * score.Score},
-		"price":       {Text: card.Dollars(s.Price), Note: row.PriceNote, Value: s.Price},
+		"accuracy":    {Text: cmp.Or(score.Text, figure.Dash), Note: score.Note, Value: 100 * score.Score},
+		"price":       {Text: figure.Dollars(s.Price), Note: row.PriceNote, Value: s.Price},
 	}
 }

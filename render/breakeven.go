@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/card"
+	"infercard/internal/judge"
 )
 
 // theme/static/breakeven.js repeats this file, and adds the reader's own API and average load.
@@ -35,7 +35,7 @@ func (w answerer) breakEvens() []string {
 		})
 		if api >= 0 {
 			ofAPI := priced[api].standing.PerKRequest
-			found := card.NewBreakEven(machine.standing.Price, machine.level().RequestS, ofAPI)
+			found := judge.NewBreakEven(machine.standing.Price, machine.level().RequestS, ofAPI)
 			sentences = append(sentences, machine.Model+": "+found.InWords(machine.Name, priced[api].Name))
 		}
 	}

@@ -1,6 +1,8 @@
 package render
 
-import "infercard/internal/card"
+import (
+	"infercard/internal/judge"
+)
 
 // A capacityRow is a row of data/capacity.parquet: the answer for one profile of one run.
 type capacityRow struct {
@@ -9,7 +11,7 @@ type capacityRow struct {
 	Status         string `json:"status" doc:"The profile's status: complete, unfinished, failed or skipped."`
 	Limits         string `json:"slo_limits" doc:"The limits that the profile was judged by."`
 	Pause          string `json:"pause" doc:"The users' pause between turns. Null where they never pause."`
-	MaxLoad        card.MaxLoad
+	MaxLoad        judge.MaxLoad
 	OutputTokS     *float64 `json:"output_tok_s" unit:"tok/s" doc:"Output tokens a second at the highest load within the SLO."`
 	InputTokS      *float64 `json:"input_tok_s" unit:"tok/s" doc:"Prompt tokens a second at that load."`
 	RequestS       *float64 `json:"request_s" unit:"req/s" doc:"Requests served a second at that load."`
@@ -26,7 +28,7 @@ type capacityRow struct {
 	Origin         origin
 }
 
-func newCapacityRow(runID string, p card.Profile, from origin) capacityRow {
+func newCapacityRow(runID string, p judge.Profile, from origin) capacityRow {
 	row := capacityRow{
 		RunID:   runID,
 		Profile: p.Name,
@@ -44,7 +46,7 @@ func newCapacityRow(runID string, p card.Profile, from origin) capacityRow {
 		row.USDPerKRequest = level.USDPerKRequest
 		row.Warnings = level.Warnings
 	}
-	if peak := card.Peak(p.Levels); peak != nil {
+	if peak := judge.Peak(p.Levels); peak != nil {
 		row.PeakUsers = peak.Users
 		row.PeakRate = peak.Rate
 		row.PeakSpeed = peak.Speed

@@ -6,6 +6,10 @@ import (
 	"strings"
 
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
+	"infercard/internal/reproduce"
 	"infercard/internal/results"
 )
 
@@ -44,10 +48,9 @@ type bar struct {
 }
 
 // profileAnchor tells apart profiles of one name by their protocol and status.
-func profileAnchor(p card.Profile) string {
-	identity := append(results.Identity(p.Protocol), p.Status...)
-	digest := results.Checksum(identity)
-	return results.Slug(p.Name) + "-" + digest[:4]
+func profileAnchor(name string, protocol results.Protocol, status string) string {
+	identity := append(results.Identity(protocol), status...)
+	return results.Slug(name) + "-" + results.Checksum(identity)[:4]
 }
 
 func (s *site) writeCard(c card.Card, downloads []download) error {
@@ -58,21 +61,21 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 		HardwarePath: s.index.hardwarePages[hardwareName(c.Run)],
 		Downloads:    slices.DeleteFunc(slices.Clone(downloads), func(d download) bool { return !hasRows(c, d.Name) }),
 		History:      s.otherRunsOfSetup(c.Run),
-		Plan:         c.Plan(s.index.builtInTasks),
+		Plan:         reproduce.Plan(c.Judged, s.index.builtInTasks),
 	}
 	if len(view.History) > 0 {
 		view.HistoryPath = historyPath(c.Run)
 	}
 	hasCharts := false
-	for _, profile := range c.Profiles {
+	for _, profile := range c.Explained {
 		section := profileSection{
 			Profile: profile,
-			Anchor:  profileAnchor(profile),
+			Anchor:  profileAnchor(profile.Name, profile.Protocol, profile.Status),
 			AtBest:  figuresAtCapacity(profile),
 			Charts:  profileCharts(profile),
 		}
 		if level := profile.AtCapacity(); level != nil {
-			section.Doubts = strings.Join(level.Doubts(), ", ")
+			section.Doubts = strings.Join(level.Doubts(profile.Limits), ", ")
 		}
 		view.Sections = append(view.Sections, section)
 		if len(section.Charts) > 0 {
@@ -92,6 +95,9 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 	})
 }
 
+// headingOf names a run of which only run.parquet has been read.
+func headingOf(run results.Run) card.Card { return card.Heading(run, engine.About(run)) }
+
 // otherRunsOfSetup lists them newest first. Each link's path is a run's id.
 func (s *site) otherRunsOfSetup(run results.Run) []link {
 	var links []link
@@ -102,10 +108,10 @@ func (s *site) otherRunsOfSetup(run results.Run) []link {
 		if other.RunID == run.RunID {
 			continue
 		}
-		otherCard := card.Card{Run: other}
+		otherCard := headingOf(other)
 		parts := []string{otherCard.Date(), otherCard.Engine()}
 		parts = append(parts, otherCard.Flags()...)
-		links = append(links, link{Text: card.Join(" · ", parts...), Path: other.RunID})
+		links = append(links, link{Text: figure.Join(" · ", parts...), Path: other.RunID})
 	}
 	return links
 }
@@ -114,7 +120,7 @@ func figuresAtCapacity(p card.Profile) string {
 	level := p.AtCapacity()
 	opening := ""
 	if level == nil {
-		level = card.Peak(p.Levels)
+		level = judge.Peak(p.Levels)
 		opening = "Peak: "
 	}
 	if level == nil {
@@ -131,12 +137,12 @@ func figuresAtCapacity(p card.Profile) string {
 		}
 		unit := strings.Replace(column.Label, "$/", "per ", 1)
 		unit = strings.TrimPrefix(unit, "Output ")
-		parts = append(parts, card.Text(column, level)+" "+unit)
+		parts = append(parts, figure.Text(column, level)+" "+unit)
 	}
 	return opening + strings.Join(parts, " · ")
 }
 
-func barOf(s card.Score) bar {
+func barOf(s judge.Score) bar {
 	share := *s.Score.Score
 	score := 100 * share
 	stderr := 100 * results.OrZero(s.Margin())

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"infercard/internal/card"
+	"infercard/internal/figure"
 	"infercard/internal/results"
 )
 
@@ -15,7 +16,7 @@ import (
 // milliseconds named once, in the heading. Its rows are written here, as a template takes ten times as long.
 type pageTable struct {
 	Head, Body template.HTML
-	Footnotes  []card.Footnote
+	Footnotes  []figure.Footnote
 }
 
 // markup builds a table's HTML. All text must go through its text method, which escapes it.
@@ -36,7 +37,7 @@ func (m *markup) text(text string) { m.WriteString(html.EscapeString(text)) }
 func (m *markup) html() template.HTML { return template.HTML(m.String()) }
 
 // newPageTable is the templates' function "tidy".
-func newPageTable(t card.Table) pageTable {
+func newPageTable(t figure.Table) pageTable {
 	var head markup
 	var shown []int
 	for i := range t.Columns {
@@ -65,10 +66,10 @@ func newPageTable(t card.Table) pageTable {
 	return pageTable{Head: head.html(), Body: body.html(), Footnotes: t.Footnotes}
 }
 
-func columnHasValues(rows []card.Row, i int) bool {
-	return slices.ContainsFunc(rows, func(row card.Row) bool {
+func columnHasValues(rows []figure.Row, i int) bool {
+	return slices.ContainsFunc(rows, func(row figure.Row) bool {
 		text := row.Cells[i].Text
-		return text != card.Dash && text != ""
+		return text != figure.Dash && text != ""
 	})
 }
 
@@ -93,7 +94,7 @@ func (m *markup) heading(column *results.Column) {
 }
 
 // rowHeading writes a row's first cell, with the marks of its footnotes.
-func (m *markup) rowHeading(column *results.Column, row card.Row) {
+func (m *markup) rowHeading(column *results.Column, row figure.Row) {
 	m.open("th", ` scope="row"`, classOf(column))
 	if row.Marks != "" {
 		m.WriteString("<sup>")
@@ -104,7 +105,7 @@ func (m *markup) rowHeading(column *results.Column, row card.Row) {
 	m.WriteString("</th>")
 }
 
-func (m *markup) cell(column *results.Column, row card.Row, i int) {
+func (m *markup) cell(column *results.Column, row figure.Row, i int) {
 	class := classOf(column)
 	verdict := row.Cells[i].Verdict
 	switch {
@@ -126,7 +127,7 @@ func heatStyle(share float64) string {
 }
 
 // pageTableText gives milliseconds without their unit, which is in the heading.
-func pageTableText(column *results.Column, row card.Row, i int) string {
+func pageTableText(column *results.Column, row figure.Row, i int) string {
 	cell := row.Cells[i]
 	if column.Unit == "ms" && cell.Value != nil {
 		if strings.HasPrefix(cell.Text, card.AtLeast) {
@@ -140,7 +141,7 @@ func pageTableText(column *results.Column, row card.Row, i int) string {
 func milliseconds(ms float64) string {
 	const roundsToAThousand = 999.95
 	if ms >= roundsToAThousand {
-		return card.Figure(ms)
+		return figure.Brief(ms)
 	}
 	return strconv.FormatFloat(ms, 'f', 1, 64)
 }

@@ -3,12 +3,12 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
+	"infercard/internal/board"
 	"infercard/internal/card"
+	"infercard/internal/figure"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // A setupRow is a line of any table of setups.
@@ -28,15 +28,15 @@ type cell struct {
 	Value float64
 }
 
-func figureCell(value float64) cell { return cell{Text: card.Figure(value), Value: value} }
+func figureCell(value float64) cell { return cell{Text: figure.Brief(value), Value: value} }
 
-func dollarsCell(value float64) cell { return cell{Text: card.Dollars(value), Value: value} }
+func dollarsCell(value float64) cell { return cell{Text: figure.Dollars(value), Value: value} }
 
 func (s *site) rowFor(run *board.Digest, anchor string) setupRow {
 	row := setupRow{
 		Title:  run.Title(),
 		Href:   cardPath(run.Run),
-		Detail: card.Join(" · ", run.Hardware(), run.Engine(), run.Labels(), s.index.distinctions[run.Setup]),
+		Detail: figure.Join(" · ", run.Hardware(), run.Engine(), run.Labels(), s.index.distinctions[run.Setup]),
 		Colour: s.index.colour[modelName(run.Run)],
 		Flags:  run.Flags(),
 	}
@@ -46,27 +46,15 @@ func (s *site) rowFor(run *board.Digest, anchor string) setupRow {
 	return row
 }
 
-// theme/static/format.js repeats capacity and rank.
-
-func capacity(s board.Standing, isRate bool) string {
-	return card.CapacityText(s.Capacity(), isRate, card.Figure)
-}
-
-func rank(place int, tied bool) string {
-	switch {
-	case place == 0:
-		return card.Dash
-	case tied:
-		return "=" + strconv.Itoa(place)
-	}
-	return strconv.Itoa(place)
-}
-
 func percent(share *float64) string {
 	if share == nil {
-		return card.Dash
+		return figure.Dash
 	}
 	return fmt.Sprintf("%.1f", *share*100)
+}
+
+func anchorOf(result board.Result) string {
+	return profileAnchor(result.Name, result.Protocol, result.Status)
 }
 
 // shape puts a workload into words.
@@ -81,8 +69,8 @@ func shape(p results.Protocol, batch int) string {
 	if p.Images != "" {
 		parts = append(parts, "images "+p.Images)
 	}
-	parts = append(parts, p.Endpoint, card.Profile{Protocol: p}.StartLabel())
-	return card.Join(", ", parts...)
+	parts = append(parts, p.Endpoint, card.StartLabel(p))
+	return figure.Join(", ", parts...)
 }
 
 func lengthsInWords(p results.Protocol) string {

@@ -10,6 +10,8 @@ import (
 	"github.com/go-echarts/go-echarts/v2/opts"
 
 	"infercard/internal/card"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -24,7 +26,8 @@ type chart struct {
 // profileCharts draws, for each batch size, each limit's figure against the load, and then throughput.
 func profileCharts(p card.Profile) []chart {
 	var all []chart
-	for _, levels := range p.Series() {
+	for _, series := range p.Series {
+		levels := series.Levels
 		var ofBatch []chart
 		for _, limit := range p.Limits {
 			ofBatch = append(ofBatch, latencyChart(levels, limit))
@@ -44,15 +47,15 @@ func profileCharts(p card.Profile) []chart {
 	return all
 }
 
-func throughputCharts(p card.Profile, levels []card.Level) []chart {
+func throughputCharts(p card.Profile, levels []judge.Level) []chart {
 	switch {
 	case p.UsesCache():
-		kind := card.LoadKindOf(p.Protocol)
+		kind := p.LoadKind()
 		return []chart{
 			figureChart("Cached share "+kind.Trend, levels, kind.Column, "cached_share"),
 			figureChart("Throughput "+kind.Trend, levels, kind.Column, "output_tok_s"),
 		}
-	case p.IsOpen():
+	case p.LoadKind().Open:
 		return []chart{
 			figureChart("Achieved against offered rate", levels, "rate", "request_s"),
 			figureChart("Goodput against offered rate", levels, "rate", "goodput_s"),
@@ -63,15 +66,15 @@ func throughputCharts(p card.Profile, levels []card.Level) []chart {
 	return []chart{figureChart("Total throughput against each user's speed", levels, "tok_s_user", "output_tok_s")}
 }
 
-func loadColumn(level *card.Level) results.Column {
-	return results.ColumnNamed[card.Level](card.LoadKindOf(level.Protocol).Column)
+func loadColumn(level *judge.Level) results.Column {
+	return results.ColumnNamed[judge.Level](level.LoadKind().Column)
 }
 
-func labelledValue(column results.Column, level *card.Level) string {
-	return column.Label + " " + card.Text(column, level)
+func labelledValue(column results.Column, level *judge.Level) string {
+	return column.Label + " " + figure.Text(column, level)
 }
 
-func latencyChart(levels []card.Level, limit slo.Limit) chart {
+func latencyChart(levels []judge.Level, limit slo.Limit) chart {
 	xColumn := loadColumn(&levels[0])
 	limitMs := limit.Millis()
 	lowest := limitMs
@@ -88,7 +91,7 @@ func latencyChart(levels []card.Level, limit slo.Limit) chart {
 		}
 		lowest = min(lowest, *ms)
 		highest = max(highest, *ms)
-		latency := yColumn.Label + " " + card.Format(yColumn.Unit, *ms)
+		latency := yColumn.Label + " " + figure.Format(yColumn.Unit, *ms)
 		if level.Stopped != "" {
 			latency += " when stopped"
 		}
@@ -98,10 +101,10 @@ func latencyChart(levels []card.Level, limit slo.Limit) chart {
 		}
 	}
 
-	title := strings.Join(labels, " or ") + " " + card.LoadKindOf(levels[0].Protocol).Trend
+	title := strings.Join(labels, " or ") + " " + levels[0].LoadKind().Trend
 	xAxis := opts.XAxis{Name: xColumn.Label, Type: "log"}
 	yAxis := latencyAxis(lowest, highest)
-	sloLine := opts.MarkLineNameYAxisItem{Name: "SLO " + card.Format("ms", limitMs), YAxis: limitMs}
+	sloLine := opts.MarkLineNameYAxisItem{Name: "SLO " + figure.Format("ms", limitMs), YAxis: limitMs}
 	return lineChart(title, xAxis, yAxis, points, charts.WithMarkLineNameYAxisItemOpts(sloLine))
 }
 
@@ -119,9 +122,9 @@ func latencyAxis(lowest, highest float64) opts.YAxis {
 }
 
 // figureChart draws one column against another.
-func figureChart(title string, levels []card.Level, xName, yName string) chart {
-	xColumn := results.ColumnNamed[card.Level](xName)
-	yColumn := results.ColumnNamed[card.Level](yName)
+func figureChart(title string, levels []judge.Level, xName, yName string) chart {
+	xColumn := results.ColumnNamed[judge.Level](xName)
+	yColumn := results.ColumnNamed[judge.Level](yName)
 	var points []opts.LineData
 	for i := range levels {
 		level := &levels[i]
@@ -151,9 +154,9 @@ func figureChart(title string, levels []card.Level, xName, yName string) chart {
 var verdictSymbols = map[string]string{slo.Pass: "circle", slo.Fail: "triangle", slo.Unknown: "emptyCircle"}
 
 // chartPoint carries its tooltip as its name. Its shape gives the verdict.
-func chartPoint(level *card.Level, x, y float64, figures string) opts.LineData {
+func chartPoint(level *judge.Level, x, y float64, figures string) opts.LineData {
 	load := labelledValue(loadColumn(level), level)
-	tooltip := card.Join(" · ", load, figures, level.Verdict)
+	tooltip := figure.Join(" · ", load, figures, level.Verdict)
 	return opts.LineData{Name: tooltip, Value: []float64{x, y}, Symbol: verdictSymbols[level.Verdict]}
 }
 

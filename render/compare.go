@@ -9,26 +9,33 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/internal/board"
 	"infercard/internal/card"
+	"infercard/internal/compare"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
-// compared is what comparison.js and compare.js read of a run.
+// compared is the input of a comparison, with what the compare page and a card only show.
 type compared struct {
-	ID     string          `json:"id"`
-	Title  string          `json:"title"`
-	Flags  []string        `json:"flags"`
-	Facts  [][2]string     `json:"facts"`
-	Curves []comparedCurve `json:"profiles"`
-	Scores []comparedScore `json:"scores"`
-	// Drift is equal for runs whose greedy.js can be compared, and empty for one that has none.
-	Drift   string          `json:"drift"`
-	Needles comparedNeedles `json:"needles"`
+	compare.Run
+	Title string   `json:"title"`
+	Flags []string `json:"flags"`
+	// Shapes has the words for each curve of each profile.
+	Shapes [][]string `json:"shapes"`
+	// Tasks is by the task's name.
+	Tasks   map[string]comparedTask `json:"tasks"`
+	Needles comparedNeedles         `json:"needles"`
+}
+
+type comparedTask struct {
+	Text string `json:"text"`
+	// Details are the task's other metrics and its subjects, each with its score.
+	Details [][2]string `json:"details"`
 }
 
 type comparedNeedles struct {
-	Answer   string         `json:"answer"`
 	Headings []string       `json:"headings"`
 	Rows     [][]needleCell `json:"rows"`
 }
@@ -38,8 +45,8 @@ type needleCell struct {
 	Heat *float64 `json:"heat"`
 }
 
-func newComparedNeedles(needles card.Needles) comparedNeedles {
-	n := comparedNeedles{Answer: needles.Answer, Headings: []string{}, Rows: [][]needleCell{}}
+func newComparedNeedles(needles judge.Needles) comparedNeedles {
+	n := comparedNeedles{Headings: []string{}, Rows: [][]needleCell{}}
 	for _, column := range needles.Table.Columns {
 		n.Headings = append(n.Headings, column.Label)
 	}
@@ -53,53 +60,6 @@ func newComparedNeedles(needles card.Needles) comparedNeedles {
 	return n
 }
 
-// A comparedCurve is a profile's levels at one batch size. Curves of one protocol have the same key.
-type comparedCurve struct {
-	// Profile is the same for the curves of one profile.
-	Profile int    `json:"profile"`
-	Key     string `json:"key"`
-	Name    string `json:"name"`
-	Shape   string `json:"shape"`
-	Axis    string `json:"axis"`
-	// Capacity and Unit are words for its loads. Open loads need not be whole numbers.
-	Capacity string          `json:"capacity"`
-	Unit     string          `json:"unit"`
-	Open     bool            `json:"open"`
-	Pause    string          `json:"pause"`
-	Protocol [][2]string     `json:"protocol"`
-	Batch    *int            `json:"batch"`
-	Levels   []comparedLevel `json:"levels"`
-	// Entry has the same levels again, for judging by Limits or by a reader's own on any of Figures.
-	Entry     board.Entry        `json:"entry"`
-	Limits    map[string]float64 `json:"limits"`
-	Figures   []string           `json:"figures"`
-	Embedding bool               `json:"embedding"`
-}
-
-type comparedLevel struct {
-	Load     float64             `json:"load"`
-	Figures  map[string]*float64 `json:"figures"`
-	Measured card.MeasuredLoad   `json:"measured"`
-	Stopped  bool                `json:"stopped"`
-}
-
-// A comparedScore is a task's headline score. Scores with the same key were put and graded alike.
-type comparedScore struct {
-	Key      string      `json:"key"`
-	Task     string      `json:"task"`
-	Label    string      `json:"label"`
-	Score    float64     `json:"score"`
-	Text     string      `json:"text"`
-	Sampling string      `json:"sampling"`
-	Asking   card.Asking `json:"asking"`
-	Verdicts string      `json:"verdicts"`
-	// With several samples a question, RightCounts takes the place of Verdicts.
-	Samples     int    `json:"samples"`
-	RightCounts string `json:"rightCounts"`
-	// Details are the task's other metrics and its subjects, each with its score.
-	Details [][2]string `json:"details"`
-}
-
 // A runGroup is one model's runs, as choices. The data of compare.html is a list of them.
 type runGroup struct {
 	Model string
@@ -111,7 +71,7 @@ type runChoice struct{ ID, Label, Precision string }
 // runChoices gives no two runs the same label.
 func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
 	labelOf := func(run *board.Digest) string {
-		return card.Join(" · ", run.Title(), run.Subtitle(), engineName(run.Run), s.index.distinctions[run.Setup])
+		return figure.Join(" · ", run.Title(), run.Subtitle(), engineName(run.Run), s.index.distinctions[run.Setup])
 	}
 	uses := map[string]int{}
 	for _, run := range runs {
@@ -147,8 +107,8 @@ func (s *site) writeCompare(runs []*board.Digest) error {
 
 // writeCompared writes a classic script, since a page opened from disk may not fetch JSON.
 func (s *site) writeCompared(c card.Card, digest *board.Digest) error {
-	run := newCompared(c, digest)
-	run.Title = card.Join(" · ", run.Title, s.index.distinctions[digest.Setup])
+	run := newCompared(c)
+	run.Title = figure.Join(" · ", run.Title, s.index.distinctions[digest.Setup])
 	encoded, err := json.Marshal(run)
 	if err != nil {
 		return err
@@ -172,82 +132,27 @@ func (s *site) writeGreedy(c card.Card) error {
 	return s.out.write(runFolder(c.Run)+"greedy.js", source)
 }
 
-// newCompared leaves no list nil, which the scripts would read as null.
-func newCompared(c card.Card, digest *board.Digest) compared {
+func newCompared(c card.Card) compared {
 	run := compared{
-		ID:     c.Run.RunID,
-		Title:  card.Join(" · ", c.Title(), c.Hardware(), c.Labels(), c.Date()),
-		Flags:  append([]string{}, c.Flags()...),
-		Facts:  [][2]string{},
-		Curves: []comparedCurve{},
-		Scores: []comparedScore{},
-
-		Drift:   c.DriftKey(),
+		Run:     compare.NewRun(c.Judged),
+		Title:   figure.Join(" · ", c.Title(), c.Hardware(), c.Labels(), c.Date()),
+		Flags:   append([]string{}, c.Flags()...),
+		Tasks:   map[string]comparedTask{},
 		Needles: newComparedNeedles(c.Needles()),
 	}
-	choices := card.Choices(c.Run)
-	for _, name := range slices.Sorted(maps.Keys(choices)) {
-		run.Facts = append(run.Facts, [2]string{name, card.SettingText(choices[name])})
-	}
+	run.Shapes = make([][]string, len(c.Profiles))
 	for i, p := range c.Profiles {
-		for _, series := range p.Series() {
-			curve := newComparedCurve(p, series)
-			curve.Profile = i
-			curve.Entry, curve.Figures = digest.Alone(digest.Results[len(run.Curves)])
-			run.Curves = append(run.Curves, curve)
+		for _, series := range p.Series {
+			run.Shapes[i] = append(run.Shapes[i], shape(p.Protocol, series.Batch()))
 		}
 	}
 	for _, score := range c.HeadlineScores() {
-		run.Scores = append(run.Scores, newComparedScore(score, c.Scores))
+		run.Tasks[score.Task] = comparedTask{Text: scoreText(score), Details: scoreDetails(score, c.Scores)}
 	}
 	return run
 }
 
-func newComparedCurve(p card.Profile, series []card.Level) comparedCurve {
-	batch := series[0].Batch
-	kind := card.LoadKindOf(p.Protocol)
-	curve := comparedCurve{
-		Key:   results.Checksum(results.Identity(p.Protocol))[:12],
-		Name:  p.Name,
-		Shape: shape(p.Protocol, results.OrZero(batch)),
-		Batch: batch,
-
-		Axis:     kind.Axis,
-		Capacity: p.CapacityName(),
-		Unit:     kind.Unit,
-		Open:     p.IsOpen(),
-		Pause:    p.Pause,
-
-		Limits:    board.Milliseconds(p.Limits),
-		Embedding: p.IsEmbedding(),
-	}
-	for _, column := range results.Columns[results.Protocol]() {
-		text := card.SettingText(column.Value(p.Protocol))
-		curve.Protocol = append(curve.Protocol, [2]string{column.Name, text})
-	}
-	for _, level := range series {
-		curve.Levels = append(curve.Levels, newComparedLevel(level))
-	}
-	return curve
-}
-
-func newComparedLevel(l card.Level) comparedLevel {
-	return comparedLevel{
-		Load:     l.Level.Load().Amount,
-		Measured: l.MeasuredLoad(),
-		Stopped:  l.Stopped != "",
-		Figures: map[string]*float64{
-			"output_tok_s": l.OutputTokS,
-			"inputs_s":     l.InputsS,
-			"cached_share": l.CachedShare,
-			"ttft_p99_ms":  l.TTFT.P99,
-			"itl_p50_ms":   l.ITL.P50,
-			"e2e_p99_ms":   l.E2E.P99,
-		},
-	}
-}
-
-func scoreDetails(headline card.Score, all []card.Score) [][2]string {
+func scoreDetails(headline judge.Score, all []judge.Score) [][2]string {
 	details := [][2]string{}
 	if headline.IsBy(results.NeedleScorer) { // its subjects are the heat map
 		return details
@@ -260,7 +165,7 @@ func scoreDetails(headline card.Score, all []card.Score) [][2]string {
 	return details
 }
 
-func newComparedScore(score card.Score, all []card.Score) comparedScore {
+func scoreText(score judge.Score) string {
 	text := percent(score.Score.Score) + "%"
 	if score.PassAtK != nil {
 		text += fmt.Sprintf(" avg@%[1]d, %[2]s%% pass@%[1]d", score.SampleCount(), percent(score.PassAtK))
@@ -268,19 +173,5 @@ func newComparedScore(score card.Score, all []card.Score) comparedScore {
 	if score.IsPartial {
 		text += ", " + score.Coverage()
 	}
-	protocolAndMetric := append(results.Identity(score.TaskProtocol), score.Metric...)
-	return comparedScore{
-		Key:      results.Checksum(protocolAndMetric)[:12],
-		Task:     score.Task,
-		Label:    score.Label(),
-		Score:    *score.Score.Score,
-		Text:     text,
-		Sampling: score.Sampling,
-		Asking:   card.AskingOfScore(score.Score),
-		Verdicts: score.Verdicts,
-
-		Samples:     score.SampleCount(),
-		RightCounts: score.RightCounts,
-		Details:     scoreDetails(score, all),
-	}
+	return text
 }

@@ -6,16 +6,19 @@ import (
 	"testing"
 
 	"infercard/internal/card"
+	"infercard/internal/compare"
 	"infercard/internal/drift"
+	"infercard/internal/engine"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
-	"infercard/render/internal/board"
 )
 
 func TestJavaScriptComparesRunsAsGoDoes(t *testing.T) {
 	d := newDice()
 	var cases []compareVector
-	for range 400 {
+	for range 800 {
 		cases = append(cases, newCompareVector(d.storedRun(), d.storedRun()))
 	}
 	// No split has a p-value of exactly the significance level, but some of these lie close on either side.
@@ -30,21 +33,21 @@ func TestJavaScriptComparesRunsAsGoDoes(t *testing.T) {
 func TestJavaScriptMeasuresDriftAsGoDoes(t *testing.T) {
 	type vector struct {
 		A, B []drift.Prompt
-		Want card.Comparison
-		Rows card.Table
+		Want compare.Comparison
+		Rows figure.Table
 	}
 	d := newDice()
 	var cases []vector
 	for range 200 {
 		a, b := d.greedyRun(), d.greedyRun()
-		want := card.Compare(a, b)
+		want := compare.Runs(compare.NewRun(a), compare.NewRun(b))
 		cases = append(cases, vector{A: a.Greedy, B: b.Greedy, Want: want, Rows: want.DriftTable()})
 	}
 	checkGeneratedInNode(t, "testdata/drift_vectors.js", cases)
 }
 
-func (d dice) greedyRun() (c card.Card) {
-	c.Scores = make([]card.Score, 1)
+func (d dice) greedyRun() (c judge.Judged) {
+	c.Scores = make([]judge.Score, 1)
 	c.Scores[0].TaskProtocol = results.TaskProtocol{Prompt: "p", Scorer: results.DriftScorer + ":"}
 	hasLogprobs := !d.oneIn(5)
 	usual := oneOf(d, "the", "the", "thé")
@@ -68,17 +71,15 @@ func (d dice) greedyRun() (c card.Card) {
 }
 
 type compareVector struct {
-	A    compared        `json:"a"`
-	B    compared        `json:"b"`
-	Want card.Comparison `json:"want"`
+	A    compared           `json:"a"`
+	B    compared           `json:"b"`
+	Want compare.Comparison `json:"want"`
 }
 
 func newCompareVector(a, b results.Stored) compareVector {
-	cardA := card.New(a, card.Terms{})
-	cardB := card.New(b, card.Terms{})
-	comparedA := newCompared(cardA, board.NewDigest(cardA, profileAnchor))
-	comparedB := newCompared(cardB, board.NewDigest(cardB, profileAnchor))
-	return compareVector{A: comparedA, B: comparedB, Want: card.Compare(cardA, cardB)}
+	ofA := newCompared(card.Of(a, judge.Terms{}, engine.About(a.Run)))
+	ofB := newCompared(card.Of(b, judge.Terms{}, engine.About(b.Run)))
+	return compareVector{A: ofA, B: ofB, Want: compare.Runs(ofA.Run, ofB.Run)}
 }
 
 // splitVector has one task, with so many questions that only A, and only B, got right.
@@ -100,6 +101,7 @@ func (d dice) storedRun() results.Stored {
 	if d.oneIn(3) {
 		stored.Run.TokenPrice = results.TokenPrice{Input: new(0.15), Output: new(oneOf(d, 0.6, 60))}
 	}
+	stored.Run.SLO = oneOf(d, "", "", "ttft_p90=700ms", "ttft_p99=1s,tpot_p95=40ms", "e2e_p99=2s")
 	stored.Run.Precision = oneOf(d, "", "fp8", "bf16")
 	stored.Run.Settings = oneOf(d, "", `{"seqs":8}`, `{"seqs":16,"eager":true}`, `{"seqs":null}`)
 	for range d.IntN(4) {
@@ -120,15 +122,20 @@ func (d dice) profileLevels() (levels []results.Level) {
 		results.Protocol{Endpoint: "chat", Input: "128", Output: "128", Start: results.Steady},
 		results.Protocol{Endpoint: "chat", SharedPrefix: 64},
 		results.Protocol{Endpoint: "chat", Arrivals: "poisson"},
+		results.Protocol{Endpoint: "chat", Arrivals: results.Paused, Pause: oneOf(d, "8s", "8s", "15s")},
+		results.Protocol{Endpoint: "chat", Arrivals: results.Timed, PromptSource: "trace:abc"},
 		results.Protocol{Endpoint: results.Embeddings, Input: "128"},
 	)
 	for range 1 + d.IntN(4) {
 		level := shared
 		level.Figures = d.figures()
-		if level.IsOpen() {
-			level.Rate = new(oneOf(d, 0.5, 1, 4))
-		} else {
-			level.Users = new(oneOf(d, 1, 4, 16))
+		load := results.Load{Kind: level.LoadKind(), Amount: oneOf[float64](d, 1, 4, 16)}
+		if !load.Kind.Whole {
+			load.Amount /= 2
+		}
+		level.SetLoad(load)
+		if d.oneIn(6) {
+			level.Stopped = oneOf(d, "ttft_p99=2s", "ttft_p90=700ms", "failed")
 		}
 		if level.IsEmbedding() {
 			level.Batch = oneOf(d, nil, new(1), new(8))
@@ -148,18 +155,19 @@ func (d dice) figures() results.Figures {
 	const requests = 1000
 	const mostFailed = slo.MaxFailedShare * requests
 	return results.Figures{
-		Requests:         new(requests),
+		Requests:         new(oneOf(d, requests, requests, 12)),
 		Failed:           new(oneOf[int](d, 0, 0, mostFailed, mostFailed+1)),
 		OutputTokS:       anyFigure(),
 		RequestS:         new(oneOf(d, 0.5, 1.784, 40)),
 		InputsS:          anyFigure(),
 		InputTokS:        anyFigure(),
-		TTFT:             results.Latency{P99: anyFigure()},
+		TTFT:             results.Latency{P90: anyFigure(), P99: anyFigure()},
+		TPOT:             results.Latency{P95: new(60 * d.Float64())},
 		ITL:              results.Latency{P50: oneOf(d, anyFigure(), new(60*d.Float64()))},
 		E2E:              results.Latency{P99: anyFigure()},
-		InFlightMean:     mean(card.AlikeInFlight),
-		InputTokensMean:  mean(card.AlikeLength),
-		OutputTokensMean: mean(card.AlikeLength),
+		InFlightMean:     mean(1.25),
+		InputTokensMean:  mean(1.1),
+		OutputTokensMean: mean(1.1),
 	}
 }
 

@@ -8,9 +8,10 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"infercard/internal/card"
+	"infercard/internal/board"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // historyPage is the data of history.html.
@@ -39,7 +40,7 @@ type timelineReading struct {
 
 func historyPath(run results.Run) string {
 	digest := results.Checksum(results.Identity(run.Setup))[:8]
-	return "history/" + results.Slug(card.Card{Run: run}.ModelName()) + "-" + digest + ".html"
+	return "history/" + results.Slug(headingOf(run).ModelName()) + "-" + digest + ".html"
 }
 
 // writeHistories gives each setup that has several runs a page. The runs come newest first.
@@ -81,9 +82,9 @@ func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
 				timelines = append(timelines, byKey[reading.key])
 			}
 			byKey[reading.key].add(run, reading.value)
-			parts = append(parts, reading.title+" "+card.Figure(reading.value))
+			parts = append(parts, reading.title+" "+figure.Brief(reading.value))
 		}
-		view.Runs = append(view.Runs, link{Text: card.Join(" · ", parts...), Path: cardPath(run.Run)})
+		view.Runs = append(view.Runs, link{Text: figure.Join(" · ", parts...), Path: cardPath(run.Run)})
 	}
 	slices.Reverse(view.Runs)
 	for _, t := range timelines {
@@ -97,15 +98,14 @@ func readingsOf(run *board.Digest) (readings []timelineReading) {
 		return nil
 	}
 	for _, result := range run.Results {
-		entry, _ := run.Alone(result)
-		ranking := board.Rank([]board.Entry{entry}, board.Terms{Limits: board.Milliseconds(result.Limits)})
+		ranking := judge.Rank([]judge.Entry{result.Entry}, judge.View{Limits: result.Limits.Milliseconds()})
 		standing := ranking.Standings[0]
 		add := func(figure, unit string, value float64) {
 			key := [3]any{result.Workload, result.Limits.String(), figure}
 			title := result.Name + ": " + figure
 			readings = append(readings, timelineReading{key: key, title: title, unit: unit, value: value})
 		}
-		kind := card.LoadKindOf(result.Protocol)
+		kind := result.LoadKind()
 		if ranking.Batch {
 			add(strings.ToLower(kind.Capacity), kind.Unit, 0)
 			add("peak tok/s", "tok/s", standing.TokS)
@@ -130,7 +130,7 @@ func (t *timeline) add(run *board.Digest, value float64) {
 	}
 	t.version = run.Run.EngineVersion
 	t.dates = append(t.dates, cmp.Or(run.Date(), "undated"))
-	tooltip := card.Join(" · ", run.Date(), run.Engine(), card.Figure(value)+" "+t.unit)
+	tooltip := figure.Join(" · ", run.Date(), run.Engine(), figure.Brief(value)+" "+t.unit)
 	t.points = append(t.points, opts.LineData{Name: tooltip, Value: []float64{float64(place), value}, Symbol: "circle"})
 }
 

@@ -131,7 +131,7 @@ func modelName(run results.Run) string { return cmp.Or(run.Model, "Unknown model
 // hardwareName leaves out the number of GPUs.
 func hardwareName(run results.Run) string {
 	run.GPUCount = nil
-	name := card.Card{Run: run}.Hardware()
+	name := headingOf(run).Hardware()
 	return cmp.Or(name, "Unknown hardware")
 }
 
@@ -151,7 +151,7 @@ func (taken takenPaths) claim(folder, name string) string {
 
 // lookalikeKey is equal for setups that a row's title and first line cannot tell apart.
 func lookalikeKey(run results.Run) string {
-	hardware := card.Card{Run: run}.Hardware()
+	hardware := headingOf(run).Hardware()
 	return fmt.Sprint(run.Model, run.Precision, hardware, run.Engine)
 }
 

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/internal/board"
 	"infercard/internal/card"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // A placedBoard is a board with its address. The first is also the site's front page.
@@ -39,15 +41,15 @@ func boardLabel(b board.Board) string {
 		label += fmt.Sprint(" × ", b.Workload.Batch)
 	}
 	switch {
-	case b.IsPaused():
-		label += " · " + card.PauseLabel(b.Protocol)
-	case b.IsOpen():
+	case b.LoadKind() == results.PeopleLoad:
+		label += " · " + card.StartLabel(b.Protocol)
+	case b.LoadKind().Open:
 		label += " · " + b.Arrivals
 	case b.Start != results.Steady && b.Start != "":
 		label += " · " + b.Start
 	}
 	if b.LeftOut > 0 {
-		label += " · " + card.Figure(b.LeftOut) + "% left out"
+		label += " · " + figure.Brief(b.LeftOut) + "% left out"
 	}
 	if b.Simulated {
 		label += " · simulated"
@@ -86,8 +88,9 @@ func (p boardPage) IsTask(unit string) bool { return len(p.Tasks) > 0 && unit ==
 
 // boardScript is what board.js reads.
 type boardScript struct {
-	Rows  []scriptRow `json:"rows"`
-	Rates bool        `json:"rates"`
+	Rows []scriptRow `json:"rows"`
+	// Step is that of the kind of load.
+	Step float64 `json:"step"`
 	// LoadWords follow a capacity in a sentence, where it is no plain count of users.
 	LoadWords string            `json:"loadWords"`
 	Tokens    string            `json:"tokens"`
@@ -98,7 +101,7 @@ type boardScript struct {
 }
 
 type scriptRow struct {
-	board.Entry
+	judge.Entry
 	Title  string   `json:"title"`
 	Detail string   `json:"detail"`
 	Flags  []string `json:"flags,omitempty"`
@@ -115,14 +118,6 @@ type scriptRow struct {
 }
 
 const frontPageDescription = "Measured capacity, cost and accuracy of language models on given hardware."
-
-// rankedByWords puts a board's By into words.
-var rankedByWords = map[string]string{
-	board.ByMonthly: "what your load costs",
-	board.ByCost:    "cost",
-	board.ByPerGPU:  "throughput per GPU",
-	board.ByTokS:    "throughput",
-}
 
 func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 	intro := s.notes["index.html"].html
@@ -177,12 +172,12 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	p := boardPage{
 		placedBoard: b,
 		Shape:       shape(b.Protocol, b.Workload.Batch),
-		SLO:         card.DescribeSLO(b.Limits),
-		RankedBy:    rankedByWords[b.By],
-		Script:      boardScript{Rates: b.IsOpen(), Tokens: tokens, RankedBy: rankedByWords},
+		SLO:         judge.DescribeSLO(b.Limits),
+		RankedBy:    judge.RankedByWords[b.By],
+		Script:      boardScript{Step: b.LoadKind().Step, Tokens: tokens, RankedBy: judge.RankedByWords},
 	}
 	p.Script.LoadWords = loadWords(b.Protocol)
-	p.Script.Limits = b.Terms().Limits
+	p.Script.Limits = b.View().Limits
 	p.Script.Figures = b.Figures
 	hasOtherEngine := func(row board.Row) bool { return row.Run.Engine != b.Rows[0].Run.Engine }
 	namesEngine := slices.ContainsFunc(b.Rows, hasOtherEngine)
@@ -211,10 +206,10 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 
 func loadWords(p results.Protocol) string {
 	switch {
-	case p.IsPaused():
-		return "users (" + card.PauseLabel(p) + ")"
-	case p.IsOpen():
-		return strings.ToLower(card.LoadKindOf(p).Axis)
+	case p.LoadKind() == results.PeopleLoad:
+		return "users (" + card.StartLabel(p) + ")"
+	case p.LoadKind().Open:
+		return strings.ToLower(p.LoadKind().Axis)
 	}
 	return ""
 }

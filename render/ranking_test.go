@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 )
 
@@ -100,12 +100,12 @@ func TestOnlyLikeAndWholeResultsRankTogether(t *testing.T) {
 		}
 	}
 
-	o.Terms = func(r results.Run) card.Terms {
+	o.Terms = func(r results.Run) judge.Terms {
 		price := 1.8
 		if r.Model == "fast" {
 			price = 9
 		}
-		return card.Terms{Price: &price, PriceDate: "2026-02-03", Spot: new(true)}
+		return judge.Terms{Price: &price, PriceDate: "2026-02-03", Spot: new(true)}
 	}
 	site = build(t, o)
 	if got := boards(t, site); !slices.Contains(got, "1 a-slo, 2 slow, 3 fast, – cut") {

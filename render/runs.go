@@ -9,9 +9,11 @@ import (
 	"slices"
 
 	"infercard/internal/badinput"
+	"infercard/internal/board"
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // runsAtOnce bounds memory: only so many runs' levels are held at a time.
@@ -52,18 +54,18 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 	if err := stored.Verify(s.copiedTables()...); err != nil {
 		return runRows{}, nil, err
 	}
-	var terms card.Terms
+	var terms judge.Terms
 	if s.Terms != nil {
 		terms = s.Terms(stored.Run)
 	}
-	c := card.New(stored, terms)
+	c := card.Of(stored, terms, engine.About(stored.Run))
 	downloads, err := s.writeRunDownloads(c, stored.Dir)
 	if err != nil {
 		return runRows{}, nil, err
 	}
 
-	rows := newRunRows(c, card.Levels(stored, terms), downloads)
-	boardRun := board.NewDigest(c, profileAnchor)
+	rows := newRunRows(c, judge.Levels(stored, terms), downloads)
+	boardRun := board.NewDigest(c)
 	cardErr := s.writeCard(c, downloads)
 	comparedErr := s.writeCompared(c, boardRun)
 	return rows, boardRun, errors.Join(cardErr, comparedErr)
@@ -95,7 +97,7 @@ func hasRows(c card.Card, table string) bool {
 	case results.ScoresFile, results.SamplesFile:
 		return len(c.Scores) > 0
 	case results.LevelsFile, results.RequestsFile, results.GapsFile, results.TelemetryFile:
-		return slices.ContainsFunc(c.Profiles, func(p card.Profile) bool { return len(p.Levels) > 0 })
+		return len(c.Measured()) > 0
 	}
 	return true
 }

@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"infercard/internal/card"
+	"infercard/internal/board"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // Options says what to render, and where. Only Out must exist or be creatable.
@@ -30,7 +30,7 @@ type Options struct {
 	// License names the licence of the published data.
 	License string
 	// Terms, if set, overrides the SLO and price of a run.
-	Terms func(results.Run) card.Terms
+	Terms func(results.Run) judge.Terms
 	// Hidden, if set, keeps further runs off the site.
 	Hidden func(results.Run) bool
 	Log    io.Writer

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"infercard/internal/badinput"
-	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/render"
 	"infercard/render/internal/fixture"
@@ -124,7 +124,7 @@ func TestPrivateThingsStayOff(t *testing.T) {
 			t.Errorf("%s holds something private", name)
 		}
 	}
-	levels, err := results.ReadTable[card.Level](o.Out+"/data/levels.parquet", "source")
+	levels, err := results.ReadTable[judge.Level](o.Out+"/data/levels.parquet", "source")
 	must(t, err)
 	if len(levels) != 3 || levels[2].Verdict != "fail" || *levels[2].TokSUser != 100 {
 		t.Errorf("got %+v", levels)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 )
 
@@ -19,12 +20,12 @@ type origin struct {
 }
 
 type levelRow struct {
-	card.Level
+	judge.Level
 	Origin origin
 }
 
 type scoreRow struct {
-	card.Score
+	judge.Score
 	Origin origin
 }
 
@@ -43,7 +44,7 @@ type tablePart[Row any] struct {
 	csv  []byte
 }
 
-func newRunRows(c card.Card, levels []card.Level, downloads []download) runRows {
+func newRunRows(c card.Card, levels []judge.Level, downloads []download) runRows {
 	from := origin{Source: c.Run.Source, RunStatus: c.Run.Status}
 	levelRows := make([]levelRow, len(levels))
 	for i, level := range levels {

@@ -9,9 +9,10 @@ import (
 	"net/url"
 	"slices"
 
-	"infercard/internal/card"
+	"infercard/internal/board"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/render/internal/board"
 )
 
 // topicPage is the data of topic.html.
@@ -99,7 +100,7 @@ func (t topic) listingRow() setupRow {
 	cells := []cell{
 		figureCell(float64(len(t.setups))),
 		figureCell(float64(len(t.runs))),
-		{Text: cmp.Or(t.runs[0].Date(), card.Dash)},
+		{Text: cmp.Or(t.runs[0].Date(), figure.Dash)},
 	}
 	return setupRow{Title: t.name, Href: t.path, Cells: cells}
 }
@@ -135,7 +136,7 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 		if len(table.Rows) == 0 && row.Standing.Rank > 0 {
 			shown.Mark = bestWords[b.By]
 		}
-		load := cell{Text: capacity(row.Standing, b.IsOpen())}
+		load := cell{Text: row.Standing.Text(b.LoadKind().Step, figure.Brief)}
 		if b.Ranking.Batch {
 			load = figureCell(row.Standing.Max)
 		}
@@ -148,13 +149,13 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 	}
 
 	load := capacityColumn(b.Protocol)
-	table.Answer = fmt.Sprintf("Ranked by %s, within the SLO (%s).", rankedByWords[b.By], card.DescribeSLO(b.Limits))
+	table.Answer = fmt.Sprintf("Ranked by %s, within the SLO (%s).", judge.RankedByWords[b.By], judge.DescribeSLO(b.Limits))
 	if b.Ranking.Batch {
 		load = peakColumn(b.Protocol)
 		const atPeak = "No setup meets the SLO, so they are ranked by %s at peak throughput."
-		table.Answer = fmt.Sprintf(atPeak, rankedByWords[b.By])
+		table.Answer = fmt.Sprintf(atPeak, judge.RankedByWords[b.By])
 	}
-	loadHeading := card.Join(", ", load.Label, load.Unit)
+	loadHeading := figure.Join(", ", load.Label, load.Unit)
 	for _, heading := range []string{"Cost, $/1M tok", loadHeading, "Throughput, tok/s", "Price, $/h"} {
 		table.Columns = append(table.Columns, link{Text: heading})
 	}
@@ -163,7 +164,7 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 	return table
 }
 
-var bestWords = map[string]string{board.ByCost: "cheapest", board.ByPerGPU: "most for a GPU", board.ByTokS: "fastest"}
+var bestWords = map[string]string{judge.ByCost: "cheapest", judge.ByPerGPU: "most for a GPU", judge.ByTokS: "fastest"}
 
 // newestOfEachSetup takes runs that are newest first.
 func newestOfEachSetup(runs []*board.Digest) []*board.Digest {
@@ -185,7 +186,7 @@ func (t *topicTable) addColumn(heading link, setups []*board.Digest, cellOf func
 	for i, setup := range setups {
 		cells[i] = cellOf(setup)
 		if cells[i].Text == "" {
-			cells[i].Text = card.Dash
+			cells[i].Text = figure.Dash
 		} else {
 			filled = true
 		}

@@ -12,13 +12,13 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/internal/card"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/testenv"
-	"infercard/render/internal/board"
 )
 
 // The answers in it were worked out by hand, and McNemar's p in exact integers. A standing omits its zeros.
-const vectorsFile = "internal/board/testdata/vectors.json"
+const vectorsFile = "../internal/judge/testdata/vectors.json"
 
 func read(t *testing.T, file string) []byte {
 	t.Helper()
@@ -32,17 +32,17 @@ func read(t *testing.T, file string) []byte {
 func TestVectorsInGo(t *testing.T) {
 	type printed struct {
 		Value    float64
-		Standing board.Standing
-		Rates    bool
+		Standing judge.Standing
+		Step     float64
 		Text     string
 	}
 	var vectors struct {
 		Judge []struct {
 			Name, By  string
-			Entries   []board.Entry
-			Terms     board.Terms
+			Entries   []judge.Entry
+			Terms     judge.View
 			Order     []int
-			Standings []board.Standing
+			Standings []judge.Standing
 		}
 		Figure, Dollars, Capacity, Rank []printed
 	}
@@ -51,7 +51,7 @@ func TestVectorsInGo(t *testing.T) {
 		t.Fatal("no vectors:", err)
 	}
 	for _, v := range vectors.Judge {
-		ranking := board.Rank(v.Entries, v.Terms)
+		ranking := judge.Rank(v.Entries, v.Terms)
 		standings, order, by := ranking.Standings, ranking.Order, ranking.By
 		for i := range standings {
 			standings[i].PerKRequest = 0 // the generated boards hold it
@@ -68,10 +68,10 @@ func TestVectorsInGo(t *testing.T) {
 			}
 		}
 	}
-	check(vectors.Figure, func(v printed) string { return card.Figure(v.Value) })
-	check(vectors.Dollars, func(v printed) string { return card.Dollars(v.Value) })
-	check(vectors.Capacity, func(v printed) string { return capacity(v.Standing, v.Rates) })
-	check(vectors.Rank, func(v printed) string { return rank(v.Standing.Rank, v.Standing.Tied) })
+	check(vectors.Figure, func(v printed) string { return figure.Brief(v.Value) })
+	check(vectors.Dollars, func(v printed) string { return figure.Dollars(v.Value) })
+	check(vectors.Capacity, func(v printed) string { return v.Standing.Text(v.Step, figure.Brief) })
+	check(vectors.Rank, func(v printed) string { return v.Standing.Label() })
 }
 
 func TestVectorsAndFrontierInJavaScript(t *testing.T) {
@@ -81,7 +81,7 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 // checkInNode runs a script of checks after the theme's scripts that need no page.
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
-	var source []byte
+	source := rulesScript()
 	for name := range strings.FieldsSeq("format typed judge answer paired drift breakeven comparison verdict") {
 		source = append(source, read(t, "../theme/static/"+name+".js")...)
 	}

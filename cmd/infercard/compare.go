@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"infercard/internal/badinput"
-	"infercard/internal/card"
+	"infercard/internal/compare"
 	"infercard/internal/terminal"
 )
 
@@ -69,7 +69,7 @@ func (a app) compare(f compareFlags, nameA, nameB string) error {
 	if err := errors.Join(errA, errB); err != nil {
 		return err
 	}
-	comparison := card.Compare(first, second)
+	comparison := compare.Runs(compare.NewRun(first.Judged), compare.NewRun(second.Judged))
 	if f.tolerance != "" {
 		tolerance, err := parseTolerance(f.tolerance)
 		if err != nil {
@@ -78,21 +78,21 @@ func (a app) compare(f compareFlags, nameA, nameB string) error {
 		if comparison.A == comparison.B {
 			return badinput.Errorf("A and B are both %s; measure a new run with collect --fresh", comparison.A)
 		}
-		comparison.Gate = new(card.NewGate(first, second, tolerance))
+		comparison.Gate = new(compare.NewGate(first.Judged, second.Judged, tolerance))
 	}
 	if err := a.printComparison(f, comparison); err != nil || comparison.Gate == nil {
 		return err
 	}
 	switch comparison.Gate.Outcome {
-	case card.GateWorse:
+	case compare.GateWorse:
 		return errWorse
-	case card.GateMissing:
+	case compare.GateMissing:
 		return badinput.Errorf("%s Measure both runs by one plan.", comparison.Gate.Answer())
 	}
 	return nil
 }
 
-func (a app) printComparison(f compareFlags, comparison card.Comparison) error {
+func (a app) printComparison(f compareFlags, comparison compare.Comparison) error {
 	switch {
 	case f.asJSON || f.format == "json":
 		return a.printJSON(comparison)

@@ -7,6 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
 )
@@ -21,7 +24,7 @@ type listedRun struct {
 
 type listedCapacity struct {
 	Profile string `json:"profile"`
-	card.MaxLoad
+	judge.MaxLoad
 }
 
 type listedScore struct {
@@ -58,12 +61,12 @@ func (a app) list(p project, asJSON bool) error {
 		return err
 	}
 	listed := []listedRun{}
-	var table card.Table
+	var table figure.Table
 	for _, label := range []string{"Run", "Model", "Hardware", "Results"} {
 		table.Columns = append(table.Columns, results.Column{Label: label, Type: results.TypeString})
 	}
 	for _, stored := range runs {
-		c := card.New(stored, card.Terms{})
+		c := card.Of(stored, judge.Terms{}, engine.About(stored.Run))
 		run := listedRun{Run: c.Run, Dir: stored.Dir}
 		found := c.Flags()
 		for _, profile := range c.Profiles {
@@ -72,12 +75,12 @@ func (a app) list(p project, asJSON bool) error {
 		}
 		for _, score := range c.HeadlineScores() {
 			run.Scores = append(run.Scores, listedScore{Task: score.Task, Score: score.Score.Score})
-			found = append(found, score.Task+" "+card.Format("share", *score.Score.Score))
+			found = append(found, score.Task+" "+figure.Format("share", *score.Score.Score))
 		}
 		listed = append(listed, run)
 		headlines := strings.Join(found, " · ")
-		cells := []card.Cell{{Text: c.Run.RunID}, {Text: c.Title()}, {Text: c.Hardware()}, {Text: headlines}}
-		table.Rows = append(table.Rows, card.Row{Cells: cells})
+		cells := []figure.Cell{{Text: c.Run.RunID}, {Text: c.Title()}, {Text: c.Hardware()}, {Text: headlines}}
+		table.Rows = append(table.Rows, figure.Row{Cells: cells})
 	}
 	switch {
 	case asJSON:

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -33,8 +36,15 @@ func run(levels ...results.Level) results.Stored {
 	return results.Stored{Run: results.Run{Status: results.Complete, Source: results.Measured}, Levels: levels}
 }
 
+func newCard(stored results.Stored, terms judge.Terms) card.Card {
+	for i := range stored.Levels {
+		stored.Levels[i].Upgrade()
+	}
+	return card.Of(stored, terms, engine.About(stored.Run))
+}
+
 func profile(levels ...results.Level) card.Profile {
-	return card.New(run(levels...), card.Terms{}).Profiles[0]
+	return newCard(run(levels...), judge.Terms{}).Explained[0]
 }
 
 func TestCapacityIsOnlyAsExactAsTheLevels(t *testing.T) {
@@ -46,7 +56,7 @@ func TestCapacityIsOnlyAsExactAsTheLevels(t *testing.T) {
 		"≥ 64, < 128": {level(64, 10), level(128, 3000)},
 		"0":           {level(1, 3000)},
 		"< 16":        {level(16, 3000)},
-		card.Dash:     {unjudged},
+		figure.Dash:   {unjudged},
 	} {
 		if got := profile(levels...).Capacity(); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -64,24 +74,24 @@ func TestTermsOverrideWhatWasStored(t *testing.T) {
 	tight := slo.SLO{{Figure: "itl_p50", Max: time.Millisecond}}
 	tightForChat := map[string]slo.SLO{"chat": tight}
 	for _, test := range []struct {
-		terms          card.Terms
+		terms          judge.Terms
 		verdict, price string
 		cost           float64
 	}{
-		{card.Terms{}, slo.Fail, "$3.60/h (spot) on 2026-01-01", 1},
-		{card.Terms{SLO: loose, Price: new(7.2)}, slo.Pass, "$7.20/h", 2},
-		{card.Terms{SLO: loose, ProfileSLO: tightForChat, Spot: new(false)}, slo.Fail, "$3.60/h on 2026-01-01", 1},
+		{judge.Terms{}, judge.Fail, "$3.60/h (spot) on 2026-01-01", 1},
+		{judge.Terms{SLO: loose, Price: new(7.2)}, judge.Pass, "$7.20/h", 2},
+		{judge.Terms{SLO: loose, ProfileSLO: tightForChat, Spot: new(false)}, judge.Fail, "$3.60/h on 2026-01-01", 1},
 	} {
-		c := card.New(stored, test.terms)
-		for _, got := range []card.Level{c.Profiles[0].Levels[0], card.Levels(stored, test.terms)[0]} {
-			sameCost := card.Format("", *got.USDPerMTok) == card.Format("", test.cost)
+		c := newCard(stored, test.terms)
+		for _, got := range []judge.Level{c.Explained[0].Levels[0], judge.Levels(stored, test.terms)[0]} {
+			sameCost := figure.Format("", *got.USDPerMTok) == figure.Format("", test.cost)
 			if got.Verdict != test.verdict || c.Price() != test.price || !sameCost {
 				t.Errorf("%+v: got %s, %s, $%v", test, got.Verdict, c.Price(), *got.USDPerMTok)
 			}
 		}
 	}
 	stored.Run.Profiles[0].SLO = "nonsense"
-	if p := card.New(stored, card.Terms{}).Profiles[0]; p.MaxUsers != nil || p.Levels[0].Verdict != slo.Unknown {
+	if p := newCard(stored, judge.Terms{}).Explained[0]; p.MaxUsers != nil || p.Levels[0].Verdict != judge.Unknown {
 		t.Errorf("an unreadable SLO judged a level: %+v", p)
 	}
 }
@@ -95,12 +105,12 @@ func TestNotesPickTheirLevels(t *testing.T) {
 		{Name: "chat", Protocol: steady}, {Name: "chat", Protocol: burst.Protocol},
 		{Name: "long", Status: results.Skipped, Reason: "over the context"},
 	}
-	profiles := card.New(stored, card.Terms{}).Profiles
+	profiles := newCard(stored, judge.Terms{}).Explained
 	var got []string
 	for _, p := range profiles {
 		got = append(got, p.Capacity())
 	}
-	if !slices.Equal(got, []string{"≥ 1", "≥ 2", card.Dash}) {
+	if !slices.Equal(got, []string{"≥ 1", "≥ 2", figure.Dash}) {
 		t.Errorf("got %v", got)
 	}
 	if notes := profiles[2].Notes; !strings.Contains(notes[0], "skipped: over the context") {
@@ -111,7 +121,7 @@ func TestNotesPickTheirLevels(t *testing.T) {
 func TestRepeatsAreJudgedOnTheirMedian(t *testing.T) {
 	table := profile(level(40, 2100), level(40, 1900), level(40, 1950)).Table()
 	const sloColumn = 13
-	if len(table.Rows) != 1 || table.Rows[0].Cells[sloColumn].Verdict != slo.Pass {
+	if len(table.Rows) != 1 || table.Rows[0].Cells[sloColumn].Verdict != judge.Pass {
 		t.Errorf("got %+v", table.Rows)
 	}
 	if !strings.Contains(table.Footnotes[0].Text, "median of 3 repeats; TTFT p99 1.90 s to 2.10 s") {
@@ -198,11 +208,11 @@ func TestOpenLoop(t *testing.T) {
 		return l
 	}
 	stored := run(at(1.5, 10), at(4, 3000))
-	p := card.New(stored, card.Terms{}).Profiles[0]
+	p := newCard(stored, judge.Terms{}).Explained[0]
 	if p.Capacity() != "≥ 1.5, < 4 req/s" || p.MaxUsers != nil || *p.AtCapacity().GoodputS != 1.5 {
 		t.Errorf("got %s", p.Capacity())
 	}
-	p = card.New(stored, card.Terms{SLO: slo.SLO{{Figure: "ttft_p99", Max: time.Minute}}}).Profiles[0]
+	p = newCard(stored, judge.Terms{SLO: slo.SLO{{Figure: "ttft_p99", Max: time.Minute}}}).Explained[0]
 	if p.Capacity() != "≥ 4 req/s" || p.AtCapacity().GoodputS != nil {
 		t.Errorf("under another SLO, got %s and goodput %v", p.Capacity(), p.AtCapacity().GoodputS)
 	}
@@ -226,14 +236,14 @@ func TestEmbeddingsHaveACapacityForEachBatch(t *testing.T) {
 	stored := run(at(1, 1, 10, 100), at(32, 1, 400, 80), at(1, 8, 16, 500), at(32, 8, 501, 510))
 	stored.Run.PricePerHour = new(18.0)
 	stored.Run.KVCacheTokens = new(1000)
-	p := card.New(stored, card.Terms{}).Profiles[0]
+	p := newCard(stored, judge.Terms{}).Explained[0]
 	if got := p.Headlines(); len(got) != 2 || got[0].Value != "≥ 32" || got[1].Value != "≥ 1, < 32" {
 		t.Errorf("got %v", got)
 	}
 	if p.Notes != nil || p.MemoryLimit != nil {
 		t.Errorf("got notes %v and memory limit %v", p.Notes, p.MemoryLimit)
 	}
-	if best := p.AtCapacity(); *best.Batch != 8 || card.Format("USD/Mtok", *best.USDPerMTokInput) != "$1.00" {
+	if best := p.AtCapacity(); *best.Batch != 8 || figure.Format("USD/Mtok", *best.USDPerMTokInput) != "$1.00" {
 		t.Errorf("got batch %d at $%v", *best.Batch, *best.USDPerMTokInput)
 	}
 }
@@ -254,7 +264,7 @@ func TestMemoryLimitFollowsMeasuredLengths(t *testing.T) {
 		change(&l)
 		stored := run(l)
 		stored.Run.KVCacheTokens = new(10_000)
-		if got := *card.New(stored, card.Terms{}).Profiles[0].MemoryLimit; got != want {
+		if got := *newCard(stored, judge.Terms{}).Explained[0].MemoryLimit; got != want {
 			t.Errorf("got %d, want %d", got, want)
 		}
 	}
@@ -266,7 +276,7 @@ func TestPackedChunksUseTPOT(t *testing.T) {
 	l.ITL.P50 = new(80.0)
 	l.TPOT.P50 = new(20.0)
 	p := profile(l)
-	if got := p.Levels[0]; *got.TokSUser != 50 || got.Verdict != slo.Pass {
+	if got := p.Levels[0]; *got.TokSUser != 50 || got.Verdict != judge.Pass {
 		t.Errorf("got %v tok/s/user and %s", *got.TokSUser, got.Verdict)
 	}
 	if added := p.Table().Columns[9].Name; added != "tpot_p50_ms" {
@@ -283,7 +293,7 @@ func TestAnotherPromptLengthIsNoted(t *testing.T) {
 }
 
 func TestJSONOmitsNoKey(t *testing.T) {
-	encoded, err := json.Marshal(card.New(run(level(1, 10)), card.Terms{}))
+	encoded, err := json.Marshal(newCard(run(level(1, 10)), judge.Terms{}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -299,32 +309,6 @@ func TestJSONOmitsNoKey(t *testing.T) {
 	} {
 		if !strings.Contains(string(encoded), want) {
 			t.Errorf("no %s in %s", want, encoded)
-		}
-	}
-}
-
-func TestFormatAtTheEdges(t *testing.T) {
-	for _, test := range []struct {
-		unit  string
-		value float64
-		want  string
-	}{
-		{"ms", 999.96, "1.00 s"},
-		{"ms", 9996, "10.0 s"},
-		{"ms", 100, "100 ms"},
-		{"ms", 0, "0 ms"},
-		{"ms", 0.04, "0.04 ms"},
-		{"tok/s", 0.02, "0.02"},
-		{"tok/s", 14540, "14,540"},
-		{"", 1000, "1,000"},
-		{"share", 0.839, "83.9%"},
-		{"USD/Mtok", 0.9999, "$1.00"},
-		{"USD/Mtok", 0.0002, "$0.0002"},
-		{"USD/h", 0.526, "$0.526/h"},
-		{"USD/h", 0.5, "$0.50/h"},
-	} {
-		if got := card.Format(test.unit, test.value); got != test.want {
-			t.Errorf("%v %s: got %s, want %s", test.value, test.unit, got, test.want)
 		}
 	}
 }

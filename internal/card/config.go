@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/engine"
+	"infercard/internal/figure"
 	"infercard/internal/results"
 )
 
@@ -20,16 +20,16 @@ func (c Card) Configuration() []Fact {
 	run := c.Run
 	stored := func(name string) Fact {
 		column := results.ColumnNamed[results.Run](name)
-		return Fact{column.Label, Text(column, &run)}
+		return Fact{column.Label, figure.Text(column, &run)}
 	}
 	facts := []Fact{
-		{"Model", Join(" @ ", run.Model, ShortHash(run.Revision))},
+		{"Model", figure.Join(" @ ", run.Model, ShortHash(run.Revision))},
 		{"Precision", strings.ToUpper(run.Precision)},
 		{"Max model length", strings.TrimSuffix(stored("max_len").Value, " tokens")},
 		{"Thinking mode", onOff(run.Thinking)},
 		{"Machine", c.machineText()},
 		{"Engine", c.Engine()},
-		{"Driver / CUDA", Join(" / ", run.Driver, run.CUDA)},
+		{"Driver / CUDA", figure.Join(" / ", run.Driver, run.CUDA)},
 		stored("kv_cache_tokens"),
 		{"Parallelism", parallelism(run)},
 		{"Price", c.Price()},
@@ -37,7 +37,7 @@ func (c Card) Configuration() []Fact {
 		{"Run date", c.Date()},
 	}
 	for i := range facts {
-		facts[i].Value = cmp.Or(facts[i].Value, Dash)
+		facts[i].Value = cmp.Or(facts[i].Value, figure.Dash)
 	}
 	extras := []Fact{
 		{"Labels", c.Labels()},
@@ -52,13 +52,13 @@ func (c Card) Configuration() []Fact {
 		stored("run_id"),
 	}
 	for _, extra := range extras {
-		if extra.Value != Dash && extra.Value != "" {
+		if extra.Value != figure.Dash && extra.Value != "" {
 			facts = append(facts, extra)
 		}
 	}
 	for _, edit := range run.Edits {
 		day, _, _ := strings.Cut(edit.At, "T")
-		change := fmt.Sprintf("%s, from %s to %s", edit.Column, cmp.Or(edit.From, Dash), cmp.Or(edit.To, Dash))
+		change := fmt.Sprintf("%s, from %s to %s", edit.Column, cmp.Or(edit.From, figure.Dash), cmp.Or(edit.To, figure.Dash))
 		facts = append(facts, Fact{"Edited " + day, change})
 	}
 	return facts
@@ -76,18 +76,18 @@ func (c Card) LaunchNote() string {
 }
 
 // Engine names the engine and its version.
-func (c Card) Engine() string { return Join(" ", engine.Label(c.Run.Engine), c.Run.EngineVersion) }
+func (c Card) Engine() string { return figure.Join(" ", c.engine.Label, c.Run.EngineVersion) }
 
 // Price gives the price with its kind and date, or nothing.
 func (c Card) Price() string {
 	if c.Run.TokenPrice.IsSet() {
-		return Join(" on ", TokenPriceText(c.Run.TokenPrice)+" tokens", c.Run.PriceDate)
+		return figure.Join(" on ", TokenPriceText(c.Run.TokenPrice)+" tokens", c.Run.PriceDate)
 	}
 	if c.Run.PricePerHour == nil {
 		return ""
 	}
-	price := Join(" ", Format("USD/h", *c.Run.PricePerHour), c.spotMark())
-	return Join(" on ", price, c.Run.PriceDate)
+	price := figure.Join(" ", figure.Format("USD/h", *c.Run.PricePerHour), c.spotMark())
+	return figure.Join(" on ", price, c.Run.PriceDate)
 }
 
 // Settings lists the engine's other settings.
@@ -99,7 +99,7 @@ func (c Card) Labels() string { return assignments(c.Run.Labels) }
 func assignments(values map[string]string) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		parts = append(parts, Join("=", name, values[name]))
+		parts = append(parts, figure.Join("=", name, values[name]))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -108,7 +108,7 @@ func (c Card) machineText() string {
 	if c.Run.Machine == "" {
 		return ""
 	}
-	return Join(" ", c.Run.Machine, c.spotMark())
+	return figure.Join(" ", c.Run.Machine, c.spotMark())
 }
 
 func (c Card) spotMark() string {
@@ -136,10 +136,24 @@ func parallelism(run results.Run) string {
 		}
 		return fmt.Sprintf("%s%d", kind, *n)
 	}
-	return Join(" ", degree("TP", run.TP), degree("PP", run.PP), degree("DP", run.DP), degree("EP", run.EP))
+	return figure.Join(" ", degree("TP", run.TP), degree("PP", run.PP), degree("DP", run.DP), degree("EP", run.EP))
 }
 
 var longHash = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28,}\b`)
 
 // ShortHash cuts each commit or SHA-256 in the text to 12 digits.
 func ShortHash(text string) string { return longHash.ReplaceAllString(text, "$1") }
+
+// TokenPriceText is empty for a run that is not of an API.
+func TokenPriceText(price results.TokenPrice) string {
+	if !price.IsSet() {
+		return ""
+	}
+	rate := func(usd *float64, kind string) string {
+		if usd == nil {
+			return ""
+		}
+		return "$" + figure.Trimmed(*usd, 4) + " " + kind
+	}
+	return figure.Join(", ", rate(price.Input, "in"), rate(price.CachedInput, "cached"), rate(price.Output, "out")) + " per 1M"
+}

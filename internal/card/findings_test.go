@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 )
 
@@ -116,7 +117,7 @@ func TestFindings(t *testing.T) {
 		for _, f := range test.levels {
 			stored.Levels = append(stored.Levels, f.level(t, steady))
 		}
-		p := card.New(stored, card.Terms{}).Profiles[0]
+		p := newCard(stored, judge.Terms{}).Explained[0]
 		if codes(p) != test.want {
 			t.Errorf("%s: got %v", test.name, p.Findings)
 			continue
@@ -136,7 +137,7 @@ func TestTargetCardFindings(t *testing.T) {
 		"longctx-8192-512":   "prefill-bound kv-cache-full decode-bound",
 		"prefill-1024-128":   "prefill-bound decode-bound kv-cache-full",
 	}
-	for _, p := range card.New(stored, card.Terms{}).Profiles {
+	for _, p := range newCard(stored, judge.Terms{}).Explained {
 		if codes(p) != want[p.Name] {
 			t.Errorf("%s: got %v", p.Name, p.Findings)
 		}

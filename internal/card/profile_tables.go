@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
 // loadColumnNames are the columns that tell the profile's levels apart.
 func (p Profile) loadColumnNames() []string {
-	names := []string{LoadKindOf(p.Protocol).Column}
+	names := []string{p.LoadKind().Column}
 	if p.IsEmbedding() {
 		names = append(names, "batch")
 	}
@@ -23,7 +25,7 @@ func (p Profile) delayColumnNames() []string {
 	switch {
 	case p.IsEmbedding():
 		return []string{"e2e_p50_ms", "e2e_p95_ms", "e2e_p99_ms"}
-	case p.IsOpen() || p.IsPaused():
+	case !p.LoadKind().SetsInFlight:
 		return []string{"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p99_ms", "e2e_p99_ms"}
 	}
 	return []string{
@@ -42,7 +44,9 @@ func (p Profile) workColumnNames() []string {
 }
 
 // WorkColumns are the profile's figures of throughput and cost. The first is throughput, and the last cost.
-func (p Profile) WorkColumns() []results.Column { return columns[Level](p.workColumnNames()...) }
+func (p Profile) WorkColumns() []results.Column {
+	return results.ColumnsNamed[judge.Level](p.workColumnNames()...)
+}
 
 // JudgedColumns lists the figures that some level's verdict rests on.
 func (p Profile) JudgedColumns() []results.Column {
@@ -55,7 +59,7 @@ func (p Profile) JudgedColumns() []results.Column {
 			}
 		}
 	}
-	return columns[Level](names...)
+	return results.ColumnsNamed[judge.Level](names...)
 }
 
 var telemetryColumnNames = []string{
@@ -63,26 +67,26 @@ var telemetryColumnNames = []string{
 }
 
 // Telemetry is the table of what the server and its GPUs reported. It has no rows where they reported nothing.
-func (p Profile) Telemetry() Table {
+func (p Profile) Telemetry() figure.Table {
 	reported := p.measuredColumns(telemetryColumnNames)
 	if len(reported) == 0 {
-		return Table{}
+		return figure.Table{}
 	}
 	load := p.measuredColumns(append(p.loadColumnNames(), "in_flight_mean"))
-	t := Table{Columns: slices.Concat(load, reported)}
+	t := figure.Table{Columns: slices.Concat(load, reported)}
 	for i := range p.Levels {
 		var texts []string
 		for _, column := range t.Columns {
-			texts = append(texts, Text(column, &p.Levels[i]))
+			texts = append(texts, figure.Text(column, &p.Levels[i]))
 		}
-		t.Rows = append(t.Rows, rowOf(texts...))
+		t.Rows = append(t.Rows, figure.RowOf(texts...))
 	}
 	return t
 }
 
 // measuredColumns are those of the named columns that some level has a figure for.
 func (p Profile) measuredColumns(names []string) (measured []results.Column) {
-	for _, column := range columns[Level](names...) {
+	for _, column := range results.ColumnsNamed[judge.Level](names...) {
 		for i := range p.Levels {
 			if column.Number(&p.Levels[i]) != nil {
 				measured = append(measured, column)
@@ -94,17 +98,17 @@ func (p Profile) measuredColumns(names []string) (measured []results.Column) {
 }
 
 // Table is the SLO table.
-func (p Profile) Table() Table {
-	t := Table{Columns: p.sloTableColumns()}
+func (p Profile) Table() figure.Table {
+	t := figure.Table{Columns: p.sloTableColumns()}
 	for i := range p.Levels {
 		level := &p.Levels[i]
-		isAtLevel := func(maxLoad MaxLoad) bool { return maxLoad.isAt(*level) }
-		row := Row{AtCapacity: slices.ContainsFunc(p.maxLoads(), isAtLevel)}
+		setsCapacity := func(series judge.Series) bool { return series.AtCapacity() == level }
+		row := figure.Row{AtCapacity: slices.ContainsFunc(p.Series, setsCapacity)}
 		for _, column := range t.Columns {
-			row.Cells = append(row.Cells, level.cell(column))
+			row.Cells = append(row.Cells, levelCell(level, column))
 		}
 		for _, text := range p.footnoteTexts(*level) {
-			row.Marks = Join(",", row.Marks, t.mark(text))
+			row.Marks = figure.Join(",", row.Marks, t.Mark(text))
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -115,9 +119,9 @@ func (p Profile) Table() Table {
 func (p Profile) sloTableColumns() []results.Column {
 	names := p.loadColumnNames()
 	switch {
-	case p.UsesCache():
+	case p.LoadKind().UsesCache:
 		names = append(names, "request_s", "in_flight_mean", "cached_share", "ideal_share")
-	case p.IsOpen():
+	case p.LoadKind().Open:
 		names = append(names, "request_s", "goodput_s", "backlog")
 	}
 	delays := p.delayColumnNames()
@@ -127,56 +131,54 @@ func (p Profile) sloTableColumns() []results.Column {
 		}
 	}
 	names = append(names, delays...)
-	if p.IsEmbedding() && !p.IsOpen() {
+	if p.IsEmbedding() && !p.LoadKind().Open {
 		names = append(names, "request_s")
 	}
 	names = append(names, p.workColumnNames()...)
-	if slices.ContainsFunc(p.Levels, func(l Level) bool { return l.USDPerKRequest != nil }) {
+	if slices.ContainsFunc(p.Levels, func(l judge.Level) bool { return l.USDPerKRequest != nil }) {
 		names = append(names, "usd_per_krequest")
 	}
 	names = append(names, "slo")
-	return columns[Level](names...)
+	return results.ColumnsNamed[judge.Level](names...)
 }
 
 // AtLeast stands before a figure that is a lower bound.
 const AtLeast = "≥ "
 
-var verdictText = map[string]string{slo.Pass: "✓ pass", slo.Fail: "✕ fail", slo.Unknown: Dash}
+var verdictText = map[string]string{judge.Pass: "✓ pass", judge.Fail: "✕ fail", judge.Unknown: figure.Dash}
 
-func (l *Level) cell(column results.Column) Cell {
+func levelCell(l *judge.Level, column results.Column) figure.Cell {
 	if column.Name == "slo" {
-		return Cell{Text: verdictText[l.Verdict], Verdict: l.Verdict}
+		return figure.Cell{Text: verdictText[l.Verdict], Verdict: l.Verdict}
 	}
-	cell := Cell{Text: Text(column, l), Value: column.Number(l)}
-	isWait := isTTFT(column.Name) || strings.HasPrefix(column.Name, "e2e_")
+	cell := figure.Cell{Text: figure.Text(column, l), Value: column.Number(l)}
+	isWait := strings.HasPrefix(column.Name, "ttft_") || strings.HasPrefix(column.Name, "e2e_")
 	if l.Stopped != "" && isWait && cell.Value != nil {
 		cell.Text = AtLeast + cell.Text
 	}
 	if slices.Contains(l.Broken, column.Name) {
-		cell.Verdict = slo.Fail
+		cell.Verdict = judge.Fail
 	}
 	return cell
 }
 
 // footnoteTexts are a level's warnings, its failures, and the spread of its repeats.
-func (p Profile) footnoteTexts(l Level) (texts []string) {
-	for _, w := range warnings {
-		if slices.Contains(l.Warnings, w.code) {
-			texts = append(texts, w.code+": "+w.text)
-		}
+func (p Profile) footnoteTexts(l judge.Level) (texts []string) {
+	for _, code := range l.Warnings {
+		texts = append(texts, code+": "+judge.WarningText(code))
 	}
-	if slices.Contains(l.Broken, slo.Behind) {
+	if slices.Contains(l.Broken, judge.Behind) {
 		texts = append(texts, "The server fell behind the arrivals and its backlog kept growing, which fails any SLO.")
 	}
 	if slo.OffLength(l.Level) {
 		const offLength = "Replies were %s of the length asked for, so a leaderboard gives this level no rank."
-		percent := fixed(100*slo.OutputRatio(l.Level), 0) + "%"
+		percent := figure.Fixed(100**l.OutputRatio, 0) + "%"
 		texts = append(texts, fmt.Sprintf(offLength, percent))
 	}
 	if slo.ErrorsUndecided(l.Figures) {
 		texts = append(texts, "Too few requests were measured to tell whether over 1% fail, so there is no verdict.")
 	}
-	if l.Rate != nil && l.GoodputSLO != "" && l.GoodputSLO != l.Limits {
+	if l.LoadKind() == results.RateLoad && l.GoodputSLO != "" && l.GoodputSLO != l.Limits {
 		texts = append(texts, "Goodput was counted under another SLO ("+l.GoodputSLO+"), and is left out.")
 	}
 	if results.OrZero(l.Failed)+results.OrZero(l.FailedOutside) > 0 {
@@ -188,27 +190,27 @@ func (p Profile) footnoteTexts(l Level) (texts []string) {
 	return texts
 }
 
-func failuresFootnote(l Level) string {
-	failed := count(results.OrZero(l.Failed))
-	requests := count(results.OrZero(l.Requests))
-	text := fmt.Sprintf("%s: %s of %s requests failed", l.load(), failed, requests)
+func failuresFootnote(l judge.Level) string {
+	failed := figure.Count(results.OrZero(l.Failed))
+	requests := figure.Count(results.OrZero(l.Requests))
+	text := fmt.Sprintf("%s: %s of %s requests failed", l.Name(), failed, requests)
 	if outside := results.OrZero(l.FailedOutside); outside > 0 {
-		text += ", and " + count(outside) + " outside the window"
+		text += ", and " + figure.Count(outside) + " outside the window"
 	}
-	return Join(". The first said: ", text, l.FirstError)
+	return figure.Join(". The first said: ", text, l.FirstError)
 }
 
 // repeatsFootnote gives the range of each judged figure, and of throughput.
-func (p Profile) repeatsFootnote(l Level) string {
-	parts := []string{fmt.Sprintf("%s: median of %d repeats", l.load(), l.Repeats)}
+func (p Profile) repeatsFootnote(l judge.Level) string {
+	parts := []string{fmt.Sprintf("%s: median of %d repeats", l.Name(), l.Repeats)}
 	throughput := p.WorkColumns()[0]
 	for _, column := range append(p.JudgedColumns(), throughput) {
 		span, ok := l.Spread[column.Name]
 		if !ok {
 			continue
 		}
-		lowest := Format(column.Unit, span[0])
-		highest := Format(column.Unit, span[1])
+		lowest := figure.Format(column.Unit, span[0])
+		highest := figure.Format(column.Unit, span[1])
 		parts = append(parts, fmt.Sprintf("%s %s to %s", column.Label, lowest, highest))
 	}
 	return strings.Join(parts, "; ") + "."

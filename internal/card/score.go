@@ -6,113 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/internal/summary"
 )
 
-// A Score is a stored score, with how much of its task it covers.
-type Score struct {
-	results.Score
-	IsPartial    bool `json:"partial" doc:"The score covers less than the whole task."`
-	IsIncomplete bool `json:"incomplete" doc:"Some question that was to be asked has no verdict."`
-
-	Low  *float64 `json:"low_95" unit:"share" doc:"The low end of the score's 95% interval: Wilson's or, with several samples, Student's over questions."`
-	High *float64 `json:"high_95" unit:"share" doc:"Its high end."`
-	USD  *float64 `json:"usd" label:"Cost" unit:"USD" doc:"What the task's replies cost: their tokens on an API, or their time on a machine."`
-}
-
-func newScore(stored results.Score) Score {
-	s := Score{Score: stored, IsPartial: stored.Partial(), IsIncomplete: stored.Incomplete()}
-	questions := results.OrZero(s.N)
-	if s.AppliesTo != nil {
-		questions = *s.AppliesTo / s.SampleCount()
-	}
-	if stored.Score == nil || s.Stderr == nil || questions < 2 {
-		return s
-	}
-	low, high := summary.Wilson(*stored.Score, questions)
-	if s.SampleCount() > 1 && !s.isUnanimous() {
-		reach := summary.Student95(questions-1) * *s.Stderr
-		low = max(0, *stored.Score-reach)
-		high = min(1, *stored.Score+reach)
-	}
-	s.Low = &low
-	s.High = &high
-	return s
-}
-
-// MetricText adds how many samples the score is the mean of.
-func (s Score) MetricText() string {
-	if s.SampleCount() == 1 {
-		return s.Metric
-	}
-	return fmt.Sprintf("%s, avg@%d", s.Metric, s.SampleCount())
-}
-
 // intervalText is for the scores whose standard error would mislead, as they rest on few questions.
-func (s Score) intervalText() string {
-	if s.Low == nil || *s.N >= fewQuestions {
-		return Dash
+func (s score) intervalText() string {
+	if s.Low == nil || *s.N >= judge.FewQuestions {
+		return figure.Dash
 	}
-	return Format("share", *s.Low) + " to " + Format("share", *s.High)
+	return figure.Format("share", *s.Low) + " to " + figure.Format("share", *s.High)
 }
 
-// MarshalJSON writes every column.
-func (s Score) MarshalJSON() ([]byte, error) { return results.MarshalRow(s), nil }
-
-// HeadlineScores lists each task's main score, where it has one.
-func (c Card) HeadlineScores() []Score {
-	return slices.DeleteFunc(slices.Clone(c.Scores), func(s Score) bool {
-		isMain := s.Headline && s.Subject == ""
-		return !isMain || s.Score.Score == nil
-	})
-}
-
-// Label is the task's name for readers.
-func (s Score) Label() string { return cmp.Or(s.TaskLabel, s.Task) }
-
-// isUnanimous is true where every answer was right, or none. The formula then gives a standard error of 0.
-func (s Score) isUnanimous() bool { return s.Stderr != nil && *s.Stderr == 0 }
-
-// Margin is the ± that a reader sees, or nil. It is the standard error, unless that would claim certainty:
-// then it is the width of Wilson's interval at one standard error.
-func (s Score) Margin() *float64 {
-	if !s.isUnanimous() {
-		return s.Stderr
-	}
-	questions := cmp.Or(s.AppliesTo, s.N)
-	if questions == nil {
-		return nil
-	}
-	return new(1 / float64(*questions+1))
-}
-
-// MarginText prints the margin in percent, with no sign, and never as 0.0.
-func (s Score) MarginText() string { return strings.TrimSuffix(s.marginCell(), "%") }
-
-func (s Score) marginCell() string {
-	margin := s.Margin()
-	if margin == nil {
-		return Dash
-	}
-	return Format("share", *margin)
-}
-
-// Coverage says how many questions the score rests on: "1,319" or "10 of 1,319 (partial)".
-func (s Score) Coverage() string {
-	switch {
-	case s.N == nil:
-		return Dash
-	case s.AppliesTo != nil && s.Called != nil:
-		return count(*s.AppliesTo) + " with a call"
-	case s.IsIncomplete:
-		total := cmp.Or(s.NTotal, s.NPlanned)
-		return fmt.Sprintf("%s of %s (incomplete)", count(*s.N), count(*total))
-	case s.IsPartial:
-		return fmt.Sprintf("%s of %s (partial)", count(*s.N), count(*s.NTotal))
-	}
-	return count(*s.N)
-}
+// A score is a judged one, with its cells of the accuracy tables.
+type score struct{ judge.Score }
 
 // manyUnanswered is the share with no answer found above which a score says more of format than of skill.
 const manyUnanswered = 0.2
@@ -147,73 +55,77 @@ var (
 )
 
 // Accuracy is the table of whole-task scores. What concerns a task's replies stands on its first row.
-func (c Card) Accuracy() Table {
-	passColumn := results.ColumnNamed[Score]("pass_at_k")
-	scoreColumns := columns[Score]("task_label", "metric", "score", "stderr")
+func (c Card) Accuracy() figure.Table {
+	passColumn := results.ColumnNamed[judge.Score]("pass_at_k")
+	scoreColumns := results.ColumnsNamed[judge.Score]("task_label", "metric", "score", "stderr")
 	scoreColumns = append(scoreColumns, intervalColumn, passColumn, questionsColumn)
-	lengthColumn := results.ColumnNamed[Score]("output_tokens_mean")
-	costColumn := results.ColumnNamed[Score]("usd")
+	lengthColumn := results.ColumnNamed[judge.Score]("output_tokens_mean")
+	costColumn := results.ColumnNamed[judge.Score]("usd")
 	replyColumns := []results.Column{cutOffColumn, noAnswerColumn, lengthColumn, costColumn, thinkingColumn}
-	t := Table{Columns: slices.Concat(scoreColumns, replyColumns)}
+	t := figure.Table{Columns: slices.Concat(scoreColumns, replyColumns)}
 
 	seen := map[string]bool{}
-	for _, s := range c.Scores {
+	for _, judged := range c.Scores {
+		s := score{judged}
 		if s.Subject != "" || s.IsBy(results.DriftScorer) {
 			continue
 		}
-		scoreTexts := []string{s.Label(), s.MetricText(), s.columnText("score"), s.marginCell()}
-		scoreTexts = append(scoreTexts, s.intervalText(), Text(passColumn, &s), s.Coverage())
+		scoreTexts := []string{s.Label(), s.MetricText(), s.columnText("score"), figure.OrDash("share", s.Margin())}
+		scoreTexts = append(scoreTexts, s.intervalText(), figure.Text(passColumn, &s.Score), s.Coverage())
 		replyTexts := make([]string, len(replyColumns))
 		if !seen[s.Task] {
 			seen[s.Task] = true
 			replyTexts = []string{
 				s.shareOf(s.CutOff),
 				s.shareOf(s.NoAnswer),
-				Text(lengthColumn, &s),
-				Text(costColumn, &s),
+				figure.Text(lengthColumn, &s.Score),
+				figure.Text(costColumn, &s.Score),
 				s.thinking(c.Run.Thinking),
 			}
 			if caveats := s.caveats(c.Run.Engine); caveats != "" {
-				t.Footnotes = append(t.Footnotes, Footnote{Text: s.Label() + ": " + caveats + "."})
+				t.Footnotes = append(t.Footnotes, figure.Footnote{Text: s.Label() + ": " + caveats + "."})
 			}
 		}
 		texts := slices.Concat(scoreTexts, replyTexts)
-		t.Rows = append(t.Rows, rowOf(texts...))
+		t.Rows = append(t.Rows, figure.RowOf(texts...))
 	}
-	t.dropIfEmpty(intervalColumn.Label)
-	t.dropIfEmpty(passColumn.Label)
-	t.dropIfEmpty(costColumn.Label)
+	t.DropIfEmpty(intervalColumn.Label)
+	t.DropIfEmpty(passColumn.Label)
+	t.DropIfEmpty(costColumn.Label)
 	return t
 }
 
 // Subjects is the table of headline scores by subject.
-func (c Card) Subjects() Table {
-	t := Table{Columns: append(columns[Score]("task_label", "subject", "score", "stderr"), questionsColumn)}
-	for _, s := range c.Scores {
+func (c Card) Subjects() figure.Table {
+	t := figure.Table{Columns: append(results.ColumnsNamed[judge.Score]("task_label", "subject", "score", "stderr"), questionsColumn)}
+	for _, judged := range c.Scores {
+		s := score{judged}
 		if s.Subject != "" && !s.IsBy(results.NeedleScorer) {
-			row := rowOf(s.Label(), s.Subject, s.columnText("score"), s.marginCell(), s.Coverage())
+			row := figure.RowOf(s.Label(), s.Subject, s.columnText("score"), figure.OrDash("share", s.Margin()), s.Coverage())
 			t.Rows = append(t.Rows, row)
 		}
 	}
 	return t
 }
 
-func (s Score) columnText(name string) string { return Text(results.ColumnNamed[Score](name), &s) }
+func (s score) columnText(name string) string {
+	return figure.Text(results.ColumnNamed[judge.Score](name), &s.Score)
+}
 
 // shareOf prints a count as a share of the replies.
-func (s Score) shareOf(n *int) string {
+func (s score) shareOf(n *int) string {
 	if n == nil || results.OrZero(s.N) == 0 {
-		return Dash
+		return figure.Dash
 	}
-	return Format("share", float64(*n)/float64(*s.N*s.SampleCount()))
+	return figure.Format("share", float64(*n)/float64(*s.N*s.SampleCount()))
 }
 
 // thinking gives the mode that was asked for, and how many replies held thinking.
-func (s Score) thinking(asked *bool) string {
+func (s score) thinking(asked *bool) string {
 	mode := cmp.Or(strings.ToLower(onOff(asked)), "default")
 	switch {
 	case s.Thought == nil && asked == nil:
-		return Dash
+		return figure.Dash
 	case s.Thought == nil:
 		return mode
 	case *s.Thought > 0:
@@ -231,7 +143,7 @@ var toolParserFlags = map[string]string{
 }
 
 // caveats lists what makes the score say less than it seems to.
-func (s Score) caveats(engine string) string {
+func (s score) caveats(engine string) string {
 	var caveats []string
 	if s.Called != nil && *s.Called == 0 {
 		remedy := cmp.Or(toolParserFlags[engine], "its tool parser (in vLLM and SGLang, --tool-call-parser)")
@@ -239,20 +151,20 @@ func (s Score) caveats(engine string) string {
 		caveats = append(caveats, caveat+remedy)
 	}
 	if s.TooLong != nil {
-		caveats = append(caveats, count(*s.TooLong)+" too long for the server's context, and counted as not right")
+		caveats = append(caveats, figure.Count(*s.TooLong)+" too long for the server's context, and counted as not right")
 	}
 	if s.PromptCut != nil {
-		caveats = append(caveats, "the server cut "+plural(*s.PromptCut, "prompt")+" short, counted as not right")
+		caveats = append(caveats, "the server cut "+figure.Plural(*s.PromptCut, "prompt")+" short, counted as not right")
 	}
-	if s.SampleCount() > 1 && AskingOfScore(s.Score)["temperature"] == "0" {
+	if s.SampleCount() > 1 && s.Asking()["temperature"] == "0" {
 		caveats = append(caveats, "its samples are at temperature 0, and so all but copies")
 	}
 	if n := results.OrZero(s.Failed); n > 0 {
-		caveats = append(caveats, count(n)+" failed and left out")
+		caveats = append(caveats, figure.Count(n)+" failed and left out")
 	}
 	if n := results.OrZero(s.OnlyThinking); n > 0 {
 		const caveat = "%s finished with only thinking, which may be a fault of the server's reasoning parser"
-		caveats = append(caveats, fmt.Sprintf(caveat, count(n)))
+		caveats = append(caveats, fmt.Sprintf(caveat, figure.Count(n)))
 	}
 	unanswered := float64(results.OrZero(s.NoAnswer))
 	graded := float64(results.OrZero(s.N) * s.SampleCount())
@@ -260,7 +172,7 @@ func (s Score) caveats(engine string) string {
 		const caveat = "no answer was found in %s of replies, so the score may reflect their format"
 		caveats = append(caveats, fmt.Sprintf(caveat, s.shareOf(s.NoAnswer)))
 	}
-	if s.isUnanimous() && s.N != nil {
+	if s.IsUnanimous() && s.N != nil {
 		caveats = append(caveats, "every verdict is the same, which leaves no standard error, so ± is 1/(n+1)")
 	}
 	if caveat := s.samplingCaveat(); caveat != "" {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 )
 
@@ -23,7 +23,7 @@ func TestOllamaQueuesUnlessItWritesRepliesSideBySide(t *testing.T) {
 	for generatingMS, want := range map[float64]string{300: "queueing", 4000: "prefill-bound"} {
 		stored := results.Stored{Levels: []results.Level{longPrompts(1, 300), longPrompts(6, generatingMS)}}
 		stored.Run.Engine = "ollama"
-		findings := card.New(stored, card.Terms{}).Profiles[0].Findings
+		findings := newCard(stored, judge.Terms{}).Explained[0].Findings
 		if len(findings) != 1 || findings[0].Code != want {
 			t.Fatalf("got %v, want %s", findings, want)
 		}

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/internal/card"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/testenv"
 )
@@ -97,7 +98,7 @@ func withinRounding(t *testing.T, got, want string, share float64) bool {
 	return math.Abs(number(t, got)-value) <= value*share+1.001*lastDigit
 }
 
-func checkTargetRow(t *testing.T, level card.Level, row card.Row, want []string) {
+func checkTargetRow(t *testing.T, level judge.Level, row figure.Row, want []string) {
 	t.Helper()
 	// These two derive from figures that the card printed rounded.
 	sourceRounding := map[int]float64{
@@ -120,11 +121,11 @@ func checkTargetRow(t *testing.T, level card.Level, row card.Row, want []string)
 func TestTargetCard(t *testing.T) {
 	target := readTargetCard(t)
 	printed, lines := target.rows, target.maxUsers
-	c := card.New(target.stored, card.Terms{})
+	c := newCard(target.stored, judge.Terms{})
 	if len(printed) != 55 || len(lines) != 5 || len(c.Profiles) != 5 {
 		t.Fatalf("read %d rows, %d max-users lines and %d profiles", len(printed), len(lines), len(c.Profiles))
 	}
-	for i, p := range c.Profiles {
+	for i, p := range c.Explained {
 		got := p.Capacity() + " " + p.Conditions()
 		want := lines[i] + " · burst start"
 		if got != want {

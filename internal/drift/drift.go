@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"infercard/internal/results"
-	"infercard/internal/summary"
+	"infercard/internal/stats"
 )
 
 // A prompt is asked twice: among many others, and then alone.
@@ -246,6 +246,6 @@ func estimate(parts []fraction) Estimate {
 		squares += residual * residual
 	}
 	n := float64(len(parts))
-	reach := summary.Normal95 * math.Sqrt(squares*n/(n-1)) / total.bottom
+	reach := stats.Normal95 * math.Sqrt(squares*n/(n-1)) / total.bottom
 	return Estimate{Value: rate, Low: max(0, rate-reach), High: rate + reach}
 }

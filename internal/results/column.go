@@ -56,6 +56,15 @@ func ColumnNamed[Row any](name string) Column {
 	panic("results: no column " + name)
 }
 
+// ColumnsNamed returns several columns that the program knows to exist.
+func ColumnsNamed[Row any](names ...string) []Column {
+	found := make([]Column, len(names))
+	for i, name := range names {
+		found[i] = ColumnNamed[Row](name)
+	}
+	return found
+}
+
 func columnsOf(row reflect.Type) []Column {
 	if known, ok := columnsByType.Load(row); ok {
 		return known.([]Column)
@@ -167,11 +176,3 @@ func (c Column) Set(rowPointer, value any) error {
 }
 
 func isNumber(v reflect.Value) bool { return v.CanInt() || v.CanFloat() }
-
-// OrZero takes a null cell as its type's zero.
-func OrZero[T any](cell *T) (zero T) {
-	if cell == nil {
-		return zero
-	}
-	return *cell
-}

@@ -10,7 +10,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"infercard/internal/badinput"
@@ -35,17 +34,6 @@ type entry struct {
 	Saving map[string]string `json:"saving,omitempty"`
 	// NotesChecksums is the first line. It promises a Saving line for every file that is replaced.
 	NotesChecksums bool `json:"notes_checksums,omitempty"`
-}
-
-// goesInto reports whether saving the entry changes this file of the run.
-func (e entry) goesInto(name, runID string) bool {
-	switch {
-	case e.Level != nil:
-		return e.Level.RunID == runID && slices.Contains(levelTables, name)
-	case e.Answer != nil:
-		return slices.Contains(answerTables, name) || name == repliesFile(e.Answer.Sample.Task)
-	}
-	return false
 }
 
 // journalEntries reads a run's journal without its lock, as far as the first line that is not whole.

@@ -12,6 +12,9 @@ type LoadKind struct {
 	// Column is the one of a level that holds the load, and Key the plan's.
 	Column string `json:"-"`
 	Key    string `json:"-"`
+	// MaxColumn and FailColumn hold a profile's capacity, and the lightest load that failed.
+	MaxColumn  string `json:"-"`
+	FailColumn string `json:"-"`
 
 	// Axis heads a list of loads, and Trend ends a chart's title.
 	Axis  string `json:"axis"`
@@ -29,7 +32,7 @@ type LoadKind struct {
 	// Open is true where requests are sent at set times, whether or not the server keeps up.
 	Open bool `json:"-"`
 	// SetsInFlight is true where the load is the number of requests in flight. Elsewhere that number is a result.
-	SetsInFlight bool `json:"-"`
+	SetsInFlight bool `json:"setsInFlight"`
 	// UsesCache is true where prompts are meant to be found in the prefix cache.
 	UsesCache bool `json:"-"`
 
@@ -45,6 +48,7 @@ type LoadKind struct {
 var (
 	UsersLoad = LoadKind{
 		Name: "users", Column: "users", Key: "users",
+		MaxColumn: "max_users", FailColumn: "first_fail",
 		Axis: "Users", Trend: "as users are added",
 		Capacity: "Max users", Headline: "Max concurrent users",
 		Unit: "users", One: "%s user", Many: "%s users",
@@ -54,6 +58,7 @@ var (
 	// PeopleLoad has a higher ceiling, as most people are pausing at any moment.
 	PeopleLoad = LoadKind{
 		Name: "people", Column: "users", Key: "users",
+		MaxColumn: "max_users", FailColumn: "first_fail",
 		Axis: "Users who pause", Trend: "as users are added",
 		Capacity: "Max users", Headline: "Max users",
 		Unit: "users", One: "%s user", Many: "%s users",
@@ -62,6 +67,7 @@ var (
 	}
 	RateLoad = LoadKind{
 		Name: "rate", Column: "rate", Key: "rates",
+		MaxColumn: "max_rate", FailColumn: "first_fail_rate",
 		Axis: "Requests a second", Trend: "as the rate rises",
 		Capacity: "Max rate", Headline: "Max rate",
 		Unit: "req/s", Sign: " req/s", One: "%s req/s", Many: "%s req/s",
@@ -70,6 +76,7 @@ var (
 	}
 	SpeedLoad = LoadKind{
 		Name: "speed", Column: "speed", Key: "speeds",
+		MaxColumn: "max_speed", FailColumn: "first_fail_speed",
 		Axis: "Times this traffic", Trend: "as the trace is sped up",
 		Capacity: "Max speed", Headline: "Max speed",
 		Unit: "times this traffic", Sign: "×", One: "speed %s", Many: "speed %s",

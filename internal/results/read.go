@@ -175,6 +175,9 @@ func ReadRest(dir string, run Run) (Stored, error) {
 	stored := Stored{Dir: dir, Run: run}
 	levelsErr := readInto(&stored.Levels, stored, LevelsFile, "profile")
 	scoresErr := readInto(&stored.Scores, stored, ScoresFile, "metric")
+	for i := range stored.Levels {
+		stored.Levels[i].Upgrade()
+	}
 	return stored, errors.Join(levelsErr, scoresErr, stored.readGreedy())
 }
 

@@ -1,5 +1,10 @@
 package results
 
+import (
+	"encoding/json"
+	"strings"
+)
+
 // Fields of a request that the columns sent and refused speak of.
 const (
 	MaxTokens           = "max_tokens"
@@ -35,4 +40,15 @@ func Remedy(field string) string {
 		return field + ", so it is left out, and " + effect
 	}
 	return field + ", so it is left out"
+}
+
+// DecodeObject keeps numbers as they are written. It is nil for anything but a JSON object.
+func DecodeObject(text string) map[string]any {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	var members map[string]any
+	if err := decoder.Decode(&members); err != nil {
+		return nil
+	}
+	return members
 }

@@ -64,16 +64,10 @@ func (s Stored) vouchesFor(name, checksum string) bool {
 }
 
 func (s Stored) journalVouchesFor(name, checksum string) bool {
-	notesChecksums := false
 	for e := range journalEntries(s.Dir) {
-		notesChecksums = notesChecksums || e.NotesChecksums
 		if e.Saving[name] == checksum {
 			return true
 		}
-		// An earlier release noted no checksums. Its crash explains only the tables that its work goes into.
-		if !notesChecksums && e.goesInto(name, s.Run.RunID) {
-			return true
-		}
 	}
-	return false
+	return s.earlierCrashExplains(name)
 }

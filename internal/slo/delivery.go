@@ -2,7 +2,6 @@ package slo
 
 import (
 	"math"
-	"strconv"
 
 	"infercard/internal/results"
 )
@@ -34,17 +33,7 @@ func Bunched(f results.Figures) bool {
 // GapsMislead reports whether the gaps between chunks are not those between tokens, so that TPOT stands in.
 func GapsMislead(f results.Figures) bool { return Packed(f) || Bunched(f) }
 
-// OutputRatio is the replies' length over that asked for. It is 1 where either is not known.
-func OutputRatio(l results.Level) float64 {
-	if l.OutputRatio != nil {
-		return *l.OutputRatio
-	}
-	asked, err := strconv.Atoi(l.Output)
-	if err != nil || asked <= 0 || l.OutputTokensMean == nil {
-		return 1
-	}
-	return *l.OutputTokensMean / float64(asked)
-}
-
 // OffLength reports whether the replies were so far from the length asked for that the level did other work.
-func OffLength(l results.Level) bool { return math.Abs(OutputRatio(l)-1) > lengthTolerance }
+func OffLength(l results.Level) bool {
+	return math.Abs(results.OrNaN(l.OutputRatio)-1) > lengthTolerance
+}

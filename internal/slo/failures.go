@@ -24,7 +24,8 @@ func isOverShare(count int, f results.Figures) bool {
 	return float64(count) > MaxFailedShare*float64(requests)
 }
 
-func tooManyFailed(f results.Figures) bool {
+// TooManyFailed reports whether so many requests failed that the level fails any SLO.
+func TooManyFailed(f results.Figures) bool {
 	return isOverShare(failedCount(f), f) && !cannotBeJudged(f)
 }
 

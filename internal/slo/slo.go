@@ -47,6 +47,18 @@ func (s SLO) For(endpoint string) SLO {
 	return endToEnd
 }
 
+// Adjustable lists the figures that a reader of the site can put a limit on: the usual ones, and the SLO's own.
+func (s SLO) Adjustable(endpoint string) []string {
+	usual := []string{"ttft_p99", "itl_p50", "tpot_p99", "e2e_p99"}
+	if endpoint == results.Embeddings {
+		usual = []string{"e2e_p50", "e2e_p99"}
+	}
+	own := s.Milliseconds()
+	return slices.DeleteFunc(slices.Clone(figures), func(figure string) bool {
+		return own[figure] == 0 && !slices.Contains(usual, figure)
+	})
+}
+
 // Figures lists what a limit can cap, in the order in which limits are shown.
 func Figures() []string { return slices.Clip(figures) }
 
@@ -117,16 +129,46 @@ func (l Limit) Column(f results.Figures) results.Column {
 	return results.ColumnNamed[results.Figures](figure + "_ms")
 }
 
-// Value is the figure that the limit is judged on. It is nil where it is missing, or the level cannot be judged.
-// Of a level that was stopped it is only a lower bound.
+// Value is the figure that the limit is judged on, or nil.
 func (l Limit) Value(f results.Figures) *float64 {
+	if ms, known := Latencies(f)[l.Figure]; known {
+		return &ms
+	}
+	return nil
+}
+
+// Latencies gives, by a limit's name, the milliseconds that it is judged on. It leaves out those that are missing,
+// and all where the level cannot be judged. Of a level that was stopped they are only lower bounds.
+func Latencies(f results.Figures) map[string]float64 {
 	if cannotBeJudged(f) {
-		return nil
+		return map[string]float64{}
 	}
 	if f.Stopped != "" {
-		return l.floorOfStopped(f)
+		return floorsOfStopped(f)
 	}
-	return l.Column(f).Number(&f)
+	gaps := f.ITL
+	if GapsMislead(f) {
+		gaps = f.TPOT
+	}
+	latencies := make(map[string]float64, len(figures))
+	for d, delay := range []results.Latency{f.TTFT, gaps, f.TPOT, f.E2E} {
+		ranks := []*float64{delay.P50, delay.P90, delay.P95, delay.P99}
+		for r, ms := range ranks {
+			if ms != nil {
+				latencies[figures[d*len(ranks)+r]] = *ms
+			}
+		}
+	}
+	return latencies
+}
+
+// Milliseconds gives each limit by its figure.
+func (s SLO) Milliseconds() map[string]float64 {
+	byFigure := map[string]float64{}
+	for _, limit := range s {
+		byFigure[limit.Figure] = limit.Millis()
+	}
+	return byFigure
 }
 
 // Used is the figure as a multiple of its limit, or nil where it is missing.

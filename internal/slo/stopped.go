@@ -8,20 +8,21 @@ import (
 	"infercard/internal/results"
 )
 
-// floorOfStopped is the least that the limit's figure would have been in a level that was stopped: just over
-// the limit that was sure to break, if this is of the same delay and no lower a rank. Else it is nil.
-func (l Limit) floorOfStopped(f results.Figures) *float64 {
+// floorsOfStopped gives the least that figures would have been in a level that was stopped: just over the limit
+// that was sure to break, for those of the same delay and no lower a rank.
+func floorsOfStopped(f results.Figures) map[string]float64 {
+	floors := map[string]float64{}
 	broken, err := parseLimit(f.Stopped)
 	if err != nil {
-		return nil
-	}
-	delay, _, _ := strings.Cut(broken.Figure, "_")
-	isNoLowerRank := slices.Index(figures, l.Figure) >= slices.Index(figures, broken.Figure)
-	if !strings.HasPrefix(l.Figure, delay) || !isNoLowerRank {
-		return nil
+		return floors
 	}
 	broken.Max += time.Microsecond
-	return new(broken.Millis())
+	for _, figure := range figures[slices.Index(figures, broken.Figure):] {
+		if strings.HasPrefix(figure, broken.Delay()) {
+			floors[figure] = broken.Millis()
+		}
+	}
+	return floors
 }
 
 // Delay is what the limit is on: ttft, itl, tpot or e2e.

@@ -88,7 +88,7 @@ func (s SLO) Judge(f results.Figures) (verdict string, broken []string) {
 			broken = append(broken, s[i].Column(f).Name)
 		}
 	}
-	if tooManyFailed(f) {
+	if TooManyFailed(f) {
 		broken = append(broken, Errors)
 	}
 	if FellBehind(f) {
@@ -98,7 +98,7 @@ func (s SLO) Judge(f results.Figures) (verdict string, broken []string) {
 }
 
 // FailsAnySLO reports whether a level fails whatever the limits are.
-func FailsAnySLO(f results.Figures) bool { return tooManyFailed(f) || FellBehind(f) }
+func FailsAnySLO(f results.Figures) bool { return TooManyFailed(f) || FellBehind(f) }
 
 // FellBehind reports whether completions trailed arrivals by over 5% while the backlog kept growing.
 func FellBehind(f results.Figures) bool {

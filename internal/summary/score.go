@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"infercard/internal/results"
+	"infercard/internal/stats"
 )
 
 // ScoreSpec says which of a task's questions were to be asked, and how they are graded.
@@ -117,7 +118,7 @@ func Score(row results.Score, metric string, samples []results.Sample) results.S
 	switch {
 	case row.SampleCount() > 1:
 		row.PassAtK = anyRight.value()
-		row.Stderr = StandardError(shares)
+		row.Stderr = stats.StandardError(shares)
 	case len(shares) > 1:
 		p := *row.Score
 		row.Stderr = new(math.Sqrt(p * (1 - p) / (right.n - 1)))

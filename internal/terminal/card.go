@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"infercard/internal/card"
+	"infercard/internal/figure"
 )
 
 // Card prints a run's card.
@@ -24,7 +25,7 @@ func Card(w io.Writer, c card.Card) error {
 		out.line("  " + c.Run.LaunchCommand)
 		out.lineIfAny("  ", c.LaunchNote())
 	}
-	for _, profile := range c.Profiles {
+	for _, profile := range c.Explained {
 		out.profile(profile)
 	}
 	out.scores(c)
@@ -73,7 +74,7 @@ func (p *page) notes(notes []string) {
 }
 
 // titled prints nothing for a table without rows.
-func (p *page) titled(title string, t card.Table) {
+func (p *page) titled(title string, t figure.Table) {
 	if len(t.Rows) > 0 {
 		p.heading(title)
 		p.table(t)

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
 )
@@ -31,7 +33,7 @@ func TestCard(t *testing.T) {
 		Scores: []results.Score{{Task: "gsm8k", Score: new(0.7), N: new(10), NTotal: new(1319)}},
 	}
 	var out strings.Builder
-	if err := terminal.Card(&out, card.New(stored, card.Terms{})); err != nil {
+	if err := terminal.Card(&out, card.Of(stored, judge.Terms{}, engine.About(stored.Run))); err != nil {
 		t.Fatal(err)
 	}
 	text := out.String()

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"io"
 
-	"infercard/internal/card"
+	"infercard/internal/compare"
 )
 
 // Comparison prints one run against another.
-func Comparison(w io.Writer, c card.Comparison) error {
+func Comparison(w io.Writer, c compare.Comparison) error {
 	var out page
 	out.line("A: " + c.A)
 	out.line("B: " + c.B)
@@ -29,9 +29,7 @@ func Comparison(w io.Writer, c card.Comparison) error {
 	out.titled("Settings that differ", c.SettingsTable())
 	for _, pair := range c.Profiles {
 		out.heading(pair.Title())
-		if capacities := pair.Capacities(); capacities != "" {
-			out.line(capacities)
-		}
+		out.lineIfAny("", pair.Capacities)
 		if len(c.Profiles) > 1 {
 			out.verdicts(pair.Verdicts)
 			out.notes(pair.Doubts)
@@ -47,7 +45,7 @@ func Comparison(w io.Writer, c card.Comparison) error {
 	return err
 }
 
-func (p *page) verdicts(verdicts []card.Verdict) {
+func (p *page) verdicts(verdicts []compare.Verdict) {
 	for _, v := range verdicts {
 		p.line(fmt.Sprintf("%-10s%s", v.Topic, v.Text))
 	}

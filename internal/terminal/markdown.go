@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"infercard/internal/card"
+	"infercard/internal/compare"
+	"infercard/internal/figure"
 	"infercard/internal/results"
 )
 
@@ -22,7 +23,7 @@ func escaped(text string) string {
 type markdown struct{ strings.Builder }
 
 // ComparisonMarkdown prints a comparison for a pull request or a job's summary.
-func ComparisonMarkdown(w io.Writer, c card.Comparison) error {
+func ComparisonMarkdown(w io.Writer, c compare.Comparison) error {
 	var out markdown
 	if c.Gate != nil {
 		out.WriteString("**" + escaped(c.Gate.Answer()) + "**\n\n")
@@ -50,7 +51,7 @@ func (m *markdown) list(items []string) {
 	m.WriteString("\n")
 }
 
-func (m *markdown) folded(title string, notes []string, t card.Table) {
+func (m *markdown) folded(title string, notes []string, t figure.Table) {
 	if len(t.Rows)+len(notes) == 0 {
 		return
 	}
@@ -60,7 +61,7 @@ func (m *markdown) folded(title string, notes []string, t card.Table) {
 	m.WriteString("</details>\n\n")
 }
 
-func (m *markdown) table(t card.Table) {
+func (m *markdown) table(t figure.Table) {
 	if len(t.Rows) == 0 {
 		return
 	}

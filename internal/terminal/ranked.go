@@ -3,8 +3,14 @@ package terminal
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
+	"infercard/internal/board"
 	"infercard/internal/card"
+	"infercard/internal/figure"
+	"infercard/internal/judge"
+	"infercard/internal/results"
 )
 
 // Tuned prints a tuning's winner, its ranking, and the command that launches the winner.
@@ -21,18 +27,64 @@ func Tuned(w io.Writer, t card.Tuned) error {
 	return err
 }
 
-// Rankings prints several runs side by side, for each workload that they share.
+// Rankings prints the leaderboards that the site would make of these runs, where they have several rows.
 func Rankings(w io.Writer, cards []card.Card) error {
+	var runs []*board.Digest
+	for _, c := range cards {
+		runs = append(runs, board.NewDigest(c))
+	}
+	slices.SortStableFunc(runs, func(a, b *board.Digest) int {
+		return results.NewestFirst(results.Stored{Run: a.Run}, results.Stored{Run: b.Run})
+	})
 	var out page
-	for _, ranking := range card.Rankings(cards) {
-		out.titled(ranking.Title, ranking.Table)
+	for _, b := range board.Boards(runs) {
+		if len(b.Rows)+len(b.Rows[0].Others) > 1 {
+			out.titled(rankingTitle(b), rankingTable(b))
+		}
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
+func rankingTitle(b board.Board) string {
+	ranked := b.Name + ", ranked by " + judge.RankedByWords[b.By]
+	if b.Ranking.Batch {
+		return ranked + " at its peak, as no pair meets the SLO (" + judge.DescribeSLO(b.Limits) + ")"
+	}
+	return ranked + " within the SLO (" + judge.DescribeSLO(b.Limits) + ")"
+}
+
+func rankingTable(b board.Board) figure.Table {
+	kind := b.LoadKind()
+	table := figure.Table{Columns: card.RankingColumns("Pair", kind.Capacity)}
+	if b.Ranking.Batch {
+		table.Columns = card.RankingColumns("Pair", "Peak at")
+	}
+	known := func(unit string, value float64) string {
+		if value == 0 {
+			return figure.Dash
+		}
+		return figure.Format(unit, value)
+	}
+	for _, row := range b.Rows {
+		s := row.Standing
+		load := s.WithSign(kind)
+		if b.Ranking.Batch {
+			load = known("", s.Max)
+		}
+		remarks := strings.Join(slices.Concat(row.Flags(), row.WarningsAt(s)), ", ")
+		line := figure.RowOf(s.Label(), row.Run.Pair, load, known("tok/s", s.TokS), known("USD/Mtok", s.Cost), remarks)
+		for _, other := range row.Others {
+			const sameSetup = "%s has the same setup as %s, and so no row of its own; tell them apart with labels."
+			line.Marks = figure.Join(",", line.Marks, table.Mark(fmt.Sprintf(sameSetup, other.Run.Pair, row.Run.Pair)))
+		}
+		table.Rows = append(table.Rows, line)
+	}
+	return table
+}
+
 // Table prints a table alone.
-func Table(w io.Writer, t card.Table) error {
+func Table(w io.Writer, t figure.Table) error {
 	var out page
 	out.table(t)
 	_, err := io.WriteString(w, out.String())

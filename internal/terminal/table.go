@@ -3,7 +3,7 @@ package terminal
 import (
 	"strings"
 
-	"infercard/internal/card"
+	"infercard/internal/figure"
 	"infercard/internal/results"
 )
 
@@ -14,7 +14,7 @@ type tableLine struct {
 }
 
 // table prints a table, and its footnotes under it.
-func (p *page) table(t card.Table) {
+func (p *page) table(t figure.Table) {
 	lines := headerLines(t.Columns)
 	for _, row := range t.Rows {
 		lines = append(lines, rowLine(row))
@@ -56,7 +56,7 @@ func headerLines(columns []results.Column) []tableLine {
 	return []tableLine{above, below}
 }
 
-func rowLine(row card.Row) tableLine {
+func rowLine(row figure.Row) tableLine {
 	line := tableLine{marks: row.Marks}
 	for _, cell := range row.Cells {
 		line.cells = append(line.cells, Clean(cell.Text))

@@ -166,7 +166,7 @@ func pickingRuns(b tab) {
 }
 
 func oldAddresses(b tab) {
-	b.open(oneSetup + "&price.1× H100-80GB=3&need=10&unit=rps&sort=-tokS&rows=all&slo.itl_p50=")
+	b.open(oneSetup + "&gpu.H100-80GB=3&need=10&unit=rps&sort=-tokS&rows=all&slo.itl_p50=")
 	if b.column("price")[0] != 3 {
 		b.t.Errorf("got %q", b.rows())
 	}

@@ -2,8 +2,8 @@
 
 assert.ok(vectors.boards.length > 0 && vectors.printed.length > 0);
 
-for (const { rows, terms, rates, loadWords, task, want } of vectors.boards) {
-  const what = JSON.stringify({ rows, terms, rates });
+for (const { rows, terms, step, loadWords, task, want } of vectors.boards) {
+  const what = JSON.stringify({ rows, terms, step });
   const got = judging.rank(rows, terms);
   assert.deepEqual(got, want.ranking, `got ${JSON.stringify(got)}\nwant ${JSON.stringify(want.ranking)}\nfor ${what}`);
 
@@ -17,7 +17,7 @@ for (const { rows, terms, rates, loadWords, task, want } of vectors.boards) {
 
   for (const [i, row] of rows.entries()) {
     const standing = got.standings[i];
-    const cells = format.boardCells({ row, standing, level: row.levels[standing.at], cited: row.scores[task] }, rates);
+    const cells = format.boardCells({ row, standing, level: row.levels[standing.at], cited: row.scores[task] }, step);
     assert.deepEqual(Object.keys(cells).sort(), Object.keys(want.cells[i]).sort());
     for (const [column, { text, note = "", value }] of Object.entries(cells)) {
       const { Text, Note, Value } = want.cells[i][column];

@@ -1,4 +1,4 @@
-// Checks comparison.js against the answers that card.Compare gave to generated pairs of runs.
+// Checks comparison.js against the answers that Go gave to generated pairs of runs.
 
 /** The order of settings, levels and warnings is the page's own. */
 function assertSameItems(got, want, what) {
@@ -17,13 +17,12 @@ function checkProfiles(got, want, what) {
   assert.deepEqual({ what, names: gotNames }, { what, names: wantNames });
   for (const [i, pair] of got.entries()) {
     assertSameItems(pair.warnings, want[i].warnings, what);
-    // The page shows only some of the figures that the command does.
-    const figures = Object.keys(pair.a.curves[0].levels[0].figures);
-    const summary = (load, batch, ratios) => [load, batch, ...figures.map((figure) => ratios[figure])];
     const gotLevels = pair.curves.flatMap(({ a, b, levels }) => {
-      return levels.map(({ load, ratios }) => summary(load, a.batch ?? b.batch, ratios));
+      return levels.map((level) => [level.load, a.batch || b.batch, level.a.output_tok_s, level.b.output_tok_s]);
     });
-    const wantLevels = want[i].levels.map(({ users, rate, batch, ratios }) => summary(users ?? rate, batch, ratios));
+    const wantLevels = want[i].levels.map(({ users, rate, speed, batch, a, b }) => {
+      return [users ?? rate ?? speed, batch ?? 0, a.output_tok_s, b.output_tok_s];
+    });
     assertSameItems(gotLevels, wantLevels, what);
   }
 }

@@ -1,4 +1,4 @@
-// Checks drift.js against the answers that card.Compare gave to generated greedy replies.
+// Checks drift.js against the answers that Go gave to generated greedy replies.
 
 assert.ok(vectors.some(({ Want }) => Want.drift?.differs));
 for (const [i, { A, B, Want, Rows }] of vectors.entries()) {

@@ -14,7 +14,7 @@ for (const { name, entries, terms, by, order, standings } of vectors.judge) {
 }
 for (const { value, text } of vectors.figure) assert.equal(format.figure(value), text);
 for (const { value, text } of vectors.dollars) assert.equal(format.dollars(value), text);
-for (const { standing, rates, text } of vectors.capacity) assert.equal(format.capacity(standing, rates), text);
+for (const { standing, step, text } of vectors.capacity) assert.equal(format.capacity(standing, step), text);
 for (const { standing, text } of vectors.rank) assert.equal(format.rank(standing), text);
 for (const { onlyA, onlyB, p } of vectors.paired) {
   assertNear(paired.coinP(onlyA, onlyB), p, `${onlyA} against ${onlyB}`);

@@ -8,8 +8,8 @@
  * @typedef {{loadWords: string, tokens: string, ranking: Ranking}} Wording what the sentences depend on
  */
 const answering = (() => {
-  /** How many answers are shown unfolded, and how many frontiers a chart has room for. */
-  const fewModels = 4;
+  const { fewModels } = rules.answer;
+  const say = format.sayer(rules.answer.sentences);
 
   /** @param {Shown} shown */
   const isRanked = (shown) => shown.standing.rank > 0;
@@ -32,22 +32,16 @@ const answering = (() => {
 
   /** @type {(rivals: Shown[], ranking: Ranking) => string} */
   function whyUnranked(rivals, ranking) {
-    if (rivals.some((shown) => shown.level)) {
-      return "no setup has a rank, for want of a price or of a finished measurement.";
-    }
-    return ranking.batch ? "no setup has a throughput with under 1% of its requests lost." : "no setup meets this SLO.";
+    if (rivals.some((shown) => shown.level)) return say("noRank");
+    return say(ranking.batch ? "allLossy" : "noCapacity");
   }
 
   /** @type {(standing: Standing, wording: Wording) => string} */
   function figureOf(standing, { ranking, tokens }) {
-    const paidFor = standing.machines ? ` for ${format.countOf(standing.machines, "machine")}` : ", by the token";
-    const texts = {
-      monthly: `$${format.figure(standing.monthly)} a month${paidFor}`,
-      cost: `$${format.dollars(standing.cost)} for 1M ${tokens} tokens`,
-      perGPU: `${format.figure(standing.perGPU)} tokens a second for each GPU`,
-      tokS: `${format.figure(standing.tokS)} tokens a second`,
-    };
-    return texts[ranking.by];
+    const { by } = ranking;
+    if (by === "cost") return say(by, format.dollars(standing.cost), tokens);
+    const sentence = by === "monthly" && !standing.machines ? "byToken" : by;
+    return say(sentence, format.figure(standing[by]), format.countOf(standing.machines, "machine"));
   }
 
   /** @type {(standing: Standing, wording: Wording) => string} */
@@ -58,10 +52,10 @@ const answering = (() => {
   /** @type {(best: Shown, next: Shown, by: RankedBy) => string} */
   function marginOver(best, next, by) {
     const { name } = next.row;
-    if (next.standing.rank === best.standing.rank) return `${name} is tied with it.`;
-    if (judging.isByPrice(by)) return `${name} costs ${format.margin(next.standing[by], best.standing[by])}.`;
+    if (next.standing.rank === best.standing.rank) return say("tied", name);
+    if (judging.isByPrice(by)) return say("dearer", name, format.margin(next.standing[by], best.standing[by]));
     const margin = format.margin(best.standing[by], next.standing[by]);
-    return `That is ${margin} ${margin.endsWith("more") ? "than" : "as"} ${name}.`;
+    return say(margin.endsWith("more") ? "moreThan" : "timesAs", margin, name);
   }
 
   /** @type {(rivals: Shown[], wording: Wording) => AnswerLine} */
@@ -71,11 +65,11 @@ const answering = (() => {
     if (!isRanked(best)) return { ...lineAbout(best, whyUnranked(rivals, ranking)), name: "", href: "" };
     const ranked = rivals.filter(isRanked);
     let text = figureOf(best.standing, wording);
-    if (!ranking.batch) text += `, with ${loadOf(best.standing, wording)}`;
-    if (ranked.length === 1) return lineAbout(best, `is the only ranked setup, at ${text}.`);
+    if (!ranking.batch) text += say("withLoad", loadOf(best.standing, wording));
+    if (ranked.length === 1) return lineAbout(best, say("onlyOne", text));
     const next = ranked.find((shown) => shown.row.hardware !== best.row.hardware) ?? ranked[1];
-    const claim = judging.isByPrice(ranking.by) ? "is the cheapest" : "does the most work";
-    return lineAbout(best, `${claim}, at ${text}. ${marginOver(best, next, ranking.by)}`);
+    const claim = judging.isByPrice(ranking.by) ? "cheapest" : "mostWork";
+    return lineAbout(best, say(claim, text, marginOver(best, next, ranking.by)));
   }
 
   /** @type {(rivals: Shown[], ranking: Ranking) => string[]} */
@@ -84,16 +78,16 @@ const answering = (() => {
     if (!isRanked(best)) return [];
     const caveats = [...(best.row.caveats ?? [])];
     const heavier = best.row.levels[best.standing.at + 1];
-    if (!heavier) caveats.push("no heavier load was measured");
-    if (heavier?.stopped && (batch || !best.standing.firstFail)) caveats.push("heavier loads were stopped early");
-    caveats.push(...format.warningsAt(best.standing, best.level).map((code) => `warning ${code}`));
+    if (!heavier) caveats.push(say("noHeavier"));
+    if (heavier?.stopped && (batch || !best.standing.firstFail)) caveats.push(say("stoppedEarly"));
+    caveats.push(...format.warningsAt(best.standing, best.level).map((code) => say("warning", code)));
     const someLackAPrice = rivals.some((shown) => shown.level && shown.standing.price === 0 && !shown.row.rates);
-    if (judging.isByPrice(by) && someLackAPrice) caveats.push("setups with no price are left out");
+    if (judging.isByPrice(by) && someLackAPrice) caveats.push(say("unpriced"));
     return caveats;
   }
 
   /** @param {string[]} caveats */
-  const sentenceOf = (caveats) => (caveats.length > 0 ? `Note: ${caveats.join("; ")}.` : "");
+  const sentenceOf = (caveats) => (caveats.length > 0 ? say("note", caveats.join("; ")) : "");
 
   /**
    * The ranked rows as points, in a group for each model where the models are few.
@@ -115,15 +109,15 @@ const answering = (() => {
     const groups = pointGroups(byRank, by, (shown) => shown.level?.speed);
     return groups.flatMap(judging.frontier).map(({ x, y, shown }) => {
       const value = judging.isByPrice(by) ? `$${format.dollars(-y)}` : `${format.figure(y)} tok/s`;
-      return lineAbout(shown, `${value} at ${format.figure(x)} tok/s/user`);
+      return lineAbout(shown, say("frontier", value, format.figure(x)));
     });
   }
 
   /** @type {(byRank: Shown[], wording: Wording) => Answer} */
   function answer(byRank, wording) {
     const { by, batch, noneMeetsSLO } = wording.ranking;
-    let notice = noneMeetsSLO ? "No setup meets this SLO." : "";
-    if (noneMeetsSLO && batch) notice += " So this is the batch view, which has no latency limit.";
+    let notice = noneMeetsSLO ? say("noneMeets") : "";
+    if (noneMeetsSLO && batch) notice += say("soBatch");
 
     const models = byModel(byRank);
     const caveats = models.map((rivals) => caveatsOf(rivals, wording.ranking));

@@ -24,7 +24,7 @@
 (() => {
   const { node } = format;
   /**
-   * @type {{rows: BoardRow[], rates: boolean, loadWords: string, tokens: string,
+   * @type {{rows: BoardRow[], step: number, loadWords: string, tokens: string,
    *   rankedBy: Record<string, string>, limits: Limits, figures: string[]}}
    */
   const board = view.embedded("board-data");
@@ -54,7 +54,7 @@
    */
   function filledElement(shown) {
     const element = /** @type {HTMLTableRowElement} */ (elements.get(shown.row));
-    const cells = format.boardCells(shown, board.rates);
+    const cells = format.boardCells(shown, board.step);
     for (const header of headers) {
       const cell = element.cells[header.cellIndex];
       const { text, note = "" } = cells[header.dataset.column ?? ""];
@@ -92,7 +92,7 @@
     if (!isFigure) return isBestFirst ? byRank : [...byRank].reverse();
     /** @param {Shown} shown */
     function keyOf(shown) {
-      const { value = 0 } = format.boardCells(shown, board.rates)[column];
+      const { value = 0 } = format.boardCells(shown, board.step)[column];
       const hasFigure = column === "accuracy" ? shown.cited?.whole : value > 0;
       if (!hasFigure) return Number.MAX_VALUE;
       return isAscending ? value : -value;
@@ -168,7 +168,7 @@
       return { name: header.dataset.column ?? "", heading: parts.join(", ") };
     });
     const link = /** @type {HTMLAnchorElement} */ (view.part("csv"));
-    download.offer(link, download.csv(inOrder, columns, { rates: board.rates, judgedBy }));
+    download.offer(link, download.csv(inOrder, columns, { step: board.step, judgedBy }));
   }
 
   /**

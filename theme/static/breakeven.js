@@ -1,4 +1,4 @@
-// Says from what volume a machine is cheaper than an API, and draws it. It repeats BreakEven of internal/card
+// Says from what volume a machine is cheaper than an API, and draws it. It repeats BreakEven of internal/judge
 // and render/breakeven.go.
 "use strict";
 
@@ -13,7 +13,8 @@
  */
 const breakEven = (() => {
   const secondsADay = 86400;
-  const daysAMonth = 730 / 24;
+  const daysAMonth = rules.judge.hoursAMonth / 24;
+  const say = format.sayer(rules.judge.breakEven);
   const fewestSteps = 3;
   const mostSteps = 200;
 
@@ -26,20 +27,15 @@ const breakEven = (() => {
     return { requestsADay, busy: requestsADay / (requestS * secondsADay) };
   }
 
-  /** @param {number} share */
-  const percentText = (share) => `${(100 * share).toFixed(1)}%`;
-
   /** @param {Rivalry} rivalry */
   function inWords(rivalry) {
     const { machine, api, steadiness } = rivalry;
     const { requestsADay, busy } = of(rivalry);
     if (busy > steadiness) {
-      const peaks = busy <= 1 ? `, and your peaks allow ${percentText(steadiness)}` : "";
-      const reason = `the machine would have to be ${percentText(busy)} busy${peaks}`;
-      return `${api} is cheaper than ${machine} at any volume: ${reason}.`;
+      const peaks = busy <= 1 ? `, and your peaks allow ${format.percent(steadiness)}` : "";
+      return say("never", api, machine, format.percent(busy), peaks);
     }
-    const volume = `${format.figure(Math.ceil(requestsADay))} requests a day`;
-    return `${machine} is cheaper than ${api} above ${volume}, which keeps it ${percentText(busy)} busy.`;
+    return say("above", machine, api, format.figure(Math.ceil(requestsADay)), format.percent(busy));
   }
 
   /**

@@ -36,7 +36,7 @@
       const measured = `${level.stopped ? "over " : ""}${format.duration(level.ms[figure])}`;
       return `${format.figureName(figure)} was ${measured}, against a limit of ${format.duration(limits[figure])}`;
     });
-    return `At ${curve.levels[at].measured.name}, ${reasons.join(", and ") || "it fails any SLO"}.`;
+    return `At ${curve.levels[at].name}, ${reasons.join(", and ") || "it fails any SLO"}.`;
   }
 
   /** @param {Standing} standing */
@@ -50,17 +50,17 @@
     return parts.filter(Boolean).join(" · ");
   }
 
-  /** @type {(curve: Curve, standing: Standing, terms: Terms) => {load: string, name: string}} */
-  function headlineOf(curve, standing, terms) {
-    const load = terms.batch ? format.figure(standing.max) : format.capacity(standing, curve.open);
-    const batch = curve.batch === null ? "" : ` at batch ${curve.batch}`;
-    const name = terms.batch ? `${curve.axis.toLowerCase()} at peak` : curve.capacity;
+  /** @type {(kind: LoadKind, curve: Curve, standing: Standing, terms: Terms) => {load: string, name: string}} */
+  function headlineOf(kind, curve, standing, terms) {
+    const load = terms.batch ? format.figure(standing.max) : format.capacity(standing, kind.step);
+    const batch = curve.batch ? ` at batch ${curve.batch}` : "";
+    const name = terms.batch ? `${kind.axis.toLowerCase()} at peak` : kind.capacity.toLowerCase();
     return { load, name: name + batch };
   }
 
-  /** @type {(curve: Curve, standing: Standing, terms: Terms) => HTMLElement[]} */
-  function answerUnder(curve, standing, terms) {
-    const { load, name } = headlineOf(curve, standing, terms);
+  /** @type {(kind: LoadKind, curve: Curve, standing: Standing, terms: Terms) => HTMLElement[]} */
+  function answerUnder(kind, curve, standing, terms) {
+    const { load, name } = headlineOf(kind, curve, standing, terms);
     const basis = terms.batch ? "with no latency limit" : `within your SLO (${format.slo(terms.limits)})`;
     const reason = terms.batch ? "" : whatBroke(curve, standing, terms.limits);
     return [
@@ -92,8 +92,8 @@
     }
   }
 
-  /** @type {(section: Element, curves: Curve[]) => void} */
-  function judgeProfile(section, curves) {
+  /** @type {(section: Element, profile: Profile) => void} */
+  function judgeProfile(section, profile) {
     const table = /** @type {HTMLTableElement} */ (editable(section.querySelector("table")));
     const rows = [...table.tBodies[0].rows];
     const answer = editable(section.querySelector(".answer"));
@@ -101,18 +101,18 @@
     own.append(...(answer?.childNodes ?? []));
 
     let best;
-    for (const curve of curves) {
-      const terms = readerTerms.over(curve);
+    const terms = readerTerms.over(profile);
+    for (const curve of profile.curves) {
       const standing = judging.standingUnder(curve.entry, terms);
-      answer?.append(...answerUnder(curve, standing, terms));
+      answer?.append(...answerUnder(profile.kind, curve, standing, terms));
       judgeRows(table, rows.splice(0, curve.entry.levels.length), curve, terms);
-      if (!best || standing.tokS > best.standing.tokS) best = { curve, standing, terms };
+      if (!best || standing.tokS > best.standing.tokS) best = { curve, standing };
     }
     answer?.append(own);
     if (!best) return;
 
-    const tile = editable(document.querySelector(`.headlines [data-profile="${curves[0].profile}"]`));
-    const { load, name } = headlineOf(best.curve, best.standing, best.terms);
+    const tile = editable(document.querySelector(`.headlines [data-profile="${profile.index}"]`));
+    const { load, name } = headlineOf(profile.kind, best.curve, best.standing, terms);
     const warnings = format.warningsAt(best.standing, best.curve.entry.levels[best.standing.at]);
     const notes = [`${name}, on your terms`, figuresAt(best.standing), warnings.join(", ")].filter(Boolean);
     const smallPrint = notes.map((note) => node("small", {}, note));
@@ -124,9 +124,9 @@
     originals.forEach((original, copy) => copy.replaceWith(original));
     originals.clear();
     if (!run || !readerTerms.changeFigures()) return;
-    for (const section of document.querySelectorAll("section[data-profile]")) {
-      const curves = run.profiles.filter((curve) => String(curve.profile) === section.getAttribute("data-profile"));
-      if (curves.length > 0) judgeProfile(section, curves);
+    for (const profile of run.profiles) {
+      const section = document.querySelector(`section[data-profile="${profile.index}"]`);
+      if (section) judgeProfile(section, profile);
     }
     glossary.link(/** @type {HTMLElement} */ (document.querySelector("main")));
   }

@@ -87,23 +87,27 @@
     return `${sentence} A alone got ${test.onlyA} right, and B alone ${test.onlyB} (${p}).`;
   }
 
-  /** @param {ScorePair[]} scores */
-  function accuracySection(scores) {
+  /** @type {(scores: ScorePair[], sides: Side[]) => HTMLElement[]} */
+  function accuracySection(scores, sides) {
     if (scores.length === 0) return [];
     const headings = ["Task", "A", "B", "B − A, points", "Paired test"];
     /** @param {ScorePair} pair */
-    const rowOf = (pair) => [pair.a.label, pair.a.text, pair.b.text, pointsText(pair.difference), testText(pair)];
+    function rowOf(pair) {
+      const texts = sides.map(({ run }) => run.tasks[pair.a.task]?.text ?? format.dash);
+      return [pair.a.label, ...texts, pointsText(pair.difference), testText(pair)];
+    }
     const notices = scores.flatMap(({ warning }) => (warning ? [notice(warning)] : []));
     const scoreTable = table(headings, scores.map(rowOf), [0, 4]);
     scoreTable.classList.add("paired");
-    return [node("h2", {}, "Accuracy"), ...notices, scoreTable, ...scoreDetails(scores)];
+    return [node("h2", {}, "Accuracy"), ...notices, scoreTable, ...scoreDetails(scores, sides)];
   }
 
-  /** @param {ScorePair[]} scores */
-  function scoreDetails(scores) {
-    const rows = scores.flatMap(({ a, b }) => {
-      const ofB = new Map(a.key === b.key ? b.details : []);
-      const shared = a.details.filter(([name]) => ofB.has(name));
+  /** @type {(scores: ScorePair[], sides: Side[]) => HTMLElement[]} */
+  function scoreDetails(scores, sides) {
+    const rows = scores.flatMap(({ a, difference }) => {
+      const [detailsA, detailsB] = sides.map(({ run }) => run.tasks[a.task]?.details ?? []);
+      const ofB = new Map(difference === undefined ? [] : detailsB);
+      const shared = detailsA.filter(([name]) => ofB.has(name));
       return shared.map(([name, score]) => [a.label, name, score, ofB.get(name) ?? format.dash]);
     });
     if (rows.length === 0) return [];
@@ -112,7 +116,7 @@
   }
 
   /** @param {Side} side */
-  function heatMap({ letter, run: { needles } }) {
+  function heatMap({ letter, run: { needles, context } }) {
     const texts = needles.rows.map((row) => row.map((cell) => cell.text));
     const map = table(needles.headings, texts, [0]);
     const cells = map.querySelectorAll("tbody td, tbody th");
@@ -121,12 +125,12 @@
       cells[i].classList.add("heat");
       cells[i].setAttribute("style", `--right: ${100 * heat}%`);
     });
-    return [node("p", {}, `${letter}: ${needles.answer}`), map];
+    return [node("p", {}, `${letter}: ${context}`), map];
   }
 
   /** @param {Side[]} sides */
   function needleSection(sides) {
-    const asked = sides.filter(({ run }) => run.needles.answer);
+    const asked = sides.filter(({ run }) => run.context);
     return asked.length > 0 ? [node("h2", {}, "Long context"), ...asked.flatMap(heatMap)] : [];
   }
 
@@ -148,40 +152,43 @@
   /** @type {(a: Compared, b: Compared, found: Drift | null) => Verdict[]} */
   function qualityVerdicts(a, b, found) {
     const all = found ? [drift.verdictOn(found)] : [];
-    if (a.needles.answer && b.needles.answer) {
-      all.push({ topic: "Context", ahead: "", text: `A: ${a.needles.answer} B: ${b.needles.answer}` });
+    if (a.context && b.context) {
+      const text = format.sayer(rules.compare.sentences)("context", a.context, b.context);
+      all.push({ topic: "Context", ahead: "", text });
     }
     return all;
   }
 
-  /** @type {(curve: Curve, chart: Chart) => ComparedLevel[]} */
-  const levelsOn = (curve, chart) => curve.levels.filter((level) => !level.stopped && level.figures[chart.figure]);
+  /** @type {(curve: Curve, chart: Chart) => {level: Level, value: number}[]} */
+  function pointsOn(curve, chart) {
+    const all = curve.entry.levels.map((level, i) => ({ level, value: curve.levels[i].figures[chart.figure] }));
+    return all.filter(({ level, value }) => value && !level.stopped);
+  }
 
-  /** @type {(curve: Curve, chart: Chart, side: Side, limits: Limits) => object} */
-  function seriesOf(curve, chart, side, limits) {
-    const data = levelsOn(curve, chart).map((level) => {
-      const value = level.figures[chart.figure];
-      const verdict = judging.verdictOf(curve.entry.levels[curve.levels.indexOf(level)], limits);
+  /** @type {(curve: Curve, chart: Chart, side: Side, profile: Profile) => object} */
+  function seriesOf(curve, chart, side, profile) {
+    const { limits } = readerTerms.over(profile);
+    const data = pointsOn(curve, chart).map(({ level, value }) => {
+      const verdict = judging.verdictOf(level, limits);
       const reading = `${format.figure(value)} ${chart.unit} ${verdict}`;
       return {
         value: [level.load, value],
         symbol: verdict === "fail" ? "triangle" : "circle",
         itemStyle: { color: side.colour },
-        name: `${side.letter} · ${curve.axis} ${level.load} · ${reading}`,
+        name: `${side.letter} · ${profile.kind.axis} ${level.load} · ${reading}`,
       };
     });
     return { type: "line", color: side.colour, lineStyle: { type: side.line }, data };
   }
 
-  /** @type {(pair: CurvePair, chart: Chart, sides: Side[]) => HTMLElement} */
-  function chartFigure(pair, chart, [sideA, sideB]) {
+  /** @type {(pair: CurvePair, chart: Chart, sides: Side[], profile: Profile) => HTMLElement} */
+  function chartFigure(pair, chart, [sideA, sideB], profile) {
     const ariaLabel = `${chart.title}. The table below has the figures.`;
-    const { limits } = readerTerms.over(pair.a);
     const plot = node("div", { className: "plot", role: "img", ariaLabel });
     const options = () => ({
       animation: false,
-      series: [seriesOf(pair.a, chart, sideA, limits), seriesOf(pair.b, chart, sideB, limits)],
-      xAxis: [{ name: pair.a.axis, type: "log" }],
+      series: [seriesOf(pair.a, chart, sideA, profile), seriesOf(pair.b, chart, sideB, profile)],
+      xAxis: [{ name: profile.kind.axis, type: "log" }],
       yAxis: [{ name: chart.unit, type: chart.unit === "ms" ? "log" : "value" }],
     });
     // A chart can only be drawn once its element is on the page.
@@ -189,32 +196,35 @@
     return node("figure", {}, node("figcaption", {}, `${chart.title} as the load rises`), plot);
   }
 
-  /** @type {(pair: CurvePair, drawn: Chart[]) => HTMLElement} */
-  function ratioTable(pair, drawn) {
+  /** @type {(pair: CurvePair, drawn: Chart[], axis: string) => HTMLElement} */
+  function ratioTable(pair, drawn, axis) {
     if (pair.levels.length === 0) return notice("The two runs measured no load in common.");
     /** @type {(level: LevelPair, figure: string) => string} */
-    function cellText({ a, b, ratios }, figure) {
-      const ratio = ratios[figure] === null ? "" : ` (${ratios[figure].toFixed(2)}×)`;
+    function cellText({ a, b }, figure) {
+      const ratio = a[figure] && figure in b ? ` (${(b[figure] / a[figure]).toFixed(2)}×)` : "";
       return `${format.figure(a[figure])} → ${format.figure(b[figure])}${ratio}`;
     }
-    const headings = [pair.a.axis, ...drawn.map((chart) => `${chart.title}, ${chart.unit}: A → B`)];
+    const headings = [axis, ...drawn.map((chart) => `${chart.title}, ${chart.unit}: A → B`)];
     const rows = pair.levels.map((level) => {
       return [format.figure(level.load), ...drawn.map((chart) => cellText(level, chart.figure))];
     });
     return table(headings, rows, []);
   }
 
-  /** @type {(pair: CurvePair, sides: Side[]) => HTMLElement[]} */
-  function overlay(pair, sides) {
-    const shape = node("p", { className: "quiet" }, pair.a.shape);
+  /** @type {(run: Compared, profile: Profile, curve: Curve) => string} */
+  const shapeOf = (run, profile, curve) => run.shapes[profile.index][profile.curves.indexOf(curve)];
+
+  /** @type {(profiles: ProfilePair, pair: CurvePair, sides: Side[]) => HTMLElement[]} */
+  function overlay({ a, b }, pair, sides) {
+    const shape = node("p", { className: "quiet" }, shapeOf(sides[0].run, a, pair.a));
     // Users and rates cannot share an axis.
-    if (pair.a.axis !== pair.b.axis) return [shape];
+    if (a.kind.name !== b.kind.name) return [shape];
     /** @param {Chart} chart */
-    const bothHave = (chart) => levelsOn(pair.a, chart).length > 0 && levelsOn(pair.b, chart).length > 0;
+    const bothHave = (chart) => pointsOn(pair.a, chart).length > 0 && pointsOn(pair.b, chart).length > 0;
     const drawn = allCharts.filter(bothHave);
-    const figures = drawn.map((chart) => chartFigure(pair, chart, sides));
+    const figures = drawn.map((chart) => chartFigure(pair, chart, sides, a));
     const symbols = node("p", { className: "legend" }, "● passes the SLO ▲ fails it");
-    return [shape, node("div", { className: "charts" }, ...figures), symbols, ratioTable(pair, drawn)];
+    return [shape, node("div", { className: "charts" }, ...figures), symbols, ratioTable(pair, drawn, a.kind.axis)];
   }
 
   /** @param {ProfilePair & ProfileVerdict} pair */
@@ -227,7 +237,7 @@
   function profileSection(pair, sides, isOnlyOne) {
     const { a, b } = pair;
     const title = a.name === b.name ? a.name : `${a.name} against ${b.name}`;
-    const overlays = pair.curves.flatMap((curves) => overlay(curves, sides));
+    const overlays = pair.curves.flatMap((curves) => overlay(pair, curves, sides));
     const opening = isOnlyOne ? [] : [verdictList(pair.verdicts), ...basisOf(pair)];
     const { rivalry, terms } = pair;
     const costs = rivalry && terms ? [breakEven.figure(breakEven.inWords(rivalry), rivalry, terms)] : [];
@@ -244,8 +254,10 @@
 
   /** @type {(side: Side, paired: Curve[]) => HTMLElement[]} */
   function unpairedNotices({ letter, run }, paired) {
-    const unpaired = run.profiles.filter((curve) => !paired.includes(curve));
-    return unpaired.map(({ name, shape }) => notice(`Only ${letter} ran ${name} (${shape}), so it is not compared.`));
+    return run.profiles.flatMap((profile) => {
+      const shapes = profile.curves.filter((curve) => !paired.includes(curve)).map((c) => shapeOf(run, profile, c));
+      return shapes.map((shape) => notice(`Only ${letter} ran ${profile.name} (${shape}), so it is not compared.`));
+    });
   }
 
   /** @type {(a: Compared, b: Compared, found: Drift | null) => HTMLElement[]} */
@@ -264,7 +276,7 @@
       node("section", { className: "answer" }, verdictList(answers)),
       ...warningsOfVerdict(profiles),
       ...settingsSection(settings),
-      ...accuracySection(scores),
+      ...accuracySection(scores, sides),
       ...driftSection(found),
       ...needleSection(sides),
       ...profiles.flatMap((pair) => profileSection(pair, sides, profiles.length === 1)),

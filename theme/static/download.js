@@ -20,15 +20,15 @@ const download = (() => {
   /**
    * @param {Shown[]} rows
    * @param {{name: string, heading: string}[]} columns
-   * @param {{rates: boolean, judgedBy: string}} board
+   * @param {{step: number, judgedBy: string}} board
    */
-  function csv(rows, columns, { rates, judgedBy }) {
+  function csv(rows, columns, { step, judgedBy }) {
     const headings = columns.map((column) => column.heading);
     const header = ["Rank", "Setup", "Hardware and engine", "Flags", ...headings];
     header.push("First fail", "Tied", "Notes", "Judged by");
     const records = rows.map((shown) => {
       const { row, standing } = shown;
-      const allCells = format.boardCells(shown, rates);
+      const allCells = format.boardCells(shown, step);
       const cells = columns.map((column) => allCells[column.name]);
       const notes = cells.map((cell) => cell.note).filter(Boolean);
       const names = [number(standing.rank), row.title, row.detail, (row.flags ?? []).join(", ")];

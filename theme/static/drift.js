@@ -1,5 +1,5 @@
 // Measures how far one run's greedy replies are from another's. It repeats internal/drift, and the words of
-// internal/card/drift.go.
+// internal/compare/drift.go.
 "use strict";
 
 /**
@@ -21,10 +21,8 @@ const drift = (() => {
   /** @typedef {{a: GreedyReply, b: GreedyReply}} Pair */
   /** @typedef {{top: number, bottom: number}} Fraction */
 
-  const negligibleKL = 1e-4;
-  const leastRest = 1e-6;
-  const normal95 = 1.96;
-  const fewestPrompts = 2;
+  const { negligibleKL, leastRest, normal95, fewestPrompts } = rules.drift;
+  const say = format.sayer({ ...rules.drift.sentences, ...rules.compare.sentences });
 
   /** @param {number[]} values */
   const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -124,25 +122,21 @@ const drift = (() => {
     };
   }
 
-  /** @param {number} share */
-  const percentText = (share) => `${(100 * share).toFixed(1)}%`;
   /** @param {number} value */
   const klText = (value) => value.toFixed(4);
 
   /** @param {Distance} distance */
   function disagreementText({ disagreement, kl }) {
-    const share = percentText(disagreement.value);
-    return kl ? `${share} of tokens (KL ${klText(kl.value)})` : `${share} of characters`;
+    const share = format.percent(disagreement.value);
+    return kl ? say("tokens", share, klText(kl.value)) : say("characters", share);
   }
 
   /** @type {(found: Drift) => Verdict} */
   function verdictOn({ otherTemplate, differs, distance, floorA }) {
-    let opening = differs ? "B differs from A:" : "The same, within the noise:";
-    if (otherTemplate) {
-      opening = "The chat templates or tokenizers differ, as the same prompts have other lengths. Mend that first:";
-    }
-    const figures = `they disagree on ${disagreementText(distance)}, and A with itself on ${disagreementText(floorA)}`;
-    return { topic: "Drift", ahead: "", text: `${opening} ${figures}.` };
+    const outcome = differs ? "driftDiffers" : "driftSame";
+    const opening = say(otherTemplate ? "otherTemplate" : outcome);
+    const text = say("drift", opening, disagreementText(distance), disagreementText(floorA));
+    return { topic: "Drift", ahead: "", text };
   }
 
   /** @param {Drift} found */
@@ -150,12 +144,8 @@ const drift = (() => {
     /** @type {(rate: RateEstimate | null, text: (value: number) => string) => string} */
     const cell = (rate, text) => (rate ? `${text(rate.value)} (${text(rate.low)} to ${text(rate.high)})` : format.dash);
     /** @type {(name: string, of: Distance) => string[]} */
-    const row = (name, of) => [name, cell(of.disagreement, percentText), cell(of.kl, klText)];
-    return [
-      row("B against A", distance),
-      row("A against itself (the noise floor)", floorA),
-      row("B against itself", floorB),
-    ];
+    const row = (name, of) => [say(name), cell(of.disagreement, format.percent), cell(of.kl, klText)];
+    return [row("driftAcross", distance), row("driftFloorA", floorA), row("driftFloorB", floorB)];
   }
 
   return { compare, verdictOn, rowsOf };

@@ -1,4 +1,4 @@
-// Prints figures and cells as internal/card/figure.go and render/boardtable.go do,
+// Prints figures and cells as internal/figure and render/boardtable.go do,
 // and builds nodes without ever parsing text as HTML.
 "use strict";
 
@@ -8,13 +8,6 @@ const format = (() => {
   const dash = "–";
   const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
   const wholeNumber = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
-  const wholeFrom = 100;
-  const oneCent = 0.01;
-  /** The least that three decimals would show as 1.000. */
-  const roundsToADollar = 0.9995;
-  /** The widest gaps that a search leaves between a pass and a fail: in users, and as a share of any load. */
-  const userGap = 4;
-  const rateGap = 0.05;
 
   /**
    * Three digits, or a whole number. 0 is not known.
@@ -22,13 +15,13 @@ const format = (() => {
    */
   function figure(value) {
     if (!value) return dash;
-    return value >= wholeFrom ? wholeNumber.format(value) : threeDigits.format(value);
+    return value >= rules.figure.wholeFrom ? wholeNumber.format(value) : threeDigits.format(value);
   }
 
   /** @param {number} value */
   function dollars(value) {
-    if (value < oneCent || value >= wholeFrom) return figure(value);
-    return value.toFixed(value < roundsToADollar ? 3 : 2);
+    if (value < rules.figure.oneCent || value >= rules.figure.wholeFrom) return figure(value);
+    return value.toFixed(value < rules.figure.roundsToADollar ? 3 : 2);
   }
 
   /**
@@ -38,12 +31,23 @@ const format = (() => {
   function margin(larger, smaller) {
     const times = larger / smaller;
     if (times >= 2) return `${figure(Math.round(10 * times) / 10)} times as much`;
-    const percent = Math.round(100 * (times - 1));
-    return percent === 0 ? "under 1% more" : `${figure(percent)}% more`;
+    const points = Math.round(100 * (times - 1));
+    return points === 0 ? "under 1% more" : `${figure(points)}% more`;
   }
 
   /** @type {(n: number, noun: string) => string} */
   const countOf = (n, noun) => (n === 1 ? `1 ${noun}` : `${figure(n)} ${noun}s`);
+
+  /** @param {number} share */
+  const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
+  /**
+   * Gives a function that fills in one of these sentences, each %s with the next part.
+   * @type {(sentences: Sentences) => (name: string, ...parts: (string | number)[]) => string}
+   */
+  const sayer = (sentences) => (name, ...parts) => {
+    return sentences[name].replace(/%[s%]/g, (mark) => (mark === "%%" ? "%" : String(parts.shift())));
+  };
 
   /** @param {number} ms */
   function duration(ms) {
@@ -68,18 +72,17 @@ const format = (() => {
 
   /** @type {(standing: Standing, level?: Level) => string[]} */
   function warningsAt(standing, level) {
-    return [...(standing.fewSamples ? ["few-samples"] : []), ...(level?.doubts ?? [])];
+    return [...(standing.fewSamples ? [rules.judge.fewSamples] : []), ...(level?.doubts ?? [])];
   }
 
   /**
    * One number where the capacity is exact, and otherwise its bounds.
-   * @type {(standing: Standing, isRate: boolean) => string}
+   * @type {(standing: Standing, step: number) => string}
    */
-  function capacity({ judged, max, firstFail }, isRate) {
+  function capacity({ judged, max, firstFail }, step) {
     if (!judged) return dash;
     if (!firstFail) return `≥ ${figure(max)}`;
-    const widestGap = Math.max(rateGap * max, isRate ? 0 : userGap);
-    const isExact = firstFail - max <= widestGap;
+    const isExact = firstFail - max <= Math.max(rules.judge.rateGap * max, step);
     if (isExact) return max ? figure(max) : "0";
     if (!max) return `< ${figure(firstFail)}`;
     return `≥ ${figure(max)}, < ${figure(firstFail)}`;
@@ -93,15 +96,15 @@ const format = (() => {
 
   /**
    * A leaderboard row's cells, by their columns' names.
-   * @type {(shown: Shown, isRate: boolean) => Record<string, Cell>}
+   * @type {(shown: Shown, step: number) => Record<string, Cell>}
    */
-  function boardCells({ row, standing, level, cited }, isRate) {
+  function boardCells({ row, standing, level, cited }, step) {
     const warnings = warningsAt(standing, level).join(", ");
     const isReadersPrice = standing.price !== (row.price ?? 0);
     const lostEveryPeak = !level && row.levels.some((each) => each.lossy);
     return {
       rank: { text: rank(standing), value: standing.rank },
-      capacity: { text: capacity(standing, isRate), note: warnings, value: standing.max },
+      capacity: { text: capacity(standing, step), note: warnings, value: standing.max },
       peak: { ...figureCell(level?.load), note: lostEveryPeak ? "errors" : warnings },
       inFlight: figureCell(level?.inFlight),
       cached: level?.cached === 0 ? { text: "0", value: 0 } : figureCell(level?.cached),
@@ -133,6 +136,6 @@ const format = (() => {
     return element;
   }
 
-  const words = { margin, countOf, duration, figureName, slo, warningsAt };
+  const words = { margin, countOf, percent, sayer, duration, figureName, slo, warningsAt };
   return { dash, figure, dollars, capacity, rank, boardCells, node, ...words };
 })();

@@ -1,4 +1,4 @@
-// Judges and ranks measured levels under a reader's own terms. It repeats Rank of render/internal/board,
+// Judges and ranks measured levels under a reader's own terms. It repeats internal/judge,
 // and the vector tests in render hold it to Go's answers. A figure of 0 is not known.
 "use strict";
 
@@ -45,7 +45,6 @@
  * @typedef {object} Terms
  * @property {Limits} limits
  * @property {boolean} [batch] takes each entry at its peak throughput, with no limits
- * @property {Record<string, number>} [prices] by hardware
  * @property {Record<string, number>} [gpuPrices] for one GPU, by kind
  * @property {number} [need]
  * @property {number} [average] the load over a month, where need is only its peak
@@ -63,11 +62,8 @@
 const judging = (() => {
   /** @typedef {{rankable: boolean, value: number, low: number, high: number}} Estimate more is better */
 
-  const hoursAMonth = 730;
+  const { hoursAMonth, enoughRequests, roundingSlack } = rules.judge;
   const secondsAnHour = 3600;
-  const enoughRequests = 299;
-  /** Keeps a quotient that should be whole, such as 2.1 over 0.3, from being rounded up. */
-  const roundingSlack = 1e-12;
 
   /** @type {(numerator: number, denominator?: number) => number} */
   const divideOrZero = (numerator, denominator) => (denominator ? numerator / denominator : 0);
@@ -114,14 +110,11 @@ const judging = (() => {
     return { judged: true, max: levels[at].load, firstFail: 0, at };
   }
 
-  /** @type {(prices: Record<string, number> | undefined, name: string) => number} */
-  const priceIn = (prices, name) => (prices && Object.hasOwn(prices, name) ? prices[name] : 0);
-
   /** @type {(entry: Entry, terms: Terms) => number} */
-  function priceOf(entry, terms) {
+  function priceOf(entry, { gpuPrices = {} }) {
     if (entry.rates) return 0;
-    const byGPU = priceIn(terms.gpuPrices, entry.kind) * Math.max(1, entry.gpus ?? 0);
-    return priceIn(terms.prices, entry.hardware) || byGPU || entry.price || 0;
+    const ofOneGPU = Object.hasOwn(gpuPrices, entry.kind) ? gpuPrices[entry.kind] : 0;
+    return ofOneGPU * Math.max(1, entry.gpus ?? 0) || entry.price || 0;
   }
 
   /** @type {(level: Level, unit?: string) => number | undefined} */
@@ -142,6 +135,7 @@ const judging = (() => {
    */
   function costsOf(entry, level, terms) {
     const { need = 0, unit } = terms;
+    if (level.stopped) return { cost: 0, perKRequest: 0, machines: 0, monthly: 0 };
     if (entry.rates) {
       const tokens = level.tokens ?? [0, 0, 0];
       const perRequest = costAt(tokens, entry.rates);

@@ -1,4 +1,4 @@
-// Tests whether two scores differ, question by question. It repeats compareScores of internal/card.
+// Tests whether two scores differ, question by question. It repeats compareScores of internal/compare.
 "use strict";
 
 /**
@@ -11,8 +11,6 @@
  * @property {boolean} isReal
  */
 const paired = (() => {
-  /** The p-value under which a difference in accuracy is called real. */
-  const significance = 0.05;
   const rounding = 1e-12;
 
   /**
@@ -78,7 +76,7 @@ const paired = (() => {
     const standardError = Math.sqrt(mean(gaps.map((gap) => (gap - difference) ** 2)) / (questions - 1));
     const usesStudent = Math.max(a.samples, b.samples) > 1 && standardError > rounding;
     const p = usesStudent ? studentP(difference / standardError, questions - 1) : coinP(onlyA, onlyB);
-    return { questions, onlyA, onlyB, difference, p, isReal: p < significance };
+    return { questions, onlyA, onlyB, difference, p, isReal: p < rules.compare.significance };
   }
 
   return { test, coinP };

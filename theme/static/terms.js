@@ -38,7 +38,6 @@ const readerTerms = (() => {
     return {
       limits: Object.fromEntries(limited.map((figure) => [figure, chosen[figure]])),
       batch: view.state.get("view") === "batch",
-      prices: numbersUnder("price."),
       gpuPrices: numbersUnder("gpu."),
       need: numbersUnder("need")[""] ?? 0,
       average: numbersUnder("average")[""] ?? 0,
@@ -56,10 +55,8 @@ const readerTerms = (() => {
     for (const [figure, ms] of Object.entries(numbersUnder("slo."))) {
       parts.push(ms ? format.slo({ [figure]: ms }) : `no limit on ${format.figureName(figure)}`);
     }
-    for (const [prefix, each] of [["gpu.", " each"], ["price.", ""]]) {
-      const priced = Object.entries(numbersUnder(prefix)).filter(([, price]) => price > 0);
-      parts.push(...priced.map(([hardware, price]) => `${hardware} at $${format.dollars(price)}/h${each}`));
-    }
+    const priced = Object.entries(numbersUnder("gpu.")).filter(([, price]) => price > 0);
+    parts.push(...priced.map(([hardware, price]) => `${hardware} at $${format.dollars(price)}/h each`));
     const rates = Object.entries(numbersUnder("api.")).filter(([, price]) => price > 0);
     const rateTexts = rates.map(([kind, price]) => `$${format.dollars(price)} ${kind}`);
     if (rates.length > 0) parts.push(`an API at ${rateTexts.join(", ")} per 1M`);

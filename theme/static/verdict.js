@@ -1,4 +1,4 @@
-// Says which of two runs is ahead. It repeats internal/card/compare_verdict.go, under a reader's own terms.
+// Says which of two runs is ahead. It repeats internal/compare/verdict.go, under a reader's own terms.
 "use strict";
 
 /**
@@ -6,21 +6,16 @@
  * @typedef {{verdicts: Verdict[], doubts: string[], terms?: Terms, rivalry?: Rivalry}} ProfileVerdict
  */
 const verdicts = (() => {
-  /** @typedef {{letter: string, curve: Curve, standing: Standing, terms: Terms}} Side */
+  /** @typedef {{letter: string, profile: Profile, curve: Curve, standing: Standing, terms: Terms}} Side */
 
-  /** The ratio up to which two figures are not told apart. */
-  const aboutTheSame = 1.03;
-  /** The number below which finding no difference says next to nothing. */
-  const fewQuestions = 100;
-  const enoughForPercentiles = 20;
+  const { fewQuestions, enoughForPercentiles } = rules.judge;
+  const say = format.sayer(rules.compare.sentences);
 
   /** @type {(topic: string, text: string, ahead?: string) => Verdict} */
   const verdict = (topic, text, ahead = "") => ({ topic, ahead, text });
 
   /** @param {Side} side */
-  function holds({ curve, standing }) {
-    return `${format.capacity(standing, curve.open)} ${curve.unit}`;
-  }
+  const holds = ({ profile: { kind }, standing }) => `${format.capacity(standing, kind.step)} ${kind.unit}`;
 
   /** @param {Side} side */
   function doubtsOf({ letter, curve, standing, terms }) {
@@ -30,7 +25,7 @@ const verdicts = (() => {
     const doubts = format.warningsAt({ ...standing, fewSamples }, level);
     const { requests = 0 } = level;
     if (requests > 0 && requests < enoughForPercentiles) doubts.push(`only ${format.countOf(requests, "request")}`);
-    return doubts.length > 0 ? [`${letter} at ${curve.levels[at].measured.name}: ${doubts.join(", ")}.`] : [];
+    return doubts.length > 0 ? [say("doubts", letter, curve.levels[at].name, doubts.join(", "))] : [];
   }
 
   /**
@@ -38,20 +33,15 @@ const verdicts = (() => {
    * @type {(a: Side, b: Side) => Verdict}
    */
   function onCapacity(a, b) {
-    if (!a.standing.judged || !b.standing.judged) {
-      return verdict("Capacity", "Not known: a run lacks the figures that the SLO needs.");
-    }
-    if (a.standing.at < 0 && b.standing.at < 0) {
-      return verdict("Capacity", "Neither meets the SLO at any measured load.");
-    }
+    if (!a.standing.judged || !b.standing.judged) return verdict("Capacity", say("noFigures"));
+    if (a.standing.at < 0 && b.standing.at < 0) return verdict("Capacity", say("neitherMeets"));
     for (const [first, second] of [[a, b], [b, a]]) {
       const { firstFail } = second.standing;
       if (firstFail > 0 && first.standing.max >= firstFail) {
-        const text = `${first.letter} holds more within the SLO: ${holds(first)}, against ${holds(second)}.`;
-        return verdict("Capacity", text, first.letter);
+        return verdict("Capacity", say("holdsMore", first.letter, holds(first), holds(second)), first.letter);
       }
     }
-    return verdict("Capacity", `No difference shown: within the SLO, A holds ${holds(a)} and B ${holds(b)}.`);
+    return verdict("Capacity", say("holdAlike", holds(a), holds(b)));
   }
 
   /**
@@ -59,9 +49,10 @@ const verdicts = (() => {
    * @type {(topic: string, better: string, ofA: number, ofB: number, figures: string) => Verdict}
    */
   function onFigures(topic, better, ofA, ofB, figures) {
-    if (Math.max(ofA, ofB) <= aboutTheSame * Math.min(ofA, ofB)) return verdict(topic, `About the same: ${figures}`);
+    const areAlike = Math.max(ofA, ofB) <= rules.compare.aboutTheSame * Math.min(ofA, ofB);
+    if (areAlike) return verdict(topic, say("same", figures));
     const ahead = ofB > ofA ? "B" : "A";
-    return verdict(topic, `${ahead} is ${better}: ${figures}`, ahead);
+    return verdict(topic, say("ahead", ahead, better, figures), ahead);
   }
 
   /**
@@ -70,18 +61,17 @@ const verdicts = (() => {
    */
   function onSpeed(a, b) {
     /** @param {Level | undefined} level */
-    const pace = (level) => (a.curve.embedding ? level?.tokS : level?.speed) ?? 0;
+    const pace = (level) => (a.profile.embedding ? level?.tokS : level?.speed) ?? 0;
     let chosen;
     for (const [i, ofA] of a.curve.entry.levels.entries()) {
       const ofB = b.curve.entry.levels.find((level) => level.load === ofA.load);
       if (!ofB || !pace(ofA) || !pace(ofB)) continue;
       const bothPass = [ofA, ofB].every((level) => judging.verdictOf(level, a.terms.limits) === "pass");
-      if (!chosen || bothPass) chosen = { load: a.curve.levels[i].measured.name, ofA: pace(ofA), ofB: pace(ofB) };
+      if (!chosen || bothPass) chosen = { load: a.curve.levels[i].name, ofA: pace(ofA), ofB: pace(ofB) };
     }
-    if (!chosen) return verdict("Speed", "Not known: the runs have no speed at a load that both measured.");
+    if (!chosen) return verdict("Speed", say("noSpeed"));
     const { load, ofA, ofB } = chosen;
-    const unit = a.curve.embedding ? "tok/s" : "tok/s for each user";
-    const figures = `at ${load}, A gives ${format.figure(ofA)} ${unit} and B ${format.figure(ofB)}.`;
+    const figures = say(a.profile.embedding ? "throughputs" : "speeds", load, format.figure(ofA), format.figure(ofB));
     return onFigures("Speed", "faster", ofA, ofB, figures);
   }
 
@@ -110,32 +100,31 @@ const verdicts = (() => {
   function onCost(a, b) {
     const batch = costsAtPeak(a, b);
     const [ofA, ofB] = [a, b].map(({ curve, terms }) => judging.standingUnder(curve.entry, { ...terms, batch }));
-    const where = batch ? "at peak throughput" : "within the SLO";
-    if (ofA.at < 0 || ofB.at < 0) return verdict("Cost", `Not known: a run has no cost ${where}.`);
-    if (!ofA.cost || !ofB.cost) return verdict("Cost", "Not known: a run has no price, or no throughput.");
+    const where = say(batch ? "atPeak" : "withinSLO");
+    if (ofA.at < 0 || ofB.at < 0) return verdict("Cost", say("noCost", where));
+    if (!ofA.cost || !ofB.cost) return verdict("Cost", say("noPrice"));
     const rivalry = rivalryOf(a, b);
-    const ending = rivalry ? `. ${breakEven.inWords(rivalry)}` : ".";
+    const ending = rivalry ? ` ${breakEven.inWords(rivalry)}` : "";
     if (ofA.monthly && ofB.monthly) {
       const monthly = `$${format.figure(ofA.monthly)} a month on A and $${format.figure(ofB.monthly)} on B`;
-      const figures = `${where}, your load costs ${monthly}${ending}`;
+      const figures = `${where}, your load costs ${monthly}.${ending}`;
       return onFigures("Cost", "cheaper", 1 / ofA.monthly, 1 / ofB.monthly, figures);
     }
-    const costs = `$${format.dollars(ofA.cost)} on A and $${format.dollars(ofB.cost)} on B`;
-    return onFigures("Cost", "cheaper", 1 / ofA.cost, 1 / ofB.cost, `${where}, 1M tokens cost ${costs}${ending}`);
+    const figures = say("costs", where, format.dollars(ofA.cost), format.dollars(ofB.cost));
+    return onFigures("Cost", "cheaper", 1 / ofA.cost, 1 / ofB.cost, figures + ending);
   }
 
   /**
    * Holds both runs to A's SLO, with the reader's changes. Of several batch sizes, it takes the first that both have.
-   * @type {(pair: ProfilePair, termsOver: (curve: Curve) => Terms) => ProfileVerdict}
+   * @type {(pair: ProfilePair, termsOver: (profile: Profile) => Terms) => ProfileVerdict}
    */
-  function onProfile({ curves: [first] }, termsOver) {
-    const kinds = /** @type {const} */ (["axis", "pause", "embedding"]);
-    const areComparable = first && kinds.every((kind) => first.a[kind] === first.b[kind]);
-    if (!areComparable) return { verdicts: [], doubts: [] };
-    const terms = termsOver(first.a);
+  function onProfile({ a: profile, b: other, curves: [first] }, termsOver) {
+    if (!first || profile.counts !== other.counts) return { verdicts: [], doubts: [] };
+    const terms = termsOver(profile);
     /** @type {(letter: string, curve: Curve) => Side} */
     function sideOf(letter, curve) {
-      return { letter, curve, terms, standing: judging.standingUnder(curve.entry, { ...terms, batch: false }) };
+      const standing = judging.standingUnder(curve.entry, { ...terms, batch: false });
+      return { letter, profile, curve, terms, standing };
     }
     const a = sideOf("A", first.a);
     const b = sideOf("B", first.b);
@@ -151,12 +140,9 @@ const verdicts = (() => {
     /** @param {string} letter */
     const wins = (letter) => all.filter(({ ahead }) => ahead === letter).length;
     const { topic, ahead, text, profile } = all.find((each) => each.ahead) ?? all[0];
-    const example = `In ${profile}: ${text}`;
-    if (!ahead) return verdict(topic, `Neither is ahead in any of ${all.length} workloads. ${example}`);
-    if (wins("A") > 0 && wins("B") > 0) {
-      return verdict(topic, `A is ahead in ${wins("A")} of ${all.length} workloads, and B in ${wins("B")}. ${example}`);
-    }
-    return verdict(topic, `${ahead} is ahead in ${wins(ahead)} of ${all.length} workloads. ${example}`, ahead);
+    if (!ahead) return verdict(topic, say("neitherAhead", all.length, profile, text));
+    if (wins("A") && wins("B")) return verdict(topic, say("bothAhead", wins("A"), all.length, wins("B"), profile, text));
+    return verdict(topic, say("oneAhead", ahead, wins(ahead), all.length, profile, text), ahead);
   }
 
   /** @param {ScorePair} pair */
@@ -169,15 +155,13 @@ const verdicts = (() => {
   function testInWords(pair) {
     const { difference, test, warning } = pair;
     if (difference === undefined) return "not comparable, as the data, prompts or scorer differ";
-    if (warning) return "asked differently, so any gap may come from that";
-    if (!test) return "not tested, as there are no verdicts on the same questions";
+    if (warning) return say("askedDifferently");
+    if (!test) return say("notTested");
     if (test.isReal) {
       const points = format.figure(Math.round(1000 * Math.abs(difference)) / 10);
-      return `${leaderOf(pair)} is better by ${points} points, which is more than chance`;
+      return say("better", leaderOf(pair), points);
     }
-    const questions = format.countOf(test.questions, "question");
-    if (test.questions < fewQuestions) return `${questions} are too few to tell`;
-    return `no difference beyond chance in ${questions}`;
+    return say(test.questions < fewQuestions ? "tooFew" : "byChance", format.countOf(test.questions, "question"));
   }
 
   /**
@@ -196,11 +180,11 @@ const verdicts = (() => {
       const leaders = [...new Set(differing.map(leaderOf))];
       return verdict("Accuracy", differing.map(sentence).join(" "), leaders.length === 1 ? leaders[0] : "");
     }
-    if (compared.length === 0) return verdict("Accuracy", "Not known: the runs have no task in common.");
+    if (compared.length === 0) return verdict("Accuracy", say("noTask"));
     if (compared.length === 1 || !compared.every(couldTell)) {
       return verdict("Accuracy", compared.map(sentence).join(" "));
     }
-    return verdict("Accuracy", `No difference is shown on any of ${compared.length} tasks.`);
+    return verdict("Accuracy", say("tasksAlike", compared.length));
   }
 
   /**
@@ -210,7 +194,7 @@ const verdicts = (() => {
   function sumUp(profiles, scores) {
     const judged = profiles.filter((pair) => pair.verdicts.length > 0);
     const onLoads = ["Capacity", "Speed", "Cost"].map((topic, i) => {
-      if (judged.length === 0) return verdict(topic, "Not known: the runs have no workload in common.");
+      if (judged.length === 0) return verdict(topic, say("noWorkload"));
       if (judged.length === 1) return judged[0].verdicts[i];
       return tally(judged.map((pair) => ({ ...pair.verdicts[i], profile: pair.a.name })));
     });

@@ -1,0 +1,146 @@
+// Package board groups runs into leaderboards, and asks judge to rank them. It is pure.
+package board
+
+import (
+	"cmp"
+	"slices"
+
+	"infercard/internal/judge"
+	"infercard/internal/results"
+	"infercard/internal/slo"
+)
+
+// A Board ranks setups on one workload, under one SLO.
+type Board struct {
+	Workload
+	Name   string
+	Limits slo.SLO
+	// Figures are those that the reader can put a limit on.
+	Figures []string
+	// Rows are in order of rank.
+	Rows []Row
+	// Ranking has the rows' standings, in the rows' order.
+	judge.Ranking
+}
+
+// A Row is a setup's newest complete result.
+type Row struct {
+	*Digest
+	Result Result
+	judge.Entry
+	Standing judge.Standing
+	// Older counts the setup's earlier results on the board.
+	Older int
+	// Others are the setup's runs that this one stands for, newer trials too.
+	Others []*Digest
+}
+
+// groupBy keeps groups, and the items in each, in order of first appearance.
+func groupBy[Item any, Key comparable](items []Item, key func(Item) Key) (groups [][]Item) {
+	groupOf := map[Key]int{}
+	for _, item := range items {
+		k := key(item)
+		i, seen := groupOf[k]
+		if !seen {
+			i = len(groups)
+			groupOf[k] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// commonest returns the first of the largest group.
+func commonest(rows []Row, key func(Result) string) Result {
+	groups := groupBy(rows, func(r Row) string { return key(r.Result) })
+	largest := slices.MaxFunc(groups, func(a, b []Row) int { return len(a) - len(b) })
+	return largest[0].Result
+}
+
+// A setupResult is a row of a board or of a task's table.
+type setupResult interface {
+	isComplete() bool
+	isImported() bool
+}
+
+func (r Row) isComplete() bool { return r.Result.Status == results.Complete }
+
+// preferred picks from a setup's results, newest first: complete before not, then measured before imported.
+func preferred[Item setupResult](history []Item) Item {
+	return slices.MinFunc(history, func(a, b Item) int {
+		completeFirst := trueFirst(a.isComplete(), b.isComplete())
+		measuredFirst := falseFirst(a.isImported(), b.isImported())
+		return cmp.Or(completeFirst, measuredFirst)
+	})
+}
+
+// Boards makes a board of each workload of the runs, which come newest first.
+// Real boards come before simulated ones, and fuller ones first.
+func Boards(runs []*Digest) (boards []Board) {
+	var all []Row
+	for _, run := range runs {
+		for _, result := range run.Results {
+			all = append(all, Row{Digest: run, Result: result})
+		}
+	}
+	for _, rows := range groupBy(all, func(r Row) Workload { return r.Result.Workload }) {
+		boards = append(boards, newBoard(rows))
+	}
+	slices.SortStableFunc(boards, func(a, b Board) int {
+		realFirst := falseFirst(a.Simulated, b.Simulated)
+		fullerFirst := len(b.Rows) - len(a.Rows)
+		return cmp.Or(realFirst, fullerFirst)
+	})
+	return boards
+}
+
+func newBoard(all []Row) Board {
+	b := Board{
+		Workload: all[0].Result.Workload,
+		Name:     commonest(all, func(r Result) string { return r.Name }).Name,
+		Limits:   commonest(all, func(r Result) string { return r.Limits.String() }).Limits,
+	}
+	if b.Limits == nil {
+		b.Limits = slo.Default().For(b.Endpoint)
+	}
+	b.Figures = b.Limits.Adjustable(b.Endpoint)
+
+	var rows []Row
+	var entries []judge.Entry
+	for _, history := range groupBy(all, func(r Row) string { return r.Setup }) {
+		row := rowToShow(history, b.Figures)
+		rows = append(rows, row)
+		entries = append(entries, row.Entry)
+	}
+	ranking := judge.Rank(entries, b.View())
+	b.Ranking = judge.Ranking{By: ranking.By, Batch: ranking.Batch, NoneMeetsSLO: ranking.NoneMeetsSLO}
+	for position, i := range ranking.Order {
+		rows[i].Standing = ranking.Standings[i]
+		b.Rows = append(b.Rows, rows[i])
+		b.Standings = append(b.Standings, ranking.Standings[i])
+		b.Order = append(b.Order, position)
+	}
+	return b
+}
+
+// rowToShow takes one setup's results, newest first.
+func rowToShow(history []Row, figures []string) Row {
+	row := preferred(fullestFirst(history))
+	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })
+	row.Older = len(history) - 1 - newer
+	for _, other := range history {
+		if other.Digest != row.Digest {
+			row.Others = append(row.Others, other.Digest)
+		}
+	}
+	row.Entry = row.Result.entryWith(figures)
+	return row
+}
+
+// View is the board's own terms.
+func (b Board) View() judge.View { return judge.View{Limits: b.Limits.Milliseconds()} }
+
+func trueFirst(a, b bool) int { return judge.TrueFirst(a, b) }
+
+func falseFirst(a, b bool) int { return judge.TrueFirst(b, a) }

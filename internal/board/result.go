@@ -1,0 +1,90 @@
+package board
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"infercard/internal/card"
+	"infercard/internal/judge"
+	"infercard/internal/results"
+	"infercard/internal/slo"
+)
+
+// A Workload is what results must share to be ranked together.
+type Workload struct {
+	results.Protocol
+	Batch     int
+	Simulated bool
+	// LeftOut is the percentage of requests that did not fit. Servers that left out more did other work.
+	LeftOut float64 `json:"left_out"`
+}
+
+// A Result is one run's levels of one workload.
+type Result struct {
+	Workload
+	Name, Status string
+	Limits       slo.SLO
+	Entry        judge.Entry
+	extent       extent
+}
+
+// A Digest is the little of a card that boards need, so that a large site fits in memory.
+type Digest struct {
+	// Card has its run and its scores, and no profiles.
+	card.Card
+	Results []Result
+	// Setup is the setup's key.
+	Setup string
+	// weights is equal for setups that should give the same answers.
+	weights string
+}
+
+func (r *Digest) isSimulated() bool { return r.Run.Source == results.Simulated }
+
+func (r *Digest) isImported() bool { return r.Run.Source == results.Imported }
+
+// NewDigest reduces a card.
+func NewDigest(c card.Card) *Digest {
+	weights := results.Setup{
+		Model:      c.Run.Model,
+		Revision:   c.Run.Revision,
+		Precision:  c.Run.Precision,
+		Thinking:   c.Run.Thinking,
+		PathDigest: c.Run.PathDigest,
+		Labels:     c.Run.Labels, // they may be all that tells two checkpoints apart
+	}
+	r := &Digest{Card: c.Heading(), Setup: c.Run.Key(), weights: weights.Key()}
+	for _, score := range c.HeadlineScores() {
+		score.Verdicts = ""
+		score.RightCounts = ""
+		r.Scores = append(r.Scores, score)
+	}
+	for _, p := range c.Profiles {
+		for _, series := range p.Series {
+			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.isSimulated()}
+			workload.LeftOut = math.Ceil(1000*results.OrZero(series.Levels[0].LeftOutShare)) / 10
+			r.Results = append(r.Results, Result{
+				Workload: workload,
+				Name:     p.Name,
+				Status:   p.Status,
+				Limits:   p.Limits,
+				Entry:    c.Entry(p, series),
+				extent:   extentOf(series),
+			})
+		}
+	}
+	return r
+}
+
+// entryWith keeps only these latency figures, so that a large board's page stays small.
+func (r Result) entryWith(figures []string) judge.Entry {
+	entry := r.Entry
+	entry.Levels = slices.Clone(entry.Levels)
+	for i := range entry.Levels {
+		kept := maps.Clone(entry.Levels[i].MS)
+		maps.DeleteFunc(kept, func(name string, _ float64) bool { return !slices.Contains(figures, name) })
+		entry.Levels[i].MS = kept
+	}
+	return entry
+}

@@ -1,0 +1,186 @@
+package board
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"infercard/evals"
+	"infercard/internal/judge"
+	"infercard/internal/results"
+)
+
+// A Task ranks setups on one task, put and scored in one way.
+type Task struct {
+	// Score is one of the rows', for what they share.
+	judge.Score
+	Simulated bool
+	// Tables has one for each sampling. Leaderboards go by the first.
+	Tables []TaskTable
+}
+
+// A TaskTable ranks the setups that were asked with one sampling.
+type TaskTable struct {
+	Asking judge.Asking
+	// Rows are in order of rank.
+	Rows []TaskRow
+
+	// These index Rows.
+	bySetup, byWeights map[string]int
+}
+
+// A TaskRow is a setup's newest whole score.
+type TaskRow struct {
+	*Digest
+	Score judge.Score
+	judge.Place
+	// Unlike is the sampling in which the row differs from its task's first table, or empty.
+	Unlike string
+}
+
+func (r TaskRow) isComplete() bool { return r.Score.Whole() }
+
+// finishedQuestions is 0 for a score that is incomplete.
+func (r TaskRow) finishedQuestions() int {
+	if r.Score.IsIncomplete {
+		return 0
+	}
+	return results.OrZero(r.Score.N)
+}
+
+// preferredScore is preferred, but a smaller sample never displaces a larger one.
+func preferredScore(history []TaskRow) TaskRow {
+	history = slices.Clone(history)
+	slices.SortStableFunc(history, func(a, b TaskRow) int { return b.finishedQuestions() - a.finishedQuestions() })
+	return preferred(history)
+}
+
+// A taskKey is what scores must share to be ranked together.
+type taskKey struct {
+	task, metric string
+	protocol     results.TaskProtocol
+	simulated    bool
+}
+
+func (r TaskRow) key() taskKey {
+	return taskKey{
+		task:      r.Score.Task,
+		metric:    r.Score.Metric,
+		protocol:  r.Score.TaskProtocol,
+		simulated: r.isSimulated(),
+	}
+}
+
+// Tasks makes the tables of each task.
+func Tasks(runs []*Digest) (tasks []Task) {
+	var all []TaskRow
+	for _, run := range runs {
+		for _, score := range run.Scores {
+			all = append(all, TaskRow{Digest: run, Score: score})
+		}
+	}
+	for _, sameName := range groupBy(all, func(r TaskRow) string { return r.Score.Task }) {
+		var variants []Task
+		for _, rows := range groupBy(sameName, TaskRow.key) {
+			variants = append(variants, newTask(rows))
+		}
+		slices.SortStableFunc(variants, func(a, b Task) int { return trialsLast(a.Tables[0], b.Tables[0]) })
+		tasks = append(tasks, variants...)
+	}
+	slices.SortStableFunc(tasks, func(a, b Task) int {
+		realFirst := falseFirst(a.Simulated, b.Simulated)
+		return cmp.Or(realFirst, fullerFirst(a.Tables[0], b.Tables[0]))
+	})
+	return tasks
+}
+
+func fullerFirst(a, b TaskTable) int {
+	return cmp.Or(b.wholeRows()-a.wholeRows(), len(b.Rows)-len(a.Rows))
+}
+
+// trialsLast orders the tables of one task, so that trying it in another way does not take the lead.
+func trialsLast(a, b TaskTable) int {
+	measuredFirst := falseFirst(a.Rows[0].isImported(), b.Rows[0].isImported())
+	largerFirst := b.Rows[0].finishedQuestions() - a.Rows[0].finishedQuestions()
+	defaultFirst := trueFirst(maps.Equal(a.Asking, defaultAsking), maps.Equal(b.Asking, defaultAsking))
+	olderFirst := cmp.Compare(a.Rows[0].Run.StartedAt, b.Rows[0].Run.StartedAt)
+	return cmp.Or(fullerFirst(a, b), measuredFirst, largerFirst, defaultFirst, olderFirst)
+}
+
+var defaultAsking = judge.AskingOf(evals.Sampling{}.WithDefaults().String())
+
+func (t TaskTable) wholeRows() (n int) {
+	for _, row := range t.Rows {
+		if row.Score.Whole() {
+			n++
+		}
+	}
+	return n
+}
+
+func newTask(all []TaskRow) Task {
+	t := Task{Score: all[0].Score, Simulated: all[0].isSimulated()}
+	for _, rows := range groupBy(all, func(r TaskRow) string { return r.Score.Asking().String() }) {
+		t.Tables = append(t.Tables, newTaskTable(rows))
+	}
+	slices.SortStableFunc(t.Tables, trialsLast)
+	for _, table := range t.Tables {
+		for i := range table.Rows {
+			table.Rows[i].Unlike = table.Asking.Unlike(t.Tables[0].Asking)
+		}
+	}
+	return t
+}
+
+func newTaskTable(all []TaskRow) TaskTable {
+	t := TaskTable{
+		Asking:    all[0].Score.Asking(),
+		bySetup:   map[string]int{},
+		byWeights: map[string]int{},
+	}
+	var rows []TaskRow
+	var scores []judge.Score
+	for _, history := range groupBy(all, func(r TaskRow) string { return r.Setup }) {
+		row := preferredScore(history)
+		rows = append(rows, row)
+		scores = append(scores, row.Score)
+	}
+	order, places := judge.RankScores(scores)
+	for position, i := range order {
+		row := rows[i]
+		row.Place = places[i]
+		t.Rows = append(t.Rows, row)
+		t.bySetup[row.Setup] = position
+	}
+	// What is cited is the newest score, and not the highest.
+	for _, sameWeights := range groupBy(rows, func(r TaskRow) string { return r.weights }) {
+		cited := preferredScore(sameWeights)
+		if cited.Run.Precision != "" {
+			t.byWeights[cited.weights] = t.bySetup[cited.Setup]
+		}
+	}
+	return t
+}
+
+// For returns a setup's own score, or else that of the same model and precision in another setup.
+func (t Task) For(run *Digest) (row TaskRow, cited, found bool) {
+	if t.Simulated != run.isSimulated() {
+		return row, false, false
+	}
+	var own, others []TaskRow
+	for _, table := range t.Tables {
+		if i, has := table.bySetup[run.Setup]; has {
+			own = append(own, table.Rows[i])
+		}
+		if i, has := table.byWeights[run.weights]; has {
+			others = append(others, table.Rows[i])
+		}
+	}
+	switch {
+	case len(own) > 0:
+		return preferredScore(own), false, true
+	case len(others) > 0:
+		return preferredScore(others), true, true
+	}
+	return row, false, false
+}

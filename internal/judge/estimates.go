@@ -1,0 +1,60 @@
+package judge
+
+import (
+	"math"
+	"strconv"
+
+	"infercard/internal/results"
+)
+
+// meanLength prefers the server's count to a fixed length that was asked for.
+func meanLength(measured *float64, asked string) float64 {
+	if measured != nil {
+		return *measured
+	}
+	if tokens, err := strconv.Atoi(asked); err == nil {
+		return float64(tokens)
+	}
+	return math.NaN()
+}
+
+// InputTokens is the mean prompt's length, or NaN.
+func (l Level) InputTokens() float64 { return meanLength(l.InputTokensMean, l.Input) }
+
+// OutputTokens is the mean reply's length, or NaN.
+func (l Level) OutputTokens() float64 { return meanLength(l.OutputTokensMean, l.Output) }
+
+// TokensPerInput is the server's count for one input of a batch.
+func (l Level) TokensPerInput() float64 {
+	batch := max(1, results.OrZero(l.Batch))
+	return results.OrNaN(l.InputTokensMean) / float64(batch)
+}
+
+// Served is requests a second: as recorded, or else as the output tokens imply.
+func (l Level) Served() float64 {
+	fromTokens := results.OrNaN(l.OutputTokS) / l.OutputTokens()
+	return results.OrNaN(l.RequestS, results.Finite(fromTokens))
+}
+
+// InFlight is as recorded, or else by Little's law, or else the users.
+func (l Level) InFlight() float64 {
+	latencyMS := results.OrNaN(l.E2E.Mean, l.E2E.P50)
+	byLittlesLaw := l.Served() * latencyMS / 1000
+	byUsers := results.OrNaN(l.Users)
+	return results.OrNaN(l.InFlightMean, results.Finite(byLittlesLaw), results.Finite(byUsers))
+}
+
+// meanRequest has the tokens of the level's mean request, by the server's count. They are zero where it gave none.
+func (l Level) meanRequest() results.Tokens {
+	if l.InputTokensMean == nil || results.OrZero(l.OutputTokensMean) == 0 && !l.IsEmbedding() {
+		return results.Tokens{}
+	}
+	if l.IsEmbedding() {
+		return results.Tokens{*l.InputTokensMean, 0, 0}
+	}
+	cached := results.OrZero(l.CachedTokensMean)
+	if l.CachedShare != nil { // it counts a request that reports nothing as a miss
+		cached = *l.CachedShare * *l.InputTokensMean
+	}
+	return results.Tokens{*l.InputTokensMean, cached, *l.OutputTokensMean}
+}

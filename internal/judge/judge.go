@@ -1,0 +1,106 @@
+// Package judge decides every verdict, capacity, cost and rank. Each output asks here. It is pure.
+//
+// A reader can change the SLO and prices in the browser, so theme/static/judge.js repeats the rules of
+// Point, Entry and Rank, on the same input. The vector tests in render hold the two to the same answers.
+package judge
+
+import (
+	"slices"
+
+	"infercard/internal/drift"
+	"infercard/internal/results"
+)
+
+// Judged is a run on some terms.
+type Judged struct {
+	// Run holds the price and SLO that it was judged by.
+	Run      results.Run
+	Profiles []Profile
+	Scores   []Score
+	// Greedy holds the replies of the run's drift task.
+	Greedy []drift.Prompt
+}
+
+// New judges a run on the given terms.
+func New(stored results.Stored, terms Terms) Judged {
+	j := Judged{Run: terms.apply(stored.Run)}
+	for _, note := range profileNotes(stored) {
+		var levels []results.Level
+		for i := range stored.Levels {
+			if note.Covers(stored.Levels[i]) {
+				levels = append(levels, stored.Levels[i])
+			}
+		}
+		limits := terms.limits(stored.Run, note.Name, note.Protocol.Endpoint, note.SLO)
+		j.Profiles = append(j.Profiles, newProfile(j.Run, note, limits, levels))
+	}
+	for _, score := range stored.Scores {
+		judged := NewScore(score)
+		judged.USD = taskCost(j.Run, score)
+		j.Scores = append(j.Scores, judged)
+		if score.IsBy(results.DriftScorer) {
+			j.Greedy = drift.Prompts(score, stored.Greedy)
+		}
+	}
+	return j
+}
+
+// Levels judges every stored level alone, where a profile merges repeats.
+func Levels(stored results.Stored, terms Terms) []Level {
+	run := terms.apply(stored.Run)
+	levels := make([]Level, len(stored.Levels))
+	for i, level := range stored.Levels {
+		note, _ := noteCovering(run.Profiles, level)
+		limits := terms.limits(stored.Run, level.Profile, level.Endpoint, note.SLO)
+		levels[i] = NewLevel([]results.Level{level}, limits, PriceOf(run))
+	}
+	return levels
+}
+
+// noteCovering returns the first note that covers the level, or else an empty one.
+func noteCovering(notes []results.ProfileNote, level results.Level) (results.ProfileNote, bool) {
+	for _, note := range notes {
+		if note.Covers(level) {
+			return note, true
+		}
+	}
+	return results.ProfileNote{}, false
+}
+
+// profileNotes adds notes for the levels of any profile that the run does not list.
+func profileNotes(stored results.Stored) []results.ProfileNote {
+	listed := map[string]bool{}
+	for _, note := range stored.Run.Profiles {
+		listed[note.Name] = true
+	}
+	notes := slices.Clone(stored.Run.Profiles)
+	for _, level := range stored.Levels {
+		if listed[level.Profile] {
+			continue
+		}
+		if _, covered := noteCovering(notes, level); covered {
+			continue
+		}
+		notes = append(notes, results.ProfileNote{
+			Name:     level.Profile,
+			Protocol: level.Protocol,
+			Window:   level.Window,
+			Status:   stored.Run.Status,
+		})
+	}
+	return notes
+}
+
+// Measured lists the profiles that have levels.
+func (j Judged) Measured() []Profile {
+	return slices.DeleteFunc(slices.Clone(j.Profiles), func(p Profile) bool { return len(p.Levels) == 0 })
+}
+
+// DriftKey is equal for runs whose greedy replies are to the same prompts. It is empty for a run with none.
+func (j Judged) DriftKey() string {
+	i := slices.IndexFunc(j.Scores, func(s Score) bool { return s.IsBy(results.DriftScorer) })
+	if i < 0 || len(j.Greedy) == 0 {
+		return ""
+	}
+	return j.Scores[i].Prompt
+}

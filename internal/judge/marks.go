@@ -1,0 +1,80 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"infercard/internal/figure"
+	"infercard/internal/results"
+)
+
+// HardwareKind names the hardware without its count of GPUs.
+func (j Judged) HardwareKind() string {
+	name := cmp.Or(j.Run.GPU, j.Run.Hardware, j.Run.GPUName)
+	gpus := results.OrZero(j.Run.GPUCount)
+	if gpus == 0 {
+		return name
+	}
+	for _, times := range []string{"×", "x"} { // a name such as 8xH100 holds the count already
+		name = strings.TrimPrefix(name, strconv.Itoa(gpus)+times)
+	}
+	return cmp.Or(strings.TrimLeft(name, " -_"), "GPU")
+}
+
+// Hardware names the hardware, after its count of GPUs.
+func (j Judged) Hardware() string {
+	if gpus := results.OrZero(j.Run.GPUCount); gpus > 0 {
+		return fmt.Sprintf("%d× %s", gpus, j.HardwareKind())
+	}
+	return j.HardwareKind()
+}
+
+// Flags are the words that go wherever the run's figures do, such as "simulated".
+func (j Judged) Flags() (flags []string) {
+	if j.Run.Source != results.Measured {
+		flags = append(flags, cmp.Or(j.Run.Source, "source unknown"))
+	}
+	if j.Run.TokenPrice.IsSet() {
+		flags = append(flags, "API")
+	}
+	if j.Run.Status != results.Complete {
+		flags = append(flags, cmp.Or(j.Run.Status, results.Unfinished))
+	}
+	if j.Run.Retracted != "" {
+		flags = append(flags, "retracted")
+	}
+	return flags
+}
+
+const simulatedNotice = "Simulated: these figures come from the simulator, " +
+	"and say nothing about any real model or hardware."
+
+const unfinishedNotice = "Unfinished: this run stopped early or is still going, and shows what it has measured so far."
+
+// Notices explain the flags, and give the publisher's note.
+func (j Judged) Notices() (notices []string) {
+	if j.Run.Retracted != "" {
+		notices = append(notices, "Retracted: "+j.Run.Retracted)
+	}
+	if j.Run.Note != "" {
+		notices = append(notices, "Note: "+j.Run.Note)
+	}
+	switch j.Run.Source {
+	case results.Simulated:
+		notices = append(notices, simulatedNotice)
+	case results.Imported:
+		tool := cmp.Or(j.Run.Tool, "another tool")
+		notice := "Imported: these figures were measured by " + tool + ", under its rules."
+		notices = append(notices, figure.Join(" Credit: ", notice, j.Run.Credit))
+	}
+	switch j.Run.Status {
+	case results.Complete: // needs no notice
+	case results.Failed:
+		notices = append(notices, figure.Join(": ", "This run failed", j.Run.Error))
+	default:
+		notices = append(notices, unfinishedNotice)
+	}
+	return notices
+}

@@ -1,0 +1,3 @@
+package judge
+
+func (p Profile) Bracket() Capacity { return p.Best.Capacity }

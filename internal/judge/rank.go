@@ -1,0 +1,116 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+)
+
+// What a board is ranked by.
+const (
+	ByMonthly = "monthly"
+	ByCost    = "cost"
+	ByPerGPU  = "perGPU"
+	ByTokS    = "tokS"
+)
+
+// RankedByWords puts a ranking's By into words.
+var RankedByWords = map[string]string{
+	ByMonthly: "what your load costs",
+	ByCost:    "cost",
+	ByPerGPU:  "throughput per GPU",
+	ByTokS:    "throughput",
+}
+
+// A Ranking is a board's entries under some view.
+type Ranking struct {
+	Standings []Standing `json:"standings"`
+	// Order lists the entries' indexes from best to worst.
+	Order []int  `json:"order"`
+	By    string `json:"by"`
+	Batch bool   `json:"batch"`
+	// NoneMeetsSLO is set where the ranking is of the batch view because no entry has a capacity.
+	NoneMeetsSLO bool `json:"noneMeetsSLO"`
+}
+
+// Rank judges the entries by the SLO or, where none meets it, at their peaks.
+func Rank(entries []Entry, view View) Ranking {
+	ranking := rankUnder(entries, view)
+	hasCapacity := func(s Standing) bool { return s.At >= 0 }
+	if view.Batch || len(entries) == 0 || slices.ContainsFunc(ranking.Standings, hasCapacity) {
+		return ranking
+	}
+	view.Batch = true
+	atPeaks := rankUnder(entries, view)
+	if slices.ContainsFunc(atPeaks.Standings, hasCapacity) {
+		ranking = atPeaks
+	}
+	ranking.NoneMeetsSLO = true
+	return ranking
+}
+
+func rankUnder(entries []Entry, view View) Ranking {
+	standings := make([]Standing, len(entries))
+	for i, entry := range entries {
+		standings[i] = entry.Standing(view)
+	}
+	by := rankedBy(entries, standings)
+	estimates := make([]estimate, len(entries))
+	for i, entry := range entries {
+		estimates[i] = entry.estimate(standings[i], by)
+	}
+	order, places := rankEstimates(estimates)
+	for i, place := range places {
+		standings[i].Place = place
+	}
+	return Ranking{Standings: standings, Order: order, By: by, Batch: view.Batch}
+}
+
+// canRank leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
+func (e Entry) canRank(s Standing) bool { return e.Complete && s.At >= 0 && !e.Levels[s.At].OffLength }
+
+// rankedBy is the first of these figures that such an entry has.
+func rankedBy(entries []Entry, standings []Standing) string {
+	for _, by := range []string{ByMonthly, ByCost, ByPerGPU} {
+		for i, s := range standings {
+			if entries[i].canRank(s) && s.rankedValue(by) > 0 {
+				return by
+			}
+		}
+	}
+	return ByTokS
+}
+
+// rankedValue is the figure that ranks a standing, turned so that more is better.
+func (s Standing) rankedValue(by string) float64 {
+	switch by {
+	case ByMonthly:
+		return divideOrZero(1, s.Monthly)
+	case ByCost:
+		return divideOrZero(1, s.Cost)
+	case ByPerGPU:
+		return s.PerGPU
+	}
+	return s.TokS
+}
+
+// estimate gives the ranked value the same relative spread as the throughput had over its repeats.
+func (e Entry) estimate(s Standing, by string) estimate {
+	value := s.rankedValue(by)
+	if !e.canRank(s) || value <= 0 {
+		return estimate{value: cmp.Or(s.PerGPU, s.TokS)}
+	}
+	spread := e.Levels[s.At].Spread
+	if spread == nil || by == ByMonthly || by == ByCost && e.Rates != nil {
+		return estimate{rankable: true, value: value, low: value, high: value}
+	}
+	low := value * spread[0] / s.TokS
+	high := value * spread[1] / s.TokS
+	return estimate{rankable: true, value: value, low: low, high: high}
+}
+
+func divideOrZero(numerator, denominator float64) float64 {
+	if denominator == 0 {
+		return 0
+	}
+	return numerator / denominator
+}

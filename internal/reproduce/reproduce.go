@@ -1,0 +1,265 @@
+// Package reproduce writes the plan that would measure a run again. It is pure.
+package reproduce
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"infercard/internal/judge"
+	"infercard/internal/redact"
+	"infercard/internal/results"
+)
+
+const (
+	ownTaskComment = " # a .toml file is the publisher's own task, which is not published here"
+	replayComment  = " # the run's own prompts are not published"
+	hiddenComment  = " # put your own value where one is hidden"
+)
+
+// Plan is an infercard.toml that puts the run's loads and tasks to a server started as the card says.
+// A task that is not among the built-in ones is a file, which the reader must bring.
+func Plan(j judge.Judged, builtIn []string) string {
+	profiles := planProfiles(j.Measured())
+	tasks := planTasks(j.Scores, builtIn)
+
+	var server tomlTable
+	server.set("url", quoted("http://localhost:8000"))
+	server.set("labels", planLabels(j.Run.Labels))
+	server.set("thinking", optional(j.Run.Thinking))
+	ignoreEOS, body := planBody(j.Run.Body)
+	server.set("ignore_eos", ignoreEOS)
+	server.set("body", body)
+	server.set("profiles", tomlList(profiles.quotedNames))
+	server.set("tasks", tomlList(tasks.quotedNames)+tasks.comment)
+	server.set("limit", tasks.limit)
+	server.set("samples", tasks.samples)
+	server.set("seed", profiles.seed)
+	server.set("sampling", tasks.sampling)
+	return "[attach.server]\n" + server.String() + profiles.tables
+}
+
+// plannedProfiles is what a plan says of the run's profiles, as TOML.
+type plannedProfiles struct {
+	quotedNames  []string
+	seed, tables string
+}
+
+func planProfiles(profiles []judge.Profile) (planned plannedProfiles) {
+	for _, p := range profiles {
+		planned.seed = ""
+		if seed := p.Levels[0].Seed; seed != 0 {
+			planned.seed = fmt.Sprint(seed)
+		}
+		name := p.Name
+		for slices.Contains(planned.quotedNames, quoted(name)) {
+			name += "-again"
+		}
+		planned.quotedNames = append(planned.quotedNames, quoted(name))
+		planned.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(name), planTable(p))
+	}
+	return planned
+}
+
+// plannedTasks is what a plan says of the run's tasks, as TOML.
+type plannedTasks struct {
+	quotedNames                       []string
+	comment, limit, samples, sampling string
+}
+
+func planTasks(scores []judge.Score, builtIn []string) (planned plannedTasks) {
+	var samplings []string
+	for _, s := range scores {
+		if !s.Headline || s.Subject != "" {
+			continue
+		}
+		task := s.Task
+		if !slices.Contains(builtIn, task) {
+			task += ".toml"
+			planned.comment = ownTaskComment
+		}
+		planned.quotedNames = append(planned.quotedNames, quoted(task))
+		if !s.IsBy(results.DriftScorer) { // it has its own of both
+			samplings = append(samplings, s.SamplingAsPlanned())
+			planned.samples = optional(s.Samples)
+		}
+		// The context, and not a limit, leaves needles out.
+		isSample := s.NPlanned != nil && s.NTotal != nil && *s.NPlanned < *s.NTotal
+		if isSample && !s.IsBy(results.NeedleScorer) {
+			planned.limit = fmt.Sprint(*s.NPlanned)
+		}
+	}
+	planned.sampling = inlineTable(sharedFields(samplings))
+	return planned
+}
+
+// sharedFields keeps the fields on which JSON objects agree. The others are their tasks' own defaults.
+func sharedFields(objects []string) string {
+	var shared map[string]json.RawMessage
+	for i, object := range objects {
+		var fields map[string]json.RawMessage
+		_ = json.Unmarshal([]byte(object), &fields) // what is not recorded has no fields
+		if i == 0 {
+			shared = fields
+		}
+		differs := func(name string, value json.RawMessage) bool { return !slices.Equal(value, fields[name]) }
+		maps.DeleteFunc(shared, differs)
+	}
+	encoded, _ := json.Marshal(shared)
+	return string(encoded)
+}
+
+// planTable is the body of the profile's table in a plan. It leaves out what is the default.
+func planTable(p judge.Profile) string {
+	var table tomlTable
+	if p.Endpoint != "chat" {
+		table.set("endpoint", quoted(p.Endpoint))
+	}
+	table.set("input", planLength(p.Input))
+	table.set("output", planLength(p.Output))
+	if p.SharedPrefix != 0 && p.Arrivals != results.Paused {
+		table.set("shared_prefix", fmt.Sprint(p.SharedPrefix))
+	}
+	table.set("image", planImage(p.Images))
+	planSource(p, &table)
+
+	loads, batches := loadsAndBatches(p.Levels)
+	wasQuick := slices.ContainsFunc(p.Levels, func(l judge.Level) bool { return !l.IsWhole() })
+	if !wasQuick { // a list would have the overloaded levels measured whole
+		table.setList(p.LoadKind().Key, loads)
+	}
+	if p.LoadKind() == results.RateLoad {
+		table.set("arrivals", quoted(p.Arrivals))
+	}
+	table.setList("batch", batches)
+	if p.Start == results.Burst {
+		table.set("start", quoted(p.Start))
+	}
+
+	window := p.Levels[0].Window
+	table.set("requests", optional(window.BurstRequests))
+	table.set("warmup", planSeconds(window.WarmupS))
+	table.set("duration", planSeconds(window.DurationS))
+	table.set("slo", quoted(p.LimitsText))
+	return table.String()
+}
+
+// planSource writes the keys of a replay, a trace or a conversation.
+func planSource(p judge.Profile, table *tomlTable) {
+	isReplay := strings.HasPrefix(p.PromptSource, "replay:")
+	switch {
+	case isReplay && p.Arrivals == results.Paused:
+		table.set("replay", `{ file = "chats.jsonl", conversations = true }`+replayComment)
+	case isReplay:
+		table.set("replay", quoted("prompts.jsonl")+replayComment)
+	case strings.HasPrefix(p.PromptSource, "trace:"):
+		table.set("trace", quoted("trace.jsonl")+" # the run's own trace is not published")
+	case p.Arrivals == results.Paused:
+		table.set("system", fmt.Sprint(p.SharedPrefix))
+		table.set("first_input", planLength(p.FirstInput))
+		table.set("input", planLength(p.TurnInput))
+		table.set("turns", planLength(p.Turns))
+	}
+	if !strings.HasPrefix(p.Pause, "recorded") {
+		table.set("pause", quoted(p.Pause))
+	}
+}
+
+// loadsAndBatches lists each load and each batch size once.
+func loadsAndBatches(levels []judge.Level) (loads, batches []string) {
+	for _, l := range levels {
+		load := fmt.Sprint(l.Load().Amount)
+		if !slices.Contains(loads, load) {
+			loads = append(loads, load)
+		}
+		batch := optional(l.Batch)
+		if batch != "" && !slices.Contains(batches, batch) {
+			batches = append(batches, batch)
+		}
+	}
+	return loads, batches
+}
+
+// storedLength matches "128", "10..90", "10.." and "N(500,100) 200..900".
+var storedLength = regexp.MustCompile(`^(?:N\((\d+),(\d+)\) )?(\d+)(\.\.)?(\d*)$`)
+
+// planLength writes a protocol's length as a plan does.
+func planLength(stored string) string {
+	match := storedLength.FindStringSubmatch(stored)
+	if match == nil {
+		return ""
+	}
+	mean, sd := match[1], match[2]
+	lowest, highest := match[3], match[5]
+	isRange := match[4] != ""
+	if !isRange {
+		return lowest
+	}
+	var fields []string
+	if mean != "" {
+		fields = append(fields, "mean = "+mean, "sd = "+sd)
+	}
+	fields = append(fields, "min = "+lowest)
+	if highest != "" {
+		fields = append(fields, "max = "+highest)
+	}
+	return tomlInline(fields)
+}
+
+// planImage writes a protocol's images, such as "320x240x2", as a plan does.
+func planImage(stored string) string {
+	var width, height, images int
+	if _, err := fmt.Sscanf(stored, "%dx%dx%d", &width, &height, &images); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("{ width = %d, height = %d, count = %d }", width, height, images)
+}
+
+func planSeconds(seconds *float64) string {
+	if seconds == nil {
+		return ""
+	}
+	return `"` + fmt.Sprint(*seconds) + `s"`
+}
+
+// planBody writes a setup's body as the two keys of a plan that make it.
+func planBody(stored string) (ignoreEOS, body string) {
+	fields := results.DecodeObject(stored)
+	var removed []any
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if fields[name] != nil {
+			continue
+		}
+		delete(fields, name)
+		if name == results.IgnoreEOS {
+			ignoreEOS = "false"
+		} else {
+			removed = append(removed, name)
+		}
+	}
+	if len(removed) > 0 {
+		fields["remove"] = removed
+	}
+	if len(fields) > 0 {
+		body = tomlValue(fields)
+	}
+	if strings.Contains(body, redact.Hidden) {
+		body += hiddenComment
+	}
+	return ignoreEOS, body
+}
+
+// planLabels writes labels as a plan's inline table, or nothing where there are none.
+func planLabels(labels map[string]string) string {
+	if len(labels) == 0 {
+		return ""
+	}
+	var fields []string
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		fields = append(fields, quoted(name)+" = "+quoted(labels[name]))
+	}
+	return tomlInline(fields)
+}
