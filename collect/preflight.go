@@ -207,7 +207,7 @@ func (f *preflight) prepareTask(ctx context.Context, task *evals.Task, datasets 
 	}
 	source := evals.Source{Hub: f.hub, Dir: datasets, Progress: DownloadProgress(f.options.Progress)}
 	source.Note = f.options.Progress.Line
-	set, err := task.Prepare(ctx, source)
+	set, err := source.Prepare(ctx, task)
 	f.note(err)
 	f.questionSets[key] = set
 	return set

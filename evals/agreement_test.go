@@ -82,7 +82,7 @@ func TestEveryGoldAnswerAcceptsItself(t *testing.T) {
 }
 
 func BenchmarkMegabyteReply(b *testing.B) {
-	for _, name := range reservedNames {
+	for _, name := range referenceTasks {
 		set := inventedSet(b, name)
 		for _, piece := range []string{"1 ", "answer is (", "word "} {
 			reply := llm.Reply{Content: strings.Repeat(piece, 1<<20/len(piece))}

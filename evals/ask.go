@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"time"
 
+	"infercard/internal/task"
+
 	"infercard/internal/llm"
 	"infercard/internal/results"
 )
@@ -27,7 +29,7 @@ const (
 type Model struct {
 	Client   *llm.Client
 	Dialect  llm.Dialect
-	Sampling Sampling
+	Sampling task.Sampling
 	// Thinking is nil where it is left to the model.
 	Thinking *bool
 	// Answerer is shared by all the tasks of a run.
@@ -38,7 +40,7 @@ type Model struct {
 type response struct {
 	llm.Reply
 	// sampling is what was sent.
-	sampling Sampling
+	sampling task.Sampling
 	took     time.Duration
 }
 
@@ -47,30 +49,30 @@ func (r response) answeredBy() string {
 	if r.Model == "" {
 		return ""
 	}
-	return digest(r.Model)
+	return task.Digest(r.Model)
 }
 
 // noteOrigin records in a sample who gave its reply, how soon, and under which sampling.
 func (r Runner) noteOrigin(sample *results.Sample, got response) {
 	sample.AnsweredBy = got.answeredBy()
 	sample.Seconds = new(got.took.Round(time.Millisecond).Seconds())
-	if sent := got.sampling.String(); sent != r.Model.Sampling.forAttempt(sample.Attempt).String() {
+	if sent := got.sampling.String(); sent != r.Model.Sampling.ForAttempt(sample.Attempt).String() {
 		sample.Sampling = r.Scrub(sent)
 	}
 }
 
 // ask tries a question until it gets a reply, backing off between tries.
-func (m Model) ask(ctx context.Context, task *Task, q Question, room *room) (response, error) {
+func (m Model) ask(ctx context.Context, t *task.Task, q Question, room *room) (response, error) {
 	messages := q.turns()
-	stops := task.Stop
-	fields := llm.Fields(maps.Clone(m.Sampling.forAttempt(q.Attempt)))
+	stops := t.Stop
+	fields := llm.Fields(maps.Clone(m.Sampling.ForAttempt(q.Attempt)))
 	if q.whole != nil {
 		fields[llm.Messages] = q.whole
 	}
 	if q.tools != "" {
 		fields[llm.Tools] = json.RawMessage(q.tools)
 	}
-	if task.isDrift() {
+	if t.IsDrift() {
 		fields["logprobs"] = true
 		fields["top_logprobs"] = topLogprobs
 	}
@@ -124,7 +126,7 @@ func (m Model) askWithinContext(ctx context.Context, messages []llm.Turn, planne
 			return got, failure
 		}
 		firstRefusal = cmp.Or(firstRefusal, failure)
-		limit := Sampling(fields).limit()
+		limit := task.Sampling(fields).Limit()
 		if limit <= lowestLimit {
 			return got, firstRefusal
 		}

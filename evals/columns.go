@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 
+	"infercard/internal/task"
+
 	"github.com/tidwall/gjson"
 
-	"infercard/evals/internal/scorer"
 	"infercard/evals/internal/tools"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
@@ -43,7 +44,7 @@ func (q *Question) addMessagesIn(column string) error {
 }
 
 // toolsIn returns a row's tools as its file has them, and as a request does.
-func (t *Task) toolsIn(row dataset.Row) (inFile, inRequest string, err error) {
+func (t builder) toolsIn(row dataset.Row) (inFile, inRequest string, err error) {
 	if t.Tools == "" {
 		return "", "", nil
 	}
@@ -52,7 +53,7 @@ func (t *Task) toolsIn(row dataset.Row) (inFile, inRequest string, err error) {
 		return "", "", err
 	}
 	write := tools.ForRequest
-	if t.hasScorer(scorer.BFCL) {
+	if t.HasScorer(task.BFCL) {
 		write = tools.BerkeleyForRequest
 	}
 	inRequest, err = write(inFile)

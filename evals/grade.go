@@ -4,16 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"infercard/internal/task"
+
 	"infercard/evals/internal/scorer"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
-)
-
-// ScorerVersion and ScorerRevision name this build's scoring rules, and how it reads replies by them.
-const (
-	ScorerVersion  = scorer.Version
-	ScorerRevision = scorer.Revision
 )
 
 const (
@@ -41,7 +37,7 @@ func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []
 		}
 	}
 	switch {
-	case s.Task.isDrift():
+	case s.Task.IsDrift():
 		return withTokens(sample, reply)
 	case q.wasCut(reply):
 		return s.notRight(sample, results.PromptCut)
@@ -75,7 +71,7 @@ func (s *QuestionSet) notRight(sample results.Sample, outcome string) results.Sa
 	sample.Correct = new(false)
 	sample.Metrics = map[string][]bool{}
 	for i, metric := range s.Task.Metrics {
-		if i == 0 || !metric.Is(scorer.ToolSchema) {
+		if i == 0 || !metric.Is(task.ToolSchema) {
 			sample.Metrics[metric.Name] = []bool{false}
 		}
 	}
@@ -87,7 +83,7 @@ func (s *QuestionSet) gradedBy(q Question) string {
 	if !s.Task.RunsProgram() {
 		return ""
 	}
-	return digest(s.Task.Metrics, q.key.Row.Fields)
+	return task.Digest(s.Task.Metrics, q.key.Row.Fields)
 }
 
 func shortened(text string) string {
@@ -133,19 +129,19 @@ func (s *QuestionSet) withVerdicts(sample results.Sample, q Question, reply scor
 }
 
 // ScoreSpec tells summary.Scores which questions were planned, and how they are asked and graded.
-func (s *QuestionSet) ScoreSpec(planned []Question, sampling Sampling) summary.ScoreSpec {
+func (s *QuestionSet) ScoreSpec(planned []Question, sampling task.Sampling) summary.ScoreSpec {
 	var keys, prompts []string
 	for _, q := range s.Questions {
 		keys = append(keys, q.ID, q.key.Gold)
-		prompts = append(prompts, digest(q.content()))
+		prompts = append(prompts, task.Digest(q.content()))
 	}
 	headline := s.Task.Metrics[0]
 	protocol := results.TaskProtocol{
-		Data:          digest(keys),
-		Prompt:        digest(prompts, s.Task.Stop),
+		Data:          task.Digest(keys),
+		Prompt:        task.Digest(prompts, s.Task.Stop),
 		Shots:         s.Task.Shots.Count,
-		Scorer:        headline.Scorer + ":" + digest(headline),
-		ScorerVersion: scorer.Version,
+		Scorer:        headline.Scorer + ":" + task.Digest(headline),
+		ScorerVersion: scorer.Version(s.Task),
 	}
 	var samples *int
 	if count := samplesIn(planned); count > 1 {

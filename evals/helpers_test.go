@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"infercard/internal/task"
+
 	"infercard/internal/llm"
 )
 
@@ -44,6 +46,9 @@ const (
 	gpqaHeader = "Pre-Revision Question,Question,Correct Answer," + gpqaWrong + "\n"
 	gpqaRow    = `old,Which zorb?,[4.2] blue zorb ,[1.1] red zorb,green zorb,"grey, old zorb"` + "\n"
 )
+
+// referenceTasks follow lm-eval's, and have invented data.
+var referenceTasks = []string{"arc_challenge", "gpqa_diamond", "gsm8k", "ifeval", "math500", "mmlu_pro"}
 
 // invented stands in for each built-in task's data, in its real columns.
 var invented = map[string]string{
@@ -106,11 +111,11 @@ func writeFiles(t testing.TB, files map[string]string) (dir string) {
 }
 
 func tryPrepare(t testing.TB, name string, source Source) (*QuestionSet, error) {
-	task, err := Load(name, source.Dir)
+	loaded, err := task.Load(name, source.Dir)
 	if err != nil {
 		return nil, err
 	}
-	return task.Prepare(t.Context(), source)
+	return source.Prepare(t.Context(), loaded)
 }
 
 func mustPrepare(t testing.TB, name, dir string) *QuestionSet {

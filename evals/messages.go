@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"infercard/internal/task"
+
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/llm"
@@ -19,11 +21,11 @@ type example struct {
 // A shotPool holds examples by subject, or all of them under "" where shots are not picked by subject.
 type shotPool map[string][]example
 
-func (t *Task) readShots(ctx context.Context, source Source) (shotPool, error) {
+func (t builder) readShots(ctx context.Context, source Source) (shotPool, error) {
 	if t.Shots.Count == 0 {
 		return shotPool{}, nil
 	}
-	rows, _, err := source.read(ctx, t, t.Shots.Split, columnsIn(t.Prompt, t.Shots.Reply))
+	rows, _, err := source.read(ctx, t, t.Shots.Split, task.ColumnsIn(t.Prompt, t.Shots.Reply))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +41,7 @@ func (t *Task) readShots(ctx context.Context, source Source) (shotPool, error) {
 	return pool, nil
 }
 
-func (t *Task) example(index int, row dataset.Row) (example, error) {
+func (t builder) example(index int, row dataset.Row) (example, error) {
 	if err := t.checkAsksSomething(row); err != nil {
 		return example{}, err
 	}
@@ -48,13 +50,13 @@ func (t *Task) example(index int, row dataset.Row) (example, error) {
 		if err != nil {
 			return example{}, err
 		}
-		row = t.Options.shownIn(key)
+		row = t.Options.ShownIn(row, key.Options, key.Gold)
 	}
-	prompt, err := fill(t.Prompt, row)
+	prompt, err := task.Fill(t.Prompt, row)
 	if err != nil {
 		return example{}, err
 	}
-	reply, err := fill(t.Shots.Reply, row)
+	reply, err := task.Fill(t.Shots.Reply, row)
 	if err != nil {
 		return example{}, err
 	}
@@ -83,7 +85,7 @@ func pickAtRandom(q Question, examples []example, count int) (picked []example) 
 	return picked
 }
 
-func (t *Task) pickShots(q Question, pool shotPool) []example {
+func (t builder) pickShots(q Question, pool shotPool) []example {
 	examples := pool[""]
 	if t.Shots.Pick == "subject" {
 		examples = pool[foldSubject(q.Subject)]
@@ -97,13 +99,13 @@ func (t *Task) pickShots(q Question, pool shotPool) []example {
 	return examples[:t.Shots.Count]
 }
 
-func (t *Task) messages(q Question, pool shotPool) (messages []llm.Turn, err error) {
-	row := t.Options.shownIn(q.key)
-	system, err := fill(t.System, row)
+func (t builder) messages(q Question, pool shotPool) (messages []llm.Turn, err error) {
+	row := t.Options.ShownIn(q.key.Row, q.key.Options, q.key.Gold)
+	system, err := task.Fill(t.System, row)
 	if err != nil {
 		return nil, err
 	}
-	prompt, err := fill(t.Prompt, row)
+	prompt, err := task.Fill(t.Prompt, row)
 	if err != nil {
 		return nil, err
 	}

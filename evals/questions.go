@@ -1,15 +1,17 @@
+// Package evals asks a task's questions and scores the replies.
 package evals
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"infercard/internal/task"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -43,20 +45,36 @@ type Question struct {
 
 // A QuestionSet is a task with all of its questions.
 type QuestionSet struct {
-	Task      *Task
+	Task      *task.Task
 	Questions []Question
 	origin    string
 	note      dataset.Note
 }
 
+// A builder turns a task's rows into questions.
+type builder struct {
+	*task.Task
+	answerPattern *regexp.Regexp
+	scorers       []scorer.Scorer
+}
+
+func newBuilder(t *task.Task) builder {
+	b := builder{Task: t, answerPattern: regexp.MustCompile(t.AnswerPattern)} // the task has checked it
+	for _, metric := range t.Metrics {
+		b.scorers = append(b.scorers, scorer.New(t, metric))
+	}
+	return b
+}
+
 // Prepare fetches a task's data and builds every question, so that a bad row
 // is found before any server starts.
-func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error) {
-	set, err := t.PrepareToGrade(ctx, source)
+func (s Source) Prepare(ctx context.Context, of *task.Task) (*QuestionSet, error) {
+	set, err := s.PrepareToGrade(ctx, of)
 	if err != nil {
 		return nil, err
 	}
-	pool, err := t.readShots(ctx, source)
+	t := newBuilder(of)
+	pool, err := t.readShots(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +91,13 @@ func (t *Task) Prepare(ctx context.Context, source Source) (*QuestionSet, error)
 }
 
 // PrepareToGrade is Prepare without the prompts.
-func (t *Task) PrepareToGrade(ctx context.Context, source Source) (*QuestionSet, error) {
-	rows, origin, err := source.questions(ctx, t)
+func (s Source) PrepareToGrade(ctx context.Context, of *task.Task) (*QuestionSet, error) {
+	t := newBuilder(of)
+	rows, origin, err := s.questions(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	set := &QuestionSet{Task: t, origin: origin, note: source.Note}
+	set := &QuestionSet{Task: of, origin: origin, note: s.Note}
 	placeOf := map[string]string{}
 	firstSpelling := map[string]string{}
 	for i, row := range rows {
@@ -106,13 +125,13 @@ func foldSubject(subject string) string {
 }
 
 // columns lists the columns that the task reads from its questions.
-func (t *Task) columns() []string {
+func (t builder) columns() []string {
 	named := []string{t.answerColumn(), t.Dataset.ID, t.Dataset.Subject, t.Messages, t.Tools}
-	columns := slices.Concat(columnsIn(t.System, t.Prompt), t.Options.From, named)
+	columns := slices.Concat(task.ColumnsIn(t.System, t.Prompt), t.Options.From, named)
 	return slices.DeleteFunc(columns, func(column string) bool { return column == "" })
 }
 
-func (t *Task) question(index int, row dataset.Row) (q Question, err error) {
+func (t builder) question(index int, row dataset.Row) (q Question, err error) {
 	q = Question{ID: strconv.Itoa(index), Index: index}
 	if err := t.checkAsksSomething(row); err != nil {
 		return q, err
@@ -156,9 +175,9 @@ var questionColumns = []string{"question", "prompt", "problem"}
 
 // checkAsksSomething refuses a row that leaves the question out of its prompt.
 // One column among several, such as a hint, may be empty.
-func (t *Task) checkAsksSomething(row dataset.Row) error {
-	besideQuestion := append([]string{optionsMarker, t.Dataset.ID, t.Dataset.Subject}, t.Options.From...)
-	columns := slices.DeleteFunc(columnsIn(t.Prompt), func(column string) bool {
+func (t builder) checkAsksSomething(row dataset.Row) error {
+	besideQuestion := append([]string{task.OptionsMarker, t.Dataset.ID, t.Dataset.Subject}, t.Options.From...)
+	columns := slices.DeleteFunc(task.ColumnsIn(t.Prompt), func(column string) bool {
 		return slices.Contains(besideQuestion, column)
 	})
 	// A missing column is reported with the prompt, which grading alone does not need.
@@ -196,11 +215,11 @@ func filled(row dataset.Row, column string) (string, error) {
 	return text, nil
 }
 
-func (t *Task) answerColumn() string { return cmp.Or(t.Answer, "answer") }
+func (t builder) answerColumn() string { return cmp.Or(t.Answer, "answer") }
 
-func (t *Task) key(index int, row dataset.Row) (key scorer.Key, err error) {
+func (t builder) key(index int, row dataset.Row) (key scorer.Key, err error) {
 	key.Row = row
-	if !slices.ContainsFunc(t.Metrics, scorer.Config.NeedsGold) {
+	if !slices.ContainsFunc(t.Metrics, task.Metric.NeedsGold) {
 		if t.RunsProgram() { // which may want it
 			gold, _ := row.Value(t.answerColumn())
 			key.Gold = dataset.AsText(gold)
@@ -211,7 +230,7 @@ func (t *Task) key(index int, row dataset.Row) (key scorer.Key, err error) {
 	if err != nil {
 		return key, err
 	}
-	if t.answerPattern != nil {
+	if t.AnswerPattern != "" {
 		match := t.answerPattern.FindStringSubmatch(key.Gold)
 		if match == nil {
 			const noMatch = "%s: the answer does not match the task's answer_pattern, %s"
@@ -220,16 +239,9 @@ func (t *Task) key(index int, row dataset.Row) (key scorer.Key, err error) {
 		key.Gold = strings.TrimSpace(match[len(match)-1])
 	}
 	if len(t.Options.From) > 0 {
-		return t.Options.apply(key, index, t.answerColumn())
+		key.Options, key.Gold, err = t.Options.Arrange(row, index, t.answerColumn(), key.Gold)
 	}
-	return key, nil
-}
-
-// digest is a short name for values, the same on every machine.
-func digest(values ...any) string {
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(values) // text, numbers, and lists and maps of them
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+	return key, err
 }
 
 // Sample returns a seeded choice of questions, in order, with each subject in

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"infercard/internal/task"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -56,7 +58,7 @@ func TestMessagesOfEveryTask(t *testing.T) {
 		"ifeval":        "<user>Quote, with no comma.",
 		"arc_challenge": arcQuestion + arcOptions + arcFormat,
 	}
-	for _, task := range reservedNames {
+	for _, task := range referenceTasks {
 		questions := inventedSet(t, task).Questions
 		if got := transcript(questions[len(questions)-1].Messages); got != want[task] {
 			t.Errorf("%s: got %q", task, got)
@@ -209,19 +211,19 @@ func TestEveryTaskDownloadsOnceFromItsPinnedLayout(t *testing.T) {
 		t.Errorf("another file than the pinned one: %v", err)
 	}
 	source.Hub.Token = "hf_granted"
-	for _, name := range reservedNames {
-		task, _ := Load(name, "")
-		for _, split := range []*Split{&task.Dataset.Split, &task.Shots.Split} {
+	for _, name := range referenceTasks {
+		loaded, _ := task.Load(name, "")
+		for _, split := range []*Split{&loaded.Dataset.Split, &loaded.Shots.Split} {
 			data := []byte(invented[split.Local+".jsonl"] + invented[split.Local+".csv"])
 			if strings.HasSuffix(split.File, ".parquet") {
 				data = asParquet(t, string(data))
 			}
-			files["/datasets/"+task.Dataset.Repo+"/resolve/"+task.Dataset.Revision+"/"+split.File] = data
+			files["/datasets/"+loaded.Dataset.Repo+"/resolve/"+loaded.Dataset.Revision+"/"+split.File] = data
 			split.SHA256 = fmt.Sprintf("%x", sha256.Sum256(data))
 		}
 		for _, offline := range []bool{false, true} {
 			source.Hub.Offline = offline
-			set, err := task.Prepare(t.Context(), source)
+			set, err := source.Prepare(t.Context(), loaded)
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}

@@ -24,7 +24,7 @@ type Recorded struct {
 // GradeFile grades {id, response, tool_calls} records, each whole, with no stop strings.
 // With perQuestion above 1, the records of one id are that question's samples.
 func (s *QuestionSet) GradeFile(path string, perQuestion int) (graded []Recorded, scores []results.Score, err error) {
-	if s.Task.isDrift() {
+	if s.Task.IsDrift() {
 		return nil, nil, badinput.Errorf("%s has no right answers; measure it with collect, then compare", s.Task.Name)
 	}
 	seen := map[string]int{}

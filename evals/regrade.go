@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"infercard/internal/task"
+
 	"infercard/internal/badinput"
 	"infercard/internal/llm"
 	"infercard/internal/results"
@@ -59,23 +61,24 @@ func lacksReply(sample results.Sample) bool {
 	return sample.Outcome == results.RequestFailed || sample.Outcome == results.TooLong
 }
 
-// An AnswerFinder returns the answer that is stored under a key.
-type AnswerFinder = func(key string) (results.Answer, bool)
-
-// Regrade grades a stored task's replies again. old is its headline score.
-func (s *QuestionSet) Regrade(
-	run results.Run, old results.Score, stored AnswerFinder,
+// Regrade grades a run's stored replies to a task again.
+func (s Source) Regrade(
+	ctx context.Context, t *task.Task, run results.Run, old results.Score, stored task.AnswerFinder,
 ) (answers []results.Answer, scores []results.Score, err error) {
-	spec := s.ScoreSpec(nil, nil)
+	set, err := s.Prepare(ctx, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	spec := set.ScoreSpec(nil, nil)
 	// If only the answer key changed, or only the wording, the questions are still the same.
 	otherQuestions := spec.Common.Data != old.Data && spec.Common.Prompt != old.Prompt
-	if otherQuestions || len(old.Verdicts) != len(s.Questions) {
+	if otherQuestions || len(old.Verdicts) != len(set.Questions) {
 		const otherData = "%s was asked from other data than %s; give the data that it used with --datasets"
-		return nil, nil, badinput.Errorf(otherData, old.Task, s.origin)
+		return nil, nil, badinput.Errorf(otherData, old.Task, set.origin)
 	}
 	var samples []results.Sample
 	counted := map[string]bool{}
-	for _, q := range repeated(s.Questions, old.SampleCount()) {
+	for _, q := range repeated(set.Questions, old.SampleCount()) {
 		answer, found := stored(q.Key())
 		failed := found && answer.Sample.Outcome == results.RequestFailed
 		hasVerdict := old.Verdicts[q.Index] != '-'
@@ -85,7 +88,7 @@ func (s *QuestionSet) Regrade(
 		if answer.Reply == nil && !lacksReply(answer.Sample) {
 			return nil, nil, fmt.Errorf("%s: its replies are not stored, so it cannot be regraded", old.Task)
 		}
-		answer = s.regrade(q, answer, run.Thinking)
+		answer = set.regrade(q, answer, run.Thinking)
 		if answer.Sample.Outcome == results.RequestFailed && !failed {
 			return nil, nil, errors.New(answer.Sample.Error)
 		}
@@ -111,33 +114,26 @@ func (s *QuestionSet) Regrade(
 	return answers, scores, nil
 }
 
-// A TaskFinder returns the task of a name, or nil.
-type TaskFinder func(name string) *Task
-
 // A Printf prints one line.
 type Printf = func(format string, args ...any)
 
 // RegradeRun updates the verdicts and scores of each task that it can, and says what became of each.
 // It returns how many it regraded.
-func RegradeRun(ctx context.Context, store *results.Store, find TaskFinder, source Source, say Printf) (int, error) {
+func RegradeRun(ctx context.Context, store *results.Store, find task.Finder, source Source, say Printf) (int, error) {
 	regraded := 0
 	for _, old := range slices.Clone(store.Scores) {
 		if !old.Headline || old.Score == nil {
 			continue
 		}
-		task := find(old.Task)
-		if task == nil || len(store.Replies[old.Task]) == 0 {
+		t := find(old.Task)
+		if t == nil || len(store.Replies[old.Task]) == 0 {
 			const needs = "Regrading needs its stored replies, and its task, from the plan or --task. " +
 				"One that runs a program needs --task"
 			say("%s: left as it is. %s", old.Task, needs)
 			continue
 		}
-		set, err := task.Prepare(ctx, source)
-		if err != nil {
-			return regraded, err
-		}
 		stored := func(key string) (results.Answer, bool) { return store.Answer(old.Task, key) }
-		answers, scores, err := set.Regrade(store.Run, old, stored)
+		answers, scores, err := source.Regrade(ctx, t, store.Run, old, stored)
 		if err != nil {
 			return regraded, err
 		}

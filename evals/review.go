@@ -2,62 +2,37 @@ package evals
 
 import (
 	"context"
-	"slices"
+
+	"infercard/internal/task"
 
 	"infercard/internal/llm"
 	"infercard/internal/results"
 )
 
-// A Reviewed is a question with what one or two runs made of it. Of a private task it holds no text.
-type Reviewed struct {
-	Task     string          `json:"task"`
-	ID       string          `json:"id"`
-	Question string          `json:"question"`
-	Gold     string          `json:"gold"`
-	Replies  []ReviewedReply `json:"replies"`
-}
-
-// A ReviewedReply is one sample. Run is A or B in a comparison, and else empty.
-type ReviewedReply struct {
-	Run       string             `json:"run"`
-	Sample    int                `json:"sample"`
-	Outcome   string             `json:"outcome"`
-	Extracted string             `json:"extracted"`
-	Why       string             `json:"why"`
-	Response  string             `json:"response"`
-	ToolCalls []results.ToolCall `json:"tool_calls"`
-}
-
-// MarshalJSON writes every key.
-func (r Reviewed) MarshalJSON() ([]byte, error) { return results.MarshalRow(r), nil }
-
-// MarshalJSON writes every key.
-func (r ReviewedReply) MarshalJSON() ([]byte, error) { return results.MarshalRow(r), nil }
-
 // A Side is one run's work on a task.
 type Side struct {
 	Letter string
-	StoredTask
+	task.Stored
 }
 
 // A Reviewer finds the text of stored questions.
 type Reviewer struct {
-	Find   TaskFinder
+	Find   task.Finder
 	Source Source
 }
 
 // Review lists the questions at these positions in the task. The sides are of the same questions.
-func (r Reviewer) Review(ctx context.Context, positions []int, sides ...Side) (list []Reviewed) {
+func (r Reviewer) Review(ctx context.Context, positions []int, sides ...Side) (list []task.Reviewed) {
 	if len(positions) == 0 {
 		return nil
 	}
 	set := r.questionsOf(ctx, sides[0].Headline)
 	var answersAt []map[int][]results.Answer
 	for _, side := range sides {
-		answersAt = append(answersAt, side.byPosition())
+		answersAt = append(answersAt, side.ByPosition())
 	}
 	for _, position := range positions {
-		reviewed := Reviewed{Task: sides[0].Headline.Task}
+		reviewed := task.Reviewed{Task: sides[0].Headline.Task}
 		for i, side := range sides {
 			for _, answer := range answersAt[i][position] {
 				reviewed.ID = answer.Sample.ID
@@ -76,16 +51,16 @@ func (r Reviewer) Review(ctx context.Context, positions []int, sides ...Side) (l
 
 // questionsOf is nil, and says why, where the questions may not or cannot be shown.
 func (r Reviewer) questionsOf(ctx context.Context, score results.Score) *QuestionSet {
-	task := r.Find(score.Task)
+	t := r.Find(score.Task)
 	switch {
-	case task == nil:
+	case t == nil:
 		r.Source.Note("%s: no plan names it; to see its questions, give its file with --task", score.Task)
 		return nil
-	case task.Dataset.Private:
+	case t.Dataset.Private:
 		r.Source.Note("%s: is private, so only ids are shown", score.Task)
 		return nil
 	}
-	set, err := task.Prepare(ctx, r.Source)
+	set, err := r.Source.Prepare(ctx, t)
 	if err != nil {
 		r.Source.Note("%s: its questions are not shown: %v", score.Task, err)
 		return nil
@@ -97,31 +72,17 @@ func (r Reviewer) questionsOf(ctx context.Context, score results.Score) *Questio
 	return set
 }
 
-func (t StoredTask) byPosition() map[int][]results.Answer {
-	scored := t.scored()
-	answersAt := map[int][]results.Answer{}
-	for _, answer := range t.Answers {
-		if _, counts := scored[answer.Sample.Key()]; counts {
-			answersAt[answer.Sample.Index] = append(answersAt[answer.Sample.Index], answer)
-		}
-	}
-	for _, answers := range answersAt {
-		slices.SortFunc(answers, func(a, b results.Answer) int { return a.Sample.Attempt - b.Sample.Attempt })
-	}
-	return answersAt
-}
-
 // reviewReply may be called on nil.
-func (s *QuestionSet) reviewReply(letter string, answer results.Answer) ReviewedReply {
+func (s *QuestionSet) reviewReply(letter string, answer results.Answer) task.ReviewedReply {
 	sample := answer.Sample
-	reviewed := ReviewedReply{Run: letter, Sample: sample.Attempt, Outcome: sample.Outcome, Why: sample.Why}
+	reviewed := task.ReviewedReply{Run: letter, Sample: sample.Attempt, Outcome: sample.Outcome, Why: sample.Why}
 	if answer.Reply == nil || lacksReply(sample) {
 		return reviewed
 	}
 	reviewed.Extracted = sample.Extracted
 	reviewed.Response = answer.Reply.Response
 	reviewed.ToolCalls = answer.Reply.ToolCalls
-	if s != nil && sample.Why == "" && s.Task.hasScorer("ifeval") { // older runs stored no reason
+	if s != nil && sample.Why == "" && s.Task.HasScorer(task.IFEval) { // older runs stored no reason
 		reply := llm.Reply{Content: answer.Reply.Response}
 		reviewed.Why = s.Grade(s.Questions[sample.Index], reply, false, s.Task.Stop).Why
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"infercard/internal/task"
+
 	"golang.org/x/sync/errgroup"
 
 	"infercard/evals/internal/scorer"
@@ -44,12 +46,12 @@ type Runner struct {
 
 // askedDigest names all that decides whether a stored answer to the question can be kept.
 func (r Runner) askedDigest(q Question) string {
-	task := r.Set.Task
-	sampling := r.Model.Sampling.forAttempt(q.Attempt)
-	if task.Dataset.Private { // with no reply to regrade, new scoring means asking again
-		return digest(q.content(), task.Stop, sampling, q.key.Gold, task.Metrics, scorer.Version)
+	t := r.Set.Task
+	sampling := r.Model.Sampling.ForAttempt(q.Attempt)
+	if t.Dataset.Private { // with no reply to regrade, new scoring means asking again
+		return task.Digest(q.content(), t.Stop, sampling, q.key.Gold, t.Metrics, scorer.Version(t))
 	}
-	return digest(q.content(), task.Stop, sampling)
+	return task.Digest(q.content(), t.Stop, sampling)
 }
 
 // kept returns a question's stored answer, if it was asked as it would be now.
@@ -91,7 +93,7 @@ func (r Runner) Run(ctx context.Context) error {
 	counts := tally{done: len(r.Planned) - len(missing)}
 	r.Progress(counts.done)
 
-	isAskedAlone := func(q Question) bool { return r.Set.Task.isDrift() && q.Attempt == drift.Alone }
+	isAskedAlone := func(q Question) bool { return r.Set.Task.IsDrift() && q.Attempt == drift.Alone }
 	alone := slices.IndexFunc(missing, isAskedAlone)
 	if alone < 0 {
 		alone = len(missing)
@@ -193,12 +195,12 @@ func (r Runner) regradeKept() error {
 
 // answer also returns why the question is left without a verdict, if it is.
 func (r Runner) answer(q Question, reply response, failure error) (answer results.Answer, _ error) {
-	task := r.Set.Task
+	t := r.Set.Task
 	answer.Sample = r.Set.blankSample(q)
 	switch {
 	case failure == nil:
-		answer.Sample = r.Set.Grade(q, reply.Reply, thinkingOn(r.Model.Thinking), task.Stop)
-		if !task.Dataset.Private {
+		answer.Sample = r.Set.Grade(q, reply.Reply, thinkingOn(r.Model.Thinking), t.Stop)
+		if !t.Dataset.Private {
 			answer.Reply = storedReply(q, reply.Reply)
 		}
 		answer = r.withoutKeys(q, reply.Reply, answer)
@@ -206,14 +208,14 @@ func (r Runner) answer(q Question, reply response, failure error) (answer result
 		if answer.Sample.Outcome == results.RequestFailed {
 			failure = errors.New(answer.Sample.Error)
 		}
-	case llm.FailureOf(failure).TooLong() && !reply.hasBegun() && !task.isDrift():
+	case llm.FailureOf(failure).TooLong() && !reply.hasBegun() && !t.IsDrift():
 		answer.Sample = r.Set.notRight(answer.Sample, results.TooLong)
 		failure = nil
 	default:
 		answer.Sample.Outcome = results.RequestFailed
 	}
 	answer.Sample.Error = ""
-	if failure != nil && !task.Dataset.Private { // an error can quote the request
+	if failure != nil && !t.Dataset.Private { // an error can quote the request
 		answer.Sample.Error = r.Scrub(failure.Error())
 	}
 	answer.Sample.Asked = r.askedDigest(q)

@@ -11,6 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"infercard/internal/task"
+
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/sim"
@@ -26,7 +28,7 @@ func newRunner(t *testing.T, set *QuestionSet, handler http.Handler) (Runner, *r
 	model := Model{
 		Client:   simtest.Serve(t, handler).Client(),
 		Dialect:  llm.Dialect{Model: "simulated-model"},
-		Sampling: Sampling{}.WithDefaults(),
+		Sampling: task.Sampling{}.WithDefaults(),
 	}
 	runner := Runner{
 		Set:         set,
@@ -82,7 +84,7 @@ func TestStopsAreSentOnlyWithThinkingOff(t *testing.T) {
 		var bodies []map[string]any
 		runner, _ := newRunner(t, inventedSet(t, "gsm8k"), scripted(&bodies, `{"content":"18"}`, accept))
 		runner.Model.Thinking = thinking
-		runner.Model.Sampling = Sampling{"top_k": 20}.WithDefaults()
+		runner.Model.Sampling = task.Sampling{"top_k": 20}.WithDefaults()
 		err := runner.Run(t.Context())
 		body := bodies[0]
 		sentStops := body["stop"] != nil
@@ -156,7 +158,7 @@ func TestANewAnswerKeyRegradesWithoutAsking(t *testing.T) {
 		t.Fatal(err)
 	}
 	store.SetScores("own", scoresOf(runner))
-	find := func(string) *Task { return withKey("18").Task }
+	find := func(string) *task.Task { return withKey("18").Task }
 	n, err := RegradeRun(t.Context(), store, find, Source{}, t.Logf)
 	if err != nil || n != 1 || *store.Scores[0].Score != 1 || store.Samples[0].Outcome != results.Right {
 		t.Errorf("%v: %s", err, results.MarshalRow(store.Scores[0]))

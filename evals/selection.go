@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"infercard/internal/drift"
 	"infercard/internal/results"
 )
 
@@ -29,14 +28,6 @@ func (s *QuestionSet) Select(wanted Selection) (planned []Question) {
 		return q.needle != nil && q.needle.K > 1 && q.needle.Tokens() > context
 	})
 	return repeated(fitting.Sample(wanted.Limit, wanted.Seed), s.Task.SampleCount(wanted.Samples))
-}
-
-// SampleCount is how many replies each question gets, when a plan asks for so many.
-func (t *Task) SampleCount(asked int) int {
-	if t.isDrift() {
-		return drift.Passes
-	}
-	return max(1, asked)
 }
 
 func repeated(questions []Question, samples int) (all []Question) {

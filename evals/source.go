@@ -11,6 +11,7 @@ import (
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/hub"
+	"infercard/internal/task"
 )
 
 // Source is where datasets come from.
@@ -23,19 +24,12 @@ type Source struct {
 	Note dataset.Note
 }
 
-func (d Dataset) parts() []Part {
-	if len(d.Parts) > 0 {
-		return d.Parts
-	}
-	return []Part{{Split: d.Split}}
-}
-
 // questions returns the rows of all the task's parts, and where they came from.
-func (s Source) questions(ctx context.Context, t *Task) (all []dataset.Row, origin string, err error) {
+func (s Source) questions(ctx context.Context, t builder) (all []dataset.Row, origin string, err error) {
 	if generate := generators[t.Dataset.Generate]; generate != nil {
 		return generate(), "generated", nil
 	}
-	for _, part := range t.Dataset.parts() {
+	for _, part := range t.Dataset.Files() {
 		var rows []dataset.Row
 		rows, origin, err = s.read(ctx, t, part.Split, t.columns())
 		if err == nil && part.Answers.File != "" {
@@ -54,7 +48,7 @@ func (s Source) questions(ctx context.Context, t *Task) (all []dataset.Row, orig
 	return all, origin, nil
 }
 
-func (s Source) joinAnswers(ctx context.Context, t *Task, split Split, questions []dataset.Row) error {
+func (s Source) joinAnswers(ctx context.Context, t builder, split task.Split, questions []dataset.Row) error {
 	answers, _, err := s.read(ctx, t, split, []string{t.Dataset.ID, t.answerColumn()})
 	if err != nil {
 		return err
@@ -82,7 +76,7 @@ func (s Source) joinAnswers(ctx context.Context, t *Task, split Split, questions
 }
 
 // read returns a split's rows, and where they came from in words that are fit to publish.
-func (s Source) read(ctx context.Context, t *Task, split Split, columns []string) ([]dataset.Row, string, error) {
+func (s Source) read(ctx context.Context, t builder, split task.Split, columns []string) ([]dataset.Row, string, error) {
 	path, origin, err := s.locate(ctx, t, split)
 	if err != nil {
 		return nil, "", err
@@ -91,9 +85,9 @@ func (s Source) read(ctx context.Context, t *Task, split Split, columns []string
 	return rows, origin, err
 }
 
-func (s Source) locate(ctx context.Context, t *Task, split Split) (path, origin string, err error) {
+func (s Source) locate(ctx context.Context, t builder, split task.Split) (path, origin string, err error) {
 	if t.Dataset.Repo == "" {
-		return dataset.Resolve(t.dir, split.File), filepath.Base(split.File), nil
+		return dataset.Resolve(t.Dir, split.File), filepath.Base(split.File), nil
 	}
 	if s.Dir != "" {
 		path, err = s.localCopy(t, split)
@@ -103,8 +97,8 @@ func (s Source) locate(ctx context.Context, t *Task, split Split) (path, origin 
 	return path, t.Dataset.Repo + "@" + t.Dataset.Revision, err
 }
 
-func (s Source) download(ctx context.Context, t *Task, split Split) (string, error) {
-	path, err := s.Hub.Download(ctx, t.hubFile(split), s.Progress)
+func (s Source) download(ctx context.Context, t builder, split task.Split) (string, error) {
+	path, err := s.Hub.Download(ctx, t.HubFile(split), s.Progress)
 	if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("task %s: %w (--datasets DIR reads local copies)", t.Name, err)
 	}
@@ -114,7 +108,7 @@ func (s Source) download(ctx context.Context, t *Task, split Split) (string, err
 	return path, err
 }
 
-func (s Source) localCopy(t *Task, split Split) (string, error) {
+func (s Source) localCopy(t builder, split task.Split) (string, error) {
 	taskDir := filepath.Join(s.Dir, t.Name)
 	candidates := []string{filepath.Join(taskDir, split.File), filepath.Join(taskDir, filepath.Base(split.File))}
 	wanted := candidates[0]

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"infercard/internal/task"
+
 	"infercard/internal/dataset"
 	"infercard/internal/hub"
 	"infercard/internal/llm"
@@ -141,17 +143,17 @@ metric = [{ name = "same", scorer = "tool_call" }, { name = "valid", scorer = "t
 
 func TestAIMEComesFromGitHubWithNoToken(t *testing.T) {
 	const data = `{"prompt": "Q", "answer": 73}`
-	task, _ := Load("aime24", "")
-	task.Dataset.SHA256 = fmt.Sprintf("%x", sha256.Sum256([]byte(data)))
+	loaded, _ := task.Load("aime24", "")
+	loaded.Dataset.SHA256 = fmt.Sprintf("%x", sha256.Sum256([]byte(data)))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		pinned := r.URL.Path == "/QwenLM/QwQ/"+task.Dataset.Revision+"/eval/data/aime24.jsonl"
+		pinned := r.URL.Path == "/QwenLM/QwQ/"+loaded.Dataset.Revision+"/eval/data/aime24.jsonl"
 		if pinned && r.Header.Get("Authorization") == "" {
 			fmt.Fprint(w, data)
 		}
 	}))
 	defer server.Close()
 	datasets := hub.Hub{GitHub: server.URL, Token: "hf_secret", Cache: t.TempDir()}
-	set, err := task.Prepare(t.Context(), Source{Hub: datasets, Progress: func(string, int64, int64) {}})
+	set, err := Source{Hub: datasets, Progress: func(string, int64, int64) {}}.Prepare(t.Context(), loaded)
 	if err != nil {
 		t.Fatal(err)
 	}

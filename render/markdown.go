@@ -3,12 +3,11 @@ package render
 import (
 	"cmp"
 	"context"
-	"errors"
 	"html/template"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
@@ -16,16 +15,10 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 )
-
-const maxMarkdownMiB = 1
-
-// tooDeepLine matches a line that nests quotes or lists over 64 deep, which would take the parser too long.
-var tooDeepLine = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){65}`)
 
 var toUnixNewlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
@@ -49,67 +42,64 @@ func readMarkdown(ctx context.Context, file string) (title string, body template
 		return "", "", badinput.Errorf("%s: is not UTF-8; save the file as UTF-8", file)
 	}
 	markdown = toUnixNewlines.Replace(markdown)
-	if match := tooDeepLine.FindStringIndex(markdown); match != nil {
-		line := lineAt(markdown, match[0])
-		return "", "", badinput.Errorf("%s:%d: nests quotes or lists over 64 deep; flatten them", file, line)
+	if line, err := checkSize(markdown); err != nil {
+		return "", "", badinput.Errorf("%s:%d: %w", file, line, err)
 	}
-
-	g := newGuard(ctx)
-	var result converted // not to be read after an error, as the conversion may still be ending
-	err = g.run(func() error { return result.convert(g, markdown) })
-	if errors.Is(err, errTooCostly) {
-		const remedy = "look near this line for unclosed marks, or a huge table or link, or split the page"
-		line := lineAt(markdown, int(g.offset.Load()))
-		return "", "", badinput.Errorf("%s:%d: %w; %s", file, line, err, remedy)
-	}
-	if err != nil {
-		return "", "", err
+	title, body, err = convertInTime(ctx, markdown)
+	if err != nil && ctx.Err() == nil {
+		err = badinput.Errorf("%s: %w", file, err)
 	}
 	fileName := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-	return cmp.Or(result.title, fileName), result.body, nil
+	return cmp.Or(title, fileName), body, err
 }
 
-func lineAt(markdown string, offset int) int {
-	before := markdown[:min(offset, len(markdown))]
-	return 1 + strings.Count(before, "\n")
+// convertInTime leaves a slow conversion behind, as goldmark cannot be cancelled. Its error ends the build.
+func convertInTime(ctx context.Context, markdown string) (string, template.HTML, error) {
+	var title string
+	var body template.HTML
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		title, body, err = convertMarkdown(markdown)
+		ended <- err
+	}()
+	select {
+	case err := <-ended:
+		return title, body, err
+	case <-ctx.Done():
+		return "", "", context.Cause(ctx)
+	case <-time.After(maxConversionTime):
+		return "", "", errTooSlow
+	}
 }
 
-// convertMarkdown is for our own text, which needs no limits.
 func convertMarkdown(markdown string) (title string, body template.HTML, err error) {
-	var result converted
-	err = result.convert(newGuard(context.Background()), toUnixNewlines.Replace(markdown))
-	return result.title, result.body, err
-}
-
-// converted is a page of Markdown as HTML.
-type converted struct {
-	title string
-	body  template.HTML
-}
-
-func (c *converted) convert(g *guard, markdown string) error {
 	source := []byte(markdown)
-	beforeAllOthers := util.Prioritized(guardedInline{g}, -1)
 	converter := goldmark.New(
 		goldmark.WithExtensions(extension.GFM),
-		goldmark.WithParserOptions(parser.WithAutoHeadingID(), parser.WithInlineParsers(beforeAllOthers)),
+		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
 	)
-	document := converter.Parser().Parse(guardedReader{text.NewReader(source), g})
+	document := converter.Parser().Parse(text.NewReader(source))
+	var links []*ast.Link
+	linkBytes := 0 // many links can share one long address
 	walk(document, func(node ast.Node) {
-		g.checkpoint()
 		switch node := node.(type) {
 		case *ast.Heading:
-			if c.title == "" {
-				c.title = plainText(node, source)
-			}
+			title = cmp.Or(title, plainText(node, source))
 		case *ast.Link:
-			pointAtPublishedPage(node)
+			links = append(links, node)
+			linkBytes += len(node.Destination)
 		}
 	})
-	out := &guardedWriter{guard: g}
-	err := converter.Renderer().Render(out, source, document)
-	c.body = template.HTML(out.html.String()) // safe: goldmark drops raw HTML and script links
-	return err
+	if linkBytes > maxPageHTMLMiB<<20 {
+		return "", "", errTooLong
+	}
+	for _, link := range links {
+		pointAtPublishedPage(link)
+	}
+	var out limitedHTML
+	err = converter.Renderer().Render(&out, source, document)
+	return title, template.HTML(out.html.String()), err // safe: goldmark drops raw HTML and script links
 }
 
 // pointAtPublishedPage turns a link to a Markdown file into one to its page.

@@ -2,129 +2,67 @@ package render
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"sync/atomic"
+	"regexp"
+	"strings"
 	"time"
-
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
 )
 
-// Many patterns cost the parser the square of their length, or expand to it: unclosed links, unmatched emphasis,
-// wide tables of short rows. No list of them is complete, so the cost itself is limited.
+// The limits on size and depth bound a conversion's memory. Many patterns cost the parser the square
+// of their length, and no list of them is complete, so its time has a limit too.
 const (
-	maxConversionTime = 5 * time.Second
-	maxConversionMiB  = 200
+	maxMarkdownMiB    = 1
+	maxMarkdownLines  = 50_000
+	maxTableCells     = 250_000
 	maxPageHTMLMiB    = 16
-
-	memoryPollInterval = 5 * time.Millisecond
+	maxConversionTime = 5 * time.Second
 )
 
 var (
-	errTooCostly = errors.New("is too costly to convert")
-	errTooSlow   = fmt.Errorf("%w: it takes over %v", errTooCostly, maxConversionTime)
-	errTooHungry = fmt.Errorf("%w: it needs over %d MiB of memory", errTooCostly, maxConversionMiB)
-	errTooLong   = fmt.Errorf("%w: it makes over %d MiB of HTML", errTooCostly, maxPageHTMLMiB)
+	errTooSlow = tooCostly("it takes over %v", maxConversionTime)
+	errTooLong = tooCostly("it makes over %d MiB of HTML", maxPageHTMLMiB)
 )
 
-// A guard holds one conversion to the limits.
-type guard struct {
-	ctx  context.Context
-	stop context.CancelCauseFunc
-	// offset is how far into the page the parser was last seen.
-	offset atomic.Int64
+func tooCostly(reason string, limit any) error {
+	const remedy = "look for unclosed marks, or a huge table or link, or split the page"
+	return fmt.Errorf("is too costly to convert: %s; %s", fmt.Sprintf(reason, limit), remedy)
 }
 
-func newGuard(ctx context.Context) *guard {
-	ctx, stop := context.WithCancelCause(ctx)
-	return &guard{ctx: ctx, stop: stop}
-}
+// tooDeepLine matches a line that nests quotes or lists over 64 deep, by their marks or by its indent.
+var tooDeepLine = regexp.MustCompile(`^(?:[ \t]*(?:>|` + listMark + `)){65}|^[ \t]{257,}` + listMark)
 
-// run waits for convert until it passes a limit or the context ends. Nothing else of a build runs meanwhile,
-// so the memory that the process gains is the conversion's.
-func (g *guard) run(convert func() error) error {
-	defer g.stop(nil)
-	memoryLimit := memoryInUse() + maxConversionMiB<<20
-	timeout := time.After(maxConversionTime)
-	poll := time.Tick(memoryPollInterval)
-	ended := make(chan error, 1)
-	go func() { ended <- convert() }()
-	for {
-		select {
-		case err := <-ended:
-			return err
-		case <-g.ctx.Done():
-			return context.Cause(g.ctx)
-		case <-timeout:
-			return errTooSlow
-		case <-poll:
-			if memoryInUse() > memoryLimit {
-				return errTooHungry
-			}
+const listMark = `(?:[-*+]|\d+[.)])[ \t]`
+
+// checkSize returns the line at which a page passes a limit.
+func checkSize(markdown string) (number int, err error) {
+	var columns, cells int
+	for line := range strings.Lines(markdown) {
+		number++
+		// A table ends at a blank line, and a short row is filled to the width of those above it.
+		columns = max(columns, strings.Count(line, "|"))
+		if strings.Trim(line, " \t\n") == "" {
+			columns = 0
+		}
+		cells += columns
+		switch {
+		case tooDeepLine.MatchString(line):
+			return number, errors.New("nests quotes or lists over 64 deep; flatten them")
+		case cells > maxTableCells:
+			return number, tooCostly("its tables have over %d cells", maxTableCells)
+		case number > maxMarkdownLines:
+			return number, tooCostly("it has over %d lines", maxMarkdownLines)
 		}
 	}
+	return number, nil
 }
 
-func memoryInUse() uint64 {
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return stats.HeapAlloc + stats.StackInuse
-}
+// limitedHTML collects a page, up to the limit.
+type limitedHTML struct{ html bytes.Buffer }
 
-// checkpoint ends the goroutine of a conversion that nobody waits for. goldmark cannot be cancelled,
-// so the types below call this from wherever it calls out.
-func (g *guard) checkpoint() {
-	if g.ctx.Err() != nil {
-		runtime.Goexit()
-	}
-}
-
-func (g *guard) checkpointAt(reader text.Reader) {
-	g.checkpoint()
-	_, position := reader.Position()
-	g.offset.Store(int64(position.Start))
-}
-
-// A guardedReader is called for each line of each block, and each row of a table.
-type guardedReader struct {
-	text.Reader
-	guard *guard
-}
-
-func (r guardedReader) PeekLine() ([]byte, text.Segment) {
-	r.guard.checkpointAt(r.Reader)
-	return r.Reader.PeekLine()
-}
-
-func (r guardedReader) Source() []byte {
-	r.guard.checkpoint()
-	return r.Reader.Source()
-}
-
-// A guardedInline is called before each of the real inline parsers, and parses nothing.
-type guardedInline struct{ guard *guard }
-
-func (guardedInline) Trigger() []byte { return []byte(" !(*<[]_`~") }
-
-func (p guardedInline) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
-	p.guard.checkpointAt(block)
-	return nil
-}
-
-// A guardedWriter collects the HTML.
-type guardedWriter struct {
-	html  bytes.Buffer
-	guard *guard
-}
-
-func (w *guardedWriter) Write(data []byte) (int, error) {
+func (w *limitedHTML) Write(data []byte) (int, error) {
 	if w.html.Len()+len(data) > maxPageHTMLMiB<<20 {
-		w.guard.stop(errTooLong)
+		return 0, errTooLong
 	}
-	w.guard.checkpoint()
 	return w.html.Write(data)
 }

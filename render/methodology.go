@@ -32,7 +32,7 @@ const (
 // A manualSection is a section of the manual, and the title and lead that the site gives it.
 type manualSection struct{ page, heading, title, lead string }
 
-// methodologySections are taken from the manual, so that each is written once.
+// methodologySections are taken whole from the manual, so that each is written once, and for readers.
 var methodologySections = []manualSection{
 	{page: "site.md", heading: "Ranking", title: "Ranking"},
 	{page: "site.md", heading: "Reading max users", title: "Reading max users"},
@@ -52,12 +52,8 @@ var methodologySections = []manualSection{
 	{page: "tasks.md", heading: "Differences from lm-eval", title: "Differences from lm-eval"},
 }
 
-var (
-	// linkToManual captures a link's text, page and anchor.
-	linkToManual = regexp.MustCompile(`\[([^\]]+)\]\(([\w-]*\.md)?(#[\w-]+)?\)`)
-	// A paragraph that opens with a flag, a setting or a command is for whoever runs the tool.
-	operatorParagraph = regexp.MustCompile("(?m)\n\n`(--|go |infercard |\\w+ = ).*(\n.+)*")
-)
+// linkToManual captures a link's text, page and anchor.
+var linkToManual = regexp.MustCompile(`\[([^\]]+)\]\(([\w-]*\.md)?(#[\w-]+)?\)`)
 
 func (s *site) writeMethodology() error {
 	if _, usersOwn := s.notes[methodologyPath]; usersOwn {
@@ -89,7 +85,6 @@ func methodologyMarkdown() (string, error) {
 			return "", fmt.Errorf("docs/%s has no section %q", section.page, section.heading)
 		}
 		text = strings.TrimPrefix(text, "## "+section.heading)
-		text = operatorParagraph.ReplaceAllString(text, "")
 		fmt.Fprintf(&body, "\n\n## %s\n\n%s%s", section.title, section.lead, text)
 
 		manualAnchor := "#" + results.Slug(section.heading)

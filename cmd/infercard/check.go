@@ -52,10 +52,11 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	if err != nil {
 		return err
 	}
-	graders := check.Graders{Find: p.Task, Source: a.datasetSource(f.datasetsDir(f.datasets))}
+	source := a.datasetSource(f.datasetsDir(f.datasets))
 	if !f.download {
-		graders.Source.Hub.Offline = true
+		source.Hub.Offline = true
 	}
+	graders := check.Graders{Find: p.Task, Regrade: source.Regrade}
 	redactor := collect.PlanRedactor(p.Pairs, a.getenv)
 	reports := []check.Report{} // JSON shows none as [], not null
 	failed := 0

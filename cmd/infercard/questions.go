@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"infercard/internal/task"
+
 	"github.com/spf13/cobra"
 
 	"infercard/evals"
@@ -33,13 +35,13 @@ type lister struct {
 func (a app) newLister(p project, f questionFlags) (l lister, err error) {
 	l.Source = a.datasetSource(p.datasetsDir(f.datasets))
 	l.only = f.task
-	if evals.IsFile(f.task) {
-		task, err := evals.Load(f.task, ".")
+	if task.IsFile(f.task) {
+		t, err := task.Load(f.task, ".")
 		if err != nil {
 			return l, err
 		}
-		l.only = task.Name
-		l.Find = func(string) *evals.Task { return task }
+		l.only = t.Name
+		l.Find = func(string) *task.Task { return t }
 		return l, nil
 	}
 	from, err := p.optionalPlan()
@@ -67,8 +69,8 @@ func (l lister) sidesOf(p project, name, letter string) (sides []evals.Side, err
 		}
 		graded = append(graded, score.Task)
 		if l.only == "" || l.only == score.Task {
-			task := evals.StoredTask{Headline: score, Answers: run.Answers[score.Task]}
-			sides = append(sides, evals.Side{Letter: letter, StoredTask: task})
+			t := task.Stored{Headline: score, Answers: run.Answers[score.Task]}
+			sides = append(sides, evals.Side{Letter: letter, Stored: t})
 		}
 	}
 	switch {
@@ -89,7 +91,7 @@ func (a app) showWrong(ctx context.Context, f showFlags, name string) error {
 	if err != nil {
 		return err
 	}
-	var list []evals.Reviewed
+	var list []task.Reviewed
 	for _, side := range sides {
 		var wrong []int
 		for position, share := range side.Headline.Shares() {
@@ -118,7 +120,7 @@ func (a app) compareQuestions(ctx context.Context, f compareFlags, nameA, nameB 
 	if err := errors.Join(errA, errB); err != nil {
 		return err
 	}
-	var list []evals.Reviewed
+	var list []task.Reviewed
 	shared := 0
 	for _, ofA := range sidesA {
 		i := slices.IndexFunc(sidesB, func(ofB evals.Side) bool {
@@ -141,10 +143,10 @@ func (a app) compareQuestions(ctx context.Context, f compareFlags, nameA, nameB 
 	return a.printQuestions(f.questions+" by B", list, f.asJSON || f.format == "json")
 }
 
-func (a app) printQuestions(what string, list []evals.Reviewed, asJSON bool) error {
+func (a app) printQuestions(what string, list []task.Reviewed, asJSON bool) error {
 	a.progress.Clear()
 	if asJSON {
-		return a.printJSON(append([]evals.Reviewed{}, list...))
+		return a.printJSON(append([]task.Reviewed{}, list...))
 	}
 	return terminal.Questions(a.stdout, fmt.Sprintf("Questions %s: %d", what, len(list)), list)
 }

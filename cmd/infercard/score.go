@@ -7,6 +7,8 @@ import (
 	"errors"
 	"os"
 
+	"infercard/internal/task"
+
 	"github.com/spf13/cobra"
 
 	"infercard/evals"
@@ -78,11 +80,11 @@ func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]result
 	if isSameFile(path, f.verdicts) {
 		return nil, badinput.Errorf("--verdicts would overwrite the replies in %s; name another file", path)
 	}
-	task, err := evals.Load(f.task, ".")
+	t, err := task.Load(f.task, ".")
 	if err != nil {
 		return nil, err
 	}
-	exam, err := task.PrepareToGrade(ctx, a.datasetSource(f.datasetsDir(f.datasets)))
+	exam, err := a.datasetSource(f.datasetsDir(f.datasets)).PrepareToGrade(ctx, t)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/redact"
 	"infercard/internal/results"
 )
@@ -52,8 +53,11 @@ func (r *Report) unverified(format string, args ...any) {
 
 // Graders is how stored replies are graded again.
 type Graders struct {
-	Find   evals.TaskFinder
-	Source evals.Source
+	Find task.Finder
+	// Regrade gives this build's verdicts and scores. old is the task's stored headline score.
+	Regrade func(
+		ctx context.Context, t *task.Task, run results.Run, old results.Score, stored task.AnswerFinder,
+	) ([]results.Answer, []results.Score, error)
 }
 
 // Run checks one run's folder, which must hold none of the keys that the redactor knows. It never writes.

@@ -59,15 +59,15 @@ func (r *Report) checkLevel(m results.Measurement) {
 		r.unverified("levels of method version %d, where this build has %d", level.MethodVersion, summary.MethodVersion)
 		return
 	}
-	load := level.Load().Amount
-	place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, load, level.LevelID)
-	mayBeIdle := level.Rate != nil || level.IsPaused()
+	load := level.Load()
+	place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, load.Amount, level.LevelID)
+	mayBeIdle := load.Kind == results.RateLoad || load.Kind == results.PeopleLoad
 	if m.Requests.Len() == 0 && !mayBeIdle {
 		r.problem("%s: has no rows in %s", place, results.RequestsFile)
 		return
 	}
 	compare(r, place, level.Figures, summary.Level(m))
-	if level.IsPaused() {
+	if load.Kind == results.PeopleLoad {
 		r.checkPausedUsers(place, m)
 	} else {
 		r.checkUsers(place, m)

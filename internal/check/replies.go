@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/hub"
 	"infercard/internal/results"
 )
@@ -17,23 +18,20 @@ func (r *Report) checkReplies(ctx context.Context, stored results.Stored, raw re
 		if !score.Headline {
 			continue
 		}
-		task := graders.Find(score.Task)
+		t := graders.Find(score.Task)
 		switch {
-		case score.ScorerVersion != evals.ScorerVersion:
-			const otherScorer = "the grading of %s, which is of scorer version %d, where this build has %d"
-			r.unverified(otherScorer, score.Task, score.ScorerVersion, evals.ScorerVersion)
 		case len(raw.Replies[score.Task]) == 0:
 			// checkFiles reports a file that is listed and missing.
 			if _, listed := stored.Run.Checksums[repliesFile(score.Task)]; !listed {
 				r.unverified("the grading of %s, whose replies are not kept", score.Task)
 			}
-		case score.IsBy("command") || task != nil && task.RunsProgram():
+		case score.IsBy("command") || t != nil && t.RunsProgram():
 			r.unverified("the grading of %s, which is by a program; check runs none", score.Task)
-		case task == nil:
+		case t == nil:
 			r.unverified("the grading of %s, which is neither built in nor in the plan", score.Task)
 		default:
 			saved := savedTask{run: stored.Run, headline: score, answers: savedAnswers(score, raw)}
-			if err := r.regrade(ctx, task, graders.Source, saved); err != nil {
+			if err := r.regrade(ctx, t, graders, saved); err != nil {
 				if errors.Is(err, hub.ErrOffline) {
 					err = errors.New("its dataset is not in the cache; give --download, or --datasets DIR")
 				}
@@ -71,14 +69,13 @@ func savedAnswers(headline results.Score, raw results.Raw) map[string]results.An
 }
 
 // regrade reports each question whose reply now gets another grade. An error means that it could not tell.
-func (r *Report) regrade(ctx context.Context, task *evals.Task, source evals.Source, saved savedTask) error {
-	prepared, err := task.Prepare(ctx, source)
+func (r *Report) regrade(ctx context.Context, t *task.Task, graders Graders, saved savedTask) error {
+	regraded, scores, err := graders.Regrade(ctx, t, saved.run, saved.headline, saved.answer)
 	if err != nil {
 		return err
 	}
-	regraded, scores, err := prepared.Regrade(saved.run, saved.headline, saved.answer)
-	if err != nil {
-		return err
+	if was, now := saved.headline.ScorerVersion, scores[0].ScorerVersion; was != now {
+		return fmt.Errorf("it is of scorer version %d, where this build has %d", was, now)
 	}
 	if scores[0].Data != saved.headline.Data || scores[0].Scorer != saved.headline.Scorer {
 		return errors.New("the answer key or scorer at hand is not the one that it used")
@@ -89,7 +86,7 @@ func (r *Report) regrade(ctx context.Context, task *evals.Task, source evals.Sou
 		after := answer.Sample
 		switch {
 		case sameGrade(before, after):
-		case saved.headline.ScorerRevision != evals.ScorerRevision:
+		case saved.headline.ScorerRevision != scores[0].ScorerRevision:
 			readOtherwise++
 		default:
 			place := fmt.Sprintf("%s: %s question %s", results.SamplesFile, saved.headline.Task, before.ID)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,9 +26,15 @@ func (e NoHeaderError) Error() string {
 	return fmt.Sprintf(message, headerSearchLines, strings.Join(e.wanted, ", "))
 }
 
+// endsInCR matches text whose first line ends with a carriage return alone, as a Mac's spreadsheet may write.
+var endsInCR = regexp.MustCompile(`^[^\r\n]*\r+[^\r\n]`)
+
 func readCSV(path string, text io.Reader, columns []string, note Note, visit func(Row) error) error {
 	source := bufio.NewReaderSize(text, headerSearchBytes)
 	start, _ := source.Peek(headerSearchBytes) // a shorter file is fine
+	if endsInCR.Match(start) {
+		return fmt.Errorf(`%s: its lines end in CR alone, as in "CSV (Macintosh)"; save it as "CSV UTF-8"`, path)
+	}
 	head, ok := findHeader(start, columns)
 	if !ok {
 		return fmt.Errorf("%s: %w", path, NoHeaderError{columns})

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -13,30 +12,9 @@ import (
 	"infercard/internal/badinput"
 )
 
-// endsInCR matches text whose first line ends with a carriage return alone, as a Mac's spreadsheet may write.
-var endsInCR = regexp.MustCompile(`^[^\r\n]*\r+[^\r\n]`)
-
-// Text drops a byte-order mark, and decodes the UTF-16 that one announces. Lines that end in CR come
-// to end in LF. In any other file a CR is a part of its cell, and stays.
+// Text drops a byte-order mark, and decodes the UTF-16 that one announces.
 func Text(r io.Reader) io.Reader {
-	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	start, _ := text.Peek(text.Size()) // a shorter file is fine
-	if endsInCR.Match(start) {
-		return crToLF{text}
-	}
-	return text
-}
-
-type crToLF struct{ text io.Reader }
-
-func (c crToLF) Read(p []byte) (int, error) {
-	n, err := c.text.Read(p)
-	for i, b := range p[:n] {
-		if b == '\r' {
-			p[i] = '\n'
-		}
-	}
-	return n, err
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // ReadText returns a small file that a user typed.

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/dataset"
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -133,8 +134,8 @@ func headlineRank(s results.Score) int {
 	if s.Headline {
 		return 0
 	}
-	task := builtInTask(s.Task)
-	if task != nil && task.MetricNames()[0] == s.Metric {
+	t := builtInTask(s.Task)
+	if t != nil && t.MetricNames()[0] == s.Metric {
 		return 1
 	}
 	return 2
@@ -161,12 +162,12 @@ func headlineFirst(a, b results.Score) int {
 }
 
 // builtInTask finds a task of ours by its name or label.
-func builtInTask(name string) *evals.Task {
+func builtInTask(name string) *task.Task {
 	wanted := strings.ReplaceAll(dataset.Fold(name), "_", "")
-	for _, known := range evals.BuiltIn() {
+	for _, known := range task.BuiltIn() {
 		if strings.ReplaceAll(known, "_", "") == wanted {
-			task, _ := evals.Load(known, "") // an embedded task always loads
-			return task
+			t, _ := task.Load(known, "") // an embedded task always loads
+			return t
 		}
 	}
 	return nil
@@ -174,9 +175,9 @@ func builtInTask(name string) *evals.Task {
 
 // nameTask gives a built-in task our name and label for it, and a score with no metric the usual one.
 func nameTask(s *results.Score) {
-	if task := builtInTask(s.Task); task != nil {
-		s.Task = task.Name
-		s.TaskLabel = cmp.Or(s.TaskLabel, task.Label)
+	if t := builtInTask(s.Task); t != nil {
+		s.Task = t.Name
+		s.TaskLabel = cmp.Or(s.TaskLabel, t.Label)
 	}
 	s.Metric = cmp.Or(s.Metric, "accuracy")
 }

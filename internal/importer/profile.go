@@ -50,8 +50,7 @@ func (o Options) applyStart(l *results.Level) error {
 	} else {
 		l.Arrivals = cmp.Or(l.Arrivals, "unknown")
 	}
-	arrivalsAreClosed := !l.IsOpen()
-	if arrivalsAreClosed != hasUsers {
+	if l.LoadKind().Open == hasUsers {
 		return fmt.Errorf("arrivals is %q; write closed with users, and poisson or constant with a rate", l.Arrivals)
 	}
 	return nil

@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"infercard/internal/task"
+
 	"github.com/BurntSushi/toml"
 
-	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 )
@@ -29,8 +30,8 @@ type source struct {
 	profiles  []entry
 	excepts   []*exception
 	sweeps    []sweep
-	tasks     map[string]*evals.Task
-	overrides map[string]evals.Override
+	tasks     map[string]*task.Task
+	overrides map[string]task.Override
 }
 
 // sections are the top-level keys that are not settings of a pair.

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
@@ -105,7 +106,7 @@ func (s *source) resolveProfile(d draft, name string) (Profile, error) {
 	if err := s.resolveTalk(&profile, d.slice, own); err != nil {
 		return Profile{}, fmt.Errorf("profile %q %w", name, err)
 	}
-	if profile.Arrivals != results.Closed && profile.Start == results.Burst {
+	if profile.LoadKind() != results.UsersLoad && profile.Start == results.Burst {
 		return Profile{}, fmt.Errorf("profile %q has rates and a burst start, which is for users; keep one", name)
 	}
 	if !embeds(profile) && own.has("batch") {
@@ -136,14 +137,14 @@ func arrivalsOf(profile Profile, asked string) string {
 }
 
 func (s *source) addTask(d *draft, name, place string) {
-	task := s.task(name, place)
-	if task == nil {
+	t := s.task(name, place)
+	if t == nil {
 		return
 	}
-	if slices.ContainsFunc(d.Tasks, func(other *evals.Task) bool { return other.Name == task.Name }) {
-		s.addf(place, "two tasks are named %q; rename one file", task.Name)
+	if slices.ContainsFunc(d.Tasks, func(other *task.Task) bool { return other.Name == t.Name }) {
+		s.addf(place, "two tasks are named %q; rename one file", t.Name)
 	}
-	d.Tasks = append(d.Tasks, task)
+	d.Tasks = append(d.Tasks, t)
 }
 
 func (s *source) finishLaunch(pair *Pair, placeOf func(string) string) {

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/results"
@@ -139,7 +140,7 @@ var keys = map[string]key{
 	"samples":     sets(anyPair, whole(1, 1024), func(d *draft) *int { return &d.Samples }),
 	"concurrency": sets(anyPair, whole(1, MaxUsers), func(d *draft) *int { return &d.Concurrency }),
 	"datasets":    sets(anyPair, text, func(d *draft) *string { return &d.Datasets }),
-	"sampling":    merges(anyPair, sampling, func(d *draft) *evals.Sampling { return &d.StatedSampling }),
+	"sampling":    merges(anyPair, sampling, func(d *draft) *task.Sampling { return &d.StatedSampling }),
 	"thinking":    sets(anyPair, pointerTo(boolean), func(d *draft) **bool { return &d.Server.Thinking }),
 	"labels":      merges(anyPair, labels, func(d *draft) *map[string]string { return &d.Labels }),
 	"publish":     sets(anyPair, boolean, func(d *draft) *bool { return &d.Publish }),

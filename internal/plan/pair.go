@@ -5,7 +5,8 @@ package plan
 import (
 	"time"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/results"
@@ -65,9 +66,9 @@ type Pair struct {
 	// Body holds the changes to every request, from body and ignore_eos. A field that is nil is left out.
 	Body llm.Fields
 
-	Tasks []*evals.Task
+	Tasks []*task.Task
 	// Sampling is StatedSampling with the usual defaults. A task may have others.
-	Sampling, StatedSampling evals.Sampling
+	Sampling, StatedSampling task.Sampling
 	Samples                  int
 	Limit                    int
 	Concurrency              int

@@ -19,7 +19,7 @@ type Profile struct {
 	// Arrivals is closed or paused for a profile with Users, and timed for one with Speeds. Any other has Rates.
 	Arrivals    string
 	Rates       []float64
-	Speeds      []float64 `json:",omitempty"`
+	Speeds      []float64
 	MaxInFlight int
 	// Batch lists the sizes of embedding request.
 	Batch            []int
@@ -32,9 +32,9 @@ type Profile struct {
 	SLO slo.SLO
 
 	// Thorough searches by the whole ladder, and ends no level early.
-	Thorough bool `json:",omitempty"`
+	Thorough bool
 	// Repeats is how often each level is measured, at least.
-	Repeats int `json:",omitempty"`
+	Repeats int
 
 	// statedSearch is nil where the plan leaves Search to the loads.
 	statedSearch *bool
@@ -42,18 +42,12 @@ type Profile struct {
 	ownLoad string
 }
 
-// IsOpen reports whether the profile is measured at set times, and not at numbers of users.
-func (p Profile) IsOpen() bool { return p.Arrivals != results.Closed && !p.IsPaused() }
-
-// IsPaused reports whether its users hold conversations.
-func (p Profile) IsPaused() bool { return p.Arrivals == results.Paused }
-
-// IsTimed reports whether its loads are the speeds of a trace.
-func (p Profile) IsTimed() bool { return p.Arrivals == results.Timed }
+// LoadKind is what the profile's loads count.
+func (p Profile) LoadKind() results.LoadKind { return results.LoadKindOf(p.Arrivals) }
 
 // HasSetLength reports whether the plan says how long each level is.
 func (p Profile) HasSetLength() bool {
-	return p.Start == results.Burst || p.Duration != nil && !p.IsTimed()
+	return p.Start == results.Burst || p.Duration != nil && p.LoadKind() != results.SpeedLoad
 }
 
 // SuitTrace keeps the loads of the kind that the profile's trace, once it is loaded, turns out to take.
@@ -61,7 +55,7 @@ func (p *Profile) SuitTrace() error {
 	problem := ""
 	if p.Trace.IsTimed() {
 		p.Users = nil
-		if p.ownLoad == "users" || p.Talk.Pause > 0 {
+		if p.ownLoad == results.PeopleLoad.Key || p.Talk.Pause > 0 {
 			problem = "has the times of its requests, so it takes speeds, and no users or pause"
 		}
 		if results.OrZero(p.Warmup) >= p.Trace.Span() {
@@ -70,7 +64,7 @@ func (p *Profile) SuitTrace() error {
 	} else {
 		p.Arrivals = results.Paused
 		p.Speeds = nil
-		if p.ownLoad == "speeds" {
+		if p.ownLoad == results.SpeedLoad.Key {
 			problem = "holds agents' conversations, so it takes users, and no speeds"
 		}
 	}
@@ -128,7 +122,7 @@ func (p Profile) Note() results.ProfileNote {
 	note.Protocol.Arrivals = p.Arrivals
 	note.Protocol.Start = p.Start
 	switch {
-	case p.IsTimed():
+	case p.LoadKind() == results.SpeedLoad:
 		note.Window.WarmupS = seconds(p.Warmup)
 	case p.Start == results.Steady:
 		note.Window = results.Window{WarmupS: seconds(p.Warmup), DurationS: seconds(p.Duration)}

@@ -54,7 +54,7 @@ func (s *source) resolveTalk(profile *Profile, slice traceSlice, own entry) erro
 			profile.ownLoad = key
 		}
 	}
-	isClosedAndSteady := profile.Arrivals == results.Closed && profile.Start == results.Steady
+	isClosedAndSteady := profile.LoadKind() == results.UsersLoad && profile.Start == results.Steady
 	switch {
 	case profile.Trace != nil && own.has("rates", "arrivals", "start"):
 		return errors.New("has a trace, which says when its requests start; remove rates, arrivals and start")

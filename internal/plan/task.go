@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/badinput"
 )
 
@@ -17,13 +18,13 @@ func (s *source) readTaskOverrides(value any) {
 	}
 	tables, err := tableOf(tableOf(anything))(value)
 	s.add(s.path+": task", err)
-	s.overrides = map[string]evals.Override{}
+	s.overrides = map[string]task.Override{}
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
 		s.overrides[name] = s.readOverride(s.path+": task."+name, tables[name])
 	}
 }
 
-func (s *source) readOverride(place string, body table) (override evals.Override) {
+func (s *source) readOverride(place string, body table) (override task.Override) {
 	for _, key := range slices.Sorted(maps.Keys(body)) {
 		var err error
 		switch key {
@@ -42,34 +43,34 @@ func (s *source) readOverride(place string, body table) (override evals.Override
 }
 
 // task loads each task once, so that pairs share its data. It is nil after a mistake.
-func (s *source) task(name, place string) *evals.Task {
+func (s *source) task(name, place string) *task.Task {
 	dir := s.dir
 	if strings.HasPrefix(place, "--") { // a flag's path is from the working folder
 		dir = "."
 	}
 	key := dir + "\x00" + name
-	if task, loaded := s.tasks[key]; loaded {
-		return task
+	if t, loaded := s.tasks[key]; loaded {
+		return t
 	}
 	if s.tasks == nil {
-		s.tasks = map[string]*evals.Task{}
+		s.tasks = map[string]*task.Task{}
 	}
-	task, err := evals.Load(name, dir)
+	t, err := task.Load(name, dir)
 	if err != nil {
 		s.add(place, err)
 		s.tasks[key] = nil
 		return nil
 	}
-	s.add(s.path+": task."+task.Name, task.Apply(s.overrides[task.Name]))
-	s.tasks[key] = task
-	return task
+	s.add(s.path+": task."+t.Name, t.Apply(s.overrides[t.Name]))
+	s.tasks[key] = t
+	return t
 }
 
 func (s *source) checkOverrides() {
-	known := evals.BuiltIn()
-	for _, task := range s.tasks {
-		if task != nil {
-			known = append(known, task.Name)
+	known := task.BuiltIn()
+	for _, t := range s.tasks {
+		if t != nil {
+			known = append(known, t.Name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.overrides)) {
@@ -80,25 +81,25 @@ func (s *source) checkOverrides() {
 }
 
 // Task returns the plan's task of that name, or else the built-in one, or nil.
-func (p *Plan) Task(name string) *evals.Task {
+func (p *Plan) Task(name string) *task.Task {
 	for _, pair := range p.Pairs {
-		for _, task := range pair.Tasks {
-			if task.Name == name {
-				return task
+		for _, t := range pair.Tasks {
+			if t.Name == name {
+				return t
 			}
 		}
 	}
-	if !slices.Contains(evals.BuiltIn(), name) {
+	if !slices.Contains(task.BuiltIn(), name) {
 		return nil
 	}
-	task, _ := evals.Load(name, "") // a test loads every built-in task
-	return task
+	t, _ := task.Load(name, "") // a test loads every built-in task
+	return t
 }
 
 func sampling(value any) (table, error) {
 	fields, err := tableOf(anything)(value)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if mistake := evals.CheckSampling(name, fields[name]); mistake != nil {
+		if mistake := task.CheckSampling(name, fields[name]); mistake != nil {
 			err = errors.Join(err, mistake)
 		}
 	}

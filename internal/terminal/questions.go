@@ -5,7 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"infercard/evals"
+	"infercard/internal/task"
+
 	"infercard/internal/card"
 )
 
@@ -13,7 +14,7 @@ import (
 const shownCharacters = 600
 
 // Questions prints a sentence, and then each question with its replies.
-func Questions(w io.Writer, opening string, list []evals.Reviewed) error {
+func Questions(w io.Writer, opening string, list []task.Reviewed) error {
 	var out page
 	out.line(opening)
 	for _, question := range list {

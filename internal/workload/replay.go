@@ -26,7 +26,7 @@ type Replay struct {
 	// Template wraps each prompt, at {{prompt}}, for a server that applies none.
 	Template string
 	// Conversations sends each record's turns in order, where otherwise it gives one request.
-	Conversations bool `json:",omitempty"`
+	Conversations bool
 
 	records []record
 	chats   []chat

@@ -25,9 +25,9 @@ type Shape struct {
 	// Replay, if set, gives the prompts. Output then overrides their reply lengths.
 	Replay *Replay
 	// Talk makes the requests turns of conversations. Input is then each turn's new message.
-	Talk Talk `json:",omitzero"`
+	Talk Talk
 	// Trace, if set, gives the prompts' lengths and what they share, and their times or pauses.
-	Trace *Trace `json:",omitempty"`
+	Trace *Trace
 }
 
 // HasConversations reports whether users pause between turns. A trace must have been loaded.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"infercard/internal/task"
 )
 
 // The parts of a stated choice: a marker, decoration, and then the letter.
@@ -134,7 +136,7 @@ func letterOfText(text string, options []string) string {
 	}
 	for i, option := range options {
 		if plainText(option) == plain {
-			return Letter(i)
+			return task.Letter(i)
 		}
 	}
 	return ""
@@ -159,7 +161,7 @@ func lastOptionText(reply string, key *Key) (string, bool) {
 		last = i
 		rest = rest[len(options[i]):]
 	}
-	return Letter(last), last >= 0
+	return task.Letter(last), last >= 0
 }
 
 func lowerUnpunctuated(text string) string {

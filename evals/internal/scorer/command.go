@@ -32,30 +32,31 @@ type gradingRequest struct {
 	Row       map[string]any     `json:"row"`
 }
 
-// newCommand starts the program anew for each reply, so that one which hangs or crashes it harms no other.
-func newCommand(c Config) (Scorer, error) {
-	if len(c.Command) == 0 {
-		return nil, errors.New(`needs its program, such as command = ["python3", "judge.py"]`)
-	}
-	return func(key *Key) (Grader, error) {
-		return func(reply Reply) Verdict {
-			request := gradingRequest{
-				ID:        key.ID,
-				Answer:    key.Gold,
-				Response:  reply.Text,
-				ToolCalls: append([]results.ToolCall{}, reply.Calls...),
-				Row:       key.Row.Fields,
-			}
-			v, err := c.run(request)
-			if err != nil {
-				return Verdict{Err: fmt.Errorf("the scorer %s, on question %s: %w", c.Command[0], key.ID, err)}
-			}
-			return v
-		}, nil
+// A program is the user's, and runs in dir.
+type program struct {
+	words []string
+	dir   string
+}
+
+// scorer starts the program anew for each reply, so that one which hangs or crashes it harms no other.
+func (p program) scorer(key *Key) (Grader, error) {
+	return func(reply Reply) Verdict {
+		request := gradingRequest{
+			ID:        key.ID,
+			Answer:    key.Gold,
+			Response:  reply.Text,
+			ToolCalls: append([]results.ToolCall{}, reply.Calls...),
+			Row:       key.Row.Fields,
+		}
+		v, err := p.run(request)
+		if err != nil {
+			return Verdict{Err: fmt.Errorf("the scorer %s, on question %s: %w", p.words[0], key.ID, err)}
+		}
+		return v
 	}, nil
 }
 
-func (c Config) run(request gradingRequest) (Verdict, error) {
+func (p program) run(request gradingRequest) (Verdict, error) {
 	running <- struct{}{}
 	defer func() { <-running }()
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
@@ -63,13 +64,13 @@ func (c Config) run(request gradingRequest) (Verdict, error) {
 
 	line, _ := json.Marshal(request) // all of it was read from JSON or text
 	var stdout, stderr boundedText
-	program := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
-	program.Dir = c.Dir
-	program.Stdin = bytes.NewReader(append(line, '\n'))
-	program.Stdout = &stdout
-	program.Stderr = &stderr
-	program.WaitDelay = time.Second // a child that it left behind may hold its output open
-	err := program.Run()
+	process := exec.CommandContext(ctx, p.words[0], p.words[1:]...)
+	process.Dir = p.dir
+	process.Stdin = bytes.NewReader(append(line, '\n'))
+	process.Stdout = &stdout
+	process.Stderr = &stderr
+	process.WaitDelay = time.Second // a child that it left behind may hold its output open
+	err := process.Run()
 	if ctx.Err() != nil {
 		return Verdict{}, fmt.Errorf("gave no verdict in %v", commandTimeout)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"infercard/internal/task"
+
 	"infercard/evals/internal/ifeval"
 	"infercard/internal/dataset"
 )
@@ -33,7 +35,7 @@ func (i *instructions) read(reply string) *reading {
 }
 
 // newIFEval checks the instructions that a row's instruction_id_list and kwargs give.
-func newIFEval(c Config) (Scorer, error) { //nolint:unparam // every entry of kinds has this signature
+func newIFEval(metric task.Metric) Scorer {
 	return func(key *Key) (Grader, error) {
 		if key.instructions == nil {
 			var err error
@@ -45,16 +47,16 @@ func newIFEval(c Config) (Scorer, error) { //nolint:unparam // every entry of ki
 		return func(reply Reply) Verdict {
 			r := key.instructions.read(reply.Text)
 			followed := r.strict
-			if c.Loose {
+			if metric.Loose {
 				followed = r.loose
 			}
 			why := key.instructions.broken(followed)
-			if !c.EachInstruction {
+			if !metric.EachInstruction {
 				followed = []bool{!slices.Contains(followed, false)}
 			}
 			return Verdict{Found: strings.TrimSpace(reply.Text) != "", Correct: followed, Why: why}
 		}, nil
-	}, nil
+	}
 }
 
 // broken names the instructions that were not followed.

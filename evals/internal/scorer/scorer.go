@@ -2,57 +2,26 @@
 package scorer
 
 import (
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"infercard/internal/badinput"
+	"infercard/internal/task"
+
 	"infercard/internal/dataset"
 	"infercard/internal/results"
 )
 
-// Version names the scoring rules. Raise it when a scorer is meant to accept something else:
+// Version names the rules that a task is scored by. Raise it when a scorer is meant to accept something else:
 // scores of different versions never rank together, and private tasks are asked again.
-const Version = 1
+func Version(t *task.Task) int {
+	if t.HasScorer(task.ToolSchema) {
+		return 2
+	}
+	return 1
+}
 
 // Revision rises whenever a reply could get another verdict by the same rules, as when a misreading is mended.
 // Scores still rank together, and check does not hold their stored verdicts to another revision's.
 const Revision = 1
-
-// Config is a metric as a task file gives it.
-type Config struct {
-	Name   string `toml:"name"`
-	Scorer string `toml:"scorer"`
-	// Find is tried in order until a step finds an answer.
-	Find []Step `toml:"find"`
-	// Ignore is deleted, in order, from the answer and the gold before they are compared.
-	Ignore     []string `toml:"ignore"`
-	IgnoreCase bool     `toml:"ignore_case"`
-	// Loose and EachInstruction pick one of IFEval's four readings.
-	Loose           bool `toml:"loose"`
-	EachInstruction bool `toml:"each_instruction"`
-	// Command is the user's program, which runs in Dir.
-	Command []string `toml:"command" json:",omitempty"`
-	// Script is a digest of the files that the command names, since another script is another scorer.
-	Script string `toml:"-" json:",omitempty"`
-	Dir    string `toml:"-" json:"-"`
-}
-
-// The scorers that a task treats in a way of their own.
-const (
-	BFCL       = "bfcl"
-	ToolCall   = "tool_call"
-	ToolSchema = "tool_schema"
-	Command    = "command"
-)
-
-// Is reports whether the metric has one of these scorers.
-func (c Config) Is(kinds ...string) bool { return slices.Contains(kinds, strings.ToLower(c.Scorer)) }
-
-// NeedsGold is false where a row's other columns say what is right.
-func (c Config) NeedsGold() bool { return !c.Is("ifeval", ToolSchema, Command, results.DriftScorer) }
 
 // Key is what a question's replies are graded against.
 type Key struct {
@@ -97,56 +66,32 @@ type Grader func(Reply) Verdict
 // A Scorer makes a question's Grader, or says why its key cannot be used.
 type Scorer func(*Key) (Grader, error)
 
-var kinds = map[string]func(Config) (Scorer, error){
-	"pattern": newPattern,
-	"ifeval":  newIFEval,
-	"number":  fixed(number),
-	"choice":  fixed(choice),
-	"exact":   fixed(exact),
-	"maths":   fixed(equivalent),
-	"math":    fixed(equivalent),
+// New returns the scorer of one of the task's metrics, whose settings the task has checked.
+func New(t *task.Task, metric task.Metric) Scorer {
+	kinds := map[string]Scorer{
+		"number": number,
+		"choice": choice,
+		"exact":  exact,
+		"maths":  equivalent,
+		"math":   equivalent,
 
-	BFCL:       fixed(berkeley),
-	ToolCall:   fixed(sameCalls),
-	ToolSchema: fixed(validCalls),
-	Command:    newCommand,
+		task.Pattern:    newPattern(metric),
+		task.IFEval:     newIFEval(metric),
+		task.BFCL:       berkeley,
+		task.ToolCall:   sameCalls,
+		task.ToolSchema: validCalls,
+		task.Command:    program{words: metric.Command, dir: t.Dir}.scorer,
 
-	results.NeedleScorer: fixed(holdsNumber),
-	results.DriftScorer:  fixed(noVerdict),
-}
-
-// fixed is for a scorer that has no settings.
-func fixed(scorer Scorer) func(Config) (Scorer, error) {
-	return func(Config) (Scorer, error) { return scorer, nil }
-}
-
-// New returns the scorer that a metric names.
-func New(c Config) (Scorer, error) {
-	kind := strings.ToLower(c.Scorer)
-	build, ok := kinds[kind]
-	hasPatternSettings := len(c.Find) > 0 || len(c.Ignore) > 0 || c.IgnoreCase
-	hasIFEvalSettings := c.Loose || c.EachInstruction
-	switch {
-	case !ok:
-		suggestion := badinput.Suggest(c.Scorer, slices.Collect(maps.Keys(kinds)))
-		return nil, fmt.Errorf("unknown scorer %q; %s", c.Scorer, suggestion)
-	case kind != "pattern" && hasPatternSettings:
-		return nil, errors.New(`find, ignore and ignore_case belong to scorer = "pattern"`)
-	case kind != "ifeval" && hasIFEvalSettings:
-		return nil, errors.New(`loose and each_instruction belong to scorer = "ifeval"`)
-	case kind != Command && len(c.Command) > 0:
-		return nil, errors.New(`command belongs to scorer = "command"`)
+		results.NeedleScorer: holdsNumber,
+		results.DriftScorer:  noVerdict,
 	}
-	return build(c)
+	return kinds[strings.ToLower(metric.Scorer)]
 }
 
 // noVerdict is for replies that are only recorded.
 func noVerdict(*Key) (Grader, error) {
 	return func(Reply) Verdict { return Verdict{Found: true, Correct: []bool{}} }, nil
 }
-
-// Letter names the option with this index.
-func Letter(index int) string { return string(rune('A' + index)) }
 
 // ends keeps the first and last 32 KiB of a runaway reply, where an answer would be, so that reading it stays quick.
 func ends(reply string) string {

@@ -224,3 +224,15 @@ func asNumber(value any) any {
 	}
 	return value
 }
+
+// missingFrom names a required property that the value lacks, or is empty.
+func missingFrom(value, schema object) string {
+	required, _ := schema["required"].([]any)
+	for _, entry := range required {
+		name := fmt.Sprint(entry)
+		if _, isGiven := value[name]; !isGiven {
+			return name
+		}
+	}
+	return ""
+}

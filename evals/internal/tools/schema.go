@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
 	"infercard/internal/results"
@@ -47,114 +45,55 @@ func rewritten(list string, rewrite func(function gjson.Result) string) (string,
 }
 
 // Offered holds each tool's schema of parameters, by the name that a reply calls it by.
-type Offered map[string]object
+type Offered map[string]*jsonschema.Schema
 
 // ParseOffered also takes tools in the Berkeley leaderboard's form, under the names that they are offered by.
 func ParseOffered(list string) (Offered, error) {
 	functions, err := functionsIn(list)
+	if err != nil {
+		return nil, err
+	}
 	offered := Offered{}
 	for _, function := range functions {
 		if function.Get("parameters.type").Str == "dict" {
 			function = gjson.Parse(fromPython(function))
 		}
-		var parameters object
-		_ = decode(function.Get("parameters").Raw, &parameters) // a tool without them takes anything
-		offered[function.Get("name").Str] = parameters
+		name := function.Get("name").Str
+		offered[name], err = compile(function.Get("parameters").Value())
+		if err != nil {
+			return nil, fmt.Errorf("the parameters of %s are no JSON Schema that stands alone; mend them: %w", name, err)
+		}
 	}
-	return offered, err
+	return offered, nil
+}
+
+func compile(parameters any) (*jsonschema.Schema, error) {
+	const address = "tool:///parameters"
+	if parameters == nil {
+		parameters = true // the schema that takes anything
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(nil) // so that no $ref reaches a file or the network
+	if err := compiler.AddResource(address, parameters); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(address)
 }
 
 // Validate says which call names no offered tool, or breaks its schema.
 func (o Offered) Validate(written []results.ToolCall) error {
-	calls, err := parseCalls(written)
-	if err != nil {
-		return err
-	}
-	for _, c := range calls {
-		schema, isOffered := o[c.name]
-		if !isOffered {
-			return fmt.Errorf("%s was not offered", c.name)
+	for _, c := range written {
+		var arguments object // with floats, as the validator would spell out all of 1e999999
+		if json.Unmarshal([]byte(c.Arguments), &arguments) != nil || arguments == nil {
+			return fmt.Errorf("the arguments of %s are not a JSON object", c.Name)
 		}
-		if !fits(c.arguments, schema) {
-			return fmt.Errorf("the arguments of %s break its schema", c.name)
+		schema, isOffered := o[c.Name]
+		if !isOffered {
+			return fmt.Errorf("%s was not offered", c.Name)
+		}
+		if schema.Validate(arguments) != nil {
+			return fmt.Errorf("the arguments of %s break its schema", c.Name)
 		}
 	}
 	return nil
-}
-
-// fits knows type, enum, anyOf, properties, required, additionalProperties, items, and the bounds of numbers and lists.
-func fits(value, anySchema any) bool {
-	schema, isSchema := anySchema.(object)
-	if !isSchema {
-		return anySchema != false
-	}
-	isEqual := func(allowed any) bool { return equal(value, allowed) }
-	isOfType := func(kind any) bool { return hasType(value, kind) }
-	fitsOne := func(alternative any) bool { return fits(value, alternative) }
-	if !someOf(schema["type"], isOfType) || !someOf(schema["enum"], isEqual) || !someOf(schema["anyOf"], fitsOne) {
-		return false
-	}
-	switch value := value.(type) {
-	case json.Number:
-		return isBetween(float(value), schema["minimum"], schema["maximum"])
-	case []any:
-		breaksItems := slices.ContainsFunc(value, func(item any) bool { return !fits(item, schema["items"]) })
-		return !breaksItems && isBetween(float64(len(value)), schema["minItems"], schema["maxItems"])
-	case object:
-		return objectFits(value, schema)
-	}
-	return true
-}
-
-// someOf takes a list, a single choice, or nil for no constraint.
-func someOf(choices any, accepts func(any) bool) bool {
-	if list, isList := choices.([]any); isList {
-		return slices.ContainsFunc(list, accepts)
-	}
-	return choices == nil || accepts(choices)
-}
-
-func hasType(value, kind any) bool {
-	number, isNumber := value.(json.Number)
-	if isNumber && kind == kindInteger {
-		return float(number) == math.Trunc(float(number))
-	}
-	return kind == kindOf(value) || isNumber && kind == kindFloat
-}
-
-func isBetween(value float64, least, most any) bool {
-	if bound, isSet := least.(json.Number); isSet && value < float(bound) {
-		return false
-	}
-	bound, isSet := most.(json.Number)
-	return !isSet || value <= float(bound)
-}
-
-func objectFits(value, schema object) bool {
-	if missingFrom(value, schema) != "" {
-		return false
-	}
-	properties, _ := schema["properties"].(object)
-	for name := range maps.Keys(value) {
-		own, isDeclared := properties[name]
-		if !isDeclared {
-			own = schema["additionalProperties"]
-		}
-		if !fits(value[name], own) {
-			return false
-		}
-	}
-	return true
-}
-
-// missingFrom names a required property that the value lacks, or is empty.
-func missingFrom(value, schema object) string {
-	required, _ := schema["required"].([]any)
-	for _, entry := range required {
-		name := fmt.Sprint(entry)
-		if _, isGiven := value[name]; !isGiven {
-			return name
-		}
-	}
-	return ""
 }

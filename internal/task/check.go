@@ -1,4 +1,4 @@
-package evals
+package task
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"infercard/evals/internal/scorer"
 	"infercard/internal/badinput"
+	"infercard/internal/results"
 )
 
 func parse(t *Task, text string) (*Task, error) {
@@ -39,10 +39,12 @@ func parse(t *Task, text string) (*Task, error) {
 	t.Label = cmp.Or(t.Label, t.Name)
 	t.checkDataset(report)
 	t.checkTemplates(report)
-	t.compileAnswerPattern(report)
+	if _, err := regexp.Compile(t.AnswerPattern); err != nil {
+		report("answer_pattern", "%v", err)
+	}
 	t.checkShots(report)
-	t.compileMetrics(report)
-	if t.Tools == "" && t.hasScorer(scorer.BFCL, scorer.ToolCall, scorer.ToolSchema) {
+	t.checkMetrics(report)
+	if t.Tools == "" && t.HasScorer(BFCL, ToolCall, ToolSchema) {
 		report("tools", `missing; name the column that holds them, as in tools = "tools"`)
 	}
 	return t, errors.Join(mistakes...)
@@ -65,23 +67,26 @@ func keysOf(t reflect.Type, prefix string) (keys []string) {
 	return keys
 }
 
+// Generators lists what dataset.generate may name. A test holds evals to it.
+var Generators = []string{results.DriftScorer, results.NeedleScorer}
+
 type reporter func(key, format string, args ...any)
 
 func (t *Task) checkDataset(report reporter) {
 	if t.Dataset.Generate != "" {
-		if generators[t.Dataset.Generate] == nil {
-			report("dataset.generate", "%s", badinput.Suggest(t.Dataset.Generate, slices.Sorted(maps.Keys(generators))))
+		if !slices.Contains(Generators, t.Dataset.Generate) {
+			report("dataset.generate", "%s", badinput.Suggest(t.Dataset.Generate, Generators))
 		}
 		return
 	}
-	for _, part := range t.Dataset.parts() {
+	for _, part := range t.Dataset.Files() {
 		switch {
 		case part.File == "":
 			report("dataset.file", "missing; name the JSONL, CSV or Parquet file with the questions")
 		case part.Answers.File != "" && t.Dataset.ID == "":
 			report("dataset.id", "missing; name the column by which answers join their questions")
 		case t.Dataset.Repo != "":
-			if err := t.hubFile(part.Split).Check(); err != nil {
+			if err := t.HubFile(part.Split).Check(); err != nil {
 				report("dataset", "%v", err)
 			}
 		}
@@ -92,20 +97,9 @@ func (t *Task) checkTemplates(report reporter) {
 	if err := t.checkPrompt(); err != nil {
 		report("prompt", "%v", err)
 	}
-	if _, err := fill(t.Options.line(), optionRow("", "")); err != nil {
+	if _, err := Fill(t.Options.line(), optionRow("", "")); err != nil {
 		report("options.line", "may hold only {{letter}} and {{text}}")
 	}
-}
-
-func (t *Task) compileAnswerPattern(report reporter) {
-	if t.AnswerPattern == "" {
-		return
-	}
-	pattern, err := regexp.Compile(t.AnswerPattern)
-	if err != nil {
-		report("answer_pattern", "%v", err)
-	}
-	t.answerPattern = pattern
 }
 
 func (t *Task) checkShots(report reporter) {
@@ -127,7 +121,7 @@ func (t *Task) checkShots(report reporter) {
 }
 
 func (t *Task) checkPrompt() error {
-	columns := columnsIn(t.Prompt)
+	columns := ColumnsIn(t.Prompt)
 	switch {
 	case t.Messages != "" && (t.Prompt != "" || t.Shots.Count > 0):
 		return errors.New("and shots cannot go with messages, which hold the whole question; keep one or the other")
@@ -135,7 +129,7 @@ func (t *Task) checkPrompt() error {
 		return nil
 	case len(columns) == 0:
 		return errors.New(`holds no column; write it like "Question: {{question}}"`)
-	case t.Options.Shuffle && !slices.Contains(columns, optionsMarker):
+	case t.Options.Shuffle && !slices.Contains(columns, OptionsMarker):
 		return errors.New("must hold {{options}}, since they are shuffled")
 	}
 	return nil
@@ -145,7 +139,7 @@ func (t *Task) checkPrompt() error {
 func (t *Task) scriptDigest(command []string) string {
 	var scripts [][]byte
 	for _, word := range command {
-		script, err := os.ReadFile(filepath.Join(t.dir, word))
+		script, err := os.ReadFile(filepath.Join(t.Dir, word))
 		if err == nil {
 			scripts = append(scripts, script)
 		}
@@ -153,16 +147,16 @@ func (t *Task) scriptDigest(command []string) string {
 	if scripts == nil {
 		return ""
 	}
-	return digest(scripts)
+	return Digest(scripts)
 }
 
-func (t *Task) compileMetrics(report reporter) {
+func (t *Task) checkMetrics(report reporter) {
 	hasScorer := t.Scorer != ""
 	hasMetrics := len(t.Metrics) > 0
 	if hasScorer == hasMetrics {
 		report("scorer", "give either a scorer or [[metric]] tables")
 	} else if hasScorer {
-		t.Metrics = []scorer.Config{{Name: "accuracy", Scorer: t.Scorer, Command: t.Command}}
+		t.Metrics = []Metric{{Name: "accuracy", Scorer: t.Scorer, Command: t.Command}}
 	} else if len(t.Command) > 0 {
 		report("command", "belongs in the [[metric]] table that it grades")
 	}
@@ -176,11 +170,8 @@ func (t *Task) compileMetrics(report reporter) {
 			report(key, "needs a name of its own")
 		}
 		t.Metrics[i].Script = t.scriptDigest(metric.Command)
-		metric.Dir = t.dir
-		built, err := scorer.New(metric)
-		if err != nil {
+		if err := metric.check(); err != nil {
 			report(key, "%v", err)
 		}
-		t.scorers = append(t.scorers, built)
 	}
 }

@@ -1,8 +1,9 @@
-// Package evals asks a task's questions and scores the replies. A task is a TOML
-// file, and the built-in ones have the same form as a user's own.
-package evals
+// Package task reads and checks tasks. A task is a TOML file, and the built-in
+// ones have the same form as a user's own.
+package task
 
 import (
+	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -13,14 +14,13 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/evals/internal/scorer"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/hub"
 	"infercard/internal/results"
 )
 
-//go:embed tasks/*.toml
+//go:embed builtin/*.toml
 var builtIn embed.FS
 
 // A Task is a dataset, a way to put its questions, and the metrics that grade the replies.
@@ -38,25 +38,24 @@ type Task struct {
 	AnswerPattern string   `toml:"answer_pattern"`
 	Stop          []string `toml:"stop"`
 	// Scorer is short for one metric, named accuracy.
-	Scorer  string          `toml:"scorer"`
-	Metrics []scorer.Config `toml:"metric"`
+	Scorer  string   `toml:"scorer"`
+	Metrics []Metric `toml:"metric"`
 
 	// Messages and Tools name columns that hold them as JSON. Messages takes the place of Prompt.
-	Messages string `toml:"messages" json:",omitempty"`
-	Tools    string `toml:"tools" json:",omitempty"`
+	Messages string `toml:"messages"`
+	Tools    string `toml:"tools"`
 	// Command is the program of scorer = "command".
-	Command []string `toml:"command" json:",omitempty"`
+	Command []string `toml:"command"`
 	// Sampling holds the task's own defaults, which a plan overrides.
-	Sampling Sampling `toml:"sampling" json:",omitempty"`
+	Sampling Sampling `toml:"sampling"`
 	// Concurrency caps the questions that are open at once, unless a plan sets it.
-	Concurrency int `toml:"concurrency" json:",omitempty"`
+	Concurrency int `toml:"concurrency"`
 	// CutOffIsWrong denies a reply the answer that it gave before reaching the token limit.
-	CutOffIsWrong bool `toml:"cut_off_is_wrong" json:",omitempty"`
+	CutOffIsWrong bool `toml:"cut_off_is_wrong"`
 
-	source        string // the task's file, for messages
-	dir           string // which local files are relative to
-	answerPattern *regexp.Regexp
-	scorers       []scorer.Scorer
+	// Dir is what local files are relative to.
+	Dir    string `toml:"-"`
+	source string // the task's file, for messages
 }
 
 // Split is one file of a dataset.
@@ -82,11 +81,11 @@ type Dataset struct {
 	Private bool `toml:"private"`
 
 	// GitHub says that Repo is there, and not on the Hub.
-	GitHub bool `toml:"github" json:",omitempty"`
+	GitHub bool `toml:"github"`
 	// Parts take the place of File, for questions in several files.
-	Parts []Part `toml:"part" json:",omitempty"`
+	Parts []Part `toml:"part"`
 	// Generate takes the place of File too. It is needle or drift.
-	Generate string `toml:"generate" json:",omitempty"`
+	Generate string `toml:"generate"`
 }
 
 // A Part is one of a dataset's several files.
@@ -96,6 +95,14 @@ type Part struct {
 	Answers Split `toml:"answers"`
 	// Columns are added to every row.
 	Columns map[string]string `toml:"columns"`
+}
+
+// Files lists the dataset's parts, or its one file.
+func (d Dataset) Files() []Part {
+	if len(d.Parts) > 0 {
+		return d.Parts
+	}
+	return []Part{{Split: d.Split}}
 }
 
 // Shots are worked examples, each a user's turn and the assistant's.
@@ -109,22 +116,9 @@ type Shots struct {
 	TrimPrefix string `toml:"trim_prefix"`
 }
 
-// MarshalJSON writes what a plan's stored digest is made from. It leaves out the checksums that built-in tasks
-// lacked in the first release: they are of the same files, and would make finished pairs look unfinished.
-func (t Task) MarshalJSON() ([]byte, error) {
-	switch t.Name {
-	case "arc_challenge", "gpqa_diamond", "math500":
-		t.Dataset.SHA256 = ""
-	case "gsm8k", "mmlu_pro":
-		t.Shots.SHA256 = ""
-	}
-	type fields Task // without this method
-	return json.Marshal(fields(t))
-}
-
 // BuiltIn lists the tasks that need no file.
 func BuiltIn() (names []string) {
-	entries, _ := fs.ReadDir(builtIn, "tasks") // it is embedded
+	entries, _ := fs.ReadDir(builtIn, "builtin") // it is embedded
 	for _, entry := range entries {
 		names = append(names, strings.TrimSuffix(entry.Name(), ".toml"))
 	}
@@ -146,7 +140,7 @@ func Load(name, dir string) (*Task, error) {
 
 func loadBuiltIn(name string) (*Task, error) {
 	known := strings.ToLower(name)
-	text, err := builtIn.ReadFile("tasks/" + known + ".toml")
+	text, err := builtIn.ReadFile("builtin/" + known + ".toml")
 	if err != nil {
 		const unknown = "unknown task %q; %s (a task of your own is a path that ends in .toml)"
 		return nil, badinput.Errorf(unknown, name, badinput.Suggest(name, BuiltIn()))
@@ -167,8 +161,11 @@ func loadFile(path string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(&Task{Name: name, source: path, dir: filepath.Dir(path)}, text)
+	return parse(&Task{Name: name, source: path, Dir: filepath.Dir(path)}, text)
 }
+
+// A Finder returns the task of a name, or nil.
+type Finder func(name string) *Task
 
 // An Override rewords a task. Its scores then rank only with those of the same wording.
 type Override struct {
@@ -204,7 +201,8 @@ func (t *Task) MetricNames() (names []string) {
 	return names
 }
 
-func (t *Task) hubFile(split Split) hub.File {
+// HubFile says where one of the task's files is downloaded from.
+func (t *Task) HubFile(split Split) hub.File {
 	return hub.File{
 		Repo:     t.Dataset.Repo,
 		Revision: t.Dataset.Revision,
@@ -214,12 +212,13 @@ func (t *Task) hubFile(split Split) hub.File {
 	}
 }
 
-func (t *Task) hasScorer(kinds ...string) bool {
-	return slices.ContainsFunc(t.Metrics, func(metric scorer.Config) bool { return metric.Is(kinds...) })
+// HasScorer reports whether a metric has one of these scorers.
+func (t *Task) HasScorer(kinds ...string) bool {
+	return slices.ContainsFunc(t.Metrics, func(metric Metric) bool { return metric.Is(kinds...) })
 }
 
 // RunsProgram reports whether grading a reply starts a program of the user's.
-func (t *Task) RunsProgram() bool { return t.hasScorer(scorer.Command) }
+func (t *Task) RunsProgram() bool { return t.HasScorer(Command) }
 
 // Programs lists those that grading starts, and the folder that they start in.
 func (t *Task) Programs() (dir string, programs []string) {
@@ -228,7 +227,15 @@ func (t *Task) Programs() (dir string, programs []string) {
 			programs = append(programs, metric.Command[0])
 		}
 	}
-	return t.dir, programs
+	return t.Dir, programs
 }
 
-func (t *Task) isDrift() bool { return t.hasScorer(results.DriftScorer) }
+// IsDrift reports whether replies are only recorded, to be compared with another run's.
+func (t *Task) IsDrift() bool { return t.HasScorer(results.DriftScorer) }
+
+// Digest is a short name for values, the same on every machine.
+func Digest(values ...any) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(values) // text, numbers, and lists and maps of them
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}

@@ -1,4 +1,4 @@
-package evals
+package task
 
 import (
 	"cmp"
@@ -10,16 +10,16 @@ import (
 
 var placeholder = regexp.MustCompile(`\{\{\s*([^{}]+?)\s*\}\}`)
 
-// columnsIn lists the columns that templates use.
-func columnsIn(templates ...string) (columns []string) {
+// ColumnsIn lists the columns that templates use.
+func ColumnsIn(templates ...string) (columns []string) {
 	for _, match := range placeholder.FindAllStringSubmatch(strings.Join(templates, "\n"), -1) {
 		columns = append(columns, match[1])
 	}
 	return columns
 }
 
-// fill replaces each {{column}} once. Braces in a row's own text stay as they are.
-func fill(template string, row dataset.Row) (text string, err error) {
+// Fill replaces each {{column}} once. Braces in a row's own text stay as they are.
+func Fill(template string, row dataset.Row) (text string, err error) {
 	text = placeholder.ReplaceAllStringFunc(template, func(marker string) string {
 		value, missing := row.String(strings.Trim(marker, "{} \t"))
 		err = cmp.Or(err, missing)

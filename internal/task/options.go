@@ -1,4 +1,4 @@
-package evals
+package task
 
 import (
 	"cmp"
@@ -8,15 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/evals/internal/scorer"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 )
 
 const (
-	// optionsMarker stands in a prompt for the lettered options.
-	optionsMarker = "options"
+	// OptionsMarker stands in a prompt for the lettered options.
+	OptionsMarker = "options"
 	maxOptions    = 26
+	shuffleSeed   = 1234
 )
 
 // Options says where a multiple-choice question's options are.
@@ -31,18 +31,18 @@ type Options struct {
 	Shuffle bool `toml:"shuffle"`
 }
 
-// apply gives a key its row's options in the order shown, and turns its gold answer into the right one's letter.
-func (o Options) apply(key scorer.Key, index int, answerColumn string) (scorer.Key, error) {
-	options, err := o.read(key.Row)
+// Arrange returns a row's options in the order shown, and the letter of the one that its gold answer names.
+func (o Options) Arrange(row dataset.Row, index int, answerColumn, gold string) ([]string, string, error) {
+	options, err := o.read(row)
 	if err != nil {
-		return key, err
+		return nil, "", err
 	}
-	right, err := o.rightOne(key.Row, options, answerColumn, key.Gold)
+	right, err := o.rightOne(row, options, answerColumn, gold)
 	if err != nil {
-		return key, err
+		return nil, "", err
 	}
 	if o.Shuffle {
-		random := rand.New(rand.NewPCG(uint64(index), shotSeed))
+		random := rand.New(rand.NewPCG(uint64(index), shuffleSeed))
 		order := random.Perm(len(options))
 		listed := slices.Clone(options)
 		for shown, original := range order {
@@ -50,10 +50,11 @@ func (o Options) apply(key scorer.Key, index int, answerColumn string) (scorer.K
 		}
 		right = slices.Index(order, right)
 	}
-	key.Options = options
-	key.Gold = scorer.Letter(right)
-	return key, nil
+	return options, Letter(right), nil
 }
+
+// Letter names the option with this index.
+func Letter(index int) string { return string(rune('A' + index)) }
 
 // read returns a row's options as it lists them.
 func (o Options) read(row dataset.Row) ([]string, error) {
@@ -98,7 +99,7 @@ func (o Options) labels(row dataset.Row, count int) ([]string, error) {
 	}
 	letters := make([]string, count)
 	for i := range letters {
-		letters[i] = scorer.Letter(i)
+		letters[i] = Letter(i)
 	}
 	return letters, nil
 }
@@ -129,18 +130,18 @@ func listIn(row dataset.Row, columns []string) (items []string, err error) {
 	return items, nil
 }
 
-// shownIn returns the row as a prompt sees it, with its options lettered.
-func (o Options) shownIn(key scorer.Key) dataset.Row {
-	if len(key.Options) == 0 {
-		return key.Row
+// ShownIn returns the row as a prompt sees it, with its options lettered.
+func (o Options) ShownIn(row dataset.Row, options []string, right string) dataset.Row {
+	if len(options) == 0 {
+		return row
 	}
-	lines := make([]string, len(key.Options))
-	for i, text := range key.Options {
-		lines[i], _ = fill(o.line(), optionRow(scorer.Letter(i), text)) // the task has checked its line
+	lines := make([]string, len(options))
+	for i, text := range options {
+		lines[i], _ = Fill(o.line(), optionRow(Letter(i), text)) // the task has checked its line
 	}
-	row := dataset.Row{Place: key.Row.Place, Fields: maps.Clone(key.Row.Fields)}
-	row.Fields[optionsMarker] = strings.Join(lines, "\n")
-	row.Fields["answer_letter"] = key.Gold
+	row = dataset.Row{Place: row.Place, Fields: maps.Clone(row.Fields)}
+	row.Fields[OptionsMarker] = strings.Join(lines, "\n")
+	row.Fields["answer_letter"] = right
 	return row
 }
 
