@@ -9,10 +9,9 @@ import (
 	"net/http"
 	"time"
 
-	"infercard/internal/task"
-
 	"infercard/internal/llm"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 const (

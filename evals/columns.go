@@ -4,14 +4,13 @@ import (
 	"encoding/json"
 	"slices"
 
-	"infercard/internal/task"
-
 	"github.com/tidwall/gjson"
 
 	"infercard/evals/internal/tools"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/llm"
+	"infercard/internal/task"
 )
 
 // addMessagesIn adds a column of messages to those that the question has. BFCL wraps them in a list of one turn.

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/task"
-
 	"infercard/evals/internal/scorer"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
+	"infercard/internal/task"
 )
 
 const (

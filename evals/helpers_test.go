@@ -7,9 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/internal/task"
-
 	"infercard/internal/llm"
+	"infercard/internal/task"
 )
 
 // A record is one line of a JSONL file.

@@ -5,11 +5,10 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"infercard/internal/task"
-
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/llm"
+	"infercard/internal/task"
 )
 
 // An example is a worked question that can be picked as a shot.

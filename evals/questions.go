@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"infercard/internal/task"
-
 	"golang.org/x/text/unicode/norm"
 
 	"infercard/evals/internal/generated"
@@ -20,6 +18,7 @@ import (
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
 	"infercard/internal/llm"
+	"infercard/internal/task"
 )
 
 // shotSeed fixes random shots, so that every model gets the same prompts.

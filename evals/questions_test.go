@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/internal/task"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -22,6 +20,7 @@ import (
 	"infercard/internal/hub"
 	"infercard/internal/llm"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 func transcript(messages []llm.Turn) (text string) {
@@ -213,7 +212,7 @@ func TestEveryTaskDownloadsOnceFromItsPinnedLayout(t *testing.T) {
 	source.Hub.Token = "hf_granted"
 	for _, name := range referenceTasks {
 		loaded, _ := task.Load(name, "")
-		for _, split := range []*Split{&loaded.Dataset.Split, &loaded.Shots.Split} {
+		for _, split := range []*task.Split{&loaded.Dataset.Split, &loaded.Shots.Split} {
 			data := []byte(invented[split.Local+".jsonl"] + invented[split.Local+".csv"])
 			if strings.HasSuffix(split.File, ".parquet") {
 				data = asParquet(t, string(data))

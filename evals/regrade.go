@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"infercard/internal/task"
-
 	"infercard/internal/badinput"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
+	"infercard/internal/task"
 )
 
 // Moved returns the stored answers whose questions have since changed place, with

@@ -3,10 +3,9 @@ package evals
 import (
 	"context"
 
-	"infercard/internal/task"
-
 	"infercard/internal/llm"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // A Side is one run's work on a task.

@@ -9,14 +9,13 @@ import (
 	"slices"
 	"sync"
 
-	"infercard/internal/task"
-
 	"golang.org/x/sync/errgroup"
 
 	"infercard/evals/internal/scorer"
 	"infercard/internal/drift"
 	"infercard/internal/llm"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // giveUpAfter is how many questions in a row may fail before the server is taken to be broken.

@@ -11,13 +11,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"infercard/internal/task"
-
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 	"infercard/internal/sim/simtest"
 	"infercard/internal/summary"
+	"infercard/internal/task"
 )
 
 func newRunner(t *testing.T, set *QuestionSet, handler http.Handler) (Runner, *results.Store) {

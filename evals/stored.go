@@ -3,9 +3,8 @@ package evals
 import (
 	"slices"
 
-	"infercard/internal/task"
-
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // WouldReplace reports whether running beside the stored task would lose one of its answers, or its finished score.

@@ -9,12 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/internal/task"
-
 	"infercard/internal/dataset"
 	"infercard/internal/hub"
 	"infercard/internal/llm"
 	"infercard/internal/results"
+	"infercard/internal/task"
 	"infercard/internal/testenv"
 )
 

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"infercard/internal/task"
-
 	"github.com/spf13/cobra"
 
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/results"
+	"infercard/internal/task"
 	"infercard/internal/terminal"
 )
 

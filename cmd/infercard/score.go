@@ -7,14 +7,13 @@ import (
 	"errors"
 	"os"
 
-	"infercard/internal/task"
-
 	"github.com/spf13/cobra"
 
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/results"
+	"infercard/internal/task"
 	"infercard/internal/terminal"
 )
 

@@ -14,10 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/task"
-
 	"infercard/internal/redact"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // maxProblems keeps a report on a badly broken run readable.

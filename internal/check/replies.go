@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"reflect"
 
-	"infercard/internal/task"
-
 	"infercard/internal/hub"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // checkReplies grades each task's stored replies again, or says why it cannot.

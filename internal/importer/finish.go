@@ -9,11 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"infercard/internal/task"
-
 	"infercard/internal/dataset"
 	"infercard/internal/results"
 	"infercard/internal/slo"
+	"infercard/internal/task"
 )
 
 // finish orders and names the rows, so that the run depends on the files' content alone.

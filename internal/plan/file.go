@@ -7,12 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"infercard/internal/task"
-
 	"github.com/BurntSushi/toml"
 
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
+	"infercard/internal/task"
 )
 
 // DefaultPath is where commands look for a plan.

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/task"
-
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/results"
+	"infercard/internal/task"
 	"infercard/internal/workload"
 )
 

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"infercard/internal/task"
-
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/slo"
+	"infercard/internal/task"
 	"infercard/internal/workload"
 )
 

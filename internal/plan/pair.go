@@ -5,12 +5,11 @@ package plan
 import (
 	"time"
 
-	"infercard/internal/task"
-
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/slo"
+	"infercard/internal/task"
 )
 
 // A Plan is a file's pairs, and what it says of the site.

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/task"
-
 	"infercard/internal/badinput"
+	"infercard/internal/task"
 )
 
 // readTaskOverrides reads the [task.NAME] tables, which reword a task for the whole plan.

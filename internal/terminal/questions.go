@@ -5,9 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"infercard/internal/task"
-
 	"infercard/internal/card"
+	"infercard/internal/task"
 )
 
 // shownCharacters is how much of a long text is printed. Its end holds the question, or the answer.

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"infercard/internal/task"
-
 	"infercard/evals/internal/ifeval"
 	"infercard/internal/dataset"
+	"infercard/internal/task"
 )
 
 // instructions remembers its last reading, since four metrics ask about each reply in turn.

@@ -4,10 +4,9 @@ package scorer
 import (
 	"strings"
 
-	"infercard/internal/task"
-
 	"infercard/internal/dataset"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // Version names the rules that a task is scored by. Raise it when a scorer is meant to accept something else:
