@@ -76,8 +76,8 @@ func (s Source) joinAnswers(ctx context.Context, t builder, split task.Split, qu
 }
 
 // read returns a split's rows, and where they came from in words that are fit to publish.
-func (s Source) read(ctx context.Context, t builder, split task.Split, columns []string) ([]dataset.Row, string, error) {
-	path, origin, err := s.locate(ctx, t, split)
+func (s Source) read(ctx context.Context, t builder, file task.Split, columns []string) ([]dataset.Row, string, error) {
+	path, origin, err := s.locate(ctx, t, file)
 	if err != nil {
 		return nil, "", err
 	}

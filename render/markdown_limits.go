@@ -13,8 +13,8 @@ import (
 // of their length, and no list of them is complete, so its time has a limit too.
 const (
 	maxMarkdownMiB    = 1
-	maxMarkdownLines  = 50_000
-	maxTableCells     = 250_000
+	maxMarkdownLines  = 20_000
+	maxTableCells     = 220_000
 	maxPageHTMLMiB    = 16
 	maxConversionTime = 5 * time.Second
 )
@@ -30,7 +30,7 @@ func tooCostly(reason string, limit any) error {
 }
 
 // tooDeepLine matches a line that nests quotes or lists over 64 deep, by their marks or by its indent.
-var tooDeepLine = regexp.MustCompile(`^(?:[ \t]*(?:>|` + listMark + `)){65}|^[ \t]{257,}` + listMark)
+var tooDeepLine = regexp.MustCompile(`^(?:[ \t]*(?:>|` + listMark + `)){65}|^(?: {4}| {0,3}\t){65}[ \t]*` + listMark)
 
 const listMark = `(?:[-*+]|\d+[.)])[ \t]`
 

@@ -61,7 +61,7 @@ func ParseOffered(list string) (Offered, error) {
 		name := function.Get("name").Str
 		offered[name], err = compile(function.Get("parameters").Value())
 		if err != nil {
-			return nil, fmt.Errorf("the parameters of %s are no JSON Schema that stands alone; mend them: %w", name, err)
+			return nil, fmt.Errorf("the parameters of %s must be a valid, self-contained JSON Schema: %w", name, err)
 		}
 	}
 	return offered, nil
