@@ -24,7 +24,7 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require gonum.org/v1/gonum v0.18.0 // indirect
+require gonum.org/v1/gonum v0.18.0
 
 require (
 	github.com/abadojack/whatlanggo v1.0.1

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // colours is how many the theme has for models.
@@ -97,7 +97,7 @@ func newIndex(runs []results.Stored) index {
 		colour:        map[string]int{},
 		modelPages:    map[string]string{},
 		hardwarePages: map[string]string{},
-		builtInTasks:  evals.BuiltIn(),
+		builtInTasks:  task.BuiltIn(),
 	}
 	taken := takenPaths{"models/index.html": true, "hardware/index.html": true}
 	for _, stored := range slices.Backward(runs) {

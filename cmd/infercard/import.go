@@ -7,6 +7,8 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/figure"
 	"infercard/internal/importer"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
@@ -105,6 +107,6 @@ func importSummary(s results.Stored, written bool) string {
 		outcome = "Imported"
 	}
 	counts := fmt.Sprintf("levels: %d, scores: %d", len(s.Levels), len(s.Scores))
-	setup := card.Join(" on ", s.Run.Model, card.Card{Run: s.Run}.Hardware())
+	setup := figure.Join(" on ", s.Run.Model, card.Heading(s.Run, engine.About(s.Run)).Hardware())
 	return fmt.Sprintf("%s: %s, from %s (%s)", outcome, setup, s.Run.Tool, counts)
 }

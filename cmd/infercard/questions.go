@@ -10,7 +10,7 @@ import (
 
 	"infercard/evals"
 	"infercard/internal/badinput"
-	"infercard/internal/card"
+	"infercard/internal/compare"
 	"infercard/internal/results"
 	"infercard/internal/task"
 	"infercard/internal/terminal"
@@ -130,7 +130,7 @@ func (a app) compareQuestions(ctx context.Context, f compareFlags, nameA, nameB 
 			continue
 		}
 		shared++
-		changed, gained := card.ChangedQuestions(ofA.Headline, sidesB[i].Headline)
+		changed, gained := compare.ChangedQuestions(ofA.Headline, sidesB[i].Headline)
 		if f.questions == "gained" {
 			changed = gained
 		}

@@ -12,6 +12,7 @@ import (
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/task"
 	"infercard/internal/terminal"
@@ -59,7 +60,7 @@ func (a app) score(ctx context.Context, f scoreFlags, fileOrRun string) error {
 		return err
 	}
 	a.progress.Clear()
-	c := card.New(results.Stored{Scores: scores}, card.Terms{})
+	c := card.New(results.Stored{Scores: scores}, judge.Terms{})
 	if f.asJSON {
 		return a.printJSON(c.Scores)
 	}

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"infercard/evals"
 	"infercard/internal/judge"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // A Task ranks setups on one task, put and scored in one way.
@@ -107,7 +107,7 @@ func trialsLast(a, b TaskTable) int {
 	return cmp.Or(fullerFirst(a, b), measuredFirst, largerFirst, defaultFirst, olderFirst)
 }
 
-var defaultAsking = judge.AskingOf(evals.Sampling{}.WithDefaults().String())
+var defaultAsking = judge.AskingOf(task.Sampling{}.WithDefaults().String())
 
 func (t TaskTable) wholeRows() (n int) {
 	for _, row := range t.Rows {

@@ -66,7 +66,10 @@ func (r *Report) checkLevel(m results.Measurement) {
 		r.problem("%s: has no rows in %s", place, results.RequestsFile)
 		return
 	}
-	compare(r, place, level.Figures, summary.Level(m))
+	recomputed := level
+	recomputed.Figures = summary.Level(m)
+	recomputed.Upgrade() // as the stored level was, on reading
+	compare(r, place, level.Figures, recomputed.Figures)
 	if load.Kind == results.PeopleLoad {
 		r.checkPausedUsers(place, m)
 	} else {
