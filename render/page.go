@@ -33,9 +33,6 @@ type page struct {
 // commonScripts carry the reader's terms, and explain the site's words.
 var commonScripts = []string{"format", "typed", "view", "terms", "words", "glossary"}
 
-// firstScript is on every page, and so ends with the rules that the others read.
-const firstScript = "static/format.js"
-
 // script is a file of the site or, with Integrity, an address elsewhere.
 type script struct{ Src, Integrity string }
 
@@ -108,10 +105,7 @@ func (s *site) writeAssets() error {
 			return s.themeError(err)
 		}
 		if name != theme.Runtime && path.Ext(name) == ".js" {
-			data = typeComment.ReplaceAll(data, nil)
-		}
-		if name == firstScript {
-			data = append(data, rulesScript()...)
+			data = withRules(path.Base(name), typeComment.ReplaceAll(data, nil))
 		}
 		if err := s.out.write(assetPath(name), data); err != nil {
 			return err

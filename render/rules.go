@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -10,28 +11,41 @@ import (
 	"infercard/internal/judge"
 )
 
-// rulesScript defines the constants and sentences that the theme's scripts share with Go.
-func rulesScript() []byte {
-	rules := map[string]any{
-		"figure": map[string]any{
-			"wholeFrom":       figure.WholeFrom,
-			"oneCent":         figure.OneCent,
-			"roundsToADollar": figure.RoundsToADollar,
-		},
-		"judge": map[string]any{
-			"hoursAMonth":          judge.HoursAMonth,
-			"roundingSlack":        judge.RoundingSlack,
-			"rateGap":              judge.RateGap,
-			"enoughRequests":       judge.EnoughRequests,
-			"enoughForPercentiles": judge.EnoughForPercentiles,
-			"fewQuestions":         judge.FewQuestions,
-			"fewSamples":           judge.FewSamplesCode,
-			"breakEven":            judge.BreakEvenSentences,
-		},
-		"answer":  map[string]any{"fewModels": fewModels, "sentences": answerSentences},
-		"compare": compare.Rules(),
-		"drift":   drift.Rules(),
+// sharedRules are the constants and sentences that the theme's scripts take from Go.
+// Each set is defined in the first script that needs it, so that a page loads only its own.
+var sharedRules = []struct {
+	script, name string
+	rules        map[string]any
+}{
+	{"format.js", "figureRules", map[string]any{
+		"wholeFrom":       figure.WholeFrom,
+		"oneCent":         figure.OneCent,
+		"roundsToADollar": figure.RoundsToADollar,
+	}},
+	{"format.js", "judgeRules", map[string]any{
+		"hoursAMonth":          judge.HoursAMonth,
+		"roundingSlack":        judge.RoundingSlack,
+		"rateGap":              judge.RateGap,
+		"enoughRequests":       judge.EnoughRequests,
+		"enoughForPercentiles": judge.EnoughForPercentiles,
+		"fewQuestions":         judge.FewQuestions,
+		"fewSamples":           judge.FewSamplesCode,
+		"breakEven":            judge.BreakEvenSentences,
+	}},
+	{"answer.js", "answerRules", map[string]any{"fewModels": fewModels, "sentences": answerSentences}},
+	{"paired.js", "compareRules", compare.Rules()},
+	{"drift.js", "driftRules", drift.Rules()},
+}
+
+// withRules puts a script's rules at its top.
+func withRules(script string, source []byte) []byte {
+	const strict = "\"use strict\";\n"
+	for _, set := range sharedRules {
+		if set.script == script {
+			encoded, _ := json.Marshal(set.rules) // they are numbers and text
+			definition := fmt.Appendf(nil, "%sconst %s = %s;\n", strict, set.name, encoded)
+			source = bytes.Replace(source, []byte(strict), definition, 1)
+		}
 	}
-	encoded, _ := json.Marshal(rules) // they are numbers and text
-	return fmt.Appendf(nil, "const rules = %s;\n", encoded)
+	return source
 }

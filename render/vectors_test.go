@@ -81,9 +81,9 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 // checkInNode runs a script of checks after the theme's scripts that need no page.
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
-	source := rulesScript()
+	var source []byte
 	for name := range strings.FieldsSeq("format typed judge answer paired drift breakeven comparison verdict") {
-		source = append(source, read(t, "../theme/static/"+name+".js")...)
+		source = append(source, withRules(name+".js", read(t, "../theme/static/"+name+".js"))...)
 	}
 	source = append(source, read(t, "testdata/prelude.js")...)
 	source = append(source, read(t, checks)...)

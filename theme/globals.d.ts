@@ -10,27 +10,31 @@ interface Word {
 }
 declare const glossaryWords: Word[];
 
-// render writes these at the end of static/format.js, from Go's own constants and sentences.
+// render writes these into the scripts that first need them, from Go's own constants and sentences.
 type Sentences = Record<string, string>;
-declare const rules: {
-  figure: { wholeFrom: number; oneCent: number; roundsToADollar: number };
-  judge: {
-    hoursAMonth: number;
-    roundingSlack: number;
-    rateGap: number;
-    enoughRequests: number;
-    enoughForPercentiles: number;
-    fewQuestions: number;
-    fewSamples: string;
-    breakEven: Sentences;
-  };
-  answer: { fewModels: number; sentences: Sentences };
-  compare: {
-    aboutTheSame: number;
-    significance: number;
-    inFlight: string;
-    likenesses: { what: string; upTo: number }[];
-    sentences: Sentences;
-  };
-  drift: { negligibleKL: number; leastRest: number; fewestPrompts: number; normal95: number; sentences: Sentences };
+declare const figureRules: { wholeFrom: number; oneCent: number; roundsToADollar: number };
+declare const judgeRules: {
+  hoursAMonth: number;
+  roundingSlack: number;
+  rateGap: number;
+  enoughRequests: number;
+  enoughForPercentiles: number;
+  fewQuestions: number;
+  fewSamples: string;
+  breakEven: Sentences;
+};
+declare const answerRules: { fewModels: number; sentences: Sentences };
+declare const compareRules: {
+  aboutTheSame: number;
+  significance: number;
+  inFlight: string;
+  likenesses: { what: string; upTo: number }[];
+  sentences: Sentences;
+};
+declare const driftRules: {
+  negligibleKL: number;
+  leastRest: number;
+  fewestPrompts: number;
+  normal95: number;
+  sentences: Sentences;
 };

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/testenv"
@@ -58,7 +58,7 @@ func columnReference() string {
 	const derived = "\nA run's own `levels` and `scores` lack the last columns, which follow from the others. " +
 		"The site's tables and `show --json` have them.\n"
 	return "# Columns\n\n" + generatedNote + derived +
-		columnTable[results.Run]("run") + columnTable[card.Level]("levels") + columnTable[card.Score]("scores") +
+		columnTable[results.Run]("run") + columnTable[judge.Level]("levels") + columnTable[judge.Score]("scores") +
 		columnTable[results.Request]("requests") + columnTable[results.Gap]("gaps") +
 		columnTable[results.Telemetry]("telemetry") + columnTable[results.Sample]("samples") +
 		columnTable[results.Reply]("replies")
@@ -66,6 +66,7 @@ func columnReference() string {
 
 func TestTheReferenceIsWhatTheCodeSays(t *testing.T) {
 	pages := map[string]string{"commands": commandReference(t), "keys": keyReference(t), "columns": columnReference()}
+	pages["thresholds"] = thresholdReference(t)
 	for name, page := range pages {
 		testenv.SameAsFile(t, filepath.Join(testenv.Root(), "docs", "reference", name+".md"), page)
 	}

@@ -22,6 +22,9 @@ type figures map[string]float64
 
 func (f figures) level(t *testing.T, protocol results.Protocol) results.Level {
 	l := results.Level{Profile: "p", Protocol: protocol}
+	if f["rate"] > 0 {
+		l.Arrivals = results.Poisson
+	}
 	for name, value := range f {
 		if err := results.ColumnNamed[results.Level](name).Set(&l, value); err != nil {
 			t.Fatal(err)

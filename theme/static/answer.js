@@ -8,8 +8,8 @@
  * @typedef {{loadWords: string, tokens: string, ranking: Ranking}} Wording what the sentences depend on
  */
 const answering = (() => {
-  const { fewModels } = rules.answer;
-  const say = format.sayer(rules.answer.sentences);
+  const { fewModels } = answerRules;
+  const say = format.sayer(answerRules.sentences);
 
   /** @param {Shown} shown */
   const isRanked = (shown) => shown.standing.rank > 0;

@@ -13,8 +13,8 @@
  */
 const breakEven = (() => {
   const secondsADay = 86400;
-  const daysAMonth = rules.judge.hoursAMonth / 24;
-  const say = format.sayer(rules.judge.breakEven);
+  const daysAMonth = judgeRules.hoursAMonth / 24;
+  const say = format.sayer(judgeRules.breakEven);
   const fewestSteps = 3;
   const mostSteps = 200;
 

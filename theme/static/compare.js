@@ -153,7 +153,7 @@
   function qualityVerdicts(a, b, found) {
     const all = found ? [drift.verdictOn(found)] : [];
     if (a.context && b.context) {
-      const text = format.sayer(rules.compare.sentences)("context", a.context, b.context);
+      const text = format.sayer(compareRules.sentences)("context", a.context, b.context);
       all.push({ topic: "Context", ahead: "", text });
     }
     return all;

@@ -58,8 +58,8 @@
  * @typedef {{a: ComparedScore, b: ComparedScore, difference?: number, test?: PairedTest, warning?: string}} ScorePair
  */
 const comparison = (() => {
-  const { inFlight, likenesses } = rules.compare;
-  const say = format.sayer(rules.compare.sentences);
+  const { inFlight, likenesses } = compareRules;
+  const say = format.sayer(compareRules.sentences);
 
   /** @type {(a: Setting[], b: Setting[]) => Difference[]} */
   function differences(a, b) {

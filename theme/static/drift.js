@@ -21,8 +21,8 @@ const drift = (() => {
   /** @typedef {{a: GreedyReply, b: GreedyReply}} Pair */
   /** @typedef {{top: number, bottom: number}} Fraction */
 
-  const { negligibleKL, leastRest, normal95, fewestPrompts } = rules.drift;
-  const say = format.sayer({ ...rules.drift.sentences, ...rules.compare.sentences });
+  const { negligibleKL, leastRest, normal95, fewestPrompts } = driftRules;
+  const say = format.sayer({ ...driftRules.sentences, ...compareRules.sentences });
 
   /** @param {number[]} values */
   const sum = (values) => values.reduce((total, value) => total + value, 0);

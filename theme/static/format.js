@@ -15,13 +15,13 @@ const format = (() => {
    */
   function figure(value) {
     if (!value) return dash;
-    return value >= rules.figure.wholeFrom ? wholeNumber.format(value) : threeDigits.format(value);
+    return value >= figureRules.wholeFrom ? wholeNumber.format(value) : threeDigits.format(value);
   }
 
   /** @param {number} value */
   function dollars(value) {
-    if (value < rules.figure.oneCent || value >= rules.figure.wholeFrom) return figure(value);
-    return value.toFixed(value < rules.figure.roundsToADollar ? 3 : 2);
+    if (value < figureRules.oneCent || value >= figureRules.wholeFrom) return figure(value);
+    return value.toFixed(value < figureRules.roundsToADollar ? 3 : 2);
   }
 
   /**
@@ -72,7 +72,7 @@ const format = (() => {
 
   /** @type {(standing: Standing, level?: Level) => string[]} */
   function warningsAt(standing, level) {
-    return [...(standing.fewSamples ? [rules.judge.fewSamples] : []), ...(level?.doubts ?? [])];
+    return [...(standing.fewSamples ? [judgeRules.fewSamples] : []), ...(level?.doubts ?? [])];
   }
 
   /**
@@ -82,7 +82,7 @@ const format = (() => {
   function capacity({ judged, max, firstFail }, step) {
     if (!judged) return dash;
     if (!firstFail) return `≥ ${figure(max)}`;
-    const isExact = firstFail - max <= Math.max(rules.judge.rateGap * max, step);
+    const isExact = firstFail - max <= Math.max(judgeRules.rateGap * max, step);
     if (isExact) return max ? figure(max) : "0";
     if (!max) return `< ${figure(firstFail)}`;
     return `≥ ${figure(max)}, < ${figure(firstFail)}`;

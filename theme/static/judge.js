@@ -62,7 +62,7 @@
 const judging = (() => {
   /** @typedef {{rankable: boolean, value: number, low: number, high: number}} Estimate more is better */
 
-  const { hoursAMonth, enoughRequests, roundingSlack } = rules.judge;
+  const { hoursAMonth, enoughRequests, roundingSlack } = judgeRules;
   const secondsAnHour = 3600;
 
   /** @type {(numerator: number, denominator?: number) => number} */

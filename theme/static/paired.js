@@ -76,7 +76,7 @@ const paired = (() => {
     const standardError = Math.sqrt(mean(gaps.map((gap) => (gap - difference) ** 2)) / (questions - 1));
     const usesStudent = Math.max(a.samples, b.samples) > 1 && standardError > rounding;
     const p = usesStudent ? studentP(difference / standardError, questions - 1) : coinP(onlyA, onlyB);
-    return { questions, onlyA, onlyB, difference, p, isReal: p < rules.compare.significance };
+    return { questions, onlyA, onlyB, difference, p, isReal: p < compareRules.significance };
   }
 
   return { test, coinP };

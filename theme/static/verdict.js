@@ -8,8 +8,8 @@
 const verdicts = (() => {
   /** @typedef {{letter: string, profile: Profile, curve: Curve, standing: Standing, terms: Terms}} Side */
 
-  const { fewQuestions, enoughForPercentiles } = rules.judge;
-  const say = format.sayer(rules.compare.sentences);
+  const { fewQuestions, enoughForPercentiles } = judgeRules;
+  const say = format.sayer(compareRules.sentences);
 
   /** @type {(topic: string, text: string, ahead?: string) => Verdict} */
   const verdict = (topic, text, ahead = "") => ({ topic, ahead, text });
@@ -49,7 +49,7 @@ const verdicts = (() => {
    * @type {(topic: string, better: string, ofA: number, ofB: number, figures: string) => Verdict}
    */
   function onFigures(topic, better, ofA, ofB, figures) {
-    const areAlike = Math.max(ofA, ofB) <= rules.compare.aboutTheSame * Math.min(ofA, ofB);
+    const areAlike = Math.max(ofA, ofB) <= compareRules.aboutTheSame * Math.min(ofA, ofB);
     if (areAlike) return verdict(topic, say("same", figures));
     const ahead = ofB > ofA ? "B" : "A";
     return verdict(topic, say("ahead", ahead, better, figures), ahead);
