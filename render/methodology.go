@@ -53,7 +53,7 @@ var methodologySections = []manualSection{
 }
 
 // linkToManual captures a link's text, page and anchor.
-var linkToManual = regexp.MustCompile(`\[([^\]]+)\]\(([\w-]*\.md)?(#[\w-]+)?\)`)
+var linkToManual = regexp.MustCompile(`\[([^\]]+)\]\(([\w/-]*\.md)?(#[\w-]+)?\)`)
 
 func (s *site) writeMethodology() error {
 	if _, usersOwn := s.notes[methodologyPath]; usersOwn {

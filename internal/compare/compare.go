@@ -5,6 +5,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"infercard/internal/drift"
 	"infercard/internal/figure"
@@ -39,6 +40,7 @@ func (c Comparison) MarshalJSON() ([]byte, error) { return results.MarshalRow(c)
 // Runs sets b against a.
 func Runs(a, b Run) Comparison {
 	c := Comparison{A: a.ID, B: b.ID, Settings: differences(a.Settings, b.Settings)}
+	sortSettings(c.Settings)
 	c.addNotices("A", a)
 	c.addNotices("B", b)
 	c.pairProfiles(a.Profiles, b.Profiles)
@@ -76,6 +78,14 @@ func differences(a, b []Setting) (found []Difference) {
 		}
 	}
 	return found
+}
+
+// sortSettings leaves the run's own columns first, and puts the engine's settings and the labels in order of name.
+func sortSettings(settings []Difference) {
+	columns := results.ChoiceColumns()
+	if i := slices.IndexFunc(settings, func(d Difference) bool { return !slices.Contains(columns, d.Name) }); i >= 0 {
+		slices.SortFunc(settings[i:], func(a, b Difference) int { return strings.Compare(a.Name, b.Name) })
+	}
 }
 
 func (d Difference) texts() (a, b string) {
