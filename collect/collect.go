@@ -10,12 +10,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"infercard/collect/internal/process"
+	"infercard/internal/badinput"
 	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
+	"infercard/internal/results"
 )
 
 // Options is what collect needs besides the pairs.
@@ -55,31 +58,36 @@ func Run(ctx context.Context, pairs []plan.Pair, options Options, ended func(Out
 	if err := here.stopOrphans(); err != nil {
 		return err
 	}
-	jobs, err := newPreflight(options, here).check(ctx, pairs)
-	if err != nil {
+	checks := newPreflight(options, here)
+	jobs := checks.check(ctx, pairs)
+	if err := errors.Join(checks.mistakes...); err != nil {
 		return cmp.Or(ctx.Err(), err)
+	}
+	if len(jobs) > 0 && !options.Smoke {
+		if err := os.MkdirAll(options.Results, 0o755); err != nil {
+			return badinput.Mark(err)
+		}
 	}
 	for i, j := range jobs {
 		place := fmt.Sprintf("Pair %d of %d", i+1, len(jobs))
-		if options.Smoke && j.pair.Name != "" {
-			options.Progress.Line("%s: %s", place, j.pair.Name)
+		if options.Smoke && j.Pair.Name != "" {
+			options.Progress.Line("%s: %s", place, j.Pair.Name)
 		} else if len(jobs) > 1 {
-			left := estimate(j, guessHistory(j, options))
-			options.Progress.Line("%s: %s, %s", place, j.pair.Name, roughTime(left))
+			left := forecaster{host: here, options: options}.forecast(ctx, j)
+			options.Progress.Line("%s: %s, %s", place, j.Pair.Name, roughTime(left.Time))
 		}
 		dir, err := runJob(ctx, j, here, options)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err != nil {
-			err = redactedError{err, here.redactorFor(j.pair)}
-		}
-		ended(Outcome{Pair: j.pair, Dir: dir, Err: err})
+		ended(Outcome{Pair: j.Pair, Dir: dir, Err: err})
 		if options.Smoke {
 			continue
 		}
 		for _, tuning := range j.tunings {
-			outcome := tuner{tuningJobs: tuning, host: here, options: options}.run(ctx)
+			own, _ := results.ReadRun(dir) // with no run, no trial that has a version is reused unseen
+			t := tuner{tuningJobs: tuning, host: here, options: options, version: own.EngineVersion, measure: runJob}
+			outcome := t.run(ctx)
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -91,22 +99,25 @@ func Run(ctx context.Context, pairs []plan.Pair, options Options, ended func(Out
 
 // runJob returns the run's folder, or "" if nothing was stored.
 func runJob(ctx context.Context, j job, here *host, options Options) (dir string, err error) {
-	if j.pair.Name != "" {
-		release, err := lockPair(here.stateDir, options.Results, j.pair.Name)
+	if j.Pair.Name != "" {
+		release, err := lockPair(here.stateDir, options.Results, j.Pair.Name)
 		if err != nil {
 			return "", err
 		}
 		defer release()
 	}
-	err = withinBudget(ctx, j.pair, options, func(ctx context.Context, meter llm.Meter) (err error) {
+	err = withinBudget(ctx, j.Pair, options, func(ctx context.Context, meter llm.Meter) (err error) {
 		dir, err = connectAndMeasure(ctx, j, here, meter, options)
 		return err
 	})
+	if err != nil {
+		err = redactedError{err, here.redactorFor(j.Pair)}
+	}
 	return dir, err
 }
 
 func connectAndMeasure(ctx context.Context, j job, here *host, meter llm.Meter, options Options) (string, error) {
-	s, err := connect(ctx, j.pair, here, meter)
+	s, err := connect(ctx, j.Pair, here, meter)
 	if err != nil {
 		return "", err
 	}
@@ -120,12 +131,11 @@ func connectAndMeasure(ctx context.Context, j job, here *host, meter llm.Meter, 
 	}
 	description := s.describe()
 	description.Tool = options.Tool
-	description.PlanDigest = j.planDigest
-	store, earlier, err := openStore(description, j, options)
+	store, earlier, err := openStore(asServer(description, j.Pair), j, options)
 	if err != nil {
 		return "", err
 	}
-	run := &openRun{store: store, hook: hookOf(j.pair), redactor: s.redactor, progress: options.Progress}
+	run := &openRun{store: store, hook: hookOf(j.Pair), redactor: s.redactor, progress: options.Progress}
 	failure := measurePair(ctx, j, earlier, s, run, options.Progress)
 	return run.close(ctx, failure)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"infercard/collect/internal/resume"
 	"infercard/internal/engine"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
@@ -21,36 +22,49 @@ import (
 func (s *server) describe() results.Run {
 	hardware := s.pair.Hardware
 	gpus := s.instruments.gpuInfo
-	run := results.Run{
-		Status:        results.Unfinished,
-		Source:        results.Measured,
-		Pair:          s.pair.Name,
-		Publish:       new(s.pair.Publish),
-		Setup:         describeSetup(s.pair, s.identity, gpus, s.redactor),
-		EngineVersion: s.identity.Version,
-		KVCacheTokens: nilIfZero(cmp.Or(s.identity.KVTokens, s.pair.KVTokens)),
-		GPU:           hardware.GPU,
-		GPUName:       gpus.name,
-		Driver:        gpus.driver,
-		CUDA:          gpus.cuda,
-		Machine:       hardware.Machine,
-		Spot:          hardware.Spot,
-		PricePerHour:  hardware.Price,
-		PriceDate:     hardware.PriceDate,
-		SLO:           cmp.Or(s.pair.SLO.String(), slo.Default().String()),
-	}
+	run := describeServer(s.pair, s.identity, gpus, s.redactor)
+	run.Status = results.Unfinished
+	run.Pair = s.pair.Name
+	run.Publish = new(s.pair.Publish)
+	run.KVCacheTokens = nilIfZero(cmp.Or(s.identity.KVTokens, s.pair.KVTokens))
+	run.GPU = hardware.GPU
+	run.GPUName = gpus.name
+	run.Driver = gpus.driver
+	run.CUDA = gpus.cuda
+	run.Machine = hardware.Machine
+	run.Spot = hardware.Spot
+	run.PricePerHour = hardware.Price
+	run.PriceDate = hardware.PriceDate
+	run.SLO = cmp.Or(s.pair.SLO.String(), slo.Default().String())
 	if s.pair.TokenPrice.IsSet() {
 		run.TokenPrice = s.pair.TokenPrice
 		run.PriceDate = cmp.Or(run.PriceDate, time.Now().UTC().Format(time.DateOnly))
-	}
-	if s.identity.Engine.Simulated {
-		run.Source = results.Simulated
 	}
 	if s.launcher != nil {
 		run.LaunchCommand = launchCommand(s.launcher.pair.Server, s.redactor)
 		run.StartupS = new(s.launcher.startup.Seconds())
 	}
 	return run
+}
+
+// describeServer fills the columns by which a stored run is known to be of this server.
+func describeServer(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor redact.Redactor) results.Run {
+	run := results.Run{Source: results.Measured, EngineVersion: live.Version}
+	run.Setup = describeSetup(pair, live, gpus, redactor)
+	if live.Engine.Simulated {
+		run.Source = results.Simulated
+	}
+	return run
+}
+
+func asServer(described results.Run, pair plan.Pair) resume.Server {
+	spec := pair.Server
+	server := resume.Server{Run: described}
+	server.PathIsPlanned = described.PathDigest == engine.PathDigest(spec.Repo, spec.ServedName)
+	if spec.Launched {
+		server.WholeCommand = redact.New("").Words(redact.WithoutCredentials(launchArgv(spec, resume.AnyPort)))
+	}
+	return server
 }
 
 // describeSetup lets the live server outrank the plan, except in naming the weights and the hardware.

@@ -3,67 +3,63 @@ package collect
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
-	"infercard/internal/hub"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
-	"infercard/internal/terminal"
 )
 
-// DryRun lists what each pair has left to do. It starts, downloads and writes nothing.
-func DryRun(ctx context.Context, out io.Writer, pairs []plan.Pair, options Options) {
-	offline := newPreflight(options, nil)
-	offline.hub.Offline = true
+// DryRun says what each pair has left to do, and what collect would refuse.
+func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 	var text strings.Builder
+	for _, pair := range pairs {
+		if !pair.HasWork() {
+			fmt.Fprintf(&text, "%s: skipped, %s\n\n", cmp.Or(pair.Name, pair.URL), whySkipped(pair))
+		}
+	}
+	forecasts, mistakes := Foresee(ctx, pairs, options)
 	var total time.Duration
 	var dollars float64
-	running, unpriced := 0, 0
-	for _, pair := range pairs {
+	running, unpriced, unchecked := 0, 0, 0
+	for _, f := range forecasts {
+		pair := f.Pair
 		name := cmp.Or(pair.Name, pair.URL)
-		if !pair.HasWork() {
-			fmt.Fprintf(&text, "%s: skipped, %s\n\n", name, whySkipped(pair))
+		if f.FinishedFor != "" {
+			fmt.Fprintf(&text, "%s: %s\n%s\n", name, f.Standing(), describeWork(pair))
+			if !f.Finished {
+				unchecked++
+			}
 			continue
 		}
-		j := offline.jobAtHand(ctx, pair)
-		earlier := guessHistory(j, options)
-		took := estimate(j, earlier)
-		if took == 0 {
-			fmt.Fprintf(&text, "%s: finished\n%s\n", name, describeWork(pair))
-			continue
-		}
-		fmt.Fprintf(&text, "%s: %s", name, roughTime(took))
-		if earlier.continued != nil {
+		fmt.Fprintf(&text, "%s: %s", name, roughTime(f.Time))
+		if f.Begun {
 			text.WriteString(" left")
 		}
 		switch {
 		case pair.TokenPrice.IsSet():
-			cost := estimateBill(j, earlier)
-			fmt.Fprintf(&text, ", %s by the token, %s", usd(cost), budgetRemark(cost, pair.Budget))
-			dollars += cost
+			fmt.Fprintf(&text, ", %s by the token, %s", usd(f.Bill), budgetRemark(f.Bill, pair.Budget))
+			dollars += f.Bill
 		case pair.Hardware.Price != nil:
-			cost := *pair.Hardware.Price * took.Hours()
+			cost := *pair.Hardware.Price * f.Time.Hours()
 			fmt.Fprintf(&text, ", $%.2f", cost)
 			dollars += cost
 		default:
 			unpriced++
 		}
 		fmt.Fprintf(&text, "\n%s\n", describeWork(pair))
-		total += took
+		total += f.Time
 		running++
 	}
-	for _, mistake := range offline.mistakes {
-		if !errors.Is(mistake, hub.ErrOffline) { // collect will download it
-			fmt.Fprintf(&text, "To mend before measuring: %v\n\n", mistake)
-		}
+	for _, mistake := range mistakes {
+		fmt.Fprintf(&text, "To mend before measuring: %v\n\n", mistake)
 	}
-	if running == 0 {
-		fmt.Fprintln(out, terminal.CleanLines(text.String()+"Nothing is left to measure."))
-		return
+	switch {
+	case running == 0 && unchecked > 0:
+		return text.String() + count(unchecked, "pair") + " to check against the server."
+	case running == 0:
+		return text.String() + "Nothing is left to measure."
 	}
 	fmt.Fprintf(&text, "%s, %s", count(running, "pair"), roughTime(total))
 	if unpriced < running {
@@ -72,8 +68,7 @@ func DryRun(ctx context.Context, out io.Writer, pairs []plan.Pair, options Optio
 	if unpriced > 0 {
 		fmt.Fprintf(&text, " (%d with no price)", unpriced)
 	}
-	text.WriteString(". These are guesses for a mid-sized model on a data-centre GPU, for the work that is left.")
-	fmt.Fprintln(out, terminal.CleanLines(text.String()))
+	return text.String() + ". These are guesses for a mid-sized model on a data-centre GPU, for the work that is left."
 }
 
 func budgetRemark(cost, budget float64) string {
@@ -84,21 +79,6 @@ func budgetRemark(cost, budget float64) string {
 		return "so the budget of " + usd(budget) + " may stop it first"
 	}
 	return "against a budget of " + usd(budget)
-}
-
-// jobAtHand leaves out what cannot be read, as a plan is often tried before its data is in place.
-func (f *preflight) jobAtHand(ctx context.Context, pair plan.Pair) job {
-	j := job{pair: pair, planDigest: planDigest(pair)}
-	_, err := headersOf(pair, f.options.Getenv)
-	f.note(errors.Join(err, prefixed(pair.Name, checkBudget(pair))))
-	j.pair.Profiles = f.loadProfiles(pair.Profiles)
-	for _, task := range pair.Tasks {
-		set := f.prepareTask(ctx, task, pair.Datasets)
-		if set != nil {
-			j.questionSets = append(j.questionSets, set)
-		}
-	}
-	return j
 }
 
 func describeWork(pair plan.Pair) string {

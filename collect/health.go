@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"infercard/collect/internal/resume"
 	"infercard/internal/llm"
 )
 
@@ -84,7 +85,7 @@ func (s *server) restart(ctx context.Context) error {
 	if err := s.learn(ctx); err != nil {
 		return fmt.Errorf("%w: %w", errServerDied, err)
 	}
-	if !sameServer(before, s.describe()) {
+	if !(resume.Server{Run: s.describe()}).Made(before) {
 		return fmt.Errorf("%w, and another setup answers in its place", errServerDied)
 	}
 	return nil

@@ -207,7 +207,11 @@ func (l *launcher) command() string { return launchCommand(l.pair.Server, l.host
 
 // launchCommand is a server's command as it may be published. Before a launch it shows port 8000.
 func launchCommand(spec engine.Spec, redactor redact.Redactor) string {
-	spec.Port = cmp.Or(spec.Port, 8000)
+	return redactor.Command(launchArgv(spec, cmp.Or(spec.Port, 8000)))
+}
+
+func launchArgv(spec engine.Spec, port int) []string {
+	spec.Port = port
 	argv := spec.Argv()
 	container := process.ContainerOf(argv)
 	if container != nil {
@@ -216,7 +220,7 @@ func launchCommand(spec engine.Spec, redactor redact.Redactor) string {
 	if len(spec.Env) > 0 {
 		argv = slices.Concat([]string{"env"}, assignments(spec.Env), argv)
 	}
-	return redactor.Command(argv)
+	return argv
 }
 
 func lastLines(log []byte, n int) string {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"time"
 
 	"infercard/collect/internal/load"
+	"infercard/collect/internal/search"
 	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/results"
@@ -18,11 +18,11 @@ import (
 const defaultConversationHeader = "X-Session-ID"
 
 // measureLevel measures one load once, and stores it.
-func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
-	p.prompts.Batch = t.batch
+func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error {
+	p.prompts.Batch = t.Batch
 	prompts := p.prompts.Salted()
-	if p.profile.IsPaused() {
-		prompts.Seed += t.repeat - 1 // so that one unlucky run of pauses is not met again
+	if t.Kind == results.PeopleLoad {
+		prompts.Seed += t.Repeat - 1 // so that one unlucky run of pauses is not met again
 	}
 	row := p.levelRow(t, prompts)
 	p.server.noteSent(&row, prompts)
@@ -37,8 +37,8 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	model := p.loadModel(t, prompts, abandon)
-	m, err := driveLevel(ctx, p.server, model, p.earlyEnd(t, prompts), row)
+	model, rule := p.loadModel(t, prompts, abandon)
+	m, err := driveLevel(ctx, p.server, model, rule, row)
 	if err != nil {
 		return err
 	}
@@ -55,58 +55,48 @@ func (p *profileRunner) measureLevel(ctx context.Context, t target) error {
 	return p.run.save()
 }
 
-// loadModel is the one place that chooses how a level's requests are sent.
-func (p *profileRunner) loadModel(t target, prompts workload.Prompts, abandon func(error)) load.Model {
+// loadModel is the one place that chooses how a level's requests are sent, and what an early end may count on.
+func (p *profileRunner) loadModel(
+	t search.Target, prompts workload.Prompts, abandon func(error),
+) (load.Model, load.EarlyEnd) {
 	profile := p.profile
 	script := p.script(prompts, abandon)
 	maxInFlight := min(profile.MaxInFlight, mostStreams())
 	timing := load.Timing{
-		RequestTime: p.requestTime(t),
+		RequestTime: cmp.Or(search.RequestTimeAt(t.Amount, p.search().Measured(t.Batch)), p.loneRequestTime),
 		Least:       load.DefaultDuration,
 		Warmup:      profile.Warmup,
 		Duration:    profile.Duration,
 	}
-	switch {
-	case profile.IsPaused():
-		return load.People{Users: int(t.amount), Prompts: prompts, Write: p.write, Timing: timing}
-	case profile.IsTimed():
-		warmup := results.OrZero(profile.Warmup)
-		return load.Timed{Prompts: prompts, Write: p.write, Speed: t.amount, MaxInFlight: maxInFlight, Warmup: warmup}
-	case profile.IsOpen():
-		schedule := load.Schedule{Rate: t.amount, Poisson: profile.Arrivals == results.Poisson, Seed: p.seed + t.repeat}
-		return load.Open{Schedule: schedule, MaxInFlight: maxInFlight, Script: script, Timing: timing}
-	case profile.Start == results.Burst:
-		return load.Burst{Users: int(t.amount), Requests: profile.Requests, Script: script}
-	default:
-		return load.Closed{Users: int(t.amount), Script: script, Timing: timing}
-	}
-}
-
-func (p *profileRunner) requestTime(t target) time.Duration {
-	return cmp.Or(load.RequestTimeAt(t.amount, p.search().measured(t.batch)), p.loneRequestTime)
-}
-
-func (p *profileRunner) earlyEnd(t target, prompts workload.Prompts) load.EarlyEnd {
-	if t.whole {
-		return load.EarlyEnd{}
-	}
-	search := p.search()
 	rule := load.EarlyEnd{
-		Limits:          p.profile.Limits(),
-		TPOTForGaps:     len(search.covered(t.batch)) == 0 || search.gapsMislead(t.batch),
-		MayShorten:      !t.fullWindow,
+		Limits:          profile.Limits(),
+		TPOTForGaps:     p.search().GapsMayMislead(t.Batch),
+		MayShorten:      !t.FullWindow,
 		ShortensAnyPass: p.trial != nil && p.trial.Screens,
-		Cycle:           p.requestTime(t),
+		Cycle:           timing.RequestTime,
 	}
-	if p.profile.IsPaused() {
-		rule.Cycle += p.profile.MeanPause()
-	}
-	if p.profile.IsTimed() {
+	var model load.Model
+	switch {
+	case t.Kind == results.PeopleLoad:
+		model = load.People{Users: int(t.Amount), Prompts: prompts, Write: p.write, Timing: timing}
+		rule.Cycle += profile.MeanPause()
+	case t.Kind == results.SpeedLoad:
+		warmup := results.OrZero(profile.Warmup)
+		model = load.Timed{Prompts: prompts, Write: p.write, Speed: t.Amount, MaxInFlight: maxInFlight, Warmup: warmup}
 		rule.TraceRequests = prompts.TimedRequests()
-	} else if p.profile.IsOpen() {
-		rule.Rate = t.amount
+	case t.Kind == results.RateLoad:
+		schedule := load.Schedule{Rate: t.Amount, Poisson: profile.Arrivals == results.Poisson, Seed: p.seed + t.Repeat}
+		model = load.Open{Schedule: schedule, MaxInFlight: maxInFlight, Script: script, Timing: timing}
+		rule.Rate = t.Amount
+	case profile.Start == results.Burst:
+		model = load.Burst{Users: int(t.Amount), Requests: profile.Requests, Script: script}
+	default:
+		model = load.Closed{Users: int(t.Amount), Script: script, Timing: timing}
 	}
-	return rule
+	if t.Whole {
+		return model, load.EarlyEnd{}
+	}
+	return model, rule
 }
 
 // script writes a request for each prompt. It tells abandon of one that cannot be read.
@@ -130,12 +120,11 @@ func (p *profileRunner) write(prompt llm.Prompt) load.Step {
 }
 
 // levelRow fills the columns that are known before the level is measured.
-func (p *profileRunner) levelRow(t target, prompts workload.Prompts) results.Level {
+func (p *profileRunner) levelRow(t search.Target, prompts workload.Prompts) results.Level {
 	note := p.profile.Note()
 	row := results.Level{
 		Profile:        p.profile.Name,
-		Batch:          nilIfZero(t.batch),
-		Repeat:         t.repeat,
+		Repeat:         t.Repeat,
 		Protocol:       note.Protocol,
 		Window:         note.Window,
 		MethodVersion:  summary.MethodVersion,
@@ -144,14 +133,9 @@ func (p *profileRunner) levelRow(t target, prompts workload.Prompts) results.Lev
 		TemplateTokens: nilIfZero(prompts.Vocabulary.Template),
 		LeftOut:        prompts.LeftOut(),
 	}
-	switch {
-	case row.IsTimed():
-		row.Speed = &t.amount
-	case row.IsOpen():
-		row.Rate = &t.amount
+	row.SetLoad(t.Load)
+	if t.Kind == results.RateLoad {
 		row.GoodputSLO = note.SLO
-	default:
-		row.Users = new(int(t.amount))
 	}
 	return row
 }

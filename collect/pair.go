@@ -5,27 +5,28 @@ import (
 	"errors"
 	"fmt"
 
+	"infercard/collect/internal/resume"
 	"infercard/internal/badinput"
 )
 
 // measurePair does all that the run lacks: the profiles, and then the tasks.
-func measurePair(ctx context.Context, j job, earlier history, s *server, run *openRun, progress Progress) error {
+func measurePair(ctx context.Context, j job, earlier resume.History, s *server, run *openRun, progress Progress) error {
 	// Every profile is noted before any is measured, so that a card shows what is still to come.
 	var runners []*profileRunner
-	for _, profile := range j.pair.Profiles {
-		other, isMeasured := earlier.measuredIn(profile)
+	for _, profile := range j.Pair.Profiles {
+		other, isMeasured := earlier.MeasuredIn(profile)
 		if isMeasured {
 			when := measuredWhen(profile, other.Levels)
 			progress.Line("%s: already measured in %s, %s", profile.Name, other.Run.RunID, when)
 			continue
 		}
 		runner := newProfileRunner(profile, j, s, run, progress)
-		if runner.isDone() && wouldDisplace(profile, run.store.Stored) {
+		if runner.isDone() && resume.WouldDisplace(profile, run.store.Stored) {
 			progress.Line("%s: already measured, and the card keeps the fuller measurement", profile.Name)
 			continue
 		}
 		// A finished profile stays finished while a trial adds to it.
-		if runner.isDone() || !onlyAddsLevels(profile, run.store.Stored) {
+		if runner.isDone() || !resume.OnlyAddsLevels(profile, run.store.Stored) {
 			runner.noteInRun()
 		}
 		runners = append(runners, runner)
@@ -37,7 +38,7 @@ func measurePair(ctx context.Context, j job, earlier history, s *server, run *op
 		err := runner.measure(ctx)
 		if isTooLong(err) {
 			tooLong = append(tooLong, fmt.Errorf("%s does not fit: %w", name, err))
-			nothingFits := len(tooLong) == len(j.pair.Profiles) && len(j.questionSets) == 0
+			nothingFits := len(tooLong) == len(j.Pair.Profiles) && len(j.QuestionSets) == 0
 			if nothingFits {
 				return badinput.Mark(errors.Join(tooLong...))
 			}
@@ -50,8 +51,8 @@ func measurePair(ctx context.Context, j job, earlier history, s *server, run *op
 		}
 	}
 
-	tasks := taskRunner{pair: j.pair, earlier: earlier, server: s, run: run, progress: progress}
-	for _, set := range j.questionSets {
+	tasks := taskRunner{pair: j.Pair, earlier: earlier, server: s, run: run, progress: progress}
+	for _, set := range j.QuestionSets {
 		err := tasks.measure(ctx, set)
 		failures = append(failures, prefixed(set.Task.Name, err))
 		if isFatal(ctx, err) {

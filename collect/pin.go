@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -20,11 +19,14 @@ import (
 func pinRevision(ctx context.Context, pair *plan.Pair, models hub.Hub, progress Progress) error {
 	spec := &pair.Server
 	if spec.File != "" {
-		digest, err := digestOf(dataset.Resolve(pair.Dir, spec.File))
+		path := dataset.Resolve(pair.Dir, spec.File)
+		_, err := os.Stat(path)
+		if err == nil && spec.Revision == "" {
+			spec.Revision, err = digestOf(path)
+		}
 		if err != nil {
 			return badinput.Errorf("file: %w; a relative path counts from the plan's folder", err)
 		}
-		spec.Revision = cmp.Or(spec.Revision, digest)
 		return nil
 	}
 	_, err := os.Stat(dataset.Resolve(pair.Dir, spec.Repo))

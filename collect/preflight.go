@@ -3,13 +3,12 @@ package collect
 import (
 	"context"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"infercard/collect/internal/load"
+	"infercard/collect/internal/resume"
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
@@ -21,12 +20,7 @@ import (
 
 // A job is a pair that has passed preflight, with all that was fetched for it.
 type job struct {
-	pair plan.Pair
-	// planDigest is of the pair as planned, before its revision was pinned.
-	planDigest   string
-	questionSets []*evals.QuestionSet
-	// trial is set where the job is one of a tuner's.
-	trial   *load.Trial
+	resume.Job
 	tunings []tuningJobs
 }
 
@@ -35,6 +29,8 @@ type preflight struct {
 	options Options
 	host    *host
 	hub     hub.Hub
+	// offline is for a forecast. It downloads nothing, and the pairs may be meant for other machines.
+	offline bool
 	// questionSets lets pairs share a task's questions.
 	questionSets map[taskSource]*evals.QuestionSet
 	mistakes     []error
@@ -58,20 +54,16 @@ func newPreflight(options Options, here *host) *preflight {
 	}
 }
 
-// check returns the pairs that are to run, and all of their mistakes at once.
-func (f *preflight) check(ctx context.Context, pairs []plan.Pair) (jobs []job, err error) {
+// check returns the pairs that are to run. It notes all of their mistakes.
+func (f *preflight) check(ctx context.Context, pairs []plan.Pair) (jobs []job) {
 	for _, pair := range pairs {
-		if !pair.HasWork() {
+		if pair.HasWork() {
+			jobs = append(jobs, f.checkPair(ctx, pair))
+		} else if !f.offline {
 			f.options.Progress.Line("Skipping %s: %s", pair.Name, whySkipped(pair))
-			continue
 		}
-		jobs = append(jobs, f.checkPair(ctx, pair))
 	}
-	willStore := len(f.mistakes) == 0 && len(jobs) > 0 && !f.options.Smoke
-	if willStore {
-		f.note(badinput.Mark(os.MkdirAll(f.options.Results, 0o755)))
-	}
-	return jobs, errors.Join(f.mistakes...)
+	return jobs
 }
 
 func whySkipped(pair plan.Pair) string {
@@ -83,7 +75,8 @@ func whySkipped(pair plan.Pair) string {
 
 // note keeps a mistake, once however many pairs share it.
 func (f *preflight) note(err error) {
-	if err == nil {
+	isYetToDownload := f.offline && errors.Is(err, hub.ErrOffline)
+	if err == nil || isYetToDownload {
 		return
 	}
 	isSame := func(seen error) bool { return seen.Error() == err.Error() }
@@ -92,8 +85,16 @@ func (f *preflight) note(err error) {
 	}
 }
 
+// noteOfMachine keeps a mistake that the machine which a pair is meant for may not have.
+func (f *preflight) noteOfMachine(err error) {
+	if f.offline {
+		err = prefixed("if it is to run on this machine", err)
+	}
+	f.note(err)
+}
+
 func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
-	j := job{planDigest: publicPlanDigest(pair)}
+	var j job
 	if pair.KeyEnv != "" && f.host.keyFor(pair) == "" {
 		const unset = "the variable %s, which is to hold the server's key, is not set; export it"
 		f.note(badinput.Errorf(unset, pair.KeyEnv))
@@ -103,7 +104,7 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 	f.note(err)
 	if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
 		_, err := f.host.gpus.Pick(pair.Hardware.Devices)
-		f.note(prefixed("devices", err))
+		f.noteOfMachine(prefixed("devices", err))
 	}
 	if pair.Server.Launched {
 		f.checkLaunch(ctx, &pair)
@@ -111,7 +112,7 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 	pair.Profiles = f.loadProfiles(pair.Profiles)
 	for _, profile := range pair.Profiles {
 		if len(profile.Users) > 0 {
-			f.note(checkDescriptors(profile, slices.Max(profile.Users)))
+			f.noteOfMachine(checkDescriptors(profile, slices.Max(profile.Users)))
 		}
 	}
 	if len(pair.AfterSave) > 0 {
@@ -122,7 +123,9 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		for _, program := range programs {
 			f.note(prefixed(task.Name, findProgram(dir, program)))
 		}
-		j.questionSets = append(j.questionSets, f.prepareTask(ctx, task, pair.Datasets))
+		if set := f.prepareTask(ctx, task, pair.Datasets); set != nil {
+			j.QuestionSets = append(j.QuestionSets, set)
+		}
 	}
 	for _, tuning := range pair.Tunings {
 		jobs := tuningJobs{goal: tuning.Goal, defaults: f.checkPair(ctx, tuning.Defaults)}
@@ -131,26 +134,47 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		}
 		j.tunings = append(j.tunings, jobs)
 	}
-	j.pair = pair
+	j.Pair = pair
 	return j
 }
 
 // checkLaunch also fills in what it learns of the weights.
 func (f *preflight) checkLaunch(ctx context.Context, pair *plan.Pair) {
 	progress := f.options.Progress
-	f.note(f.checkGPUs(pair.Hardware))
-	f.note(findProgram(pair.Dir, pair.Server.Argv()[0]))
-	err := pinRevision(ctx, pair, f.hub, progress)
-	if err == nil {
-		err = checkPrecision(ctx, pair, f.hub, progress)
+	f.noteOfMachine(f.checkGPUs(pair.Hardware))
+	f.noteOfMachine(findProgram(pair.Dir, pair.Server.Argv()[0]))
+	if f.offline {
+		f.noteOfMachine(prefixed(pair.Name, f.glanceAtWeights(ctx, pair)))
+		return
 	}
-	f.note(prefixed(pair.Name, err))
+	f.note(prefixed(pair.Name, checkWeights(ctx, pair, f.hub, progress)))
 
 	warning := cpuWarning(*pair, f.host.gpus != nil, usableCPUs(f.host.getenv))
 	if warning != "" && !f.warned[warning] {
 		f.warned[warning] = true
 		progress.Line("%s", warning)
 	}
+}
+
+func checkWeights(ctx context.Context, pair *plan.Pair, models hub.Hub, progress Progress) error {
+	if err := pinRevision(ctx, pair, models, progress); err != nil {
+		return err
+	}
+	return checkPrecision(ctx, pair, models, progress)
+}
+
+// glanceAtWeights waits only briefly for the Hub. It learns the revision only where there is a run to compare it with.
+func (f *preflight) glanceAtWeights(ctx context.Context, pair *plan.Pair) error {
+	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
+	defer cancel()
+	models := f.hub
+	if len(resume.Runs(f.options.Results, pair.Name, silence{}.Line)) > 0 {
+		models.Offline = hub.FromEnv(f.options.Getenv, f.options.Cache).Offline
+	} else if pair.Server.File != "" {
+		pair = new(*pair)
+		pair.Server.Revision = "any" // spares reading the whole file
+	}
+	return checkWeights(ctx, pair, models, silence{})
 }
 
 func (f *preflight) checkGPUs(hardware plan.Hardware) error {

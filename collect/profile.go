@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"infercard/collect/internal/load"
+	"infercard/collect/internal/resume"
+	"infercard/collect/internal/search"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/workload"
@@ -15,7 +16,7 @@ type profileRunner struct {
 	profile plan.Profile
 	seed    int
 	// trial is nil but for a tuner's.
-	trial    *load.Trial
+	trial    *search.Trial
 	server   *server
 	run      *openRun
 	progress Progress
@@ -26,16 +27,15 @@ type profileRunner struct {
 }
 
 func newProfileRunner(profile plan.Profile, j job, s *server, run *openRun, progress Progress) *profileRunner {
-	return &profileRunner{profile: profile, seed: j.pair.Seed, trial: j.trial, server: s, run: run, progress: progress}
+	return &profileRunner{profile: profile, seed: j.Pair.Seed, trial: j.Trial, server: s, run: run, progress: progress}
 }
 
-func (p *profileRunner) search() search {
-	return search{profile: p.profile, stored: p.run.store.Levels, trial: p.trial}
+func (p *profileRunner) search() search.Profile {
+	return search.Profile{Profile: p.profile, Stored: p.run.store.Levels, Trial: p.trial}
 }
 
 func (p *profileRunner) isDone() bool {
-	_, more := p.search().next()
-	return !more
+	return resume.IsMeasured(p.profile, p.run.store.Stored, p.trial)
 }
 
 // noteInRun records the profile in the run, as complete or unfinished.
@@ -43,7 +43,7 @@ func (p *profileRunner) noteInRun() {
 	note := p.profile.Note()
 	if p.isDone() {
 		note.Status = results.Complete
-		note.Reason = p.search().whyEndedEarly()
+		note.Reason = p.search().WhyEndedEarly()
 	}
 	p.run.store.Run.SetProfile(note)
 }
@@ -81,7 +81,7 @@ func (p *profileRunner) measure(ctx context.Context) error {
 func unusedSetting(profile plan.Profile) string {
 	setsTime := profile.Duration != nil || profile.Warmup != nil
 	switch {
-	case profile.IsTimed() && profile.Duration != nil:
+	case profile.Duration != nil && !profile.HasSetLength():
 		return "a trace has no duration; window takes a slice of it"
 	case profile.Start == results.Burst && setsTime:
 		return "a burst has no warm-up or duration; requests sets its size"
@@ -96,7 +96,7 @@ func (p *profileRunner) measureLevels(ctx context.Context) error {
 		return err
 	}
 	for {
-		next, more := p.search().next()
+		next, more := p.search().Next()
 		if !more {
 			return nil
 		}

@@ -37,14 +37,12 @@ func titleOf(l results.Level) string {
 	if l.Batch != nil {
 		parts = append(parts, fmt.Sprint("batch ", *l.Batch))
 	}
-	switch {
-	case l.Speed != nil:
-		parts = append(parts, fmt.Sprint("speed ", *l.Speed))
-	case l.Rate != nil:
-		parts = append(parts, fmt.Sprint(*l.Rate, " req/s"))
-	default:
-		parts = append(parts, count(*l.Users, "user"))
+	load := l.Load()
+	words := load.Kind.Many
+	if load.Amount == 1 {
+		words = load.Kind.One
 	}
+	parts = append(parts, fmt.Sprintf(words, fmt.Sprint(load.Amount)))
 	if l.Repeat > 1 {
 		parts = append(parts, fmt.Sprint("repeat ", l.Repeat))
 	}
@@ -131,4 +129,11 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func roughTime(d time.Duration) string {
+	if d < time.Hour {
+		return fmt.Sprintf("roughly %d min", max(1, int(d.Minutes()+0.5)))
+	}
+	return fmt.Sprintf("roughly %.1f h", d.Hours())
 }

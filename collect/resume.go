@@ -1,43 +1,31 @@
 package collect
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"infercard/collect/internal/resume"
 	"infercard/internal/results"
 )
 
-func sameServer(a, b results.Run) bool {
-	if a.Slots == nil || b.Slots == nil { // older runs of SGLang did not learn them
-		a.Slots = nil
-		b.Slots = nil
-	}
-	return a.Key() == b.Key() && a.EngineVersion == b.EngineVersion && a.Source == b.Source
-}
-
 // openStore continues the run that the job's history names, and else starts the run described.
-func openStore(described results.Run, j job, options Options) (*results.Store, history, error) {
+func openStore(live resume.Server, j job, options Options) (*results.Store, resume.History, error) {
 	stored := storedRuns(j, options)
-	ofServer := slices.DeleteFunc(slices.Clone(stored), func(s results.Stored) bool {
-		return !continues(described, s.Run, j.pair, options.Progress)
-	})
-	runs, err := peekAt(ofServer, j, options.Progress)
+	described := live.Run
+	h, err := j.History(stored, live, options.Progress.Line)
 	if err != nil {
-		return nil, history{}, err
+		return nil, h, err
 	}
-	h := newHistory(j, runs)
 	switch {
-	case h.continued != nil:
-		store, err := continueRun(h.continued.Dir, described, options.Progress)
+	case h.Continued != nil:
+		store, err := continueRun(h.Continued.Dir, described, options.Progress)
 		return store, h, err
-	case len(h.spared) > 0:
-		for _, kept := range h.spared {
-			options.Progress.Line("%s holds %s under other settings, and is kept", kept.Run.RunID, kept.replacedBy(j))
+	case len(h.Spared) > 0:
+		for _, kept := range h.Spared {
+			options.Progress.Line("%s holds %s under other settings, and is kept", kept.Run.RunID, kept.ReplacedBy(j.Job))
 		}
-	case len(stored) > 0 && j.pair.Name != "":
+	case len(stored) > 0 && j.Pair.Name != "":
 		options.Progress.Line("The setup differs from that of %s, so this is a new run", stored[0].Run.RunID)
 	}
 	described.GitCommit = gitCommit(options.PlanPath)
@@ -56,7 +44,9 @@ func continueRun(dir string, described results.Run, progress Progress) (*results
 	}
 	run := &store.Run
 	progress.Line("Continuing %s", run.RunID)
-	run.TurnTo(described.PlanDigest)
+	if run.Key() == described.Key() { // so that a forecast knows this launch for the run's
+		run.LaunchCommand = described.LaunchCommand
+	}
 	run.Status = described.Status
 	run.Error = ""
 	run.SLO = described.SLO
@@ -73,51 +63,9 @@ func continueRun(dir string, described results.Run, progress Progress) (*results
 	return store, nil
 }
 
-// storedRuns lists the runs of the job's pair, newest first, with only their run.parquet read.
-func storedRuns(j job, options Options) (runs []results.Stored) {
+func storedRuns(j job, options Options) []results.Stored {
 	if options.Fresh {
 		return nil
 	}
-	dirs, _ := results.Dirs(options.Results) // a folder that cannot be read cannot be written either
-	for _, dir := range slices.Backward(dirs) {
-		run, err := results.ReadRun(dir)
-		if err != nil {
-			options.Progress.Line("Passing over a run: %v", err)
-			continue
-		}
-		if run.Pair == j.pair.Name && run.Source != results.Imported && run.Retracted == "" {
-			runs = append(runs, results.Stored{Dir: dir, Run: run})
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b results.Stored) int { return cmp.Compare(b.Run.StartedAt, a.Run.StartedAt) })
-	return runs
-}
-
-// peekAt reads the runs of one server that may be built on. Only the newest must be readable.
-func peekAt(stored []results.Stored, j job, progress Progress) (runs []earlierRun, err error) {
-	for i, candidate := range stored {
-		finishedByURL := j.pair.Name == "" && isFinished(candidate)
-		if finishedByURL && candidate.Run.PlanDigest == j.planDigest {
-			break // --url measures anew what it has finished, and older attempts are out of date
-		}
-		if finishedByURL {
-			continue
-		}
-		snapshot, err := results.Peek(candidate.Dir)
-		if err != nil && i == 0 {
-			return nil, err
-		}
-		if err != nil {
-			progress.Line("Passing over a run: %v", err)
-			continue
-		}
-		runs = append(runs, earlierRun{snapshot})
-	}
-	return runs, nil
-}
-
-// isFinished looks at the scores too, since a load may have completed a run in which a task was left.
-func isFinished(run results.Stored) bool {
-	stored, _ := results.ReadRest(run.Dir, run.Run) // what cannot be read cannot be continued
-	return run.Run.Status == results.Complete && !slices.ContainsFunc(stored.Scores, results.Score.Incomplete)
+	return resume.Runs(options.Results, j.Pair.Name, options.Progress.Line)
 }

@@ -8,6 +8,7 @@ import (
 	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
+	"infercard/internal/results"
 	"infercard/internal/workload"
 )
 
@@ -32,7 +33,7 @@ func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts 
 		Batch:   profile.Batches()[0],
 		Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen),
 	}
-	if profile.IsPaused() || profile.IsTimed() {
+	if results.LoadKindOf(profile.Arrivals).UsesCache {
 		return s.fittedPrompts(ctx, profile, prompts)
 	}
 	needed := profile.Input.Stated() + profile.Output.Stated()

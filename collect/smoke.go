@@ -27,10 +27,10 @@ func smoke(ctx context.Context, j job, s *server, progress Progress) error {
 			progress.Line("%s: ok", name)
 		}
 	}
-	for _, profile := range j.pair.Profiles {
+	for _, profile := range j.Pair.Profiles {
 		report(profile.Name, smokeProfile(ctx, s, profile))
 	}
-	for _, set := range j.questionSets {
+	for _, set := range j.QuestionSets {
 		model := s.model(set.Task)
 		model.Sampling["max_tokens"] = smokeTokens
 		report(set.Task.Name, model.Try(ctx, set))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"infercard/collect/internal/resume"
 	"infercard/evals"
 	"infercard/internal/plan"
 	"infercard/internal/results"
@@ -20,7 +21,7 @@ const maxConcurrency = 256
 // A taskRunner scores a pair's accuracy tasks.
 type taskRunner struct {
 	pair     plan.Pair
-	earlier  history
+	earlier  resume.History
 	server   *server
 	run      *openRun
 	progress Progress
@@ -37,22 +38,6 @@ func (s *server) model(task *evals.Task) evals.Model {
 	}
 }
 
-// plannedTask knows what the pair asks of a task, and has no server or store yet.
-// run is the one that the answers would go into.
-func plannedTask(pair plan.Pair, set *evals.QuestionSet, run results.Run) evals.Runner {
-	selection := evals.Selection{
-		Limit:   pair.Limit,
-		Seed:    pair.Seed,
-		Samples: pair.Samples,
-		Context: cmp.Or(pair.Server.MaxLen, results.OrZero(run.MaxLen)),
-	}
-	return evals.Runner{
-		Set:     set,
-		Planned: set.Select(selection),
-		Model:   evals.Model{Sampling: set.Task.SamplingUnder(pair.StatedSampling)},
-	}
-}
-
 func (t taskRunner) concurrency(task *evals.Task) int {
 	slots := cmp.Or(min(t.server.identity.Slots, maxConcurrency), defaultConcurrency)
 	if task.Concurrency > 0 {
@@ -64,7 +49,7 @@ func (t taskRunner) concurrency(task *evals.Task) int {
 // measure asks what is missing of a task, and stores its scores however far that gets.
 func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	store := t.run.store
-	runner := plannedTask(t.pair, set, store.Run)
+	runner := resume.PlannedTask(t.pair, set, store.Run)
 	runner.Model = t.server.model(set.Task)
 	if t.pair.Samples > 1 && runner.Model.Sampling.IsGreedy() && set.Task.SampleCount(1) == 1 {
 		const copies = "%s: samples at temperature 0 are all but copies; set one, such as --temperature 0.6"
@@ -74,12 +59,12 @@ func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	runner.Concurrency = t.concurrency(set.Task)
 	runner.Scrub = t.run.redactor.Text
 	runner.HideKeys = t.run.redactor.Keys
-	if t.earlier.continued != nil {
-		runner.Planned = runner.AtLeast(t.earlier.continued.task(set.Task.Name))
+	if t.earlier.Continued != nil {
+		runner.Planned = runner.AtLeast(t.earlier.Continued.Task(set.Task.Name))
 	}
-	tookBefore, isTimed := timeSoFar(headlineOf(store.Scores, set.Task.Name), runner)
-	for _, other := range t.earlier.spared {
-		reusable := runner.Reusable(other.task(set.Task.Name), runner.Missing())
+	tookBefore, isTimed := timeSoFar(resume.HeadlineOf(store.Scores, set.Task.Name), runner)
+	for _, other := range t.earlier.Spared {
+		reusable := runner.Reusable(other.Task(set.Task.Name), runner.Missing())
 		isTimed = isTimed && len(reusable) == 0
 		if err := store.AddAnswers(reusable...); err != nil {
 			return fatalError{err}

@@ -96,9 +96,12 @@ func (q *quiz) checkAll() {
 }
 
 func (q *quiz) dryRun(settings ...string) string {
-	var out strings.Builder
-	DryRun(q.t.Context(), &out, q.planned(settings...), q.options)
-	return out.String()
+	return DryRun(q.t.Context(), q.planned(settings...), q.options)
+}
+
+func (q *quiz) forecast(settings ...string) Forecast {
+	forecasts, _ := Foresee(q.t.Context(), q.planned(settings...), q.options)
+	return forecasts[0]
 }
 
 func TestATrialNeverReplacesFinishedWork(t *testing.T) {
@@ -128,7 +131,7 @@ func TestATrialNeverReplacesFinishedWork(t *testing.T) {
 					q.collect(quizAndLoad, c.trial)
 					q.checkAll()
 					q.setPrompt("Question: {{question}}")
-					if !Finished(q.options.Results, q.planned(quizAndLoad, c.first))["server"] {
+					if !q.forecast(quizAndLoad, c.first).Finished {
 						t.Error("the first plan is no longer finished")
 					}
 					after := q.collect(quizAndLoad, c.first)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/collect/internal/load"
+	"infercard/collect/internal/search"
 	"infercard/collect/internal/tune"
 	"infercard/internal/card"
 	"infercard/internal/plan"
@@ -30,11 +30,15 @@ type tuner struct {
 	tuningJobs
 	host    *host
 	options Options
+	// version is the engine's, in the pair's own run.
+	version string
+	// measure does what a job lacks, and returns its run's folder. A forecast only looks that up.
+	measure func(context.Context, job, *host, Options) (dir string, err error)
 }
 
 // run measures the defaults as any pair, then the trials, and then a winner as any pair.
 func (t tuner) run(ctx context.Context) Outcome {
-	outcome := Outcome{Pair: t.defaults.pair}
+	outcome := Outcome{Pair: t.defaults.Pair}
 	defaults := t.measureDefaults(ctx)
 	report := tune.Tuning{ByUsers: t.goal == plan.GoalUsers, Candidates: len(t.candidates)}.Run(
 		defaults, func(trial tune.Trial) tune.Result { return t.try(ctx, trial) })
@@ -42,36 +46,36 @@ func (t tuner) run(ctx context.Context) Outcome {
 	switch {
 	case report.Winner != tune.Defaults:
 		winner := t.candidates[report.Winner]
-		outcome.Pair = winner.pair
-		outcome.Dir, outcome.Err = t.runJob(ctx, winner, t.options)
+		outcome.Pair = winner.Pair
+		outcome.Dir, outcome.Err = t.measure(ctx, winner, t.host, t.options)
 	case defaults.Score == 0:
 		outcome.Err = errors.New("no setting has a load within the SLO; loosen it, or sweep others")
 	}
 	return outcome
 }
 
-func (t tuner) runJob(ctx context.Context, j job, options Options) (dir string, err error) {
-	dir, err = runJob(ctx, j, t.host, options)
-	if err != nil {
-		err = redactedError{err, t.host.redactorFor(j.pair)}
-	}
-	return dir, err
-}
-
 // measureDefaults needs no server where the pair's own run has the tuned profile already.
 func (t tuner) measureDefaults(ctx context.Context) tune.Result {
 	options := t.options
 	options.Fresh = false // the pair's own run has just been made
-	profile := t.defaults.pair.Profiles[0]
-	runs := storedRuns(t.defaults, options)
-	if len(runs) > 0 {
-		stored, err := results.Read(runs[0].Dir)
-		_, more := search{profile: profile, stored: stored.Levels}.next()
-		if err == nil && !more {
-			return t.resultIn(stored.Dir, nil)
-		}
+	return t.resultOf(ctx, t.defaults, options)
+}
+
+// resultOf starts a server only for a job that has work left.
+func (t tuner) resultOf(ctx context.Context, j job, options Options) tune.Result {
+	if dir := t.finishedRun(ctx, j, options); dir != "" {
+		return t.resultIn(dir, nil)
 	}
-	return t.resultIn(t.runJob(ctx, t.defaults, options))
+	return t.resultIn(t.measure(ctx, j, t.host, options))
+}
+
+// finishedRun is the folder of a run that leaves nothing of the job, on the engine version of the pair's own run.
+func (t tuner) finishedRun(ctx context.Context, j job, options Options) string {
+	found := forecaster{host: t.host, options: options}.lookUp(ctx, j)
+	if !found.left.IsNothing() || found.server.EngineVersion != t.version {
+		return ""
+	}
+	return found.dir
 }
 
 func (t tuner) jobOf(candidate int) job {
@@ -86,16 +90,16 @@ func (t tuner) try(ctx context.Context, trial tune.Trial) tune.Result {
 		return tune.Result{}
 	}
 	j := t.jobOf(trial.Candidate)
-	t.options.Progress.Line("Tuning: %s, %s", j.pair.Name, trial.Stage())
-	j.pair.Name += fmt.Sprintf(" #%d", trial.Round)
-	j.pair.Profiles = slices.Clone(j.pair.Profiles[:1])
-	j.pair.Profiles[0].Repeats = 0
-	j.pair.AfterSave = nil
-	j.questionSets = nil
-	j.trial = &trial.Trial
+	t.options.Progress.Line("Tuning: %s, %s", j.Pair.Name, trial.Stage())
+	j.Pair.Name += fmt.Sprintf(" #%d", trial.Round)
+	j.Pair.Profiles = slices.Clone(j.Pair.Profiles[:1])
+	j.Pair.Profiles[0].Repeats = 0
+	j.Pair.AfterSave = nil
+	j.QuestionSets = nil
+	j.Trial = &trial.Trial
 	options := t.options
 	options.Results = filepath.Join(options.Results, trialsFolder)
-	result := t.resultIn(t.runJob(ctx, j, options))
+	result := t.resultOf(ctx, j, options)
 	if result.Problem != "" && ctx.Err() == nil {
 		t.options.Progress.Line("%s", result.Problem)
 	}
@@ -111,23 +115,23 @@ func (t tuner) resultIn(dir string, failure error) tune.Result {
 	if err := errors.Join(failure, err); err != nil {
 		return tune.Result{Problem: "failed: " + err.Error()}
 	}
-	planned := t.defaults.pair.Profiles[0]
+	planned := t.defaults.Pair.Profiles[0]
 	for _, p := range card.New(stored, card.Terms{SLO: planned.Limits()}).Profiles {
 		if level := p.AtCapacity(); level != nil && p.Name == planned.Name && p.Protocol == planned.Note().Protocol {
-			return tune.ResultAt(t.goal == plan.GoalUsers, p.Bracket().Max, load.Throughput(level.Level))
+			return tune.ResultAt(t.goal == plan.GoalUsers, p.Bracket().Max, search.Throughput(level.Level))
 		}
 	}
 	return tune.Result{}
 }
 
 func (t tuner) describe(report tune.Report) *card.Tuned {
-	base := t.defaults.pair
-	winner := t.jobOf(report.Winner).pair
+	base := t.defaults.Pair
+	winner := t.jobOf(report.Winner).Pair
 	nameOf := func(candidate int) string {
 		if candidate == tune.Defaults {
 			return card.DefaultsName
 		}
-		return strings.TrimPrefix(t.candidates[candidate].pair.Name, base.Name+"+")
+		return strings.TrimPrefix(t.candidates[candidate].Pair.Name, base.Name+"+")
 	}
 	profile := base.Profiles[0]
 	tuned := &card.Tuned{

@@ -4,7 +4,6 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -14,9 +13,7 @@ import (
 	"sync"
 
 	"infercard/internal/engine"
-	"infercard/internal/plan"
 	"infercard/internal/redact"
-	"infercard/internal/results"
 )
 
 // launchWords is all that the plan itself says of a launch, as one command.
@@ -26,13 +23,9 @@ func launchWords(spec engine.Spec) []string {
 	}
 	words := slices.Concat([]string{"env"}, assignments(spec.Env), spec.Command)
 	for _, name := range slices.Sorted(maps.Keys(spec.Args)) {
-		words = append(words, argumentWords(name, spec.Args[name])...)
+		words = append(words, "--"+strings.TrimLeft(name, "-"), engine.FormatValue(spec.Args[name]))
 	}
 	return words
-}
-
-func argumentWords(name string, value any) []string {
-	return []string{"--" + strings.TrimLeft(name, "-"), engine.FormatValue(value)}
 }
 
 // unpublishedDigest tells apart launches that differ only in what is not published. It is salted, so that no
@@ -52,12 +45,6 @@ func saltedDigest(salt []byte, text string) []byte {
 	digest := hmac.New(sha256.New, salt)
 	digest.Write([]byte(text))
 	return digest.Sum(nil)
-}
-
-func haveSameSalt(a, b string) bool {
-	saltOfA, _, _ := strings.Cut(a, "-")
-	saltOfB, _, _ := strings.Cut(b, "-")
-	return saltOfA == saltOfB
 }
 
 // processSalt is the salt that this process would store, and stands in where it can store none.
@@ -91,36 +78,4 @@ func createOnce(path string, data []byte) error {
 		return err
 	}
 	return os.Link(draft, path)
-}
-
-// publicPlanDigest is planDigest as it may be published: no secret goes into it unsalted.
-// For a pair with no secret and no label, the two are equal.
-func publicPlanDigest(pair plan.Pair) string {
-	original := pair.Server
-	pair.Server = withoutSecrets(original)
-	digest := planDigest(pair)
-	unpublished := unpublishedDigest(original)
-	if len(pair.Labels) == 0 && unpublished == "" {
-		return digest
-	}
-	encoded, _ := json.Marshal([]any{digest, pair.Labels, unpublished}) // text always encodes
-	return results.Checksum(encoded)[:len(digest)]
-}
-
-func withoutSecrets(spec engine.Spec) engine.Spec {
-	if len(spec.Command) > 0 {
-		spec.Command = redact.WithoutSecrets(spec.Command)
-	}
-	spec.Env = maps.Clone(spec.Env)
-	for name, value := range spec.Env {
-		spec.Env[name] = redact.Variable(name, value)
-	}
-	spec.Args = maps.Clone(spec.Args)
-	for name, value := range spec.Args {
-		words := argumentWords(name, value)
-		if !slices.Equal(words, redact.WithoutSecrets(words)) {
-			spec.Args[name] = redact.WithoutSecrets(words)
-		}
-	}
-	return spec
 }

@@ -65,23 +65,16 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 		return err
 	}
 	if f.list {
-		return a.printList(collect.List(f.resultsDir(p), pairs), f.asJSON)
+		return a.printList(ctx, pairs, a.collectOptions(p, f.resultsDir(p)), f.asJSON)
 	}
 	if f.asJSON && (f.dryRun || f.smoke) {
 		return badinput.Errorf("--json prints cards, and --dry-run and --smoke make none; leave it out")
 	}
-	options := collect.Options{
-		Results:  f.resultsDir(p),
-		Fresh:    f.fresh,
-		Smoke:    f.smoke,
-		PlanPath: p.Path,
-		Tool:     "infercard " + toolVersion(),
-		Cache:    a.cache(),
-		Getenv:   a.getenv,
-		Progress: a.progress,
-	}
+	options := a.collectOptions(p, f.resultsDir(p))
+	options.Fresh = f.fresh
+	options.Smoke = f.smoke
 	if f.dryRun {
-		collect.DryRun(ctx, a.stdout, pairs, options)
+		fmt.Fprintln(a.stdout, terminal.CleanLines(collect.DryRun(ctx, pairs, options)))
 		return nil
 	}
 	var outcomes []collect.Outcome
@@ -106,14 +99,68 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	return errors.Join(printer.printEnd(outcomes), overallError(outcomes, isOneOfSeveral))
 }
 
-func (a app) printList(pairs []collect.Listed, asJSON bool) error {
-	if asJSON {
-		return a.printJSON(pairs)
+func (a app) collectOptions(p *plan.Plan, resultsDir string) collect.Options {
+	return collect.Options{
+		Results:  resultsDir,
+		PlanPath: p.Path,
+		Tool:     "infercard " + toolVersion(),
+		Cache:    a.cache(),
+		Getenv:   a.getenv,
+		Progress: a.progress,
 	}
-	for _, listed := range pairs {
-		fmt.Fprintln(a.stdout, terminal.Clean(listed.Pair))
+}
+
+// foresee tells of what collect would refuse here, and goes on: a job's machine may have what this one lacks.
+func (a app) foresee(ctx context.Context, pairs []plan.Pair, options collect.Options) []collect.Forecast {
+	forecasts, mistakes := collect.Foresee(ctx, pairs, options)
+	for _, mistake := range mistakes {
+		a.progress.Line("To mend before measuring: %v", mistake)
 	}
-	return nil
+	return forecasts
+}
+
+// A listedPair is a pair as another scheduler needs to know it.
+type listedPair struct {
+	Pair        string   `json:"pair"`
+	Model       string   `json:"model"`
+	Precision   string   `json:"precision"`
+	Hardware    string   `json:"hardware"`
+	GPU         string   `json:"gpu"`
+	GPUs        int      `json:"gpus"`
+	Attached    bool     `json:"attached"`
+	Finished    bool     `json:"finished"`
+	FinishedFor string   `json:"finished_for"`
+	Assumes     []string `json:"assumes"`
+}
+
+//nolint:unparam // json.Marshaler has this signature
+func (l listedPair) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), nil }
+
+func (a app) printList(ctx context.Context, pairs []plan.Pair, options collect.Options, asJSON bool) error {
+	if !asJSON {
+		for _, pair := range pairs {
+			if pair.HasWork() {
+				fmt.Fprintln(a.stdout, terminal.Clean(pair.Name))
+			}
+		}
+		return nil
+	}
+	list := []listedPair{}
+	for _, f := range a.foresee(ctx, pairs, options) {
+		list = append(list, listedPair{
+			Pair:        f.Pair.Name,
+			Model:       f.Pair.Server.Repo,
+			Precision:   f.Pair.Server.Precision,
+			Hardware:    f.Pair.Hardware.Name,
+			GPU:         f.Pair.Hardware.GPU,
+			GPUs:        f.Pair.Hardware.GPUs,
+			Attached:    !f.Pair.Server.Launched,
+			Finished:    f.Finished,
+			FinishedFor: f.FinishedFor,
+			Assumes:     f.Assumes,
+		})
+	}
+	return a.printJSON(list)
 }
 
 // A cardPrinter prints each run as it ends or, as JSON, all of them at the end.

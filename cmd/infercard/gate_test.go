@@ -84,4 +84,10 @@ args = { slots = [-1, 8, 2] }
 	if runs := f.runs(); len(runs) != 2 || runs[1].Run.Pair != "m+slots=8" {
 		t.Errorf("%d runs are published", len(runs))
 	}
+
+	f.fakeSlurm()
+	plan := f.read("infercard.toml")
+	f.allSay(false, plan) // collect would try the first candidate again
+	f.allSay(true, strings.Replace(plan, "-1, ", "", 1))
+	f.allSay(false, strings.Replace(plan, "-1, 8, 2", "8, 2, 16", 1))
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"infercard/collect"
 	"infercard/internal/plan"
 	"infercard/internal/slurm"
 	"infercard/internal/terminal"
@@ -65,10 +65,20 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 		}
 		return nil
 	}
+	launched := slices.DeleteFunc(pairs, func(pair plan.Pair) bool { return !pair.Server.Launched })
+	finished := func() map[string]string {
+		standings := map[string]string{}
+		for _, forecast := range a.foresee(ctx, launched, a.collectOptions(p, site.Results)) {
+			if forecast.Finished {
+				standings[forecast.Pair.Name] = forecast.Standing()
+			}
+		}
+		return standings
+	}
 	campaign := slurm.Campaign{
 		Cluster:  slurm.Cluster{Dir: filepath.Dir(site.Plan)},
 		Jobs:     jobs,
-		Finished: func() map[string]bool { return collect.Finished(site.Results, pairs) },
+		Finished: finished,
 		Progress: a.progress.Line,
 		Report:   report,
 	}

@@ -50,13 +50,12 @@ type Engine struct {
 
 // Advice names the engine's settings for the requests that run at once, the KV cache's
 // size, and the prompt tokens in a step. A name is empty where it has no such setting.
-// Its JSON is part of a stored plan's digest, so later fields stay out of it.
 type Advice struct {
 	Slots, KVCache, Prefill string
 	// PrefixCache turns the reuse of prompts on or off, and Offload keeps them in the machine's memory.
-	PrefixCache, Offload string `json:"-"`
+	PrefixCache, Offload string
 	// OneSlotByDefault marks an engine that serves one request at a time unless told otherwise, and does not say.
-	OneSlotByDefault bool `json:"-"`
+	OneSlotByDefault bool
 }
 
 func all() []*Engine {

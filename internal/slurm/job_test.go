@@ -114,7 +114,7 @@ func TestARefusedJobNamesItsDefaults(t *testing.T) {
 	campaign := Campaign{
 		Cluster:  fakeCluster(t, map[string]string{"squeue": "", "sbatch": "echo no such node >&2; exit 1"}),
 		Jobs:     []Job{{Pair: "m-node", Defaults: []string{"--cpus-per-task=10"}}},
-		Finished: func() map[string]bool { return nil },
+		Finished: func() map[string]string { return nil },
 		Report:   func(format string, args ...any) { fmt.Fprintf(&report, format, args...) },
 	}
 	if err := campaign.Run(t.Context(), false); err == nil {

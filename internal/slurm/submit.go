@@ -13,8 +13,8 @@ import (
 type Campaign struct {
 	Cluster
 	Jobs []Job
-	// Finished names the pairs whose stored runs have all that the plan asks.
-	Finished func() map[string]bool
+	// Finished names the pairs whose stored runs have all that the plan asks, each with what it is finished for.
+	Finished func() map[string]string
 	// Progress prints what is under way, and Report prints how each pair ended.
 	Progress, Report func(format string, args ...any)
 }
@@ -50,8 +50,8 @@ func (c Campaign) submitMissing(ctx context.Context, queued map[string]string) (
 			jobs[id] = job
 			continue
 		}
-		if finished[job.Pair] {
-			c.Report("%s: already finished", job.Pair)
+		if standing := finished[job.Pair]; standing != "" {
+			c.Report("%s: already %s", job.Pair, standing)
 			continue
 		}
 		id, err := c.Submit(ctx, job)
@@ -98,7 +98,7 @@ func (c Campaign) waitFor(ctx context.Context, jobs map[string]Job) (failed []st
 func (c Campaign) succeeded(job Job, state string) bool {
 	if state == Gone {
 		finished := c.Finished()
-		return finished[job.Pair]
+		return finished[job.Pair] != ""
 	}
 	return state == Completed
 }

@@ -1,7 +1,7 @@
 // Package load decides when requests are sent, and records what becomes of them.
 //
 // A Model (closed.go, burst.go, people.go, open.go, timed.go) sends one level's requests, and the
-// Recorder keeps their rows. The Ladder picks the load of the next level.
+// Recorder keeps their rows.
 package load
 
 import (

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"infercard/collect/internal/load"
+	"infercard/collect/internal/search"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 	"infercard/internal/summary"
@@ -32,23 +33,22 @@ type Bench struct {
 }
 
 // Search runs a search to its end, under the default SLO. It returns the level at capacity, or a zero one.
-func (b *Bench) Search(search load.Search) (atCapacity results.Level) {
-	protocol := results.Protocol{Arrivals: b.Arrivals}
-	search.Ladder = load.Ladder{Search: true, Rates: protocol.IsOpen(), People: protocol.IsPaused()}
-	search.Limits = slo.Default()
+func (b *Bench) Search(picker search.Search) (atCapacity results.Level) {
+	picker.Ladder = search.Ladder{Search: true, Kind: results.LoadKindOf(b.Arrivals)}
+	picker.Limits = slo.Default()
 	var levels []results.Level
 	for {
-		measured := load.MeasuredOf(levels, search.Limits)
-		choice, more := search.Next(measured)
+		measured := search.MeasuredOf(levels, picker.Limits)
+		choice, more := picker.Next(measured)
 		if !more {
 			break
 		}
 		var rule load.EarlyEnd
 		if !choice.Whole {
-			rule = load.EarlyEnd{Limits: search.Limits, MayShorten: !choice.FullWindow}
-			rule.ShortensAnyPass = search.Trial != nil && search.Trial.Screens
+			rule = load.EarlyEnd{Limits: picker.Limits, MayShorten: !choice.FullWindow}
+			rule.ShortensAnyPass = picker.Trial != nil && picker.Trial.Screens
 		}
-		guessed := load.RequestTimeAt(choice.Load, measured).Seconds()
+		guessed := search.RequestTimeAt(choice.Load, measured).Seconds()
 		requestTime := cmp.Or(guessed, b.Server.start(b.Random).serve(0).last)
 		repeat := uint64(0)
 		for _, level := range levels {
@@ -61,7 +61,7 @@ func (b *Bench) Search(search load.Search) (atCapacity results.Level) {
 	}
 	for _, repeats := range summary.ByLoad(levels) {
 		level := summary.Merge(repeats)
-		if verdict, _ := search.Limits.Judge(level.Figures); verdict != slo.Pass {
+		if verdict, _ := picker.Limits.Judge(level.Figures); verdict != slo.Pass {
 			break
 		}
 		atCapacity = level
@@ -223,7 +223,7 @@ func summarise(level *results.Level, requests []request, w window) (over float64
 	level.E2E = summary.Latency(e2e)
 	level.RequestS = new(served / seconds)
 	level.OutputTokS = new(replyTokens * served / seconds)
-	if level.IsOpen() {
+	if level.LoadKind().Open {
 		level.ArrivalS = new(float64(len(ttft)) / seconds)
 	}
 	return over

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"infercard/collect/internal/load"
+	"infercard/collect/internal/search"
 	"infercard/collect/internal/tune"
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -42,17 +42,17 @@ func agreement(t *testing.T, arrivals string, servers int, mostUsers, noise floa
 		}
 		quick := &Bench{Server: server, Arrivals: arrivals, Random: random, Seed: uint64(seed)}
 		thorough := new(*quick)
-		level := quick.Search(load.Search{Quick: true})
+		level := quick.Search(search.Search{Quick: true})
 		got := level.Load().Amount
-		want := thorough.Search(load.Search{}).Load().Amount
+		want := thorough.Search(search.Search{}).Load().Amount
 		if !level.IsWhole() {
 			t.Errorf("seed %d: the answer rests on a level that ended early", seed)
 		}
 		step := 0.0
-		if level.Users != nil {
+		if level.LoadKind().Whole {
 			step = 1
 		}
-		if level.Users != nil && want >= 40 {
+		if level.LoadKind().Whole && want >= 40 {
 			step = slo.UserGap
 		}
 		if math.Abs(got-want) <= max(step, 0.05*max(got, want)) {
@@ -81,17 +81,17 @@ func TestTheQuickSearchFindsTheThoroughAnswerInLessTime(t *testing.T) {
 
 // tuneAmong takes the first server for the defaults, and returns the report and the time, with the winner's own run.
 func tuneAmong(servers []Server, byUsers bool, random *rand.Rand) (report tune.Report, seconds float64) {
-	search := func(candidate int, trial *load.Trial) tune.Result {
+	measure := func(candidate int, trial *search.Trial) tune.Result {
 		bench := &Bench{Server: servers[candidate+1], Arrivals: results.Closed, Random: random}
-		level := bench.Search(load.Search{Quick: true, Trial: trial})
+		level := bench.Search(search.Search{Quick: true, Trial: trial})
 		seconds += bench.Seconds
-		return tune.ResultAt(byUsers, level.Load().Amount, load.Throughput(level))
+		return tune.ResultAt(byUsers, level.Load().Amount, search.Throughput(level))
 	}
 	tuning := tune.Tuning{Candidates: len(servers) - 1, ByUsers: byUsers}
-	try := func(t tune.Trial) tune.Result { return search(t.Candidate, &t.Trial) }
-	report = tuning.Run(search(tune.Defaults, nil), try)
+	try := func(t tune.Trial) tune.Result { return measure(t.Candidate, &t.Trial) }
+	report = tuning.Run(measure(tune.Defaults, nil), try)
 	if report.Winner != tune.Defaults {
-		search(report.Winner, nil)
+		measure(report.Winner, nil)
 	}
 	return report, seconds
 }
@@ -114,7 +114,7 @@ func TestTheTunerFindsTheBestOfNineInAQuarterOfTheTime(t *testing.T) {
 		tuned += seconds
 		for _, server := range servers {
 			bench := &Bench{Server: server, Arrivals: results.Closed, Random: random}
-			bench.Search(load.Search{})
+			bench.Search(search.Search{})
 			swept += bench.Seconds
 		}
 	}

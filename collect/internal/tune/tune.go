@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/collect/internal/load"
+	"infercard/collect/internal/search"
 	"infercard/internal/slo"
 )
 
@@ -25,7 +25,7 @@ type Trial struct {
 	Candidate int
 	// Round is 0 for the screening.
 	Round int
-	load.Trial
+	search.Trial
 }
 
 // Stage names the trial's part in the tuning.
@@ -104,7 +104,7 @@ func (t Tuning) Run(defaults Result, measure func(Trial) Result) Report {
 }
 
 func (t Tuning) screen(candidate int, best Result, measure func(Trial) Result) Row {
-	trial := Trial{Candidate: candidate, Trial: load.Trial{Start: best.Load, Screens: true}}
+	trial := Trial{Candidate: candidate, Trial: search.Trial{Start: best.Load, Screens: true}}
 	if !t.ByUsers {
 		trial.ToBeat = best.Throughput
 	}
@@ -125,7 +125,7 @@ func confirm(challenger, defaults *Row, measure func(Trial) Result) (winner int,
 	var ofChallenger, ofDefaults []Result
 	for round := 1; round <= Rounds; round++ {
 		again := func(row *Row) Result {
-			return measure(Trial{Candidate: row.Candidate, Round: round, Trial: load.Trial{Start: row.Load}})
+			return measure(Trial{Candidate: row.Candidate, Round: round, Trial: search.Trial{Start: row.Load}})
 		}
 		ofDefaults = append(ofDefaults, again(defaults))
 		ofChallenger = append(ofChallenger, again(challenger))

@@ -1,17 +1,14 @@
-package load
+package search
 
 import (
 	"math"
 	"slices"
 
+	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
 const (
-	// topOfLadder is the highest load that a ladder climbs to by itself, in users or requests a second.
-	topOfLadder = 4096
-	// topForPeople is higher, as most people are pausing at any moment.
-	topForPeople = 65_536
 	// repeatsNearLimit is how often a search measures a level whose verdict noise could flip.
 	repeatsNearLimit = 3
 	// slowestRate ends a search of rates in which none passes.
@@ -27,15 +24,12 @@ type Ladder struct {
 	// Given is measured whole, lightest first. If it is empty, the ladder climbs by itself.
 	Given  []float64
 	Search bool
-	// Rates means that loads are requests a second or a trace's speeds, and not users.
-	Rates bool
-	// People are users who pause.
-	People bool
+	Kind   results.LoadKind
 }
 
 // Next returns the load to measure now, or false when the profile is done.
 func (l Ladder) Next(measured []Measured) (load float64, ok bool) {
-	capacity := capacityOf(measured)
+	capacity := CapacityOf(measured)
 	for _, m := range measured {
 		if l.mayBeUnlucky(m, measured, capacity) {
 			return m.Load, true
@@ -92,7 +86,8 @@ func find(measured []Measured, load float64) *Measured {
 	return &measured[i]
 }
 
-func capacityOf(measured []Measured) slo.Capacity {
+// CapacityOf is the highest pass and the first fail so far.
+func CapacityOf(measured []Measured) slo.Capacity {
 	points := make([]slo.Point, len(measured))
 	for i, m := range measured {
 		points[i] = m.Point
@@ -114,21 +109,14 @@ func (l Ladder) rungs(measured []Measured, capacity slo.Capacity) []float64 {
 		// With no verdict to stop it, a climb could go on for hours.
 		atTop := find(measured, top)
 		hasVerdict := atTop != nil && atTop.Verdict != slo.Unknown
-		if !hasVerdict || next > l.top() || l.isHighEnough(rungs, capacity) {
+		if !hasVerdict || next > l.Kind.Ceiling || l.isHighEnough(rungs, capacity) {
 			return rungs
 		}
 		rungs = append(rungs, next)
 	}
 }
 
-func (l Ladder) top() float64 {
-	if l.People {
-		return topForPeople
-	}
-	return topOfLadder
-}
-
-func (l Ladder) picksItsOwnUsers() bool { return len(l.Given) == 0 && !l.Rates }
+func (l Ladder) picksItsOwnUsers() bool { return len(l.Given) == 0 && l.Kind.Whole }
 
 // rungAbove doubles, but for the automatic ladder of users, which begins 1, 4, 16.
 func (l Ladder) rungAbove(load float64) float64 {
@@ -156,19 +144,12 @@ func (l Ladder) midpoint(c slo.Capacity) (load float64, worthMeasuring bool) {
 	middle := (c.Max + c.FirstFail) / 2
 	gap := c.FirstFail - c.Max
 	switch {
-	case l.Rates:
-		return roundRate(middle), gap > slo.RateGap*c.Max && middle >= slowestRate
+	case !l.Kind.Whole:
+		return l.Kind.Round(middle), gap > slo.RateGap*c.Max && middle >= slowestRate
 	case c.Max < fewUsers:
 		return math.Floor(middle), gap > 1
-	case l.People:
+	case !l.Kind.SetsInFlight:
 		return math.Floor(middle), !c.IsExact(false)
 	}
-	return math.Floor(middle), gap > slo.UserGap
-}
-
-// roundRate keeps three digits.
-func roundRate(rate float64) float64 {
-	magnitude := int(math.Floor(math.Log10(max(rate, slowestRate))))
-	scale := math.Pow10(2 - magnitude)
-	return math.Round(rate*scale) / scale
+	return math.Floor(middle), gap > l.Kind.Step
 }

@@ -1,10 +1,9 @@
-package collect
+package search
 
 import (
 	"testing"
 	"time"
 
-	"infercard/collect/internal/load"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/summary"
@@ -39,26 +38,26 @@ func storedLevel(profile plan.Profile, users int, e2eMS float64) results.Level {
 func TestASearchReusesOnlyLevelsOfTheSameWindow(t *testing.T) {
 	profile := profileFromFlags(t, plan.Flags{"users": []any{"1", "4"}})
 	shorter := profileFromFlags(t, plan.Flags{"users": []any{"1", "4"}, "duration": "1s"})
-	s := search{profile: profile, stored: []results.Level{storedLevel(profile, 1, 200), storedLevel(shorter, 4, 200)}}
+	s := Profile{Profile: profile, Stored: []results.Level{storedLevel(profile, 1, 200), storedLevel(shorter, 4, 200)}}
 
-	next, more := s.next()
-	if want := (target{amount: 4, repeat: 1, whole: true}); !more || next != want {
+	next, more := s.Next()
+	if want := (Target{Load: results.Load{Kind: results.UsersLoad, Amount: 4}, Repeat: 1, Whole: true}); !more || next != want {
 		t.Errorf("next is %+v (%v), want %+v", next, more, want)
 	}
-	s.stored = append(s.stored, storedLevel(profile, 4, 200))
-	if next, more := s.next(); more {
+	s.Stored = append(s.Stored, storedLevel(profile, 4, 200))
+	if next, more := s.Next(); more {
 		t.Errorf("%+v is asked for, though all is measured", next)
 	}
 }
 
 func TestARequestsTimeComesFromTheNearestLevel(t *testing.T) {
 	profile := profileFromFlags(t, plan.Flags{})
-	s := search{profile: profile}
-	if load.RequestTimeAt(1, s.measured(0)) != 0 {
+	s := Profile{Profile: profile}
+	if RequestTimeAt(1, s.Measured(0)) != 0 {
 		t.Error("a time is known with no level")
 	}
-	s.stored = []results.Level{storedLevel(profile, 1, 200), storedLevel(profile, 16, 900)}
-	if got := load.RequestTimeAt(10, s.measured(0)); got != 900*time.Millisecond {
+	s.Stored = []results.Level{storedLevel(profile, 1, 200), storedLevel(profile, 16, 900)}
+	if got := RequestTimeAt(10, s.Measured(0)); got != 900*time.Millisecond {
 		t.Errorf("got %v, want that of 16 users", got)
 	}
 }

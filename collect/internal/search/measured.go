@@ -1,4 +1,4 @@
-package load
+package search
 
 import (
 	"math"
@@ -80,7 +80,7 @@ func RequestTimeAt(load float64, measured []Measured) time.Duration {
 	// A stopped level shows the most that the server can do, and so by Little's law how long users will wait.
 	for _, m := range measured {
 		rate := results.OrZero(m.level.RequestS)
-		if m.level.Stopped != "" && m.level.Arrivals == results.Closed && m.Load >= load && rate > 0 {
+		if m.level.Stopped != "" && m.level.LoadKind().SetsInFlight && m.Load >= load && rate > 0 {
 			ms = min(max(ms, 1000*load/rate), longestStride*ms)
 			break
 		}

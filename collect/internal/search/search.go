@@ -1,4 +1,5 @@
-package load
+// Package search picks the load of a profile's next level from the levels that are stored. It needs no server.
+package search
 
 import (
 	"math"
@@ -38,7 +39,7 @@ type Trial struct {
 
 // Next returns false when the profile is done.
 func (s Search) Next(measured []Measured) (Choice, bool) {
-	capacity := capacityOf(measured)
+	capacity := CapacityOf(measured)
 	choice, more := s.narrow(measured, capacity)
 	if more {
 		return choice, true
@@ -67,7 +68,7 @@ func (s Search) narrow(measured []Measured, capacity slo.Capacity) (Choice, bool
 	}
 	if load, isWorthMeasuring := s.aim(measured, capacity); isWorthMeasuring && find(measured, load) == nil {
 		// Near their limit, random arrivals overload a server only now and then, so a short pass would mislead.
-		isChancy := (s.Rates || s.People) && capacity.FirstFail > 0 && load > capacity.FirstFail/longestStride
+		isChancy := !s.Kind.SetsInFlight && capacity.FirstFail > 0 && load > capacity.FirstFail/longestStride
 		return Choice{Load: load, FullWindow: isChancy && !s.screens()}, true
 	}
 	if s.screens() {
@@ -76,7 +77,7 @@ func (s Search) narrow(measured []Measured, capacity slo.Capacity) (Choice, bool
 	// Users who were started too close together wait longer at first. By now their pace is known.
 	firstFail := find(measured, capacity.FirstFail)
 	mayBeBunched := firstFail != nil && firstFail.attempts == 1 && firstFail.mayHaveBeenBunched()
-	if mayBeBunched && !s.Rates && !s.People && s.Trial == nil {
+	if mayBeBunched && s.Kind.SetsInFlight && s.Trial == nil {
 		return Choice{Load: firstFail.Load, Whole: firstFail.level.IsWhole()}, true
 	}
 	// A short window only steers, so the answer never rests on one.
@@ -115,19 +116,19 @@ func Throughput(l results.Level) float64 {
 func (s Search) stepFrom(pass float64) float64 {
 	step := slo.RateGap * pass
 	switch {
-	case s.Rates:
+	case !s.Kind.Whole:
 		return step
 	case pass < fewUsers || s.Trial != nil:
 		return max(1, math.Floor(step))
 	}
-	return max(slo.UserGap, math.Floor(step))
+	return max(s.Kind.Step, math.Floor(step))
 }
 
 // rounded never rounds a load up, which could leave a gap of just over one step.
 func (s Search) rounded(load float64) float64 {
 	const floatError = 1e-9
 	scale := 1.0
-	if s.Rates {
+	if !s.Kind.Whole {
 		scale = math.Pow10(2 - int(math.Floor(math.Log10(load))))
 	}
 	return math.Floor(load*scale+floatError) / scale

@@ -1,10 +1,11 @@
-package load
+package search
 
 import (
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
@@ -18,7 +19,7 @@ func climb(t *testing.T, ladder Ladder, verdictOf judge) (order []float64, found
 	for {
 		load, more := ladder.Next(measured)
 		if !more {
-			return order, capacityOf(measured)
+			return order, CapacityOf(measured)
 		}
 		order = append(order, load)
 		if len(order) > 100 {
@@ -50,21 +51,21 @@ func TestLadderOrder(t *testing.T) {
 			t.Errorf("%s: measured %v, want %v", name, got, want)
 		}
 	}
-	search := Ladder{Search: true}
+	search := Ladder{Kind: results.UsersLoad, Search: true}
 	check("one rung past the failure, then a gap of 4", search, upTo(41), 1, 4, 16, 32, 64, 128, 48, 40, 44)
 	check("a gap of 1 below 40", search, upTo(7), 1, 4, 16, 32, 10, 7, 8)
 	check("nothing passes", search, upTo(0), 1, 1)
 	check("nothing fails", search, upTo(1e6), 1, 4, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096)
 	check("no verdict", search, blind, 1)
-	check("a list is measured whole", Ladder{Given: []float64{2, 8, 50, 90}}, upTo(3), 2, 8, 50, 90)
-	check("a list, then a search", Ladder{Given: []float64{8, 50}, Search: true}, upTo(3), 8, 50, 4, 2, 3)
+	check("a list is measured whole", Ladder{Kind: results.UsersLoad, Given: []float64{2, 8, 50, 90}}, upTo(3), 2, 8, 50, 90)
+	check("a list, then a search", Ladder{Kind: results.UsersLoad, Given: []float64{8, 50}, Search: true}, upTo(3), 8, 50, 4, 2, 3)
 }
 
 func TestSearchBracketsAnyCapacity(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
 		capacity := float64(random.IntN(1 << random.IntN(13)))
-		_, found := climb(t, Ladder{Search: true}, upTo(capacity))
+		_, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, upTo(capacity))
 		brackets := found.Max <= capacity && capacity < found.FirstFail
 		narrow := found.FirstFail-found.Max <= 4
 		exactIfFew := capacity >= 40 || found.Max == capacity
@@ -75,7 +76,7 @@ func TestSearchBracketsAnyCapacity(t *testing.T) {
 }
 
 func TestAFailBelowAPassIsMeasuredAgain(t *testing.T) {
-	order, found := climb(t, Ladder{Search: true}, func(load float64, repeats int) (string, bool) {
+	order, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, func(load float64, repeats int) (string, bool) {
 		if load > 24 || load == 4 && repeats == 1 {
 			return slo.Fail, false
 		}
@@ -87,7 +88,7 @@ func TestAFailBelowAPassIsMeasuredAgain(t *testing.T) {
 }
 
 func TestSearchGoesOnWhenRepeatsFlipAVerdict(t *testing.T) {
-	order, found := climb(t, Ladder{Search: true}, func(load float64, repeats int) (string, bool) {
+	order, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, func(load float64, repeats int) (string, bool) {
 		if load > 10 || load == 10 && repeats == 1 { // 10 is unlucky once
 			return slo.Fail, load == 10
 		}

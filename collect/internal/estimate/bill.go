@@ -1,10 +1,9 @@
-package collect
+package estimate
 
 import (
 	"cmp"
-	"slices"
 
-	"infercard/evals"
+	"infercard/collect/internal/resume"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 )
@@ -24,33 +23,32 @@ var assumedLadder = []float64{1, 4, 16, 64, 256, 1024, 4096}
 // assumedProbes is all the requests that come before a first level.
 var assumedProbes = results.Tokens{2000, 0, 800}
 
-// estimateBill is roughly what the rest of a job costs by the token.
-func estimateBill(j job, earlier history) (usd float64) {
-	rates := j.pair.TokenPrice.Rates()
-	if len(j.pair.Profiles) > 0 {
+// Bill is roughly what the work costs by the token.
+func Bill(left resume.Left) (usd float64) {
+	pair := left.Pair
+	rates := pair.TokenPrice.Rates()
+	if len(pair.Profiles) > 0 {
 		usd = assumedProbes.CostAt(rates)
 	}
-	for _, profile := range j.pair.Profiles {
-		whole := estimateLevelCount(profile) * len(profile.Batches())
-		left := float64(levelsLeft(profile, earlier)) / float64(whole)
-		usd += left * estimateRequests(profile) * requestTokens(profile).CostAt(rates)
+	for _, profile := range left.Profiles {
+		whole := levelCount(profile.Profile) * len(profile.Batches())
+		share := float64(levelsLeft(profile)) / float64(whole)
+		usd += share * requestCount(profile.Profile) * requestTokens(profile.Profile).CostAt(rates)
 	}
-	for _, task := range j.pair.Tasks {
-		output := task.SamplingUnder(j.pair.StatedSampling).RoughReplyTokens()
-		tokens := results.Tokens{meanPromptTokens(j, task), 0, float64(output)}
-		usd += float64(questionsLeft(j, task, earlier)) * tokens.CostAt(rates)
+	for _, task := range left.Tasks {
+		output := task.SamplingUnder(pair.StatedSampling).RoughReplyTokens()
+		tokens := results.Tokens{meanPromptTokens(task), 0, float64(output)}
+		usd += float64(questionsLeft(pair, task)) * tokens.CostAt(rates)
 	}
 	return usd
 }
 
-func meanPromptTokens(j job, task *evals.Task) (mean float64) {
-	i := slices.IndexFunc(j.questionSets, func(set *evals.QuestionSet) bool { return set.Task == task })
-	if i < 0 {
+func meanPromptTokens(task resume.TaskLeft) (mean float64) {
+	if task.Planned == nil {
 		return assumedInputTokens
 	}
-	planned := plannedTask(j.pair, j.questionSets[i], results.Run{}).Planned
-	for _, q := range planned {
-		mean += float64(q.RoughTokens()) / float64(len(planned))
+	for _, q := range task.Planned {
+		mean += float64(q.RoughTokens()) / float64(len(task.Planned))
 	}
 	return mean
 }
@@ -71,21 +69,22 @@ func requestTokens(profile plan.Profile) results.Tokens {
 	return results.Tokens{float64(input + history), 0, float64(output)}
 }
 
-func estimateRequests(profile plan.Profile) (requests float64) {
+func requestCount(profile plan.Profile) (requests float64) {
 	loads := profile.Given()
 	if profile.Search || len(loads) == 0 {
 		loads = assumedLadder
 	}
-	level := estimateLevel(profile).Seconds()
-	cycle := max(estimateRequest(profile), assumedToken)
-	if profile.IsPaused() {
+	level := levelTime(profile).Seconds()
+	cycle := max(requestTime(profile), assumedToken)
+	kind := results.LoadKindOf(profile.Arrivals)
+	if kind == results.PeopleLoad {
 		cycle += profile.MeanPause()
 	}
 	for _, load := range loads {
 		switch {
-		case profile.IsTimed():
+		case kind == results.SpeedLoad:
 			requests += assumedTraceRequests
-		case profile.IsOpen():
+		case kind.Open:
 			requests += load * level
 		case profile.Start == results.Burst:
 			requests += cmp.Or(float64(profile.Requests), max(50, 5*load))

@@ -1,4 +1,4 @@
-package load
+package search
 
 import (
 	"cmp"
@@ -39,7 +39,7 @@ func (s Search) aim(measured []Measured, c slo.Capacity) (load float64, isWorthM
 	}
 	switch {
 	case c.FirstFail == 0:
-		return s.climb(passes), c.Max < s.top()
+		return s.climb(passes), c.Max < s.Kind.Ceiling
 	case c.Max == 0:
 		return s.descend(fails)
 	}
@@ -81,7 +81,7 @@ func (s Search) climb(passes []Measured) float64 {
 		}
 	}
 	load = max(load, top.Load+s.stepFrom(top.Load))
-	return s.rounded(min(load, s.top()))
+	return s.rounded(min(load, s.Kind.Ceiling))
 }
 
 // descend is for a search in which nothing has passed yet.
@@ -93,7 +93,7 @@ func (s Search) descend(fails []Measured) (load float64, isWorthMeasuring bool) 
 	} else if served := servedLoad(lowest.level); served > 0 && len(fails) == 1 {
 		load = min(max(aimBelow*served, lowest.Load/longestStride), lowest.Load/shortestStride)
 	}
-	if s.Rates {
+	if !s.Kind.Whole {
 		return s.rounded(load), load >= slowestRate
 	}
 	return max(1, s.rounded(load)), lowest.Load > 1
@@ -135,7 +135,7 @@ func (s Search) predictWait(pass, fail Measured, limit slo.Limit) float64 {
 	if fail.level.Stopped == "" {
 		return Search{Limits: slo.SLO{limit}}.crossing(pass, fail)
 	}
-	if s.Rates {
+	if s.Kind.Open {
 		return servedLoad(fail.level)
 	}
 	// By Little's law, each user that a full server gains adds 1 / rate to every wait.
@@ -147,11 +147,12 @@ func (s Search) predictWait(pass, fail Measured, limit slo.Limit) float64 {
 
 // servedLoad is the part of an open loop's load that the server kept up with. It is 0 for users.
 func servedLoad(l results.Level) float64 {
-	if l.Rate != nil {
+	load := l.Load()
+	if load.Kind == results.RateLoad {
 		return results.OrZero(l.RequestS)
 	}
-	if results.OrZero(l.ArrivalS) == 0 {
+	if !load.Kind.Open || results.OrZero(l.ArrivalS) == 0 {
 		return 0
 	}
-	return results.OrZero(l.Speed) * results.OrZero(l.RequestS) / *l.ArrivalS
+	return load.Amount * results.OrZero(l.RequestS) / *l.ArrivalS
 }
