@@ -42,7 +42,7 @@ func TestEveryCommandSeesAChangeOfLaunch(t *testing.T) {
 	f.write("infercard.toml", plan)
 	f.run(exitDone, "collect")
 	f.allSay(true, plan)
-	f.allSay(true, plan+"price = 2")
+	f.allSay(true, "slo = { ttft_p99 = '9s' }"+plan)
 	f.allSay(false, plan+"labels = { kv = 'fp8' }")
 	f.allSay(false, plan+"engine.env.OURS = 'x'")
 	f.allSay(false, strings.Replace(plan, "5ms", "6ms", 1))

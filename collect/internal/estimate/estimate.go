@@ -14,7 +14,7 @@ import (
 	"infercard/internal/results"
 )
 
-// A mid-sized model on a data-centre GPU, roughly. The docs state these.
+// A mid-sized model on a data-centre GPU, roughly.
 const (
 	assumedStartup      = 3 * time.Minute
 	assumedToken        = 25 * time.Millisecond
