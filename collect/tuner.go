@@ -95,6 +95,7 @@ func (t tuner) try(ctx context.Context, trial tune.Trial) tune.Result {
 	j.Pair.Profiles = slices.Clone(j.Pair.Profiles[:1])
 	j.Pair.Profiles[0].Repeats = 0
 	j.Pair.AfterSave = nil
+	j.Pair.Tasks = nil
 	j.QuestionSets = nil
 	j.Trial = &trial.Trial
 	options := t.options

@@ -70,7 +70,11 @@ func TestANightlyJobFailsWhenTheServerSlowsAndARetractionFallsBack(t *testing.T)
 
 func TestATunerNamesItsWinnerAndOutlivesACandidateThatDoesNotStart(t *testing.T) {
 	f := newFolder(t)
+	f.write("sums.toml", ownTask)
+	f.write("sums.csv", "question,answer,kind\n1+1,2,easy\n")
 	f.write("infercard.toml", `profiles = "p-20-2"
+tasks = "sums.toml"
+sampling = { max_tokens = 2 }
 duration = "500ms"
 slo = { ttft_p90 = "100ms" }
 [model.m]
