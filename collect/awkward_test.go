@@ -12,17 +12,16 @@ import (
 	"testing/synctest"
 	"time"
 
-	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/sim"
-	"infercard/internal/slo"
 )
 
 const smallBurst = `users = 2; start = "burst"; requests = 8`
 
-func expectVerdict(t *testing.T, level card.Level, verdict string, warnings ...string) {
+func expectVerdict(t *testing.T, level judge.Level, verdict string, warnings ...string) {
 	t.Helper()
-	isFewSamples := func(code string) bool { return code == card.FewSamplesCode }
+	isFewSamples := func(code string) bool { return code == judge.FewSamplesCode }
 	got := slices.DeleteFunc(slices.Clone(level.Warnings), isFewSamples)
 	if level.Verdict != verdict || !slices.Equal(got, warnings) {
 		t.Errorf("got %q with %v, want %q with %v", level.Verdict, got, verdict, warnings)
@@ -30,7 +29,7 @@ func expectVerdict(t *testing.T, level card.Level, verdict string, warnings ...s
 }
 
 // levelOf measures a small burst of 40-token replies.
-func levelOf(t *testing.T, config sim.Config) card.Level {
+func levelOf(t *testing.T, config sim.Config) judge.Level {
 	t.Helper()
 	config.TTFT = 100 * ms
 	return newFixture(t, sim.New(config)).firstLevel(`profiles = "p-32-40"`, smallBurst)
@@ -40,7 +39,7 @@ func TestTokensWithNoTextAreTimed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		level := levelOf(t, sim.Config{ITL: 80 * ms, SilentShare: 0.75})
 		expect(t, level, map[string]float64{"tpot_p50_ms": 80, "e2e_p50_ms": 3220, "tok_s_user": 12.5})
-		expectVerdict(t, level, slo.Fail, "hidden-tokens", "packed-chunks")
+		expectVerdict(t, level, judge.Fail, "hidden-tokens", "packed-chunks")
 	})
 }
 
@@ -48,7 +47,7 @@ func TestHiddenReasoningSpeedsUpNoOtherToken(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		level := levelOf(t, sim.Config{ITL: 60 * ms, HiddenShare: 0.5})
 		expect(t, level, map[string]float64{"tpot_p50_ms": 60, "ttft_p50_ms": 1300, "hidden_tokens_mean": 20})
-		expectVerdict(t, level, slo.Fail, "hidden-tokens")
+		expectVerdict(t, level, judge.Fail, "hidden-tokens")
 	})
 }
 
@@ -63,7 +62,7 @@ func TestReasoningThoughThinkingIsOffIsNoted(t *testing.T) {
 }
 
 func TestABufferedStreamIsJudgedByItsTruePace(t *testing.T) {
-	for itl, verdict := range map[time.Duration]string{80 * ms: slo.Fail, 20 * ms: slo.Pass} {
+	for itl, verdict := range map[time.Duration]string{80 * ms: judge.Fail, 20 * ms: judge.Pass} {
 		synctest.Test(t, func(t *testing.T) {
 			level := levelOf(t, sim.Config{ITL: itl, BufferBytes: 4096})
 			expect(t, level, map[string]float64{"tpot_p50_ms": float64(itl.Milliseconds())})
@@ -79,7 +78,7 @@ func TestAReplyThatComesAtOnceHasNoVerdict(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{ITL: 80 * ms, BufferBytes: 4096}))
 		p := f.collect(`profiles = "p-32-8"; duration = "3s"`).Profiles[0]
-		expectVerdict(t, p.Levels[0], slo.Unknown, "buffered")
+		expectVerdict(t, p.Levels[0], judge.Unknown, "buffered")
 		if p.MaxUsers != nil || p.Levels[0].TokSUser != nil || !strings.Contains(p.Reason, "proxy") {
 			t.Errorf("got %s", results.MarshalRow(p))
 		}
@@ -91,7 +90,7 @@ func TestRepliesOfAnotherLengthAreMarked(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			level := levelOf(t, sim.Config{ITL: 10 * ms, ReplyTokens: tokens})
 			expect(t, level, map[string]float64{"output_ratio": float64(tokens) / 40})
-			expectVerdict(t, level, slo.Pass, warning)
+			expectVerdict(t, level, judge.Pass, warning)
 		})
 	}
 }
@@ -99,7 +98,7 @@ func TestRepliesOfAnotherLengthAreMarked(t *testing.T) {
 func TestAServerThatCountsNoTokensIsMarked(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		level := levelOf(t, sim.Config{ITL: 10 * ms, NoUsage: true, ReplyTokens: 5})
-		expectVerdict(t, level, slo.Pass, "no-usage")
+		expectVerdict(t, level, judge.Pass, "no-usage")
 	})
 }
 
@@ -121,7 +120,7 @@ func TestARateLimitIsNoCapacity(t *testing.T) {
 		if len(p.Levels) != 3 || p.Capacity() != "≥ 4" || !strings.Contains(p.Reason, "rate limit") {
 			t.Fatalf("%d levels, capacity %s: %s", len(p.Levels), p.Capacity(), p.Reason)
 		}
-		expectVerdict(t, p.Levels[2], slo.Unknown, "errors", "rate-limited")
+		expectVerdict(t, p.Levels[2], judge.Unknown, "errors", "rate-limited")
 	})
 }
 
@@ -159,7 +158,7 @@ func TestOneStrayErrorIsMeasuredUntilItsShareIsDecided(t *testing.T) {
 		p := f.collect(`profiles = "p-20-16"; users = [1, 4]; duration = "4s"`).Profiles[0]
 		lone := p.Levels[0]
 		expect(t, lone, map[string]float64{"failed": 1, "repeats": 5})
-		if lone.Verdict != slo.Pass || p.Capacity() != "≥ 4" {
+		if lone.Verdict != judge.Pass || p.Capacity() != "≥ 4" {
 			t.Errorf("1 user is a %q, and the capacity %s", lone.Verdict, p.Capacity())
 		}
 	})
@@ -171,7 +170,7 @@ func TestAStrayErrorAmongTooFewRequestsGivesNoVerdict(t *testing.T) {
 		config.Slots = 4
 		f := mishapIn(t, config, "Measuring", stray503)
 		p := f.collect(`profiles = "p-20-16"; start = "burst"; requests = 7; slo = { ttft_p99 = "60ms" }`).Profiles[0]
-		if lone := p.Levels[0]; lone.Verdict != slo.Unknown || *lone.Failed != 1 || p.Capacity() != "4" {
+		if lone := p.Levels[0]; lone.Verdict != judge.Unknown || *lone.Failed != 1 || p.Capacity() != "4" {
 			t.Errorf("1 user is a %q with %d failed, and the capacity %s", lone.Verdict, *lone.Failed, p.Capacity())
 		}
 	})

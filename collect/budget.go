@@ -12,7 +12,7 @@ import (
 
 	"infercard/collect/internal/spend"
 	"infercard/internal/badinput"
-	"infercard/internal/card"
+	"infercard/internal/figure"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/results"
@@ -76,7 +76,7 @@ func usd(sum float64) string {
 	if sum == 0 {
 		return "$0"
 	}
-	return "$" + card.Dollars(sum)
+	return "$" + figure.Dollars(sum)
 }
 
 const unboundedWarning = "Warning: this remote server may bill by the token, and nothing limits the bill. " +

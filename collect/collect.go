@@ -15,7 +15,6 @@ import (
 
 	"infercard/collect/internal/process"
 	"infercard/internal/badinput"
-	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/results"
@@ -47,7 +46,7 @@ type Outcome struct {
 	Dir string
 	Err error
 	// Tuned is set on the outcome that ends a tuning.
-	Tuned *card.Tuned
+	Tuned *Tuned
 }
 
 // Run checks every pair, then measures each in turn and tells ended of it. One

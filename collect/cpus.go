@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"infercard/internal/figure"
 	"infercard/internal/plan"
 )
 
@@ -32,5 +33,5 @@ func cpuWarning(pair plan.Pair, machineHasGPUs bool, cpus int) string {
 	}
 	const warning = "Warning: a server on %s needs at least %d CPUs, and can use %d, so its figures may be those of " +
 		"a starved server. Give it more; under Slurm, with --cpus-per-task"
-	return fmt.Sprintf(warning, count(gpus, "GPU"), needed, cpus)
+	return fmt.Sprintf(warning, figure.Plural(gpus, "GPU"), needed, cpus)
 }

@@ -6,7 +6,6 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/plan"
-	"infercard/internal/results"
 )
 
 // spareDescriptors covers the run's files, and the connections for metrics and health.
@@ -22,7 +21,7 @@ func mostStreams() int {
 
 // checkDescriptors keeps the client's own limit from being recorded as the server's failures.
 func checkDescriptors(profile plan.Profile, users int) error {
-	if !results.LoadKindOf(profile.Arrivals).SetsInFlight { // a user holds a connection only during a reply
+	if !profile.LoadKind().SetsInFlight { // a user holds a connection only during a reply
 		users = min(users, profile.MaxInFlight)
 	}
 	if most := mostStreams(); users > most {

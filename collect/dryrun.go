@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"infercard/internal/figure"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
 )
@@ -57,11 +58,11 @@ func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 	}
 	switch {
 	case running == 0 && unchecked > 0:
-		return text.String() + count(unchecked, "pair") + " to check against the server."
+		return text.String() + figure.Plural(unchecked, "pair") + " to check against the server."
 	case running == 0:
 		return text.String() + "Nothing is left to measure."
 	}
-	fmt.Fprintf(&text, "%s, %s", count(running, "pair"), roughTime(total))
+	fmt.Fprintf(&text, "%s, %s", figure.Plural(running, "pair"), roughTime(total))
 	if unpriced < running {
 		fmt.Fprintf(&text, " and $%.2f", dollars)
 	}
@@ -97,7 +98,7 @@ func describeWork(pair plan.Pair) string {
 		text += "  profiles: " + strings.Join(profiles, ", ") + "\n"
 	}
 	for _, tuning := range pair.Tunings {
-		text += fmt.Sprintf("  tune:     %s, for %s\n", count(len(tuning.Candidates), "setting"), tuning.Goal)
+		text += fmt.Sprintf("  tune:     %s, for %s\n", figure.Plural(len(tuning.Candidates), "setting"), tuning.Goal)
 	}
 	if len(tasks) > 0 {
 		text += "  tasks:    " + strings.Join(tasks, ", ") + "\n"

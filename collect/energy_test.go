@@ -40,7 +40,7 @@ func TestEnergyOfTheServersGPUs(t *testing.T) {
 	options := realNetworkOptions(t)
 	measure := func() (c card.Card) {
 		p, _ := plan.ForURL(plan.Flags{"url": server.URL, "profiles": "p-16-8", "users": "2", "duration": "1s"})
-		keepCard := func(o Outcome) { c = card.New(read(t, o.Dir), card.Terms{}) }
+		keepCard := func(o Outcome) { c = cardOf(read(t, o.Dir)) }
 		if err := Run(t.Context(), p.Pairs, options, keepCard); err != nil {
 			t.Fatal(err)
 		}

@@ -78,10 +78,10 @@ func (f forecaster) forecast(ctx context.Context, j job) Forecast {
 		Bill:  estimate.Bill(found.left),
 	}
 	isDone := found.left.IsNothing()
-	for i, tuning := range j.tunings {
+	for _, tuning := range j.tunings {
 		if !f.isTuned(ctx, tuning, found.server.EngineVersion) {
 			isDone = false
-			forecast.Time += estimate.Tuning(j.Pair.Tunings[i])
+			forecast.Time += estimate.Tuning(tuning.Tuning)
 		}
 	}
 	if !isDone {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/sim"
@@ -100,11 +102,15 @@ func (f *fixture) collect(settings ...string) card.Card {
 	if outcome.Err != nil {
 		f.t.Fatalf("%v\n%s", outcome.Err, f.output())
 	}
-	return card.New(read(f.t, outcome.Dir), card.Terms{})
+	return cardOf(read(f.t, outcome.Dir))
+}
+
+func cardOf(stored results.Stored) card.Card {
+	return card.Of(stored, judge.Terms{}, engine.About(stored.Run))
 }
 
 // firstLevel collects, and returns the first level of the first profile.
-func (f *fixture) firstLevel(settings ...string) card.Level {
+func (f *fixture) firstLevel(settings ...string) judge.Level {
 	f.t.Helper()
 	return f.collect(settings...).Profiles[0].Levels[0]
 }
@@ -146,10 +152,10 @@ func write(t *testing.T, path, text string) {
 }
 
 // expect checks a level's columns, by name.
-func expect(t *testing.T, level card.Level, want map[string]float64) {
+func expect(t *testing.T, level judge.Level, want map[string]float64) {
 	t.Helper()
 	for name, value := range want {
-		got := results.ColumnNamed[card.Level](name).Number(level)
+		got := results.ColumnNamed[judge.Level](name).Number(level)
 		if got == nil {
 			t.Errorf("%s is null, want %v", name, value)
 			continue

@@ -7,7 +7,7 @@ import (
 
 	"infercard/collect/internal/load"
 	"infercard/collect/internal/search"
-	"infercard/internal/card"
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
@@ -49,8 +49,8 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 		return fatalError{err}
 	}
 	p.progress.Line("%s: %s", titleOf(row), levelSummary(m.Level, p.profile.Limits()))
-	if card.MayFailByIgnoreEOS(m.Level) {
-		p.progress.Line("%s: %s", row.Profile, card.IgnoreEOSAdvice)
+	if diagnose.MayFailByIgnoreEOS(m.Level) {
+		p.progress.Line("%s: %s", row.Profile, diagnose.IgnoreEOSAdvice)
 	}
 	return p.run.save()
 }

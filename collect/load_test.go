@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"infercard/internal/badinput"
+	"infercard/internal/judge"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/sim"
-	"infercard/internal/slo"
 )
 
 func TestFiguresEqualTheSetTiming(t *testing.T) {
@@ -110,7 +110,7 @@ func TestPackedChunksAreJudgedByTPOT(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{ITL: 20 * ms, TokensPerChunk: 4}))
 		level := f.firstLevel(`profiles = "p-20-101"; users = 1; duration = "4s"`)
 		expect(t, level, map[string]float64{"itl_p50_ms": 80, "tpot_p50_ms": 19.4})
-		if level.Verdict != slo.Pass || !strings.Contains(strings.Join(level.Warnings, " "), "packed-chunks") {
+		if level.Verdict != judge.Pass || !strings.Contains(strings.Join(level.Warnings, " "), "packed-chunks") {
 			t.Errorf("verdict %q, warnings %v", level.Verdict, level.Warnings)
 		}
 	})
@@ -133,7 +133,7 @@ func TestEachFaultIsAFailureOfItsClass(t *testing.T) {
 				expect(t, level, map[string]float64{"requests": 50, "failed": 10, "ttft_p99_ms": 50, "e2e_p50_ms": 200})
 				seconds := float64(*level.WindowEndUS-*level.WindowStartUS) / 1e6
 				expect(t, level, map[string]float64{"output_tok_s": 40 * 16 / seconds})
-				if level.Failures[class] != 10 || level.Verdict != slo.Fail || level.FirstError == "" {
+				if level.Failures[class] != 10 || level.Verdict != judge.Fail || level.FirstError == "" {
 					t.Errorf("failures %v, verdict %q, error %q", level.Failures, level.Verdict, level.FirstError)
 				}
 			})
@@ -246,7 +246,7 @@ func TestUsersThatHangInTheWarmUpFailTheLevel(t *testing.T) {
 		config.Faults = map[string]int{sim.FaultHang: 100}
 		f := newFixture(t, sim.New(config))
 		level := f.firstLevel(`profiles = "p-20-16"; users = 4; warmup = "10s"; duration = "1s"; timeout = "12s"`)
-		if *level.FailedFromWarmup == 0 || *level.Failed > 0 || level.Verdict != slo.Fail {
+		if *level.FailedFromWarmup == 0 || *level.Failed > 0 || level.Verdict != judge.Fail {
 			t.Errorf("got %s", results.MarshalRow(level))
 		}
 	})

@@ -10,10 +10,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/sim"
-	"infercard/internal/slo"
 )
 
 func TestAnOpenLoopKeepsItsSchedule(t *testing.T) {
@@ -40,7 +40,7 @@ func TestAnOpenLoopKeepsItsSchedule(t *testing.T) {
 				squares += offMean * offMean
 			}
 			spread := math.Sqrt(squares / float64(len(requests)-1))
-			if math.Abs(spread-wantSpread) > 0.1 || level.Verdict != slo.Pass || level.Arrivals != arrivals {
+			if math.Abs(spread-wantSpread) > 0.1 || level.Verdict != judge.Pass || level.Arrivals != arrivals {
 				t.Errorf("%s: gaps vary by %v ms, and the verdict is %q", arrivals, spread, level.Verdict)
 			}
 		})
@@ -57,7 +57,7 @@ func TestAnOpenLoopFailsWhenItFallsBehindHoweverLooseTheSLO(t *testing.T) {
 		light, heavy := levels[0], levels[1]
 		expect(t, heavy, map[string]float64{"arrival_s": 10, "request_s": 5, "failed": 0, "running_max": 1})
 		fellBehind := *heavy.BacklogGrowth >= 15 && *heavy.LatencyClimb >= 0.1 && *heavy.WaitingMax >= 25
-		if light.Verdict != slo.Pass || heavy.Verdict != slo.Fail || !fellBehind {
+		if light.Verdict != judge.Pass || heavy.Verdict != judge.Fail || !fellBehind {
 			t.Errorf("got %q, then %s", light.Verdict, results.MarshalRow(heavy))
 		}
 	})
@@ -71,7 +71,7 @@ func TestABacklogIsBounded(t *testing.T) {
 		const settings = `profiles = "p-12-16"; rates = 10; max_in_flight = 3; duration = "10s"`
 		level := f.firstLevel(settings, `slo = { ttft_p99 = "300ms" }`)
 		bounded := level.Failures[results.Dropped] >= 45 && *level.Backlog <= 3 && *level.WaitingMax <= 2
-		if !bounded || *level.GoodputS >= 4 || level.Verdict != slo.Fail {
+		if !bounded || *level.GoodputS >= 4 || level.Verdict != judge.Fail {
 			t.Errorf("got %s", results.MarshalRow(level))
 		}
 	})
@@ -84,11 +84,11 @@ func TestSearchFindsTheHighestRate(t *testing.T) {
 		f := newFixture(t, sim.New(config))
 		const settings = `profiles = "p-12-16"; rates = 3; search = true; arrivals = "constant"; duration = "8s"`
 		c := f.collect(settings, `slo = { ttft_p99 = "60ms" }`)
-		var points []slo.Point
+		var points []judge.Outcome
 		for _, l := range c.Profiles[0].Levels {
-			points = append(points, slo.Point{Load: *l.Rate, Verdict: l.Verdict})
+			points = append(points, judge.Outcome{Load: *l.Rate, Verdict: l.Verdict})
 		}
-		found := slo.CapacityOf(points)
+		found := judge.CapacityOf(points)
 		if found.Max > 10.02 || found.FirstFail <= 10 || found.FirstFail > 1.05*found.Max {
 			t.Errorf("found %+v, want a bracket of 10", found)
 		}

@@ -16,6 +16,7 @@ import (
 	"infercard/internal/hub"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
+	"infercard/internal/task"
 )
 
 // A job is a pair that has passed preflight, with all that was fetched for it.
@@ -38,7 +39,7 @@ type preflight struct {
 }
 
 type taskSource struct {
-	task     *evals.Task
+	task     *task.Task
 	datasets string
 }
 
@@ -128,7 +129,7 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		}
 	}
 	for _, tuning := range pair.Tunings {
-		jobs := tuningJobs{goal: tuning.Goal, defaults: f.checkPair(ctx, tuning.Defaults)}
+		jobs := tuningJobs{Tuning: tuning, defaults: f.checkPair(ctx, tuning.Defaults)}
 		for _, candidate := range tuning.Candidates {
 			jobs.candidates = append(jobs.candidates, f.checkPair(ctx, candidate))
 		}
@@ -224,7 +225,7 @@ func (f *preflight) loadReplay(profile plan.Profile) error {
 }
 
 // prepareTask returns nil where it has noted a mistake.
-func (f *preflight) prepareTask(ctx context.Context, task *evals.Task, datasets string) *evals.QuestionSet {
+func (f *preflight) prepareTask(ctx context.Context, task *task.Task, datasets string) *evals.QuestionSet {
 	key := taskSource{task: task, datasets: datasets}
 	if set, tried := f.questionSets[key]; tried {
 		return set

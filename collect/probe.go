@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"infercard/internal/card"
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/workload"
@@ -49,7 +49,7 @@ func (p prober) send(ctx context.Context, endpoint string, prompt func() llm.Pro
 		case try < probeTries && !failure.Lasting():
 			time.Sleep(100 * time.Millisecond)
 		case results.BrokeOff(failure.Class) && sent[llm.IgnoreEOS] == true && !failure.TooLong():
-			return result, fmt.Errorf("%w; %s", failure, card.IgnoreEOSAdvice)
+			return result, fmt.Errorf("%w; %s", failure, diagnose.IgnoreEOSAdvice)
 		default:
 			return result, failure
 		}

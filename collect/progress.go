@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"infercard/collect/internal/load"
-	"infercard/internal/card"
+	"infercard/collect/internal/search"
+	"infercard/internal/figure"
 	"infercard/internal/hub"
 	"infercard/internal/plan"
 	"infercard/internal/results"
@@ -37,12 +38,7 @@ func titleOf(l results.Level) string {
 	if l.Batch != nil {
 		parts = append(parts, fmt.Sprint("batch ", *l.Batch))
 	}
-	load := l.Load()
-	words := load.Kind.Many
-	if load.Amount == 1 {
-		words = load.Kind.One
-	}
-	parts = append(parts, fmt.Sprintf(words, fmt.Sprint(load.Amount)))
+	parts = append(parts, figure.Load(results.Load{Kind: l.LoadKind(), Amount: l.Load().Amount}))
 	if l.Repeat > 1 {
 		parts = append(parts, fmt.Sprint("repeat ", l.Repeat))
 	}
@@ -70,24 +66,23 @@ func levelSummary(level results.Level, limits slo.SLO) string {
 	var parts []string
 	for _, limit := range limits {
 		column := limit.Column(f)
-		parts = append(parts, column.Label+" "+card.Text(column, &f))
+		parts = append(parts, column.Label+" "+figure.Text(column, &f))
 	}
 	if f.OutputTokS != nil {
-		parts = append(parts, card.Format("tok/s", *f.OutputTokS)+" tok/s")
+		parts = append(parts, figure.Format("tok/s", *f.OutputTokS)+" tok/s")
 	}
 	if f.RequestS != nil && (f.OutputTokS == nil || f.ArrivalS != nil) {
-		parts = append(parts, card.Format("req/s", *f.RequestS)+" req/s served")
+		parts = append(parts, figure.Format("req/s", *f.RequestS)+" req/s served")
 	}
 	if f.CachedShare != nil {
-		parts = append(parts, card.Format("share", *f.CachedShare)+" cached")
+		parts = append(parts, figure.Format("share", *f.CachedShare)+" cached")
 	}
-	parts = append(parts, count(*f.Requests, "request"))
+	parts = append(parts, figure.Plural(*f.Requests, "request"))
 	if *f.Failed+*f.FailedOutside > 0 {
 		failures := fmt.Sprintf("%d failed and %d outside the window", *f.Failed, *f.FailedOutside)
 		parts = append(parts, failures+" ("+f.FirstError+")")
 	}
-	verdict, _ := limits.Judge(f)
-	parts = append(parts, cmp.Or(verdict, "no verdict"))
+	parts = append(parts, cmp.Or(search.Verdict(level, limits), "no verdict"))
 	if f.Stopped != "" {
 		parts = append(parts, "stopped early")
 	} else if !level.IsWhole() {
@@ -106,11 +101,11 @@ func ago(stored string) string {
 	case since < time.Minute:
 		return "just now"
 	case since < 2*time.Hour:
-		return count(int(since.Minutes()), "minute") + " ago"
+		return figure.Plural(int(since.Minutes()), "minute") + " ago"
 	case since < 48*time.Hour:
-		return count(int(since.Hours()), "hour") + " ago"
+		return figure.Plural(int(since.Hours()), "hour") + " ago"
 	}
-	return count(int(since.Hours()/24), "day") + " ago"
+	return figure.Plural(int(since.Hours()/24), "day") + " ago"
 }
 
 // measuredWhen follows "already measured".
@@ -122,13 +117,6 @@ func measuredWhen(profile plan.Profile, levels []results.Level) string {
 		}
 	}
 	return ago(latest) + "; --fresh measures it again"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func roughTime(d time.Duration) string {

@@ -7,7 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"infercard/internal/card"
+	"infercard/collect/internal/search"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 	"infercard/internal/slo"
@@ -20,7 +21,7 @@ var tenSlots = sim.Config{TTFT: 200 * ms, ITL: 600 * ms, Slots: 10}
 const tenSlotsPlan = `profiles = "p-20-4"; slo = { ttft_p99 = "3s", itl_p50 = "1s" }`
 
 func TestTheQuickSearchAgreesWithTheThoroughOneAndKeepsItsCurveAndFinding(t *testing.T) {
-	var found [2]card.Profile
+	var found [2]judge.Profile
 	var took [2]time.Duration
 	for i, thorough := range []string{"thorough = false", "thorough = true"} {
 		synctest.Test(t, func(t *testing.T) {
@@ -40,7 +41,7 @@ func TestTheQuickSearchAgreesWithTheThoroughOneAndKeepsItsCurveAndFinding(t *tes
 	if took[0] > took[1]/2 || *quick.Levels[0].Users != 1 || quick.Answer.Cause != "queueing" {
 		t.Errorf("%v against %v, with the answer %+v", took[0], took[1], quick.Answer)
 	}
-	isCut := func(l card.Level) bool { return !l.IsWhole() }
+	isCut := func(l judge.Level) bool { return !l.IsWhole() }
 	if !quick.AtCapacity().IsWhole() || slices.ContainsFunc(thorough.Levels, isCut) {
 		t.Error("a level that counts ended early")
 	}
@@ -56,12 +57,12 @@ func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 			t.Fatalf("%q, with %v", stopped.Stopped, stopped.Warnings)
 		}
 		for limits, want := range map[string]string{
-			"ttft_p99=3s": slo.Fail, "ttft_p99=1s": slo.Fail,
-			"ttft_p99=3.1s": slo.Unknown, "ttft_p99=1h": slo.Unknown,
-			"ttft_p50=1s": slo.Unknown, "itl_p50=1h": slo.Unknown,
+			"ttft_p99=3s": judge.Fail, "ttft_p99=1s": judge.Fail,
+			"ttft_p99=3.1s": judge.Unknown, "ttft_p99=1h": judge.Unknown,
+			"ttft_p50=1s": judge.Unknown, "itl_p50=1h": judge.Unknown,
 		} {
 			parsed, _ := slo.Parse(limits)
-			if got, _ := parsed.Judge(stopped.Figures); got != want {
+			if got := search.Verdict(stopped, parsed); got != want {
 				t.Errorf("under %s: %q, want %q", limits, got, want)
 			}
 		}
@@ -74,7 +75,7 @@ func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 			}
 		}
 		loose, _ := slo.Parse("ttft_p99=1h")
-		if verdict, _ := loose.Judge(summary.Level(unmarked)); verdict == slo.Pass {
+		if search.Verdict(results.Level{Figures: summary.Level(unmarked)}, loose) == judge.Pass {
 			t.Error("without its mark, the level was recomputed into a pass")
 		}
 

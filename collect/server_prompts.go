@@ -5,10 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"infercard/internal/card"
+	"infercard/internal/figure"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
-	"infercard/internal/results"
 	"infercard/internal/workload"
 )
 
@@ -33,7 +32,7 @@ func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts 
 		Batch:   profile.Batches()[0],
 		Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen),
 	}
-	if results.LoadKindOf(profile.Arrivals).UsesCache {
+	if profile.LoadKind().UsesCache {
 		return s.fittedPrompts(ctx, profile, prompts)
 	}
 	needed := profile.Input.Stated() + profile.Output.Stated()
@@ -81,7 +80,7 @@ func (s *server) fittedPrompts(
 	if err != nil {
 		return prompts, tooLongError{err}
 	}
-	if note := card.LeftOutNote(prompts.LeftOut()); note != "" {
+	if note := figure.LeftOut(prompts.LeftOut()); note != "" {
 		s.host.progress.Line("%s: %s", profile.Name, note)
 	}
 	return prompts, nil

@@ -10,6 +10,7 @@ import (
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/summary"
+	"infercard/internal/task"
 )
 
 // defaultConcurrency is for a server that does not say how many requests it runs at once.
@@ -28,7 +29,7 @@ type taskRunner struct {
 }
 
 // model is the server as a task asks it.
-func (s *server) model(task *evals.Task) evals.Model {
+func (s *server) model(task *task.Task) evals.Model {
 	return evals.Model{
 		Client:   s.client,
 		Dialect:  s.dialect,
@@ -38,7 +39,7 @@ func (s *server) model(task *evals.Task) evals.Model {
 	}
 }
 
-func (t taskRunner) concurrency(task *evals.Task) int {
+func (t taskRunner) concurrency(task *task.Task) int {
 	slots := cmp.Or(min(t.server.identity.Slots, maxConcurrency), defaultConcurrency)
 	if task.Concurrency > 0 {
 		slots = min(slots, task.Concurrency)

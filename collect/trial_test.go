@@ -12,13 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"infercard/evals"
 	"infercard/internal/check"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 	"infercard/internal/sim/simtest"
+	"infercard/internal/task"
 )
 
 // A quiz is a fixture with a task of forty questions, which counts those that are asked.
@@ -85,7 +85,7 @@ func (q *quiz) levels() (n int) {
 
 func (q *quiz) checkAll() {
 	q.t.Helper()
-	graders := check.Graders{Find: func(string) *evals.Task { return nil }}
+	graders := check.Graders{Find: func(string) *task.Task { return nil }}
 	for _, run := range q.runs() {
 		for _, problem := range check.Run(q.t.Context(), run.Dir, graders, redact.New("")).Problems {
 			if !strings.Contains(problem, "simulated") {

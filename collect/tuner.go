@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"infercard/collect/internal/search"
 	"infercard/collect/internal/tune"
-	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 )
@@ -20,9 +18,17 @@ const trialsFolder = ".trials"
 
 // tuningJobs are a plan's Tuning after preflight.
 type tuningJobs struct {
-	goal       string
+	plan.Tuning
 	defaults   job
 	candidates []job
+}
+
+// Tuned is how a sweep with a goal ended. Its report names candidates by index, and the defaults by -1.
+type Tuned struct {
+	plan.Tuning
+	tune.Report
+	// Command launches the winner.
+	Command string
 }
 
 // A tuner runs the trials that package tune asks for.
@@ -40,12 +46,14 @@ type tuner struct {
 func (t tuner) run(ctx context.Context) Outcome {
 	outcome := Outcome{Pair: t.defaults.Pair}
 	defaults := t.measureDefaults(ctx)
-	report := tune.Tuning{ByUsers: t.goal == plan.GoalUsers, Candidates: len(t.candidates)}.Run(
+	report := tune.Tuning{ByUsers: t.Goal == plan.GoalUsers, Candidates: len(t.candidates)}.Run(
 		defaults, func(trial tune.Trial) tune.Result { return t.try(ctx, trial) })
-	outcome.Tuned = t.describe(report)
+	winner := t.jobOf(report.Winner)
+	command := launchCommand(winner.Pair.Server, t.host.redactorFor(winner.Pair))
+	t.Defaults = t.defaults.Pair // a trace's kind of load is known only after preflight
+	outcome.Tuned = &Tuned{Tuning: t.Tuning, Report: report, Command: command}
 	switch {
 	case report.Winner != tune.Defaults:
-		winner := t.candidates[report.Winner]
 		outcome.Pair = winner.Pair
 		outcome.Dir, outcome.Err = t.measure(ctx, winner, t.host, t.options)
 	case defaults.Score == 0:
@@ -117,41 +125,13 @@ func (t tuner) resultIn(dir string, failure error) tune.Result {
 		return tune.Result{Problem: "failed: " + err.Error()}
 	}
 	planned := t.defaults.Pair.Profiles[0]
-	for _, p := range card.New(stored, card.Terms{SLO: planned.Limits()}).Profiles {
+	terms := judge.Terms{SLO: planned.Limits(), Price: t.defaults.Pair.Hardware.Price}
+	for _, p := range judge.New(stored, terms).Profiles {
 		if level := p.AtCapacity(); level != nil && p.Name == planned.Name && p.Protocol == planned.Note().Protocol {
-			return tune.ResultAt(t.goal == plan.GoalUsers, p.Bracket().Max, search.Throughput(level.Level))
+			result := tune.ResultAt(t.Goal == plan.GoalUsers, p.Best.Capacity.Max, results.OrZero(level.Throughput()))
+			result.Cost = level.Cost()
+			return result
 		}
 	}
 	return tune.Result{}
-}
-
-func (t tuner) describe(report tune.Report) *card.Tuned {
-	base := t.defaults.Pair
-	winner := t.jobOf(report.Winner).Pair
-	nameOf := func(candidate int) string {
-		if candidate == tune.Defaults {
-			return card.DefaultsName
-		}
-		return strings.TrimPrefix(t.candidates[candidate].Pair.Name, base.Name+"+")
-	}
-	profile := base.Profiles[0]
-	tuned := &card.Tuned{
-		Pair:    base.Name,
-		Goal:    t.goal,
-		Profile: profile.Name,
-		Kind:    card.LoadKindOf(profile.Note().Protocol),
-		Winner:  nameOf(report.Winner),
-		Gain:    report.Gain,
-		Command: launchCommand(winner.Server, t.host.redactorFor(winner)),
-	}
-	for _, row := range report.Ranking {
-		tuned.Rows = append(tuned.Rows, card.TunedRow{
-			Setting:    nameOf(row.Candidate),
-			Load:       row.Load,
-			Throughput: row.Throughput,
-			Cost:       card.CostPerMTok(base.Hardware.Price, &row.Throughput),
-			Remark:     row.Remark,
-		})
-	}
-	return tuned
 }

@@ -13,6 +13,8 @@ import (
 	"infercard/collect"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
@@ -178,7 +180,7 @@ func (p *cardPrinter) printRun(dir string) error {
 	if err != nil {
 		return err
 	}
-	c := card.New(stored, card.Terms{})
+	c := card.Of(stored, judge.Terms{}, engine.About(stored.Run))
 	p.cards = append(p.cards, c)
 	p.progress.Clear()
 	if !p.asJSON {
@@ -199,10 +201,39 @@ func (p *cardPrinter) printEnd(outcomes []collect.Outcome) (err error) {
 	err = errors.Join(err, terminal.Rankings(out, p.cards))
 	for _, outcome := range outcomes {
 		if outcome.Tuned != nil {
-			err = errors.Join(err, terminal.Tuned(out, *outcome.Tuned))
+			err = errors.Join(err, terminal.Tuned(out, tunedCard(*outcome.Tuned)))
 		}
 	}
 	return err
+}
+
+func tunedCard(t collect.Tuned) card.Tuned {
+	nameOf := func(candidate int) string {
+		if candidate < 0 {
+			return card.DefaultsName
+		}
+		return strings.TrimPrefix(t.Candidates[candidate].Name, t.Defaults.Name+"+")
+	}
+	profile := t.Defaults.Profiles[0]
+	tuned := card.Tuned{
+		Pair:    t.Defaults.Name,
+		Goal:    t.Goal,
+		Profile: profile.Name,
+		Kind:    profile.LoadKind(),
+		Winner:  nameOf(t.Winner),
+		Gain:    t.Gain,
+		Command: t.Command,
+	}
+	for _, row := range t.Ranking {
+		tuned.Rows = append(tuned.Rows, card.TunedRow{
+			Setting:    nameOf(row.Candidate),
+			Load:       row.Load,
+			Throughput: row.Throughput,
+			Cost:       row.Cost,
+			Remark:     row.Remark,
+		})
+	}
+	return tuned
 }
 
 // overallError is a lone pair's own error, or a failure that names the pairs that failed.

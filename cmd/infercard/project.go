@@ -11,9 +11,12 @@ import (
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
+	"infercard/internal/engine"
 	"infercard/internal/hub"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 const defaultResults = "content/results"
@@ -47,10 +50,10 @@ func (p *project) resultsDir(from *plan.Plan) string {
 }
 
 // termsOf lets the plan's SLO and prices override those that runs were measured under.
-func termsOf(p *plan.Plan) func(results.Run) card.Terms {
-	return func(run results.Run) card.Terms {
+func termsOf(p *plan.Plan) func(results.Run) judge.Terms {
+	return func(run results.Run) judge.Terms {
 		terms := p.TermsFor(run)
-		return card.Terms{
+		return judge.Terms{
 			SLO:        terms.SLO,
 			ProfileSLO: terms.ProfileSLO,
 			Price:      terms.Hardware.Price,
@@ -89,18 +92,18 @@ func (p *project) readCard(name string) (card.Card, error) {
 		}
 	}
 	termsFor := termsOf(from)
-	return card.New(stored, termsFor(stored.Run)), nil
+	return card.Of(stored, termsFor(stored.Run), engine.About(stored.Run)), nil
 }
 
 // taskFinder finds a stored score's task: the one named, or else the plan's or a built-in one.
 // A run may be a stranger's, so its replies reach a program only where the flag names that task.
-func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
+func (p *project) taskFinder(only string) (task.Finder, error) {
 	if only == "" {
 		from, err := p.optionalPlan()
 		if err != nil {
 			return nil, err
 		}
-		withoutPrograms := func(name string) *evals.Task {
+		withoutPrograms := func(name string) *task.Task {
 			task := from.Task(name)
 			if task != nil && task.RunsProgram() {
 				return nil
@@ -109,11 +112,11 @@ func (p *project) taskFinder(only string) (evals.TaskFinder, error) {
 		}
 		return withoutPrograms, nil
 	}
-	task, err := evals.Load(only, ".")
+	task, err := task.Load(only, ".")
 	if err != nil {
 		return nil, err
 	}
-	find := func(name string) *evals.Task {
+	find := func(name string) *task.Task {
 		if name != task.Name {
 			return nil
 		}

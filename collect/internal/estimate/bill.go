@@ -76,7 +76,7 @@ func requestCount(profile plan.Profile) (requests float64) {
 	}
 	level := levelTime(profile).Seconds()
 	cycle := max(requestTime(profile), assumedToken)
-	kind := results.LoadKindOf(profile.Arrivals)
+	kind := profile.LoadKind()
 	if kind == results.PeopleLoad {
 		cycle += profile.MeanPause()
 	}

@@ -102,7 +102,7 @@ func levelTime(profile plan.Profile) time.Duration {
 		return 10 * request // each user sends five, and more where there are few users
 	}
 	cycles := time.Duration(2)
-	switch results.LoadKindOf(profile.Arrivals) {
+	switch profile.LoadKind() {
 	case results.SpeedLoad:
 		return timedLevelTime(profile)
 	case results.PeopleLoad:

@@ -8,12 +8,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 	"infercard/internal/sim/simtest"
-	"infercard/internal/slo"
 	"infercard/internal/summary"
 )
 
@@ -122,7 +121,7 @@ func (d draw) isWellBehaved() bool {
 }
 
 // measure takes the draw through a load model, the summary and the card.
-func (d draw) measure(t *testing.T) card.Level {
+func (d draw) measure(t *testing.T) judge.Level {
 	client := simtest.Serve(t, sim.New(d.config)).Client()
 	defer client.HTTP.CloseIdleConnections()
 	dialect := llm.Dialect{Model: "simulated-model", ExactLength: map[string]any{"ignore_eos": true}}
@@ -149,7 +148,7 @@ func (d draw) measure(t *testing.T) card.Level {
 	}
 	level.Figures = summary.Level(results.Measurement{Level: level, Requests: recorded.Requests, Gaps: recorded.Gaps})
 	stored := results.Stored{Run: results.Run{SLO: drawnSLO}, Levels: []results.Level{level}}
-	return card.New(stored, card.Terms{}).Profiles[0].Levels[0]
+	return judge.New(stored, judge.Terms{}).Profiles[0].Levels[0]
 }
 
 func TestNoAwkwardServerPassesUnwarned(t *testing.T) {
@@ -166,7 +165,7 @@ func TestNoAwkwardServerPassesUnwarned(t *testing.T) {
 			if d.breaksSLO() {
 				broken++
 			}
-			if d.breaksSLO() && level.Verdict == slo.Pass {
+			if d.breaksSLO() && level.Verdict == judge.Pass {
 				excused++
 				if !slices.ContainsFunc(d.excuses(), has) {
 					complain("passes unwarned")
@@ -177,7 +176,7 @@ func TestNoAwkwardServerPassesUnwarned(t *testing.T) {
 			}
 			if d.isWellBehaved() {
 				wellBehaved++
-				if d.breaksSLO() != (level.Verdict == slo.Fail) {
+				if d.breaksSLO() != (level.Verdict == judge.Fail) {
 					complain("is well behaved, and misjudged")
 				}
 			}

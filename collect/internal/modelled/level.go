@@ -9,6 +9,7 @@ import (
 
 	"infercard/collect/internal/load"
 	"infercard/collect/internal/search"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 	"infercard/internal/summary"
@@ -61,7 +62,7 @@ func (b *Bench) Search(picker search.Search) (atCapacity results.Level) {
 	}
 	for _, repeats := range summary.ByLoad(levels) {
 		level := summary.Merge(repeats)
-		if verdict, _ := picker.Limits.Judge(level.Figures); verdict != slo.Pass {
+		if search.Verdict(level, picker.Limits) != judge.Pass {
 			break
 		}
 		atCapacity = level

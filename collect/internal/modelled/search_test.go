@@ -8,8 +8,8 @@ import (
 
 	"infercard/collect/internal/search"
 	"infercard/collect/internal/tune"
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/internal/slo"
 )
 
 // serverFor holds about so many users who never pause, and is bound in one of four ways.
@@ -53,7 +53,7 @@ func agreement(t *testing.T, arrivals string, servers int, mostUsers, noise floa
 			step = 1
 		}
 		if level.LoadKind().Whole && want >= 40 {
-			step = slo.UserGap
+			step = results.UsersLoad.Step
 		}
 		if math.Abs(got-want) <= max(step, 0.05*max(got, want)) {
 			alike++
@@ -85,7 +85,7 @@ func tuneAmong(servers []Server, byUsers bool, random *rand.Rand) (report tune.R
 		bench := &Bench{Server: servers[candidate+1], Arrivals: results.Closed, Random: random}
 		level := bench.Search(search.Search{Quick: true, Trial: trial})
 		seconds += bench.Seconds
-		return tune.ResultAt(byUsers, level.Load().Amount, search.Throughput(level))
+		return tune.ResultAt(byUsers, level.Load().Amount, results.OrZero(judge.Level{Level: level}.Throughput()))
 	}
 	tuning := tune.Tuning{Candidates: len(servers) - 1, ByUsers: byUsers}
 	try := func(t tune.Trial) tune.Result { return measure(t.Candidate, &t.Trial) }

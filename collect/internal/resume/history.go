@@ -10,6 +10,7 @@ import (
 	"infercard/evals"
 	"infercard/internal/plan"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 // A Job is a pair, with the questions of those of its tasks that could be read.
@@ -103,8 +104,8 @@ func (r Run) wasLeftBy(j Job) bool {
 func (r Run) hasFinished(j Job) bool { return j.Left(History{Continued: &r}).IsNothing() }
 
 // Task is what the run holds of a task.
-func (r Run) Task(name string) evals.StoredTask {
-	return evals.StoredTask{Headline: HeadlineOf(r.Scores, name), Answers: r.Answers[name]}
+func (r Run) Task(name string) task.Stored {
+	return task.Stored{Headline: HeadlineOf(r.Scores, name), Answers: r.Answers[name]}
 }
 
 // HeadlineOf is zero where the task has no score.

@@ -8,7 +8,7 @@ import (
 	"infercard/evals"
 	"infercard/internal/plan"
 	"infercard/internal/results"
-	"infercard/internal/slo"
+	"infercard/internal/task"
 )
 
 // Left is the work that a job still has.
@@ -24,7 +24,7 @@ type Left struct {
 
 // A TaskLeft is a task with questions to ask, or replies to score.
 type TaskLeft struct {
-	*evals.Task
+	*task.Task
 	// Planned is nil where the task's data is not at hand, and Questions is then not known.
 	Planned   []evals.Question
 	Questions int
@@ -100,12 +100,11 @@ func holdsAsked(p search.Profile, batch int) bool {
 	if !p.Search {
 		return len(asked) == 0 && len(p.Given()) > 0
 	}
-	kind := results.LoadKindOf(p.Arrivals)
-	widestGap := max(kind.Step, slo.RateGap*capacity.Max)
+	kind := p.LoadKind()
+	isBracketed := capacity.IsExact(kind.Step)
 	if kind.Whole && capacity.Max < fewUsers {
-		widestGap = 1
+		isBracketed = capacity.FirstFail == capacity.Max+1
 	}
-	isBracketed := capacity.FirstFail > 0 && capacity.FirstFail-capacity.Max <= widestGap
 	return len(asked) == 0 && (isBracketed || capacity.Max >= kind.Ceiling)
 }
 
@@ -154,7 +153,7 @@ func (l *Left) addTask(runner evals.Runner, continued Run, spared []Run) {
 }
 
 // isAsLargeAsPlanned is all that can be told of a score without its task's data.
-func isAsLargeAsPlanned(score results.Score, task *evals.Task, pair plan.Pair) bool {
+func isAsLargeAsPlanned(score results.Score, task *task.Task, pair plan.Pair) bool {
 	questions := results.OrZero(score.NTotal)
 	if pair.Limit > 0 {
 		questions = min(questions, pair.Limit)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -21,7 +22,7 @@ const (
 )
 
 // aim returns the next load of a quick search, or false once the bracket is narrow.
-func (s Search) aim(measured []Measured, c slo.Capacity) (load float64, isWorthMeasuring bool) {
+func (s Search) aim(measured []Measured, c judge.Capacity) (load float64, isWorthMeasuring bool) {
 	if len(measured) == 0 {
 		return cmp.Or(results.OrZero(s.Trial).Start, 1), true
 	}
@@ -31,9 +32,9 @@ func (s Search) aim(measured []Measured, c slo.Capacity) (load float64, isWorthM
 		switch {
 		case isInside: // it has no verdict, and so a search past it could go on for hours
 			return 0, false
-		case m.Load <= c.Max && m.Verdict == slo.Pass:
+		case m.Load <= c.Max && m.Verdict == judge.Pass:
 			passes = append(passes, m)
-		case m.Verdict == slo.Fail:
+		case m.Verdict == judge.Fail:
 			fails = append(fails, m)
 		}
 	}
@@ -55,7 +56,7 @@ func (s Search) aim(measured []Measured, c slo.Capacity) (load float64, isWorthM
 		load = math.Sqrt(c.Max * c.FirstFail)
 	}
 	// Whichever verdict a level this near an edge gets, it either closes the bracket or moves that edge by a step.
-	nearFail := c.FirstFail - s.stepFrom(c.FirstFail/(1+slo.RateGap))
+	nearFail := c.FirstFail - s.stepFrom(c.FirstFail/(1+judge.RateGap))
 	load = max(min(load, nearFail), c.Max+step)
 	return s.rounded(load), true
 }
@@ -89,7 +90,7 @@ func (s Search) descend(fails []Measured) (load float64, isWorthMeasuring bool) 
 	lowest := fails[0]
 	load = lowest.Load / 2
 	if s.Trial != nil && len(fails) == 1 {
-		load = lowest.Load - s.stepFrom(lowest.Load/(1+slo.RateGap))
+		load = lowest.Load - s.stepFrom(lowest.Load/(1+judge.RateGap))
 	} else if served := servedLoad(lowest.level); served > 0 && len(fails) == 1 {
 		load = min(max(aimBelow*served, lowest.Load/longestStride), lowest.Load/shortestStride)
 	}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/internal/slo"
 )
 
 const (
@@ -58,7 +58,7 @@ func (l Ladder) Next(measured []Measured) (load float64, ok bool) {
 }
 
 // mayBeUnlucky picks a level to measure again, so that no one stall or error decides the capacity.
-func (l Ladder) mayBeUnlucky(m Measured, measured []Measured, capacity slo.Capacity) bool {
+func (l Ladder) mayBeUnlucky(m Measured, measured []Measured, capacity judge.Capacity) bool {
 	isAboveAFail := capacity.FirstFail > 0 && m.Load > capacity.FirstFail
 	switch {
 	case isAboveAFail:
@@ -67,11 +67,11 @@ func (l Ladder) mayBeUnlucky(m Measured, measured []Measured, capacity slo.Capac
 		return true
 	case m.Repeats == 2:
 		return m.Split
-	case m.Repeats > 2 || m.Verdict != slo.Fail:
+	case m.Repeats > 2 || m.Verdict != judge.Fail:
 		return false
 	}
 	isBelowAPass := slices.ContainsFunc(measured, func(other Measured) bool {
-		return other.Load > m.Load && other.Verdict == slo.Pass && other.level.IsWhole()
+		return other.Load > m.Load && other.Verdict == judge.Pass && other.level.IsWhole()
 	})
 	endsTheClimb := l.picksItsOwnUsers() && m.Load == 1
 	misleadsTheSearch := l.Search && m.Stalled
@@ -87,16 +87,16 @@ func find(measured []Measured, load float64) *Measured {
 }
 
 // CapacityOf is the highest pass and the first fail so far.
-func CapacityOf(measured []Measured) slo.Capacity {
-	points := make([]slo.Point, len(measured))
+func CapacityOf(measured []Measured) judge.Capacity {
+	points := make([]judge.Outcome, len(measured))
 	for i, m := range measured {
-		points[i] = m.Point
+		points[i] = m.Outcome
 	}
-	return slo.CapacityOf(points)
+	return judge.CapacityOf(points)
 }
 
 // rungs lists the loads to measure before any bisection, as far as the measured ones show them.
-func (l Ladder) rungs(measured []Measured, capacity slo.Capacity) []float64 {
+func (l Ladder) rungs(measured []Measured, capacity judge.Capacity) []float64 {
 	rungs := slices.Clone(l.Given)
 	if len(rungs) == 0 {
 		rungs = []float64{1}
@@ -108,7 +108,7 @@ func (l Ladder) rungs(measured []Measured, capacity slo.Capacity) []float64 {
 		next := l.rungAbove(top)
 		// With no verdict to stop it, a climb could go on for hours.
 		atTop := find(measured, top)
-		hasVerdict := atTop != nil && atTop.Verdict != slo.Unknown
+		hasVerdict := atTop != nil && atTop.Verdict != judge.Unknown
 		if !hasVerdict || next > l.Kind.Ceiling || l.isHighEnough(rungs, capacity) {
 			return rungs
 		}
@@ -128,7 +128,7 @@ func (l Ladder) rungAbove(load float64) float64 {
 
 // isHighEnough ends a climb at the first failure. The automatic ladder of users goes one rung
 // further, to show the overload, unless one user is too many. Rates do not, as their overload is slow to drain.
-func (l Ladder) isHighEnough(rungs []float64, capacity slo.Capacity) bool {
+func (l Ladder) isHighEnough(rungs []float64, capacity judge.Capacity) bool {
 	if capacity.FirstFail == 0 {
 		return false
 	}
@@ -140,16 +140,16 @@ func (l Ladder) isHighEnough(rungs []float64, capacity slo.Capacity) bool {
 }
 
 // midpoint is the load between the highest pass and the lowest fail, and whether they are still too far apart.
-func (l Ladder) midpoint(c slo.Capacity) (load float64, worthMeasuring bool) {
+func (l Ladder) midpoint(c judge.Capacity) (load float64, worthMeasuring bool) {
 	middle := (c.Max + c.FirstFail) / 2
 	gap := c.FirstFail - c.Max
 	switch {
 	case !l.Kind.Whole:
-		return l.Kind.Round(middle), gap > slo.RateGap*c.Max && middle >= slowestRate
+		return l.Kind.Round(middle), gap > judge.RateGap*c.Max && middle >= slowestRate
 	case c.Max < fewUsers:
 		return math.Floor(middle), gap > 1
 	case !l.Kind.SetsInFlight:
-		return math.Floor(middle), !c.IsExact(false)
+		return math.Floor(middle), !c.IsExact(l.Kind.Step)
 	}
 	return math.Floor(middle), gap > l.Kind.Step
 }

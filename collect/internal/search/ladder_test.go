@@ -5,15 +5,15 @@ import (
 	"slices"
 	"testing"
 
+	"infercard/internal/judge"
 	"infercard/internal/results"
-	"infercard/internal/slo"
 )
 
-// A judge is told how often the load has now been measured.
-type judge func(load float64, repeats int) (verdict string, near bool)
+// A judging is told how often the load has now been measured.
+type judging func(load float64, repeats int) (verdict string, near bool)
 
 // climb runs a ladder to its end.
-func climb(t *testing.T, ladder Ladder, verdictOf judge) (order []float64, found slo.Capacity) {
+func climb(t *testing.T, ladder Ladder, verdictOf judging) (order []float64, found judge.Capacity) {
 	t.Helper()
 	var measured []Measured
 	for {
@@ -26,7 +26,7 @@ func climb(t *testing.T, ladder Ladder, verdictOf judge) (order []float64, found
 			t.Fatalf("the ladder does not end: %v", order)
 		}
 		if find(measured, load) == nil {
-			measured = append(measured, Measured{Point: slo.Point{Load: load}})
+			measured = append(measured, Measured{Outcome: judge.Outcome{Load: load}})
 		}
 		m := find(measured, load)
 		m.Repeats++
@@ -34,18 +34,18 @@ func climb(t *testing.T, ladder Ladder, verdictOf judge) (order []float64, found
 	}
 }
 
-func upTo(capacity float64) judge {
+func upTo(capacity float64) judging {
 	return func(load float64, _ int) (string, bool) {
 		if load > capacity {
-			return slo.Fail, false
+			return judge.Fail, false
 		}
-		return slo.Pass, false
+		return judge.Pass, false
 	}
 }
 
 func TestLadderOrder(t *testing.T) {
-	blind := func(float64, int) (string, bool) { return slo.Unknown, false }
-	check := func(name string, ladder Ladder, verdictOf judge, want ...float64) {
+	blind := func(float64, int) (string, bool) { return judge.Unknown, false }
+	check := func(name string, ladder Ladder, verdictOf judging, want ...float64) {
 		t.Helper()
 		if got, _ := climb(t, ladder, verdictOf); !slices.Equal(got, want) {
 			t.Errorf("%s: measured %v, want %v", name, got, want)
@@ -78,9 +78,9 @@ func TestSearchBracketsAnyCapacity(t *testing.T) {
 func TestAFailBelowAPassIsMeasuredAgain(t *testing.T) {
 	order, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, func(load float64, repeats int) (string, bool) {
 		if load > 24 || load == 4 && repeats == 1 {
-			return slo.Fail, false
+			return judge.Fail, false
 		}
-		return slo.Pass, false
+		return judge.Pass, false
 	})
 	if found.Max != 24 || !slices.Equal(order[:4], []float64{1, 4, 16, 4}) {
 		t.Errorf("measured %v and found %+v, want 24", order, found)
@@ -90,9 +90,9 @@ func TestAFailBelowAPassIsMeasuredAgain(t *testing.T) {
 func TestSearchGoesOnWhenRepeatsFlipAVerdict(t *testing.T) {
 	order, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, func(load float64, repeats int) (string, bool) {
 		if load > 10 || load == 10 && repeats == 1 { // 10 is unlucky once
-			return slo.Fail, load == 10
+			return judge.Fail, load == 10
 		}
-		return slo.Pass, load == 10
+		return judge.Pass, load == 10
 	})
 	want := []float64{1, 4, 16, 32, 10, 7, 8, 9, 10, 13, 11, 10}
 	if !slices.Equal(order, want) || found.Max != 10 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 	"infercard/internal/summary"
@@ -12,7 +13,7 @@ import (
 
 // Measured is a load that has been measured, and its verdict.
 type Measured struct {
-	slo.Point
+	judge.Outcome
 	Repeats int
 	// NearLimit is set when noise could flip the verdict.
 	NearLimit bool
@@ -36,17 +37,19 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 		attempts[level.Load()]++
 	}
 	for _, repeats := range summary.ByLoad(levels) {
-		level := summary.Merge(repeats)
-		verdict, _ := limits.Judge(level.Figures)
+		judged := judge.NewLevel(repeats, limits, judge.Price{})
+		level, verdict := judged.Level, judged.Verdict
 		if slo.ErrorsUndecided(level.Figures) { // the card gives it no verdict, and the search goes on past it
-			verdict = limits.VerdictButForErrors(level.Figures)
+			butForErrors := level
+			butForErrors.Failed = nil
+			verdict = Verdict(butForErrors, limits)
 		}
-		wasStoppedByOtherSLO := level.Stopped != "" && verdict == slo.Unknown && !slo.RateLimited(level.Figures)
+		wasStoppedByOtherSLO := level.Stopped != "" && verdict == judge.Unknown && !slo.RateLimited(level.Figures)
 		if wasStoppedByOtherSLO {
 			continue
 		}
 		measured = append(measured, Measured{
-			Point:       slo.Point{Load: level.Load().Amount, Verdict: verdict},
+			Outcome:     judge.Outcome{Load: level.Load().Amount, Verdict: verdict},
 			Repeats:     len(repeats),
 			NearLimit:   limits.NearLimit(level.Figures),
 			StrayErrors: limits.HangsOnStrayErrors(level.Figures),
@@ -89,9 +92,11 @@ func RequestTimeAt(load float64, measured []Measured) time.Duration {
 }
 
 func verdictsDiffer(repeats []results.Level, limits slo.SLO) bool {
-	first, _ := limits.Judge(repeats[0].Figures)
-	return slices.ContainsFunc(repeats, func(l results.Level) bool {
-		verdict, _ := limits.Judge(l.Figures)
-		return verdict != first
-	})
+	first := Verdict(repeats[0], limits)
+	return slices.ContainsFunc(repeats, func(l results.Level) bool { return Verdict(l, limits) != first })
+}
+
+// Verdict is the judge's, on one measurement.
+func Verdict(level results.Level, limits slo.SLO) string {
+	return judge.NewLevel([]results.Level{level}, limits, judge.Price{}).Verdict
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -28,7 +29,7 @@ type Profile struct {
 
 // Next climbs a ladder for each batch size in turn. It returns false when the profile is done.
 func (p Profile) Next() (Target, bool) {
-	kind := results.LoadKindOf(p.Arrivals)
+	kind := p.LoadKind()
 	picker := Search{
 		Ladder:  Ladder{Given: p.Given(), Search: p.Search, Kind: kind},
 		Limits:  p.Limits(),
@@ -94,10 +95,10 @@ func (p Profile) WhyEndedEarly() string {
 	}
 	for _, batch := range p.Batches() {
 		for _, repeats := range summary.ByLoad(p.reusable(batch)) {
-			figures := summary.Merge(repeats).Figures
-			verdict, _ := p.Limits().Judge(figures)
+			level := judge.NewLevel(repeats, p.Limits(), judge.Price{})
+			figures := level.Figures
 			wasPassedOver := slo.ErrorsUndecided(figures) || figures.Stopped != "" && !slo.RateLimited(figures)
-			if verdict == slo.Unknown && !wasPassedOver {
+			if level.Verdict == judge.Unknown && !wasPassedOver {
 				return whyNoVerdict(figures)
 			}
 		}

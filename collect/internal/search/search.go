@@ -4,6 +4,7 @@ package search
 import (
 	"math"
 
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -53,7 +54,7 @@ func (s Search) Next(measured []Measured) (Choice, bool) {
 	return Choice{}, false
 }
 
-func (s Search) narrow(measured []Measured, capacity slo.Capacity) (Choice, bool) {
+func (s Search) narrow(measured []Measured, capacity judge.Capacity) (Choice, bool) {
 	if !s.Quick {
 		load, more := s.Ladder.Next(measured)
 		return Choice{Load: load, Whole: true}, more
@@ -98,23 +99,15 @@ func (s Search) hasLost(measured []Measured) bool {
 		return false
 	}
 	first := find(measured, s.Trial.Start)
-	if first == nil || first.Verdict == slo.Pass {
+	if first == nil || first.Verdict == judge.Pass {
 		return false
 	}
-	return s.Trial.ToBeat == 0 || Throughput(first.level) <= s.Trial.ToBeat
-}
-
-// Throughput is output tokens a second or, for embeddings, input tokens.
-func Throughput(l results.Level) float64 {
-	if l.IsEmbedding() {
-		return results.OrZero(l.InputTokS)
-	}
-	return results.OrZero(l.OutputTokS)
+	return s.Trial.ToBeat == 0 || results.OrZero(judge.Level{Level: first.level}.Throughput()) <= s.Trial.ToBeat
 }
 
 // stepFrom is the widest gap above a pass that a quick search leaves.
 func (s Search) stepFrom(pass float64) float64 {
-	step := slo.RateGap * pass
+	step := judge.RateGap * pass
 	switch {
 	case !s.Kind.Whole:
 		return step

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"infercard/collect/internal/search"
-	"infercard/internal/slo"
+	"infercard/internal/judge"
 )
 
 const (
@@ -39,6 +39,8 @@ func (t Trial) Stage() string {
 // A Result is a server at its highest load within the SLO. It is zero where no load passed.
 type Result struct {
 	Load, Throughput float64
+	// Cost is in USD for a million tokens, or nil.
+	Cost *float64
 	// Score is whichever of those the goal is.
 	Score float64
 	// Problem says why the server gave no result.
@@ -137,7 +139,7 @@ func confirm(challenger, defaults *Row, measure func(Trial) Result) (winner int,
 	}
 	isAlwaysAhead := ofChallenger[0].Score > ofDefaults[len(ofDefaults)-1].Score
 	// A search finds a capacity only to within one step, so a smaller gain may be none.
-	if !isAlwaysAhead || challenger.Score <= (1+slo.RateGap)*defaults.Score {
+	if !isAlwaysAhead || challenger.Score <= (1+judge.RateGap)*defaults.Score {
 		challenger.Remark += ", and not clearly ahead"
 		return Defaults, nil
 	}
