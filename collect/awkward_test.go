@@ -54,7 +54,7 @@ func TestHiddenReasoningSpeedsUpNoOtherToken(t *testing.T) {
 func TestReasoningThoughThinkingIsOffIsNoted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{ITL: 10 * ms, HiddenShare: 0.5}))
-		notes := f.collect(`profiles = "p-32-40"; thinking = false`, smallBurst).Profiles[0].Notes
+		notes := f.collect(`profiles = "p-32-40"; thinking = false`, smallBurst).Explained[0].Notes
 		if !slices.Contains(notes, "The model reasoned although thinking was turned off.") {
 			t.Errorf("notes: %q", notes)
 		}
@@ -77,7 +77,7 @@ func TestABufferedStreamIsJudgedByItsTruePace(t *testing.T) {
 func TestAReplyThatComesAtOnceHasNoVerdict(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{ITL: 80 * ms, BufferBytes: 4096}))
-		p := f.collect(`profiles = "p-32-8"; duration = "3s"`).Profiles[0]
+		p := f.collect(`profiles = "p-32-8"; duration = "3s"`).Explained[0]
 		expectVerdict(t, p.Levels[0], judge.Unknown, "buffered")
 		if p.MaxUsers != nil || p.Levels[0].TokSUser != nil || !strings.Contains(p.Reason, "proxy") {
 			t.Errorf("got %s", results.MarshalRow(p))
@@ -116,7 +116,7 @@ func TestARateLimitIsNoCapacity(t *testing.T) {
 			}
 			server.ServeHTTP(w, r)
 		}))
-		p := f.collect(`profiles = "p-20-16"; duration = "2s"`).Profiles[0]
+		p := f.collect(`profiles = "p-20-16"; duration = "2s"`).Explained[0]
 		if len(p.Levels) != 3 || p.Capacity() != "≥ 4" || !strings.Contains(p.Reason, "rate limit") {
 			t.Fatalf("%d levels, capacity %s: %s", len(p.Levels), p.Capacity(), p.Reason)
 		}
@@ -155,7 +155,7 @@ func stray503(w http.ResponseWriter) bool {
 func TestOneStrayErrorIsMeasuredUntilItsShareIsDecided(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := mishapIn(t, healthy, "Measuring", stray503)
-		p := f.collect(`profiles = "p-20-16"; users = [1, 4]; duration = "4s"`).Profiles[0]
+		p := f.collect(`profiles = "p-20-16"; users = [1, 4]; duration = "4s"`).Explained[0]
 		lone := p.Levels[0]
 		expect(t, lone, map[string]float64{"failed": 1, "repeats": 5})
 		if lone.Verdict != judge.Pass || p.Capacity() != "≥ 4" {
@@ -169,7 +169,7 @@ func TestAStrayErrorAmongTooFewRequestsGivesNoVerdict(t *testing.T) {
 		config := healthy
 		config.Slots = 4
 		f := mishapIn(t, config, "Measuring", stray503)
-		p := f.collect(`profiles = "p-20-16"; start = "burst"; requests = 7; slo = { ttft_p99 = "60ms" }`).Profiles[0]
+		p := f.collect(`profiles = "p-20-16"; start = "burst"; requests = 7; slo = { ttft_p99 = "60ms" }`).Explained[0]
 		if lone := p.Levels[0]; lone.Verdict != judge.Unknown || *lone.Failed != 1 || p.Capacity() != "4" {
 			t.Errorf("1 user is a %q with %d failed, and the capacity %s", lone.Verdict, *lone.Failed, p.Capacity())
 		}
@@ -185,7 +185,7 @@ func TestOneStallDoesNotDecideTheCapacity(t *testing.T) {
 				time.Sleep(3 * time.Second)
 				return false
 			})
-			p := f.collect(`profiles = "p-20-16"; duration = "2s"; slo = { ttft_p99 = "60ms" }`).Profiles[0]
+			p := f.collect(`profiles = "p-20-16"; duration = "2s"; slo = { ttft_p99 = "60ms" }`).Explained[0]
 			measuredAgain := p.Levels[0].Repeats == 3 || p.Levels[1].Repeats == 3
 			if p.Capacity() != "6" || !f.said("fail") || !measuredAgain {
 				t.Errorf("capacity %s:\n%s", p.Capacity(), f.output())
@@ -197,7 +197,7 @@ func TestOneStallDoesNotDecideTheCapacity(t *testing.T) {
 func TestWhenOneUserFailsTheSearchStopsAndSaysWhatWouldPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 80 * ms}))
-		p := f.collect(`profiles = "p-20-16"; duration = "4s"`).Profiles[0]
+		p := f.collect(`profiles = "p-20-16"; duration = "4s"`).Explained[0]
 		const advice = "It would pass with --slo ttft_p99=2s,itl_p50=88ms."
 		if len(p.Levels) != 1 || *p.MaxUsers != 0 || !strings.Contains(p.Answer.Advice, advice) {
 			t.Errorf("%d levels, and the advice %q", len(p.Levels), p.Answer.Advice)
@@ -218,7 +218,7 @@ func TestAnOpenLoopServesNoMoreThanItOffers(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, sim.New(healthy))
 			c := f.collect(`profiles = "p-20-60"; rates = [1, 3]; duration = "2s"`, arrivals)
-			for _, level := range c.Profiles[0].Levels {
+			for _, level := range c.Explained[0].Levels {
 				if math.Abs(*level.RequestS-*level.Rate) > 1e-9 {
 					t.Errorf("%s: served %v a second, of %v", arrivals, *level.RequestS, *level.Rate)
 				}

@@ -15,9 +15,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"infercard/internal/card"
 	"infercard/internal/check"
+	"infercard/internal/compare"
 	"infercard/internal/redact"
+	"infercard/internal/reproduce"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 )
@@ -184,7 +185,7 @@ func TestTheSearchFindsWhereTheCacheRunsOut(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms, Prefill: ms, CacheTokens: 100 * 800}))
 		p := f.collect(`profiles = "long"; [profile.long]`,
 			`first_input = 704; input = 1; output = 1; turns = 96; pause = "20s"`,
-			`slo = { ttft_p99 = "2s" }`).Profiles[0]
+			`slo = { ttft_p99 = "2s" }`).Explained[0]
 		within(t, "max users", float64(*p.MaxUsers), 100, 0.1)
 		if p.Answer.Cause != "cache-evicted" || !strings.Contains(p.Cause().Text, "the KV cache holds 80,000") {
 			t.Errorf("the answer is %+v, of %+v", p.Answer, p.Findings)
@@ -210,7 +211,7 @@ func TestHitsThatAreLowForOneUserAreBlamedOnTheCacheOrTheTemplate(t *testing.T) 
 		"may rewrite earlier turns": func() http.Handler { return rewritesHistory(sim.New(healthy)) },
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			p := newFixture(t, server()).collect(table).Profiles[0]
+			p := newFixture(t, server()).collect(table).Explained[0]
 			if p.Answer.Cause != "cache-unused" || !strings.Contains(p.Cause().Text, blame) {
 				t.Errorf("want %q, got %+v", blame, p.Findings)
 			}
@@ -241,9 +242,9 @@ func TestAConversationEndsAtTheLastTurnThatFits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{MaxLen: 4096}))
 		c := f.collect(`profiles = ["conversation", "agent"]; users = 2; duration = "200s"`)
-		level := c.Profiles[0].Levels[0]
-		if *level.Failed != 0 || len(level.ByTurn) != 2 || c.Profiles[1].Status != results.Skipped {
-			t.Errorf("%+v, and agent is %s", level.ByTurn, c.Profiles[1].Status)
+		level := c.Explained[0].Levels[0]
+		if *level.Failed != 0 || len(level.ByTurn) != 2 || c.Explained[1].Status != results.Skipped {
+			t.Errorf("%+v, and agent is %s", level.ByTurn, c.Explained[1].Status)
 		}
 		expect(t, level, map[string]float64{"left_out_share": 1.0 / 3})
 	})
@@ -282,7 +283,7 @@ func TestALoggedConversationSendsItsToolTurnsAndTheServersReplies(t *testing.T) 
 		if other[0].Content != last[0].Content || other[1].Content == last[1].Content {
 			t.Errorf("two conversations should share the system prompt alone: %+v and %+v", other, last)
 		}
-		plan := c.Plan(nil)
+		plan := reproduce.Plan(c.Judged, nil)
 		if !strings.Contains(plan, "conversations = true") || !strings.Contains(plan, `pause = "1s"`) {
 			t.Error(plan)
 		}
@@ -307,7 +308,8 @@ func TestPeopleAreNeverComparedWithUsersWhoDoNotPause(t *testing.T) {
 		f := newFixture(t, sim.New(healthy))
 		f.options.Fresh = true
 		const table = `profiles = "p"; [profile.p]; input = 20; output = 4; users = 2; duration = "10s"`
-		comparison := card.Compare(f.collect(table), f.collect(table, `pause = "1s"`))
+		plain, paused := f.collect(table), f.collect(table, `pause = "1s"`)
+		comparison := compare.Runs(compare.NewRun(plain.Judged), compare.NewRun(paused.Judged))
 		if pair := comparison.Profiles[0]; len(pair.Verdicts)+len(pair.Levels) > 0 {
 			t.Errorf("%+v", pair)
 		}

@@ -48,13 +48,13 @@ func TestEnergyOfTheServersGPUs(t *testing.T) {
 	}
 
 	write(t, processes, "1 0\n") // someone else's
-	if c := measure(); c.Profiles[0].Levels[0].Watts != nil || c.Run.GPUName != "" {
+	if c := measure(); c.Explained[0].Levels[0].Watts != nil || c.Run.GPUName != "" {
 		t.Errorf("a GPU that the server does not use was credited to it: %+v", c.Run)
 	}
 
 	write(t, processes, fmt.Sprintf("1 0\n%d 1\n%[1]d 3\n", os.Getpid()))
 	c := measure()
-	level := c.Profiles[0].Levels[0]
+	level := c.Explained[0].Levels[0]
 	rightGPUs := c.Run.GPUName == gputest.Name && *c.Run.GPUCount == 2
 	rightDriver := c.Run.Driver == gputest.Driver && c.Run.CUDA == gputest.CUDA
 	if !rightGPUs || !rightDriver {

@@ -112,7 +112,7 @@ func cardOf(stored results.Stored) card.Card {
 // firstLevel collects, and returns the first level of the first profile.
 func (f *fixture) firstLevel(settings ...string) judge.Level {
 	f.t.Helper()
-	return f.collect(settings...).Profiles[0].Levels[0]
+	return f.collect(settings...).Explained[0].Levels[0]
 }
 
 func (f *fixture) runs() (runs []results.Stored) {

@@ -19,6 +19,7 @@ import (
 	"infercard/internal/card"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
+	"infercard/internal/reproduce"
 	"infercard/internal/results"
 	"infercard/internal/sim"
 )
@@ -107,7 +108,7 @@ func TestRefusedFieldsAreRenamedOrDroppedAndRecorded(t *testing.T) {
 		settings := taskAndLevel(f)
 		for range 2 { // the second time, nothing is asked
 			c := f.collect(settings)
-			profile, score := c.Profiles[0], c.Scores[0]
+			profile, score := c.Explained[0], c.Scores[0]
 			level := profile.Levels[0]
 			const sent = `{"max_completion_tokens":20,"stream_options":{"include_usage":true}}`
 			if level.Sent != sent || level.Refused != "ignore_eos,max_tokens,temperature" || *level.Failed != 0 {
@@ -120,7 +121,7 @@ func TestRefusedFieldsAreRenamedOrDroppedAndRecorded(t *testing.T) {
 			footnotes := fmt.Sprint(c.Accuracy().Footnotes)
 			notes := fmt.Sprint(profile.Notes)
 			onCard := strings.Contains(notes, renamed) && strings.Contains(footnotes, score.Sampling)
-			if !onCard || !f.said(renamed) || !strings.Contains(c.Plan(nil), "max_tokens = 4096") {
+			if !onCard || !f.said(renamed) || !strings.Contains(reproduce.Plan(c.Judged, nil), "max_tokens = 4096") {
 				t.Errorf("%v\n%s\n%s", profile.Notes, footnotes, f.output())
 			}
 		}
@@ -183,7 +184,7 @@ func TestProbesSuitAReasoningAPI(t *testing.T) {
 			return false
 		}
 		c := f.collect(taskAndLevel(f), "limit = 2")
-		if *c.Profiles[0].Levels[0].Failed != 0 || *c.Scores[0].CutOff != 2 {
+		if *c.Explained[0].Levels[0].Failed != 0 || *c.Scores[0].CutOff != 2 {
 			t.Errorf("got %s", f.output())
 		}
 	})
@@ -285,7 +286,7 @@ func TestRepliesThatBreakOffPointToIgnoreEOS(t *testing.T) {
 			return long%every == 0 && writeEvent(w, `{"error":"past the end"}`)
 		}
 		const advice = "ignore_eos = false"
-		notes := f.collect(oneLevel).Profiles[0].Notes
+		notes := f.collect(oneLevel).Explained[0].Notes
 		if !f.said(advice) || !strings.Contains(fmt.Sprint(notes), advice) {
 			t.Errorf("%v\n%s", notes, f.output())
 		}
@@ -332,7 +333,7 @@ func TestABodyIsSentAndIsPartOfTheSetup(t *testing.T) {
 
 func bodyOfPlan(t *testing.T, c card.Card) string {
 	path := filepath.Join(t.TempDir(), plan.DefaultPath)
-	write(t, path, c.Plan([]string{"gsm8k"}))
+	write(t, path, reproduce.Plan(c.Judged, []string{"gsm8k"}))
 	p, err := plan.Read(path, nil)
 	if err != nil {
 		t.Fatal(err)

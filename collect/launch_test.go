@@ -163,7 +163,7 @@ func TestAPartitionedGPUHasNoEnergy(t *testing.T) {
 		const page = `DCGM_FI_DEV_POWER_USAGE{gpu="0",UUID="GPU-0",modelName="A100",GPU_I_ID="3"} 250`
 		f := newFixture(t, withPages(map[string]string{"/dcgm/metrics": page}))
 		c := f.collect(oneShortLevel, `dcgm = "`+simtest.URL+`/dcgm"`)
-		if c.Profiles[0].Levels[0].Watts != nil || c.Run.GPUName != "A100" || !f.said("split by MIG") {
+		if c.Explained[0].Levels[0].Watts != nil || c.Run.GPUName != "A100" || !f.said("split by MIG") {
 			t.Errorf("got %+v\n%s", c.Run, f.output())
 		}
 	})

@@ -33,7 +33,7 @@ func TestFiguresEqualTheSetTiming(t *testing.T) {
 					vary(&config)
 					const settings = `profiles = "p-100-16"; users = 4; duration = "2s"; price = 1.152`
 					c := newFixture(t, sim.New(config)).collect(settings, `endpoint = "`+endpoint+`"`)
-					level := c.Profiles[0].Levels[0]
+					level := c.Explained[0].Levels[0]
 					expect(t, level, map[string]float64{
 						"ttft_p50_ms": 50, "ttft_p99_ms": 50, "itl_p50_ms": 10, "itl_p99_ms": 10,
 						"tpot_p99_ms": 10, "e2e_p99_ms": 200,
@@ -80,9 +80,9 @@ func TestBurstSetsTheTail(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{ITL: 10 * ms, Prefill: 100 * time.Microsecond}))
 		f.collect(`profiles = "p-100-101"; users = 20; duration = "3s"`)
 		c := f.collect(`profiles = "p-100-101"; users = 20; start = "burst"`)
-		expect(t, c.Profiles[0].Levels[0], map[string]float64{"ttft_p99_ms": 10})
+		expect(t, c.Explained[0].Levels[0], map[string]float64{"ttft_p99_ms": 10})
 		// Twenty prompts of 10 ms queue once. The last of 100 requests ends after 200 ms and five turns.
-		burst := c.Profiles[1].Levels[0]
+		burst := c.Explained[1].Levels[0]
 		expect(t, burst, map[string]float64{"requests": 100, "ttft_p99_ms": 190.1, "output_tok_s": 10100 / 5.24})
 	})
 }
@@ -91,7 +91,7 @@ func TestSearchFindsAKnownCapacity(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// With n users a gap takes 10 + (n-1) ms, so 23 users meet 32 ms and 24 do not.
 		f := newFixture(t, sim.New(sim.Config{ITL: 10 * ms, Slowdown: ms, KVTokens: 50_000}))
-		p := f.collect(`profiles = "p-34-16"; duration = "1s"; slo = { itl_p50 = "32ms" }`).Profiles[0]
+		p := f.collect(`profiles = "p-34-16"; duration = "1s"; slo = { itl_p50 = "32ms" }`).Explained[0]
 		if *p.MaxUsers != 23 || *p.FirstFail != 24 || *p.MemoryLimit != 1000 {
 			t.Errorf("max users %d, first fail %d, memory limit %d", *p.MaxUsers, *p.FirstFail, *p.MemoryLimit)
 		}
@@ -147,7 +147,7 @@ func TestNoPromptHitsTheCacheAcrossLevelsAndRuns(t *testing.T) {
 		f.options.Fresh = true
 		for range 2 {
 			c := f.collect(`profiles = "p-200-4"; users = [1, 4]; duration = "1s"`)
-			for _, level := range c.Profiles[0].Levels {
+			for _, level := range c.Explained[0].Levels {
 				expect(t, level, map[string]float64{"cached_tokens_mean": 0})
 			}
 		}
@@ -185,7 +185,7 @@ func TestAProfileThatDoesNotFitIsSkipped(t *testing.T) {
 				t.Errorf("alone: %v, and %d runs", outcome.Err, len(f.runs()))
 			}
 			c := f.collect(`profiles = ["long-490-16", "fits-484-16"]; users = 1; duration = "1s"`)
-			long, fits := c.Profiles[0], c.Profiles[1]
+			long, fits := c.Explained[0], c.Explained[1]
 			if long.Status != results.Skipped || !strings.Contains(long.Reason, "500") {
 				t.Errorf("%s is %s (%s)", long.Name, long.Status, long.Reason)
 			}
@@ -255,6 +255,6 @@ func TestUsersThatHangInTheWarmUpFailTheLevel(t *testing.T) {
 func TestABurstKeepsEveryUserBusy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newFixture(t, sim.New(healthy)).collect(`profiles = "p-20-16"; users = 8; start = "burst"; requests = 3`)
-		expect(t, c.Profiles[0].Levels[0], map[string]float64{"requests": 8, "in_flight_mean": 8})
+		expect(t, c.Explained[0].Levels[0], map[string]float64{"requests": 8, "in_flight_mean": 8})
 	})
 }

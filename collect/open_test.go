@@ -53,7 +53,7 @@ func TestAnOpenLoopFailsWhenItFallsBehindHoweverLooseTheSLO(t *testing.T) {
 		config.Slots = 1 // five requests a second
 		f := newFixture(t, sim.New(config))
 		const settings = `profiles = "p-12-16"; rates = [4, 10]; arrivals = "constant"; duration = "6s"`
-		levels := f.collect(settings, `slo = { ttft_p99 = "1h" }`).Profiles[0].Levels
+		levels := f.collect(settings, `slo = { ttft_p99 = "1h" }`).Explained[0].Levels
 		light, heavy := levels[0], levels[1]
 		expect(t, heavy, map[string]float64{"arrival_s": 10, "request_s": 5, "failed": 0, "running_max": 1})
 		fellBehind := *heavy.BacklogGrowth >= 15 && *heavy.LatencyClimb >= 0.1 && *heavy.WaitingMax >= 25
@@ -85,7 +85,7 @@ func TestSearchFindsTheHighestRate(t *testing.T) {
 		const settings = `profiles = "p-12-16"; rates = 3; search = true; arrivals = "constant"; duration = "8s"`
 		c := f.collect(settings, `slo = { ttft_p99 = "60ms" }`)
 		var points []judge.Outcome
-		for _, l := range c.Profiles[0].Levels {
+		for _, l := range c.Explained[0].Levels {
 			points = append(points, judge.Outcome{Load: *l.Rate, Verdict: l.Verdict})
 		}
 		found := judge.CapacityOf(points)
@@ -113,7 +113,7 @@ func TestUsersAndBatchAreSeparateAxes(t *testing.T) {
 			}
 			server.ServeHTTP(w, r)
 		}))
-		levels := f.collect(`profiles = "E(8)"; users = [1, 32]; batch = [1, 8]; duration = "1s"`).Profiles[0].Levels
+		levels := f.collect(`profiles = "E(8)"; users = [1, 32]; batch = [1, 8]; duration = "1s"`).Explained[0].Levels
 		last := levels[len(levels)-1]
 		expect(t, last, map[string]float64{
 			"users": 32, "batch": 8, "in_flight_mean": 32, "e2e_p99_ms": 100,

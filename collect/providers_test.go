@@ -100,7 +100,7 @@ func TestEachProvidersRefusalsLeaveAPricedLoadAndTask(t *testing.T) {
 				api.intercept = p.intercept(new(atomic.Int32))
 				const sampling = "sampling = { temperature = 0.5, top_p = 0.9, max_tokens = 64 }"
 				c := f.collect(taskAndLevel(f), priced, "budget = 100; thinking = false", sampling)
-				if got := c.Profiles[0].Levels[0].USDPerKRequest; got == nil || *got < 32 || *got > 72.1 {
+				if got := c.Explained[0].Levels[0].USDPerKRequest; got == nil || *got < 32 || *got > 72.1 {
 					t.Errorf("1,000 requests of 32 tokens in and up to 20 out cost %v", results.OrZero(got))
 				}
 				if score := c.Scores[0]; score.IsIncomplete || results.OrZero(score.USD) == 0 {
@@ -123,7 +123,7 @@ func TestAQuotaEndsTheSearchAndIsNoCapacity(t *testing.T) {
 			used++
 			return used > 30 && turnAway(w, 429, "Too many requests")
 		}
-		profile := f.collect(`profiles = "p-32-20"; duration = "2s"`).Profiles[0]
+		profile := f.collect(`profiles = "p-32-20"; duration = "2s"`).Explained[0]
 		if profile.Answer.Cause != "rate-limited" || profile.FirstFail != nil || *profile.MaxUsers > 8 {
 			t.Errorf("got %+v and %+v", profile.Answer, profile.MaxLoad)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"infercard/collect/internal/search"
+	"infercard/internal/card"
 	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/sim"
@@ -21,13 +22,13 @@ var tenSlots = sim.Config{TTFT: 200 * ms, ITL: 600 * ms, Slots: 10}
 const tenSlotsPlan = `profiles = "p-20-4"; slo = { ttft_p99 = "3s", itl_p50 = "1s" }`
 
 func TestTheQuickSearchAgreesWithTheThoroughOneAndKeepsItsCurveAndFinding(t *testing.T) {
-	var found [2]judge.Profile
+	var found [2]card.Profile
 	var took [2]time.Duration
 	for i, thorough := range []string{"thorough = false", "thorough = true"} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, sim.New(tenSlots))
 			began := time.Now()
-			found[i] = f.collect(tenSlotsPlan, thorough).Profiles[0]
+			found[i] = f.collect(tenSlotsPlan, thorough).Explained[0]
 			took[i] = time.Since(began)
 			f.passesCheck()
 			f.collect(tenSlotsPlan, thorough)
@@ -50,10 +51,10 @@ func TestTheQuickSearchAgreesWithTheThoroughOneAndKeepsItsCurveAndFinding(t *tes
 func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(tenSlots))
-		levels := f.collect(tenSlotsPlan).Profiles[0].Levels
+		levels := f.collect(tenSlotsPlan).Explained[0].Levels
 		stopped := levels[len(levels)-1]
 		isMarked := slices.Contains(stopped.Warnings, "stopped")
-		if stopped.Stopped != "ttft_p99=3s" || stopped.CountsForPeak() || !isMarked {
+		if stopped.Stopped != "ttft_p99=3s" || judge.Peak([]judge.Level{stopped}) != nil || !isMarked {
 			t.Fatalf("%q, with %v", stopped.Stopped, stopped.Warnings)
 		}
 		for limits, want := range map[string]string{
@@ -62,7 +63,7 @@ func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 			"ttft_p50=1s": judge.Unknown, "itl_p50=1h": judge.Unknown,
 		} {
 			parsed, _ := slo.Parse(limits)
-			if got := search.Verdict(stopped, parsed); got != want {
+			if got := search.Verdict(stopped.Level, parsed); got != want {
 				t.Errorf("under %s: %q, want %q", limits, got, want)
 			}
 		}
@@ -80,11 +81,11 @@ func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 		}
 
 		// A list is measured whole, and a looser SLO searches on, in the same run.
-		again := f.collect(tenSlotsPlan, "users = 64").Profiles[0].Levels
+		again := f.collect(tenSlotsPlan, "users = 64").Explained[0].Levels
 		if last := again[len(again)-1]; *last.Users != 64 || !last.IsWhole() || last.Repeats != 1 {
 			t.Errorf("%d users: stopped %q, in %d repeats", *last.Users, last.Stopped, last.Repeats)
 		}
-		looser := f.collect(strings.Replace(tenSlotsPlan, "3s", "7s", 1)).Profiles[0]
+		looser := f.collect(strings.Replace(tenSlotsPlan, "3s", "7s", 1)).Explained[0]
 		within(t, "max users under 7 s", float64(*looser.MaxUsers), 43, 0.08)
 	})
 }
@@ -93,7 +94,7 @@ func TestASlowMedianStopsALevelUnlessChunksArePacked(t *testing.T) {
 	for tokensPerChunk, want := range map[int]float64{1: 16, 4: 21} { // TPOT misses the first chunk's tokens
 		synctest.Test(t, func(t *testing.T) {
 			config := sim.Config{TTFT: 50 * ms, ITL: 100 * ms, Slowdown: 20 * ms, TokensPerChunk: tokensPerChunk}
-			p := newFixture(t, sim.New(config)).collect(`profiles = "p-20-17"; slo = { itl_p50 = "410ms" }`).Profiles[0]
+			p := newFixture(t, sim.New(config)).collect(`profiles = "p-20-17"; slo = { itl_p50 = "410ms" }`).Explained[0]
 			within(t, "max users", float64(*p.MaxUsers), want, 0.2)
 			if p.Answer.Cause != "decode-bound" {
 				t.Errorf("%+v", p.Answer)
@@ -106,7 +107,7 @@ func TestRepeatsMeasureEachListedLevelAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(healthy))
 		const thrice = `profiles = "p-20-4"; users = [1, 2]; duration = "1s"; repeats = 3`
-		for _, level := range f.collect(thrice).Profiles[0].Levels {
+		for _, level := range f.collect(thrice).Explained[0].Levels {
 			if level.Repeats != 3 {
 				t.Errorf("%d users: %d repeats", *level.Users, level.Repeats)
 			}

@@ -65,7 +65,7 @@ func TestALevelInWhichTheServerDiedIsMeasuredAgain(t *testing.T) {
 			time.Sleep(3 * time.Second)
 			f.server.Start(sim.New(healthy))
 		})
-		levels := f.collect(threeLevels).Profiles[0].Levels
+		levels := f.collect(threeLevels).Explained[0].Levels
 		expect(t, levels[1], map[string]float64{
 			"users":          2,
 			"failed":         0,
@@ -150,7 +150,7 @@ func TestACompleteProfileStaysUntilItsReplacementIs(t *testing.T) {
 			t.Errorf("after the interrupt: %+v", notes)
 		}
 		c := f.collect(longer)
-		if len(c.Profiles) != 1 || *c.Profiles[0].Levels[0].DurationS != 9 || *c.Run.PricePerHour != 9 {
+		if len(c.Profiles) != 1 || *c.Explained[0].Levels[0].DurationS != 9 || *c.Run.PricePerHour != 9 {
 			t.Errorf("at the end: %+v", c.Run)
 		}
 	})

@@ -30,7 +30,7 @@ func TestATraceKeepsItsTimesLengthsAndPrefixesAtEverySpeed(t *testing.T) {
 		write(t, filepath.Join(f.options.Cache, "day.jsonl"), rows)
 		const settings = `profiles = "day"; users = 3; [profile.day]; trace = "day.jsonl"; speeds = [0.5, 1, 4]`
 		c := f.collect(settings)
-		for _, level := range c.Profiles[0].Levels {
+		for _, level := range c.Explained[0].Levels {
 			var sent []results.Request
 			in, out := 0, 0
 			for r := range f.raw().Requests.All {
@@ -53,7 +53,7 @@ func TestATraceKeepsItsTimesLengthsAndPrefixesAtEverySpeed(t *testing.T) {
 			}
 			expect(t, level, map[string]float64{"ideal_share": float64(2*512+38*1024) / float64(input), "requests": 41})
 		}
-		if headline := c.Profiles[0].Headlines()[0]; headline.Value != "holds ≥ 4 times this traffic" {
+		if headline := c.Explained[0].Headlines()[0]; headline.Value != "holds ≥ 4 times this traffic" {
 			t.Error(headline)
 		}
 		f.passesCheck()
@@ -73,7 +73,7 @@ func TestTheSearchFindsATracesHighestSpeedAndCountsWhatDoesNotFit(t *testing.T) 
 			rows += fmt.Sprintf("2026-01-01 10:%02d:%02d,20,2\n", i/60, i%60)
 		}
 		write(t, filepath.Join(f.options.Cache, "azure.csv"), rows)
-		p := f.collect(`profiles = "day"; [profile.day]; trace = "azure.csv"; slo = { ttft_p99 = "1s" }`).Profiles[0]
+		p := f.collect(`profiles = "day"; [profile.day]; trace = "azure.csv"; slo = { ttft_p99 = "1s" }`).Explained[0]
 		within(t, "max speed", *p.MaxSpeed, 2.5, 0.05)
 		if !strings.Contains(strings.Join(p.Notes, " "), "too long for the context: 1 request (0.3%)") {
 			t.Error(p.Notes)
@@ -89,7 +89,7 @@ func TestAnAgentsSubAgentsRunBesideItAndShareItsCache(t *testing.T) {
 			{"t": 2, "type": "subagent", "requests": [
 				{"t": 0, "in": 70, "out": 3, "hash_ids": [1]}, {"t": 2, "in": 200, "out": 3, "hash_ids": [1, 7, 8]}]},
 			{"t": 90000, "in": 260, "out": 2, "hash_ids": [1, 2, 3, 4], "think_time": 89999}]}`)
-		p := f.collect(`profiles = "a"; [profile.a]; trace = "agents"; users = 1; duration = "5m"`).Profiles[0]
+		p := f.collect(`profiles = "a"; [profile.a]; trace = "agents"; users = 1; duration = "5m"`).Explained[0]
 		pauses, ideals := map[int]int{}, map[int]int{}
 		for r := range f.raw().Requests.All {
 			if r.Phase == results.InWindow {

@@ -135,7 +135,7 @@ func TestATrialNeverReplacesFinishedWork(t *testing.T) {
 						t.Error("the first plan is no longer finished")
 					}
 					after := q.collect(quizAndLoad, c.first)
-					sameCard := reflect.DeepEqual(after.Scores, before.Scores) && len(after.Profiles[0].Levels) == 2
+					sameCard := reflect.DeepEqual(after.Scores, before.Scores) && len(after.Explained[0].Levels) == 2
 					if after.Run.RunID != before.Run.RunID || !sameCard {
 						t.Errorf("going back gave %+v", after)
 					}

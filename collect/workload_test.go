@@ -48,11 +48,11 @@ func TestASharedPrefixIsCachedAndAnImageIsCounted(t *testing.T) {
 		const settings = `profiles = ["rag", "I(280,140,2)"]; users = 2; duration = "3s"`
 		const rag = `[profile.rag]; input = 300; output = 4; shared_prefix = 160`
 		c := newFixture(t, sim.New(healthy)).collect(settings, rag)
-		level := c.Profiles[0].Levels[0]
+		level := c.Explained[0].Levels[0]
 		if *level.CachedTokensMean < 160 || *level.CachedTokensMean > 176 || *level.CacheHitRate < 0.5 {
 			t.Errorf("got %s", results.MarshalRow(level))
 		}
-		expect(t, c.Profiles[1].Levels[0], map[string]float64{"input_tokens_mean": 64 + 2*50, "failed": 0})
+		expect(t, c.Explained[1].Levels[0], map[string]float64{"input_tokens_mean": 64 + 2*50, "failed": 0})
 	})
 }
 
@@ -80,7 +80,7 @@ func TestAReplaySendsEveryServerTheSamePromptsUncached(t *testing.T) {
 			writeChats(t, f.options.Cache)
 			const settings = `profiles = "mine"; users = 1; start = "burst"; requests = 10`
 			c := f.collect(settings, `[profile.mine]; replay = { file = "chats.json", images = "pictures" }`)
-			expect(t, c.Profiles[0].Levels[0], map[string]float64{
+			expect(t, c.Explained[0].Levels[0], map[string]float64{
 				"input_tokens_mean":  100 + 23 + sim.TemplateTokens,
 				"output_tokens_mean": 5,
 				"cached_tokens_mean": 0,
@@ -88,8 +88,8 @@ func TestAReplaySendsEveryServerTheSamePromptsUncached(t *testing.T) {
 			for r := range f.raw().Requests.All {
 				sent[i] = append(sent[i], fmt.Sprint(*r.InputTokens))
 			}
-			if !f.said("1 whose image is not under") || !strings.HasPrefix(c.Profiles[0].PromptSource, "replay:") {
-				t.Errorf("source %q, after:\n%s", c.Profiles[0].PromptSource, f.output())
+			if !f.said("1 whose image is not under") || !strings.HasPrefix(c.Explained[0].PromptSource, "replay:") {
+				t.Errorf("source %q, after:\n%s", c.Explained[0].PromptSource, f.output())
 			}
 		})
 	}
@@ -115,7 +115,7 @@ func TestTelemetryOfAFullCacheAndARemoteGPU(t *testing.T) {
 			fmt.Fprintf(w, "DCGM_FI_DEV_GPU_UTIL%s 19\n", labels)
 		}))
 		c := f.collect(`profiles = "p-50-150"; users = 6; duration = "20s"; dcgm = "127.0.0.1:1/gpus"`)
-		level := c.Profiles[0].Levels[0]
+		level := c.Explained[0].Levels[0]
 		expect(t, level, map[string]float64{"watts": 250, "gpu_util_mean": 0.19, "client_lag_ms": 0, "failed": 0})
 		cacheWasFull := *level.Preemptions != 0 && *level.KVUseMax >= 0.95 && *level.WaitingMean >= 1
 		if !cacheWasFull || c.Run.GPUName != "H800" || *c.Run.GPUCount != 1 {

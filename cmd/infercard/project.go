@@ -112,15 +112,15 @@ func (p *project) taskFinder(only string) (task.Finder, error) {
 		}
 		return withoutPrograms, nil
 	}
-	task, err := task.Load(only, ".")
+	named, err := task.Load(only, ".")
 	if err != nil {
 		return nil, err
 	}
 	find := func(name string) *task.Task {
-		if name != task.Name {
+		if name != named.Name {
 			return nil
 		}
-		return task
+		return named
 	}
 	return find, nil
 }
