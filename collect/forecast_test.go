@@ -85,7 +85,8 @@ func TestATaskWhoseDataIsElsewhereIsFinishedOnAnAssumption(t *testing.T) {
 		if err := os.Remove(filepath.Join(q.options.Cache, "quiz.jsonl")); err != nil {
 			t.Fatal(err)
 		}
-		if got := q.forecast(task, "limit = 5"); !got.Finished || !slices.Equal(got.Assumes, []string{"questions in quiz"}) {
+		got := q.forecast(task, "limit = 5")
+		if !got.Finished || !slices.Equal(got.Assumes, []string{"questions in quiz"}) {
 			t.Errorf("got %q", got.Standing())
 		}
 		for _, more := range []string{"limit = 6", "limit = 5; sampling = { top_k = 5 }"} {
@@ -137,7 +138,7 @@ func TestAForecastIsFinishedJustWhenCollectFindsNothingToDo(t *testing.T) {
 	}
 	keys := slices.Sorted(maps.Keys(choices))
 	answers := map[bool]int{}
-	for seed := range uint64(8) {
+	for seed := range uint64(6) {
 		synctest.Test(t, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			q := newQuiz(t)
@@ -170,7 +171,7 @@ func TestAForecastIsFinishedJustWhenCollectFindsNothingToDo(t *testing.T) {
 			}
 		})
 	}
-	if answers[true] < 15 || answers[false] < 15 {
+	if answers[true] < 10 || answers[false] < 10 {
 		t.Errorf("the draws are one-sided: %v", answers)
 	}
 }

@@ -94,7 +94,8 @@ func TestASlowMedianStopsALevelUnlessChunksArePacked(t *testing.T) {
 	for tokensPerChunk, want := range map[int]float64{1: 16, 4: 21} { // TPOT misses the first chunk's tokens
 		synctest.Test(t, func(t *testing.T) {
 			config := sim.Config{TTFT: 50 * ms, ITL: 100 * ms, Slowdown: 20 * ms, TokensPerChunk: tokensPerChunk}
-			p := newFixture(t, sim.New(config)).collect(`profiles = "p-20-17"; slo = { itl_p50 = "410ms" }`).Explained[0]
+			c := newFixture(t, sim.New(config)).collect(`profiles = "p-20-17"; slo = { itl_p50 = "410ms" }`)
+			p := c.Explained[0]
 			within(t, "max users", float64(*p.MaxUsers), want, 0.2)
 			if p.Answer.Cause != "decode-bound" {
 				t.Errorf("%+v", p.Answer)

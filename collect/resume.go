@@ -23,7 +23,8 @@ func openStore(live resume.Server, j job, options Options) (*results.Store, resu
 		return store, h, err
 	case len(h.Spared) > 0:
 		for _, kept := range h.Spared {
-			options.Progress.Line("%s holds %s under other settings, and is kept", kept.Run.RunID, kept.ReplacedBy(j.Job))
+			const isKept = "%s holds %s under other settings, and is kept"
+			options.Progress.Line(isKept, kept.Run.RunID, kept.ReplacedBy(j.Job))
 		}
 	case len(stored) > 0 && j.Pair.Name != "":
 		options.Progress.Line("The setup differs from that of %s, so this is a new run", stored[0].Run.RunID)

@@ -90,9 +90,7 @@ func (r Run) begun(j Job) (n int) {
 }
 
 func (r Run) hasBegun(profile plan.Profile) bool {
-	isNoted := slices.ContainsFunc(r.Run.Profiles, func(note results.ProfileNote) bool {
-		return describes(note, profile)
-	})
+	isNoted := noteOf(profile, r.Run).Status != ""
 	return isNoted || slices.ContainsFunc(r.Levels, profile.Note().Covers)
 }
 
@@ -172,9 +170,8 @@ func WouldDisplace(profile plan.Profile, run results.Stored) bool {
 
 // OnlyAddsLevels reports whether the run has finished the profile, with loads that it now leaves out.
 func OnlyAddsLevels(profile plan.Profile, run results.Stored) bool {
-	return slices.ContainsFunc(run.Run.Profiles, func(note results.ProfileNote) bool {
-		return describes(note, profile) && note.Status == results.Complete && !hasLoadsOf(profile, note, run.Levels)
-	})
+	note := noteOf(profile, run.Run)
+	return note.Status == results.Complete && !hasLoadsOf(profile, note, run.Levels)
 }
 
 func describes(note results.ProfileNote, profile plan.Profile) bool {

@@ -103,8 +103,8 @@ func (j Job) History(stored []results.Stored, server Server, say Say) (History, 
 	}
 	h := newHistory(j, runs)
 	if h.Continued != nil && hasOtherSalt(server.Run, h.Continued.Run) {
-		const cannotTell = "%s began on another machine, so its unpublished variables cannot be compared with the plan's." +
-			" If they have changed, stop and use --fresh"
+		const cannotTell = "%s began on another machine, so its unpublished variables cannot be compared" +
+			" with the plan's. If they have changed, stop and use --fresh"
 		say(cannotTell, h.Continued.Run.RunID)
 	}
 	return h, nil

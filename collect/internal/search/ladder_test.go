@@ -34,6 +34,8 @@ func climb(t *testing.T, ladder Ladder, verdictOf judging) (order []float64, fou
 	}
 }
 
+var users = results.UsersLoad
+
 func upTo(capacity float64) judging {
 	return func(load float64, _ int) (string, bool) {
 		if load > capacity {
@@ -51,21 +53,21 @@ func TestLadderOrder(t *testing.T) {
 			t.Errorf("%s: measured %v, want %v", name, got, want)
 		}
 	}
-	search := Ladder{Kind: results.UsersLoad, Search: true}
+	search := Ladder{Kind: users, Search: true}
 	check("one rung past the failure, then a gap of 4", search, upTo(41), 1, 4, 16, 32, 64, 128, 48, 40, 44)
 	check("a gap of 1 below 40", search, upTo(7), 1, 4, 16, 32, 10, 7, 8)
 	check("nothing passes", search, upTo(0), 1, 1)
 	check("nothing fails", search, upTo(1e6), 1, 4, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096)
 	check("no verdict", search, blind, 1)
-	check("a list is measured whole", Ladder{Kind: results.UsersLoad, Given: []float64{2, 8, 50, 90}}, upTo(3), 2, 8, 50, 90)
-	check("a list, then a search", Ladder{Kind: results.UsersLoad, Given: []float64{8, 50}, Search: true}, upTo(3), 8, 50, 4, 2, 3)
+	check("a list is measured whole", Ladder{Kind: users, Given: []float64{2, 8, 50, 90}}, upTo(3), 2, 8, 50, 90)
+	check("a list, then a search", Ladder{Kind: users, Given: []float64{8, 50}, Search: true}, upTo(3), 8, 50, 4, 2, 3)
 }
 
 func TestSearchBracketsAnyCapacity(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
 		capacity := float64(random.IntN(1 << random.IntN(13)))
-		_, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, upTo(capacity))
+		_, found := climb(t, Ladder{Kind: users, Search: true}, upTo(capacity))
 		brackets := found.Max <= capacity && capacity < found.FirstFail
 		narrow := found.FirstFail-found.Max <= 4
 		exactIfFew := capacity >= 40 || found.Max == capacity
@@ -76,7 +78,7 @@ func TestSearchBracketsAnyCapacity(t *testing.T) {
 }
 
 func TestAFailBelowAPassIsMeasuredAgain(t *testing.T) {
-	order, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, func(load float64, repeats int) (string, bool) {
+	order, found := climb(t, Ladder{Kind: users, Search: true}, func(load float64, repeats int) (string, bool) {
 		if load > 24 || load == 4 && repeats == 1 {
 			return judge.Fail, false
 		}
@@ -88,7 +90,7 @@ func TestAFailBelowAPassIsMeasuredAgain(t *testing.T) {
 }
 
 func TestSearchGoesOnWhenRepeatsFlipAVerdict(t *testing.T) {
-	order, found := climb(t, Ladder{Kind: results.UsersLoad, Search: true}, func(load float64, repeats int) (string, bool) {
+	order, found := climb(t, Ladder{Kind: users, Search: true}, func(load float64, repeats int) (string, bool) {
 		if load > 10 || load == 10 && repeats == 1 { // 10 is unlucky once
 			return judge.Fail, load == 10
 		}

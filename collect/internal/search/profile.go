@@ -85,7 +85,8 @@ func (p Profile) Measured(batch int) []Measured {
 // GapsMayMislead is false once levels have shown that this server's chunks are its tokens.
 func (p Profile) GapsMayMislead(batch int) bool {
 	levels := p.covered(batch)
-	return len(levels) == 0 || slices.ContainsFunc(levels, func(l results.Level) bool { return slo.GapsMislead(l.Figures) })
+	misleads := func(l results.Level) bool { return slo.GapsMislead(l.Figures) }
+	return len(levels) == 0 || slices.ContainsFunc(levels, misleads)
 }
 
 // WhyEndedEarly is empty unless a level with no verdict cut the search short.

@@ -41,7 +41,8 @@ func TestASearchReusesOnlyLevelsOfTheSameWindow(t *testing.T) {
 	s := Profile{Profile: profile, Stored: []results.Level{storedLevel(profile, 1, 200), storedLevel(shorter, 4, 200)}}
 
 	next, more := s.Next()
-	if want := (Target{Load: results.Load{Kind: results.UsersLoad, Amount: 4}, Repeat: 1, Whole: true}); !more || next != want {
+	want := Target{Load: results.Load{Kind: results.UsersLoad, Amount: 4}, Repeat: 1, Whole: true}
+	if !more || next != want {
 		t.Errorf("next is %+v (%v), want %+v", next, more, want)
 	}
 	s.Stored = append(s.Stored, storedLevel(profile, 4, 200))

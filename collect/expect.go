@@ -1,0 +1,107 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"infercard/collect/internal/resume"
+	"infercard/internal/engine"
+	"infercard/internal/plan"
+	"infercard/internal/results"
+)
+
+// glance is nil unless an attached server describes itself. One that has never told its version is not asked.
+func (f forecaster) glance(ctx context.Context, pair plan.Pair, stored []results.Stored) *engine.Identity {
+	if pair.Server.Launched || len(stored) == 0 || !hasVersion(identityIn(stored[0].Run, pair)) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
+	defer cancel()
+	client := f.host.clientFor(pair, pair.URL)
+	defer client.HTTP.CloseIdleConnections()
+	live, err := engine.Identify(ctx, client, pair.Server)
+	if err != nil || !hasVersion(live) {
+		return nil
+	}
+	return &live
+}
+
+// hasVersion is true of the simulator too, which tells all that it does.
+func hasVersion(server engine.Identity) bool { return server.Version != "" || server.Engine.Simulated }
+
+// expect describes the pair's server as collect would, with all that is not known taken from a stored run.
+func (f forecaster) expect(
+	pair plan.Pair, live *engine.Identity, run results.Run,
+) (server resume.Server, assumes []string, fits bool) {
+	spec := &pair.Server
+	identity := identityIn(run, pair)
+	if live == nil {
+		assumes = []string{"engine version"}
+	} else {
+		if live.TP == 0 && identity.TP > 0 { // vLLM tells them only in a reply
+			assumes = []string{"parallel widths"}
+		}
+		live := *live
+		live.TP = cmp.Or(live.TP, identity.TP)
+		live.PP = cmp.Or(live.PP, identity.PP)
+		live.DP = cmp.Or(live.DP, identity.DP)
+		live.EP = cmp.Or(live.EP, identity.EP)
+		identity = live
+	}
+	if spec.Launched && !isPinned(spec.Revision) && isPinned(run.Revision) {
+		spec.Revision = run.Revision
+		assumes = append(assumes, "weights")
+	}
+	gpus := gpuInfo{name: run.GPUName}
+	if run.GPUName != "" {
+		gpus.count = results.OrZero(run.GPUCount)
+	}
+	redactor := f.host.redactorFor(pair).WithPaths(privatePaths(*spec, identity.Path)...)
+	described := describeServer(pair, identity, gpus, redactor)
+	if live == nil && identity.Path == "" && (!spec.Launched || described.PathDigest == "") {
+		described.PathDigest = run.PathDigest
+	}
+	server = asServer(described, pair)
+	if !spec.Launched {
+		return server, assumes, server.Made(run)
+	}
+	// The command shows what the setup would not: a setting that the plan has dropped, or the engine has rounded.
+	isSameLaunch := resume.IsCommand(run, server.WholeCommand)
+	for _, spec.Checkpoint = range []bool{spec.Checkpoint, true} { // only the Hub may know that
+		isSameLaunch = isSameLaunch || resume.IsCommand(run, redactor.Command(launchArgv(*spec, resume.AnyPort)))
+	}
+	return server, assumes, isSameLaunch && server.Made(run)
+}
+
+// isPinned reports whether the revision is a commit or a file's digest, and no name that may move.
+func isPinned(revision string) bool { return len(revision) >= 40 }
+
+// identityIn is what a run's server said of itself. Its path is known only where the pair's command holds it.
+func identityIn(run results.Run, pair plan.Pair) engine.Identity {
+	named, err := engine.Named(run.Engine)
+	if err != nil {
+		named = &engine.Engine{}
+	}
+	identity := engine.Identity{
+		Engine:    named,
+		Version:   run.EngineVersion,
+		Model:     run.Model,
+		Revision:  run.Revision,
+		Precision: run.Precision,
+		Settings:  run.SettingsMap(),
+		MaxLen:    results.OrZero(run.MaxLen),
+		Slots:     results.OrZero(run.Slots),
+		TP:        results.OrZero(run.TP),
+		PP:        results.OrZero(run.PP),
+		DP:        results.OrZero(run.DP),
+		EP:        results.OrZero(run.EP),
+	}
+	words := strings.Join(launchWords(pair.Server), "=")
+	for word := range strings.SplitSeq(words, "=") {
+		if engine.IsPath(word) && engine.PathDigest(word) == run.PathDigest {
+			identity.Path = word
+		}
+	}
+	return identity
+}
