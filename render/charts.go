@@ -49,7 +49,7 @@ func profileCharts(p card.Profile) []chart {
 
 func throughputCharts(p card.Profile, levels []judge.Level) []chart {
 	switch {
-	case p.UsesCache():
+	case p.LoadKind().UsesCache:
 		kind := p.LoadKind()
 		return []chart{
 			figureChart("Cached share "+kind.Trend, levels, kind.Column, "cached_share"),
@@ -151,7 +151,7 @@ func figureChart(title string, levels []judge.Level, xName, yName string) chart 
 	return lineChart(title, xAxis, yAxis, points)
 }
 
-var verdictSymbols = map[string]string{slo.Pass: "circle", slo.Fail: "triangle", slo.Unknown: "emptyCircle"}
+var verdictSymbols = map[string]string{judge.Pass: "circle", judge.Fail: "triangle", judge.Unknown: "emptyCircle"}
 
 // chartPoint carries its tooltip as its name. Its shape gives the verdict.
 func chartPoint(level *judge.Level, x, y float64, figures string) opts.LineData {

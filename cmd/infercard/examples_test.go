@@ -11,6 +11,8 @@ import (
 
 	"infercard/collect"
 	"infercard/internal/card"
+	"infercard/internal/engine"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/sim"
@@ -42,7 +44,7 @@ func TestExamplesNameTheirFaults(t *testing.T) {
 			}
 			printed, _ := f.run(exitDone, "collect --results "+defaultResults+" -c", path)
 			for _, stored := range f.runs() {
-				for _, p := range card.New(stored, card.Terms{}).Profiles {
+				for _, p := range card.Of(stored, judge.Terms{}, engine.About(stored.Run)).Explained {
 					name := stored.Run.Pair + " " + p.Name
 					got := findingCodes(p)
 					harmless := want[name] == "" && got == "under-driven"
@@ -100,14 +102,14 @@ func TestFindingsOnTheSimulator(t *testing.T) {
 				test.config.TTFT = 50 * time.Millisecond
 				test.config.ITL = 10 * time.Millisecond
 				stored := collectInMemory(t, test.config, test.settings)
-				p := card.New(stored, card.Terms{}).Profiles[0]
+				p := card.Of(stored, judge.Terms{}, engine.About(stored.Run)).Explained[0]
 				if findingCodes(p) != test.want {
 					t.Errorf("got %v", p.Findings)
 				}
 				for i := range stored.Levels {
 					dropTelemetry(&stored.Levels[i])
 				}
-				p = card.New(stored, card.Terms{}).Profiles[0]
+				p = card.Of(stored, judge.Terms{}, engine.About(stored.Run)).Explained[0]
 				if findingCodes(p) != test.wantFromClient {
 					t.Errorf("without telemetry, got %v", p.Findings)
 				}

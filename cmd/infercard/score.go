@@ -12,6 +12,7 @@ import (
 	"infercard/evals"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
+	"infercard/internal/diagnose"
 	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/task"
@@ -60,7 +61,7 @@ func (a app) score(ctx context.Context, f scoreFlags, fileOrRun string) error {
 		return err
 	}
 	a.progress.Clear()
-	c := card.New(results.Stored{Scores: scores}, judge.Terms{})
+	c := card.Of(results.Stored{Scores: scores}, judge.Terms{}, diagnose.Engine{})
 	if f.asJSON {
 		return a.printJSON(c.Scores)
 	}

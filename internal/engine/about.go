@@ -11,5 +11,5 @@ func About(run results.Run) diagnose.Engine {
 	if err != nil {
 		return diagnose.Engine{Label: run.Engine}
 	}
-	return diagnose.Engine{Label: e.Label, Advice: diagnose.Advice(e.AdviceFor(run.Settings))}
+	return diagnose.Engine{Label: e.Label, Advice: e.AdviceFor(run.Settings)}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 )
 
@@ -23,7 +24,7 @@ type Engine struct {
 	LoadsOnRequest bool
 	// GenerateOnly marks Triton's own interface, which has no chat and no embeddings.
 	GenerateOnly bool
-	Advice       Advice
+	Advice       diagnose.Advice
 
 	// ownedBy is what the engine writes as owned_by in /v1/models.
 	ownedBy string
@@ -46,16 +47,6 @@ type Engine struct {
 	uncached    func(salt string) map[string]any
 	oneShot     bool
 	metrics     metricNames
-}
-
-// Advice names the engine's settings for the requests that run at once, the KV cache's
-// size, and the prompt tokens in a step. A name is empty where it has no such setting.
-type Advice struct {
-	Slots, KVCache, Prefill string
-	// PrefixCache turns the reuse of prompts on or off, and Offload keeps them in the machine's memory.
-	PrefixCache, Offload string
-	// OneSlotByDefault marks an engine that serves one request at a time unless told otherwise, and does not say.
-	OneSlotByDefault bool
 }
 
 func all() []*Engine {

@@ -6,13 +6,14 @@ import (
 	"regexp"
 	"strings"
 
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 )
 
 var llamaCpp = &Engine{
 	Name:  "llama.cpp",
 	Label: "llama.cpp",
-	Advice: Advice{
+	Advice: diagnose.Advice{
 		Slots:       "--parallel",
 		KVCache:     "--ctx-size",
 		Prefill:     "--ubatch-size",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 )
 
@@ -11,7 +12,7 @@ import (
 var ollama = &Engine{
 	Name:           "ollama",
 	Label:          "Ollama",
-	Advice:         Advice{Slots: "OLLAMA_NUM_PARALLEL", OneSlotByDefault: true},
+	Advice:         diagnose.Advice{Slots: "OLLAMA_NUM_PARALLEL", OneSlotByDefault: true},
 	LoadsOnRequest: true,
 	recognise:      func(ctx context.Context, client *llm.Client) bool { return ollamaVersion(ctx, client) != "" },
 	describe:       describeOllama,

@@ -6,13 +6,14 @@ import (
 	"regexp"
 	"strconv"
 
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 )
 
 var sglang = &Engine{
 	Name:  "sglang",
 	Label: "SGLang",
-	Advice: Advice{
+	Advice: diagnose.Advice{
 		Slots:       "--max-running-requests",
 		KVCache:     "--mem-fraction-static",
 		Prefill:     "--chunked-prefill-size",

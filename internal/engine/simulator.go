@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 	"infercard/internal/sim"
 )
@@ -17,7 +18,7 @@ var simulator = &Engine{
 	Name:        "simulator",
 	Label:       "Simulator",
 	Simulated:   true,
-	Advice:      Advice{Slots: "--slots", KVCache: "--kv-tokens", PrefixCache: "--no-prefix-cache"},
+	Advice:      diagnose.Advice{Slots: "--slots", KVCache: "--kv-tokens", PrefixCache: "--no-prefix-cache"},
 	uncached:    cacheSalt,
 	ownedBy:     sim.OwnedBy,
 	launch:      launchSimulator,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 )
 
@@ -14,7 +15,7 @@ const trtllmMetricsPath = "/prometheus/metrics"
 var trtllm = &Engine{
 	Name:  "trtllm",
 	Label: "TensorRT-LLM",
-	Advice: Advice{
+	Advice: diagnose.Advice{
 		Slots:   "--max_batch_size",
 		KVCache: "--free_gpu_memory_fraction",
 		Prefill: "--max_num_tokens",

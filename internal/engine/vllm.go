@@ -8,13 +8,14 @@ import (
 	"strconv"
 	"strings"
 
+	"infercard/internal/diagnose"
 	"infercard/internal/llm"
 )
 
 var vllm = &Engine{
 	Name:  "vllm",
 	Label: "vLLM",
-	Advice: Advice{
+	Advice: diagnose.Advice{
 		Slots:       "--max-num-seqs",
 		KVCache:     "--gpu-memory-utilization",
 		Prefill:     "--max-num-batched-tokens",
@@ -67,7 +68,7 @@ func launchVLLM(s Spec) ([]string, []flag) {
 
 // AdviceFor leaves out a setting that a run, whose settings are given as stored, has no room to raise.
 // Left alone, vLLM takes all the memory that it finds free.
-func (e *Engine) AdviceFor(storedSettings string) Advice {
+func (e *Engine) AdviceFor(storedSettings string) diagnose.Advice {
 	advice := e.Advice
 	if e != vllm {
 		return advice

@@ -43,7 +43,6 @@ func (s *source) finish(d draft, layers layer, place string) Pair {
 	}
 	d.Server.Precision = cmp.Or(d.precisions...)
 	d.SLO = d.profile.SLO
-	d.Sampling = d.StatedSampling.WithDefaults()
 
 	someEmbed := slices.ContainsFunc(d.Profiles, embeds)
 	someGenerate := len(d.Tasks) > 0 || slices.ContainsFunc(d.Profiles, generates)

@@ -66,12 +66,12 @@ type Pair struct {
 	Body llm.Fields
 
 	Tasks []*task.Task
-	// Sampling is StatedSampling with the usual defaults. A task may have others.
-	Sampling, StatedSampling task.Sampling
-	Samples                  int
-	Limit                    int
-	Concurrency              int
-	Datasets                 string
+	// StatedSampling is what the plan says. Each task adds its own defaults.
+	StatedSampling task.Sampling
+	Samples        int
+	Limit          int
+	Concurrency    int
+	Datasets       string
 
 	Tunings []Tuning
 }

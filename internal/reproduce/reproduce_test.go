@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"infercard/evals"
 	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/reproduce"
 	"infercard/internal/results"
+	"infercard/internal/task"
 )
 
 const original = `
@@ -93,7 +93,7 @@ func measureTheSame(a, b plan.Profile) bool {
 
 func TestTheCardsPlanMeasuresTheSameAgain(t *testing.T) {
 	want := pairOf(t, original)
-	sampling := want.Sampling.WithDefaults().String()
+	sampling := want.StatedSampling.WithDefaults().WithDefaults().String()
 	score := results.Score{Task: "gsm8k", Headline: true, NPlanned: new(50), NTotal: new(1319), Sampling: sampling}
 	stored := results.Stored{Scores: []results.Score{score}}
 	for _, profile := range want.Profiles {
@@ -103,17 +103,17 @@ func TestTheCardsPlanMeasuresTheSameAgain(t *testing.T) {
 			stored.Levels = append(stored.Levels, l)
 		}
 	}
-	got := pairOf(t, reproduce.Plan(judge.New(stored, judge.Terms{}), evals.BuiltIn()))
+	got := pairOf(t, reproduce.Plan(judge.New(stored, judge.Terms{}), task.BuiltIn()))
 	if !slices.EqualFunc(got.Profiles, want.Profiles, measureTheSame) {
 		t.Errorf("got %+v\nwant %+v", got.Profiles, want.Profiles)
 	}
-	sameSampling := got.Sampling.WithDefaults().String() == sampling
+	sameSampling := got.StatedSampling.WithDefaults().WithDefaults().String() == sampling
 	if got.Tasks[0].Name != "gsm8k" || got.Limit != 50 || got.Seed != 7 || !sameSampling {
 		t.Errorf("got %+v", got)
 	}
 
 	stored.Scores[0].Task = "triage"
-	text := reproduce.Plan(judge.New(stored, judge.Terms{}), evals.BuiltIn())
+	text := reproduce.Plan(judge.New(stored, judge.Terms{}), task.BuiltIn())
 	if !strings.Contains(text, `tasks = ["triage.toml"] # a .toml file is the publisher's own`) {
 		t.Errorf("a task of one's own is not explained:\n%s", text)
 	}

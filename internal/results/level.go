@@ -37,18 +37,6 @@ type Protocol struct {
 	Pause      string `json:"pause" doc:"The mean of a user's exponential pauses, such as 15s, or else the rule for recorded ones."`
 }
 
-// IsOpen reports whether requests were sent at set times. Other tools have more kinds of arrivals than ours.
-func (p Protocol) IsOpen() bool { return p.Arrivals != "" && p.Arrivals != Closed && !p.IsPaused() }
-
-// IsPaused reports whether a user is a person or an agent, who pauses between turns.
-func (p Protocol) IsPaused() bool { return p.Arrivals == Paused }
-
-// IsTimed reports whether the load is the speed at which a trace was replayed.
-func (p Protocol) IsTimed() bool { return p.Arrivals == Timed }
-
-// UsesCache reports whether prompts are meant to be found in the prefix cache.
-func (p Protocol) UsesCache() bool { return p.IsPaused() || p.IsTimed() }
-
 // IsEmbedding reports whether the requests have no output tokens.
 func (p Protocol) IsEmbedding() bool { return p.Endpoint == Embeddings }
 

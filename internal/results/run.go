@@ -86,8 +86,8 @@ type Run struct {
 	GitCommit     string        `json:"git_commit" label:"Git commit" doc:"The commit of the plan's repository, with -dirty if the plan differed from it."`
 	Tool          string        `json:"tool" label:"Measured with" doc:"The program that took the measurements, and its version."`
 	Credit        string        `json:"credit" label:"Credit" doc:"Who measured an imported run, and under which licence its figures are used."`
-	PlanDigest    string        `json:"plan_digest" doc:"A digest of all that the plan asked of the pair when the run was last continued."`
-	EarlierPlans  []string      `json:"earlier_plans" doc:"The plan digests that the run had finished before, as a JSON list."`
+	PlanDigest    string        `json:"plan_digest" doc:"A digest of the plan, in runs of earlier releases. It is null in new ones."`
+	EarlierPlans  []string      `json:"earlier_plans" doc:"The digests of the plans that such a run had finished before, as a JSON list."`
 	Note          string        `json:"note" label:"Note" doc:"The publisher's remark on the run."`
 	Retracted     string        `json:"retracted" label:"Retracted" doc:"Why the run was withdrawn. Such a run is on no leaderboard."`
 	Edits         []Edit        `json:"edits" doc:"The changes made to this row after the run was measured, as a JSON list."`

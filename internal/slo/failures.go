@@ -5,6 +5,8 @@ import "infercard/internal/results"
 const (
 	// MaxFailedShare is the share of failed requests above which any SLO fails.
 	MaxFailedShare = 0.01
+	// minServedShare is the share of an open loop's arrivals that must be completed for it to keep up.
+	minServedShare = 0.95
 	// maxStrayErrors is the most failures that can be bad luck.
 	maxStrayErrors = 2
 	// mostCleanRepeats ends the measuring again of a level whose requests are too few ever to decide its share.
@@ -35,30 +37,27 @@ func LostTooMany(f results.Figures) bool { return isOverShare(failedCount(f), f)
 // RateLimited reports whether a rate limit refused too many requests. The level then measured that limit.
 func RateLimited(f results.Figures) bool { return isOverShare(results.OrZero(f.RateLimited), f) }
 
-func fewErrorsAreOverShare(f results.Figures) bool {
+// FewErrorsAreOverShare reports whether one or two errors, which may be bad luck, are over the allowed share.
+func FewErrorsAreOverShare(f results.Figures) bool {
 	failed := failedCount(f)
 	return failed <= maxStrayErrors && isOverShare(failed, f)
 }
 
 // ErrorsUndecided reports whether one or two errors are still over the allowed share after many clean repeats.
 func ErrorsUndecided(f results.Figures) bool {
-	return fewErrorsAreOverShare(f) && results.OrZero(f.CleanRepeats) >= mostCleanRepeats
+	return FewErrorsAreOverShare(f) && results.OrZero(f.CleanRepeats) >= mostCleanRepeats
 }
 
 func cannotBeJudged(f results.Figures) bool { return RateLimited(f) || ErrorsUndecided(f) }
 
-// HangsOnStrayErrors reports whether one or two errors alone keep a level from passing.
-// More requests would show whether they were bad luck.
-func (s SLO) HangsOnStrayErrors(f results.Figures) bool {
-	if !fewErrorsAreOverShare(f) || ErrorsUndecided(f) {
+// FailsAnySLO reports whether a level fails whatever the limits are.
+func FailsAnySLO(f results.Figures) bool { return TooManyFailed(f) || FellBehind(f) }
+
+// FellBehind reports whether completions trailed arrivals by over 5% while the backlog kept growing.
+func FellBehind(f results.Figures) bool {
+	if f.ArrivalS == nil || f.RequestS == nil || f.BacklogGrowth == nil || f.Stopped != "" {
 		return false
 	}
-	return s.VerdictButForErrors(f) != Fail
-}
-
-// VerdictButForErrors judges a level as if none of its requests had failed.
-func (s SLO) VerdictButForErrors(f results.Figures) string {
-	f.Failed = nil
-	verdict, _ := s.Judge(f)
-	return verdict
+	arrived := *f.ArrivalS
+	return *f.RequestS < minServedShare*arrived && *f.BacklogGrowth > 0
 }

@@ -1,4 +1,4 @@
-// Package slo holds latency limits, judges levels by them, and finds capacity. It is pure.
+// Package slo holds latency limits, and says which figure of a level each is set against. It is pure.
 package slo
 
 import (

@@ -3,8 +3,6 @@ package slo
 import (
 	"strings"
 	"testing"
-
-	"infercard/internal/results"
 )
 
 func TestParse(t *testing.T) {
@@ -17,49 +15,6 @@ func TestParse(t *testing.T) {
 	for _, want := range mistakes {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q in %v", want, err)
-		}
-	}
-}
-
-func TestJudge(t *testing.T) {
-	for name, c := range map[string]struct {
-		ttft, itl       *float64
-		perChunk        float64
-		failed          int
-		verdict, broken string
-		nearLimit       bool
-	}{
-		"at the limits": {ttft: new(2000.0), itl: new(50.0), perChunk: 1, failed: 1, verdict: Pass, nearLimit: true},
-		"just over": {
-			ttft: new(2000.1), itl: new(10.0), perChunk: 1,
-			verdict: Fail, broken: "ttft_p99_ms", nearLimit: true,
-		},
-		"missing":            {ttft: new(100.0), perChunk: 1, verdict: Unknown},
-		"missing and broken": {itl: new(80.0), perChunk: 1, verdict: Fail, broken: "itl_p50_ms"},
-		"over 1% failed":     {ttft: new(100.0), itl: new(10.0), perChunk: 1, failed: 2, verdict: Fail, broken: Errors},
-		"packed, by TPOT":    {ttft: new(100.0), itl: new(80.0), perChunk: 4, verdict: Pass},
-	} {
-		f := results.Figures{Requests: new(100), Failed: &c.failed, TokensPerChunk: &c.perChunk}
-		f.TTFT.P99 = c.ttft
-		f.ITL.P50 = c.itl
-		f.TPOT.P50 = new(20.0)
-		verdict, broken := Default().Judge(f)
-		nearLimit := Default().NearLimit(f)
-		if verdict != c.verdict || strings.Join(broken, ",") != c.broken || nearLimit != c.nearLimit {
-			t.Errorf("%s: got %q, %v, near its limit %v", name, verdict, broken, nearLimit)
-		}
-	}
-}
-
-func TestCapacityOf(t *testing.T) {
-	for want, points := range map[Capacity][]Point{
-		{}:                                    {{4, Unknown}},
-		{Known: true, Max: 16}:                {{16, Pass}, {1, Pass}, {32, Unknown}},
-		{Known: true, FirstFail: 1}:           {{1, Fail}, {4, Pass}},
-		{Known: true, Max: 40, FirstFail: 44}: {{64, Fail}, {48, Pass}, {44, Fail}, {40, Pass}},
-	} {
-		if got := CapacityOf(points); got != want {
-			t.Errorf("%v: got %+v", points, got)
 		}
 	}
 }

@@ -115,15 +115,15 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	measureThroughput(f, m.Requests.All, w)
 	measureTelemetry(f, m.Telemetry, w)
 	f.InFlightMean = new(inFlight(m.Requests.All, w))
-	isMeantToBeSteady := m.Level.Start != results.Burst && !m.Level.IsTimed() && f.Stopped == ""
+	isMeantToBeSteady := m.Level.Start != results.Burst && m.Level.Arrivals != results.Timed && f.Stopped == ""
 	if isMeantToBeSteady {
 		f.LatencyClimb = latencyClimb(m.Requests.All, w)
 		f.KVUseClimb = kvUseClimb(seriesOf(m.Telemetry, "kv_use"), w)
 	}
-	if m.Level.Rate != nil {
+	if m.Level.LoadKind() == results.RateLoad {
 		measureOpenLoop(f, m, w)
 	}
-	if m.Level.UsesCache() {
+	if m.Level.LoadKind().UsesCache {
 		measureReuse(f, m, w)
 	}
 }

@@ -63,6 +63,5 @@ func meets(r results.Request, limits slo.SLO) bool {
 	var figures results.Figures
 	measureLatency(&figures, slices.Values([]results.Request{r}))
 	figures.ITL = figures.TPOT
-	verdict, _ := limits.Judge(figures)
-	return verdict != slo.Fail
+	return !slices.ContainsFunc(limits, func(limit slo.Limit) bool { return results.OrZero(limit.Used(figures)) > 1 })
 }

@@ -39,7 +39,7 @@ func measureReuse(f *results.Figures, m results.Measurement, w window) {
 	if f.CachedShare != nil && f.InputTokS != nil {
 		f.ComputedTokS = new(*f.InputTokS * (1 - *f.CachedShare))
 	}
-	if m.Level.IsTimed() {
+	if m.Level.Arrivals == results.Timed {
 		f.ArrivalS = new(float64(*f.Requests) / w.seconds())
 		f.WorkingSet = new(all.ideal.n - all.ideal.sum + all.output.sum)
 		return

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"infercard/internal/card"
+	"infercard/internal/figure"
 	"infercard/internal/task"
 )
 
@@ -21,11 +21,11 @@ func Questions(w io.Writer, opening string, list []task.Reviewed) error {
 		out.labelled("Question", question.Question)
 		out.labelled("Gold", question.Gold)
 		for _, reply := range question.Replies {
-			label := card.Join(" ", "Reply", reply.Run)
+			label := figure.Join(" ", "Reply", reply.Run)
 			if reply.Sample > 0 {
 				label += fmt.Sprint(" ", reply.Sample+1)
 			}
-			out.labelled(label, card.Join(": ", reply.Outcome, reply.Extracted, reply.Why))
+			out.labelled(label, figure.Join(": ", reply.Outcome, reply.Extracted, reply.Why))
 			out.labelled("", reply.Response)
 			for _, call := range reply.ToolCalls {
 				out.labelled("", call.Name+" "+call.Arguments)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"infercard/internal/judge"
 	"infercard/internal/slo"
 )
 
@@ -67,7 +68,7 @@ func (e EarlyEnd) NearFrom(limit slo.Limit) time.Duration {
 	return time.Duration(nearTail * float64(limit.Max))
 }
 
-// Stop returns the limit that is sure to break, or slo.Errors, or nothing while the level may still pass.
+// Stop returns the limit that is sure to break, or judge.Errors, or nothing while the level may still pass.
 func (e EarlyEnd) Stop(t Tally) string {
 	if t.Elapsed < leastBeforeStop {
 		return ""
@@ -78,7 +79,7 @@ func (e EarlyEnd) Stop(t Tally) string {
 		mostRequests = planned
 	}
 	if t.Failed > fewErrors && float64(t.Failed) > slo.MaxFailedShare*mostRequests {
-		return slo.Errors
+		return judge.Errors
 	}
 	for i, limit := range e.Limits {
 		count := t.Counts[i]

@@ -39,11 +39,13 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 	for _, repeats := range summary.ByLoad(levels) {
 		judged := judge.NewLevel(repeats, limits, judge.Price{})
 		level, verdict := judged.Level, judged.Verdict
-		if slo.ErrorsUndecided(level.Figures) { // the card gives it no verdict, and the search goes on past it
-			butForErrors := level
-			butForErrors.Failed = nil
+		butForErrors := level
+		butForErrors.Failed = nil
+		isUndecided := slo.ErrorsUndecided(level.Figures)
+		if isUndecided { // the card gives it no verdict, and the search goes on past it
 			verdict = Verdict(butForErrors, limits)
 		}
+		hasStrayErrors := slo.FewErrorsAreOverShare(level.Figures) && !isUndecided
 		wasStoppedByOtherSLO := level.Stopped != "" && verdict == judge.Unknown && !slo.RateLimited(level.Figures)
 		if wasStoppedByOtherSLO {
 			continue
@@ -51,9 +53,9 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 		measured = append(measured, Measured{
 			Outcome:     judge.Outcome{Load: level.Load().Amount, Verdict: verdict},
 			Repeats:     len(repeats),
-			NearLimit:   limits.NearLimit(level.Figures),
-			StrayErrors: limits.HangsOnStrayErrors(level.Figures),
-			Stalled:     limits.HangsOnAStall(level.Figures),
+			NearLimit:   isNearLimit(level.Figures, limits),
+			StrayErrors: hasStrayErrors && Verdict(butForErrors, limits) != judge.Fail,
+			Stalled:     hangsOnAStall(judged, limits),
 			Split:       verdictsDiffer(repeats, limits),
 			level:       level,
 			attempts:    attempts[level.Load()],

@@ -1,3 +1,0 @@
-package judge
-
-func (p Profile) Bracket() Capacity { return p.Best.Capacity }
