@@ -172,7 +172,7 @@ func (d dice) printedVectors() (vectors []printedVector) {
 		values = append(values, fourDigits/math.Pow10(d.IntN(8)), math.Pow(10, 12*d.Float64()-5))
 	}
 	for _, value := range values {
-		vectors = append(vectors, printedVector{Value: value, Figure: figure.Brief(value), Dollars: figure.Dollars(value)})
+		vectors = append(vectors, printedVector{value, figure.Brief(value), figure.Dollars(value)})
 	}
 	return vectors
 }

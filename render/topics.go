@@ -149,7 +149,8 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 	}
 
 	load := capacityColumn(b.Protocol)
-	table.Answer = fmt.Sprintf("Ranked by %s, within the SLO (%s).", judge.RankedByWords[b.By], judge.DescribeSLO(b.Limits))
+	by := judge.RankedByWords[b.By]
+	table.Answer = fmt.Sprintf("Ranked by %s, within the SLO (%s).", by, judge.DescribeSLO(b.Limits))
 	if b.Ranking.Batch {
 		load = peakColumn(b.Protocol)
 		const atPeak = "No setup meets the SLO, so they are ranked by %s at peak throughput."

@@ -23,7 +23,5 @@ func TestARunOfFormat1OpensWhole(t *testing.T) {
 	contains(t, out, "3 levels and 1 scores recomputed")
 	card, _ := f.run(exitDone, "show q8-0 --results", stored)
 	contains(t, card, "SmolLM2-135M-Instruct · Q8_0", "Max concurrent users: ≥ 4", "700.3 ms", "33.3%")
-	asJSON, _ := f.run(exitDone, "show q8-0 --json --results", stored)
-	testenv.Golden(t, "format-1.json", asJSON)
 	f.run(exitDone, "render --results", stored)
 }

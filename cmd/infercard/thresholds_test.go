@@ -63,6 +63,10 @@ func thresholdRows(t *testing.T, file string) (rows string) {
 		endRow := func() {
 			if comment != nil && len(values) > 0 {
 				meaning := strings.Join(strings.Fields(comment.Text()), " ")
+				if name, value, _ := strings.Cut(values[0], " = "); len(values) == 1 {
+					values[0] = value
+					meaning = strings.Replace(meaning, strings.Trim(name, "`")+" ", "This ", 1)
+				}
 				rows += fmt.Sprintf("| %s | %s |\n", strings.Join(values, ", "), meaning)
 			}
 			values = nil

@@ -58,7 +58,8 @@ func (c Card) Configuration() []Fact {
 	}
 	for _, edit := range run.Edits {
 		day, _, _ := strings.Cut(edit.At, "T")
-		change := fmt.Sprintf("%s, from %s to %s", edit.Column, cmp.Or(edit.From, figure.Dash), cmp.Or(edit.To, figure.Dash))
+		from, to := cmp.Or(edit.From, figure.Dash), cmp.Or(edit.To, figure.Dash)
+		change := fmt.Sprintf("%s, from %s to %s", edit.Column, from, to)
 		facts = append(facts, Fact{"Edited " + day, change})
 	}
 	return facts
@@ -155,5 +156,6 @@ func TokenPriceText(price results.TokenPrice) string {
 		}
 		return "$" + figure.Trimmed(*usd, 4) + " " + kind
 	}
-	return figure.Join(", ", rate(price.Input, "in"), rate(price.CachedInput, "cached"), rate(price.Output, "out")) + " per 1M"
+	rates := figure.Join(", ", rate(price.Input, "in"), rate(price.CachedInput, "cached"), rate(price.Output, "out"))
+	return rates + " per 1M"
 }

@@ -86,7 +86,8 @@ func (p Profile) meanLengthsNote() string {
 	if p.IsEmbedding() || math.IsNaN(output) {
 		return fmt.Sprintf("By the server's count, the mean input was %s.", inputText)
 	}
-	return fmt.Sprintf("By the server's count, the mean request had %s in and %s out.", inputText, figure.Fixed(output, 0))
+	const note = "By the server's count, the mean request had %s in and %s out."
+	return fmt.Sprintf(note, inputText, figure.Fixed(output, 0))
 }
 
 // Workload puts the protocol's requests into words.

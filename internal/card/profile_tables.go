@@ -167,7 +167,7 @@ func (p Profile) footnoteTexts(l judge.Level) (texts []string) {
 	for _, code := range l.Warnings {
 		texts = append(texts, code+": "+judge.WarningText(code))
 	}
-	if slices.Contains(l.Broken, judge.Behind) {
+	if slices.Contains(l.Broken, slo.Behind) {
 		texts = append(texts, "The server fell behind the arrivals and its backlog kept growing, which fails any SLO.")
 	}
 	if slo.OffLength(l.Level) {

@@ -42,7 +42,7 @@ func (p Profile) reuseAtCapacity() string {
 		rate = figure.PerSecond(*level.ArrivalS)
 	}
 	if ideal := results.OrZero(level.IdealShare); level.CachedShare != nil && ideal > 0 {
-		cached = fmt.Sprintf("%s cached (ideal %s)", figure.Format("share", *level.CachedShare), figure.Format("share", ideal))
+		cached = figure.Format("share", *level.CachedShare) + " cached (ideal " + figure.Format("share", ideal) + ")"
 	}
 	return figure.Join(" · ", rate, figure.Trimmed(level.InFlight(), 2)+" requests in flight", cached)
 }

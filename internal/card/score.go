@@ -97,11 +97,13 @@ func (c Card) Accuracy() figure.Table {
 
 // Subjects is the table of headline scores by subject.
 func (c Card) Subjects() figure.Table {
-	t := figure.Table{Columns: append(results.ColumnsNamed[judge.Score]("task_label", "subject", "score", "stderr"), questionsColumn)}
+	stored := results.ColumnsNamed[judge.Score]("task_label", "subject", "score", "stderr")
+	t := figure.Table{Columns: append(stored, questionsColumn)}
 	for _, judged := range c.Scores {
 		s := score{judged}
 		if s.Subject != "" && !s.IsBy(results.NeedleScorer) {
-			row := figure.RowOf(s.Label(), s.Subject, s.columnText("score"), figure.OrDash("share", s.Margin()), s.Coverage())
+			margin := figure.OrDash("share", s.Margin())
+			row := figure.RowOf(s.Label(), s.Subject, s.columnText("score"), margin, s.Coverage())
 			t.Rows = append(t.Rows, row)
 		}
 	}
@@ -151,10 +153,12 @@ func (s score) caveats(engine string) string {
 		caveats = append(caveats, caveat+remedy)
 	}
 	if s.TooLong != nil {
-		caveats = append(caveats, figure.Count(*s.TooLong)+" too long for the server's context, and counted as not right")
+		const caveat = " too long for the server's context, and counted as not right"
+		caveats = append(caveats, figure.Count(*s.TooLong)+caveat)
 	}
 	if s.PromptCut != nil {
-		caveats = append(caveats, "the server cut "+figure.Plural(*s.PromptCut, "prompt")+" short, counted as not right")
+		prompts := figure.Plural(*s.PromptCut, "prompt")
+		caveats = append(caveats, "the server cut "+prompts+" short, counted as not right")
 	}
 	if s.SampleCount() > 1 && s.Asking()["temperature"] == "0" {
 		caveats = append(caveats, "its samples are at temperature 0, and so all but copies")

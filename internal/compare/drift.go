@@ -34,7 +34,8 @@ func (c Comparison) DriftTable() (t figure.Table) {
 	if c.Drift == nil {
 		return t
 	}
-	t.Columns = append(figure.Headings(results.TypeString, "Replies"), figure.Headings(results.TypeFloat, "Disagreement", "KL")...)
+	figures := figure.Headings(results.TypeFloat, "Disagreement", "KL")
+	t.Columns = append(figure.Headings(results.TypeString, "Replies"), figures...)
 	add := func(name string, d drift.Distance) {
 		kl := figure.Dash
 		if d.KL != nil {

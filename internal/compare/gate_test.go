@@ -68,7 +68,8 @@ func TestWhatTheGateCannotCompareIsNoPass(t *testing.T) {
 	} {
 		b := storedNight(random, 1, 0, 1, 8)
 		spoil(&b)
-		if gate := NewGate(nightly(random, 1, 0, 1, 8), judge.New(b, judge.Terms{}), 0.05); gate.Outcome != GateMissing {
+		gate := NewGate(nightly(random, 1, 0, 1, 8), judge.New(b, judge.Terms{}), 0.05)
+		if gate.Outcome != GateMissing {
 			t.Errorf("%s: %s", name, gate.Answer())
 		}
 	}

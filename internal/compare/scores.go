@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"infercard/internal/figure"
 	"infercard/internal/judge"
@@ -56,7 +57,7 @@ func (c *Comparison) addScores(a, b Score) {
 		unlike = append(unlike, d.Name)
 	}
 	if len(unlike) > 0 {
-		c.warnOnce(fmt.Sprintf("%s is not compared, as the runs differ in its %s.", a.Label, figure.Join(", ", unlike...)))
+		c.warnOnce(a.Label + " is not compared, as the runs differ in its " + strings.Join(unlike, ", ") + ".")
 		return
 	}
 	pair := compareScores(a.judged, b.judged)
@@ -170,7 +171,8 @@ func (c Comparison) AccuracyTable() figure.Table {
 		scores := []string{s.Task, s.Metric, figure.Format("share", s.A), figure.Format("share", s.B), points}
 		test := []string{figure.Dash, figure.Dash, figure.Dash, figure.Dash, figure.Dash}
 		if s.P != nil {
-			test = []string{figure.Count(*s.N), figure.Count(*s.OnlyA), figure.Count(*s.OnlyB), fmt.Sprintf("%.2g", *s.P), s.Verdict}
+			test = []string{figure.Count(*s.N), figure.Count(*s.OnlyA), figure.Count(*s.OnlyB)}
+			test = append(test, fmt.Sprintf("%.2g", *s.P), s.Verdict)
 		}
 		if s.AskedDifferently {
 			test[len(test)-1] = "asked differently"

@@ -112,7 +112,8 @@ func quotaFinding(p judge.Profile) *Finding {
 	const text = "At %s a rate limit refused %s. That measures the account's quota, and not the server. " +
 		"Raise the quota, or measure loads below it."
 	level := p.Levels[i]
-	return &Finding{Code: "rate-limited", Text: fmt.Sprintf(text, level.Name(), figure.Plural(*level.RateLimited, "request"))}
+	refused := figure.Plural(*level.RateLimited, "request")
+	return &Finding{Code: "rate-limited", Text: fmt.Sprintf(text, level.Name(), refused)}
 }
 
 func (d *Diagnosis) explainNoFailure(heaviest levelView, limits slo.SLO) {
@@ -168,7 +169,7 @@ func (v levelView) brokenLimits(limits slo.SLO) string {
 		const tooMany = "%s of %s requests failed, against a limit of 1%%"
 		parts = append(parts, fmt.Sprintf(tooMany, figure.Count(failed), figure.Count(requests)))
 	}
-	if slices.Contains(v.Broken, judge.Behind) {
+	if slices.Contains(v.Broken, slo.Behind) {
 		parts = append(parts, "the server fell behind the arrivals")
 	}
 	return strings.Join(parts, ", and ")

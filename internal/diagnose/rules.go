@@ -27,7 +27,8 @@ func kvCacheFull(v levelView) string {
 		return fmt.Sprintf(sentence, v.Name(), peak, figure.OneDecimal(*v.WaitingMean))
 	case v.outgrewUnwatchedCache():
 		const sentence = "The KV cache holds about %s such requests, %s were in flight, and %s."
-		return fmt.Sprintf(sentence, figure.OneDecimal(v.memoryLimit), figure.OneDecimal(v.InFlight()), v.describeRise(v.ttft()))
+		room, inFlight := figure.OneDecimal(v.memoryLimit), figure.OneDecimal(v.InFlight())
+		return fmt.Sprintf(sentence, room, inFlight, v.describeRise(v.ttft()))
 	}
 	return ""
 }
@@ -71,7 +72,7 @@ func frontendBound(v levelView) string {
 		return ""
 	}
 	sent := fmt.Sprintf("At %s, %s requests were in flight", v.Name(), figure.OneDecimal(inFlight))
-	seen := fmt.Sprintf("%s running and %s waiting", figure.OneDecimal(*v.RunningMean), figure.OneDecimal(*v.WaitingMean))
+	seen := figure.OneDecimal(*v.RunningMean) + " running and " + figure.OneDecimal(*v.WaitingMean) + " waiting"
 	return sent + " but the engine had only " + seen + ", so the rest were held in front of it."
 }
 

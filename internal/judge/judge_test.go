@@ -22,7 +22,7 @@ func TestJudge(t *testing.T) {
 		},
 		"missing":            {ttft: new(100.0), perChunk: 1, verdict: Unknown},
 		"missing and broken": {itl: new(80.0), perChunk: 1, verdict: Fail, broken: "itl_p50_ms"},
-		"over 1% failed":     {ttft: new(100.0), itl: new(10.0), perChunk: 1, failed: 2, verdict: Fail, broken: Errors},
+		"over 1% failed":     {ttft: new(100.0), itl: new(10.0), failed: 2, verdict: Fail, broken: slo.Errors},
 		"packed, by TPOT":    {ttft: new(100.0), itl: new(80.0), perChunk: 4, verdict: Pass},
 	} {
 		f := results.Figures{Requests: new(100), Failed: &c.failed, TokensPerChunk: &c.perChunk}

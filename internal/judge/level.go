@@ -11,12 +11,6 @@ import (
 	"infercard/internal/summary"
 )
 
-// These stand among the broken limits when too many requests failed, and when an open loop fell behind.
-const (
-	Errors = "failed"
-	Behind = "request_s"
-)
-
 // A Level is one load of a profile, with the columns that derive from its figures.
 type Level struct {
 	results.Level
@@ -90,10 +84,10 @@ func (l Level) brokenBy(limits slo.SLO) (columns []string) {
 		}
 	}
 	if slo.TooManyFailed(l.Figures) {
-		columns = append(columns, Errors)
+		columns = append(columns, slo.Errors)
 	}
 	if slo.FellBehind(l.Figures) {
-		columns = append(columns, Behind)
+		columns = append(columns, slo.Behind)
 	}
 	return columns
 }
@@ -102,7 +96,7 @@ func (l Level) brokenBy(limits slo.SLO) (columns []string) {
 func (l Level) Name() string { return figure.Load(l.Load()) }
 
 // Failing reports whether more requests failed than any SLO allows.
-func (l Level) Failing() bool { return slices.Contains(l.Broken, Errors) }
+func (l Level) Failing() bool { return slices.Contains(l.Broken, slo.Errors) }
 
 // Doubts lists the level's warnings under the limits, and says so if it had very few requests.
 func (l Level) Doubts(limits slo.SLO) []string { return l.point.Doubts(limits.Milliseconds()) }

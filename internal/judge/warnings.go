@@ -17,9 +17,10 @@ const (
 	cacheSlackTokens = 4
 	// hitRateSlack is the share of prompt tokens that the cache may hit without a warning.
 	hitRateSlack = 0.01
-	// A window is not steady where latency, or the KV cache's use, rises by this much in each third of it.
+	// UnsteadyLatencyClimb is the rise of latency in each third of a window from which it is not steady.
 	UnsteadyLatencyClimb = 0.1
-	unsteadyKVClimb      = 0.05
+	// unsteadyKVClimb is the same for the KV cache's use.
+	unsteadyKVClimb = 0.05
 	// FallenHits is how far the cached share may be from the ideal by chance.
 	FallenHits = 0.05
 	// unsteadyMix is how far the prompts, or their hits, may differ between the window's halves.

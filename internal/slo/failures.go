@@ -13,6 +13,12 @@ const (
 	mostCleanRepeats = 12
 )
 
+// These stand among the broken limits when too many requests failed, and when an open loop fell behind.
+const (
+	Errors = "failed"
+	Behind = "request_s"
+)
+
 // failedCount includes the warm-up's requests that failed after the window opened.
 func failedCount(f results.Figures) int {
 	return results.OrZero(f.Failed) + results.OrZero(f.FailedFromWarmup)

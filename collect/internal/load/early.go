@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"infercard/internal/judge"
 	"infercard/internal/slo"
 )
 
@@ -68,7 +67,7 @@ func (e EarlyEnd) NearFrom(limit slo.Limit) time.Duration {
 	return time.Duration(nearTail * float64(limit.Max))
 }
 
-// Stop returns the limit that is sure to break, or judge.Errors, or nothing while the level may still pass.
+// Stop returns the limit that is sure to break, or slo.Errors, or nothing while the level may still pass.
 func (e EarlyEnd) Stop(t Tally) string {
 	if t.Elapsed < leastBeforeStop {
 		return ""
@@ -79,7 +78,7 @@ func (e EarlyEnd) Stop(t Tally) string {
 		mostRequests = planned
 	}
 	if t.Failed > fewErrors && float64(t.Failed) > slo.MaxFailedShare*mostRequests {
-		return judge.Errors
+		return slo.Errors
 	}
 	for i, limit := range e.Limits {
 		count := t.Counts[i]
