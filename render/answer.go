@@ -7,6 +7,7 @@ import (
 
 	"infercard/internal/figure"
 	"infercard/internal/judge"
+	"infercard/internal/results"
 )
 
 // theme/static/answer.js repeats this file, for a reader's own terms.
@@ -120,19 +121,12 @@ func newAnswer(script boardScript, ranking judge.Ranking) answer {
 }
 
 // byModel groups the rows, best first.
-func (w answerer) byModel() (models [][]contender) {
-	placeOf := map[string]int{}
+func (w answerer) byModel() [][]contender {
+	var all []contender
 	for _, i := range w.ranking.Order {
-		c := contender{scriptRow: w.Rows[i], standing: w.ranking.Standings[i]}
-		place, seen := placeOf[c.Facets["model"]]
-		if !seen {
-			place = len(models)
-			placeOf[c.Facets["model"]] = place
-			models = append(models, nil)
-		}
-		models[place] = append(models[place], c)
+		all = append(all, contender{scriptRow: w.Rows[i], standing: w.ranking.Standings[i]})
 	}
-	return models
+	return results.GroupBy(all, func(c contender) string { return c.Facets["model"] })
 }
 
 func isUnranked(c contender) bool { return c.standing.Rank == 0 }
@@ -170,9 +164,7 @@ func (w answerer) whyUnranked(rivals []contender) string {
 	return say("noCapacity")
 }
 
-func (w answerer) isByPrice() bool {
-	return w.ranking.By == judge.ByCost || w.ranking.By == judge.ByMonthly
-}
+func (w answerer) isByPrice() bool { return judge.IsByPrice(w.ranking.By) }
 
 func (w answerer) loadOf(c contender) string {
 	if w.LoadWords != "" {
@@ -188,16 +180,7 @@ func countOf(n float64, noun string) string {
 	return figure.Brief(n) + " " + noun + "s"
 }
 
-// valueOf is the figure that ranks a row.
-func (w answerer) valueOf(c contender) float64 {
-	values := map[string]float64{
-		judge.ByMonthly: c.standing.Monthly,
-		judge.ByCost:    c.standing.Cost,
-		judge.ByPerGPU:  c.standing.PerGPU,
-		judge.ByTokS:    c.standing.TokS,
-	}
-	return values[w.ranking.By]
-}
+func (w answerer) valueOf(c contender) float64 { return c.standing.Figure(w.ranking.By) }
 
 func (w answerer) figureOf(c contender) string {
 	value := w.valueOf(c)

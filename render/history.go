@@ -45,11 +45,7 @@ func historyPath(run results.Run) string {
 
 // writeHistories gives each setup that has several runs a page. The runs come newest first.
 func (s *site) writeHistories(runs []*board.Digest) error {
-	bySetup := map[string][]*board.Digest{}
-	for _, run := range runs {
-		bySetup[run.Setup] = append(bySetup[run.Setup], run)
-	}
-	for _, history := range bySetup {
+	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
 		if len(history) < 2 {
 			continue
 		}

@@ -35,25 +35,9 @@ type Row struct {
 	Others []*Digest
 }
 
-// groupBy keeps groups, and the items in each, in order of first appearance.
-func groupBy[Item any, Key comparable](items []Item, key func(Item) Key) (groups [][]Item) {
-	groupOf := map[Key]int{}
-	for _, item := range items {
-		k := key(item)
-		i, seen := groupOf[k]
-		if !seen {
-			i = len(groups)
-			groupOf[k] = i
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
 // commonest returns the first of the largest group.
 func commonest(rows []Row, key func(Result) string) Result {
-	groups := groupBy(rows, func(r Row) string { return key(r.Result) })
+	groups := results.GroupBy(rows, func(r Row) string { return key(r.Result) })
 	largest := slices.MaxFunc(groups, func(a, b []Row) int { return len(a) - len(b) })
 	return largest[0].Result
 }
@@ -84,7 +68,7 @@ func Boards(runs []*Digest) (boards []Board) {
 			all = append(all, Row{Digest: run, Result: result})
 		}
 	}
-	for _, rows := range groupBy(all, func(r Row) Workload { return r.Result.Workload }) {
+	for _, rows := range results.GroupBy(all, func(r Row) Workload { return r.Result.Workload }) {
 		boards = append(boards, newBoard(rows))
 	}
 	slices.SortStableFunc(boards, func(a, b Board) int {
@@ -108,7 +92,7 @@ func newBoard(all []Row) Board {
 
 	var rows []Row
 	var entries []judge.Entry
-	for _, history := range groupBy(all, func(r Row) string { return r.Setup }) {
+	for _, history := range results.GroupBy(all, func(r Row) string { return r.Setup }) {
 		row := rowToShow(history, b.Figures)
 		rows = append(rows, row)
 		entries = append(entries, row.Entry)

@@ -2,7 +2,6 @@ package board
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"infercard/internal/card"
@@ -16,8 +15,7 @@ type Workload struct {
 	results.Protocol
 	Batch     int
 	Simulated bool
-	// LeftOut is the percentage of requests that did not fit. Servers that left out more did other work.
-	LeftOut float64 `json:"left_out"`
+	LeftOut   float64 `json:"left_out"`
 }
 
 // A Result is one run's levels of one workload.
@@ -63,7 +61,7 @@ func NewDigest(c card.Card) *Digest {
 	for _, p := range c.Profiles {
 		for _, series := range p.Series {
 			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.isSimulated()}
-			workload.LeftOut = math.Ceil(1000*results.OrZero(series.Levels[0].LeftOutShare)) / 10
+			workload.LeftOut = series.LeftOut()
 			r.Results = append(r.Results, Result{
 				Workload: workload,
 				Name:     p.Name,

@@ -79,9 +79,9 @@ func Tasks(runs []*Digest) (tasks []Task) {
 			all = append(all, TaskRow{Digest: run, Score: score})
 		}
 	}
-	for _, sameName := range groupBy(all, func(r TaskRow) string { return r.Score.Task }) {
+	for _, sameName := range results.GroupBy(all, func(r TaskRow) string { return r.Score.Task }) {
 		var variants []Task
-		for _, rows := range groupBy(sameName, TaskRow.key) {
+		for _, rows := range results.GroupBy(sameName, TaskRow.key) {
 			variants = append(variants, newTask(rows))
 		}
 		slices.SortStableFunc(variants, func(a, b Task) int { return trialsLast(a.Tables[0], b.Tables[0]) })
@@ -120,7 +120,7 @@ func (t TaskTable) wholeRows() (n int) {
 
 func newTask(all []TaskRow) Task {
 	t := Task{Score: all[0].Score, Simulated: all[0].isSimulated()}
-	for _, rows := range groupBy(all, func(r TaskRow) string { return r.Score.Asking().String() }) {
+	for _, rows := range results.GroupBy(all, func(r TaskRow) string { return r.Score.Asking().String() }) {
 		t.Tables = append(t.Tables, newTaskTable(rows))
 	}
 	slices.SortStableFunc(t.Tables, trialsLast)
@@ -140,7 +140,7 @@ func newTaskTable(all []TaskRow) TaskTable {
 	}
 	var rows []TaskRow
 	var scores []judge.Score
-	for _, history := range groupBy(all, func(r TaskRow) string { return r.Setup }) {
+	for _, history := range results.GroupBy(all, func(r TaskRow) string { return r.Setup }) {
 		row := preferredScore(history)
 		rows = append(rows, row)
 		scores = append(scores, row.Score)
@@ -153,7 +153,7 @@ func newTaskTable(all []TaskRow) TaskTable {
 		t.bySetup[row.Setup] = position
 	}
 	// What is cited is the newest score, and not the highest.
-	for _, sameWeights := range groupBy(rows, func(r TaskRow) string { return r.weights }) {
+	for _, sameWeights := range results.GroupBy(rows, func(r TaskRow) string { return r.weights }) {
 		cited := preferredScore(sameWeights)
 		if cited.Run.Precision != "" {
 			t.byWeights[cited.weights] = t.bySetup[cited.Setup]

@@ -17,13 +17,8 @@ type extent struct {
 }
 
 func extentOf(series judge.Series) extent {
-	capacity := series.Capacity
 	lightest := series.Levels[0]
-	isNarrow := capacity.FirstFail-capacity.Max <= max(1, capacity.Max/10) // few users are searched to the one
-	e := extent{
-		foundLimit: isNarrow && capacity.IsExact(lightest.LoadKind().Step),
-		window:     lightest.Fullness(),
-	}
+	e := extent{foundLimit: series.Capacity.IsSettled(lightest.LoadKind()), window: lightest.Fullness()}
 	if !e.foundLimit {
 		e.loads = len(series.Levels)
 	}

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -70,7 +71,7 @@ func seriesLike(run judge.Judged, like judge.Series) *judge.Series {
 	level := like.Levels[0]
 	for _, other := range run.Profiles {
 		for _, series := range other.Series {
-			sameRequests := results.OrZero(series.Levels[0].LeftOutShare) == results.OrZero(level.LeftOutShare)
+			sameRequests := series.LeftOut() == like.LeftOut()
 			if other.Protocol == level.Protocol && haveSameBatch(like.Batch(), series.Batch()) && sameRequests {
 				return &series
 			}
@@ -229,7 +230,8 @@ func squaredLogDeviations(values []float64) (total float64) {
 
 func (g *Gate) checkScore(a judge.Score, inB []judge.Score) {
 	i := slices.IndexFunc(inB, func(b judge.Score) bool {
-		return b.Task == a.Task && b.Metric == a.Metric && b.TaskProtocol == a.TaskProtocol && !b.IsIncomplete
+		askedAlike := b.TaskProtocol == a.TaskProtocol && maps.Equal(a.Asking(), b.Asking())
+		return b.Task == a.Task && b.Metric == a.Metric && askedAlike && !b.IsIncomplete
 	})
 	if i < 0 {
 		g.miss(a.Label(), a.Metric)

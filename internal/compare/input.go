@@ -161,7 +161,7 @@ func newProfile(j judge.Judged, index int) Profile {
 		Index:    index,
 		Name:     p.Name,
 		Key:      results.Checksum(results.Identity(p.Protocol))[:12],
-		Protocol: columnsOf(p.Protocol),
+		Protocol: append(columnsOf(p.Protocol), newSetting("percent left out", p.Best.LeftOut())),
 		Kind:     p.LoadKind(),
 		// A count of people means nothing beside one with other pauses.
 		Counts:    fmt.Sprint(p.LoadKind().Name, p.Pause, p.IsEmbedding()),

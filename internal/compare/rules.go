@@ -55,6 +55,7 @@ var sentences = figure.Sentences{
 	"neitherMeets": "Neither meets the SLO at any measured load.",
 	"holdAlike":    "No difference shown: within the SLO, A holds %s and B %s.",
 	"holdsMore":    "%s holds more within the SLO: %s, against %s.",
+	"atBatch":      " at batch %s",
 	"noSpeed":      "Not known: the runs have no speed at a load that both measured.",
 	"speeds":       "at %s, A gives %s tok/s for each user and B %s.",
 	"throughputs":  "at %s, A gives %s tok/s and B %s.",

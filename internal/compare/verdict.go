@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"infercard/internal/figure"
@@ -58,7 +59,11 @@ func (p *ProfilePair) judge(profile Profile, curveA, curveB Curve) {
 }
 
 func (s side) holds() string {
-	return s.standing.Text(s.profile.Kind.Step, figure.Brief) + " " + s.profile.Kind.Unit
+	text := s.standing.Text(s.profile.Kind.Step, figure.Brief) + " " + s.profile.Kind.Unit
+	if s.Batch > 0 {
+		text += say("atBatch", strconv.Itoa(s.Batch))
+	}
+	return text
 }
 
 // doubts are those of the level that the side's capacity rests on, or else of its lightest.
@@ -115,13 +120,13 @@ func speedVerdict(a, b side) Verdict {
 	return v
 }
 
-// costVerdict takes each run at its own capacity or, if neither has one, at its peak.
+// costVerdict takes the runs as a leaderboard of the two would: at their capacities or peaks, and with its ties.
 func costVerdict(a, b side) (Verdict, *judge.BreakEven) {
+	ranking := judge.Rank([]judge.Entry{a.Entry, b.Entry}, judge.View{Limits: a.profile.Limits})
+	a.standing, b.standing = ranking.Standings[0], ranking.Standings[1]
 	where := say("withinSLO")
-	if a.standing.At < 0 && b.standing.At < 0 {
+	if ranking.NoneMeetsSLO {
 		where = say("atPeak")
-		a.standing = a.Entry.Standing(judge.View{Batch: true})
-		b.standing = b.Entry.Standing(judge.View{Batch: true})
 	}
 	if a.standing.At < 0 || b.standing.At < 0 {
 		return Verdict{Topic: costTopic, Text: say("noCost", where)}, nil
@@ -138,9 +143,13 @@ func costVerdict(a, b side) (Verdict, *judge.BreakEven) {
 	requestS := machine.Entry.Levels[machine.standing.At].RequestS
 	breakEven := judge.NewBreakEven(machine.standing.Price, requestS, api.standing.PerKRequest)
 	if breakEven == nil || api.Entry.Rates == nil {
-		return verdictOn(costTopic, "cheaper", 1/costA, 1/costB, figures), nil
+		breakEven = nil
+	} else {
+		figures += " " + breakEven.InWords(machine.letter, api.letter)
 	}
-	figures += " " + breakEven.InWords(machine.letter, api.letter)
+	if a.standing.Tied {
+		costB = costA
+	}
 	return verdictOn(costTopic, "cheaper", 1/costA, 1/costB, figures), breakEven
 }
 

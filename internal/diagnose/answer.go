@@ -82,7 +82,8 @@ func Profile(p judge.Profile, run results.Run, advice Advice) (d Diagnosis) {
 	if len(judged) == 0 {
 		return d
 	}
-	firstFail := slices.IndexFunc(judged, func(v levelView) bool { return v.Verdict == judge.Fail })
+	isFirstFail := func(v levelView) bool { return v.Load().Amount == p.Best.Capacity.FirstFail }
+	firstFail := slices.IndexFunc(judged, isFirstFail)
 	if firstFail < 0 {
 		d.explainNoFailure(judged[len(judged)-1], p.Limits)
 		return d
@@ -159,13 +160,12 @@ func causeOfFailure(v levelView, advice Advice) (cause Finding, isKnown bool) {
 func (v levelView) brokenLimits(limits slo.SLO) string {
 	var parts []string
 	for _, limit := range limits {
-		if results.OrZero(limit.Used(v.Figures)) > 1 {
+		if slices.Contains(v.Broken, limit.Column(v.Figures).Name) {
 			parts = append(parts, v.beside(limit))
 		}
 	}
 	if v.Failing() {
-		failed := results.OrZero(v.Failed) + results.OrZero(v.FailedFromWarmup)
-		requests := results.OrZero(v.Requests) + results.OrZero(v.FailedFromWarmup)
+		failed, requests := slo.FailedOf(v.Figures)
 		const tooMany = "%s of %s requests failed, against a limit of 1%%"
 		parts = append(parts, fmt.Sprintf(tooMany, figure.Count(failed), figure.Count(requests)))
 	}

@@ -10,6 +10,9 @@ import (
 // RateGap is the widest gap that a search leaves between a pass and a fail, as a share of the load.
 const RateGap = 0.05
 
+// FewUsers is the count below which a search finds the exact number.
+const FewUsers = 40
+
 // Capacity brackets the highest load within an SLO.
 type Capacity struct {
 	// Known is false when no level has a verdict.
@@ -52,6 +55,14 @@ func (c Capacity) isBelowEveryFail(load float64) bool { return c.FirstFail == 0 
 // IsExact reports whether a fail lies as close above Max as a search would bring it. The step is the kind's.
 func (c Capacity) IsExact(step float64) bool {
 	return c.FirstFail != 0 && c.FirstFail-c.Max <= max(RateGap*c.Max, step)
+}
+
+// IsSettled reports whether a search has nothing left to narrow.
+func (c Capacity) IsSettled(kind results.LoadKind) bool {
+	if kind.Whole && c.Max < FewUsers {
+		return c.FirstFail == c.Max+1
+	}
+	return c.IsExact(kind.Step)
 }
 
 // Text is one number where the capacity is exact, and otherwise its bounds.

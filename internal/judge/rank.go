@@ -80,17 +80,20 @@ func rankedBy(entries []Entry, standings []Standing) string {
 	return ByTokS
 }
 
-// rankedValue is the figure that ranks a standing, turned so that more is better.
+// Figure is the one that a ranking goes by.
+func (s Standing) Figure(by string) float64 {
+	return map[string]float64{ByMonthly: s.Monthly, ByCost: s.Cost, ByPerGPU: s.PerGPU, ByTokS: s.TokS}[by]
+}
+
+// IsByPrice reports whether less of the figure is better.
+func IsByPrice(by string) bool { return by == ByCost || by == ByMonthly }
+
+// rankedValue is that figure, turned so that more is better.
 func (s Standing) rankedValue(by string) float64 {
-	switch by {
-	case ByMonthly:
-		return divideOrZero(1, s.Monthly)
-	case ByCost:
-		return divideOrZero(1, s.Cost)
-	case ByPerGPU:
-		return s.PerGPU
+	if IsByPrice(by) {
+		return divideOrZero(1, s.Figure(by))
 	}
-	return s.TokS
+	return s.Figure(by)
 }
 
 // estimate gives the ranked value the same relative spread as the throughput had over its repeats.

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"math"
+
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -31,6 +33,12 @@ func (s Series) Under(limits slo.SLO) Series {
 
 // Batch is 0 but for embeddings.
 func (s Series) Batch() int { return results.OrZero(s.Levels[0].Batch) }
+
+// LeftOut is the percentage of requests that did not fit, rounded up to a tenth.
+// Servers that differ in it did other work.
+func (s Series) LeftOut() float64 {
+	return math.Ceil(1000*results.OrZero(s.Levels[0].LeftOutShare)) / 10
+}
 
 // MaxLoad gives the capacity its published names.
 func (s Series) MaxLoad() MaxLoad { return s.Capacity.AsMaxLoad(s.Levels[0].Load()) }

@@ -5,8 +5,7 @@ import (
 	"strconv"
 )
 
-// This file holds all that is known of what earlier releases, and other tools, left out of a run.
-// The rest of the program sees only today's rows.
+// This file fills in what earlier releases, and other tools, left out of a run's files.
 
 // Upgrade fills in the columns that a stored level's other columns imply.
 func (l *Level) Upgrade() {

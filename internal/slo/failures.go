@@ -19,16 +19,23 @@ const (
 	Behind = "request_s"
 )
 
-// failedCount includes the warm-up's requests that failed after the window opened.
+// FailedOf counts the failures and the requests that a level is judged by.
+// They include the warm-up's that failed after the window opened.
+func FailedOf(f results.Figures) (failed, requests int) {
+	fromWarmup := results.OrZero(f.FailedFromWarmup)
+	return results.OrZero(f.Failed) + fromWarmup, results.OrZero(f.Requests) + fromWarmup
+}
+
 func failedCount(f results.Figures) int {
-	return results.OrZero(f.Failed) + results.OrZero(f.FailedFromWarmup)
+	failed, _ := FailedOf(f)
+	return failed
 }
 
 func isOverShare(count int, f results.Figures) bool {
 	if f.Failed == nil || f.Requests == nil {
 		return false
 	}
-	requests := *f.Requests + results.OrZero(f.FailedFromWarmup)
+	_, requests := FailedOf(f)
 	return float64(count) > MaxFailedShare*float64(requests)
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -12,13 +13,7 @@ import (
 const Normal95 = 1.96
 
 // Mean is of at least one value.
-func Mean(values []float64) float64 {
-	total := 0.0
-	for _, value := range values {
-		total += value
-	}
-	return total / float64(len(values))
-}
+func Mean(values []float64) float64 { return stat.Mean(values, nil) }
 
 // StandardError is that of the values' mean. It is nil for fewer than two.
 func StandardError(values []float64) *float64 {

@@ -170,7 +170,7 @@ func oldAddresses(b tab) {
 	if b.column("price")[0] != 3 {
 		b.t.Errorf("got %q", b.rows())
 	}
-	b.shows("#your-terms", "1× H100-80GB at $3.00/h", "10 requests a second", "no limit on median inter-token")
+	b.shows("#your-terms", "H100-80GB at $3.00/h each", "10 requests a second", "no limit on median inter-token")
 	b.open("data/index.html#levels")
 	b.await(element("#levels") + ".open")
 	b.open("runs/run-0000/index.html")

@@ -15,7 +15,9 @@ const verdicts = (() => {
   const verdict = (topic, text, ahead = "") => ({ topic, ahead, text });
 
   /** @param {Side} side */
-  const holds = ({ profile: { kind }, standing }) => `${format.capacity(standing, kind.step)} ${kind.unit}`;
+  function holds({ profile: { kind }, curve: { batch }, standing }) {
+    return `${format.capacity(standing, kind.step)} ${kind.unit}${batch ? say("atBatch", batch) : ""}`;
+  }
 
   /** @param {Side} side */
   function doubtsOf({ letter, curve, standing, terms }) {
@@ -99,7 +101,7 @@ const verdicts = (() => {
    */
   function onCost(a, b) {
     const batch = costsAtPeak(a, b);
-    const [ofA, ofB] = [a, b].map(({ curve, terms }) => judging.standingUnder(curve.entry, { ...terms, batch }));
+    const [ofA, ofB] = judging.rank([a.curve.entry, b.curve.entry], { ...a.terms, batch }).standings;
     const where = say(batch ? "atPeak" : "withinSLO");
     if (ofA.at < 0 || ofB.at < 0) return verdict("Cost", say("noCost", where));
     if (!ofA.cost || !ofB.cost) return verdict("Cost", say("noPrice"));
@@ -111,7 +113,7 @@ const verdicts = (() => {
       return onFigures("Cost", "cheaper", 1 / ofA.monthly, 1 / ofB.monthly, figures);
     }
     const figures = say("costs", where, format.dollars(ofA.cost), format.dollars(ofB.cost));
-    return onFigures("Cost", "cheaper", 1 / ofA.cost, 1 / ofB.cost, figures + ending);
+    return onFigures("Cost", "cheaper", 1 / ofA.cost, 1 / (ofA.tied ? ofA : ofB).cost, figures + ending);
   }
 
   /**

@@ -79,9 +79,6 @@ func IsMeasured(profile plan.Profile, run results.Stored, trial *search.Trial) b
 	return !more
 }
 
-// fewUsers is the count below which a search has always found the exact number.
-const fewUsers = 40
-
 // holdsAsked reports whether the levels have the loads and repeats that the plan names, and a search's answer.
 func holdsAsked(p search.Profile, batch int) bool {
 	measured := p.Measured(batch)
@@ -101,11 +98,7 @@ func holdsAsked(p search.Profile, batch int) bool {
 		return len(asked) == 0 && len(p.Given()) > 0
 	}
 	kind := p.LoadKind()
-	isBracketed := capacity.IsExact(kind.Step)
-	if kind.Whole && capacity.Max < fewUsers {
-		isBracketed = capacity.FirstFail == capacity.Max+1
-	}
-	return len(asked) == 0 && (isBracketed || capacity.Max >= kind.Ceiling)
+	return len(asked) == 0 && (capacity.IsSettled(kind) || capacity.Max >= kind.Ceiling)
 }
 
 // noteOf is zero where the run has not begun the profile.

@@ -1,7 +1,6 @@
 package resume
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,7 +15,7 @@ type Say func(format string, args ...any)
 // Runs lists the runs of a pair, newest first, with only their run.parquet read.
 func Runs(folder, pair string, say Say) (runs []results.Stored) {
 	dirs, _ := results.Dirs(folder) // a folder that cannot be read cannot be written either
-	for _, dir := range slices.Backward(dirs) {
+	for _, dir := range dirs {
 		run, err := results.ReadRun(dir)
 		if err != nil {
 			say("Passing over a run: %v", err)
@@ -26,7 +25,7 @@ func Runs(folder, pair string, say Say) (runs []results.Stored) {
 			runs = append(runs, results.Stored{Dir: dir, Run: run})
 		}
 	}
-	slices.SortStableFunc(runs, func(a, b results.Stored) int { return cmp.Compare(b.Run.StartedAt, a.Run.StartedAt) })
+	slices.SortFunc(runs, results.NewestFirst)
 	return runs
 }
 

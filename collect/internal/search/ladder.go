@@ -13,8 +13,6 @@ const (
 	repeatsNearLimit = 3
 	// slowestRate ends a search of rates in which none passes.
 	slowestRate = 0.05
-	// fewUsers is the count below which a search finds the exact number.
-	fewUsers = 40
 )
 
 // A Ladder picks a profile's loads. It keeps no state: the next load follows from
@@ -146,7 +144,7 @@ func (l Ladder) midpoint(c judge.Capacity) (load float64, worthMeasuring bool) {
 	switch {
 	case !l.Kind.Whole:
 		return l.Kind.Round(middle), gap > judge.RateGap*c.Max && middle >= slowestRate
-	case c.Max < fewUsers:
+	case c.Max < judge.FewUsers:
 		return math.Floor(middle), gap > 1
 	case !l.Kind.SetsInFlight:
 		return math.Floor(middle), !c.IsExact(l.Kind.Step)

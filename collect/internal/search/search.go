@@ -111,7 +111,7 @@ func (s Search) stepFrom(pass float64) float64 {
 	switch {
 	case !s.Kind.Whole:
 		return step
-	case pass < fewUsers || s.Trial != nil:
+	case pass < judge.FewUsers || s.Trial != nil:
 		return max(1, math.Floor(step))
 	}
 	return max(s.Kind.Step, math.Floor(step))
