@@ -23,6 +23,7 @@ func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []
 	sample.FinishReason = reply.FinishReason
 	sample.InputTokens = reply.InputTokens
 	sample.CachedTokens = reply.CachedTokens
+	sample.CacheWriteTokens = reply.CacheWriteTokens
 	sample.OutputTokens = reply.OutputTokens
 	sample.Thought = thought
 	sample.OnlyThinking = thought && strings.TrimSpace(text) == "" && len(reply.ToolCalls) == 0

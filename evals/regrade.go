@@ -38,14 +38,15 @@ func (s *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) re
 		return old
 	}
 	reply := llm.Reply{
-		Content:      old.Reply.Response,
-		Reasoning:    old.Reply.Reasoning,
-		FinishReason: old.Sample.FinishReason,
-		ToolCalls:    old.Reply.ToolCalls,
-		Tokens:       old.Sample.Tokens,
-		InputTokens:  old.Sample.InputTokens,
-		CachedTokens: old.Sample.CachedTokens,
-		OutputTokens: old.Sample.OutputTokens,
+		Content:          old.Reply.Response,
+		Reasoning:        old.Reply.Reasoning,
+		FinishReason:     old.Sample.FinishReason,
+		ToolCalls:        old.Reply.ToolCalls,
+		Tokens:           old.Sample.Tokens,
+		InputTokens:      old.Sample.InputTokens,
+		CachedTokens:     old.Sample.CachedTokens,
+		CacheWriteTokens: old.Sample.CacheWriteTokens,
+		OutputTokens:     old.Sample.OutputTokens,
 	}
 	sample := s.Grade(q, reply, thinkingOn(thinking), s.Task.Stop)
 	sample.RunID = old.Sample.RunID

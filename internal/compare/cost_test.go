@@ -21,8 +21,8 @@ func pricedRun(run results.Run) results.Stored {
 		InputTokensMean:  new(2048.0),
 		CachedTokensMean: new(1024.0),
 		OutputTokensMean: new(1024.0),
-		Watts:            new(300.0),
 	}
+	level.Watts = new(300.0)
 	return results.Stored{Run: run, Levels: []results.Level{level}}
 }
 

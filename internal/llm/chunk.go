@@ -1,26 +1,22 @@
 package llm
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+	"strings"
 
-// Usage is the server's own count of a request's tokens. What it did not say is -1.
-type Usage struct {
-	Input, Output, Cached int
-	// Reasoning is the part of Output that was thinking, or 0 if the server did not say.
-	Reasoning int
-}
-
-var noUsage = Usage{Input: -1, Output: -1, Cached: -1}
+	"github.com/tidwall/gjson"
+)
 
 // A chunk is what one event says. Its slices point into the event.
 type chunk struct {
-	// hasToken is set by anything that the model wrote: text, reasoning or a tool call.
-	hasToken    bool
-	isReasoning bool
 	// hasChoice is also set for a chunk that shows nothing, such as a role or a special token.
 	hasChoice bool
 	hasRole   bool
-	// text is the reply's own, with its escapes.
-	text        []byte
+	// text and reasoning are the reply's own, with their escapes.
+	text, reasoning []byte
+	// otherBytes counts the rest of what the model wrote: tool calls, and a refusal.
+	otherBytes  int
 	finish      []byte
 	fingerprint []byte
 	usage       Usage
@@ -28,6 +24,9 @@ type chunk struct {
 	// moreOutput means that usage.Output adds to the count so far, as Triton's does.
 	moreOutput bool
 }
+
+// size is the bytes of all that the model wrote in the event.
+func (c *chunk) size() int { return len(c.text) + len(c.reasoning) + c.otherBytes }
 
 func parseChunk(event []byte) (c chunk, ok bool) {
 	c.usage = noUsage
@@ -52,7 +51,7 @@ func parseChunk(event []byte) (c chunk, ok bool) {
 				c.isError = true
 			}
 		case "text_output": // this case and those below are Triton's
-			c.readText(&s)
+			c.readContent(&s, &c.text)
 		case "finish_reason":
 			if reason := s.text(); len(reason) > 0 && string(reason) != "None" {
 				c.finish = reason
@@ -88,7 +87,9 @@ func (c *chunk) readChoice(s *scanner) {
 		case "delta":
 			c.readDelta(s)
 		case "text":
-			c.readText(s)
+			c.readContent(s, &c.text)
+		case "usage":
+			c.usage.read(s)
 		case "finish_reason":
 			if reason := s.text(); len(reason) > 0 {
 				c.finish = reason
@@ -99,21 +100,51 @@ func (c *chunk) readChoice(s *scanner) {
 	}
 }
 
+// An output is a kind of thing that a model writes.
+type output int
+
+const (
+	noOutput output = iota
+	textOutput
+	reasoningOutput
+	otherOutput
+)
+
+// deltaField says what a field of a delta holds. A switch, unlike a map, costs the timed path next to nothing.
+func deltaField(name []byte) output {
+	switch string(name) {
+	case "content":
+		return textOutput
+	case "reasoning", "reasoning_content", "reasoning_details":
+		return reasoningOutput
+	case "refusal", "tool_calls", "function_call":
+		return otherOutput
+	}
+	return noOutput
+}
+
+// partFields says the same of a part, where a field holds a list of parts in place of a text.
+var partFields = map[string]output{
+	"text":      textOutput,
+	"thinking":  reasoningOutput,
+	"reasoning": reasoningOutput,
+	"summary":   reasoningOutput,
+}
+
 func (c *chunk) readDelta(s *scanner) {
 	if !s.enter('{') {
 		return
 	}
 	for s.more() {
-		switch string(s.key()) {
-		case "content":
-			c.readText(s)
-		case "refusal", "tool_calls", "function_call":
-			c.readOutput(s)
-		case "reasoning", "reasoning_content":
-			if c.readOutput(s) {
-				c.isReasoning = true
-			}
-		case "role":
+		name := s.key()
+		switch kind := deltaField(name); {
+		case kind == textOutput:
+			c.readContent(s, &c.text)
+		case kind == reasoningOutput && len(c.reasoning) == 0: // servers repeat it under its other names
+			c.readContent(s, &c.reasoning)
+		case kind == otherOutput:
+			c.otherBytes += s.filledSize()
+		case string(name) == "role":
 			c.hasRole = len(s.text()) > 0
 		default:
 			s.value()
@@ -121,66 +152,51 @@ func (c *chunk) readDelta(s *scanner) {
 	}
 }
 
-func (c *chunk) readText(s *scanner) {
-	if s.peek() != '"' {
-		c.readOutput(s)
+// mostPartDepth is that of a list of parts, one of which holds another list.
+const mostPartDepth = 4
+
+// readContent adds a text, or the texts of a list of parts.
+func (c *chunk) readContent(s *scanner, to *[]byte) {
+	if s.peek() == '"' {
+		*to = joined(*to, s.text())
 		return
 	}
-	c.text = s.text()
-	c.hasToken = c.hasToken || len(c.text) > 0
+	if parts := gjson.ParseBytes(s.value()); parts.IsArray() || parts.IsObject() {
+		text, reasoning := textsIn(parts, 1)
+		*to = joined(*to, text)
+		c.reasoning = joined(c.reasoning, reasoning)
+	}
 }
 
-// readOutput reads a field that the model writes to, and reports whether it held anything.
-func (c *chunk) readOutput(s *scanner) bool {
-	if !s.isFilled() {
-		return false
+// textsIn gathers what a part, or a list of them, holds. All that is inside a part of thinking is reasoning.
+func textsIn(parts gjson.Result, depth int) (text, reasoning []byte) {
+	if parts.Type == gjson.String {
+		return []byte(strings.TrimSuffix(parts.Raw[1:], `"`)), nil
 	}
-	c.hasToken = true
-	return true
-}
-
-func (u *Usage) read(s *scanner) {
-	if !s.enter('{') {
-		return
+	if parts.Type != gjson.JSON || depth > mostPartDepth {
+		return nil, nil
 	}
-	total := 0
-	for s.more() {
-		switch string(s.key()) {
-		case "prompt_tokens":
-			u.Input = s.count()
-		case "completion_tokens":
-			u.Output = s.count()
-		case "prompt_tokens_details":
-			u.Cached = max(u.Cached, readDetail(s, "cached_tokens"))
-		case "prompt_cache_hit_tokens": // DeepSeek's
-			u.Cached = max(u.Cached, s.count())
-		case "total_tokens":
-			total = s.count()
-		case "completion_tokens_details":
-			u.Reasoning = max(0, readDetail(s, "reasoning_tokens"))
-		default:
-			s.value()
+	partType, _, _ := strings.Cut(parts.Get("type").Str, ".")
+	parts.ForEach(func(name, value gjson.Result) bool {
+		kind := partFields[name.Str]
+		if kind == noOutput && parts.IsObject() {
+			return true
 		}
-	}
-	// Gemini bills its thoughts as output, and counts them only in the total.
-	if thoughts := total - u.Input - u.Output; thoughts > 0 && u.Input > 0 && u.Output >= 0 {
-		u.Output += thoughts
-		u.Reasoning = max(u.Reasoning, thoughts)
-	}
+		innerText, innerReasoning := textsIn(value, depth+1)
+		if kind == reasoningOutput || partFields[partType] == reasoningOutput {
+			innerText, innerReasoning = nil, append(innerText, innerReasoning...)
+		}
+		text = append(text, innerText...)
+		reasoning = append(reasoning, innerReasoning...)
+		return true
+	})
+	return text, reasoning
 }
 
-// readDetail returns one count of an object, or -1.
-func readDetail(s *scanner, name string) int {
-	count := -1
-	if !s.enter('{') {
-		return count
+// joined allocates only where there are two pieces, and never writes into the event.
+func joined(first, second []byte) []byte {
+	if len(first) == 0 {
+		return second
 	}
-	for s.more() {
-		if string(s.key()) == name {
-			count = s.count()
-		} else {
-			s.value()
-		}
-	}
-	return count
+	return append(slices.Clip(first), second...)
 }

@@ -94,7 +94,7 @@ func FuzzParseChunk(f *testing.F) {
 		spaced, _ := json.MarshalIndent(event, "", "\t")
 		for _, text := range [][]byte{compact, spaced} {
 			c, ok := parseChunk(text)
-			got := facts{hasToken: c.hasToken, finished: len(c.finish) > 0, isError: c.isError, usage: c.usage}
+			got := facts{hasToken: (c.size() > 0), finished: len(c.finish) > 0, isError: c.isError, usage: c.usage}
 			want := factsByJSON(event)
 			if !ok || got != want {
 				t.Fatalf("%s: got %+v, %v; want %+v", text, got, ok, want)

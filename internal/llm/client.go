@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"infercard/internal/redact"
 	"infercard/internal/wiretime"
 )
 
@@ -208,4 +209,15 @@ func decodePage(path string, page []byte, out any) error {
 		return fmt.Errorf("%s is not the JSON that was expected: %w", path, err)
 	}
 	return nil
+}
+
+// withoutHeaders hides the values of the user's headers, which a server may quote in an error. f may be nil.
+func (c *Client) withoutHeaders(f *Failure) *Failure {
+	const shortest = 3 // anything less would be found in any text
+	for _, value := range c.Headers {
+		if f != nil && len(value) >= shortest {
+			f.Message = strings.ReplaceAll(f.Message, value, redact.Hidden)
+		}
+	}
+	return f
 }

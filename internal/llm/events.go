@@ -4,8 +4,16 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 	"time"
 )
+
+// Shown is what was seen to arrive of a reply: the events that carried tokens, and the bytes of those.
+type Shown struct{ Chunks, Bytes int }
+
+// failedFinishes are the reasons with which a server breaks off a reply.
+var failedFinishes = []string{"abort", "aborted", "error", "insufficient_system_resource"}
 
 // An eventReader steps through a stream's events. It takes the stream as
 // whole if it has a finish reason, a proper end and no error.
@@ -15,6 +23,8 @@ type eventReader struct {
 	chunk chunk
 	// failure is why the events ended, or nil if the stream was whole.
 	failure *Failure
+	// shown counts what the model has written so far.
+	shown Shown
 
 	lines    lines
 	silence  silenceWatch
@@ -25,6 +35,7 @@ type eventReader struct {
 func (r *eventReader) reset(body io.Reader, clock clock) {
 	r.lines.reset(body, clock)
 	r.failure = nil
+	r.shown = Shown{}
 	r.sawEvent = false
 	r.finished = false
 }
@@ -64,6 +75,10 @@ func (r *eventReader) parse() *Failure {
 	var ok bool
 	r.chunk, ok = parseChunk(r.data)
 	finish := r.chunk.finish
+	if size := r.chunk.size(); size > 0 {
+		r.shown.Chunks++
+		r.shown.Bytes += size
+	}
 	switch {
 	case !ok && r.lines.unended:
 		return &Failure{Class: CutStream, Message: "the stream ended inside an event"}
@@ -71,7 +86,7 @@ func (r *eventReader) parse() *Failure {
 		return &Failure{Class: BadStream, Message: "an event is not a JSON object: " + ErrorMessage(r.data)}
 	case r.chunk.isError:
 		return bodyFailure(ErrorEvent, r.data)
-	case string(finish) == "abort" || string(finish) == "error":
+	case len(finish) > 0 && slices.Contains(failedFinishes, strings.ToLower(string(finish))):
 		return &Failure{Class: ErrorEvent, Message: "the server ended the reply with the reason " + string(finish)}
 	}
 	if len(finish) > 0 {

@@ -3,9 +3,7 @@ package llm
 import (
 	"context"
 	"net/http"
-	"strings"
-
-	"infercard/internal/redact"
+	"time"
 )
 
 // A Meter keeps the bill of a server that charges by the token.
@@ -17,6 +15,25 @@ type Meter interface {
 
 // A Reservation is settled once. Nil usage means that it is not known, and the whole sum then stays spent.
 type Reservation func(*Usage)
+
+// Do sends the request and reads its stream to the end. It never retries.
+func (s *Stream) Do(ctx context.Context, request Request) Result {
+	if s.Client.Meter == nil {
+		return s.send(ctx, request)
+	}
+	settle, refusal := s.Client.reserve(ctx, request.Body, false)
+	if refusal != nil {
+		now := time.Now()
+		return Result{Sent: now, End: now, Usage: noUsage, Failure: refusal}
+	}
+	result := s.send(ctx, request)
+	usage := result.Usage
+	if result.Cancelled {
+		usage = noUsage
+	}
+	settle(billed(usage, Shown{Chunks: result.Chunks, Bytes: result.Bytes}, result.Failure))
+	return result
+}
 
 // reserve returns a function to call with how the request ended.
 func (c *Client) reserve(ctx context.Context, body []byte, mayWait bool) (Reservation, *Failure) {
@@ -31,7 +48,7 @@ func (c *Client) reserve(ctx context.Context, body []byte, mayWait bool) (Reserv
 }
 
 // billed is nil where the server may have charged for more than it told of.
-func billed(usage Usage, failure *Failure) *Usage {
+func billed(usage Usage, _ Shown, failure *Failure) *Usage {
 	if failure == nil || failure.Class == NoOutput {
 		if usage.Input <= 0 {
 			return nil
@@ -43,15 +60,4 @@ func billed(usage Usage, failure *Failure) *Usage {
 		return &Usage{}
 	}
 	return nil
-}
-
-// withoutHeaders hides the values of the user's headers, which a server may quote in an error. f may be nil.
-func (c *Client) withoutHeaders(f *Failure) *Failure {
-	const shortest = 3 // anything less would be found in any text
-	for _, value := range c.Headers {
-		if f != nil && len(value) >= shortest {
-			f.Message = strings.ReplaceAll(f.Message, value, redact.Hidden)
-		}
-	}
-	return f
 }

@@ -27,7 +27,7 @@ type Reply struct {
 	// Tokens is empty unless the server gave logprobs.
 	Tokens []results.Token
 	// A count is nil if the server gave none.
-	InputTokens, CachedTokens, OutputTokens *int
+	InputTokens, CachedTokens, CacheWriteTokens, OutputTokens *int
 	// Model is the name that the reply gives its model, if any.
 	Model string
 }
@@ -64,9 +64,10 @@ func (c *Client) Ask(ctx context.Context, params openai.ChatCompletionNewParams)
 	}
 	var body checkedBody
 	reply, failure := c.askThrough(ctx, &body, params)
-	settle(billed(body.usage, failure))
+	settle(billed(body.usage, body.events.shown, failure))
 	reply.InputTokens = nilIfUncounted(body.usage.Input)
 	reply.CachedTokens = nilIfUncounted(body.usage.Cached)
+	reply.CacheWriteTokens = nilIfUncounted(body.usage.CacheWrite)
 	reply.OutputTokens = nilIfUncounted(body.usage.Output)
 	return reply, c.withoutHeaders(failure)
 }

@@ -22,8 +22,8 @@ type Result struct {
 	Text string
 	// LastShown is when the last text came. It is zero unless later tokens showed nothing.
 	LastShown time.Time
-	// Chunks counts the events that carried tokens.
-	Chunks int
+	// Chunks counts the events that carried tokens, and Bytes what those showed.
+	Chunks, Bytes int
 	// Bunched counts the chunks that came together with the one before, and Early those that came with the first.
 	Bunched, Early int
 	// Hidden counts the tokens that were made before the first chunk, and never shown.

@@ -113,16 +113,16 @@ func (s *scanner) value() []byte {
 	return nil
 }
 
-// isFilled steps over the next value, and reports whether it is a text, list or object that is not empty.
-func (s *scanner) isFilled() bool {
+// filledSize steps over the next value, and gives the bytes inside it, if it is a text, list or object.
+func (s *scanner) filledSize() int {
 	switch s.peek() {
 	case '"':
-		return len(s.text()) > 0
+		return len(s.text())
 	case '[', '{':
-		return len(bytes.Trim(s.value(), "[]{} \t")) > 0
+		return len(bytes.Trim(s.value(), "[]{} \t"))
 	}
 	s.value()
-	return false
+	return 0
 }
 
 // maxCountDigits keeps a count from overflowing.

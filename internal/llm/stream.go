@@ -26,25 +26,6 @@ type Stream struct {
 	quoted []byte
 }
 
-// Do sends the request and reads its stream to the end. It never retries.
-func (s *Stream) Do(ctx context.Context, request Request) Result {
-	if s.Client.Meter == nil {
-		return s.send(ctx, request)
-	}
-	settle, refusal := s.Client.reserve(ctx, request.Body, false)
-	if refusal != nil {
-		now := time.Now()
-		return Result{Sent: now, End: now, Usage: noUsage, Failure: refusal}
-	}
-	result := s.send(ctx, request)
-	usage := result.Usage
-	if result.Cancelled {
-		usage = noUsage
-	}
-	settle(billed(usage, result.Failure))
-	return result
-}
-
 func (s *Stream) send(ctx context.Context, request Request) Result {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -108,6 +89,7 @@ func (s *Stream) read(body io.Reader, clock clock, result *Result) *Failure {
 	for s.events.next() {
 		s.record(&s.events.chunk, result)
 	}
+	result.Bytes = s.events.shown.Bytes
 	if s.events.failure != nil {
 		return s.events.failure
 	}
@@ -138,11 +120,11 @@ func (s *Stream) record(c *chunk, result *Result) {
 	if s.quoted != nil && len(s.quoted) < MaxReplyBytes {
 		s.quoted = append(s.quoted, c.text...)
 	}
-	if c.isReasoning {
+	if len(c.reasoning) > 0 {
 		result.Thought = true
 	}
 	switch {
-	case c.hasToken:
+	case c.size() > 0:
 		s.recordToken(arrived, s.events.lines.lag, result)
 	case !c.hasChoice || result.Chunks > 0:
 	case c.hasRole && !s.unseen.opened:

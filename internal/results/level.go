@@ -117,35 +117,25 @@ type Figures struct {
 	SendLagP99MS  *float64 `json:"send_lag_p99_ms" unit:"ms" better:"lower" doc:"How long after they were due an open loop's requests, or a conversation's, were sent, at the 99th percentile."`
 	LatencyClimb  *float64 `json:"latency_climb" unit:"share" better:"lower" doc:"The share by which median TTFT or TPOT rose in each third of the window."`
 
-	InputTokensMean  *float64 `json:"input_tokens_mean" unit:"tokens" doc:"Mean prompt length, by the server's count."`
-	OutputTokensMean *float64 `json:"output_tokens_mean" unit:"tokens" doc:"Mean output length, by the server's count."`
-	CachedTokensMean *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server found in its prefix cache."`
-	ShortOutputs     *int     `json:"short_outputs" merge:"sum" doc:"Requests that got fewer tokens than they asked for."`
-	LongOutputs      *int     `json:"long_outputs" merge:"sum" doc:"Requests that got over one token more than they asked for."`
-	OutputRatio      *float64 `json:"output_ratio" doc:"Output tokens over those asked for. Outside 0.9 to 1.1, the level has no rank."`
-	NoUsage          *int     `json:"no_usage" merge:"sum" doc:"Requests that were served with no count of their tokens."`
-	Thought          *int     `json:"thought" merge:"sum" doc:"Requests in which the model reasoned."`
-	HiddenTokensMean *float64 `json:"hidden_tokens_mean" unit:"tokens" doc:"Mean output tokens made before the first chunk and never streamed. TTFT includes their time."`
-	SilentShare      *float64 `json:"silent_share" unit:"share" doc:"The share of the time from first to last token that came after the last text."`
-	TokensPerChunk   *float64 `json:"tokens_per_chunk" doc:"Output tokens, less hidden ones, over the chunks that carried them."`
-	BunchedShare     *float64 `json:"bunched_share" unit:"share" better:"lower" doc:"The share of gaps between chunks that were next to nothing, as behind a buffering proxy."`
+	InputTokensMean      *float64 `json:"input_tokens_mean" unit:"tokens" doc:"Mean prompt length, by the server's count."`
+	OutputTokensMean     *float64 `json:"output_tokens_mean" unit:"tokens" doc:"Mean output length, by the server's count."`
+	CachedTokensMean     *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server found in its prefix cache."`
+	CacheWriteTokensMean *float64 `json:"cache_write_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that an API put in its cache. Null for none."`
+	ShortOutputs         *int     `json:"short_outputs" merge:"sum" doc:"Requests that got fewer tokens than they asked for."`
+	LongOutputs          *int     `json:"long_outputs" merge:"sum" doc:"Requests that got over one token more than they asked for."`
+	OutputRatio          *float64 `json:"output_ratio" doc:"Output tokens over those asked for. Outside 0.9 to 1.1, the level has no rank."`
+	NoUsage              *int     `json:"no_usage" merge:"sum" doc:"Requests that were served with no count of their tokens."`
+	Thought              *int     `json:"thought" merge:"sum" doc:"Requests in which the model reasoned."`
+	HiddenTokensMean     *float64 `json:"hidden_tokens_mean" unit:"tokens" doc:"Mean output tokens made before the first chunk and never streamed. TTFT includes their time."`
+	SilentShare          *float64 `json:"silent_share" unit:"share" doc:"The share of the time from first to last token that came after the last text."`
+	TokensPerChunk       *float64 `json:"tokens_per_chunk" doc:"Output tokens, less hidden ones, over the chunks that carried them."`
+	BunchedShare         *float64 `json:"bunched_share" unit:"share" better:"lower" doc:"The share of gaps between chunks that were next to nothing, as behind a buffering proxy."`
 
 	Reuse
 
-	Watts           *float64 `json:"watts" label:"Power" unit:"W" better:"lower" doc:"Mean power of the server's GPUs in the window, from their energy counters where those can be read."`
-	GPUUtilMean     *float64 `json:"gpu_util_mean" label:"GPU use" unit:"share" doc:"The share of time in which a kernel ran. 100% does not mean that the GPU can do no more."`
-	GPUMemoryMiBMax *float64 `json:"gpu_memory_mib_max" label:"GPU memory" unit:"MiB" doc:"The most memory in use, over the server's GPUs."`
-	ThrottledShare  *float64 `json:"throttled_share" unit:"share" better:"lower" doc:"The share of readings in which a GPU was slowed by heat or a power brake."`
-	RunningMean     *float64 `json:"running_mean" label:"Running" doc:"Requests that the engine had running, on average."`
-	RunningMax      *float64 `json:"running_max" doc:"The most that it had running."`
-	WaitingMean     *float64 `json:"waiting_mean" label:"Waiting" better:"lower" doc:"Requests in the engine's queue, on average."`
-	WaitingMax      *float64 `json:"waiting_max" better:"lower" doc:"The most in its queue."`
-	KVUseMean       *float64 `json:"kv_use_mean" unit:"share" doc:"The share of the KV cache in use, on average."`
-	KVUseMax        *float64 `json:"kv_use_max" label:"KV peak" unit:"share" doc:"The most of the KV cache in use."`
-	KVUseClimb      *float64 `json:"kv_use_climb" unit:"share" doc:"The share of the cache by which its use rose in each third of the window."`
-	Preemptions     *float64 `json:"preemptions" label:"Preemptions" better:"lower" doc:"Requests that the engine set aside for want of KV cache, from the window's start to the level's end."`
-	CacheHitRate    *float64 `json:"cache_hit_rate" label:"Cache hits" unit:"share" doc:"The share of prompt tokens found in the prefix cache, by the server's metrics."`
-	ClientLagMS     *float64 `json:"client_lag_ms" unit:"ms" better:"lower" doc:"How late the client itself woke from a short sleep, on average."`
-	ReadLagMS       *float64 `json:"read_lag_ms" unit:"ms" better:"lower" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. It is in no latency. Null where chunks were timed by the clock."`
-	MergedShare     *float64 `json:"merged_share" unit:"share" better:"lower" doc:"The share of chunks that piled up unread, and so lost their own arrival time."`
+	Readings
+
+	ClientLagMS *float64 `json:"client_lag_ms" unit:"ms" better:"lower" doc:"How late the client itself woke from a short sleep, on average."`
+	ReadLagMS   *float64 `json:"read_lag_ms" unit:"ms" better:"lower" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. It is in no latency. Null where chunks were timed by the clock."`
+	MergedShare *float64 `json:"merged_share" unit:"share" better:"lower" doc:"The share of chunks that piled up unread, and so lost their own arrival time."`
 }

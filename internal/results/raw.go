@@ -18,31 +18,33 @@ const Dropped = "dropped"
 
 // Request is a row of requests.parquet. Times count from the level's time zero.
 type Request struct {
-	RunID          string `json:"run_id" doc:"The run that the row belongs to."`
-	LevelID        string `json:"level_id" doc:"The level that the row belongs to."`
-	Phase          string `json:"phase" doc:"warm-up, window or tail, by when the request was sent. Latency counts only window."`
-	ScheduledUS    int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; for users who never pause it equals sent_us."`
-	SentUS         int    `json:"sent_us" unit:"µs" doc:"When it was sent."`
-	FirstUS        *int   `json:"first_us" unit:"µs" doc:"When its first token arrived."`
-	LastUS         *int   `json:"last_us" unit:"µs" doc:"When its last token arrived, whether or not that showed as text."`
-	LastShownUS    *int   `json:"last_shown_us" unit:"µs" doc:"When its last text arrived. Null where that is last_us."`
-	EndUS          int    `json:"end_us" unit:"µs" doc:"When it ended, failed or was cancelled."`
-	AskedInput     *int   `json:"asked_input_tokens" unit:"tokens" doc:"The prompt's intended length."`
-	AskedOutput    *int   `json:"asked_output_tokens" unit:"tokens" doc:"The output's intended length."`
-	InputTokens    *int   `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
-	OutputTokens   *int   `json:"output_tokens" unit:"tokens" doc:"The output's length, by the server's count."`
-	HiddenTokens   *int   `json:"hidden_tokens" unit:"tokens" doc:"Output tokens made before the first chunk and never streamed, such as hidden reasoning. TPOT leaves them out."`
-	Thought        *int   `json:"thought" doc:"1 if the model reasoned, and else null."`
-	CachedTokens   *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
-	Chunks         int    `json:"chunks" doc:"Chunks that carried tokens."`
-	ChunksInWindow int    `json:"chunks_in_window" doc:"Those that arrived inside the window."`
-	ReadLagUS      *int   `json:"read_lag_us" unit:"µs" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. Null where the chunks were timed by the clock."`
-	MergedChunks   *int   `json:"merged_chunks" doc:"Chunks that piled up unread, and so share another's arrival time."`
-	BunchedChunks  *int   `json:"bunched_chunks" doc:"Chunks that arrived together with the one before, as from a proxy's buffer."`
-	EarlyChunks    *int   `json:"early_chunks" doc:"Those that arrived together with the first."`
-	RateLimited    *int   `json:"rate_limited" doc:"1 if the request failed on a rate limit, and else null."`
-	Outcome        string `json:"outcome" doc:"ok, cancelled (by the client, once the level was over), or a failure: connection, http-error, error-event, cut-stream, bad-stream, no-output, timeout or dropped."`
-	Error          string `json:"error" doc:"The failure's message."`
+	RunID            string `json:"run_id" doc:"The run that the row belongs to."`
+	LevelID          string `json:"level_id" doc:"The level that the row belongs to."`
+	Phase            string `json:"phase" doc:"warm-up, window or tail, by when the request was sent. Latency counts only window."`
+	ScheduledUS      int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; for users who never pause it equals sent_us."`
+	SentUS           int    `json:"sent_us" unit:"µs" doc:"When it was sent."`
+	FirstUS          *int   `json:"first_us" unit:"µs" doc:"When its first token arrived."`
+	LastUS           *int   `json:"last_us" unit:"µs" doc:"When its last token arrived, whether or not that showed as text."`
+	LastShownUS      *int   `json:"last_shown_us" unit:"µs" doc:"When its last text arrived. Null where that is last_us."`
+	EndUS            int    `json:"end_us" unit:"µs" doc:"When it ended, failed or was cancelled."`
+	AskedInput       *int   `json:"asked_input_tokens" unit:"tokens" doc:"The prompt's intended length."`
+	AskedOutput      *int   `json:"asked_output_tokens" unit:"tokens" doc:"The output's intended length."`
+	InputTokens      *int   `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
+	OutputTokens     *int   `json:"output_tokens" unit:"tokens" doc:"The output's length, by the server's count."`
+	HiddenTokens     *int   `json:"hidden_tokens" unit:"tokens" doc:"Output tokens made before the first chunk and never streamed, such as hidden reasoning. TPOT leaves them out."`
+	Thought          *int   `json:"thought" doc:"1 if the model reasoned, and else null."`
+	CachedTokens     *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
+	CacheWriteTokens *int   `json:"cache_write_tokens" unit:"tokens" doc:"Prompt tokens that an API put in its cache, and may bill higher. Null for none."`
+	ShownBytes       *int   `json:"shown_bytes" doc:"Bytes of the text, reasoning and tool calls that were streamed, as JSON writes them."`
+	Chunks           int    `json:"chunks" doc:"Chunks that carried tokens."`
+	ChunksInWindow   int    `json:"chunks_in_window" doc:"Those that arrived inside the window."`
+	ReadLagUS        *int   `json:"read_lag_us" unit:"µs" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. Null where the chunks were timed by the clock."`
+	MergedChunks     *int   `json:"merged_chunks" doc:"Chunks that piled up unread, and so share another's arrival time."`
+	BunchedChunks    *int   `json:"bunched_chunks" doc:"Chunks that arrived together with the one before, as from a proxy's buffer."`
+	EarlyChunks      *int   `json:"early_chunks" doc:"Those that arrived together with the first."`
+	RateLimited      *int   `json:"rate_limited" doc:"1 if the request failed on a rate limit, and else null."`
+	Outcome          string `json:"outcome" doc:"ok, cancelled (by the client, once the level was over), or a failure: connection, http-error, error-event, cut-stream, bad-stream, no-output, timeout or dropped."`
+	Error            string `json:"error" doc:"The failure's message."`
 
 	Conversation *int `json:"conversation" doc:"Numbers the level's conversations. A sub-agent's is one of its own."`
 	Turn         *int `json:"turn" doc:"The request's place in its conversation, from 1."`
@@ -62,30 +64,6 @@ type Gap struct {
 	LevelID string `json:"level_id" doc:"The level that the row belongs to."`
 	UpperUS int    `json:"upper_us" unit:"µs" doc:"The bucket's upper bound, included. A bucket is at most 1% wide."`
 	Count   int    `json:"count" doc:"Gaps in the bucket, from the successful requests started in the window."`
-}
-
-// Telemetry is a row of telemetry.parquet: one reading of the GPUs or of the server.
-type Telemetry struct {
-	RunID        string   `json:"run_id" doc:"The run that the row belongs to."`
-	LevelID      string   `json:"level_id" doc:"The level that the row belongs to."`
-	AtUS         int      `json:"at_us" unit:"µs" doc:"When the reading was taken, from the level's time zero."`
-	EnergyJ      *float64 `json:"energy_j" unit:"J" doc:"The energy counters of the server's GPUs, added up."`
-	Watts        *float64 `json:"watts" unit:"W" doc:"Their power, added up."`
-	GPUUtil      *float64 `json:"gpu_util" unit:"share" doc:"Their mean utilisation."`
-	GPUMemoryMiB *float64 `json:"gpu_memory_mib" unit:"MiB" doc:"Their memory in use, added up."`
-	Throttled    *int     `json:"throttled" doc:"1 if heat or a power brake slowed any of them, and else 0."`
-	ServerGauges
-	ClientLagMS *float64 `json:"client_lag_ms" unit:"ms" doc:"How late the client ran since the last reading, on average."`
-}
-
-// ServerGauges is what an engine's metrics page says at one moment.
-type ServerGauges struct {
-	Running      *float64 `json:"running" doc:"Requests that the engine has running."`
-	Waiting      *float64 `json:"waiting" doc:"Requests in its queue."`
-	KVUse        *float64 `json:"kv_use" unit:"share" doc:"The share of its KV cache in use, on the fullest replica."`
-	Preemptions  *float64 `json:"preemptions" doc:"Its count of preemptions so far."`
-	CacheHits    *float64 `json:"cache_hits" doc:"Its count of prefix-cache hits so far."`
-	CacheLookups *float64 `json:"cache_lookups" doc:"Its count of prefix-cache look-ups so far, in the same unit."`
 }
 
 // Measurement is a level with its raw rows.

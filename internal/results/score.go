@@ -133,14 +133,15 @@ type Sample struct {
 	// A metric has several verdicts where a question holds several instructions.
 	Metrics map[string][]bool `json:"metrics" doc:"Every metric's verdicts, as a JSON object of lists."`
 
-	Attempt      int      `json:"sample" doc:"Which of the question's samples this is, from 0."`
-	Why          string   `json:"why" doc:"What was wrong with the reply, where the scorer says."`
-	InputTokens  *int     `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
-	CachedTokens *int     `json:"cached_tokens" unit:"tokens" doc:"Those that the server had cached. Null for none."`
-	Seconds      *float64 `json:"seconds" unit:"s" doc:"From sending the request to the reply's end."`
-	GradedBy     string   `json:"graded_by" doc:"Where a program gave the verdict, a digest of it and of the question's row."`
-	Calls        *int     `json:"calls" doc:"Tool calls in the reply. Null where no tool was offered."`
-	Tokens       []Token  `json:"tokens" doc:"For drift, the reply's tokens as a JSON list: each has its text, and top, the logprobs of the likeliest. Without logprobs, the one entry is the whole text."`
+	Attempt          int      `json:"sample" doc:"Which of the question's samples this is, from 0."`
+	Why              string   `json:"why" doc:"What was wrong with the reply, where the scorer says."`
+	InputTokens      *int     `json:"input_tokens" unit:"tokens" doc:"The prompt's length, by the server's count."`
+	CachedTokens     *int     `json:"cached_tokens" unit:"tokens" doc:"Those that the server had cached. Null for none."`
+	CacheWriteTokens *int     `json:"cache_write_tokens" unit:"tokens" doc:"Prompt tokens that an API put in its cache, and may bill higher. Null for none."`
+	Seconds          *float64 `json:"seconds" unit:"s" doc:"From sending the request to the reply's end."`
+	GradedBy         string   `json:"graded_by" doc:"Where a program gave the verdict, a digest of it and of the question's row."`
+	Calls            *int     `json:"calls" doc:"Tool calls in the reply. Null where no tool was offered."`
+	Tokens           []Token  `json:"tokens" doc:"For drift, the reply's tokens as a JSON list: each has its text, and top, the logprobs of the likeliest. Without logprobs, the one entry is the whole text."`
 }
 
 // A Token is one of a greedy reply's, with the log probabilities of the likeliest in its place.

@@ -113,7 +113,7 @@ func countRateLimited(f *results.Figures, requests iter.Seq[results.Request], w 
 func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	f.FailedFromWarmup = new(failedFromWarmup(m.Requests.All, w))
 	measureThroughput(f, m.Requests.All, w)
-	measureTelemetry(f, m.Telemetry, w)
+	measureTelemetry(f, m, w)
 	f.InFlightMean = new(inFlight(m.Requests.All, w))
 	isMeantToBeSteady := m.Level.Start != results.Burst && m.Level.Arrivals != results.Timed && f.Stopped == ""
 	if isMeantToBeSteady {
@@ -201,7 +201,7 @@ func measureLatency(f *results.Figures, requests iter.Seq[results.Request]) {
 }
 
 func measureLengths(f *results.Figures, requests iter.Seq[results.Request]) {
-	var input, output, cached mean
+	var input, output, cached, written mean
 	short := 0
 	for r := range requests {
 		if !timed(r) {
@@ -210,6 +210,7 @@ func measureLengths(f *results.Figures, requests iter.Seq[results.Request]) {
 		input.addCount(r.InputTokens)
 		output.addCount(r.OutputTokens)
 		cached.addCount(r.CachedTokens)
+		written.add(countOr(r.CacheWriteTokens, 0))
 		if r.OutputTokens != nil && r.AskedOutput != nil && *r.OutputTokens < *r.AskedOutput {
 			short++
 		}
@@ -217,6 +218,9 @@ func measureLengths(f *results.Figures, requests iter.Seq[results.Request]) {
 	f.InputTokensMean = input.value()
 	f.OutputTokensMean = output.value()
 	f.CachedTokensMean = cached.value()
+	if written.sum > 0 {
+		f.CacheWriteTokensMean = written.value()
+	}
 	if output.n > 0 {
 		f.ShortOutputs = &short
 	}

@@ -124,7 +124,8 @@ func energyWindow(energy series, w window) window {
 	return spanned
 }
 
-func measureTelemetry(f *results.Figures, rows []results.Telemetry, w window) {
+func measureTelemetry(f *results.Figures, m results.Measurement, w window) {
+	rows := m.Telemetry
 	gauge := func(name string) series { return seriesOf(rows, name).inside(w) }
 	f.Watts = watts(rows, w)
 	f.GPUUtilMean = gauge("gpu_util").mean()

@@ -83,16 +83,18 @@ func (s *sender) finish(row results.Request) {
 func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) results.Request {
 	at := s.recorder.at
 	row := results.Request{
-		ScheduledUS:    at(due),
-		SentUS:         at(result.Sent),
-		EndUS:          at(result.End),
-		Chunks:         result.Chunks,
-		ChunksInWindow: s.chunksInWindow,
-		AskedInput:     positive(prompt.InputTokens),
-		InputTokens:    positive(result.Usage.Input),
-		OutputTokens:   positive(result.Usage.Output),
-		HiddenTokens:   positive(result.Hidden),
-		EarlyChunks:    positive(result.Early),
+		ScheduledUS:      at(due),
+		SentUS:           at(result.Sent),
+		EndUS:            at(result.End),
+		Chunks:           result.Chunks,
+		ChunksInWindow:   s.chunksInWindow,
+		AskedInput:       positive(prompt.InputTokens),
+		InputTokens:      positive(result.Usage.Input),
+		OutputTokens:     positive(result.Usage.Output),
+		HiddenTokens:     positive(result.Hidden),
+		ShownBytes:       positive(result.Bytes),
+		CacheWriteTokens: positive(result.Usage.CacheWrite),
+		EarlyChunks:      positive(result.Early),
 	}
 	if !prompt.MayStop {
 		row.AskedOutput = positive(prompt.OutputTokens)

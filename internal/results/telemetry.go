@@ -1,0 +1,42 @@
+package results
+
+// Telemetry is a row of telemetry.parquet: one reading of the GPUs or of the server.
+type Telemetry struct {
+	RunID        string   `json:"run_id" doc:"The run that the row belongs to."`
+	LevelID      string   `json:"level_id" doc:"The level that the row belongs to."`
+	AtUS         int      `json:"at_us" unit:"µs" doc:"When the reading was taken, from the level's time zero."`
+	EnergyJ      *float64 `json:"energy_j" unit:"J" doc:"The energy counters of the server's GPUs, added up."`
+	Watts        *float64 `json:"watts" unit:"W" doc:"Their power, added up."`
+	GPUUtil      *float64 `json:"gpu_util" unit:"share" doc:"Their mean utilisation."`
+	GPUMemoryMiB *float64 `json:"gpu_memory_mib" unit:"MiB" doc:"Their memory in use, added up."`
+	Throttled    *int     `json:"throttled" doc:"1 if heat or a power brake slowed any of them, and else 0."`
+	ServerGauges
+	ClientLagMS *float64 `json:"client_lag_ms" unit:"ms" doc:"How late the client ran since the last reading, on average."`
+}
+
+// ServerGauges is what an engine's metrics page says at one moment.
+type ServerGauges struct {
+	Running      *float64 `json:"running" doc:"Requests that the engine has running."`
+	Waiting      *float64 `json:"waiting" doc:"Requests in its queue."`
+	KVUse        *float64 `json:"kv_use" unit:"share" doc:"The share of its KV cache in use, on the fullest replica."`
+	Preemptions  *float64 `json:"preemptions" doc:"Its count of preemptions so far."`
+	CacheHits    *float64 `json:"cache_hits" doc:"Its count of prefix-cache hits so far."`
+	CacheLookups *float64 `json:"cache_lookups" doc:"Its count of prefix-cache look-ups so far, in the same unit."`
+}
+
+// Readings are the figures of a level that come from its telemetry.
+type Readings struct {
+	Watts           *float64 `json:"watts" label:"Power" unit:"W" better:"lower" doc:"Mean power of the server's GPUs in the window, from their energy counters where those can be read."`
+	GPUUtilMean     *float64 `json:"gpu_util_mean" label:"GPU use" unit:"share" doc:"The share of time in which a kernel ran. 100% does not mean that the GPU can do no more."`
+	GPUMemoryMiBMax *float64 `json:"gpu_memory_mib_max" label:"GPU memory" unit:"MiB" doc:"The most memory in use, over the server's GPUs."`
+	ThrottledShare  *float64 `json:"throttled_share" unit:"share" better:"lower" doc:"The share of readings in which a GPU was slowed by heat or a power brake."`
+	RunningMean     *float64 `json:"running_mean" label:"Running" doc:"Requests that the engine had running, on average."`
+	RunningMax      *float64 `json:"running_max" doc:"The most that it had running."`
+	WaitingMean     *float64 `json:"waiting_mean" label:"Waiting" better:"lower" doc:"Requests in the engine's queue, on average."`
+	WaitingMax      *float64 `json:"waiting_max" better:"lower" doc:"The most in its queue."`
+	KVUseMean       *float64 `json:"kv_use_mean" unit:"share" doc:"The share of the KV cache in use, on average."`
+	KVUseMax        *float64 `json:"kv_use_max" label:"KV peak" unit:"share" doc:"The most of the KV cache in use."`
+	KVUseClimb      *float64 `json:"kv_use_climb" unit:"share" doc:"The share of the cache by which its use rose in each third of the window."`
+	Preemptions     *float64 `json:"preemptions" label:"Preemptions" better:"lower" doc:"Requests that the engine set aside for want of KV cache, from the window's start to the level's end."`
+	CacheHitRate    *float64 `json:"cache_hit_rate" label:"Cache hits" unit:"share" doc:"The share of prompt tokens found in the prefix cache, by the server's metrics."`
+}
