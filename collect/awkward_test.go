@@ -86,19 +86,21 @@ func TestAReplyThatComesAtOnceHasNoVerdict(t *testing.T) {
 }
 
 func TestRepliesOfAnotherLengthAreMarked(t *testing.T) {
+	verdicts := map[int]string{200: judge.Pass, 8: judge.Unknown}
 	for tokens, warning := range map[int]string{200: "long-outputs", 8: "short-outputs"} {
 		synctest.Test(t, func(t *testing.T) {
 			level := levelOf(t, sim.Config{ITL: 10 * ms, ReplyTokens: tokens})
 			expect(t, level, map[string]float64{"output_ratio": float64(tokens) / 40})
-			expectVerdict(t, level, judge.Pass, warning)
+			expectVerdict(t, level, verdicts[tokens], warning)
 		})
 	}
 }
 
 func TestAServerThatCountsNoTokensIsMarked(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		level := levelOf(t, sim.Config{ITL: 10 * ms, NoUsage: true, ReplyTokens: 5})
-		expectVerdict(t, level, judge.Pass, "no-usage")
+		expectVerdict(t, levelOf(t, sim.Config{ITL: 10 * ms, NoUsage: true}), judge.Pass, "no-usage")
+		short := levelOf(t, sim.Config{ITL: 10 * ms, NoUsage: true, ReplyTokens: 5})
+		expectVerdict(t, short, judge.Unknown, "no-usage", "unaccounted-tokens")
 	})
 }
 

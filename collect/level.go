@@ -3,19 +3,22 @@ package collect
 import (
 	"cmp"
 	"context"
+	"math"
 	"net/http"
+	"slices"
 
 	"infercard/collect/internal/load"
 	"infercard/collect/internal/search"
 	"infercard/internal/diagnose"
+	"infercard/internal/judge"
 	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 	"infercard/internal/workload"
 )
 
-// defaultConversationHeader is the one that MLPerf's and vLLM's clients send.
-const defaultConversationHeader = "X-Session-ID"
+// conversationHeaders are those by which routers keep a conversation on one replica: most, and SGLang's two.
+var conversationHeaders = []string{"X-Session-ID", "X-SMG-Routing-Key", "X-SGL-Routing-Key"}
 
 // measureLevel measures one load once, and stores it.
 func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error {
@@ -60,14 +63,15 @@ func (p *profileRunner) loadModel(
 	t search.Target, prompts workload.Prompts, abandon func(error),
 ) (load.Model, load.EarlyEnd) {
 	profile := p.profile
-	script := p.script(prompts, abandon)
+	retries := p.search().Retries(t)
+	script := p.script(prompts, p.firstRepeated(retries), abandon)
 	maxInFlight := min(profile.MaxInFlight, mostStreams())
 	timing := load.Timing{
 		RequestTime: cmp.Or(search.RequestTimeAt(t.Amount, p.search().Measured(t.Batch)), p.loneRequestTime),
 		Least:       load.DefaultDuration,
 		Warmup:      profile.Warmup,
 		Duration:    profile.Duration,
-	}
+	}.Doubled(retries[judge.LongerWindow])
 	rule := load.EarlyEnd{
 		Limits:          profile.Limits(),
 		TPOTForGaps:     p.search().GapsMayMislead(t.Batch),
@@ -100,21 +104,44 @@ func (p *profileRunner) loadModel(
 }
 
 // script writes a request for each prompt. It tells abandon of one that cannot be read.
-func (p *profileRunner) script(prompts workload.Prompts, abandon func(error)) load.Script {
+func (p *profileRunner) script(prompts workload.Prompts, firstRepeated int, abandon func(error)) load.Script {
 	return func(index int) load.Step {
 		prompt, err := prompts.At(index)
 		if err != nil {
 			abandon(err)
 		}
+		if index >= firstRepeated && prompt.CacheSalt != "" {
+			prompt = prompt.Marked()
+		}
 		return p.write(prompt)
 	}
+}
+
+// firstRepeated is the index from which a replay's prompts may be in the server's cache, and so get a mark.
+func (p *profileRunner) firstRepeated(retries map[judge.Retry]int) int {
+	isOfProfile := func(l results.Level) bool { return l.PromptSource == p.profile.Note().Protocol.PromptSource }
+	switch {
+	case retries[judge.FreshPrompts] > 0:
+		return 0
+	case p.profile.Replay == nil || p.server.dialect.Uncached != nil: // a salt keeps them apart
+		return math.MaxInt
+	case slices.ContainsFunc(p.run.store.Levels, isOfProfile):
+		return 0
+	}
+	return p.profile.Replay.Len()
 }
 
 func (p *profileRunner) write(prompt llm.Prompt) load.Step {
 	request := p.server.dialect.Request(p.profile.Endpoint, prompt)
 	if prompt.Conversation != "" {
 		request.Header = http.Header{}
-		request.Header.Set(cmp.Or(p.server.pair.ConversationHeader, defaultConversationHeader), prompt.Conversation)
+		names := conversationHeaders
+		if own := p.server.pair.ConversationHeader; own != "" {
+			names = []string{own}
+		}
+		for _, name := range names {
+			request.Header.Set(name, prompt.Conversation)
+		}
 	}
 	return load.Step{Request: request, Prompt: prompt}
 }
@@ -131,6 +158,7 @@ func (p *profileRunner) levelRow(t search.Target, prompts workload.Prompts) resu
 		Seed:           prompts.Seed,
 		Salt:           prompts.Salt,
 		TemplateTokens: nilIfZero(prompts.Vocabulary.Template),
+		Retry:          nilIfZero(t.Retry),
 		LeftOut:        prompts.LeftOut(),
 	}
 	row.SetLoad(t.Load)

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"infercard/collect/internal/load"
-	"infercard/collect/internal/search"
 	"infercard/internal/figure"
 	"infercard/internal/hub"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -82,7 +82,9 @@ func levelSummary(level results.Level, limits slo.SLO) string {
 		failures := fmt.Sprintf("%d failed and %d outside the window", *f.Failed, *f.FailedOutside)
 		parts = append(parts, failures+" ("+f.FirstError+")")
 	}
-	parts = append(parts, cmp.Or(search.Verdict(level, limits), "no verdict"))
+	judged := judge.NewLevel([]results.Level{level}, limits, judge.Price{})
+	doubt, _ := judged.VoidedBy()
+	parts = append(parts, cmp.Or(judged.Verdict, figure.Join(": ", "no verdict", doubt)))
 	if f.Stopped != "" {
 		parts = append(parts, "stopped early")
 	} else if !level.IsWhole() {

@@ -127,6 +127,8 @@ func (d dice) level(load float64, terms judge.View) judge.Point {
 		MS:          map[string]float64{},
 		FailsAnySLO: d.oneIn(8),
 		OffLength:   d.oneIn(8),
+		Void:        d.oneIn(8),
+		Leeway:      oneOf(d, 0, 0, 0, 1.2, 2),
 		Stopped:     d.oneIn(8),
 		Lossy:       d.oneIn(8),
 		Requests:    oneOf(d, 0, 1, judge.EnoughRequests-1, judge.EnoughRequests),

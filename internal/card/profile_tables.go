@@ -172,8 +172,10 @@ func (p Profile) footnoteTexts(l judge.Level) (texts []string) {
 	}
 	if slo.OffLength(l.Level) {
 		const offLength = "Replies were %s of the length asked for, so a leaderboard gives this level no rank."
-		percent := figure.Fixed(100**l.OutputRatio, 0) + "%"
-		texts = append(texts, fmt.Sprintf(offLength, percent))
+		texts = append(texts, fmt.Sprintf(offLength, figure.Fixed(100**l.OutputRatio, 0)+"%"))
+	}
+	if code, _ := l.VoidedBy(); code != "" {
+		texts = append(texts, "There is no verdict, as "+code+" could flatter the figures.")
 	}
 	if slo.ErrorsUndecided(l.Figures) {
 		texts = append(texts, "Too few requests were measured to tell whether over 1% fail, so there is no verdict.")

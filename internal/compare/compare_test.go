@@ -19,6 +19,7 @@ func level(users int, ttftP99 float64) results.Level {
 		TemplateTokens: new(30),
 		Figures: results.Figures{
 			Requests:   new(1000),
+			Failed:     new(0),
 			TTFT:       results.Latency{P99: &ttftP99},
 			ITL:        results.Latency{P50: new(10.0)},
 			OutputTokS: new(1000.0),

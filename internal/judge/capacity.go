@@ -83,12 +83,12 @@ func (c Capacity) Text(step float64, printLoad func(float64) string) string {
 	return "≥ " + printLoad(c.Max) + ", < " + printLoad(c.FirstFail)
 }
 
-// peakOf takes the level of the highest throughput, whatever its latency, unless it lost too many requests.
+// peakOf takes the level of the highest throughput, whatever its latency, unless it is void or lost too much.
 func peakOf(points []Point) Capacity {
 	peak := Capacity{At: -1}
 	var most float64
 	for i, p := range points {
-		if !p.Lossy && p.TokS > most {
+		if !p.Lossy && !p.Void && p.TokS > most {
 			most = p.TokS
 			peak = Capacity{Known: true, Max: p.Load, At: i}
 		}

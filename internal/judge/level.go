@@ -19,7 +19,7 @@ type Level struct {
 	USDPerKRequest  *float64 `json:"usd_per_krequest" label:"$/1K req" unit:"USD" better:"lower" doc:"The cost of 1,000 requests at this load: the hardware's time, or an API's tokens."`
 	USDPerMTok      *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load, or an API's for them and their prompts."`
 	USDPerMTokInput *float64 `json:"usd_per_mtok_input" label:"$/1M input" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million tokens embedded at this load."`
-	Verdict         string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing."`
+	Verdict         string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing, or a doubt could flatter one."`
 	Limits          string   `json:"slo_limits" doc:"The limits that the level was judged by."`
 	Broken          []string `json:"broken_limits" doc:"The columns whose limits are broken, as a JSON list."`
 	Warnings        []string `json:"warnings" doc:"Codes of the doubts about the level, as a JSON list."`
@@ -28,6 +28,7 @@ type Level struct {
 	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
 
 	repeats []results.Level
+	doubts  doubts
 	point   Point
 }
 
@@ -50,6 +51,7 @@ func NewLevel(repeats []results.Level, limits slo.SLO, price Price) Level {
 	if price.Rates == nil {
 		l.TokensPerJoule = results.Ratio(l.OutputTokS, l.Watts, 1)
 	}
+	l.doubts = doubtsOf(l.Level)
 	l.point = newPoint(&l)
 	l.USDPerMTok, l.USDPerKRequest = l.point.costs(price)
 	if l.IsEmbedding() {
@@ -90,6 +92,22 @@ func (l Level) brokenBy(limits slo.SLO) (columns []string) {
 		columns = append(columns, slo.Behind)
 	}
 	return columns
+}
+
+// IsVoid reports whether a doubt that can flatter its figures keeps the level from passing any SLO.
+func (l Level) IsVoid() bool { return l.point.Void }
+
+// VoidedBy gives the code of the doubt that took away the level's pass, if one did, and how to try to remove it.
+func (l Level) VoidedBy() (code string, retry Retry) {
+	switch {
+	case l.Verdict != Unknown:
+		return "", NoRetry
+	case l.IsVoid():
+		return l.doubts.voidedBy.code, l.doubts.voidedBy.retry
+	case slices.Contains(l.Warnings, unaccountedCode):
+		return unaccountedCode, NoRetry
+	}
+	return "", NoRetry
 }
 
 // Name gives the level's load for a sentence.

@@ -36,7 +36,11 @@ type Point struct {
 	Lossy bool `json:"lossy,omitempty"`
 	// Stopped is set where the level ended once it was sure to fail. MS then holds lower bounds.
 	Stopped bool `json:"stopped,omitempty"`
-	// OffLength is set where replies were far from the length asked for.
+	// Void is set where a doubt can flatter its figures, so that it cannot pass, and is no peak.
+	Void bool `json:"void,omitempty"`
+	// Leeway, if set, is how many times its figure the time between tokens may truly have been.
+	Leeway float64 `json:"leeway,omitempty"`
+	// OffLength is set where replies were so long that the cost is too good to rank.
 	OffLength bool      `json:"offLength,omitempty"`
 	Requests  int       `json:"requests,omitempty"`
 	TokS      float64   `json:"tokS,omitempty"`
@@ -65,13 +69,15 @@ func newPoint(l *Level) Point {
 		FailsAnySLO: slo.FailsAnySLO(l.Figures),
 		Lossy:       slo.LostTooMany(l.Figures),
 		Stopped:     l.Stopped != "",
-		OffLength:   slo.OffLength(l.Level),
+		Void:        l.doubts.voidedBy != nil,
+		Leeway:      leewayOf(l.Level),
+		OffLength:   l.doubts.unranked,
 		Requests:    results.OrZero(l.Requests),
 		RequestS:    results.OrZero(results.Finite(l.Served())),
 		InFlight:    results.OrZero(l.InFlightMean),
 		Tokens:      l.meanRequest(),
 		PerJoule:    results.OrZero(l.TokensPerJoule),
-		Warnings:    warningsOf(l.Level),
+		Warnings:    l.doubts.codes,
 	}
 	if !p.Stopped { // a few seconds' figures rank nothing
 		p.TokS = results.OrZero(l.Throughput())
@@ -92,10 +98,10 @@ func newPoint(l *Level) Point {
 	return p
 }
 
-// Verdict is not known where a figure is missing or only a lower bound, unless the level fails anyway.
+// Verdict is not known where a figure is missing or in doubt, unless the level fails anyway.
 func (p Point) Verdict(limits Limits) string {
 	verdict := Pass
-	if p.Stopped {
+	if p.Stopped || p.Void || p.mayBreakUnseen(limits) {
 		verdict = Unknown
 	}
 	for name, limit := range limits {
@@ -112,6 +118,17 @@ func (p Point) Verdict(limits Limits) string {
 	return verdict
 }
 
+// mayBreakUnseen reports whether the time between tokens keeps a limit only without its leeway.
+func (p Point) mayBreakUnseen(limits Limits) bool {
+	for name, limit := range limits {
+		isPace := strings.HasPrefix(name, "itl_") || strings.HasPrefix(name, "tpot_")
+		if isPace && p.MS[name] <= limit && p.MS[name]*p.Leeway > limit {
+			return true
+		}
+	}
+	return false
+}
+
 // hasFewSamples reports whether a verdict rests on a tail figure that too few requests stand behind.
 func (p Point) hasFewSamples(limits Limits) bool {
 	if p.Stopped || p.Requests == 0 || p.Requests >= EnoughRequests {
@@ -126,12 +143,16 @@ func (p Point) hasFewSamples(limits Limits) bool {
 	return false
 }
 
-// WarningsUnder adds the warning that depends on the limits.
+// WarningsUnder adds the warnings that depend on the limits.
 func (p Point) WarningsUnder(limits Limits) []string {
+	codes := slices.Clip(p.Warnings)
 	if p.hasFewSamples(limits) {
-		return append([]string{FewSamplesCode}, p.Warnings...)
+		codes = append([]string{FewSamplesCode}, codes...)
 	}
-	return p.Warnings
+	if p.mayBreakUnseen(limits) && !slices.Contains(codes, unaccountedCode) {
+		codes = append(codes, unaccountedCode)
+	}
+	return codes
 }
 
 // Doubts lists the warnings, and says so if the level had very few requests.
@@ -146,7 +167,7 @@ func (p Point) Doubts(limits Limits) []string {
 // rounded drops the digits that no page shows. No latency is rounded down, so none slips under a limit.
 func (p Point) rounded() Point {
 	p.Spread = slices.Clone(p.Spread)
-	figures := []*float64{&p.Load, &p.TokS, &p.RequestS, &p.InFlight, &p.Speed, &p.PerJoule}
+	figures := []*float64{&p.Load, &p.TokS, &p.RequestS, &p.InFlight, &p.Speed, &p.PerJoule, &p.Leeway}
 	for i := range p.Tokens {
 		figures = append(figures, &p.Tokens[i])
 	}

@@ -140,3 +140,44 @@ func BenchmarkChunk(b *testing.B) {
 	b.ReportAllocs()
 	_ = new(Stream).read(&repeater{b.N}, unstampedClock, new(Result))
 }
+
+func TestWordsAreTheFewestTokensThatATextCanHold(t *testing.T) {
+	for text, want := range map[string]int{
+		" word": 1, "'s": 1, ".\\n\\n": 1, "\\n": 0, " naïve": 1, " na\\u00efve": 1, "2024": 1,
+		" one two, three": 4, "x=12;": 4, "你好": 2, "\\u4f60\\u597d": 2, "\\": 1,
+	} {
+		if got := wordsIn([]byte(text)); got != want {
+			t.Errorf("%q: got %d", text, got)
+		}
+	}
+}
+
+func TestUsageIsReadWhereverServersPutIt(t *testing.T) {
+	const counts = `"prompt_tokens":37,"completion_tokens":40`
+	want := Usage{Input: 37, Output: 40, Cached: 24, Reasoning: 9, CacheWrite: 5}
+	for _, event := range []string{
+		`{"usage":{` + counts + `,"cached_tokens":24,"reasoning_tokens":9,"cache_write_tokens":5}}`,
+		`{"choices":[{"usage":{` + counts + `,"prompt_tokens_details":{"cached_tokens":24,"cache_write_tokens":5},` +
+			`"completion_tokens_details":{"reasoning_tokens":9}}}],"usage":null}`,
+	} {
+		if c, _ := parseChunk([]byte(event)); c.usage != want {
+			t.Errorf("%s: got %+v", event, c.usage)
+		}
+	}
+}
+
+func TestPartsAreTextOrReasoning(t *testing.T) {
+	for delta, want := range map[string][2]string{
+		`"content":[{"type":"text","text":"a"},{"type":"text","text":"b"}]`:            {"ab", ""},
+		`"content":[{"thinking":[{"type":"text","text":"hm"}],"type":"thinking"}]`:     {"", "hm"},
+		`"content":[{"type":"reasoning","summary":[{"text":"hm"}]},{"text":"a"}]`:      {"a", "hm"},
+		`"reasoning":"hm","reasoning_details":[{"type":"reasoning.text","text":"hm"}]`: {"", "hm"},
+		`"reasoning_details":[{"type":"reasoning.summary","summary":"hm"}]`:            {"", "hm"},
+		`"reasoning_details":[{"type":"reasoning.encrypted","data":"xyz"}]`:            {"", ""},
+	} {
+		c, ok := parseChunk([]byte(`{"choices":[{"delta":{` + delta + `}}]}`))
+		if got := [2]string{string(c.text), string(c.reasoning)}; !ok || got != want {
+			t.Errorf("%s: got %q", delta, got)
+		}
+	}
+}

@@ -24,6 +24,8 @@ type Result struct {
 	LastShown time.Time
 	// Chunks counts the events that carried tokens, and Bytes what those showed.
 	Chunks, Bytes int
+	// Words is about the fewest tokens that the stream held, and EarlyWords those that came with the first chunk.
+	Words, EarlyWords int
 	// Bunched counts the chunks that came together with the one before, and Early those that came with the first.
 	Bunched, Early int
 	// Hidden counts the tokens that were made before the first chunk, and never shown.
@@ -59,6 +61,14 @@ func (r *Result) addChunk(arrived time.Time, lag time.Duration) {
 	}
 }
 
+// addWords follows addChunk.
+func (r *Result) addWords(words int) {
+	r.Words += words
+	if r.Early == r.Chunks-1 {
+		r.EarlyWords = r.Words
+	}
+}
+
 func (r *Result) classifyGap(gap, lag time.Duration) {
 	if gap <= 0 && r.readLate(lag) {
 		r.Merged++
@@ -78,6 +88,8 @@ type unseen struct {
 	// emptyChunks counts those before the first token, but for the one that opens the reply.
 	emptyChunks int
 	opened      bool
+	// emptySince counts those after the last text so far.
+	emptySince int
 	// finished is when the finish reason came, which a server sends with its last token.
 	finished time.Time
 }

@@ -126,7 +126,11 @@ func (s *Stream) record(c *chunk, result *Result) {
 	switch {
 	case c.size() > 0:
 		s.recordToken(arrived, s.events.lines.lag, result)
-	case !c.hasChoice || result.Chunks > 0:
+		result.addWords(c.words() + s.unseen.emptySince) // an empty chunk between two texts was a token
+		s.unseen.emptySince = 0
+	case !c.hasChoice:
+	case result.Chunks > 0:
+		s.unseen.emptySince++
 	case c.hasRole && !s.unseen.opened:
 		s.unseen.opened = true
 	default:

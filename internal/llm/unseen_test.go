@@ -38,7 +38,7 @@ func TestARequestEndsAtItsLastTokenHoweverThatShows(t *testing.T) {
 	call := delta(`"tool_calls":[{"function":{"arguments":"x"}}]`)
 	empty := delta(`"content":"","tool_calls":[]`)
 	thought := delta(`"reasoning":"hm"`)
-	parts := delta(`"content":[{"type":"thinking"}]`)
+	parts := delta(`"content":[{"type":"thinking","thinking":"so"}]`)
 	check := func(name string, wantLastMS, wantChunks, wantHidden int, stream ...string) {
 		t.Helper()
 		r := readPaced(t, stream...)

@@ -79,6 +79,7 @@ type Level struct {
 	WindowStartUS  *int   `json:"window_start_us" unit:"µs" doc:"When the window opened, from time zero."`
 	WindowEndUS    *int   `json:"window_end_us" unit:"µs" doc:"When the window closed, from time zero."`
 	Shortened      *bool  `json:"shortened" doc:"True where a quick search closed the window early, as every figure was far inside its limit."`
+	Retry          *int   `json:"retry" doc:"1 or more where the load was measured again to remove a doubt. Only the highest retry of a load counts."`
 	LeftOut
 	Figures
 }
@@ -123,13 +124,15 @@ type Figures struct {
 	CacheWriteTokensMean *float64 `json:"cache_write_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that an API put in its cache. Null for none."`
 	ShortOutputs         *int     `json:"short_outputs" merge:"sum" doc:"Requests that got fewer tokens than they asked for."`
 	LongOutputs          *int     `json:"long_outputs" merge:"sum" doc:"Requests that got over one token more than they asked for."`
-	OutputRatio          *float64 `json:"output_ratio" doc:"Output tokens over those asked for. Outside 0.9 to 1.1, the level has no rank."`
+	OutputRatio          *float64 `json:"output_ratio" doc:"Output tokens over those asked for. Under 0.9 the level has no pass, and over 1.1 no rank."`
 	NoUsage              *int     `json:"no_usage" merge:"sum" doc:"Requests that were served with no count of their tokens."`
 	Thought              *int     `json:"thought" merge:"sum" doc:"Requests in which the model reasoned."`
 	HiddenTokensMean     *float64 `json:"hidden_tokens_mean" unit:"tokens" doc:"Mean output tokens made before the first chunk and never streamed. TTFT includes their time."`
 	SilentShare          *float64 `json:"silent_share" unit:"share" doc:"The share of the time from first to last token that came after the last text."`
 	TokensPerChunk       *float64 `json:"tokens_per_chunk" doc:"Output tokens, less hidden ones, over the chunks that carried them."`
 	BunchedShare         *float64 `json:"bunched_share" unit:"share" better:"lower" doc:"The share of gaps between chunks that were next to nothing, as behind a buffering proxy."`
+	WordsPerChunk        *float64 `json:"words_per_chunk" doc:"Words, numbers and symbols in a chunk's text. Near 1, the chunks are not packed."`
+	UnaccountedShare     *float64 `json:"unaccounted_share" unit:"share" better:"lower" doc:"The share of the tokens, as counted or else as asked for, that the streamed text does not show."`
 
 	Reuse
 

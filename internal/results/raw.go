@@ -35,7 +35,8 @@ type Request struct {
 	Thought          *int   `json:"thought" doc:"1 if the model reasoned, and else null."`
 	CachedTokens     *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
 	CacheWriteTokens *int   `json:"cache_write_tokens" unit:"tokens" doc:"Prompt tokens that an API put in its cache, and may bill higher. Null for none."`
-	ShownBytes       *int   `json:"shown_bytes" doc:"Bytes of the text, reasoning and tool calls that were streamed, as JSON writes them."`
+	Words            *int   `json:"words" doc:"Words, numbers and symbols that were streamed: about the fewest tokens that the stream can have held."`
+	EarlyWords       *int   `json:"early_words" doc:"Those that came in the first chunk, or together with it. TPOT leaves them out."`
 	Chunks           int    `json:"chunks" doc:"Chunks that carried tokens."`
 	ChunksInWindow   int    `json:"chunks_in_window" doc:"Those that arrived inside the window."`
 	ReadLagUS        *int   `json:"read_lag_us" unit:"µs" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. Null where the chunks were timed by the clock."`

@@ -15,7 +15,7 @@ type Requests struct {
 }
 
 // fields lists every field of a row, by kind.
-func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [24]**int) {
+func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [25]**int) {
 	texts = [...]*string{&r.RunID, &r.LevelID, &r.Phase, &r.Outcome, &r.Error}
 	numbers = [...]*int{&r.ScheduledUS, &r.SentUS, &r.EndUS, &r.Chunks, &r.ChunksInWindow}
 	optional = [...]**int{
@@ -23,7 +23,7 @@ func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [24]**in
 		&r.AskedInput, &r.AskedOutput,
 		&r.InputTokens, &r.OutputTokens, &r.CachedTokens, &r.HiddenTokens,
 		&r.ReadLagUS, &r.MergedChunks, &r.BunchedChunks, &r.EarlyChunks,
-		&r.Thought, &r.RateLimited, &r.CacheWriteTokens, &r.ShownBytes,
+		&r.Thought, &r.RateLimited, &r.CacheWriteTokens, &r.Words, &r.EarlyWords,
 		&r.Conversation, &r.Turn, &r.LastTurn, &r.PauseUS, &r.IdealTokens, &r.IdealLeast, &r.MadeUpReply,
 	}
 	return texts, numbers, optional

@@ -30,8 +30,16 @@ func Bunched(f results.Figures) bool {
 	return f.ITL.P50 != nil && *f.ITL.P50 <= bunchedMedianMS
 }
 
+// ComeTogether reports whether chunks arrived several at a time, often enough to move their gaps as packing does.
+func ComeTogether(f results.Figures) bool {
+	return Bunched(f) || 1/(1-results.OrZero(f.BunchedShare)) > packedAbove
+}
+
 // GapsMislead reports whether the gaps between chunks are not those between tokens, so that TPOT stands in.
-func GapsMislead(f results.Figures) bool { return Packed(f) || Bunched(f) }
+func GapsMislead(f results.Figures) bool { return Packed(f) || ComeTogether(f) }
+
+// TextIsPacked reports whether the chunks' own text shows several tokens in each.
+func TextIsPacked(f results.Figures) bool { return results.OrZero(f.WordsPerChunk) > packedAbove }
 
 // OffLength reports whether the replies were so far from the length asked for that the level did other work.
 func OffLength(l results.Level) bool {

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"iter"
 
 	"infercard/internal/results"
@@ -20,8 +21,10 @@ func TimePerToken(r results.Request) (ms float64, known bool) {
 		return 0, false
 	}
 	streamed := float64(*r.OutputTokens - results.OrZero(r.HiddenTokens))
-	earlyTokens := float64(earlyChunks) * streamed / float64(r.Chunks)
-	laterTokens := streamed - 1 - earlyTokens
+	laterTokens := streamed - 1 - float64(earlyChunks)*streamed/float64(r.Chunks)
+	if r.EarlyWords != nil { // method version 3 knows how much came with the first chunk
+		laterTokens = min(laterTokens, streamed-float64(*r.EarlyWords))
+	}
 	if laterTokens <= 0 {
 		return 0, false
 	}
@@ -60,6 +63,32 @@ func silentMicros(r results.Request) int {
 		return 0
 	}
 	return *r.LastUS - *r.LastShownUS
+}
+
+// measureAccount sets the tokens that the server counted, or else those asked for, against what the stream showed.
+func measureAccount(f *results.Figures, requests iter.Seq[results.Request]) {
+	var words, unaccounted mean
+	for r := range requests {
+		claimed := cmp.Or(r.OutputTokens, r.AskedOutput)
+		if !timed(r) || r.Words == nil || claimed == nil {
+			continue
+		}
+		words.addMany(float64(*r.Words), float64(r.Chunks))
+		streamed := float64(*claimed - results.OrZero(r.HiddenTokens))
+		const endToken = 1
+		unaccounted.addMany(max(0, streamed-endToken-float64(*r.Words)-silentTokens(r)), streamed)
+	}
+	f.WordsPerChunk = words.value()
+	f.UnaccountedShare = unaccounted.value()
+}
+
+// silentTokens is how many fit in the time after a reply's last text, at the pace of that text.
+func silentTokens(r results.Request) float64 {
+	if r.LastShownUS == nil {
+		return 0
+	}
+	laterWords := float64(*r.Words - results.OrZero(r.EarlyWords))
+	return laterWords * float64(*r.LastUS-*r.LastShownUS) / float64(max(1, *r.LastShownUS-*r.FirstUS))
 }
 
 // measureAskedLengths sets the replies' lengths against those that were asked for.

@@ -38,6 +38,9 @@ func Level(m results.Measurement) results.Figures {
 	if m.Level.MethodVersion != 1 { // a level is always recomputed as it was first computed
 		addSinceVersion1(&f, m)
 	}
+	if m.Level.MethodVersion > 2 {
+		addSinceVersion2(&f, m)
+	}
 	if m.Level.IsEmbedding() {
 		f.TTFT = results.Latency{}
 		f.OutputTokS = nil
@@ -99,6 +102,30 @@ func addSinceVersion1(f *results.Figures, m results.Measurement) {
 	}
 }
 
+// addSinceVersion2 does the same for method version 2.
+func addSinceVersion2(f *results.Figures, m results.Measurement) {
+	if !m.Level.IsEmbedding() {
+		measureAccount(f, m.Requests.All)
+	}
+	if w, ok := windowOf(m.Level); ok && f.LatencyClimb == nil && isMeantToBeSteady(m.Level, *f) {
+		f.LatencyClimb = climbOfFew(m.Requests.All, w)
+	}
+	// Some servers leave out a count of 0.
+	if f.CachedTokensMean != nil {
+		var cached mean
+		for r := range m.Requests.All {
+			if timed(r) {
+				cached.add(countOr(r.CachedTokens, 0))
+			}
+		}
+		f.CachedTokensMean = cached.value()
+	}
+}
+
+func isMeantToBeSteady(l results.Level, f results.Figures) bool {
+	return l.Start != results.Burst && l.Arrivals != results.Timed && f.Stopped == ""
+}
+
 func countRateLimited(f *results.Figures, requests iter.Seq[results.Request], w window) {
 	f.RateLimited = new(0)
 	for r := range requests {
@@ -115,8 +142,7 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	measureThroughput(f, m.Requests.All, w)
 	measureTelemetry(f, m, w)
 	f.InFlightMean = new(inFlight(m.Requests.All, w))
-	isMeantToBeSteady := m.Level.Start != results.Burst && m.Level.Arrivals != results.Timed && f.Stopped == ""
-	if isMeantToBeSteady {
+	if isMeantToBeSteady(m.Level, *f) {
 		f.LatencyClimb = latencyClimb(m.Requests.All, w)
 		f.KVUseClimb = kvUseClimb(seriesOf(m.Telemetry, "kv_use"), w)
 	}

@@ -15,11 +15,23 @@ func ByLoad(levels []results.Level) (groups [][]results.Level) {
 	first := 0
 	for end := 1; end <= len(levels); end++ {
 		if end == len(levels) || levels[end].Load() != levels[first].Load() {
-			groups = append(groups, fullest(levels[first:end:end]))
+			groups = append(groups, fullest(lastTried(levels[first:end:end])))
 			first = end
 		}
 	}
 	return groups
+}
+
+// lastTried drops the measurements that a retry has replaced.
+func lastTried(repeats []results.Level) []results.Level {
+	var last int
+	for i := range repeats {
+		last = max(last, results.OrZero(repeats[i].Retry))
+	}
+	if last == 0 {
+		return repeats
+	}
+	return slices.DeleteFunc(slices.Clone(repeats), func(l results.Level) bool { return results.OrZero(l.Retry) < last })
 }
 
 // fullest keeps the whole repeats or, failing that, the shortened ones, unless the last was stopped.

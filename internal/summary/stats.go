@@ -10,7 +10,7 @@ import (
 )
 
 // MethodVersion names the measuring rules. It rises when a figure's definition changes.
-const MethodVersion = 2
+const MethodVersion = 3
 
 // KnowsMethod reports whether this build can recompute, and so reuse, a level of that method version.
 func KnowsMethod(version int) bool { return 1 <= version && version <= MethodVersion }

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"iter"
+	"slices"
 
 	"infercard/internal/results"
 )
@@ -32,6 +33,32 @@ func latencyClimb(requests iter.Seq[results.Request], w window) *float64 {
 		tpot[i] = results.OrZero(figures.TPOT.P50)
 	}
 	return new(max(0, smallerRelativeStep(ttft), smallerRelativeStep(tpot)))
+}
+
+// climbOfFew is latencyClimb for thirds of only a few requests. Their medians could rise by chance,
+// so it counts only where each third's slowest request is faster than the next one's fastest.
+func climbOfFew(requests iter.Seq[results.Request], w window) *float64 {
+	const fewest = 2
+	var ttft, tpot [3][]float64
+	for i := range 3 {
+		for r := range dueInside(requests, w.third(i)).All {
+			ttft[i] = append(ttft[i], millis(*r.FirstUS-r.ScheduledUS))
+			ms, _ := TimePerToken(r)
+			tpot[i] = append(tpot[i], ms)
+		}
+		if len(ttft[i]) < fewest {
+			return nil
+		}
+	}
+	climb := 0.0
+	for _, thirds := range [][3][]float64{ttft, tpot} {
+		areApart := slices.Max(thirds[0]) < slices.Min(thirds[1]) && slices.Max(thirds[1]) < slices.Min(thirds[2])
+		if areApart {
+			medians := [3]float64{*Median(thirds[0]), *Median(thirds[1]), *Median(thirds[2])}
+			climb = max(climb, smallerRelativeStep(medians))
+		}
+	}
+	return &climb
 }
 
 // dueInside collects the timed requests that were due inside the window.

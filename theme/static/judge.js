@@ -9,7 +9,9 @@
  * @property {boolean} [fails] whatever the limits are
  * @property {boolean} [lossy] so many requests were lost that it cannot be the peak
  * @property {boolean} [stopped] it ended once it was sure to fail, so ms holds lower bounds
- * @property {boolean} [offLength] its replies were far from the length asked for
+ * @property {boolean} [void] a doubt can flatter its figures
+ * @property {number} [leeway] how many times its figure the time between tokens may truly have been
+ * @property {boolean} [offLength] its replies were so long that its cost is too good to rank
  * @property {number} [requests]
  * @property {number} [tokS]
  * @property {number[]} [spread] the least and most tokS of its repeats
@@ -74,7 +76,13 @@ const judging = (() => {
     const isOverLimit = figures.some((figure) => level.ms[figure] > limits[figure]);
     if (level.fails || isOverLimit) return "fail";
     const hasEveryFigure = figures.every((figure) => figure in level.ms);
-    return hasEveryFigure && !level.stopped ? "pass" : "";
+    return hasEveryFigure && !level.stopped && !level.void && !mayBreakUnseen(level, limits) ? "pass" : "";
+  }
+
+  /** @type {(level: Level, limits: Limits) => boolean} */
+  function mayBreakUnseen({ ms, leeway = 0 }, limits) {
+    const paces = Object.keys(limits).filter((figure) => /^(itl|tpot)_/.test(figure));
+    return paces.some((figure) => ms[figure] <= limits[figure] && ms[figure] * leeway > limits[figure]);
   }
 
   /** @type {(levels: Level[], limits: Limits) => Pick<Standing, "judged" | "max" | "firstFail" | "at">} */
@@ -103,7 +111,7 @@ const judging = (() => {
 
   /** @type {(levels: Level[]) => Pick<Standing, "judged" | "max" | "firstFail" | "at">} */
   function peakOf(levels) {
-    const served = levels.map((level) => (level.lossy ? 0 : (level.tokS ?? 0)));
+    const served = levels.map((level) => (level.lossy || level.void ? 0 : (level.tokS ?? 0)));
     const most = Math.max(0, ...served);
     if (most === 0) return { judged: false, max: 0, firstFail: 0, at: -1 };
     const at = served.indexOf(most);

@@ -92,7 +92,8 @@ func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) result
 		InputTokens:      positive(result.Usage.Input),
 		OutputTokens:     positive(result.Usage.Output),
 		HiddenTokens:     positive(result.Hidden),
-		ShownBytes:       positive(result.Bytes),
+		Words:            positive(result.Words),
+		EarlyWords:       positive(result.EarlyWords),
 		CacheWriteTokens: positive(result.Usage.CacheWrite),
 		EarlyChunks:      positive(result.Early),
 	}

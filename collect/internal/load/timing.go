@@ -18,6 +18,15 @@ type Timing struct {
 	Warmup, Duration *time.Duration
 }
 
+// Doubled makes the window twice as long, so many times over.
+func (t Timing) Doubled(times int) Timing {
+	t.Least <<= times
+	if t.Duration != nil {
+		t.Duration = new(*t.Duration << times)
+	}
+	return t
+}
+
 func (t Timing) warmup() time.Duration {
 	if t.Warmup != nil {
 		return *t.Warmup

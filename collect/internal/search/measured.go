@@ -23,6 +23,8 @@ type Measured struct {
 	Stalled bool
 	// Split is set when its repeats, each judged alone, disagree.
 	Split bool
+	// Retry is the way to remove the doubt that took away its pass, if there is one.
+	Retry judge.Retry
 
 	// level is the repeats, merged.
 	level results.Level
@@ -50,7 +52,9 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 		if wasStoppedByOtherSLO {
 			continue
 		}
+		_, retry := judged.VoidedBy()
 		measured = append(measured, Measured{
+			Retry:       retry,
 			Outcome:     judge.Outcome{Load: level.Load().Amount, Verdict: verdict},
 			Repeats:     len(repeats),
 			NearLimit:   isNearLimit(level.Figures, limits),

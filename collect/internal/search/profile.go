@@ -17,6 +17,8 @@ type Target struct {
 	Repeat int
 	// Whole keeps the level from ending early, and FullWindow from doing so as a pass.
 	Whole, FullWindow bool
+	// Retry counts the earlier tries to remove a doubt from this load, and this one if it is such a try.
+	Retry int
 }
 
 // A Profile is a planned profile, with the levels of the run that it goes into.
@@ -38,21 +40,63 @@ func (p Profile) Next() (Target, bool) {
 		Trial:   p.Trial,
 	}
 	for _, batch := range p.Batches() {
-		choice, more := picker.Next(p.Measured(batch))
+		measured := p.Measured(batch)
+		choice, more := retryOf(measured)
+		if !more {
+			choice, more = picker.Next(measured)
+		}
 		if !more {
 			continue
 		}
 		load := results.Load{Kind: kind, Amount: choice.Load, Batch: batch}
-		next := Target{Load: load, Repeat: 1, FullWindow: choice.FullWindow}
+		next := Target{Load: load, Repeat: 1, FullWindow: choice.FullWindow, Retry: choice.retry}
 		next.Whole = choice.Whole || p.HasSetLength()
 		for _, level := range p.covered(batch) {
 			if level.Load().Amount == choice.Load {
 				next.Repeat++
+				next.Retry = max(next.Retry, results.OrZero(level.Retry))
 			}
 		}
 		return next, true
 	}
 	return Target{}, false
+}
+
+// mostRetries is how often a level is measured again to remove a doubt.
+const mostRetries = 2
+
+// retryOf picks the lightest load that lost its pass to a doubt which another measurement may remove.
+// It leaves alone what an earlier release measured, as finished work stays finished.
+func retryOf(measured []Measured) (Choice, bool) {
+	for _, m := range measured {
+		tries := results.OrZero(m.level.Retry)
+		switch {
+		case m.Verdict == judge.Fail:
+			return Choice{}, false
+		case m.Retry == judge.NoRetry || m.level.MethodVersion != summary.MethodVersion:
+		case !m.level.IsWhole():
+			return Choice{Load: m.Load, Whole: true}, true
+		case tries < mostRetries:
+			return Choice{Load: m.Load, Whole: true, retry: tries + 1}, true
+		}
+	}
+	return Choice{}, false
+}
+
+// Retries counts the measurements of a target's load that lost their pass to a doubt of each kind.
+func (p Profile) Retries(t Target) map[judge.Retry]int {
+	tried := map[int]judge.Retry{}
+	for _, level := range p.covered(t.Batch) {
+		if try := results.OrZero(level.Retry); level.Load() == t.Load && level.IsWhole() && try < t.Retry {
+			_, retry := judge.NewLevel([]results.Level{level}, p.Limits(), judge.Price{}).VoidedBy()
+			tried[try] = max(tried[try], retry)
+		}
+	}
+	counts := map[judge.Retry]int{}
+	for _, retry := range tried {
+		counts[retry]++
+	}
+	return counts
 }
 
 // IsQuick reports whether levels are aimed, and may end early.
@@ -100,18 +144,18 @@ func (p Profile) WhyEndedEarly() string {
 			figures := level.Figures
 			wasPassedOver := slo.ErrorsUndecided(figures) || figures.Stopped != "" && !slo.RateLimited(figures)
 			if level.Verdict == judge.Unknown && !wasPassedOver {
-				return whyNoVerdict(figures)
+				return whyNoVerdict(level)
 			}
 		}
 	}
 	return ""
 }
 
-func whyNoVerdict(f results.Figures) string {
-	switch {
-	case slo.RateLimited(f):
-		return "the server's rate limit refused requests; raise it, or measure loads below it"
-	case slo.Bunched(f):
+func whyNoVerdict(level judge.Level) string {
+	if code, _ := level.VoidedBy(); code != "" {
+		return "at " + level.Name() + ", " + code + ": " + judge.WarningText(code)
+	}
+	if slo.Bunched(level.Figures) {
 		return "replies arrived all at once; turn off the proxy's buffering, or measure the server directly"
 	}
 	return "a level lacks a figure of the SLO; try a longer duration"

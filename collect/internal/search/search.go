@@ -14,6 +14,7 @@ type Choice struct {
 	Load float64
 	// Whole keeps the level from ending early, and FullWindow from doing so as a pass.
 	Whole, FullWindow bool
+	retry             int
 }
 
 // A Search picks a profile's loads, quickly or by its ladder. Like the ladder, it keeps no state.
