@@ -167,19 +167,3 @@ func (s *source) finishLaunch(pair *Pair, placeOf func(string) string) {
 		s.addf(placeOf("command"), "holds %s, which pair %s does not set", unfilled, pair.Name)
 	}
 }
-
-func (s *source) checkParallelism(pair Pair, placeOf func(string) string) {
-	const (
-		tooFewGPUs = "pair %s needs %d GPUs for its tp, pp and dp, and its hardware has %d; set gpus"
-		wrongEP    = "vLLM spreads experts over tp × dp, which is %d for pair %s; give that"
-	)
-	spec := pair.Server
-	width := max(1, spec.TP) * max(1, spec.DP)
-	needed := width * max(1, spec.PP)
-	if pair.Hardware.GPUs > 0 && needed > pair.Hardware.GPUs {
-		s.addf(placeOf("tp"), tooFewGPUs, pair.Name, needed, pair.Hardware.GPUs)
-	}
-	if spec.EP > 1 && spec.EP != width && spec.Engine == engine.Default() {
-		s.addf(placeOf("ep"), wrongEP, width, pair.Name)
-	}
-}
