@@ -60,8 +60,13 @@ func (d Diagnosis) OtherFindings() []Finding {
 }
 
 // Profile finds the causes that a profile's levels show, and the one that set its capacity.
-func Profile(p judge.Profile, run results.Run, advice Advice) (d Diagnosis) {
-	views := levelViews(p, run, advice)
+func Profile(p judge.Profile, run results.Run, advice Advice) Diagnosis {
+	d := explain(p, levelViews(p, run, advice), advice)
+	d.Answer.Advice = figure.Join(" ", d.Answer.Advice, coverageAdvice(p))
+	return d
+}
+
+func explain(p judge.Profile, views []levelView, advice Advice) (d Diagnosis) {
 	d.Findings = findings(views, advice)
 
 	quota := quotaFinding(p)
@@ -98,10 +103,44 @@ func Profile(p judge.Profile, run results.Run, advice Advice) (d Diagnosis) {
 	case firstFail == 0 || failed.Failing():
 		d.Answer.Advice = nextStep(*failed.Level, p.Limits)
 	case !isKnown:
-		d.Answer.Advice = "The figures at that load show no one cause. " +
-			"Measure from 1 user up, with the server's metrics page on, to learn more."
+		d.Answer.Advice = figure.Join(" ", "The figures at that load show no one cause.", failed.missingEvidence())
 	}
 	return d
+}
+
+// missingEvidence asks only for what the run lacks.
+func (v levelView) missingEvidence() string {
+	var lighter, page string
+	if v.lightest.InFlight() >= 1.5 {
+		lighter = "from 1 user up"
+	}
+	if v.RunningMean == nil && v.WaitingMean == nil && v.MetricsCoverage == nil && !v.pageMisleads {
+		page = "with the server's metrics page on"
+	}
+	if lighter == "" && page == "" {
+		return ""
+	}
+	return "To learn more, measure " + figure.Join(", ", lighter, page) + "."
+}
+
+// coverageAdvice quotes the heaviest load at which the metrics page was not of the load alone, if there is one.
+func coverageAdvice(p judge.Profile) string {
+	const (
+		part = "At %s the metrics page covered only part of the load, as one replica's does behind a router, " +
+			"so no finding rests on it. Measure one replica directly to see its queue and cache."
+		more = "At %s the metrics page counted %s times this load's tokens, so no finding rests on it. " +
+			"The server had other work: measure it while it has none."
+	)
+	for _, level := range slices.Backward(p.Levels) {
+		switch {
+		case !level.MetricsMislead():
+		case *level.MetricsCoverage < 1:
+			return fmt.Sprintf(part, level.Name())
+		default:
+			return fmt.Sprintf(more, level.Name(), figure.OneDecimal(*level.MetricsCoverage))
+		}
+	}
+	return ""
 }
 
 // quotaFinding quotes the lightest load that met a rate limit, if any did.
@@ -142,7 +181,8 @@ func (d *Diagnosis) lead(cause Finding) {
 // causeOfFailure takes the first cause that holds at the level, and could break the limit that it broke.
 func causeOfFailure(v levelView, advice Advice) (cause Finding, isKnown bool) {
 	for _, c := range slices.Concat(causes, causesNearALimit) {
-		if !slices.ContainsFunc(v.Broken, c.mayBreak) {
+		mayBreak := func(column string) bool { return c.mayBreak(v, column) }
+		if !slices.ContainsFunc(v.Broken, mayBreak) {
 			continue
 		}
 		if evidence := c.evidence(v); evidence != "" {

@@ -17,6 +17,8 @@ type levelView struct {
 	// lightest and previous are the level itself where it is the first.
 	lightest, previous           *judge.Level
 	slots, memoryLimit, kvTokens float64
+	// pageMisleads is set where the metrics page was read, and is not of this load alone.
+	pageMisleads bool
 }
 
 // isRecorded reports whether a value is a figure, and not the NaN that stands for an unrecorded one.
@@ -89,6 +91,19 @@ func (v levelView) ttftIsLargeShare() bool { return v.ttft().to >= 0.4*v.e2e().t
 func (v levelView) startsLate() bool {
 	waitMatters := v.ttft().added() >= 0.2*v.e2e().to
 	return v.ttftRoseSharply() && waitMatters && !v.clientHidesCause()
+}
+
+// waitShare is the part of the time that the load added to a request which passed before its first token.
+func (v levelView) waitShare() float64 {
+	if v.e2e().added() <= 0 {
+		return math.NaN()
+	}
+	return v.ttft().added() / v.e2e().added()
+}
+
+// chunksGrew reports whether load put more tokens in a chunk. An API server merges them when it lags its engine.
+func (v levelView) chunksGrew() bool {
+	return results.OrNaN(v.TokensPerChunk) >= 1.25*results.OrNaN(v.lightest.TokensPerChunk)
 }
 
 // levelledOff reports whether many more requests in flight than at the previous level gave little more throughput.

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ type cause struct {
 	evidence func(levelView) string
 	remedy   func(levelView, Advice) string
 	// mayBreak reports whether the cause could break the limit on a column.
-	mayBreak func(column string) bool
+	mayBreak func(v levelView, column string) bool
 }
 
 func (c cause) finding(evidence string, v levelView, advice Advice) Finding {
@@ -50,20 +51,34 @@ var causes = []cause{
 // causesNearALimit are too slight to report unless they break one.
 var causesNearALimit = []cause{
 	{"prefill-bound", burstOfPrompts, burstRemedy, isTTFT},
-	{"decode-bound", slowerTokens, decodeRemedy, isGap},
+	{"frontend-bound", repliesPiledUp, frontendRemedy, isAnyColumn},
+	{"decode-bound", slowerTokens, decodeRemedy, isWritingPace},
 }
 
-func isAnyColumn(string) bool { return true }
+func isAnyColumn(levelView, string) bool { return true }
 
-func isTTFT(column string) bool { return strings.HasPrefix(column, "ttft_") }
+func isTTFT(_ levelView, column string) bool { return strings.HasPrefix(column, "ttft_") }
 
 func isGap(column string) bool {
 	return strings.HasPrefix(column, "itl_") || strings.HasPrefix(column, "tpot_")
 }
 
-func includesWaiting(column string) bool { return !isGap(column) }
+func isWritingPace(_ levelView, column string) bool { return isGap(column) }
 
-func includesWriting(column string) bool { return isGap(column) || strings.HasPrefix(column, "e2e_") }
+func isE2E(column string) bool { return strings.HasPrefix(column, "e2e_") }
+
+// minorShare is the share of a request's added time below which waiting, or writing, does not explain it.
+const minorShare = 1.0 / 3
+
+func includesWaiting(v levelView, column string) bool {
+	waitIsMinor := isE2E(column) && v.waitShare() < minorShare && v.gap().roseBy(1.1, 0)
+	return !isGap(column) && !waitIsMinor
+}
+
+func includesWriting(v levelView, column string) bool {
+	writingIsMinor := 1-v.waitShare() < minorShare
+	return isGap(column) || isE2E(column) && !writingIsMinor
+}
 
 func burstRemedy(v levelView, advice Advice) string {
 	return prefillRemedy(v, advice) + " If real users do not arrive together, measure with a steady start."
@@ -122,20 +137,36 @@ func findings(views []levelView, advice Advice) []Finding {
 }
 
 func levelViews(p judge.Profile, run results.Run, advice Advice) (views []levelView) {
+	someMislead := slices.ContainsFunc(p.Levels, func(l judge.Level) bool { return l.MetricsMislead() })
 	for _, series := range p.Series {
 		levels := series.Levels
 		for i, level := range levels {
-			views = append(views, levelView{
+			view := levelView{
 				Level:       &levels[i],
 				lightest:    &levels[0],
 				previous:    &levels[max(0, i-1)],
 				slots:       slotsAt(level, run, advice),
 				memoryLimit: results.OrNaN(p.MemoryLimit),
 				kvTokens:    results.OrNaN(run.KVCacheTokens),
-			})
+			}
+			// Where too few requests ended to tell, the other levels speak for the page.
+			if level.MetricsMislead() || level.MetricsCoverage == nil && someMislead {
+				view = view.fromClientAlone()
+			}
+			views = append(views, view)
 		}
 	}
 	return views
+}
+
+// fromClientAlone forgets what the engine says of itself: behind a router, its slots and cache are one replica's too.
+func (v levelView) fromClientAlone() levelView {
+	level := *v.Level
+	level.Readings = results.Readings{GPUUtilMean: level.GPUUtilMean, CacheBlock: level.CacheBlock}
+	v.Level = &level
+	v.slots, v.memoryLimit, v.kvTokens = math.NaN(), math.NaN(), math.NaN()
+	v.pageMisleads = true
+	return v
 }
 
 // slotsAt is the engine's slots, as it reported them. For an engine that reports none and

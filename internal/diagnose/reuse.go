@@ -11,20 +11,26 @@ import (
 const (
 	cacheUnusedCode = "cache-unused"
 	// Hits are low when they are under this share of the lower ideal, with a cache's block to spare.
-	lowHits          = 0.8
-	blockSlackTokens = 128
+	lowHits = 0.8
 	// noHits is the cached share that a chat template alone can explain.
 	noHits = 0.02
 	// fewUsers are too few to fill any cache.
 	fewUsers = 4
 	// Load has cost hits when this share more of the requests miss.
 	addedMisses = 0.01
+	// A cache with room is blamed only from this share on.
+	addedMissesDespiteRoom = 0.1
+	// fewestMisses are more than chance, where the cache is not known to be full.
+	fewestMisses = 3
 )
 
 // hitsAreLow is false where the level does not say, or could hit too little to tell.
 func hitsAreLow(l *judge.Level) bool {
 	ideal := results.OrNaN(l.IdealLeastShare)
-	slack := min(blockSlackTokens/l.InputTokens(), ideal/2)
+	slack := l.BlockLoss() / l.InputTokens()
+	if l.BlockLoss() == results.UsualCacheBlock { // most caches lose far less
+		slack = min(slack, ideal/2)
+	}
 	return ideal > 2*noHits && results.OrNaN(l.CachedShare) < lowHits*ideal-slack
 }
 
@@ -57,9 +63,8 @@ func cacheEvicted(v levelView) string {
 		return ""
 	}
 	shortfall := func(l *judge.Level) float64 { return results.OrNaN(l.IdealShare) - results.OrNaN(l.CachedShare) }
-	missesRose := results.OrNaN(v.MissShare)-results.OrZero(v.lightest.MissShare) >= addedMisses
 	hitsFell := v.MissShare == nil && shortfall(v.Level)-shortfall(v.lightest) >= judge.FallenHits
-	if !missesRose && !hitsFell && !hitsAreLow(v.Level) {
+	if !v.missesRose() && !hitsFell && !hitsAreLow(v.Level) {
 		return ""
 	}
 	found := figure.Format("share", *v.CachedShare)
@@ -69,6 +74,22 @@ func cacheEvicted(v levelView) string {
 		text += ", and " + figure.Format("share", *v.MissShare) + " of requests had lost their history"
 	}
 	return figure.Join(" ", text+".", v.workingSetBesideCache())
+}
+
+// missesRose asks for more evidence the less reason the cache had to evict.
+func (v levelView) missesRose() bool {
+	added := results.OrNaN(v.MissShare) - results.OrZero(v.lightest.MissShare)
+	filled := results.OrNaN(v.WorkingSet) / v.kvTokens
+	mayBeChance := added*results.OrNaN(v.Requests) < fewestMisses-0.5 && v.Stopped == ""
+	switch {
+	case filled >= 0.9:
+		return added >= addedMisses
+	case mayBeChance:
+		return false
+	case !isRecorded(filled) || results.OrNaN(v.Users) > v.slots:
+		return added >= addedMisses
+	}
+	return added >= addedMissesDespiteRoom
 }
 
 func (v levelView) workingSetBesideCache() string {

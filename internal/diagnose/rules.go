@@ -18,8 +18,9 @@ func kvCacheFull(v levelView) string {
 	if v.KVUseMax != nil {
 		peak = "the KV cache peaked at " + figure.Format("share", *v.KVUseMax)
 	}
+	tooRareForATail := results.OrNaN(v.Preemptions) < 0.005*results.OrNaN(v.Requests)
 	switch {
-	case results.OrNaN(v.Preemptions) > 0: // a counter misses nothing, where the gauge may miss the peak
+	case results.OrNaN(v.Preemptions) > 0 && !tooRareForATail: // a counter misses nothing, where the gauge may miss the peak
 		preempted := "requests were preempted " + howOften(*v.Preemptions) + " for want of cache"
 		return fmt.Sprintf("At %s %s.", v.Name(), figure.Join(" and ", peak, preempted))
 	case v.hasQueue() && v.cacheHasNoRoom():
@@ -52,30 +53,6 @@ func (v levelView) outgrewUnwatchedCache() bool {
 	return overMemoryLimit && cacheFillsBeforeSlots && waited
 }
 
-// frontendBound needs both gauges, and the client's own times to agree with them.
-func frontendBound(v levelView) string {
-	inFlight := v.InFlight()
-	inEngine := results.OrNaN(v.RunningMean) + results.OrNaN(v.WaitingMean)
-	manyOutsideEngine := inFlight-inEngine >= max(2, inFlight/2)
-	inEngineAtPeak := results.OrNaN(v.RunningMax)+results.OrNaN(v.WaitingMax) >= 0.75*inFlight
-	if !manyOutsideEngine || inEngineAtPeak {
-		return ""
-	}
-
-	// Readings come twice a second, and can miss short requests altogether.
-	slow := v.e2e().to >= 1000 || v.e2e().roseBy(2, 50)
-	heldUp := v.ttftIsLargeShare()
-	if v.IsEmbedding() { // one that ends within a step of the engine is never counted as running
-		heldUp = results.OrZero(v.RunningMax) > 0 && results.OrZero(v.GPUUtilMean) < 0.8
-	}
-	if !slow || !heldUp || v.clientHidesCause() {
-		return ""
-	}
-	sent := fmt.Sprintf("At %s, %s requests were in flight", v.Name(), figure.OneDecimal(inFlight))
-	seen := figure.OneDecimal(*v.RunningMean) + " running and " + figure.OneDecimal(*v.WaitingMean) + " waiting"
-	return sent + " but the engine had only " + seen + ", so the rest were held in front of it."
-}
-
 func queueing(v levelView) string {
 	gaugeShowsSlotsFull := v.RunningMax != nil && v.slotsFull()
 	if kvCacheFull(v) != "" && !gaugeShowsSlotsFull {
@@ -100,18 +77,21 @@ func queueing(v levelView) string {
 		return fmt.Sprintf(sentence, v.Name(), figure.OneDecimal(v.InFlight()), slots)
 	case v.delaysShowQueue():
 		const conclusion = "so requests waited to start, in the engine or in front of it."
-		throughput := "Throughput levelled off at " + figure.PerSecond(v.Served())
-		ttft := v.describeRise(v.ttft()) + ", far more than the time between tokens"
-		return throughput + " and " + ttft + ", " + conclusion
+		opening := "The"
+		if v.levelledOff() {
+			opening = "Throughput levelled off at " + figure.PerSecond(v.Served()) + " and"
+		}
+		return opening + " " + v.describeRise(v.ttft()) + ", far more than the time between tokens, " + conclusion
 	}
 	return ""
 }
 
 // delaysShowQueue infers a queue from the client's times alone.
 func (v levelView) delaysShowQueue() bool {
-	longWait := v.startsLate() && v.ttftIsLargeShare()
+	stalled := v.ttftIsLargeShare() && v.levelledOff()
+	onlyTheWaitGrew := v.waitShare() >= 0.9 && v.Start != results.Burst // a burst waits on any server
 	ttftOutgrewGap := v.ttft().factor() > 2*v.gap().factor()
-	return longWait && ttftOutgrewGap && v.levelledOff() && prefillBound(v) == ""
+	return v.startsLate() && ttftOutgrewGap && (stalled || onlyTheWaitGrew) && prefillBound(v) == ""
 }
 
 // prefillBound is a late start that no slot, cache or front end explains, on a server that was busy with prompts.
@@ -143,7 +123,7 @@ func decodeBound(v levelView) string {
 	roseSharply := gap.roseBy(3, 10)
 	roseOverLimit := breaksGapLimit && gap.roseBy(2, 5)
 	slowed := roseSharply || roseOverLimit
-	if !slowed || v.clientHidesCause() {
+	if !slowed || v.chunksGrew() || v.clientHidesCause() {
 		return ""
 	}
 	return "Each token took longer as the batch grew: " + v.describeRise(gap) + "."
@@ -151,7 +131,7 @@ func decodeBound(v levelView) string {
 
 // slowerTokens is decodeBound for a server that began close to its limit.
 func slowerTokens(v levelView) string {
-	if !v.gap().roseBy(1.1, 0) || v.clientHidesCause() {
+	if !v.gap().roseBy(1.1, 0) || v.chunksGrew() || v.clientHidesCause() {
 		return ""
 	}
 	return "Each token took longer as the batch grew: " + v.describeRise(v.gap()) + "."

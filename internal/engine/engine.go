@@ -26,8 +26,8 @@ type Engine struct {
 	GenerateOnly bool
 	Advice       diagnose.Advice
 
-	// ownedBy is what the engine writes as owned_by in /v1/models.
-	ownedBy string
+	// ownedBy is what the engine may write as owned_by in /v1/models.
+	ownedBy []string
 	// recognise is for an engine that ownedBy does not give away.
 	recognise func(context.Context, *llm.Client) bool
 	// models is for an engine that has no /v1/models.

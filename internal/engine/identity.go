@@ -62,7 +62,7 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 	id := Identity{
 		Engine:     e,
 		ServedName: model.ID,
-		Model:      PublicName(cmp.Or(model.Root, model.ID)),
+		Model:      modelName(model),
 		Path:       cmp.Or(model.Root, model.ID),
 		MaxLen:     model.MaxModelLen,
 		Settings:   map[string]string{},
@@ -73,6 +73,15 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 		e.describe(ctx, client, spec, &id)
 	}
 	return id, nil
+}
+
+// modelName prefers a repository's name to the served one, and the served one to a folder's, which may be "model".
+func modelName(model llm.ListedModel) string {
+	weights := PublicName(model.Root)
+	if isRepository := strings.Count(weights, "/") == 1; isRepository {
+		return weights
+	}
+	return PublicName(model.ID)
 }
 
 func listModels(ctx context.Context, client *llm.Client) (listed []llm.ListedModel, err error) {
@@ -113,7 +122,7 @@ func engineByOwner(listed []llm.ListedModel) *Engine {
 		return nil
 	}
 	for _, e := range all() {
-		if e.ownedBy == listed[0].OwnedBy {
+		if slices.Contains(e.ownedBy, listed[0].OwnedBy) {
 			return e
 		}
 	}

@@ -21,7 +21,7 @@ var llamaCpp = &Engine{
 		Offload:     "--cache-ram",
 	},
 	uncached:    func(string) map[string]any { return map[string]any{"cache_prompt": false} },
-	ownedBy:     "llamacpp",
+	ownedBy:     []string{"llamacpp"},
 	launch:      launchLlamaCpp,
 	describe:    describeLlamaCpp,
 	readyPath:   "/health",
@@ -31,6 +31,8 @@ var llamaCpp = &Engine{
 	metrics: metricNames{
 		running: []string{"llamacpp:requests_processing"},
 		waiting: []string{"llamacpp:requests_deferred"},
+
+		outputTokens: []string{"llamacpp:tokens_predicted_total"},
 	},
 }
 

@@ -55,6 +55,8 @@ func ParsePage(text []byte) (Page, error) {
 // metricNames lists each quantity's names, newest first. Where a version has both, one is read.
 type metricNames struct {
 	running, waiting, kvUse, preemptions, cacheHits, cacheTotal []string
+	// promptTokens counts cached ones too.
+	promptTokens, outputTokens []string
 	// path is the page's, where that is not /metrics.
 	path string
 	// lateCounters marks an engine that lists a counter only from its first event on.
@@ -82,6 +84,9 @@ func (e *Engine) Gauges(page Page) results.ServerGauges {
 		CacheHits:    page.sum(names.cacheHits),
 		CacheLookups: page.sum(names.cacheTotal),
 		KVUse:        page.combine(names.kvUse, math.Max),
+		PromptTokens: page.sum(names.promptTokens),
+		OutputTokens: page.sum(names.outputTokens),
+		CacheBlock:   vllmCacheBlock(page),
 	}
 	if names.lateCounters && gauges.Running != nil {
 		gauges.Preemptions = new(results.OrZero(gauges.Preemptions))

@@ -20,7 +20,7 @@ var sglang = &Engine{
 		PrefixCache: "--disable-radix-cache",
 		Offload:     "--enable-hierarchical-cache",
 	},
-	ownedBy:     "sglang",
+	ownedBy:     []string{"sglang"},
 	launch:      launchSGLang,
 	describe:    describeSGLang,
 	kvInLog:     regexp.MustCompile(`max_total_num_tokens=(\d+)`),
@@ -36,6 +36,8 @@ var sglang = &Engine{
 		cacheHits:   []string{"sglang:cached_tokens_total"},
 		cacheTotal:  []string{"sglang:prompt_tokens_total"},
 
+		promptTokens: []string{"sglang:prompt_tokens_total"},
+		outputTokens: []string{"sglang:generation_tokens_total"},
 		lateCounters: true,
 	},
 }

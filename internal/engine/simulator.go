@@ -20,7 +20,7 @@ var simulator = &Engine{
 	Simulated:   true,
 	Advice:      diagnose.Advice{Slots: "--slots", KVCache: "--kv-tokens", PrefixCache: "--no-prefix-cache"},
 	uncached:    cacheSalt,
-	ownedBy:     sim.OwnedBy,
+	ownedBy:     []string{sim.OwnedBy},
 	launch:      launchSimulator,
 	describe:    describeSimulator,
 	readyPath:   "/health",

@@ -23,7 +23,7 @@ var triton = &Engine{
 var tritonOpenAI = &Engine{
 	Name:        "triton-openai",
 	Label:       "Triton (OpenAI frontend)",
-	ownedBy:     "Triton Inference Server",
+	ownedBy:     []string{"Triton Inference Server"},
 	readyPath:   "/health/ready",
 	exactLength: ignoreEOS,
 	metrics:     tritonMetrics,

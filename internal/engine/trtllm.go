@@ -20,7 +20,7 @@ var trtllm = &Engine{
 		KVCache: "--free_gpu_memory_fraction",
 		Prefill: "--max_num_tokens",
 	},
-	ownedBy:     "tensorrt_llm",
+	ownedBy:     []string{"tensorrt_llm"},
 	describe:    describeTRTLLM,
 	readyPath:   "/health",
 	exactLength: ignoreEOS,
@@ -32,6 +32,9 @@ var trtllm = &Engine{
 		kvUse:      []string{"trtllm_kv_cache_utilization"},
 		cacheHits:  []string{"trtllm_prompt_cached_tokens_total"},
 		cacheTotal: []string{"trtllm_prompt_tokens_total"},
+
+		promptTokens: []string{"trtllm_prompt_tokens_total"},
+		outputTokens: []string{"trtllm_generation_tokens_total"},
 	},
 }
 

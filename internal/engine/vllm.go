@@ -23,7 +23,7 @@ var vllm = &Engine{
 		Offload:     "--kv-offloading-size",
 	},
 	uncached:    cacheSalt,
-	ownedBy:     "vllm",
+	ownedBy:     []string{"vllm", "vllm-frontend-rs"},
 	launch:      launchVLLM,
 	describe:    describeVLLM,
 	fingerprint: fingerprintVLLM,
@@ -41,6 +41,20 @@ var vllmMetrics = metricNames{
 	preemptions: []string{"vllm:num_preemptions_total"},
 	cacheHits:   []string{"vllm:prefix_cache_hits_total", "vllm:gpu_prefix_cache_hits_total"},
 	cacheTotal:  []string{"vllm:prefix_cache_queries_total", "vllm:gpu_prefix_cache_queries_total"},
+
+	promptTokens: []string{"vllm:prompt_tokens_total"},
+	outputTokens: []string{"vllm:generation_tokens_total"},
+}
+
+// vllmCacheBlock is the step in which cache hits come. Hybrid models have one of many hundred tokens.
+func vllmCacheBlock(page Page) *float64 {
+	for _, cache := range page["vllm:cache_config_info"] {
+		alignment := parseCount(cache.Labels["cache_hit_alignment_tokens"])
+		if tokens := cmp.Or(alignment, parseCount(cache.Labels["block_size"])); tokens > 0 {
+			return new(float64(tokens))
+		}
+	}
+	return nil
 }
 
 func launchVLLM(s Spec) ([]string, []flag) {

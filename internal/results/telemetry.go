@@ -22,6 +22,9 @@ type ServerGauges struct {
 	Preemptions  *float64 `json:"preemptions" doc:"Its count of preemptions so far."`
 	CacheHits    *float64 `json:"cache_hits" doc:"Its count of prefix-cache hits so far."`
 	CacheLookups *float64 `json:"cache_lookups" doc:"Its count of prefix-cache look-ups so far, in the same unit."`
+	PromptTokens *float64 `json:"prompt_tokens" unit:"tokens" doc:"Its count of prompt tokens so far."`
+	OutputTokens *float64 `json:"output_tokens" unit:"tokens" doc:"Its count of output tokens so far."`
+	CacheBlock   *float64 `json:"cache_block_tokens" unit:"tokens" doc:"Its prefix cache finds tokens only in whole blocks of this size."`
 }
 
 // Readings are the figures of a level that come from its telemetry.
@@ -39,4 +42,25 @@ type Readings struct {
 	KVUseClimb      *float64 `json:"kv_use_climb" unit:"share" doc:"The share of the cache by which its use rose in each third of the window."`
 	Preemptions     *float64 `json:"preemptions" label:"Preemptions" better:"lower" doc:"Requests that the engine set aside for want of KV cache, from the window's start to the level's end."`
 	CacheHitRate    *float64 `json:"cache_hit_rate" label:"Cache hits" unit:"share" doc:"The share of prompt tokens found in the prefix cache, by the server's metrics."`
+	CacheBlock      *float64 `json:"cache_block_tokens" unit:"tokens" doc:"The size of the prefix cache's blocks, by the server's metrics."`
+	MetricsCoverage *float64 `json:"metrics_coverage" unit:"share" doc:"Tokens that the metrics page counted, over those of the level's requests; 0 if its count fell. Outside 0.8 to 1.25, the page's queue, KV and cache figures are null."`
 }
+
+// A metrics page is of a level's load while its coverage is between these.
+const (
+	leastCoverage = 0.8
+	mostCoverage  = 1.25
+)
+
+// MetricsMislead reports whether the metrics page was shown to count only part of the load, or other work too.
+func (r Readings) MetricsMislead() bool {
+	coverage := OrNaN(r.MetricsCoverage)
+	return coverage < leastCoverage || coverage > mostCoverage
+}
+
+// UsualCacheBlock is the most tokens that a cache loses by keeping only whole blocks, unless it says more:
+// vLLM's on a CPU.
+const UsualCacheBlock = 128
+
+// BlockLoss is the most tokens of a prompt that a working cache may fail to find.
+func (r Readings) BlockLoss() float64 { return max(UsualCacheBlock, OrZero(r.CacheBlock)) }

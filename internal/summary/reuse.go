@@ -11,12 +11,8 @@ import (
 	"infercard/internal/results"
 )
 
-const (
-	// largestBlock is the most tokens that a cache loses by keeping only whole blocks: vLLM's on a CPU.
-	largestBlock = 128
-	// fewestPerHalf is how many requests each half of the window needs for a drift to be more than chance.
-	fewestPerHalf = 100
-)
+// fewestPerHalf is how many requests each half of the window needs for a drift to be more than chance.
+const fewestPerHalf = 100
 
 // measureReuse adds the figures of conversations and traces.
 func measureReuse(f *results.Figures, m results.Measurement, w window) {
@@ -28,13 +24,13 @@ func measureReuse(f *results.Figures, m results.Measurement, w window) {
 			}
 		})
 	}
-	all := hitsOf(counted.All, m.Level.SharedPrefix)
+	all := hitsOf(counted.All)
 	f.SendLagP99MS = sendLag(m.Requests.All).P99
 	f.CachedShare = cmp.Or(all.cachedShare(), f.CacheHitRate)
 	f.IdealShare = all.ideal.value()
 	f.IdealLeastShare = all.idealLeast.value()
 	if all.areReported {
-		f.MissShare = all.missed.value()
+		f.MissShare = missShare(counted.All, m.Level.SharedPrefix, f.BlockLoss())
 	}
 	if f.CachedShare != nil && f.InputTokS != nil {
 		f.ComputedTokS = new(*f.InputTokS * (1 - *f.CachedShare))
@@ -59,12 +55,11 @@ func measureReuse(f *results.Figures, m results.Measurement, w window) {
 type hits struct {
 	input, output             mean
 	cached, ideal, idealLeast mean
-	missed                    mean
 	// areReported is set if any request had a count of cached tokens. SGLang leaves out a count of 0.
 	areReported bool
 }
 
-func hitsOf(requests iter.Seq[results.Request], sharedPrefix int) (h hits) {
+func hitsOf(requests iter.Seq[results.Request]) (h hits) {
 	for r := range requests {
 		h.areReported = h.areReported || r.CachedTokens != nil
 		if !timed(r) || r.InputTokens == nil {
@@ -78,17 +73,28 @@ func hitsOf(requests iter.Seq[results.Request], sharedPrefix int) (h hits) {
 		h.cached.addMany(cached, input)
 		h.ideal.addMany(min(input, countOr(r.IdealTokens, 0)), input)
 		h.idealLeast.addMany(least, input)
-
-		history := least - float64(sharedPrefix)
-		switch {
-		case history <= largestBlock:
-		case least-cached > max(largestBlock, history/2):
-			h.missed.add(1)
-		default:
-			h.missed.add(0)
-		}
 	}
 	return h
+}
+
+// missShare is the share of requests that lost over half their history, of those with more than a block of it.
+func missShare(requests iter.Seq[results.Request], sharedPrefix int, block float64) *float64 {
+	var missed mean
+	for r := range requests {
+		if !timed(r) || r.InputTokens == nil {
+			continue
+		}
+		least := min(float64(*r.InputTokens), countOr(r.IdealLeast, 0))
+		history := least - float64(sharedPrefix)
+		switch {
+		case history <= block:
+		case least-countOr(r.CachedTokens, 0) > max(block, history/2):
+			missed.add(1)
+		default:
+			missed.add(0)
+		}
+	}
+	return missed.value()
 }
 
 func (h hits) cachedShare() *float64 {
@@ -134,8 +140,8 @@ func measureConversations(f *results.Figures, requests iter.Seq[results.Request]
 // mixDrift is nil where a half of the window has too few requests to tell.
 func mixDrift(requests iter.Seq[results.Request], w window) *float64 {
 	middle := (w.start + w.end) / 2
-	first := hitsOf(dueInside(requests, window{start: w.start, end: middle}).All, 0)
-	second := hitsOf(dueInside(requests, window{start: middle, end: w.end}).All, 0)
+	first := hitsOf(dueInside(requests, window{start: w.start, end: middle}).All)
+	second := hitsOf(dueInside(requests, window{start: middle, end: w.end}).All)
 	if min(first.input.n, second.input.n) < fewestPerHalf {
 		return nil
 	}
@@ -162,7 +168,7 @@ func byTurn(requests iter.Seq[results.Request], hitsAreReported bool) (groups []
 func turnGroup(rows []results.Request, hitsAreReported bool) results.TurnGroup {
 	var figures results.Figures
 	measureLatency(&figures, slices.Values(rows))
-	h := hitsOf(slices.Values(rows), 0)
+	h := hitsOf(slices.Values(rows))
 	h.areReported = hitsAreReported
 	byNumber := func(a, b results.Request) int { return *a.Turn - *b.Turn }
 	return results.TurnGroup{

@@ -133,6 +133,12 @@ func measureTelemetry(f *results.Figures, m results.Measurement, w window) {
 	f.ThrottledShare = gauge("throttled").mean()
 	f.ClientLagMS = gauge("client_lag_ms").mean()
 
+	f.CacheBlock = seriesOf(rows, "cache_block_tokens").peak()
+	f.MetricsCoverage = metricsCoverage(m)
+	if f.MetricsMislead() {
+		return
+	}
+
 	running := gauge("running")
 	f.RunningMean = running.mean()
 	f.RunningMax = running.peak()
