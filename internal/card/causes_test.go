@@ -67,8 +67,17 @@ func TestTheCauseExplainsTheDelay(t *testing.T) {
 
 func TestAPageThatWasReadIsNotAskedFor(t *testing.T) {
 	unexplained := oneUser.with(figures{"users": 8, "running_mean": 8, "ttft_p99_ms": 5000})
-	if advice := diagnosed(t, steady, "", oneUser, unexplained).Answer.Advice; !strings.HasSuffix(advice, "no one cause.") {
+	advice := diagnosed(t, steady, "", oneUser, unexplained).Answer.Advice
+	if !strings.HasSuffix(advice, "no one cause.") {
 		t.Errorf("got %q", advice)
+	}
+}
+
+func TestOtherClientsWorkGivesNoFinding(t *testing.T) {
+	shared := oneUser.with(figures{"users": 2, "metrics_coverage": 6, "preemptions": 40})
+	p := diagnosed(t, steady, "", oneUser, shared)
+	if strings.Contains(codes(p), "kv-cache-full") || !strings.Contains(p.Answer.Advice, "6 times this load's tokens") {
+		t.Errorf("got %+v", p.Diagnosis)
 	}
 }
 
@@ -78,14 +87,17 @@ func TestEvictionNeedsAFullCacheOrManyMisses(t *testing.T) {
 		"users": 2, "requests": 30, "input_tokens_mean": 9000, "working_set_tokens": 20_000,
 		"cached_share": 0.9, "ideal_share": 0.9, "ideal_least_share": 0.9, "miss_share": 0,
 	}
-	heavy := light.with(figures{"users": 32, "cached_share": 0.87, "miss_share": 1.0 / 30, "working_set_tokens": 320_000})
+	heavy := light.with(figures{
+		"users": 32, "cached_share": 0.87, "miss_share": 1.0 / 30, "working_set_tokens": 320_000,
+	})
+	overfull := heavy.with(figures{"working_set_tokens": 450_000})
 	shortPrompts := light.with(figures{"input_tokens_mean": 700, "cached_share": 0})
 	for name, c := range map[string]struct {
 		levels []figures
 		want   string
 	}{
 		"one miss, with room":    {[]figures{light, heavy}, ""},
-		"one miss, with none":    {[]figures{light, heavy.with(figures{"working_set_tokens": 450_000})}, "cache-evicted"},
+		"one miss, with none":    {[]figures{light, overfull}, "cache-evicted"},
 		"many misses, with room": {[]figures{light, heavy.with(figures{"miss_share": 0.2})}, "cache-evicted"},
 		"no hits":                {[]figures{shortPrompts}, "cache-unused"},
 		"no hits under a block":  {[]figures{shortPrompts.with(figures{"cache_block_tokens": 784})}, ""},

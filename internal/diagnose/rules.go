@@ -20,7 +20,7 @@ func kvCacheFull(v levelView) string {
 	}
 	tooRareForATail := results.OrNaN(v.Preemptions) < 0.005*results.OrNaN(v.Requests)
 	switch {
-	case results.OrNaN(v.Preemptions) > 0 && !tooRareForATail: // a counter misses nothing, where the gauge may miss the peak
+	case results.OrNaN(v.Preemptions) > 0 && !tooRareForATail: // the gauge may miss the peak
 		preempted := "requests were preempted " + howOften(*v.Preemptions) + " for want of cache"
 		return fmt.Sprintf("At %s %s.", v.Name(), figure.Join(" and ", peak, preempted))
 	case v.hasQueue() && v.cacheHasNoRoom():

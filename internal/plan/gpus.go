@@ -42,7 +42,8 @@ func (s *source) checkParallelism(pair Pair, placeOf func(string) string) {
 func idleRemedy(spec engine.Spec, gpus int) string {
 	const otherwise = ", or give it a hardware entry with fewer gpus and their price"
 	if spec.PlannedGPUs() == gpus { // the plan's keys are right, and do not reach the engine
-		return "make its args, sweep or command agree with tp, pp and dp (a command takes {tp}, {pp} and {dp})" + otherwise
+		const agree = "make its args, sweep or command agree with tp, pp and dp (a command takes {tp}, {pp} and {dp})"
+		return agree + otherwise
 	}
 	return fmt.Sprintf("set tp = %d (or tp, pp and dp that multiply to %d)", gpus, gpus) + otherwise
 }

@@ -28,7 +28,8 @@ func TestMetricsCountOnlyWhereTheyAreOfTheLoad(t *testing.T) {
 		m.Telemetry = nil
 		for i, tokens := range c.counter {
 			hits := new(float64(i))
-			gauges := results.ServerGauges{OutputTokens: &tokens, Running: new(2.0), CacheHits: hits, CacheLookups: hits}
+			gauges := results.ServerGauges{OutputTokens: &tokens, Running: new(2.0)}
+			gauges.CacheHits, gauges.CacheLookups = hits, hits
 			m.Telemetry = append(m.Telemetry, results.Telemetry{AtUS: i, ServerGauges: gauges})
 		}
 		var f results.Figures
