@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"infercard/collect/internal/spend"
 	"infercard/internal/badinput"
@@ -30,46 +31,106 @@ func checkBudget(pair plan.Pair) error {
 	return nil
 }
 
-// ledgerPath is among the results, so that it goes wherever a run is resumed.
-func ledgerPath(resultsDir string, pair plan.Pair) string {
+// apiOf names an API by its address, however that is spelt.
+func apiOf(pair plan.Pair) string {
+	address, err := url.Parse(pair.URL)
+	if err != nil {
+		return pair.URL
+	}
+	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
+	if host == "127.0.0.1" || host == "::1" {
+		host = "localhost"
+	}
+	if port := address.Port(); port != "" && port != "80" && port != "443" {
+		host = net.JoinHostPort(host, port)
+	}
+	return host + strings.TrimRight(address.Path, "/")
+}
+
+// accountPath is with the user's settings, which outlast any cache or results. Only without a home is it among those.
+func accountPath(pair plan.Pair, options Options) string {
+	folder := filepath.Join(options.Results, ".spend")
+	if settings := options.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(settings) {
+		folder = filepath.Join(settings, "infercard", "spend")
+	} else if home := options.Getenv("HOME"); home != "" {
+		folder = filepath.Join(home, ".config", "infercard", "spend")
+	}
+	api := apiOf(pair)
+	host, _, _ := strings.Cut(api, "/")
+	return filepath.Join(folder, results.Slug(host)+"-"+results.Checksum([]byte(api))[:8]+".json")
+}
+
+// earlierSumPath is where earlier releases kept a pair's sum.
+func earlierSumPath(resultsDir string, pair plan.Pair) string {
 	identity := cmp.Or(pair.Name, pair.URL+"\x00"+pair.Server.ServedName)
 	name := results.Slug(cmp.Or(pair.Name, "url")) + "-" + results.Checksum([]byte(identity))[:8]
 	return filepath.Join(resultsDir, ".spend", name)
 }
 
+// renewEachBudgetOnce keeps the pairs of one API within one budget.
+func renewEachBudgetOnce(jobs []job) {
+	renewed := map[string]bool{}
+	for i := range jobs {
+		pair := &jobs[i].Pair
+		if api := apiOf(*pair); pair.TokenPrice.IsSet() && !renewed[api] {
+			pair.RenewsBudget = true
+			renewed[api] = true
+		}
+	}
+}
+
 type meteredWork func(context.Context, llm.Meter) error
 
 // withinBudget does a pair's work, and stops it as an interruption would when the budget runs out.
-func withinBudget(ctx context.Context, pair plan.Pair, options Options, work meteredWork) error {
+func withinBudget(ctx context.Context, pair plan.Pair, options Options, work meteredWork) (err error) {
 	if !pair.TokenPrice.IsSet() {
+		if pair.Budget > 0 {
+			options.Progress.Line("The budget is for the plan's APIs, and does not limit the time of %s", pair.Name)
+		}
 		return work(ctx, nil)
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ledger, err := spend.Open(ledgerPath(options.Results, pair), pair.TokenPrice, pair.Budget, stop)
+	ledger, err := spend.Open(accountPath(pair, options), pair.TokenPrice, pair.Budget, stop)
 	if err != nil {
+		return fmt.Errorf("cannot keep the budget's account: %w; set XDG_CONFIG_HOME to a folder that lasts", err)
+	}
+	defer func() { err = errors.Join(err, ledger.Close()) }()
+	if err := takeUpAccount(ledger, pair, options); err != nil {
 		return err
 	}
-	if options.Fresh && !options.Smoke {
-		err = ledger.Reset()
+	err = work(ctx, ledger)
+	sum, unread := ledger.Spent()
+	if unread != nil {
+		return errors.Join(err, unread)
 	}
-	if err == nil {
-		err = work(ctx, ledger)
+	spent := fmt.Sprintf("at most %s of %s", usd(sum), usd(pair.Budget))
+	cause := context.Cause(ctx)
+	if errors.Is(cause, spend.ErrSpent) {
+		const remedy = "Finished work is kept. To go on, raise the budget or lower a task's --max-tokens. " +
+			"--fresh starts the run and the budget anew"
+		return fmt.Errorf("%w: %s is spent. %s", cause, spent, remedy)
 	}
-	spent := fmt.Sprintf("at most %s of %s", usd(ledger.Spent()), usd(pair.Budget))
-	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, spend.ErrSpent):
-		const remedy = "Finished work is kept; raise the budget, or lower a task's --max-tokens, and run it again"
-		err = fmt.Errorf("%w: %s is spent. %s", cause, spent, remedy)
-	case cause != nil:
-		err = cause
-	default:
-		options.Progress.Line("Spent %s", spent)
+	options.Progress.Line("Spent %s", spent)
+	return cmp.Or(cause, err)
+}
+
+// takeUpAccount says what was spent before, and whether that still counts.
+func takeUpAccount(ledger *spend.Ledger, pair plan.Pair, options Options) error {
+	if err := ledger.CarryOver(earlierSumPath(options.Results, pair)); err != nil {
+		return err
 	}
-	if err == nil && pair.Name == "" && !options.Smoke { // --url measures anew what it has finished
-		err = ledger.Reset()
+	before, err := ledger.Spent()
+	if err != nil || before == 0 {
+		return err
 	}
-	return errors.Join(err, ledger.Close())
+	fate := "That counts against the budget of " + usd(pair.Budget)
+	if pair.RenewsBudget {
+		ledger.Renew()
+		fate = "--fresh starts the budget anew, once the API has answered"
+	}
+	options.Progress.Line("Earlier work spent up to %s on this API. %s", usd(before), fate)
+	return nil
 }
 
 func usd(sum float64) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"infercard/collect/internal/spend"
 	"infercard/internal/figure"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
@@ -41,6 +42,9 @@ func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 		switch {
 		case pair.TokenPrice.IsSet():
 			fmt.Fprintf(&text, ", %s by the token, %s", usd(f.Bill), budgetRemark(f.Bill, pair.Budget))
+			if before := spend.Peek(accountPath(pair, options)); before > 0 && !pair.RenewsBudget {
+				fmt.Fprintf(&text, "; earlier work spent up to %s of that", usd(before))
+			}
 			dollars += f.Bill
 		case pair.Hardware.Price != nil:
 			cost := *pair.Hardware.Price * f.Time.Hours()

@@ -64,6 +64,9 @@ func (f *preflight) check(ctx context.Context, pairs []plan.Pair) (jobs []job) {
 			f.options.Progress.Line("Skipping %s: %s", pair.Name, whySkipped(pair))
 		}
 	}
+	if f.options.Fresh && !f.options.Smoke {
+		renewEachBudgetOnce(jobs)
+	}
 	return jobs
 }
 

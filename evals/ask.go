@@ -138,8 +138,9 @@ func (r response) hasBegun() bool { return r.Content != "" || r.Reasoning != "" 
 // endsTask reports whether the questions after one that met this error would fare no better.
 func endsTask(err error) bool {
 	failure := llm.FailureOf(err)
-	isOutOfMoney := failure.Class == llm.OverBudget || failure.Status == http.StatusPaymentRequired
-	return errors.Is(err, errOtherModel) || isOutOfMoney || failure.Status == http.StatusTooManyRequests
+	isOutOfMoney := failure.Class == llm.OverBudget || failure.OutOfCredit()
+	isTurnedAway := failure.Status == http.StatusPaymentRequired || failure.Status == http.StatusTooManyRequests
+	return errors.Is(err, errOtherModel) || isOutOfMoney || isTurnedAway
 }
 
 // Try asks a set's first question, to show that it can be asked.

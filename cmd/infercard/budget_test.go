@@ -115,3 +115,12 @@ func TestADryRunEstimatesAnAPIsBill(t *testing.T) {
 	_, stderr := f.run(exitBadInput, line)
 	contains(t, stderr, "a token price needs a budget")
 }
+
+func TestABudgetThatCoversNothingIsRefused(t *testing.T) {
+	f := newFolder(t)
+	_, stderr := f.run(exitBadInput, "collect --url localhost:1 --users 1 --price 90 --budget 2")
+	contains(t, stderr, "a budget cannot be kept")
+	f.write("infercard.toml", "budget = 2\nmodel.m.engine = 'simulator'\nhardware.h.price = 90")
+	_, stderr = f.run(exitBadInput, "collect")
+	contains(t, stderr, "a budget cannot be kept")
+}

@@ -30,7 +30,7 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("key-env", "", "the `VARIABLE` that holds the server's key (default "+collect.DefaultKeyEnv+")")
 	flags.String("price", "", "the hardware's price in `USD` an hour")
 	flags.String("token-price", "", "an API's `PRICES` in USD for 1M tokens, such as input=0.15,output=0.60")
-	flags.String("budget", "", "the most `USD` to spend on an API")
+	flags.String("budget", "", "the most `USD` to spend on an API, in all commands since the last --fresh")
 	flags.String("gpus", "", "the `NUMBER` of GPUs that the server has")
 	flags.StringSlice("devices", nil, devicesUsage)
 	flags.String("metrics", "", "the `URL` of the server's metrics page, where it is apart")
@@ -116,7 +116,7 @@ func (f collectFlags) pairs() (*plan.Plan, []plan.Pair, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		return p, p.Pairs, nil
+		return p, p.Pairs, checkBudgetHasAPI(p)
 	}
 	for _, name := range []string{"model", "precision", "engine"} {
 		if values[name] != nil {
@@ -127,7 +127,21 @@ func (f collectFlags) pairs() (*plan.Plan, []plan.Pair, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := checkBudgetHasAPI(p); err != nil {
+		return nil, nil, err
+	}
 	f.selection.Anywhere = f.dryRun || f.list
 	pairs, err := p.Select(f.selection)
 	return p, pairs, err
+}
+
+// checkBudgetHasAPI looks at the whole plan, whose budget may be for pairs that are not selected.
+func checkBudgetHasAPI(p *plan.Plan) error {
+	hasBudget := slices.ContainsFunc(p.Pairs, func(pair plan.Pair) bool { return pair.Budget > 0 })
+	hasAPI := slices.ContainsFunc(p.Pairs, func(pair plan.Pair) bool { return pair.TokenPrice.IsSet() })
+	if hasBudget && !hasAPI {
+		const remedy = "set token_price, or --token-price. For a machine, remove it, and see the cost with --dry-run"
+		return badinput.Errorf("a budget cannot be kept without prices by the token; %s", remedy)
+	}
+	return nil
 }

@@ -156,6 +156,11 @@ func TokenPriceText(price results.TokenPrice) string {
 		}
 		return "$" + figure.Trimmed(*usd, 4) + " " + kind
 	}
-	rates := figure.Join(", ", rate(price.Input, "in"), rate(price.CachedInput, "cached"), rate(price.Output, "out"))
+	rates := figure.Join(", ",
+		rate(price.Input, "in"),
+		rate(price.CachedInput, "cached"),
+		rate(price.CacheWrite, "cache write"),
+		rate(price.Output, "out"),
+	)
 	return rates + " per 1M"
 }

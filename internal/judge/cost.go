@@ -61,7 +61,8 @@ func taskCost(run results.Run, s results.Score) *float64 {
 	asked := results.OrZero(s.N) * s.SampleCount()
 	served := asked - results.OrZero(s.TooLong)
 	cached := results.OrZero(s.CachedTokensMean) * float64(asked) / float64(max(1, served))
-	mean := results.Tokens{*s.InputTokensMean, cached, *s.OutputTokensMean}
+	written := results.OrZero(s.CacheWriteTokensMean) * float64(asked) / float64(max(1, served))
+	mean := results.Tokens{*s.InputTokensMean, cached, *s.OutputTokensMean, written}
 	return new(float64(served) * mean.CostAt(run.TokenPrice.Rates()))
 }
 

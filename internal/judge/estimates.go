@@ -56,5 +56,5 @@ func (l Level) meanRequest() results.Tokens {
 	if l.CachedShare != nil { // it counts a request that reports nothing as a miss
 		cached = *l.CachedShare * *l.InputTokensMean
 	}
-	return results.Tokens{*l.InputTokensMean, cached, *l.OutputTokensMean}
+	return results.Tokens{*l.InputTokensMean, cached, *l.OutputTokensMean, results.OrZero(l.CacheWriteTokensMean)}
 }

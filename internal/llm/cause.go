@@ -30,6 +30,10 @@ var (
 	)
 	otherBound = anyOf(`minimum`, `too (small|low)`, `at least`, `greater than`, `\bbelow\b`, `>=`)
 	spentLimit = anyOf(`limit was reached`, `higher max_\w*tokens`)
+	// Azure may bill a request that its filter refuses.
+	aboutFilter = anyOf(`content.?(filter|policy|management)`, `ResponsibleAI`, `moderation`, `flagged`)
+	// noCredit is for a code or a type. In a message, rate limits speak of quotas and billing too.
+	noCredit   = anyOf(`insufficient_(quota|credit|balance|funds)`, `balance_exhausted`, `(usage|spend)_limit`, `billing`)
 	aboutField = anyOf(`unsupported`, `not supported`, `unrecogni[sz]ed`, `unknown (field|name|param)`)
 )
 
@@ -59,6 +63,12 @@ func (f *Failure) RateLimited() bool {
 		return f.Code == "429" || aboutRate.MatchString(f.Code)
 	}
 	return f.Status == http.StatusTooManyRequests
+}
+
+// OutOfCredit reports whether the account with the provider is empty or at its limit, which no wait mends.
+func (f *Failure) OutOfCredit() bool {
+	wantsPayment := f.Status == http.StatusPaymentRequired && f.RetryAfter == 0
+	return wantsPayment || noCredit.MatchString(f.Code) || noCredit.MatchString(f.Type)
 }
 
 // LimitSpent reports whether the token limit ran out before any text, which OpenAI gives as an error.
@@ -93,12 +103,12 @@ func (f *Failure) Crowded() bool {
 // Lasting reports whether the request would fail again, once Patiently has given up on it.
 func (f *Failure) Lasting() bool {
 	ourMistake := f.Status/100 == 4 && f.Status != http.StatusRequestTimeout
-	return ourMistake || f.asksToWait() || f.Class == OverBudget
+	return ourMistake || f.OutOfCredit() || f.asksToWait() || f.Class == OverBudget
 }
 
 // mayRefuseField reports whether a field that the failure names could be its cause.
 func (f *Failure) mayRefuseField() bool {
-	if f.RateLimited() || f.Unauthorized() || f.TooLong() || f.LimitSpent() {
+	if f.RateLimited() || f.OutOfCredit() || f.Unauthorized() || f.TooLong() || f.LimitSpent() {
 		return false
 	}
 	return f.Status/100 == 4 || f.says(aboutField)

@@ -17,6 +17,7 @@ func bodyFailure(class string, body []byte) *Failure {
 		failure.Message += ": " + inner.Message
 		failure.Param = cmp.Or(inner.Param, failure.Param)
 		failure.Code = cmp.Or(failure.Code, inner.Code)
+		failure.Type = cmp.Or(inner.Type, failure.Type)
 	}
 	line := strings.Join(strings.Fields(failure.Message), " ")
 	failure.Message = strings.ToValidUTF8(line[:min(len(line), maxMessageBytes)], "")
@@ -42,6 +43,7 @@ func readError(body string) (failure Failure, cause string) {
 		metadata, _ := members["metadata"].(object)
 		failure.Param = cmp.Or(textOf(members["param"]), failure.Param)
 		failure.Code = cmp.Or(textOf(members["code"]), failure.Code)
+		failure.Type = cmp.Or(textOf(members["type"]), failure.Type)
 		cause = cmp.Or(textOf(metadata["raw"]), cause)
 		if members[key] != nil {
 			value = members[key]

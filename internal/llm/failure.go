@@ -31,17 +31,23 @@ type Failure struct {
 	Class   string
 	Status  int // of an HTTP error
 	Message string
-	// Param is the field that the server blames, and Code its own name for the error. Many servers give neither.
-	Param, Code string
+	// Param is the field that the server blames, and Code and Type its own names for the error. Many give none.
+	Param, Code, Type string
 	// RetryAfter is how long the server asks to be left alone, or 0.
 	RetryAfter time.Duration
 }
 
+// ErrNoCredit explains a failure that is OutOfCredit.
+var ErrNoCredit = errors.New("the account is out of credit or at its spending limit; see to billing with the provider")
+
 func (f *Failure) Error() string {
-	if f.Status == 0 {
-		return f.Message
+	text := f.Message
+	if f.Status != 0 {
+		text = fmt.Sprintf("HTTP %d: %s", f.Status, f.Message)
 	}
-	text := fmt.Sprintf("HTTP %d: %s", f.Status, f.Message)
+	if f.OutOfCredit() {
+		return fmt.Sprintf("%s (%v)", text, ErrNoCredit)
+	}
 	if f.RetryAfter > 0 {
 		text += fmt.Sprintf(" (retry after %v)", f.RetryAfter)
 	}

@@ -13,8 +13,17 @@ type Meter interface {
 	Reserve(ctx context.Context, body []byte, mayWait bool) (Reservation, error)
 }
 
-// A Reservation is settled once. Nil usage means that it is not known, and the whole sum then stays spent.
-type Reservation func(*Usage)
+// A Reservation is settled once.
+type Reservation func(Bill)
+
+// A Bill is what is known of a request's cost, once it has ended.
+type Bill struct {
+	Usage Usage
+	Shown Shown
+	// Served means that the reply was whole, and Free that the server turned the request away unread.
+	Served, Free bool
+	OutOfCredit  bool
+}
 
 // Do sends the request and reads its stream to the end. It never retries.
 func (s *Stream) Do(ctx context.Context, request Request) Result {
@@ -27,18 +36,16 @@ func (s *Stream) Do(ctx context.Context, request Request) Result {
 		return Result{Sent: now, End: now, Usage: noUsage, Failure: refusal}
 	}
 	result := s.send(ctx, request)
-	usage := result.Usage
-	if result.Cancelled {
-		usage = noUsage
-	}
-	settle(billed(usage, Shown{Chunks: result.Chunks, Bytes: result.Bytes}, result.Failure))
+	bill := billed(result.Usage, Shown{Chunks: result.Chunks, Bytes: result.Bytes}, result.Failure)
+	bill.Served = bill.Served && !result.Cancelled
+	settle(bill)
 	return result
 }
 
 // reserve returns a function to call with how the request ended.
 func (c *Client) reserve(ctx context.Context, body []byte, mayWait bool) (Reservation, *Failure) {
 	if c.Meter == nil {
-		return func(*Usage) {}, nil
+		return func(Bill) {}, nil
 	}
 	settle, err := c.Meter.Reserve(ctx, body, mayWait)
 	if err != nil {
@@ -47,17 +54,12 @@ func (c *Client) reserve(ctx context.Context, body []byte, mayWait bool) (Reserv
 	return settle, nil
 }
 
-// billed is nil where the server may have charged for more than it told of.
-func billed(usage Usage, _ Shown, failure *Failure) *Usage {
-	if failure == nil || failure.Class == NoOutput {
-		if usage.Input <= 0 {
-			return nil
-		}
-		return &usage
+func billed(usage Usage, shown Shown, failure *Failure) Bill {
+	bill := Bill{Usage: usage, Shown: shown, Served: failure == nil || failure.Class == NoOutput}
+	if failure != nil {
+		turnedAway := failure.Status/100 == 4 && failure.Status != http.StatusRequestTimeout
+		bill.Free = turnedAway && !failure.LimitSpent() && !failure.says(aboutFilter)
+		bill.OutOfCredit = failure.OutOfCredit()
 	}
-	turnedAway := failure.Status/100 == 4 && failure.Status != http.StatusRequestTimeout
-	if turnedAway && !failure.LimitSpent() {
-		return &Usage{}
-	}
-	return nil
+	return bill
 }

@@ -54,11 +54,10 @@ func (c *Client) Patiently(ctx context.Context, send func() *Failure) *Failure {
 
 // asksToWait leaves out what no wait can mend: an empty account, or a request larger than a whole allowance.
 func (f *Failure) asksToWait() bool {
-	if f.RetryAfter > 0 {
-		return true
+	if f.OutOfCredit() {
+		return false
 	}
-	hopeless := f.Code == "insufficient_quota" || f.Status == http.StatusRequestEntityTooLarge
-	return f.RateLimited() && !hopeless
+	return f.RetryAfter > 0 || f.RateLimited() && f.Status != http.StatusRequestEntityTooLarge
 }
 
 // retryAfter reads the header as seconds or as a date. It is 0 for anything else.

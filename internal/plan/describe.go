@@ -92,8 +92,8 @@ var meanings = map[string]string{
 	"after_save":    "A command to run whenever work is stored, with `{run_dir}` and `{run_id}`",
 	"key_env":       "The variable that holds the server's key (`INFERCARD_API_KEY`)",
 
-	"token_price": "An API's `input`, `cached_input` and `output`, in USD for 1M tokens",
-	"budget":      "The most USD to spend on each API",
+	"token_price": "An API's `input`, `cached_input`, `cache_write` and `output`, in USD for 1M tokens",
+	"budget":      "The most USD to spend on each API, in all commands since the last `--fresh`",
 	"headers":     "Headers for every request. `${NAME}` is a variable's value. They are never stored",
 
 	"partition":  "The Slurm job's partition",

@@ -31,7 +31,12 @@ func tokenPrice(value any) (price results.TokenPrice, err error) {
 	} else if !isTable {
 		return price, wrong(value, tokenPriceForm)
 	}
-	fields := map[string]**float64{"input": &price.Input, "cached_input": &price.CachedInput, "output": &price.Output}
+	fields := map[string]**float64{
+		"input":        &price.Input,
+		"cached_input": &price.CachedInput,
+		"cache_write":  &price.CacheWrite,
+		"output":       &price.Output,
+	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		field := fields[strings.ReplaceAll(name, "-", "_")]
 		if field == nil {

@@ -40,6 +40,8 @@ type Pair struct {
 	// TokenPrice is set for an API, and Budget is then the most USD to spend on it.
 	TokenPrice results.TokenPrice
 	Budget     float64
+	// RenewsBudget is set by collect --fresh, on the first pair of each API.
+	RenewsBudget bool
 	// Headers are never stored.
 	Headers map[string]string
 	// Metrics is the address of the server's metrics page, where that is not under URL.

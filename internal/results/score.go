@@ -77,8 +77,9 @@ type Score struct {
 	AppliesTo       *int     `json:"applies_to" doc:"Replies that the metric judges, where that is not all of them."`
 	InputTokensMean *float64 `json:"input_tokens_mean" label:"Mean prompt" unit:"tokens" doc:"Mean prompt length, by the server's count."`
 
-	CachedTokensMean *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server had cached. Null for none."`
-	TookS            *float64 `json:"took_s" unit:"s" doc:"The time that asking the task took. Null where some answers came from another run, or a killed collect."`
+	CachedTokensMean     *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server had cached. Null for none."`
+	CacheWriteTokensMean *float64 `json:"cache_write_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that an API put in its cache. Null for none."`
+	TookS                *float64 `json:"took_s" unit:"s" doc:"The time that asking the task took. Null where some answers came from another run, or a killed collect."`
 }
 
 // SampleCount is how many replies each question got.

@@ -145,7 +145,7 @@ func hasSeveralVerdicts(metric string, replies []results.Sample) bool {
 // withReplyCounts fills in the columns that describe the replies, whatever the metric.
 func withReplyCounts(row results.Score, replies []results.Sample) results.Score {
 	var cutOff, onlyThinking, thought int
-	var input, cached, output, called mean
+	var input, cached, written, output, called mean
 	outcomes := map[string]int{}
 	for _, reply := range replies {
 		outcomes[reply.Outcome]++
@@ -163,6 +163,7 @@ func withReplyCounts(row results.Score, replies []results.Sample) results.Score 
 		}
 		input.addCount(reply.InputTokens)
 		cached.add(countOr(reply.CachedTokens, 0))
+		written.add(countOr(reply.CacheWriteTokens, 0))
 		output.addCount(reply.OutputTokens)
 	}
 	row.NoAnswer = new(outcomes[results.NoAnswer])
@@ -176,6 +177,10 @@ func withReplyCounts(row results.Score, replies []results.Sample) results.Score 
 	row.CachedTokensMean = nil
 	if cached.sum > 0 {
 		row.CachedTokensMean = cached.value()
+	}
+	row.CacheWriteTokensMean = nil
+	if written.sum > 0 {
+		row.CacheWriteTokensMean = written.value()
 	}
 	row.Called = nil
 	if called.n > 0 {

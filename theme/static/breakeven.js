@@ -17,6 +17,7 @@ const breakEven = (() => {
   const say = format.sayer(judgeRules.breakEven);
   const fewestSteps = 3;
   const mostSteps = 200;
+  const cacheWriteMarkup = 1.25; // as in internal/results
 
   /** @param {Terms} terms */
   const steadinessOf = ({ need, average }) => (need && average ? Math.min(1, average / need) : 1);
@@ -45,7 +46,8 @@ const breakEven = (() => {
   function typedAPI({ tokens }, { apiPrices = {} }) {
     const { input, cached, output = 0 } = apiPrices;
     if (!tokens || !input || (tokens[2] > 0 && !output)) return undefined;
-    return { name: "Your API", perKRequest: 1000 * judging.costAt(tokens, [input, cached || input, output]) };
+    const rates = [input, cached || input, output, cacheWriteMarkup * input];
+    return { name: "Your API", perKRequest: 1000 * judging.costAt(tokens, rates) };
   }
 
   /**

@@ -27,6 +27,9 @@ var assumedProbes = results.Tokens{2000, 0, 800}
 func Bill(left resume.Left) (usd float64) {
 	pair := left.Pair
 	rates := pair.TokenPrice.Rates()
+	if pair.TokenPrice.CacheWrite != nil { // an API that has this price may write every new prompt to its cache
+		rates[0] = max(rates[0], *pair.TokenPrice.CacheWrite)
+	}
 	if len(pair.Profiles) > 0 {
 		usd = assumedProbes.CostAt(rates)
 	}
