@@ -89,7 +89,8 @@ func (a *paidAPI) wantAccount(usd float64) {
 const honestUsage = `{"prompt_tokens":9,"completion_tokens":150}`
 
 func TestNoCountFolderOrNameTakesTheBillPastTheBudget(t *testing.T) {
-	usages := []string{honestUsage, "null", strings.Replace(honestUsage, "150", "0", 1), strings.Replace(honestUsage, "150", "7", 1)}
+	counting := func(output string) string { return strings.Replace(honestUsage, "150", output, 1) }
+	usages := []string{honestUsage, "null", counting("0"), counting("7")}
 	for _, usage := range usages {
 		for _, limit := range []int{7, 150} {
 			api := newPaidAPI(t, 150, usage)
@@ -119,6 +120,24 @@ func TestCollectsAtOnceShareOneBudget(t *testing.T) {
 	}
 }
 
+func TestQuestionsAtOnceWaitToSeeWhetherALimitIsKept(t *testing.T) {
+	api := newPaidAPI(t, 150, honestUsage)
+	options := api.fixture.options
+	_ = withinBudget(t.Context(), dollarPair("one"), options, func(ctx context.Context, meter llm.Meter) error {
+		client := llm.NewClient(simtest.URL, "", options.Dial)
+		defer client.HTTP.CloseIdleConnections()
+		client.Meter = meter
+		question := llm.Dialect{Model: "m"}.Conversation([]llm.Turn{{Content: "?"}}, llm.Fields{llm.MaxTokens: 7})
+		var all sync.WaitGroup
+		for range 40 {
+			all.Go(func() { _, _ = client.Ask(ctx, question) })
+		}
+		all.Wait()
+		return nil
+	})
+	api.wantAccount(0.9)
+}
+
 func TestFreshRenewsOnceAndOnlyWhenTheAPIAnswers(t *testing.T) {
 	api := newPaidAPI(t, 150, honestUsage)
 	_ = api.ask(dollarPair("one"), 150, 50)
@@ -141,7 +160,8 @@ func TestAnEarlierReleasesSumIsCarriedOverOnce(t *testing.T) {
 	api := newPaidAPI(t, 150, honestUsage)
 	folder := t.TempDir()
 	path := earlierSumPath(folder, dollarPair("one"))
-	if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o755), os.WriteFile(path, []byte("   0.250\n"), 0o644)); err != nil {
+	err := errors.Join(os.Mkdir(filepath.Dir(path), 0o755), os.WriteFile(path, []byte("   0.250\n"), 0o644))
+	if err != nil {
 		t.Fatal(err)
 	}
 	for range 2 {

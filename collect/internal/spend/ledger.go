@@ -16,6 +16,9 @@ import (
 // ErrSpent means that the budget cannot cover a request.
 var ErrSpent = errors.New("the budget has run out")
 
+// openPerEnded is how fast a task's questions fan out. The first goes alone, to show whether the server keeps a limit.
+const openPerEnded = 4
+
 // A Ledger is an llm.Meter. Its file always holds what is spent or set aside, so a kill loses nothing.
 type Ledger struct {
 	rates  results.Tokens
@@ -28,6 +31,8 @@ type Ledger struct {
 	// own is this ledger's part of the account's sum.
 	own  float64
 	open int
+	// ended counts those of the requests that could wait.
+	ended int
 	// renewing is true from Renew until a request is served.
 	renewing bool
 	// settled is closed, and replaced, whenever a request ends.
@@ -85,11 +90,15 @@ func (l *Ledger) Reserve(ctx context.Context, body []byte, mayWait bool) (llm.Re
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for ctx.Err() == nil {
+		if mayWait && l.open > openPerEnded*l.ended {
+			l.awaitSettling(ctx)
+			continue
+		}
 		held, err := l.setAside(allowed)
 		if err == nil {
 			l.own += held.usd
 			l.open++
-			return func(bill llm.Bill) { l.settle(held, bill) }, nil
+			return func(bill llm.Bill) { l.settle(held, bill, mayWait) }, nil
 		}
 		if !errors.Is(err, ErrSpent) || !mayWait || l.open == 0 {
 			l.stop(err)
@@ -128,12 +137,15 @@ func (l *Ledger) awaitSettling(ctx context.Context) {
 	}
 }
 
-func (l *Ledger) settle(held hold, bill llm.Bill) {
+func (l *Ledger) settle(held hold, bill llm.Bill, couldWait bool) {
 	cost, used := charge(bill, held.allowed, held.worst, l.rates)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.own += cost - held.usd
 	l.open--
+	if couldWait && !bill.Free {
+		l.ended++
+	}
 	err := update(l.file, func(a *account) error {
 		a.Overrun.note(held.allowed, used)
 		a.USD += cost
