@@ -182,7 +182,7 @@ func TestCacheWritesAreCharged(t *testing.T) {
 func TestRefusalsOfMoneyAndOfContent(t *testing.T) {
 	api := newPaidAPI(t, 0, "null")
 	api.status = http.StatusTooManyRequests
-	for _, names := range []string{`"type":"insufficient_quota","code":"new"`, `"code":"project_spend_limit_exceeded"`} {
+	for _, names := range []string{`"type":"insufficient_quota","code":"n"`, `"code":"project_spend_limit_exceeded"`} {
 		api.refusal = `{"error":{"message":"no",` + names + `}}`
 		if err := api.ask(dollarPair("one"), 150, 1); !errors.Is(err, llm.ErrNoCredit) {
 			t.Errorf("%s: %v", names, err)

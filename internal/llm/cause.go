@@ -33,7 +33,7 @@ var (
 	// Azure may bill a request that its filter refuses.
 	aboutFilter = anyOf(`content.?(filter|policy|management)`, `ResponsibleAI`, `moderation`, `flagged`)
 	// noCredit is for a code or a type. In a message, rate limits speak of quotas and billing too.
-	noCredit   = anyOf(`insufficient_(quota|credit|balance|funds)`, `balance_exhausted`, `(usage|spend)_limit`, `billing`)
+	noCredit   = anyOf(`insufficient_(quota|credit|balance|funds)`, `balance_exhausted`, `(usage|spend)_limit|billing`)
 	aboutField = anyOf(`unsupported`, `not supported`, `unrecogni[sz]ed`, `unknown (field|name|param)`)
 )
 
