@@ -101,12 +101,12 @@ func (d dice) entry(terms judge.View, step float64) judge.Entry {
 	load := oneOf(d, 0.0, 1, 4, 20, 40, 1000) // an imported level may have no load
 	for range 1 + d.IntN(4) {
 		level := d.level(load, terms)
-		level.Tokens = oneOf(d, results.Tokens{}, results.Tokens{1000, 300, 200}, results.Tokens{64, 0, 0})
+		level.Tokens = oneOf(d, results.Tokens{}, results.Tokens{1000, 300, 200, 90}, results.Tokens{64, 0, 0})
 		entry.Levels = append(entry.Levels, level)
 		load = d.nextLoad(load, step)
 	}
 	if d.oneIn(4) {
-		entry.Rates = &results.Tokens{d.Float64(), 0.07, 3 * d.Float64()}
+		entry.Rates = &results.Tokens{d.Float64(), 0.07, 3 * d.Float64(), 0.4}
 		entry.Price = 0
 	}
 	return entry

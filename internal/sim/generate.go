@@ -177,6 +177,7 @@ func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (fin
 	if !seq.await(ctx) {
 		return false
 	}
+	s.promptTokens.Add(int64(j.input))
 	due := s.scheduler.prefill(j.input - j.cached)
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -197,6 +198,7 @@ func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (fin
 		case <-ctx.Done():
 			return false
 		}
+		s.outputTokens.Add(1)
 		if !emit(i) {
 			return false
 		}

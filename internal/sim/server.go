@@ -16,6 +16,8 @@ type Server struct {
 	scheduler scheduler
 	cache     *prefixCache
 	requests  atomic.Int64
+	// promptTokens and outputTokens count those of every request, as they are read and written.
+	promptTokens, outputTokens atomic.Int64
 }
 
 // New returns a simulator.
@@ -84,6 +86,8 @@ func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) {
 		add("kv_cache_usage_perc", "gauge", float64(s.scheduler.kvUsed)/float64(s.config.KVTokens))
 	}
 	s.scheduler.mu.Unlock()
+	add("prompt_tokens_total", "counter", s.promptTokens.Load())
+	add("generation_tokens_total", "counter", s.outputTokens.Load())
 	s.cache.mu.Lock()
 	add("prefix_cache_queries_total", "counter", s.cache.queries)
 	add("prefix_cache_hits_total", "counter", s.cache.hits)

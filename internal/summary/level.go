@@ -144,6 +144,8 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	f.InFlightMean = new(inFlight(m.Requests.All, w))
 	if isMeantToBeSteady(m.Level, *f) {
 		f.LatencyClimb = latencyClimb(m.Requests.All, w)
+	}
+	if isMeantToBeSteady && !f.MetricsMislead() {
 		f.KVUseClimb = kvUseClimb(seriesOf(m.Telemetry, "kv_use"), w)
 	}
 	if m.Level.LoadKind() == results.RateLoad {

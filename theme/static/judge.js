@@ -17,7 +17,7 @@
  * @property {number[]} [spread] the least and most tokS of its repeats
  * @property {number} [requestS]
  * @property {number} [inFlight]
- * @property {number[]} [tokens] the mean request's input, cached input and output
+ * @property {number[]} [tokens] the mean request's input, cached input, output and cache writes
  * @property {number} [people] the load, where users pause
  * @property {number} [cached] a percentage
  * @property {number} [speed]
@@ -132,9 +132,11 @@ const judging = (() => {
   }
 
   /** @type {(tokens: number[], rates: number[]) => number} */
-  function costAt([input, cachedTokens, output], rates) {
+  function costAt([input, cachedTokens, output, writtenTokens = 0], rates) {
     const cached = Math.min(cachedTokens, input);
-    return ((input - cached) * rates[0] + cached * rates[1] + output * rates[2]) / 1e6;
+    const written = Math.min(writtenTokens, input - cached);
+    const plain = input - cached - written;
+    return (plain * rates[0] + cached * rates[1] + output * rates[2] + written * (rates[3] ?? 0)) / 1e6;
   }
 
   /**
