@@ -145,7 +145,7 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	if isMeantToBeSteady(m.Level, *f) {
 		f.LatencyClimb = latencyClimb(m.Requests.All, w)
 	}
-	if isMeantToBeSteady && !f.MetricsMislead() {
+	if isMeantToBeSteady(m.Level, *f) && !f.MetricsMislead() {
 		f.KVUseClimb = kvUseClimb(seriesOf(m.Telemetry, "kv_use"), w)
 	}
 	if m.Level.LoadKind() == results.RateLoad {
