@@ -9,18 +9,31 @@ import (
 
 const blanks = " \t\r\n"
 
-var thinkingTags = []struct{ open, close string }{
-	{"<think>", "</think>"},
-	{"<thinking>", "</thinking>"},
-	{"[THINK]", "[/THINK]"},
-	{"<seed:think>", "</seed:think>"},
-	{"◁think▷", "◁/think▷"},
-	{"<|channel>thought", "<channel|>"},
-	{"<|START_THINKING|>", "<|END_THINKING|>"},
+var thinkingTags = []struct {
+	open, close string
+	// onlyFirst is for a tag that a reply may also use for its own ends.
+	onlyFirst bool
+}{
+	{open: "<think>", close: "</think>"},
+	{open: "<thinking>", close: "</thinking>"},
+	{open: "<thought>", close: "</thought>"},
+	{open: "<Thought>", close: "</Thought>"},
+	{open: "<reasoning>", close: "</reasoning>", onlyFirst: true},
+	{open: "[THINK]", close: "[/THINK]"},
+	{open: "<seed:think>", close: "</seed:think>"},
+	{open: "◁think▷", close: "◁/think▷"},
+	{open: "<|channel>thought", close: "<channel|>"},
+	{open: "<|START_THINKING|>", close: "<|END_THINKING|>"},
+	{open: "<|begin_of_thought|>", close: "<|end_of_thought|>"},
 }
 
-// answerTags may stand around the final text of a model that thinks.
-var answerTags = strings.NewReplacer("<|START_RESPONSE|>", "", "<|END_RESPONSE|>", "")
+// answerTags may stand around a model's final text, or the answer in it.
+var answerTags = strings.NewReplacer(
+	"<|START_RESPONSE|>", "", "<|END_RESPONSE|>", "",
+	"<|START_TEXT|>", "", "<|END_TEXT|>", "",
+	"<|begin_of_box|>", "", "<|end_of_box|>", "",
+	"<|begin_of_solution|>", "", "<|end_of_solution|>", "",
+)
 
 // gpt-oss writes in channels. Where a server drops special tokens, their names run on into the text:
 // "analysisWe add them.assistantfinalIt is 4."
@@ -35,6 +48,9 @@ func finalText(r llm.Reply, thinking bool) (text string, thought bool) {
 	text, thought = withoutAnalysis(r.Content)
 	thought = thought || r.Reasoning != ""
 	for _, tag := range thinkingTags {
+		if tag.onlyFirst && !strings.HasPrefix(strings.TrimLeft(text, blanks), tag.open) {
+			continue
+		}
 		if end := strings.LastIndex(text, tag.close); end >= 0 {
 			text = strings.TrimLeft(text[end+len(tag.close):], blanks)
 			thought = true

@@ -57,8 +57,8 @@ func (d dice) greedyRun() (c judge.Judged) {
 		for pass := range drift.Passes {
 			reply := drift.Reply{Tokens: []results.Token{}, Ended: d.oneIn(3), InputTokens: inputTokens}
 			for range oneOf(d, 0, 7, 7, 7, 7, 9) {
-				token := results.Token{Text: oneOf(d, usual, usual, usual, usual, usual, usual, "a")}
-				if hasLogprobs {
+				token := results.Token{Text: oneOf(d, usual, usual, usual, usual, usual, usual, "a", "")}
+				if hasLogprobs && !d.oneIn(8) {
 					token.Top = map[string]float64{token.Text: -0.5 - d.Float64(), "constructor": -2 - d.Float64()}
 				}
 				reply.Tokens = append(reply.Tokens, token)

@@ -52,7 +52,7 @@ func Read(path string, columns []string, note Note, visit func(Row) error) error
 	case ".csv", ".tsv":
 		err = readCSV(path, Text(file), columns, note, visit)
 	case ".jsonl", ".ndjson", ".json":
-		err = readJSON(path, Text(file), visit)
+		err = readJSON(path, Text(file), columns, visit)
 	default:
 		err = fmt.Errorf("%s: its ending does not tell its format; name it .jsonl, .json, .csv, .tsv or .parquet", path)
 	}

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 )
 
 // readJSON takes one array of objects, or objects one after another, whatever the file's ending.
-func readJSON(path string, text io.Reader, visit func(Row) error) error {
+// For a caller that asks for messages, a record may also be a bare list of them.
+func readJSON(path string, text io.Reader, columns []string, visit func(Row) error) error {
 	buffered := bufio.NewReader(text)
 	start, _ := buffered.Peek(buffered.Size()) // a shorter file is fine
 	inArray := bytes.HasPrefix(bytes.TrimSpace(start), []byte("["))
@@ -20,11 +22,20 @@ func readJSON(path string, text io.Reader, visit func(Row) error) error {
 	if inArray {
 		_, _ = decoder.Token() // the bracket that was just seen
 	}
-	for decoder.More() {
+	takesLists := slices.Contains(columns, messagesColumn)
+	for isFirst := true; decoder.More(); isFirst = false {
 		place := fmt.Sprintf("%s:%d", path, source.lineAt(decoder))
 		var record json.RawMessage
-		if err := decoder.Decode(&record); err != nil {
+		err := decoder.Decode(&record)
+		if err == nil && takesLists && inArray && isFirst && isMessage(record, columns) {
+			inArray = false // the bracket began the first record
+			record, err = restOfList(decoder, record)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w; %s", place, err, jsonRemedy(err))
+		}
+		if takesLists && bytes.HasPrefix(record, []byte("[")) {
+			record = fmt.Appendf(nil, "{%q: %s}", messagesColumn, record)
 		}
 		if err := visitRecord(place, record, visit); err != nil {
 			return err
@@ -39,6 +50,33 @@ func readJSON(path string, text io.Reader, visit func(Row) error) error {
 		return fmt.Errorf("%s:%d: stray text after the last record; remove it", path, source.lineAt(decoder))
 	}
 	return nil
+}
+
+const messagesColumn = "messages"
+
+// isMessage reports whether a record has a speaker, and none of the columns that would make it a row.
+func isMessage(record []byte, columns []string) bool {
+	var row Row
+	_ = json.Unmarshal(record, &row.Fields) // what is no object has no fields
+	has := func(column string) bool {
+		_, found := row.Value(column)
+		return found
+	}
+	return (has("role") || has("from")) && !slices.ContainsFunc(columns, has)
+}
+
+// restOfList returns the whole of a list whose first item has been read.
+func restOfList(decoder *json.Decoder, first json.RawMessage) (json.RawMessage, error) {
+	list := append([]byte("["), first...)
+	for decoder.More() {
+		var item json.RawMessage
+		if err := decoder.Decode(&item); err != nil {
+			return nil, err
+		}
+		list = fmt.Appendf(list, ",%s", item)
+	}
+	_, err := decoder.Token()
+	return append(list, ']'), err
 }
 
 func jsonRemedy(err error) string {

@@ -46,13 +46,27 @@ func Prompts(score results.Score, samples []results.Sample) []Prompt {
 		prompt := byID[sample.ID]
 		prompt.ID = sample.ID
 		prompt.Replies[sample.Attempt] = Reply{
-			Tokens:      append([]results.Token{}, sample.Tokens...),
+			Tokens:      tidied(sample.Tokens),
 			Ended:       sample.FinishReason != "length",
 			InputTokens: results.OrZero(sample.InputTokens),
 		}
 		byID[sample.ID] = prompt
 	}
 	return slices.SortedFunc(maps.Values(byID), func(a, b Prompt) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// tidied drops what is the engine's doing: a space before the reply, and the lone logprob of 0
+// that older runs hold for a speculated token.
+func tidied(stored []results.Token) []results.Token {
+	tokens := append([]results.Token{}, stored...)
+	for i, token := range tokens {
+		if i == 0 {
+			tokens[i].Text = strings.TrimLeft(token.Text, " ")
+		} else if maps.Equal(token.Top, map[string]float64{token.Text: 0}) {
+			tokens[i].Top = nil
+		}
+	}
+	return tokens
 }
 
 // An Estimate is a rate with its 95% interval.
@@ -66,7 +80,7 @@ type Estimate struct {
 type Distance struct {
 	// Disagreement is the replies that parted, over the positions compared.
 	Disagreement Estimate `json:"disagreement"`
-	// KL is nil where either side lacks logprobs. Positions are then characters.
+	// KL is nil where most replies of either side lack logprobs. Positions are then characters.
 	KL *Estimate `json:"kl"`
 }
 
@@ -139,28 +153,37 @@ type pair struct{ a, b Reply }
 
 func (p Prompt) passes() pair { return pair{p.Replies[Alone], p.Replies[Together]} }
 
+// haveLogprobs asks it of most pairs, since an odd reply has tokens that do not spell it.
 func haveLogprobs(pairs []pair) bool {
 	var inA, inB bool
+	lacking := 0
 	for _, p := range pairs {
-		if p.a.lacksLogprobs() || p.b.lacksLogprobs() {
-			return false
+		if p.lacksLogprobs() {
+			lacking++
 		}
 		inA = inA || len(p.a.Tokens) > 0
 		inB = inB || len(p.b.Tokens) > 0
 	}
-	return inA && inB
+	return inA && inB && 2*lacking < len(pairs)
 }
+
+func (p pair) lacksLogprobs() bool { return p.a.lacksLogprobs() || p.b.lacksLogprobs() }
 
 func (r Reply) lacksLogprobs() bool { return len(r.Tokens) > 0 && len(r.Tokens[0].Top) == 0 }
 
-// characters returns the reply with a token for each character.
-func (r Reply) characters() Reply {
+func (r Reply) text() string {
 	var text strings.Builder
 	for _, token := range r.Tokens {
 		text.WriteString(token.Text)
 	}
+	return text.String()
+}
+
+// characters returns the reply with a token for each character.
+func (r Reply) characters() Reply {
+	text := r.text()
 	r.Tokens = nil
-	for _, character := range text.String() {
+	for _, character := range text {
 		r.Tokens = append(r.Tokens, results.Token{Text: string(character)})
 	}
 	return r
@@ -172,10 +195,13 @@ type fraction struct{ top, bottom float64 }
 func distance(pairs []pair, byToken bool) (d Distance) {
 	var partings, divergences []fraction
 	for _, p := range pairs {
-		if !byToken {
+		if !byToken || p.lacksLogprobs() {
 			p = pair{p.a.characters(), p.b.characters()}
 		}
 		parting, divergence := p.walk()
+		if p.a.text() == p.b.text() { // engines may cut one text into different tokens
+			parting.top = 0
+		}
 		partings = append(partings, parting)
 		divergences = append(divergences, divergence)
 	}
@@ -196,7 +222,8 @@ func (p pair) walk() (parting, divergence fraction) {
 			divergence.bottom++
 			divergence.top += kl(a.Top, b.Top)
 		}
-		if a.Text != b.Text {
+		bothShown := a.Text != "" && b.Text != "" // a mark, such as the end of a turn, has no text to differ in
+		if bothShown && a.Text != b.Text {
 			parting.top = 1
 			return parting, divergence
 		}

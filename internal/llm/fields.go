@@ -74,6 +74,7 @@ func (d Dialect) settle(endpoint string, fields Fields) Fields {
 	for _, name := range d.Negotiation.Refused(endpoint) {
 		value, wouldSend := fields[name]
 		delete(fields, name)
+		delete(fields, dependents[name])
 		if newName := newNames[name]; wouldSend && newName != "" {
 			fields[newName] = value
 		}

@@ -4,11 +4,15 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
 // newNames holds the fields that are renamed when the server refuses them. Any other is left out.
 var newNames = map[string]string{MaxTokens: MaxCompletionTokens}
+
+// dependents holds the fields that are left out with a refused one, as they mean nothing without it.
+var dependents = map[string]string{"logprobs": "top_logprobs"}
 
 // A Negotiation remembers the fields that one server refuses. It is safe for concurrent use, and may be nil.
 type Negotiation struct {
@@ -97,6 +101,9 @@ func cheapestToLose(named []string) string {
 
 var fieldName = regexp.MustCompile(`[\w-]+`)
 
+// bareName is the same for top_logprobs, topLogprobs and Top_Logprobs.
+func bareName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
 // Names lists those of the fields that a refusal names: by its param or, failing that, in its message's order.
 func (f *Failure) Names(fields Fields) (named []string) {
 	if !f.mayRefuseField() {
@@ -104,8 +111,10 @@ func (f *Failure) Names(fields Fields) (named []string) {
 	}
 	for _, text := range []string{f.Param, f.Message} {
 		for _, word := range fieldName.FindAllString(text, -1) {
-			if fields[word] != nil {
-				named = append(named, word)
+			for field, value := range fields {
+				if value != nil && bareName(field) == bareName(word) {
+					named = append(named, field)
+				}
 			}
 		}
 		if len(named) > 0 {

@@ -6,12 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/respjson"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"infercard/internal/results"
@@ -24,7 +21,7 @@ const MaxReplyBytes = 16 << 20
 type Reply struct {
 	Content, Reasoning, FinishReason string
 	ToolCalls                        []results.ToolCall
-	// Tokens is empty unless the server gave logprobs.
+	// Tokens is empty unless the server gave logprobs whose tokens spell the reply.
 	Tokens []results.Token
 	// A count is nil if the server gave none.
 	InputTokens, CachedTokens, CacheWriteTokens, OutputTokens *int
@@ -90,7 +87,7 @@ func (c *Client) askThrough(ctx context.Context, body *checkedBody, params chatR
 	// The body finds the error events. The SDK would take "error": null for one.
 	stream.WithEventsMode()
 
-	reply, failure := readChunks(watched, stream)
+	reply, failure := readChunks(watched, stream, &body.written)
 	switch {
 	case !failure.interrupted():
 		return reply, failure
@@ -102,13 +99,15 @@ func (c *Client) askThrough(ctx context.Context, body *checkedBody, params chatR
 	return reply, failure
 }
 
-func readChunks(ctx context.Context, stream *ssestream.Stream[openai.ChatCompletionChunk]) (Reply, *Failure) {
-	var parts replyParts
+func readChunks(
+	ctx context.Context, stream *ssestream.Stream[openai.ChatCompletionChunk], written *written,
+) (Reply, *Failure) {
+	parts := replyParts{written: written}
 	for stream.Next() {
 		if err := parts.add(stream.Current()); err != nil {
 			return parts.reply(), notAChatChunk(err)
 		}
-		if parts.content.Len()+parts.reasoning.Len()+parts.calls.size > MaxReplyBytes {
+		if len(written.content)+len(written.reasoning)+parts.calls.size > MaxReplyBytes {
 			message := fmt.Sprintf("the reply is over %d MiB; lower max_tokens", MaxReplyBytes>>20)
 			return parts.reply(), &Failure{Class: BadStream, Message: message}
 		}
@@ -129,74 +128,35 @@ func notAChatChunk(err error) *Failure {
 
 // replyParts adds up the chunks of a reply.
 type replyParts struct {
-	content, reasoning strings.Builder
-	finishReason       string
-	model              string
-	calls              callParts
-	tokens             []results.Token
+	written      *written
+	finishReason string
+	calls        callParts
+	tokens       []results.Token
 }
 
 func (p *replyParts) add(chunk openai.ChatCompletionChunk) error {
-	p.model = cmp.Or(p.model, chunk.Model)
 	for _, choice := range chunk.Choices {
+		if !isKnownContent(choice.Delta.JSON.Content.Raw()) {
+			return errors.New("its content is neither text, nor parts that hold text or thinking")
+		}
 		for _, part := range choice.Delta.ToolCalls {
 			p.calls.add(part)
 		}
-		for _, token := range choice.Logprobs.Content {
-			p.tokens = append(p.tokens, tokenOf(token))
-		}
-		fields := choice.Delta.JSON
-		content, err := firstText(fields.Content)
-		if err != nil {
-			return err
-		}
-		reasoning, err := firstText(fields.ExtraFields["reasoning"], fields.ExtraFields["reasoning_content"])
-		if err != nil {
-			return err
-		}
-		p.content.WriteString(content)
-		p.reasoning.WriteString(reasoning)
+		p.tokens = append(p.tokens, tokensOf(choice.Logprobs.Content)...)
 		p.finishReason = cmp.Or(choice.FinishReason, p.finishReason)
 	}
 	return nil
 }
 
 func (p *replyParts) reply() Reply {
+	content := unescaped(p.written.content)
+	reasoning := unescaped(p.written.reasoning)
 	return Reply{
-		Content:      p.content.String(),
-		Reasoning:    p.reasoning.String(),
+		Content:      content,
+		Reasoning:    reasoning,
 		FinishReason: p.finishReason,
 		ToolCalls:    p.calls.whole(),
-		Tokens:       p.tokens,
-		Model:        p.model,
+		Tokens:       spelling(p.tokens, reasoning+content),
+		Model:        p.written.model,
 	}
-}
-
-// tokenOf leaves out the alternatives that are only part of a character, since their texts cannot be told apart.
-func tokenOf(given openai.ChatCompletionTokenLogprob) results.Token {
-	token := results.Token{Text: given.Token, Top: map[string]float64{given.Token: given.Logprob}}
-	for _, other := range given.TopLogprobs {
-		if other.Token != "" && !strings.ContainsRune(other.Token, utf8.RuneError) {
-			token.Top[other.Token] = other.Logprob
-		}
-	}
-	return token
-}
-
-// firstText returns the first of the fields that holds any text. A value that is not a string is
-// an error: the SDK lets it pass, and the reply would then be graded as if the model had not written it.
-func firstText(fields ...respjson.Field) (string, error) {
-	for _, field := range fields {
-		if field.Raw() == respjson.Omitted {
-			continue
-		}
-		var text string
-		if err := json.Unmarshal([]byte(field.Raw()), &text); err != nil {
-			return "", err
-		}
-		if text != "" {
-			return text, nil
-		}
-	}
-	return "", nil
 }

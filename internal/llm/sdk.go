@@ -46,6 +46,7 @@ type checkedBody struct {
 	source  io.ReadCloser
 	events  eventReader
 	usage   Usage
+	written written
 	pending bytes.Buffer // the part of an event that the SDK has yet to read
 }
 
@@ -69,6 +70,7 @@ func (b *checkedBody) Read(p []byte) (int, error) {
 		if usage := b.events.chunk.usage; usage.Input > 0 || usage.Output > 0 {
 			b.usage = usage
 		}
+		b.written.add(&b.events.chunk, b.events.data)
 		fmt.Fprintf(&b.pending, "data: %s\n\n", b.events.data)
 		return b.pending.Read(p)
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"infercard/internal/dataset"
 	"infercard/internal/llm"
@@ -32,12 +33,16 @@ type chatRequest struct {
 
 func readChat(row dataset.Row) (chat, unsent, error) {
 	source := newFields(row)
-	turns, _, err := readAllTurns(source)
+	all, isScript, err := readAllTurns(source)
 	if err != nil {
 		return chat{}, unsent{}, err
 	}
+	turns := all
+	if isScript {
+		turns = fromFirstUser(all)
+	}
 	c := chat{turns: turns, fields: readRequestFields(source)}
-	left := unsent{fields: source.rest()}
+	left := unsent{turns: len(all) - len(turns), fields: source.rest()}
 	size := len(dataset.AsText(c.fields))
 	for i, t := range turns {
 		left.fields = append(left.fields, t.unsent...)
@@ -45,8 +50,9 @@ func readChat(row dataset.Row) (chat, unsent, error) {
 		asks := t.isToolResult() || t.isUser() && t.size() > 0
 		isLast := i == len(turns)-1
 		switch {
-		case asks && isLast:
+		case asks && (isLast || turns[i+1].isUnrecorded):
 			c.requests = append(c.requests, chatRequest{end: i + 1, atMost: size/fewestBytesPerToken + openEndedTokens})
+			size += openEndedTokens * fewestBytesPerToken
 		case asks && turns[i+1].role == "assistant":
 			replySize := turns[i+1].size()
 			output := max(1, (replySize+bytesPerToken-1)/bytesPerToken)
@@ -87,6 +93,8 @@ func (p Prompts) writeLogged(c *Conversation, recorded chat, number int) llm.Pro
 		lastIsSentBack = c.replies[i] != "" && !reply.callsTool() && !turns[earlier.end+1].isToolResult()
 		if lastIsSentBack {
 			*reply = turn{role: reply.role, content: c.replies[i]}
+		} else if reply.isUnrecorded {
+			reply.content = strings.Repeat(" so", cmp.Or(c.Turns[i].output, openEndedTokens/2))
 		}
 	}
 	// Users share the file's records. A mark keeps each level apart, and another each conversation.

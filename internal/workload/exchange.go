@@ -2,6 +2,7 @@ package workload
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,20 +17,30 @@ type exchange struct {
 
 // readExchange also counts the record's turns that are no part of the exchange.
 func readExchange(source *fields) (asked exchange, otherTurns int, err error) {
-	turns, isShareGPT, err := readAllTurns(source)
+	turns, isScript, err := readAllTurns(source)
 	if err != nil {
 		return exchange{}, 0, err
 	}
 	asked = lastExchange(turns)
-	if isShareGPT {
+	if isScript {
 		asked = firstExchange(turns)
 	}
-	return asked, len(turns) - len(asked.sent) - len(asked.reply), nil
+	return asked, countRecorded(turns) - len(asked.sent) - countRecorded(asked.reply), nil
 }
 
-func readAllTurns(source *fields) (turns []turn, isShareGPT bool, err error) {
+func countRecorded(turns []turn) (count int) {
+	for _, t := range turns {
+		if !t.isUnrecorded {
+			count++
+		}
+	}
+	return count
+}
+
+// readAllTurns tells a script, which starts at its first user turn, from a logged request, which is sent as it is.
+func readAllTurns(source *fields) (turns []turn, isScript bool, err error) {
 	conversation, found := source.take("conversations")
-	isShareGPT = found
+	isScript = found
 	if !found {
 		conversation, found = source.take("messages")
 	}
@@ -41,7 +52,34 @@ func readAllTurns(source *fields) (turns []turn, isShareGPT bool, err error) {
 	} else {
 		turns, err = readPrompt(source)
 	}
-	return withSystem(source, turns), isShareGPT, err
+	if errors.Is(err, errNoPrompt) && isFilledList(source.peek("turns")) {
+		conversation, _ = source.take("turns")
+		turns, err = readUserTurns(conversation)
+		isScript = true
+	}
+	return withSystem(source, turns), isScript, err
+}
+
+// readUserTurns reads a user's messages, as MT-Bench lists them, and leaves a place for the reply to each but the last.
+func readUserTurns(value any) (turns []turn, err error) {
+	list, _ := decoded(value).([]any)
+	if isConversation(list) {
+		return readTurns(list)
+	}
+	for i, item := range list {
+		if object, isObject := item.(map[string]any); isObject && len(object) == 1 { // as Arena-Hard has it
+			item = object["content"]
+		}
+		text, isText := item.(string)
+		if !isText {
+			return nil, fmt.Errorf(`turn %d is no text; write turns like ["first message", "second message"]`, i+1)
+		}
+		if i > 0 {
+			turns = append(turns, turn{role: "assistant", isUnrecorded: true})
+		}
+		turns = append(turns, turn{role: "user", content: text})
+	}
+	return turns, nil
 }
 
 func isConversation(value any) bool {
@@ -69,6 +107,8 @@ func withSystem(source *fields, turns []turn) []turn {
 	return slices.Insert(turns, 0, turn{role: "system", content: content})
 }
 
+var errNoPrompt = errors.New("has no prompt; give each record prompt, instruction, messages, conversations or turns")
+
 // readPrompt reads a record that is no conversation.
 func readPrompt(source *fields) ([]turn, error) {
 	instruction, hasInstruction := source.take("instruction")
@@ -78,7 +118,7 @@ func readPrompt(source *fields) ([]turn, error) {
 	}
 	text, found := source.take(promptColumns...)
 	if !found && !hasInstruction {
-		return nil, errors.New("has no prompt; give each record prompt, instruction, messages or conversations")
+		return nil, errNoPrompt
 	}
 	return []turn{{role: "user", content: dataset.AsText(text)}}, nil
 }
@@ -95,19 +135,24 @@ func readInstructed(source *fields, instruction string) []turn {
 	return []turn{{role: "user", content: text}, {role: "assistant", content: reply}}
 }
 
-// firstExchange is how other tools replay ShareGPT: the first user turn, with any system turn before it.
-func firstExchange(turns []turn) exchange {
-	asked := slices.IndexFunc(turns, turn.isUser)
-	if asked < 0 {
-		return exchange{}
-	}
-	var sent []turn
-	for _, t := range turns[:asked] {
+// fromFirstUser drops all but system turns from before the first user turn, as a record may be cut from a longer one.
+func fromFirstUser(turns []turn) (kept []turn) {
+	for i, t := range turns {
+		if t.isUser() {
+			return append(kept, turns[i:]...)
+		}
 		if t.isSystem() {
-			sent = append(sent, t)
+			kept = append(kept, t)
 		}
 	}
-	return exchange{sent: append(sent, turns[asked]), reply: firstOf(turns[asked+1:])}
+	return nil
+}
+
+// firstExchange is how other tools replay ShareGPT: the first user turn, with any system turn before it.
+func firstExchange(turns []turn) exchange {
+	turns = fromFirstUser(turns)
+	end := slices.IndexFunc(turns, turn.isUser) + 1
+	return exchange{sent: turns[:end], reply: firstOf(turns[end:])}
 }
 
 // lastExchange is all that comes before the assistant's closing turns. It may end with a tool's result.

@@ -24,7 +24,7 @@ const (
 var (
 	promptColumns = []string{"prompt", "text", "question", "input"}
 	// headerColumns tell a table's header from a title.
-	headerColumns = slices.Concat(promptColumns, []string{"instruction", "messages", "conversations"})
+	headerColumns = slices.Concat(promptColumns, []string{"instruction", "messages", "conversations", "turns"})
 )
 
 // A record is one prompt of a replay.

@@ -23,7 +23,8 @@ func (t *Trace) addAgent(row dataset.Row) error {
 	}
 	t.blockTokens = int(blockTokens)
 
-	reader := agentReader{format: traceFormat{input: "in", output: "out", blockTokens: t.blockTokens}}
+	format := traceFormat{input: "in", output: "out", blockTokens: t.blockTokens}
+	reader := agentReader{format: format, numbers: blockNumbers{}}
 	turns, err := reader.readTurns(row, 0)
 	if err != nil {
 		return err
@@ -38,7 +39,8 @@ func (t *Trace) addAgent(row dataset.Row) error {
 }
 
 type agentReader struct {
-	format traceFormat
+	format  traceFormat
+	numbers blockNumbers
 	// requests holds the sub-agents' too, with times from the agent's start.
 	requests []traceRow
 }
@@ -76,10 +78,11 @@ func (r *agentReader) readTurns(agent dataset.Row, start time.Duration) (turns [
 			continue
 		}
 
-		request, err := readTraced(entry, r.format)
+		request, ids, err := readTraced(entry, r.format)
 		if err != nil {
 			return nil, fmt.Errorf("request %d: %w", i+1, err)
 		}
+		request.blocks = r.numbers.of(ids)
 		request.at = start + at
 		request.output = max(1, request.output)
 		r.requests = append(r.requests, request)

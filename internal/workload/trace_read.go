@@ -60,8 +60,9 @@ func formatOf(row dataset.Row) (traceFormat, bool) {
 
 // A traceReader fills a trace row by row, and holds only the rows of its window.
 type traceReader struct {
-	trace  *Trace
-	format traceFormat
+	trace   *Trace
+	format  traceFormat
+	numbers blockNumbers
 	// origin is the first row's time, unless it is set. earliest and latest count from it.
 	origin           time.Time
 	earliest, latest time.Duration
@@ -70,6 +71,7 @@ type traceReader struct {
 
 func (r *traceReader) readAll() error {
 	*r.trace = Trace{File: r.trace.File, From: r.trace.From, To: r.trace.To}
+	r.numbers = blockNumbers{}
 	paths, err := r.trace.files()
 	if err != nil {
 		return err
@@ -121,7 +123,7 @@ func (r *traceReader) addTimed(row dataset.Row) error {
 	if err != nil {
 		return err
 	}
-	request, err := readTraced(row, r.format)
+	request, ids, err := readTraced(row, r.format)
 	if err != nil {
 		return err
 	}
@@ -139,9 +141,10 @@ func (r *traceReader) addTimed(row dataset.Row) error {
 		t.totals.Failed++
 	default:
 		request.output = max(1, request.output)
+		request.blocks = r.numbers.of(ids)
 		t.rows = append(t.rows, request)
 	}
-	if len(request.blocks) > 0 {
+	if len(ids) > 0 {
 		t.blockTokens = r.format.blockTokens
 	}
 	return nil
@@ -176,27 +179,27 @@ func cell(row dataset.Row, column string) string {
 	return strings.TrimSpace(dataset.AsText(value))
 }
 
-// readTraced reads a request's lengths and blocks, but not its time.
-func readTraced(row dataset.Row, format traceFormat) (request traceRow, err error) {
+// readTraced reads a request's lengths and its blocks' ids, but not its time.
+func readTraced(row dataset.Row, format traceFormat) (request traceRow, ids []string, err error) {
 	request.input, err = readTokens(row, format.input)
 	if err != nil {
-		return request, err
+		return request, nil, err
 	}
 	request.output, err = readTokens(row, format.output)
 	if err != nil || format.blockTokens == 0 {
-		return request, err
+		return request, nil, err
 	}
-	request.blocks, err = readBlocks(row)
-	if err != nil || len(request.blocks) == 0 {
-		return request, err
+	ids, err = readBlockIDs(row)
+	if err != nil || len(ids) == 0 {
+		return request, nil, err
 	}
 	blocks := float64(request.input) / float64(format.blockTokens)
-	if math.Abs(float64(len(request.blocks))-blocks) >= 1 {
+	if math.Abs(float64(len(ids))-blocks) >= 1 {
 		const mismatch = "has %d hash_ids for %d tokens, which is not one for each block of %d; " +
 			"check that the length is the whole prompt's, and the size of a block"
-		return request, fmt.Errorf(mismatch, len(request.blocks), request.input, format.blockTokens)
+		return request, nil, fmt.Errorf(mismatch, len(ids), request.input, format.blockTokens)
 	}
-	return request, nil
+	return request, ids, nil
 }
 
 func readTokens(row dataset.Row, column string) (int32, error) {
@@ -208,23 +211,4 @@ func readTokens(row dataset.Row, column string) (int32, error) {
 		return 0, fmt.Errorf(notWhole, column, written, MaxTokens)
 	}
 	return int32(tokens), nil
-}
-
-var errBlocks = errors.New("its hash_ids is no list of whole numbers; write it like [0, 1, 2]")
-
-func readBlocks(row dataset.Row) ([]uint32, error) {
-	value, _ := row.Value(blocksColumn)
-	list, isList := decoded(value).([]any)
-	if !isList && !isEmpty(value) {
-		return nil, errBlocks
-	}
-	blocks := make([]uint32, len(list))
-	for i, item := range list {
-		id, err := strconv.ParseInt(dataset.AsText(item), 10, 64)
-		if err != nil {
-			return nil, errBlocks
-		}
-		blocks[i] = uint32(id ^ id>>32) // only ids that follow the same prefix need to differ
-	}
-	return blocks, nil
 }

@@ -36,6 +36,8 @@ type turn struct {
 	fields  map[string]any
 	// unsent names the fields that are no part of a request.
 	unsent []string
+	// isUnrecorded marks the place of a reply that the file does not hold.
+	isUnrecorded bool
 }
 
 func readTurns(value any) ([]turn, error) {

@@ -36,6 +36,12 @@ const drift = (() => {
     return Math.max(0, ofShared + restOf(a) * Math.log(restOf(a) / restOf(b)));
   }
 
+  /** @param {GreedyReply} reply */
+  const textOf = (reply) => reply.tokens.map((token) => token.text).join("");
+
+  /** @param {Pair} pair */
+  const lacksLogprobs = ({ a, b }) => [a, b].some((reply) => reply.tokens.length > 0 && !reply.tokens[0].top);
+
   /**
    * Stops at the first difference.
    * @param {Pair} pair
@@ -52,13 +58,15 @@ const drift = (() => {
         divergence.bottom++;
         divergence.top += kl(ofA.top, ofB.top);
       }
-      if (ofA.text !== ofB.text) parting.top = 1;
+      const bothShown = ofA.text !== "" && ofB.text !== "";
+      if (bothShown && ofA.text !== ofB.text) parting.top = 1;
     }
     const oneEndsFirst = (a.ended && b.tokens.length > shared) || (b.ended && a.tokens.length > shared);
     if (parting.top === 0 && oneEndsFirst) {
       parting.bottom++;
       parting.top = 1;
     }
+    if (textOf(a) === textOf(b)) parting.top = 0;
     return { parting, divergence };
   }
 
@@ -74,21 +82,22 @@ const drift = (() => {
 
   /** @param {GreedyReply} reply */
   function characters(reply) {
-    const whole = reply.tokens.map((token) => token.text).join("");
-    return { ...reply, tokens: [...whole].map((text) => ({ text })) };
+    return { ...reply, tokens: [...textOf(reply)].map((text) => ({ text })) };
   }
 
   /** @type {(pairs: Pair[], byToken: boolean) => Distance} */
   function distanceOf(pairs, byToken) {
-    const walks = pairs.map(({ a, b }) => walk(byToken ? { a, b } : { a: characters(a), b: characters(b) }));
+    const walks = pairs.map((pair) =>
+      walk(byToken && !lacksLogprobs(pair) ? pair : { a: characters(pair.a), b: characters(pair.b) }),
+    );
     const disagreement = estimate(walks.map(({ parting }) => parting));
     return { disagreement, kl: byToken ? estimate(walks.map(({ divergence }) => divergence)) : null };
   }
 
-  /** @param {GreedyReply[]} replies */
-  function haveLogprobs(replies) {
-    const written = replies.filter((reply) => reply.tokens.length > 0);
-    return written.length > 0 && written.every((reply) => reply.tokens[0].top);
+  /** @param {Pair[]} pairs */
+  function haveLogprobs(pairs) {
+    const bothWrote = pairs.some(({ a }) => a.tokens.length > 0) && pairs.some(({ b }) => b.tokens.length > 0);
+    return bothWrote && 2 * pairs.filter(lacksLogprobs).length < pairs.length;
   }
 
   /** @type {(a: GreedyPrompt[], b: GreedyPrompt[]) => Drift | null} */
@@ -108,7 +117,7 @@ const drift = (() => {
     if (across.length < fewestPrompts) return null;
     const counted = across.filter((pair) => pair.a.inputTokens > 0 && pair.b.inputTokens > 0);
     const otherLengths = counted.filter((pair) => pair.a.inputTokens !== pair.b.inputTokens).length;
-    const byToken = haveLogprobs(across.map((pair) => pair.a)) && haveLogprobs(across.map((pair) => pair.b));
+    const byToken = haveLogprobs(across);
     const distance = distanceOf(across, byToken);
     const floorA = distanceOf(withinA, byToken);
     const klDiffers = (distance.kl?.low ?? 0) > Math.max(floorA.kl?.high ?? 0, negligibleKL);

@@ -34,6 +34,14 @@ const (
 	chosen      = `(?:` + bracketedLetter + `|` + capitalLetter + `|` + letterAOrI + `|` + smallLetter + `)`
 )
 
+// A reply may call its choice anything: "the correct statement is B", or at its very end "the odd one out is B."
+const (
+	praise      = `\b(?:correct|right|true|best|closest|most [a-z]+)\b`
+	isLetter    = `(?i:` + isOrMustBe + `:?` + optionWord + `)` + decoration
+	praisedName = `(?i:` + praise + `(?: [\w'’-]+){0,6}?)` + isLetter + chosen
+	closingName = isLetter + `([A-Z])[\s*_$.!}]*$`
+)
+
 // Phrases that pass judgement on a letter.
 const (
 	optionIsRight = `\b(?i:option|choice) \W*([A-Z])\W* is (?:the )?(?:correct|right|best)\b`
@@ -53,12 +61,15 @@ var (
 	restOfFormula = regexp.MustCompile(`^\}?(?: *(?:` + formulaSign + `|` + formulaCommand + `)|` + formulaJoint + `)`)
 	hintedLetter  = regexp.MustCompile(weakerMarker + decoration + chosen + `|` + letterIsRight)
 	statedLetter  = regexp.MustCompile(marker + decoration + chosen + `|` + optionIsRight)
+	praisedLetter = regexp.MustCompile(praisedName)
+	closingLetter = regexp.MustCompile(closingName)
 	statedText    = regexp.MustCompile(marker + `[\s:]*([^\n<}]+)`)
 	loneLetter    = regexp.MustCompile(`^` + decoration + `\(?([A-Za-z])\)?[\s*_$.}]*$`)
 	leadingLetter = regexp.MustCompile(`^[\s*#-]*\(?([A-Z])[.):]`)
 	listsOptions  = regexp.MustCompile(`(?s)^[\s*#-]*\(?A[.):].*\n[\s*#-]*\(?B[.):]`)
 	boldLetter    = regexp.MustCompile(`\*\*(?i:option )?\(?([A-Z])(?:[.):]|\*\*)`)
 	inBrackets    = regexp.MustCompile(`(?:^|\W)\(([A-Z])\)`)
+	sentenceEnd   = regexp.MustCompile(`[.!?]\s+|\n`)
 	ruledOut      = regexp.MustCompile(notOption + `|` + optionIsWrong)
 )
 
@@ -76,7 +87,7 @@ func choice(key *Key) (Grader, error) {
 	}, nil
 }
 
-// chosenLetter finds the letter however it is marked: stated, boxed, leading, bold,
+// chosenLetter finds the letter however it is marked: stated, boxed, concluded, leading, bold,
 // bracketed or hinted at, in that order of trust. An option's text, stated or alone, counts as that option.
 func chosenLetter(reply string, options []string) string {
 	if letter := lastLetter(reply, options, statedLetter, loneLetter); letter != "" {
@@ -88,6 +99,9 @@ func chosenLetter(reply string, options []string) string {
 			return letter
 		}
 	}
+	if letter := lastLetter(conclusion(reply), options, praisedLetter); letter != "" {
+		return letter
+	}
 	// A reply may lead with its choice and then discuss the others, unless it goes through them all from A.
 	if !listsOptions.MatchString(reply) {
 		if letter := lastLetter(reply, options, leadingLetter); letter != "" {
@@ -95,7 +109,13 @@ func chosenLetter(reply string, options []string) string {
 		}
 	}
 	reply = ruledOut.ReplaceAllString(reply, "")
-	return lastLetter(reply, options, boldLetter, inBrackets, hintedLetter)
+	return lastLetter(reply, options, boldLetter, inBrackets, hintedLetter, praisedLetter, closingLetter)
+}
+
+// conclusion is a reply's last sentence.
+func conclusion(reply string) string {
+	sentences := sentenceEnd.Split(strings.TrimSpace(reply), -1)
+	return sentences[len(sentences)-1]
 }
 
 // lastLetter tries the patterns in order, and returns the last match that is an option's letter, or "".

@@ -31,7 +31,7 @@ const (
 )
 
 var (
-	wholeNumber    = regexp.MustCompile(`\d+`)
+	wholeNumber    = regexp.MustCompile(`\d{1,3}(?:,\d{3})+\b|\d+`)
 	anyNumber      = regexp.MustCompile(numeral)
 	markedNumber   = regexp.MustCompile(`(?m)` + inBox + `|` + afterHashes + `|` + inAnswerTag)
 	statedNumber   = regexp.MustCompile(`(?i)` + answerIs + statedValue + restOfSum)
@@ -69,15 +69,22 @@ func number(key *Key) (Grader, error) {
 	}, nil
 }
 
-// holdsNumber accepts a reply that gives the gold number anywhere.
+// holdsNumber accepts a reply that gives the gold code anywhere, and no other: to list several is to choose none.
 func holdsNumber(key *Key) (Grader, error) {
 	return func(reply Reply) Verdict {
-		given := wholeNumber.FindAllString(strings.ReplaceAll(ends(reply.Text), ",", ""), -1)
+		var last string
+		var codes []string
+		for _, written := range wholeNumber.FindAllString(ends(reply.Text), -1) {
+			last = strings.ReplaceAll(written, ",", "")
+			if len(last) >= len(key.Gold) && !slices.Contains(codes, last) {
+				codes = append(codes, last)
+			}
+		}
 		switch {
-		case slices.Contains(given, key.Gold):
-			return verdict(key.Gold, true)
-		case len(given) > 0:
-			return verdict(given[len(given)-1], false)
+		case len(codes) > 0:
+			return verdict(strings.Join(codes, ", "), slices.Equal(codes, []string{key.Gold}))
+		case last != "":
+			return verdict(last, false)
 		}
 		return notFound()
 	}, nil
