@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/packages/respjson"
 	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/tidwall/gjson"
 
 	"infercard/internal/testenv"
 )
@@ -57,17 +59,19 @@ func readBySDK(body []byte) reading {
 			r.input = int(chunk.Usage.PromptTokens)
 			r.output = int(chunk.Usage.CompletionTokens)
 			r.cached = int(chunk.Usage.PromptTokensDetails.CachedTokens)
-			r.fingerprint, _ = firstText(chunk.JSON.SystemFingerprint)
+			r.fingerprint = fieldText(chunk.JSON.SystemFingerprint)
 		}
 	}
 	r.errorEvent = stream.Err() != nil
 	return r
 }
 
+func fieldText(field respjson.Field) string { return gjson.Parse(field.Raw()).Str }
+
 func holdsText(choice openai.ChatCompletionChunkChoice) bool {
 	inDelta := choice.Delta.JSON.ExtraFields
 	completion := choice.JSON.ExtraFields["text"]
-	other, _ := firstText(inDelta["reasoning"], inDelta["reasoning_content"], completion)
+	other := fieldText(inDelta["reasoning"]) + fieldText(inDelta["reasoning_content"]) + fieldText(completion)
 	return choice.Delta.Content != "" || other != ""
 }
 

@@ -16,6 +16,7 @@ func TestBlocksAreSharedOnlyWhereTheirIDsAreEqual(t *testing.T) {
 		{"18446744073709551615", "-1", "0"},
 		{"340282366920938463463374607431768211455", "340282366920938463463374607431768211454", "1"},
 		{`"beef"`, `"07"`, `"7"`},
+		{"1.0", "2.0", "3"},
 	} {
 		var text strings.Builder
 		for i, id := range slices.Concat(ids, ids[1:2]) {
@@ -29,7 +30,7 @@ func TestBlocksAreSharedOnlyWhereTheirIDsAreEqual(t *testing.T) {
 			t.Errorf("%v: one id has two numbers", ids)
 		}
 	}
-	for _, id := range []string{"1.8e19", "null", `""`, "[1]"} {
+	for _, id := range []string{"1.8e19", "9007199254740993.0", "null", `""`, "[1]"} {
 		trace := &Trace{File: traceFile(t, "t.jsonl", fmt.Sprintf(row, 0, id))}
 		if _, err := trace.Load(); err == nil || !strings.Contains(err.Error(), "hash_ids") {
 			t.Errorf("%s: got %v", id, err)
@@ -60,6 +61,7 @@ func TestEveryFormOfARecordGivesTheSameRequests(t *testing.T) {
 		"[" + list + "," + list + "]": messages + messages,
 		messages + list:               messages + messages,
 		`{"conversations": [` + reply + "," + asked + "]}":          shareGPT,
+		strings.ReplaceAll(list, "user", " User "):                  messages,
 		`{"turns": ` + list + "}":                                   shareGPT,
 		`{"turns": [{"content": "Time?"}]}`:                         `{"prompt": "Time?"}`,
 		`[{"role": "cook", "prompt": "Time?", "turns": ["Eggs?"]}]`: `{"prompt": "Time?"}`,
@@ -98,5 +100,12 @@ func TestAUsersTurnsEachFollowTheServersReply(t *testing.T) {
 	}
 	if !c.Prompt(0).MayStop {
 		t.Error("a reply that was never recorded has a set length")
+	}
+}
+
+func TestAnUnknownSpeakerIsReported(t *testing.T) {
+	_, remark := loadReplay(t, "p.jsonl", `[{"role": "customer", "content": "Hello"},`+askTime+"]")
+	if !strings.Contains(remark, "role customer, read as assistant") {
+		t.Errorf("got %q", remark)
 	}
 }

@@ -6,13 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/maphash"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"infercard/internal/dataset"
 )
 
-var errBlocks = errors.New(`its hash_ids is no list of whole numbers or texts; write it like [0, 1, 2] or ["a1", "b2"]`)
+var errBlocks = errors.New("its hash_ids is no list of texts, or of whole numbers with no point or exponent; " +
+	`write it like [0, 1, 2] or ["a1", "b2"]`)
+
+// exactID refuses a number that was kept as a float, unless it is too short to have been rounded into another id.
+var exactID = regexp.MustCompile(`^-?(?:\d+|\d{1,15}\.0)$`)
 
 // readBlockIDs returns the ids as they are written.
 func readBlockIDs(row dataset.Row) ([]string, error) {
@@ -24,9 +29,8 @@ func readBlockIDs(row dataset.Row) ([]string, error) {
 	ids := make([]string, len(list))
 	for i, item := range list {
 		ids[i], _ = item.(string)
-		// A number with a point or an exponent may have been rounded into another's id.
-		if number, isNumber := item.(json.Number); isNumber && !strings.ContainsAny(number.String(), ".eE") {
-			ids[i] = number.String()
+		if number, isNumber := item.(json.Number); isNumber && exactID.MatchString(number.String()) {
+			ids[i] = strings.TrimSuffix(number.String(), ".0")
 		}
 		if ids[i] == "" {
 			return nil, errBlocks

@@ -10,10 +10,13 @@ import (
 	"infercard/internal/dataset"
 )
 
-// roles maps the names that files use to the API's. Any other name is the assistant.
+// roles maps the names that files use to the API's. Any other name is the assistant, and is reported.
 var roles = map[string]string{
 	"user":        "user",
 	"human":       "user",
+	"assistant":   "assistant",
+	"gpt":         "assistant",
+	"model":       "assistant",
 	"system":      "system",
 	"developer":   "developer",
 	"tool":        "tool",
@@ -60,12 +63,15 @@ func readTurns(value any) ([]turn, error) {
 func readTurn(object map[string]any) (t turn, ok bool) {
 	source := newFields(dataset.Row{Fields: object})
 	speaker, _ := source.take("role", "from")
-	role := roles[strings.ToLower(dataset.AsText(speaker))]
+	role := roles[dataset.Fold(dataset.AsText(speaker))]
 	t = turn{role: cmp.Or(role, "assistant")}
 	content, _ := source.take("content", "value")
 	t.content, ok = readContent(content, t.isToolResult())
 	t.fields = source.takeFilled(messageFields)
 	t.unsent = source.rest()
+	if role == "" {
+		t.unsent = append(t.unsent, fmt.Sprintf("role %.16s, read as assistant", dataset.AsText(speaker)))
+	}
 	return t, ok && speaker != nil
 }
 
