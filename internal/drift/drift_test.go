@@ -33,7 +33,8 @@ func runOf(first, others []results.Token) []Prompt {
 func TestOnlyTheModelCanMakeRepliesDiffer(t *testing.T) {
 	usual := spelled("Red", " fox", "es")
 	unspelled := []results.Token{{Text: "Red foxes"}}
-	speculated := append(spelled("Red"), results.Token{Text: " fox"}, results.Token{Text: "es", Top: map[string]float64{"es": 0}})
+	storedByAnOlderRun := results.Token{Text: "es", Top: map[string]float64{"es": 0}}
+	speculated := append(spelled("Red"), results.Token{Text: " fox"}, storedByAnOlderRun)
 	for name, c := range map[string]struct {
 		b              []Prompt
 		differs, hasKL bool

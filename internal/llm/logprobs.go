@@ -37,7 +37,7 @@ func alternatives(given openai.ChatCompletionTokenLogprob) map[string]float64 {
 	return top
 }
 
-// spelling gives each token the part of the text that it stands for, which is none for a mark such as the end of a turn.
+// spelling gives each token the part of the text that it stands for: none, for a mark such as the end of a turn.
 // It is nil if the tokens do not spell the text, as where a server drops their spaces, or gives their ids.
 func spelling(tokens []results.Token, text string) (spelled []results.Token) {
 	rest := text

@@ -93,7 +93,8 @@ func TestARefusalMaySpellAFieldItsOwnWay(t *testing.T) {
 			return sent, failure
 		}
 		client := simtest.Serve(t, &recorder{}).Client()
-		if failure := client.Negotiate(t.Context(), llm.Dialect{}, llm.Chat, attempt); failure != nil || sent["seed"] != 1 {
+		failure := client.Negotiate(t.Context(), llm.Dialect{}, llm.Chat, attempt)
+		if failure != nil || sent["seed"] != 1 {
 			t.Errorf("%s: sent %v, and got %v", message, sent, failure)
 		}
 	}

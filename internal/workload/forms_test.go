@@ -83,7 +83,8 @@ func TestEveryFormOfARecordGivesTheSameRequests(t *testing.T) {
 
 func TestAUsersTurnsEachFollowTheServersReply(t *testing.T) {
 	single, remark := loadReplay(t, "p.jsonl", `{"turns": ["Name a bird.", "Another.", "A third."]}`)
-	if rec := single.records[0]; rec.text != "Name a bird." || rec.outputTokens != 0 || !strings.Contains(remark, "(2)") {
+	rec := single.records[0]
+	if rec.text != "Name a bird." || rec.outputTokens != 0 || !strings.Contains(remark, "(2)") {
 		t.Errorf("got %+v, with the remark %q", rec, remark)
 	}
 
