@@ -6,6 +6,7 @@ import (
 
 	"infercard/internal/board"
 	"infercard/internal/figure"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 )
 
@@ -19,7 +20,7 @@ type cited struct {
 }
 
 // cite finds a run's score on a task. Its note says if the score is partial, asked differently,
-// imported or from another setup.
+// imported, unverified or from another setup.
 func cite(task board.Task, run *board.Digest) (cited, bool) {
 	row, borrowed, found := task.For(run)
 	if !found {
@@ -43,6 +44,9 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	runIsImported := run.Run.Source == results.Imported
 	if scoreIsImported && !runIsImported {
 		notes = append(notes, results.Imported)
+	}
+	if row.Unverified.HasTask(task.Task) {
+		notes = append(notes, judge.GradingUnverified)
 	}
 	share := row.Score.Score.Score
 	isLikeOthers := row.Score.Whole() && row.Unlike == ""
@@ -111,6 +115,9 @@ func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accurac
 	for _, row := range ranked.Rows {
 		shown := s.rowFor(row.Digest, "accuracy")
 		shown.Rank = row.Label()
+		if !row.Unverified.HasTask(task.Task) { // the run's flag is for another task
+			shown.Flags = slices.DeleteFunc(shown.Flags, func(flag string) bool { return flag == judge.GradingUnverified })
+		}
 		shown.Cells = []cell{
 			{Text: percent(row.Score.Score.Score)},
 			{Text: row.Score.MarginText()},

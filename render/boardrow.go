@@ -30,7 +30,11 @@ func (s *site) nameInSentence(run *board.Digest, namesEngine bool) string {
 // engineName leaves out the version.
 func engineName(run results.Run) string { return engine.Label(run.Engine) }
 
-func caveatsOf(run results.Run) (caveats []string) {
+func caveatsOf(digest *board.Digest) (caveats []string) {
+	run := digest.Run
+	if digest.Unverified.Levels {
+		caveats = append(caveats, "unverified, as its measuring rules are not known")
+	}
 	switch run.Source {
 	case results.Imported:
 		caveats = append(caveats, "measured by another tool")
@@ -68,7 +72,7 @@ func newScriptRow(row board.Row, shown setupRow) scriptRow {
 		Detail:    shown.Detail,
 		Flags:     shown.Flags,
 		Model:     row.ModelName(),
-		Caveats:   caveatsOf(run),
+		Caveats:   caveatsOf(row.Digest),
 		Href:      shown.Href,
 		Colour:    shown.Colour,
 		PriceNote: priceKindAndDate(run),

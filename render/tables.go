@@ -17,6 +17,8 @@ import (
 type origin struct {
 	Source    string `json:"source" doc:"The run's source: measured, imported or simulated."`
 	RunStatus string `json:"run_status" doc:"The run's status: complete, unfinished or failed."`
+	// Unverified is of the row, and not of its whole run.
+	Unverified bool `json:"unverified" doc:"The row is imported, or check cannot confirm it from the run's own files."`
 }
 
 type levelRow struct {
@@ -45,7 +47,8 @@ type tablePart[Row any] struct {
 }
 
 func newRunRows(c card.Card, levels []judge.Level, downloads []download) runRows {
-	from := origin{Source: c.Run.Source, RunStatus: c.Run.Status}
+	isImported := c.Run.Source == results.Imported
+	from := origin{Source: c.Run.Source, RunStatus: c.Run.Status, Unverified: isImported || c.Unverified.Levels}
 	levelRows := make([]levelRow, len(levels))
 	for i, level := range levels {
 		levelRows[i] = levelRow{Level: level, Origin: from}
@@ -53,6 +56,7 @@ func newRunRows(c card.Card, levels []judge.Level, downloads []download) runRows
 	scoreRows := make([]scoreRow, len(c.Scores))
 	for i, score := range c.Scores {
 		scoreRows[i] = scoreRow{Score: score, Origin: from}
+		scoreRows[i].Origin.Unverified = isImported || c.Unverified.HasTask(score.Task)
 	}
 	capacityRows := make([]capacityRow, len(c.Profiles))
 	for i, profile := range c.Profiles {

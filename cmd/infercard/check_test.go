@@ -78,14 +78,6 @@ func TestCheckNamesWhatWasEdited(t *testing.T) {
 		out, _ := f.run(exitFailed, "check", copied)
 		contains(t, out, want)
 	}
-
-	other := f.copyOf(dir)
-	edit(t, other, func(s *results.Store) {
-		s.Levels[0].MethodVersion = 99
-		s.Scores[0].ScorerVersion = 99
-	})
-	out, _ = f.run(exitDone, "check", other)
-	contains(t, out, "not verified: levels of method version 99", "scorer version 99")
 }
 
 func TestADamagedOrForeignFileIsAClearErrorInEveryCommand(t *testing.T) {

@@ -53,6 +53,7 @@ func NewDigest(c card.Card) *Digest {
 		Labels:     c.Run.Labels, // they may be all that tells two checkpoints apart
 	}
 	r := &Digest{Card: c.Heading(), Setup: c.Run.Key(), weights: weights.Key()}
+	r.Unverified = c.Unverified
 	for _, score := range c.HeadlineScores() {
 		score.Verdicts = ""
 		score.RightCounts = ""

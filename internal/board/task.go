@@ -60,10 +60,17 @@ type taskKey struct {
 	task, metric string
 	protocol     results.TaskProtocol
 	simulated    bool
+	// questions keeps a run that claims a shorter task, which check cannot regrade, out of the others' table.
+	questions int
 }
 
 func (r TaskRow) key() taskKey {
+	questions := 0
+	if !r.isImported() {
+		questions = results.OrZero(r.Score.NTotal)
+	}
 	return taskKey{
+		questions: questions,
 		task:      r.Score.Task,
 		metric:    r.Score.Metric,
 		protocol:  r.Score.TaskProtocol,

@@ -7,12 +7,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"infercard/internal/redact"
 	"infercard/internal/results"
@@ -21,6 +19,9 @@ import (
 
 // maxProblems keeps a report on a badly broken run readable.
 const maxProblems = 50
+
+// unknownVersion ends the message for a version by which nothing can be recomputed.
+const unknownVersion = "which no release up to this one wrote; restore the file, or upgrade infercard"
 
 // A Report is what was found in one run.
 type Report struct {
@@ -85,7 +86,7 @@ func Run(ctx context.Context, dir string, graders Graders, redactor redact.Redac
 	case !readable:
 		r.unverified("its figures, since a file cannot be read")
 	case run.Source == results.Imported:
-		r.unverified("its figures, which were imported with no raw rows; only the files' checksums were compared")
+		r.checkImport(raw)
 	default:
 		r.checkLevels(stored.Levels, raw)
 		r.checkScores(stored.Scores, raw.Samples)
@@ -102,14 +103,26 @@ func (r *Report) checkRunRow(run results.Run) {
 	if run.Source == results.Simulated || run.Engine == "simulator" {
 		r.problem("the run is simulated, and measures no real model; leave it out")
 	}
+	if !slices.Contains([]string{results.Measured, results.Imported, results.Simulated}, run.Source) {
+		r.problem("%s: source is %.20q, which no release writes; restore the file", results.RunFile, run.Source)
+	}
 	folder, _ := filepath.Abs(r.Dir)
 	if filepath.Base(folder) != run.RunID {
 		r.problem("the folder holds the run %s; give it that name", run.RunID)
 	}
 }
 
+// checkImport tests the claim that there is nothing to recompute.
+func (r *Report) checkImport(raw results.Raw) {
+	rows := raw.Requests.Len() + len(raw.Gaps) + len(raw.Telemetry) + len(raw.Samples) + len(raw.Replies)
+	if rows > 0 {
+		r.problem("%s: source is imported, but the run has raw rows, and an import has none; restore it", results.RunFile)
+		return
+	}
+	r.unverified("its figures, which were imported with no raw rows; only the files' checksums were compared")
+}
+
 func (r *Report) checkFiles(run results.Run) {
-	present := map[string]bool{}
 	err := fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -117,16 +130,10 @@ func (r *Report) checkFiles(run results.Run) {
 		if entry.IsDir() || name == results.RunFile || entry.Name() == ".DS_Store" {
 			return nil
 		}
-		present[name] = true
 		return r.checkFile(run, name, entry)
 	})
 	if err != nil {
 		r.problem("%v", err)
-	}
-	for _, name := range slices.Sorted(maps.Keys(run.Checksums)) {
-		if !present[name] && strings.HasPrefix(name, results.RepliesFolder+"/") {
-			r.unverified("the grading of %s, which is not there", name)
-		}
 	}
 }
 

@@ -55,12 +55,12 @@ func (r *Report) checkLevels(levels []results.Level, raw results.Raw) {
 // checkLevel holds a stored level to its raw rows.
 func (r *Report) checkLevel(m results.Measurement) {
 	level := m.Level
-	if !summary.KnowsMethod(level.MethodVersion) {
-		r.unverified("levels of method version %d, where this build has %d", level.MethodVersion, summary.MethodVersion)
-		return
-	}
 	load := level.Load()
 	place := fmt.Sprintf("%s: %s at %v (%s)", results.LevelsFile, level.Profile, load.Amount, level.LevelID)
+	if !summary.KnowsMethod(level.MethodVersion) {
+		r.problem("%s: method_version is %d, %s", place, level.MethodVersion, unknownVersion)
+		return
+	}
 	mayBeIdle := load.Kind == results.RateLoad || load.Kind == results.PeopleLoad
 	if m.Requests.Len() == 0 && !mayBeIdle {
 		r.problem("%s: has no rows in %s", place, results.RequestsFile)

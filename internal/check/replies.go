@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,18 +19,19 @@ func (r *Report) checkReplies(ctx context.Context, stored results.Stored, raw re
 			continue
 		}
 		t := graders.Find(score.Task)
+		saved := savedTask{run: stored.Run, headline: score, answers: savedAnswers(score, raw)}
+		why, isUnverifiable := stored.Unverifiable[score.Task]
 		switch {
-		case len(raw.Replies[score.Task]) == 0:
-			// checkFiles reports a file that is listed and missing.
-			if _, listed := stored.Run.Checksums[repliesFile(score.Task)]; !listed {
-				r.unverified("the grading of %s, whose replies are not kept", score.Task)
-			}
-		case score.IsBy("command") || t != nil && t.RunsProgram():
-			r.unverified("the grading of %s, which is by a program; check runs none", score.Task)
+		case isUnverifiable:
+			r.unverified("the grading of %s, %s", score.Task, why)
+		case saved.lostReplies() > 0:
+			const message = "%s: lacks %d replies that were graded; restore the file, or leave it out"
+			r.problem(message, repliesFile(score.Task), saved.lostReplies())
 		case t == nil:
 			r.unverified("the grading of %s, which is neither built in nor in the plan", score.Task)
+		case t.RunsProgram():
+			r.unverified("the grading of %s, which is by a program; check runs none", score.Task)
 		default:
-			saved := savedTask{run: stored.Run, headline: score, answers: savedAnswers(score, raw)}
 			if err := r.regrade(ctx, t, graders, saved); err != nil {
 				if errors.Is(err, hub.ErrOffline) {
 					err = errors.New("its dataset is not in the cache; give --download, or --datasets DIR")
@@ -50,6 +52,16 @@ type savedTask struct {
 func (s savedTask) answer(key string) (results.Answer, bool) {
 	answer, found := s.answers[key]
 	return answer, found
+}
+
+// lostReplies counts the verdicts that have no reply. One would keep the whole task from being regraded.
+func (s savedTask) lostReplies() (lost int) {
+	for _, answer := range s.answers {
+		if answer.Reply == nil && expectsReply(answer.Sample) {
+			lost++
+		}
+	}
+	return lost
 }
 
 // savedAnswers joins each sample that a score rests on to its reply.
@@ -73,11 +85,18 @@ func (r *Report) regrade(ctx context.Context, t *task.Task, graders Graders, sav
 	if err != nil {
 		return err
 	}
-	if was, now := saved.headline.ScorerVersion, scores[0].ScorerVersion; was != now {
-		return fmt.Errorf("it is of scorer version %d, where this build has %d", was, now)
+	was, now := saved.headline, scores[0]
+	age := cmp.Or(now.ScorerVersion-was.ScorerVersion, now.ScorerRevision-was.ScorerRevision)
+	if age < 0 {
+		r.unknownRules(results.ScoresFile+": "+was.Task, was)
+		return nil
 	}
-	if scores[0].Data != saved.headline.Data || scores[0].Scorer != saved.headline.Scorer {
+	if now.Data != was.Data || now.Scorer != was.Scorer {
 		return errors.New("the answer key or scorer at hand is not the one that it used")
+	}
+	remedy := ""
+	if age > 0 {
+		remedy = fmt.Sprintf("; an earlier release graded it, and infercard score %s regrades it", saved.run.RunID)
 	}
 	readOtherwise := 0
 	for _, answer := range regraded {
@@ -85,20 +104,50 @@ func (r *Report) regrade(ctx context.Context, t *task.Task, graders Graders, sav
 		after := answer.Sample
 		switch {
 		case sameGrade(before, after):
-		case saved.headline.ScorerRevision != scores[0].ScorerRevision:
+		case age > 0 && !flatters(before, after): // any run can claim to be old, so age excuses no gain
 			readOtherwise++
 		default:
-			place := fmt.Sprintf("%s: %s question %s", results.SamplesFile, saved.headline.Task, before.ID)
-			r.problem("%s is stored as %s, and its reply grades as %s", place, gradeText(before), gradeText(after))
+			const message = "%s: %s question %s is stored as %s, and its reply grades as %s%s"
+			r.problem(message, results.SamplesFile, was.Task, before.ID, gradeText(before), gradeText(after), remedy)
 		}
 	}
 	r.Regraded += len(regraded) - readOtherwise
 	if readOtherwise > 0 {
-		const otherRevision = "another release graded it, and this one differs on %d of %d replies; " +
-			"infercard score %s regrades it"
-		return fmt.Errorf(otherRevision, readOtherwise, len(regraded), saved.run.RunID)
+		return fmt.Errorf("this build differs on %d of %d replies%s", readOtherwise, len(regraded), remedy)
 	}
 	return nil
+}
+
+func (r *Report) unknownRules(place string, score results.Score) {
+	const message = "%s: has scorer_version %d and scorer_revision %d, %s"
+	r.problem(message, place, score.ScorerVersion, score.ScorerRevision, unknownVersion)
+}
+
+// flatters reports whether a stored grade can give a higher score, by any metric, than the grade of its reply.
+func flatters(stored, regraded results.Sample) bool {
+	if stored.Outcome == results.RequestFailed { // a score leaves it out
+		return true
+	}
+	for metric, verdicts := range regraded.Metrics {
+		if countOf(false, stored.Metrics[metric]) < countOf(false, verdicts) {
+			return true
+		}
+	}
+	for metric, verdicts := range stored.Metrics {
+		if countOf(true, verdicts) > countOf(true, regraded.Metrics[metric]) {
+			return true
+		}
+	}
+	return false
+}
+
+func countOf(wanted bool, verdicts []bool) (count int) {
+	for _, verdict := range verdicts {
+		if verdict == wanted {
+			count++
+		}
+	}
+	return count
 }
 
 func sameGrade(a, b results.Sample) bool {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"infercard/internal/results"
@@ -51,6 +52,7 @@ func scoredTasks(scores []results.Score, samples []results.Sample) map[string]sc
 }
 
 func (r *Report) checkScores(scores []results.Score, samples []results.Sample) {
+	r.checkUnanswered(samples)
 	tasks := scoredTasks(scores, samples)
 	for _, row := range scores {
 		place := strings.TrimSpace(fmt.Sprintf("%s: %s %s %s", results.ScoresFile, row.Task, row.Metric, row.Subject))
@@ -59,6 +61,9 @@ func (r *Report) checkScores(scores []results.Score, samples []results.Sample) {
 			r.problem("%s: its task has no headline row", place)
 			continue
 		}
+		if !row.HasKnownRules() {
+			r.unknownRules(place, row)
+		}
 		compare(r, place, row, task.recompute(row))
 		if row.Headline && row.Incomplete() {
 			const remedy = "run the same collect again"
@@ -66,6 +71,26 @@ func (r *Report) checkScores(scores []results.Score, samples []results.Sample) {
 		}
 		r.Scores++
 	}
+}
+
+// checkUnanswered wants nothing right where a sample says that there is no reply to regrade.
+func (r *Report) checkUnanswered(samples []results.Sample) {
+	for _, sample := range samples {
+		if expectsReply(sample) {
+			continue
+		}
+		for _, verdicts := range sample.Metrics {
+			if slices.Contains(verdicts, true) {
+				const message = "%s: %s question %s is stored as %s, yet had no reply"
+				r.problem(message, results.SamplesFile, sample.Task, sample.ID, gradeText(sample))
+				break
+			}
+		}
+	}
+}
+
+func expectsReply(sample results.Sample) bool {
+	return sample.Outcome != results.RequestFailed && sample.Outcome != results.TooLong
 }
 
 // recompute gives the row as the samples would have it.

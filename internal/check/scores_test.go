@@ -21,7 +21,7 @@ func TestManySubjectsAreCheckedWithoutACopyOfTheTaskForEach(t *testing.T) {
 		samples = append(samples, results.Sample{Task: "own", Index: i, Subject: subject, Metrics: verdicts})
 	}
 	spec := summary.ScoreSpec{
-		Common:  results.Score{Task: "own"},
+		Common:  results.Score{Task: "own", TaskProtocol: results.TaskProtocol{ScorerVersion: 1}},
 		Metrics: []string{"accuracy"},
 		Planned: counts,
 		Total:   counts,

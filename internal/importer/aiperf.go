@@ -26,7 +26,7 @@ func (r *reader) readAIPerf(doc node) (part, error) {
 	l.Endpoint = endpointOf(config.at("endpoint.type").text())
 	aiperfWorkload(config, &l)
 	models := config.at("endpoint.model_names", "models.items")
-	if len(models.list()) > 1 {
+	if models.length() > 1 {
 		return part{}, errors.New("mixes the requests of several models; measure one at a time")
 	}
 	run := results.Run{Tool: toolName("AIPerf", doc.at("aiperf_version"))}
@@ -73,6 +73,7 @@ func aiperfFigures(doc node) (results.Level, error) {
 	// AIPerf's inter-token latency is a mean for each request, which is our TPOT. Our ITL is its gap between chunks.
 	l.ITL = metrics.latency("inter_chunk_latency")
 	l.TPOT = metrics.latency("inter_token_latency")
+	l.TokensPerChunk = tokensPerChunk(l, nil)
 	l.E2E = metrics.latency("request_latency")
 	l.RequestS = metrics.mean("request_throughput", "requests/sec")
 	l.OutputTokS = metrics.mean("output_token_throughput", "tokens/sec")

@@ -2,16 +2,12 @@ package importer
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"infercard/internal/engine"
 	"infercard/internal/redact"
 	"infercard/internal/results"
 )
@@ -23,15 +19,22 @@ type command map[string]string
 const commandLines = `((?:[^\n]*\\[ \t]*\n|[^\n]*\n[ \t]*-{1,2}[a-z])*[^\n]*)`
 
 var (
-	clientLine = regexp.MustCompile(`(?:vllm bench serve|benchmark_serving\.py|sglang\.bench_serving)` + commandLines)
+	clientLine = regexp.MustCompile(clientPrograms + commandLines)
 	// namespaceLine is how the clients print their own arguments.
-	namespaceLine  = regexp.MustCompile(`Namespace\((.*num_prompts=.*)\)`)
+	namespaceLine  = regexp.MustCompile(`(?:Namespace|TrafficArgs)\((.*num_prompts=.*)\)`)
 	namespaceValue = regexp.MustCompile(`(\w+)=('[^']*'|[^,]*)`)
 
-	serverLine  = regexp.MustCompile(serverPrograms + commandLines)
-	composeLine = regexp.MustCompile(`(?m)^[ \t]*command:[ \t]*[>|]?-?` + commandLines)
-	shellWord   = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|[^\s\\])+`)
-	flagWord    = regexp.MustCompile(`^--?[A-Za-z]`)
+	shellWord = regexp.MustCompile(`(?:` + quotedText + `|\\\S|[^\s\\])+`)
+	quoting   = regexp.MustCompile(quotedText + `|\\["']`)
+	flagWord  = regexp.MustCompile(`^--?[A-Za-z]`)
+)
+
+const (
+	clientPrograms = `(?:vllm bench serve|benchmark_serving\.py|` +
+		`sglang[./](?:bench_serving|benchmark[./](?:serving|server_traffic))(?:\.py)?)`
+	quotedText = `'[^']*'|"(?:\\.|[^"\\])*"`
+	// moreFlags marks a command that has a variable in place of flags. No real flag has a space.
+	moreFlags = "more flags"
 )
 
 // longNames gives one name to the flags that have several.
@@ -54,13 +57,18 @@ func parseCommand(text string) command {
 			break
 		}
 		value := word
-		if flagWord.MatchString(word) {
+		isSecretValue := redact.IsSecret(name) && !hasValue && !strings.HasPrefix(word, "--")
+		if flagWord.MatchString(word) && !isSecretValue {
 			name, value, hasValue = strings.Cut(strings.TrimLeft(word, "-"), "=")
 			name = flagName(name)
 			flags[name] = cmp.Or(withoutQuotes(value), "true")
 			continue
 		}
 		value = withoutQuotes(value)
+		if hasValue && isUnexpanded(value) {
+			flags[moreFlags] = "true"
+			continue
+		}
 		if hasValue {
 			value = flags[name] + " " + value
 		}
@@ -75,11 +83,44 @@ func flagName(written string) string {
 	return cmp.Or(longNames[name], name)
 }
 
-func withoutQuotes(word string) string { return strings.Trim(word, `'"`) }
+// withoutQuotes gives a word as a shell would pass it on.
+func withoutQuotes(word string) string {
+	if !quoting.MatchString(word) {
+		return strings.Trim(word, `'"`) // it may close a script that began before the command
+	}
+	return quoting.ReplaceAllStringFunc(word, func(quoted string) string {
+		if quoted[0] == '\\' {
+			return quoted[1:]
+		}
+		return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
+	})
+}
 
-// clientCommand prefers the arguments that the client printed, in which a shell has filled in its variables.
+func wordsOf(commandLine string) []string {
+	words := shellWord.FindAllString(commandLine, -1)
+	for i, word := range words {
+		words[i] = withoutQuotes(word)
+	}
+	return words
+}
+
+// isUnexpanded is true of a value that a shell or a template had yet to fill in.
+func isUnexpanded(value string) bool {
+	return strings.ContainsAny(value, "$`") || strings.Contains(value, "{{")
+}
+
+// stated gives a flag's value, unless that is a variable.
+func (c command) stated(name string) string {
+	if isUnexpanded(c[name]) {
+		return ""
+	}
+	return c[name]
+}
+
+// clientCommand gives the last one. It prefers the arguments that the client printed, whose variables are filled in.
 func clientCommand(text string) (client command, found bool) {
-	if printed := namespaceLine.FindStringSubmatch(text); printed != nil {
+	if all := namespaceLine.FindAllStringSubmatch(text, -1); all != nil {
+		printed := all[len(all)-1]
 		client = command{}
 		for _, match := range namespaceValue.FindAllStringSubmatch(printed[1], -1) {
 			if match[2] != "None" {
@@ -96,48 +137,27 @@ func clientCommand(text string) (client command, found bool) {
 	return nil, false
 }
 
-// serverCommands gives the last server that was started, or each replica of a Compose file.
-func serverCommands(text string) (servers []command) {
-	for _, match := range composeLine.FindAllStringSubmatch(text, -1) {
-		arguments := match[1]
-		program := "vllm"
-		if named := serverLine.FindStringSubmatch(arguments); named != nil {
-			program, arguments = named[1], named[2]
-		}
-		isServer := strings.Contains(arguments, "--") && !clientLine.MatchString(arguments)
-		if server := newServer(program, arguments); isServer && server["model"] != "" {
-			servers = append(servers, server)
-		}
-	}
-	if len(servers) > 0 {
-		return servers
-	}
-	for _, match := range slices.Backward(serverLine.FindAllStringSubmatch(text, -1)) {
-		if server := newServer(match[1], match[2]); server["model"] != "" {
-			return []command{server}
-		}
-	}
-	return nil
-}
-
-// engineFlag holds a server's engine among its flags. No real flag has a space.
-const engineFlag = "the engine"
-
-func newServer(program, arguments string) command {
-	server := parseCommand(arguments)
-	server[engineFlag] = "vllm"
-	if strings.Contains(program, "sglang") {
-		server[engineFlag] = "sglang"
-	}
-	return server
+// followsTrace reports whether a client sent its requests at a trace's own times.
+func (c command) followsTrace() bool {
+	isOn := func(name string) bool { return strings.EqualFold(c[name], "true") }
+	ignoresTimes := isOn("no-self-timed") || strings.EqualFold(c["self-timed"], "false")
+	return isOn("self-timed") || isOn("use-trace-timestamps") || c["dataset-name"] == "timed_trace" && !ignoresTimes
 }
 
 // describeWorkload adds what the client's command says of its requests.
 func (c command) describeWorkload(l *results.Level, isSGLang bool) {
-	l.Endpoint = endpointOf(cmp.Or(c["backend"], "openai"))
+	if !isUnexpanded(c["backend"]) {
+		l.Endpoint = endpointOf(cmp.Or(c["backend"], "openai"))
+	}
 	dataset := c["dataset-name"]
-	if dataset == "" && c["random-input-len"] == "" {
+	// vLLM prints its arguments before the general flags replace the defaults of the others.
+	inputFlag := cmp.Or(c["input-len"], c["random-input-len"])
+	outputFlag := cmp.Or(c["output-len"], c["random-output-len"])
+	if dataset == "" && inputFlag == "" {
 		return // the default differs between releases
+	}
+	if isUnexpanded(dataset + c["random-prefix-len"] + c["random-range-ratio"]) {
+		return
 	}
 	if dataset != "" && dataset != synthetic {
 		l.PromptSource = replayOf(node{dataset}, node{path.Base(c["dataset-path"])})
@@ -151,7 +171,7 @@ func (c command) describeWorkload(l *results.Level, isSGLang bool) {
 	if isSGLang {
 		areFixed = ratio == 1
 	}
-	input, output := c.count("random-input-len"), c.count("random-output-len")
+	input, output := node{inputFlag}.countOrZero(), node{outputFlag}.countOrZero()
 	if areFixed && input > 0 && output > 0 {
 		l.Input = strconv.Itoa(input + l.SharedPrefix)
 		l.Output = strconv.Itoa(output)
@@ -159,65 +179,3 @@ func (c command) describeWorkload(l *results.Level, isSGLang bool) {
 }
 
 func (c command) count(name string) int { return node{c[name]}.countOrZero() }
-
-// notSettings are flags that have a column of their own, or do not shape the server.
-var notSettings = []string{
-	engineFlag, "model", "served-model-name", "revision", "max-model-len",
-	"tensor-parallel-size", "pipeline-parallel-size", "data-parallel-size",
-	"host", "port", "download-dir", "trust-remote-code",
-}
-
-// describeServers adds the setup that the servers' commands give.
-func describeServers(run *results.Run, servers []command) {
-	if len(servers) == 0 {
-		return
-	}
-	server := servers[0]
-	weights := server["model"]
-	run.Model = cmp.Or(run.Model, server["served-model-name"], weights)
-	isCopyOfRepository := strings.Contains(run.Model, "/") && strings.HasSuffix(weights, "/"+run.Model)
-	switch {
-	case !engine.IsPath(weights) && strings.Contains(weights, "/"):
-		run.Model = weights // the client may know it by another name
-	case !isCopyOfRepository:
-		run.PathDigest = engine.PathDigest(weights)
-	}
-	run.Engine = server[engineFlag]
-	run.Revision = server["revision"]
-	run.MaxLen = node{server["max-model-len"]}.count()
-	run.TP = new(max(1, server.count("tensor-parallel-size")))
-	run.PP = new(max(1, server.count("pipeline-parallel-size")))
-	run.DP = new(max(1, server.count("data-parallel-size")) * len(servers))
-	sharesGPUsBetweenReplicas := server["enable-dp-attention"] != ""
-	if !sharesGPUsBetweenReplicas {
-		run.GPUCount = new(*run.TP * *run.PP * *run.DP)
-	}
-
-	settings := server.publicSettings()
-	for i, other := range servers {
-		if !maps.Equal(other.publicSettings(), server.publicSettings()) {
-			settings[fmt.Sprint("server-", i+1)] = digest(node{fmt.Sprint(other.publicSettings())})
-		}
-	}
-	if len(settings) > 0 {
-		encoded, _ := json.Marshal(settings) // text always encodes
-		run.Settings = string(encoded)
-	}
-}
-
-// publicSettings leaves out credentials, and has a digest in place of any value with a path or an address in it.
-func (c command) publicSettings() map[string]string {
-	settings := map[string]string{}
-	for name, value := range c {
-		if slices.Contains(notSettings, name) || redact.IsSecret(name) {
-			continue
-		}
-		if strings.ContainsAny(value, `/\`) {
-			value = "hidden-" + digest(node{value})[:8]
-		}
-		settings[name] = value
-	}
-	return settings
-}
-
-const serverPrograms = `(vllm serve|vllm\.entrypoints\.openai\.api_server|sglang\.launch_server)`

@@ -16,7 +16,7 @@ var millisecondsIn = map[string]float64{"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 10
 func digest(nodes ...node) string {
 	var text []byte
 	for _, n := range nodes {
-		text = fmt.Appendln(text, dataset.AsText(n.value))
+		text = fmt.Appendln(text, dataset.AsText(n.decoded()))
 	}
 	return results.Checksum(text)[:12]
 }
@@ -74,10 +74,10 @@ func cappedArrivals(arrivals string, maxInFlight *int) string {
 
 // settingsOf reads NAME=VALUE,NAME=VALUE.
 func settingsOf(text string) node {
-	settings := map[string]any{}
+	settings := map[string]string{}
 	for setting := range strings.SplitSeq(text, ",") {
 		name, value, _ := strings.Cut(setting, "=")
 		settings[strings.TrimSpace(name)] = strings.TrimSpace(value)
 	}
-	return node{settings}
+	return objectOf(settings)
 }

@@ -2,9 +2,10 @@ package importer
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/tidwall/gjson"
 
 	"infercard/internal/results"
 )
@@ -119,7 +120,7 @@ func guideLLMEndpoint(benchmark node) string {
 
 func guideLLMWorkload(sources node, l *results.Level) {
 	data := guideLLMSettings(sources.first())
-	severalSources := len(sources.list()) > 1
+	severalSources := sources.length() > 1
 	if severalSources || !isGuideLLMRandomText(data) {
 		l.PromptSource = replayOf(sources)
 		return
@@ -135,11 +136,11 @@ func guideLLMSettings(source node) node {
 	if text == "" {
 		return source
 	}
-	var settings node
-	if err := json.Unmarshal([]byte(text), &settings.value); err != nil {
+	strict, _, err := strictJSON(text)
+	if err != nil || !gjson.Valid(strict) {
 		return settingsOf(text)
 	}
-	return settings
+	return nodeOf(gjson.Parse(strict))
 }
 
 // isGuideLLMRandomText reports whether the prompts were generated, with one turn and no shared prefix.

@@ -19,7 +19,8 @@ const (
 	maxFiles   = 10_000
 	maxRows    = 10_000
 	maxDepth   = 64
-	// A report is held in memory, where a short value costs many times its size, and an object far more.
+	// What is read of a report costs many times its size in memory.
+	maxKeys    = 100_000
 	maxValues  = 16_000_000
 	maxObjects = 2_000_000
 )
@@ -71,6 +72,7 @@ func Read(paths []string, options Options) (runs []results.Stored, notes []strin
 		}
 		parts = append(parts, found...)
 	}
+	r.noteUnknownFailures(parts)
 	runs, err = r.merge(parts)
 	return runs, r.notes, badinput.Mark(err)
 }

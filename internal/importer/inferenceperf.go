@@ -27,8 +27,8 @@ func readInferencePerf(doc node) (part, error) {
 	l.RequestS = served.at("throughput.requests_per_sec").number()
 	l.InputTokS = served.at("throughput.input_tokens_per_sec").number()
 	l.OutputTokS = served.at("throughput.output_tokens_per_sec").number()
-	l.InputTokensMean = served.at("prompt_len.mean").number()
-	l.OutputTokensMean = served.at("output_len.mean").number()
+	l.InputTokensMean = served.at("prompt_len.mean", "prompt_tokens.mean").number()
+	l.OutputTokensMean = served.at("output_len.mean", "output_tokens.mean").number()
 	return part{run: results.Run{Tool: "inference-perf"}, levels: []results.Level{l}}, checkPercentiles(l)
 }
 

@@ -1,12 +1,13 @@
 package importer
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // readDocuments visits the one JSON value of a file, or each of several.
@@ -15,18 +16,21 @@ func readDocuments(path, text string, visit func(place string, doc node) error) 
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	isList := bytes.HasPrefix(bytes.TrimSpace(data), []byte("["))
-	if isList && json.Valid(data) {
+	isOneValue := gjson.Valid(data)
+	if isOneValue && gjson.Parse(data).IsArray() {
 		return fmt.Errorf("%s: %w: it is a list, where every tool writes an object", path, errNoReport)
 	}
 	if tooMany {
 		const message = "%s: holds over %d values or %d objects and lists; save it without each request's details"
 		return fmt.Errorf(message, path, maxValues, maxObjects)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	if isOneValue {
+		return visit(path, nodeOf(gjson.Parse(data)))
+	}
+	decoder := json.NewDecoder(strings.NewReader(data))
 	for n := 1; n <= maxRows; n++ {
-		var doc node
-		err := decoder.Decode(&doc.value)
+		start := decoder.InputOffset()
+		err := decoder.Decode(&skipped{})
 		place := path
 		if n > 1 {
 			place = fmt.Sprintf("%s: record %d", path, n)
@@ -43,7 +47,7 @@ func readDocuments(path, text string, visit func(place string, doc node) error) 
 		case err != nil:
 			return fmt.Errorf("%s: is cut short or damaged (%w); copy it again", place, err)
 		}
-		err = visit(place, doc)
+		err = visit(place, nodeOf(gjson.Parse(data[start:decoder.InputOffset()])))
 		if n > 1 && errors.Is(err, errNoReport) {
 			return fmt.Errorf("%s: is no report, unlike the records before it; remove it", place)
 		}
@@ -57,22 +61,29 @@ func readDocuments(path, text string, visit func(place string, doc node) error) 
 	return nil
 }
 
-func lineAt(data []byte, offset int) int {
+// skipped lets a decoder find a value's end, or its mistake, and keep nothing of it.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+func lineAt(data string, offset int) int {
 	before := data[:min(offset, len(data))]
-	return 1 + bytes.Count(before, []byte("\n"))
+	return 1 + strings.Count(before, "\n")
 }
 
 // strictJSON rewrites what only Python takes for JSON: NaN becomes null, and Infinity the text "inf".
-// It also refuses nesting past maxDepth, and reports whether a record has too many values to hold.
-func strictJSON(text string) (out []byte, tooMany bool, err error) {
-	out = make([]byte, 0, len(text))
+// It also refuses nesting past maxDepth and an object past maxKeys, and reports whether a record has too many values.
+func strictJSON(text string) (strict string, tooMany bool, err error) {
+	var out strings.Builder
+	out.Grow(len(text))
+	var keys [maxDepth + 1]int // of the object that is open at each depth
 	var depth, values, objects int
 	quoted := false
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		switch {
 		case quoted && c == '\\' && i+1 < len(text):
-			out = append(out, c)
+			out.WriteByte(c)
 			i++ // the escaped character is copied below
 		case c == '"':
 			quoted = !quoted
@@ -87,22 +98,29 @@ func strictJSON(text string) (out []byte, tooMany bool, err error) {
 			objects++
 			depth++
 			if depth > maxDepth {
-				return nil, false, fmt.Errorf("is nested over %d deep; is it the right file?", maxDepth)
+				return "", false, fmt.Errorf("is nested over %d deep; is it the right file?", maxDepth)
 			}
+			keys[depth] = 0
 		case c == '}' || c == ']':
-			depth--
+			depth = max(0, depth-1)
+		case c == ':':
+			keys[depth]++
+			if keys[depth] > maxKeys {
+				return "", false, fmt.Errorf("%w: it has an object of over %d keys", errNoReport, maxKeys)
+			}
 		case strings.HasPrefix(text[i:], "NaN"):
-			out = append(out, "null"...)
+			out.WriteString("null")
 			i += len("NaN") - 1
 			continue
+		case strings.HasPrefix(text[i:], "-Infinity"):
+			continue
 		case strings.HasPrefix(text[i:], "Infinity"):
-			out = bytes.TrimSuffix(out, []byte("-"))
-			out = append(out, `"inf"`...)
+			out.WriteString(`"inf"`)
 			i += len("Infinity") - 1
 			continue
 		}
-		out = append(out, text[i])
+		out.WriteByte(text[i])
 		tooMany = tooMany || values > maxValues || objects > maxObjects
 	}
-	return out, tooMany, nil
+	return out.String(), tooMany, nil
 }

@@ -114,9 +114,14 @@ func metricKeys(doc node, task string) []string {
 	keys := slices.DeleteFunc(doc.at("results").key(task).keys(), func(key string) bool {
 		return !strings.Contains(key, ",") || strings.Contains(key, "_stderr,")
 	})
-	listed := doc.at("configs").key(task).at("metric_list").list()
+	listed := doc.at("configs").key(task).at("metric_list")
 	rank := func(key string) int {
-		return slices.IndexFunc(listed, func(m node) bool { return strings.HasPrefix(key, m.at("metric").text()+",") })
+		for i, m := range listed.list() {
+			if strings.HasPrefix(key, m.at("metric").text()+",") {
+				return i
+			}
+		}
+		return -1
 	}
 	slices.SortStableFunc(keys, func(a, b string) int { return rank(a) - rank(b) })
 	return keys
@@ -128,11 +133,11 @@ func leavesUnder(doc node, task string, visited map[string]bool) (leaves []strin
 		return nil
 	}
 	visited[task] = true
-	children := doc.at("group_subtasks").key(task).list()
-	if len(children) == 0 {
+	children := doc.at("group_subtasks").key(task)
+	if children.length() == 0 {
 		return []string{task}
 	}
-	for _, child := range children {
+	for _, child := range children.list() {
 		leaves = append(leaves, leavesUnder(doc, child.text(), visited)...)
 	}
 	slices.Sort(leaves)

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -8,16 +9,78 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"infercard/internal/results"
 )
 
 // A node is a JSON value. Whatever is absent from it reads as null.
 type node struct{ value any }
 
-func (n node) key(name string) node {
-	object, _ := n.value.(map[string]any)
-	return node{object[name]}
+// A list or an object stays text until it is read, since decoded it takes tens of times its size.
+type (
+	jsonList   string
+	jsonObject struct {
+		text    string
+		members map[string]node // made on first use
+	}
+)
+
+// nodeOf takes JSON that strictJSON has passed, and that is valid.
+func nodeOf(value gjson.Result) node {
+	switch {
+	case value.IsObject():
+		return node{&jsonObject{text: value.Raw}}
+	case value.IsArray():
+		return node{jsonList(value.Raw)}
+	case value.Type == gjson.String: // a copy, so that it does not keep the whole file in memory
+		return node{strings.Clone(strings.ToValidUTF8(value.Str, "\ufffd"))}
+	}
+	return node{value.Value()}
 }
+
+func (n node) members() map[string]node {
+	object, isObject := n.value.(*jsonObject)
+	if !isObject {
+		return nil
+	}
+	if object.members == nil {
+		object.members = map[string]node{}
+		for name, value := range gjson.Parse(object.text).ForEach {
+			object.members[nodeOf(name).text()] = nodeOf(value)
+		}
+	}
+	return object.members
+}
+
+// objectOf makes an object of texts.
+func objectOf(texts map[string]string) node {
+	members := map[string]node{}
+	for name, text := range texts {
+		members[name] = node{text}
+	}
+	return node{&jsonObject{members: members}}
+}
+
+// decoded gives the value as encoding/json would. One too large to decode stays text.
+func (n node) decoded() any {
+	const maxBytes = 1 << 20
+	var text string
+	switch value := n.value.(type) {
+	case jsonList:
+		text = string(value)
+	case *jsonObject:
+		text = value.text
+	default:
+		return value
+	}
+	if len(text) > maxBytes {
+		return text
+	}
+	return gjson.Parse(text).Value()
+}
+
+func (n node) key(name string) node { return n.members()[name] }
 
 // at returns the first of the dotted paths that is not null.
 func (n node) at(paths ...string) node {
@@ -43,29 +106,31 @@ func (n node) has(paths ...string) bool {
 	return true
 }
 
-func (n node) keys() []string {
-	object, _ := n.value.(map[string]any)
-	return slices.Sorted(maps.Keys(object))
+func (n node) keys() []string { return slices.Sorted(maps.Keys(n.members())) }
+
+// list yields a list's items, each with its index.
+func (n node) list() iter.Seq2[int, node] {
+	text, _ := n.value.(jsonList)
+	return func(yield func(int, node) bool) {
+		for index, item := range gjson.Parse(string(text)).ForEach {
+			if !yield(int(index.Num), nodeOf(item)) {
+				return
+			}
+		}
+	}
 }
 
-func (n node) list() (items []node) {
-	values, _ := n.value.([]any)
-	for _, value := range values {
-		items = append(items, node{value})
-	}
-	return items
+func (n node) length() int {
+	text, _ := n.value.(jsonList)
+	return int(gjson.Get(string(text), "#").Int())
 }
 
 // first is a list's first item, or the value itself where it is no list.
 func (n node) first() node {
-	values, isList := n.value.([]any)
-	if !isList {
-		return n
+	if text, isList := n.value.(jsonList); isList {
+		return nodeOf(gjson.Get(string(text), "0"))
 	}
-	if len(values) == 0 {
-		return node{}
-	}
-	return node{values[0]}
+	return n
 }
 
 func (n node) text() string {

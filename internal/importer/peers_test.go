@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"math"
@@ -9,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"infercard/internal/badinput"
 	"infercard/internal/results"
@@ -111,7 +112,10 @@ func checkPeerFile(t *testing.T, tool, path string) {
 		checkPeerScores(t, runs[0].Scores, source)
 		return
 	}
-	levels := source.at("benchmarks").list()
+	var levels []node
+	for _, level := range source.at("benchmarks").list() {
+		levels = append(levels, level)
+	}
 	if len(levels) == 0 { // only GuideLLM puts several levels in one file
 		levels = []node{source}
 	}
@@ -150,15 +154,12 @@ func checkPeerLog(t *testing.T, run results.Stored, path string) {
 	}
 }
 
-func readSource(t *testing.T, path string) (source node) {
+func readSource(t *testing.T, path string) node {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := json.Unmarshal(data, &source.value); err != nil {
-		t.Fatal(err)
-	}
-	return source
+	return nodeOf(gjson.ParseBytes(data))
 }
 
 func checkPeerLevel(t *testing.T, level results.Level, source node, figures []figureSource) {

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"errors"
 	"strconv"
 
 	"infercard/internal/results"
@@ -11,9 +10,6 @@ const sglangTool = "SGLang bench_serving"
 
 // readSGLang reads a line of bench_serving's output file, which began as a copy of vLLM's.
 func readSGLang(doc node) (part, error) {
-	if doc.at("request_rate").text() == "trace" {
-		return part{}, errors.New("it followed a trace's own times, so it has no one load; measure at a fixed rate")
-	}
 	p, err := readVLLM(doc)
 	if err != nil {
 		return part{}, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 
 	"infercard/internal/engine"
 	"infercard/internal/redact"
@@ -56,6 +57,10 @@ func publicText(column results.Column, text string, redactor redact.Redactor) st
 	switch column.Name {
 	case "model", "dataset":
 		return redactor.Text(engine.PublicName(text))
+	case "launch_command":
+		return redactor.Command(wordsOf(text))
+	case "settings":
+		return redactor.Text(publicSettings(text, redactor))
 	case "tool", "engine_version", "cuda":
 		if versionText.MatchString(text) && !redactor.HoldsKey(text) {
 			return text
@@ -176,4 +181,15 @@ func checkScore(s results.Score) error {
 		return fmt.Errorf("n is %d, above the task's n_total of %d", *s.N, *s.NTotal)
 	}
 	return nil
+}
+
+// noteUnknownFailures names the first result that does not count its failures.
+func (r *reader) noteUnknownFailures(parts []part) {
+	for _, p := range parts {
+		if slices.ContainsFunc(p.levels, func(l results.Level) bool { return l.Failed == nil }) {
+			const note = "%s: does not say how many requests failed, so that is null; SGLang saves it with --output-details"
+			r.note(note, p.place)
+			return
+		}
+	}
 }

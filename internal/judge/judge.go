@@ -19,11 +19,13 @@ type Judged struct {
 	Scores   []Score
 	// Greedy holds the replies of the run's drift task.
 	Greedy []drift.Prompt
+	// Unverified is what of a measured run no check can confirm.
+	Unverified Unverified
 }
 
 // New judges a run on the given terms.
 func New(stored results.Stored, terms Terms) Judged {
-	j := Judged{Run: terms.apply(stored.Run)}
+	j := Judged{Run: terms.apply(stored.Run), Unverified: unverifiedOf(stored)}
 	for _, note := range profileNotes(stored) {
 		var levels []results.Level
 		for i := range stored.Levels {

@@ -45,7 +45,7 @@ func (j Judged) Flags() (flags []string) {
 	if j.Run.Retracted != "" {
 		flags = append(flags, "retracted")
 	}
-	return flags
+	return append(flags, j.Unverified.flags()...)
 }
 
 const simulatedNotice = "Simulated: these figures come from the simulator, " +
@@ -76,5 +76,5 @@ func (j Judged) Notices() (notices []string) {
 	default:
 		notices = append(notices, unfinishedNotice)
 	}
-	return notices
+	return append(notices, j.Unverified.notices()...)
 }

@@ -33,6 +33,8 @@ type Stored struct {
 	Scores []Score
 	// Greedy holds the samples of a drift task, which no score sums up.
 	Greedy []Sample
+	// Unverifiable says, by task, why its verdicts cannot be held to its replies, as a clause that follows its name.
+	Unverifiable map[string]string
 }
 
 // Raw is a run's large tables.
@@ -178,6 +180,7 @@ func ReadRest(dir string, run Run) (Stored, error) {
 	for i := range stored.Levels {
 		stored.Levels[i].Upgrade()
 	}
+	stored.Unverifiable = stored.unverifiableTasks()
 	return stored, errors.Join(levelsErr, scoresErr, stored.readGreedy())
 }
 

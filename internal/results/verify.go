@@ -71,3 +71,47 @@ func (s Stored) journalVouchesFor(name, checksum string) bool {
 	}
 	return s.earlierCrashExplains(name)
 }
+
+// The newest scoring rules. A stored score that names later ones is not from a release that this build knows.
+const (
+	newestScorerVersion  = 2
+	newestScorerRevision = 2
+)
+
+// HasKnownRules reports whether some release has graded by the score's version and revision.
+func (s Score) HasKnownRules() bool {
+	knowsVersion := 1 <= s.ScorerVersion && s.ScorerVersion <= newestScorerVersion
+	return knowsVersion && 0 <= s.ScorerRevision && s.ScorerRevision <= newestScorerRevision
+}
+
+// unverifiableTasks opens no file, so that a site of many runs can ask it of each.
+func (s Stored) unverifiableTasks() map[string]string {
+	var reasons map[string]string
+	for _, score := range s.Scores {
+		if !score.Headline {
+			continue
+		}
+		if why := s.whyUnverifiable(score); why != "" {
+			if reasons == nil {
+				reasons = map[string]string{}
+			}
+			reasons[score.Task] = why
+		}
+	}
+	return reasons
+}
+
+func (s Stored) whyUnverifiable(headline Score) string {
+	replies := repliesFile(headline.Task)
+	switch {
+	case !headline.HasKnownRules():
+		return "whose scoring rules this build does not know"
+	case s.Run.Checksums[replies] == "":
+		return "whose replies are not kept"
+	case !exists(s.Dir, replies):
+		return "whose replies are not there"
+	case headline.IsBy("command"):
+		return "which is by a program; check runs none"
+	}
+	return ""
+}
