@@ -13,8 +13,12 @@ func TestAnEarlierRevisionExcusesOnlyWhatDoesNotFlatter(t *testing.T) {
 	dir := passingRun(f)
 	setReplies := func(toOnePlusOne, toTwoPlusTwo string) {
 		edit(t, dir, func(s *results.Store) {
-			s.Replies["sums"][0].Response = toOnePlusOne
-			s.Replies["sums"][1].Response = toTwoPlusTwo
+			for i, reply := range s.Replies["sums"] {
+				s.Replies["sums"][i].Response = toTwoPlusTwo
+				if answer, _ := s.Answer("sums", reply.Key()); answer.Sample.Outcome == results.Right {
+					s.Replies["sums"][i].Response = toOnePlusOne
+				}
+			}
 			s.Scores[0].ScorerRevision = 0
 		})
 	}

@@ -187,7 +187,10 @@ func checkScore(s results.Score) error {
 func (r *reader) noteUnknownFailures(parts []part) {
 	for _, p := range parts {
 		if slices.ContainsFunc(p.levels, func(l results.Level) bool { return l.Failed == nil }) {
-			const note = "%s: does not say how many requests failed, so that is null; SGLang saves it with --output-details"
+			note := "%s: does not say how many requests failed, so that is null"
+			if p.run.Tool == sglangTool {
+				note += "; SGLang saves it with --output-details"
+			}
 			r.note(note, p.place)
 			return
 		}

@@ -103,12 +103,13 @@ func (s Stored) unverifiableTasks() map[string]string {
 
 func (s Stored) whyUnverifiable(headline Score) string {
 	replies := repliesFile(headline.Task)
+	isThere := exists(s.Dir, replies)
 	switch {
 	case !headline.HasKnownRules():
 		return "whose scoring rules this build does not know"
-	case s.Run.Checksums[replies] == "":
+	case !isThere && s.Run.Checksums[replies] == "":
 		return "whose replies are not kept"
-	case !exists(s.Dir, replies):
+	case !isThere:
 		return "whose replies are not there"
 	case headline.IsBy("command"):
 		return "which is by a program; check runs none"
