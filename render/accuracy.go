@@ -116,7 +116,8 @@ func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accurac
 		shown := s.rowFor(row.Digest, "accuracy")
 		shown.Rank = row.Label()
 		if !row.Unverified.HasTask(task.Task) { // the run's flag is for another task
-			shown.Flags = slices.DeleteFunc(shown.Flags, func(flag string) bool { return flag == judge.GradingUnverified })
+			isOfGrading := func(flag string) bool { return flag == judge.GradingUnverified }
+			shown.Flags = slices.DeleteFunc(shown.Flags, isOfGrading)
 		}
 		shown.Cells = []cell{
 			{Text: percent(row.Score.Score.Score)},

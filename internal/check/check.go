@@ -116,7 +116,7 @@ func (r *Report) checkRunRow(run results.Run) {
 func (r *Report) checkImport(raw results.Raw) {
 	rows := raw.Requests.Len() + len(raw.Gaps) + len(raw.Telemetry) + len(raw.Samples) + len(raw.Replies)
 	if rows > 0 {
-		r.problem("%s: source is imported, but the run has raw rows, and an import has none; restore it", results.RunFile)
+		r.problem("%s: source is imported, but it has raw rows, and an import has none; restore it", results.RunFile)
 		return
 	}
 	r.unverified("its figures, which were imported with no raw rows; only the files' checksums were compared")

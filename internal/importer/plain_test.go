@@ -26,6 +26,8 @@ func TestAResultHasOnlyTheGPUsThatTheLogShowsForIt(t *testing.T) {
 	const eightElsewhere = "vllm serve org/m -tp 8 --port 9001\n"
 	first, second := printedSummary(usersLine(4), 10), printedSummary(usersLine(4), 20)
 	bothPorts := clientAt(8000) + first + clientAt(9001) + second
+	const containers = "docker run -p 9001:8000 \\\n i " + eight + "docker run i " + two
+	composeAfter := first + composeFile(vllmService(1, 2)) + second + composeFile(vllmService(1, 8))
 	cases := map[string]struct{ log, want string }{
 		"a later server crashes":   {two + clientAt(8000) + first + eight + "Traceback\n", "2"},
 		"an earlier one crashed":   {eight + two + clientAt(8000) + first, "2"},
@@ -34,8 +36,8 @@ func TestAResultHasOnlyTheGPUsThatTheLogShowsForIt(t *testing.T) {
 		"neither port":             {two + eightElsewhere + clientAt(7000) + first, "null"},
 		"two ports and no client":  {two + eightElsewhere + first, "null"},
 		"one of two is not shown":  {two + bothPorts, "2 null"},
-		"ports of containers":      {"docker run -p 9001:8000 \\\n i " + eight + "docker run i " + two + bothPorts, "2 8"},
-		"Compose after each":       {first + composeFile(vllmService(1, 2)) + second + composeFile(vllmService(1, 8)), "2 8"},
+		"ports of containers":      {containers + bothPorts, "2 8"},
+		"Compose after each":       {composeAfter, "2 8"},
 		"Compose with two ports":   {composeFile(vllmService(8000, 2), vllmService(9001, 8)) + bothPorts, "2 8"},
 		"replicas behind a router": {composeFile(vllmService(1, 2), vllmService(2, 2)) + clientAt(80) + first, "4"},
 		"unlike services":          {composeFile(vllmService(1, 2), vllmService(2, 8)) + clientAt(80) + first, "null"},
@@ -88,10 +90,11 @@ func TestALogCutAnywhereInItsSummaryIsRefused(t *testing.T) {
 
 func TestALoadThatIsNotStatedIsRefused(t *testing.T) {
 	for log, reason := range map[string]string{
-		printedSummary("Traffic request rate:  trace", 10):                                               "trace's own times",
-		printedSummary("Peak concurrent requests:  7.00", 10):                                            "at most 7 requests at once",
-		"vllm bench serve --dataset-name timed_trace\n" + printedSummary("", 10):                         "trace's own times",
-		"vllm bench serve --request-rate $r\n" + printedSummary("", 10):                                  "request_rate is no number",
+		printedSummary("Traffic request rate:  trace", 10):                       "trace's own times",
+		printedSummary("Peak concurrent requests:  7.00", 10):                    "at most 7 requests at once",
+		"vllm bench serve --dataset-name timed_trace\n" + printedSummary("", 10): "trace's own times",
+		"vllm bench serve --request-rate $r\n" + printedSummary("", 10):          "request_rate is no number",
+
 		`{"model_id":"m","duration":9,"completed":500,"request_rate":"inf","max_concurrent_requests":6}`: "at most 6",
 	} {
 		_, _, err := readNamed(t, "a.log", log)

@@ -199,7 +199,7 @@ func describeServers(run *results.Run, servers []command) (note string) {
 	sharesGPUsBetweenReplicas := server["enable-dp-attention"] != ""
 	switch {
 	case run.TP == nil || run.PP == nil || run.DP == nil:
-		note = "its server's command has a variable or a file in place of flags, so its GPUs are not counted; give --gpus"
+		note = "its server's flags are in a variable or a file, so its GPUs are not counted; give --gpus"
 	case !sharesGPUsBetweenReplicas:
 		run.GPUCount = new(*run.TP * *run.PP * *run.DP)
 	}

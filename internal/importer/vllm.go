@@ -49,7 +49,8 @@ var errTrace = errors.New("it followed a trace's own times, so it has no one loa
 // checkVLLMLoad refuses a result whose load would have to be guessed.
 func checkVLLMLoad(doc node, completed int) error {
 	if doc.has("ramp_up_strategy") {
-		return errors.New("its request rate was ramped up, so its figures belong to no one load; measure at a fixed rate")
+		const message = "its request rate was ramped up, so its figures belong to no one load; measure at a fixed rate"
+		return errors.New(message)
 	}
 	if doc.at("request_rate").text() == "trace" {
 		return errTrace
