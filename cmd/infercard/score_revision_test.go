@@ -56,6 +56,11 @@ func TestAClaimThatTurnsATestOffIsTested(t *testing.T) {
 func TestWhatCheckCannotVerifyIsMarkedWhereItRanks(t *testing.T) {
 	f := newFolder(t)
 	dir := passingRun(f)
+	emptied := f.copyOf(dir)
+	edit(t, emptied, func(s *results.Store) { s.Replies["sums"] = nil })
+	report, _ := f.run(exitDone, "check", emptied)
+	contains(t, report, "not verified: the grading of sums, whose replies are not kept")
+
 	edit(t, dir, func(s *results.Store) { s.Levels[0].MethodVersion = 40 })
 	if err := os.RemoveAll(filepath.Join(dir, results.RepliesFolder)); err != nil {
 		t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"infercard/internal/badinput"
 )
@@ -101,13 +102,20 @@ func (s Stored) unverifiableTasks() map[string]string {
 	return reasons
 }
 
+// noRepliesChecksum is that of an empty file of replies, which a private task can leave behind.
+var noRepliesChecksum = sync.OnceValue(func() string {
+	data, _ := Encode([]Reply{}) // no rows always encode
+	return Checksum(data)
+})
+
 func (s Stored) whyUnverifiable(headline Score) string {
 	replies := repliesFile(headline.Task)
+	checksum := s.Run.Checksums[replies]
 	isThere := exists(s.Dir, replies)
 	switch {
 	case !headline.HasKnownRules():
 		return "whose scoring rules this build does not know"
-	case !isThere && s.Run.Checksums[replies] == "":
+	case checksum == "" && !isThere, checksum == noRepliesChecksum():
 		return "whose replies are not kept"
 	case !isThere:
 		return "whose replies are not there"
