@@ -33,42 +33,56 @@ func publicFields(fields llm.Fields, redactor redact.Redactor) string {
 	if len(fields) == 0 {
 		return ""
 	}
-	public := editTexts(fields, func(text string, secret bool) string {
+	public := editTexts(fields, redactor, func(text string, secret bool) string {
 		if secret {
 			return redact.Hidden
 		}
-		edited := redactor.Text(text)
-		if edited == text || strings.Contains(edited, redact.Hidden) {
+		edited := redactor.Setting("", text)
+		isCredential := strings.Contains(edited, redact.Hidden) && !redact.IsOpaque(text)
+		if edited == text || isCredential {
 			return edited
 		}
-		return edited + "#" + results.Checksum([]byte(text))[:8] // two addresses are two setups
+		return edited + "#" + results.Checksum([]byte(text))[:8] // two addresses, or two ids, are two setups
 	})
 	encoded, _ := json.Marshal(public) // it was decoded from JSON
 	return string(encoded)
 }
 
-// secretsIn lists the values that are named as credentials, which a server may quote in an error.
-func secretsIn(fields llm.Fields) (secrets []string) {
-	editTexts(fields, func(text string, secret bool) string {
+// holdsCredential reports whether a field goes by the name of one.
+func holdsCredential(fields llm.Fields) (holds bool) {
+	editTexts(fields, redact.Redactor{}, func(text string, secret bool) string {
+		holds = holds || secret
+		return text
+	})
+	return holds
+}
+
+// withBody returns a Redactor that also knows the keys in the fields, whatever their names.
+func withBody(fields llm.Fields, redactor redact.Redactor) redact.Redactor {
+	editTexts(fields, redactor, func(text string, secret bool) string {
+		redactor = redactor.WithValue(text)
 		if secret {
-			secrets = append(secrets, text)
+			redactor = redactor.WithCredential(text)
 		}
 		return text
 	})
-	return secrets
+	return redactor
 }
 
-// editTexts returns a copy of the fields, with each text at any depth edited. secret tells of its name.
-func editTexts(fields llm.Fields, edit func(text string, secret bool) string) any {
+// A textEdit is told whether the text goes by the name of a credential.
+type textEdit func(text string, secret bool) string
+
+// editTexts returns a copy of the fields, with each text at any depth edited.
+func editTexts(fields llm.Fields, redactor redact.Redactor, edit textEdit) any {
 	encoded, _ := json.Marshal(fields) // the plan has checked them
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.UseNumber()
 	var copied any
 	_ = decoder.Decode(&copied)
-	return editValue(copied, false, edit)
+	return editValue(copied, false, redactor, edit)
 }
 
-func editValue(value any, secret bool, edit func(text string, secret bool) string) any {
+func editValue(value any, secret bool, redactor redact.Redactor, edit textEdit) any {
 	switch value := value.(type) {
 	case string:
 		return edit(value, secret)
@@ -78,11 +92,11 @@ func editValue(value any, secret bool, edit func(text string, secret bool) strin
 		}
 	case []any:
 		for i, item := range value {
-			value[i] = editValue(item, secret, edit)
+			value[i] = editValue(item, secret, redactor, edit)
 		}
 	case map[string]any:
 		for name, member := range value {
-			value[name] = editValue(member, secret || redact.IsSecret(name), edit)
+			value[name] = editValue(member, secret || redactor.NamesCredential(name), redactor, edit)
 		}
 	}
 	return value

@@ -49,6 +49,10 @@ func (s *server) describe() results.Run {
 
 // describeServer fills the columns by which a stored run is known to be of this server.
 func describeServer(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor redact.Redactor) results.Run {
+	// The store leaves these columns alone, since it must not turn a run into another setup.
+	for _, said := range []*string{&live.Model, &live.Revision, &live.Precision, &live.Version} {
+		*said = redactor.RealKeys(*said)
+	}
 	run := results.Run{Source: results.Measured, EngineVersion: live.Version}
 	run.Setup = describeSetup(pair, live, gpus, redactor)
 	if live.Engine.Simulated {
@@ -92,7 +96,7 @@ func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor 
 
 		Labels:      pair.Labels,
 		PathDigest:  engine.PathDigest(weightsPaths(pair, live.Path)...),
-		Unpublished: unpublishedDigest(spec),
+		Unpublished: unpublishedDigest(spec, redactor),
 	}
 }
 
@@ -105,7 +109,7 @@ func nilIfZero(count int) *int {
 
 // describeSettings holds all else that shapes the server, and nothing that varies between machines or launches.
 func describeSettings(spec engine.Spec, live engine.Identity, redactor redact.Redactor) string {
-	public := publicSettings(live.Settings, redactor)
+	public := publicSettings(live.Settings, func(_, value string) string { return redactor.Text(value) })
 	if spec.Launched {
 		maps.Copy(public, launchSettings(spec, redactor))
 	}
@@ -129,18 +133,18 @@ func launchSettings(spec engine.Spec, redactor redact.Redactor) map[string]strin
 	if spec.File != "" {
 		settings["file"] = filepath.Base(spec.File)
 	}
-	public := publicSettings(settings, redactor)
+	public := publicSettings(settings, redactor.Setting)
 	if len(spec.Command) > 0 {
 		public["command"] = redactor.Command(spec.Command)
 	}
 	return public
 }
 
-func publicSettings(settings map[string]string, redactor redact.Redactor) map[string]string {
+func publicSettings(settings map[string]string, publish func(name, value string) string) map[string]string {
 	public := map[string]string{}
 	for name, value := range settings {
 		if !redact.IsSecret(name) {
-			public[name] = redactor.Text(value)
+			public[name] = publish(name, value)
 		}
 	}
 	return public

@@ -29,6 +29,8 @@ type host struct {
 	getenv   func(string) string
 	dial     llm.DialFunc
 	progress Progress
+	// planKeys knows the keys of the whole plan, and not only of the pairs that are run.
+	planKeys redact.Redactor
 }
 
 func openHost(options Options) *host {
@@ -38,6 +40,7 @@ func openHost(options Options) *host {
 		getenv:   options.Getenv,
 		dial:     options.Dial,
 		progress: options.Progress,
+		planKeys: RedactorOfFile(options.PlanPath, options.Getenv),
 	}
 	h.gpus, h.whyNoGPUs = gpu.Open(options.Getenv)
 	return h
@@ -57,25 +60,11 @@ func keyVariable(pair plan.Pair) string { return cmp.Or(pair.KeyEnv, DefaultKeyE
 
 func (h *host) keyFor(pair plan.Pair) string { return strings.TrimSpace(h.getenv(keyVariable(pair))) }
 
-func (h *host) redactorFor(pair plan.Pair) redact.Redactor {
-	redactor := redact.New(pair.URL, secretsOf(pair, h.getenv)...)
-	return redactor.WithCommand(launchWords(pair.Server)).WithPaths(privatePaths(pair.Server)...)
-}
-
-// PlanRedactor knows every key that this machine and the pairs have.
-func PlanRedactor(pairs []plan.Pair, getenv func(string) string) redact.Redactor {
-	redactor := redact.New("", getenv(DefaultKeyEnv))
-	for _, pair := range pairs {
-		keys := secretsOf(pair, getenv)
-		redactor = redactor.WithKeys(keys...).WithCommand(launchWords(pair.Server))
-	}
-	return redactor
-}
-
 // clientFor returns a client for the pair's server at this address.
 func (h *host) clientFor(pair plan.Pair, address string) *llm.Client {
 	client := llm.NewClient(address, h.keyFor(pair), h.dial)
 	client.Silence = pair.Timeout
+	client.BodyHoldsKey = holdsCredential(pair.Body)
 	client.Headers, _ = headersOf(pair, h.getenv) // preflight has checked them
 	return client
 }
@@ -95,16 +84,4 @@ func headersOf(pair plan.Pair, getenv func(string) string) (headers map[string]s
 		})
 	}
 	return headers, err
-}
-
-// secretsOf lists what a reply or an error may not repeat. Other headers may be everyday words.
-func secretsOf(pair plan.Pair, getenv func(string) string) []string {
-	secrets := append(secretsIn(pair.Body), getenv(keyVariable(pair)))
-	headers, _ := headersOf(pair, getenv)
-	for name, value := range headers {
-		if redact.IsSecret(name) || value != pair.Headers[name] {
-			secrets = append(secrets, value, strings.TrimPrefix(value, "Bearer "))
-		}
-	}
-	return secrets
 }

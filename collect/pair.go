@@ -11,6 +11,8 @@ import (
 
 // measurePair does all that the run lacks: the profiles, and then the tasks.
 func measurePair(ctx context.Context, j job, earlier resume.History, s *server, run *openRun, progress Progress) error {
+	run.store.Redactor = run.redactor
+
 	// Every profile is noted before any is measured, so that a card shows what is still to come.
 	var runners []*profileRunner
 	for _, profile := range j.Pair.Profiles {

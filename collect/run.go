@@ -41,7 +41,7 @@ func (r *openRun) close(ctx context.Context, failure error) (dir string, err err
 		r.store.Run.Status = results.Complete
 	} else if !interrupted {
 		r.store.Run.Status = results.Failed
-		r.store.Run.Error = r.redactor.Text(failure.Error())
+		r.store.Run.Error = failure.Error()
 	}
 	err = r.store.Close()
 	if err == nil {

@@ -30,8 +30,8 @@ func launchWords(spec engine.Spec) []string {
 
 // unpublishedDigest tells apart launches that differ only in what is not published. It is salted, so that no
 // guess at a value can be tried against it, and reads SALT-VALUES: two compare only if their first parts agree.
-func unpublishedDigest(spec engine.Spec) string {
-	withheld := redact.Withheld(launchWords(spec))
+func unpublishedDigest(spec engine.Spec, redactor redact.Redactor) string {
+	withheld := redactor.Withheld(launchWords(spec))
 	if len(withheld) == 0 {
 		return ""
 	}

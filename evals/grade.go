@@ -37,6 +37,8 @@ func (s *QuestionSet) Grade(q Question, reply llm.Reply, thinking bool, stops []
 		}
 	}
 	switch {
+	case s.Task.IsDrift() && s.Task.Dataset.Private: // a digest still tells whether two replies differ
+		return withTokens(sample, llm.Reply{Content: task.Digest(reply.Reasoning, reply.Content)})
 	case s.Task.IsDrift():
 		return withTokens(sample, reply)
 	case q.wasCut(reply):
@@ -110,8 +112,8 @@ func (s *QuestionSet) withVerdicts(sample results.Sample, q Question, reply scor
 	}
 	sample.Metrics = metrics
 	sample.GradedBy = s.gradedBy(q)
-	sample.Extracted = shortened(headline.Extracted)
-	if !s.Task.Dataset.Private {
+	if !s.Task.Dataset.Private { // beside its verdict, even a letter gives the gold away
+		sample.Extracted = shortened(headline.Extracted)
 		sample.Why = shortened(headline.Why)
 	}
 	sample.Correct = new(!slices.Contains(headline.Correct, false))

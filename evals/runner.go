@@ -25,6 +25,7 @@ const giveUpAfter = 20
 type AnswerStore interface {
 	Answer(task, key string) (results.Answer, bool)
 	AddAnswers(...results.Answer) error
+	DropGradedReplies(task string)
 }
 
 // A Runner asks a model the planned questions of a set.
@@ -43,20 +44,39 @@ type Runner struct {
 	Progress func(done int)
 }
 
-// askedDigest names all that decides whether a stored answer to the question can be kept.
+// requestDigest names all that decides whether a stored reply to the question can be kept.
+func (r Runner) requestDigest(q Question) string {
+	return task.Digest(q.content(), r.Set.Task.Stop, r.Model.Sampling.ForAttempt(q.Attempt))
+}
+
+// askedDigest does so for an answer with a verdict.
 func (r Runner) askedDigest(q Question) string {
 	t := r.Set.Task
-	sampling := r.Model.Sampling.ForAttempt(q.Attempt)
-	if t.Dataset.Private { // with no reply to regrade, new scoring means asking again
-		return task.Digest(q.content(), t.Stop, sampling, q.key.Gold, t.Metrics, scorer.Version(t))
+	if !t.Dataset.Private {
+		return r.requestDigest(q)
 	}
-	return task.Digest(q.content(), t.Stop, sampling)
+	// With no reply to regrade, new scoring means asking again.
+	sampling := r.Model.Sampling.ForAttempt(q.Attempt)
+	return task.Digest(q.content(), t.Stop, sampling, q.key.Gold, t.Metrics, scorer.Version(t))
+}
+
+// digestFor is what an answer's Asked holds while it can be kept.
+func (r Runner) digestFor(q Question, answer results.Answer) string {
+	if awaitsVerdict(answer) {
+		return r.requestDigest(q)
+	}
+	return r.askedDigest(q)
+}
+
+// awaitsVerdict reports whether a reply is stored that the task's program has not graded.
+func awaitsVerdict(answer results.Answer) bool {
+	return answer.Reply != nil && answer.Sample.Outcome == results.RequestFailed && answer.Sample.FinishReason != ""
 }
 
 // kept returns a question's stored answer, if it was asked as it would be now.
 func (r Runner) kept(q Question) (results.Answer, bool) {
 	answer, found := r.Store.Answer(r.Set.Task.Name, q.Key())
-	return answer, found && answer.Sample.Asked == r.askedDigest(q)
+	return answer, found && answer.Sample.Asked == r.digestFor(q, answer)
 }
 
 // Missing lists the planned questions that have no reply yet.
@@ -82,6 +102,9 @@ func (r Runner) Samples() (samples []results.Sample) {
 // Run asks the missing questions, and records each answer as it comes. It returns
 // an error if any of them is left without a reply.
 func (r Runner) Run(ctx context.Context) error {
+	if r.Set.Task.Dataset.Private {
+		defer r.Store.DropGradedReplies(r.Set.Task.Name)
+	}
 	if err := r.regradeKept(); err != nil {
 		return err
 	}
@@ -129,7 +152,12 @@ func (r Runner) askAll(ctx context.Context, questions []Question, concurrency in
 				return asking.Err()
 			}
 			if endsTask(err) {
-				return err
+				return r.withheld(err)
+			}
+			if err == nil {
+				if err := r.storeUngraded(counts, q, reply); err != nil {
+					return err
+				}
 			}
 			answer, failure := r.answer(q, reply, err)
 			return r.record(counts, answer, failure)
@@ -170,6 +198,39 @@ func (r Runner) record(t *tally, answer results.Answer, failure error) error {
 	return nil
 }
 
+var errNotGraded = errors.New("the reply is not graded yet")
+
+// storeUngraded keeps a reply before a program grades it, which may hang, so that it is never paid for twice.
+func (r Runner) storeUngraded(t *tally, q Question, reply response) error {
+	if !r.Set.Task.RunsProgram() {
+		return nil
+	}
+	q.graders = []scorer.Grader{func(scorer.Reply) scorer.Verdict { return scorer.Verdict{Err: errNotGraded} }}
+	answer, _ := r.answer(q, reply, nil)
+	// One with a key hidden in it is kept only once it is known to grade alike.
+	if !reflect.DeepEqual(answer.Reply, storedReply(q, reply.Reply)) {
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return r.Store.AddAnswers(answer)
+}
+
+// withheld leaves out what a server or a program said of a private question, since that can quote it.
+func (r Runner) withheld(err error) error {
+	const message = "its message is withheld, as the task is private"
+	failure := *llm.FailureOf(err)
+	isOurOwn := slices.Contains([]string{llm.OverBudget, llm.Timeout}, failure.Class) || errors.Is(err, errOtherModel)
+	switch {
+	case err == nil || isOurOwn || !r.Set.Task.Dataset.Private:
+		return err
+	case failure.Class == "":
+		return errors.New("the scorer failed, and " + message + "; to see it, try the scorer with `infercard score`")
+	}
+	failure.Message = failure.Class + "; " + message + "; --smoke shows that of the first question"
+	return &failure
+}
+
 // regradeKept grades the stored answers again, since the scorer or the answer key may have changed.
 func (r Runner) regradeKept() error {
 	var changed []results.Answer
@@ -181,10 +242,10 @@ func (r Runner) regradeKept() error {
 			continue
 		}
 		answer := r.Set.regrade(q, old, r.Model.Thinking)
-		hasReplyButNoVerdict := answer.Sample.Outcome == results.RequestFailed && answer.Sample.FinishReason != ""
-		if hasReplyButNoVerdict && answer.Reply != nil { // asking again would only pay for it twice
-			return errors.Join(errors.New(answer.Sample.Error), r.Store.AddAnswers(changed...))
+		if awaitsVerdict(answer) { // asking again would only pay for it twice
+			return errors.Join(r.withheld(errors.New(answer.Sample.Error)), r.Store.AddAnswers(changed...))
 		}
+		answer.Sample.Asked = r.digestFor(q, answer)
 		if !reflect.DeepEqual(answer, old) {
 			changed = append(changed, answer)
 		}
@@ -199,7 +260,7 @@ func (r Runner) answer(q Question, reply response, failure error) (answer result
 	switch {
 	case failure == nil:
 		answer.Sample = r.Set.Grade(q, reply.Reply, thinkingOn(r.Model.Thinking), t.Stop)
-		if !t.Dataset.Private {
+		if !t.Dataset.Private || answer.Sample.Outcome == results.RequestFailed {
 			answer.Reply = storedReply(q, reply.Reply)
 		}
 		answer = r.withoutKeys(q, reply.Reply, answer)
@@ -217,8 +278,8 @@ func (r Runner) answer(q Question, reply response, failure error) (answer result
 	if failure != nil && !t.Dataset.Private { // an error can quote the request
 		answer.Sample.Error = r.Scrub(failure.Error())
 	}
-	answer.Sample.Asked = r.askedDigest(q)
-	return answer, failure
+	answer.Sample.Asked = r.digestFor(q, answer)
+	return answer, r.withheld(failure)
 }
 
 func storedReply(q Question, reply llm.Reply) *results.Reply {

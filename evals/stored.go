@@ -41,8 +41,8 @@ func (r Runner) Reusable(stored task.Stored, questions []Question) (reusable []r
 	}
 	for _, answer := range stored.Answers {
 		q, isWanted := wanted[answer.Sample.Key()]
-		hasReply := answer.Sample.Outcome != results.RequestFailed
-		if isWanted && hasReply && answer.Sample.Asked == r.askedDigest(q) {
+		hasReply := answer.Sample.Outcome != results.RequestFailed || awaitsVerdict(answer)
+		if isWanted && hasReply && answer.Sample.Asked == r.digestFor(q, answer) {
 			reusable = append(reusable, answer)
 		}
 	}

@@ -1,10 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"infercard/collect"
+	"infercard/internal/plan"
+	"infercard/internal/redact"
 )
 
 // tidyingTime is how long a command has to end by itself after a signal.
@@ -29,6 +35,26 @@ func endOnSignal(command *cobra.Command) {
 			return ctx.Err()
 		}
 	}
+}
+
+// planSecrets knows the keys of the plan that a command's flags name, or else of the default one.
+func planSecrets(flags *pflag.FlagSet, getenv func(string) string) redact.Redactor {
+	config, _ := flags.GetString("config") // empty for a command without the flag
+	keyEnv, _ := flags.GetString("key-env")
+	return collect.RedactorOfFile(cmp.Or(config, plan.DefaultPath), getenv).WithKeys(getenv(keyEnv))
+}
+
+// A redactedWriter hides the keys in each write.
+type redactedWriter struct {
+	out     io.Writer
+	secrets *redact.Redactor
+}
+
+func (w redactedWriter) Write(data []byte) (int, error) {
+	if _, err := io.WriteString(w.out, w.secrets.RealKeys(string(data))); err != nil {
+		return 0, err
+	}
+	return len(data), nil
 }
 
 // A checkedWriter keeps its first error, so that no command need check what it prints.

@@ -16,7 +16,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"infercard/collect"
 	"infercard/internal/badinput"
+	"infercard/internal/redact"
 	"infercard/internal/terminal"
 )
 
@@ -43,16 +45,22 @@ type app struct {
 	stdout, stderr io.Writer
 	getenv         func(string) string
 	progress       *terminal.Progress
+	// secrets knows every key of the plan and of this machine. All that is printed goes through it.
+	secrets *redact.Redactor
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer, getenv func(string) string) int {
-	output := newCheckedWriter(stdout)
-	a := app{stdout: output, stderr: stderr, getenv: getenv, progress: terminal.NewProgress(stderr, getenv)}
+	secrets := new(redact.New("", getenv(collect.DefaultKeyEnv)))
+	progress := terminal.NewProgress(stderr, getenv)
+	stderr = redactedWriter{stderr, secrets}
+	output := newCheckedWriter(redactedWriter{stdout, secrets})
+	a := app{stdout: output, stderr: stderr, getenv: getenv, progress: progress.Through(stderr), secrets: secrets}
 	root := a.rootCommand()
 	usageOK := false // stays false where cobra refuses the command, its flags or its arguments
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
 		usageOK = err == nil
+		*secrets = planSecrets(command.Flags(), getenv)
 		return err
 	}
 	root.SetArgs(args)

@@ -140,6 +140,7 @@ func (a app) regradeRun(ctx context.Context, f scoreFlags, name string) ([]resul
 	if err != nil {
 		return nil, err
 	}
+	store.Redactor = a.secrets
 	regraded, err := evals.RegradeRun(ctx, store, findTask, a.datasetSource(f.datasetsDir(f.datasets)), a.progress.Line)
 	if err == nil && regraded == 0 {
 		err = badinput.Errorf("%s has no replies to regrade", stored.Dir)

@@ -18,6 +18,15 @@ func (r *Report) checkForKeys(stored results.Stored, raw results.Raw, redactor r
 		}
 	}
 	run.Labels = nil
+	for name, value := range run.SettingsMap() {
+		if redactor.CommandHoldsKey(name + "=" + value) {
+			r.problem("%s: the setting %s holds what looks like a key; %s", results.RunFile, name, keyRemedy)
+		}
+	}
+	if redactor.CommandHoldsKey(run.LaunchCommand) {
+		r.problem("%s: row 1 of launch_command holds what looks like a key; %s", results.RunFile, keyRemedy)
+		run.LaunchCommand = ""
+	}
 	scan(r, results.RunFile, []results.Run{run}, redactor.HoldsKey)
 	scan(r, results.LevelsFile, stored.Levels, redactor.HoldsKey)
 	scan(r, results.ScoresFile, stored.Scores, redactor.HoldsKey)

@@ -2,6 +2,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -21,6 +23,7 @@ import (
 
 const (
 	maxPageBytes = 16 << 20
+	maxRedirects = 10
 	// Servers drop idle connections after 5 s, and Go does not replay a POST on a dead one.
 	idleTimeout = 4 * time.Second
 	// DefaultSilence is how long a request may go without an event.
@@ -38,6 +41,8 @@ type Client struct {
 	HTTP *http.Client
 	// Headers go with every request.
 	Headers map[string]string
+	// BodyHoldsKey is true where the plan puts a credential in every request's body.
+	BodyHoldsKey bool
 	// Meter is nil unless the server charges by the token.
 	Meter Meter
 	// Silence is the longest wait for a stream's next event.
@@ -66,7 +71,34 @@ func NewClient(base, key string, dial DialFunc) *Client {
 		transport.DialContext = wiretime.Dial
 		transport.Proxy = http.ProxyFromEnvironment
 	}
-	return &Client{Base: base, Key: key, HTTP: &http.Client{Transport: transport}, Silence: DefaultSilence}
+	client := &Client{Base: base, Key: key, Silence: DefaultSilence}
+	client.HTTP = &http.Client{Transport: transport, CheckRedirect: client.checkRedirect}
+	return client
+}
+
+// checkRedirect keeps the key and the user's headers at their origin, since any header may hold a credential.
+// Go would drop only Authorization and Cookie, and only for another domain.
+func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
+	if len(via) >= maxRedirects {
+		return errors.New("too many redirects")
+	}
+	isElsewhere := func(request *http.Request) bool { return originOf(request.URL) != originOf(via[0].URL) }
+	if !isElsewhere(next) && !slices.ContainsFunc(via, isElsewhere) {
+		return nil
+	}
+	if c.BodyHoldsKey && next.ContentLength != 0 {
+		return fmt.Errorf("it redirects to %s, where the key in body may not follow; use that address", originOf(next.URL))
+	}
+	next.Header.Del("Authorization")
+	for name := range c.Headers {
+		next.Header.Del(name)
+	}
+	return nil
+}
+
+func originOf(u *url.URL) string {
+	defaultPorts := map[string]string{"http": "80", "https": "443"}
+	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), defaultPorts[u.Scheme]))
 }
 
 var (

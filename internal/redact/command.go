@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -94,20 +95,31 @@ func WithoutCredentials(args []string) []string {
 	return args
 }
 
-// WithoutSecrets also hides each variable that is not known to be harmless.
-func WithoutSecrets(args []string) []string { return editVariables(WithoutCredentials(args), Variable) }
+// WithoutSecrets also hides each variable that is not known to be harmless, and each value that is no plain setting.
+func WithoutSecrets(args []string) []string { return editValues(withoutVariables(args), hide, hide) }
 
-// Withheld lists what a published command leaves out, and may yet shape a server: the variables that are
-// neither harmless nor credentials, and URLs.
-func Withheld(args []string) (withheld []string) {
+func withoutVariables(args []string) []string {
+	return editVariables(WithoutCredentials(args), Variable)
+}
+
+// Withheld lists what a published command leaves out, and may yet shape a server: URLs, and the variables and
+// values that are neither harmless nor credentials.
+func (r Redactor) Withheld(args []string) (withheld []string) {
 	args = editVariables(WithoutCredentials(args), func(name, value string) string {
 		if !IsCredential(name) && !IsHarmless(name, value) {
 			withheld = append(withheld, name+"="+value)
 		}
 		return Hidden
 	})
-	for _, arg := range args {
+	for i, arg := range args {
 		withheld = append(withheld, anyURL.FindAllString(arg, -1)...)
+		args[i] = anyURL.ReplaceAllLiteralString(arg, "URL")
+	}
+	if !r.publishesUnknown {
+		editValues(args, hide, func(value string) string {
+			withheld = append(withheld, value)
+			return Hidden
+		})
 	}
 	return withheld
 }
@@ -128,11 +140,51 @@ func (r Redactor) WithCommand(args []string) Redactor {
 		}
 		return value
 	})
+	credential := func(value string) string {
+		if !isExistingPath(value) && !plainWords.MatchString(value) {
+			r = r.WithCredential(value)
+		}
+		return Hidden
+	}
+	editValues(args, credential, func(value string) string {
+		if isDistinctive(value) {
+			r.private = append(r.private, value)
+		}
+		return Hidden
+	})
+	for _, address := range anyURL.FindAllString(strings.Join(args, " "), -1) {
+		r = r.WithURL(address)
+	}
 	return r
 }
 
+// WithURL returns a Redactor that also knows the keys in an address: its user, its password and its query.
+func (r Redactor) WithURL(address string) Redactor {
+	u, err := url.Parse(address)
+	if err != nil {
+		return r
+	}
+	password, _ := u.User.Password()
+	if isDistinctive(password) {
+		r = r.WithKeys(password)
+	}
+	return r.WithValue(u.User.Username()).WithValue(unescaped(u.RawQuery))
+}
+
 // Command returns a command line that is fit to publish and safe to paste into a shell.
-func (r Redactor) Command(args []string) string { return r.Words(WithoutSecrets(args)) }
+func (r Redactor) Command(args []string) string {
+	args = withoutVariables(args)
+	for i, arg := range args {
+		args[i] = r.Text(arg) // first, or a random folder would take its whole path with it
+	}
+	if !r.publishesUnknown {
+		args = editValues(args, hide, hide)
+	}
+	for i, arg := range args {
+		args[i] = quote(arg)
+	}
+	return strings.Join(args, " ")
+}
 
 // Words is Text for each word of a command, quoted for a shell. Unlike Command, it hides no unknown variable.
 func (r Redactor) Words(args []string) string {

@@ -24,10 +24,16 @@ var (
 type Redactor struct {
 	// secrets are longest first, so that one which holds another is hidden whole.
 	secrets []string
+	// realKeys are those of them that cannot be ordinary text, as "EMPTY" or "ollama" can.
+	realKeys []string
+	// pieces holds every stretch of pieceLength in the random parts of the secrets.
+	pieces map[string]bool
 	// private is what is no key, and yet is not to be published.
 	private []string
 	paths   []string
 	home    *regexp.Regexp
+	// publishesUnknown is set by AsInEarlierRuns.
+	publishesUnknown bool
 }
 
 // New returns a Redactor for one server, which also knows the keys in the environment. Any argument may be empty.

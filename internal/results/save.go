@@ -15,6 +15,10 @@ import (
 
 // Save rebuilds the Parquet files, each atomically, and empties the journal.
 func (s *Store) Save() error {
+	s.redactMessage(&s.Run.Error)
+	for i := range s.Run.Profiles {
+		s.redactMessage(&s.Run.Profiles[i].Reason)
+	}
 	if exists(s.Dir, RunFile) { // so that a crash never leaves tables without their run
 		if err := s.writeTables(); err != nil {
 			return err

@@ -22,6 +22,9 @@ import (
 type Store struct {
 	Stored
 	Raw
+	// Redactor may be nil where no text comes from a server or a program.
+	Redactor Redactor
+
 	journal  *journal
 	sampleAt map[question]int
 	replyAt  map[question]int
@@ -135,7 +138,11 @@ func (s *Store) AddLevel(m Measurement) error {
 	runID := s.Run.RunID
 	levelID := fmt.Sprintf("%s/%03d", runID, len(s.Levels)+1)
 	m.Level.RunID, m.Level.LevelID = runID, levelID
-	m.Requests = m.Requests.Edited(func(r *Request) { r.RunID, r.LevelID = runID, levelID })
+	m.Requests = m.Requests.Edited(func(r *Request) {
+		r.RunID, r.LevelID = runID, levelID
+		s.redactMessage(&r.Error)
+	})
+	redactRow(s.Redactor, &m.Level)
 	err := s.journal.commit(func(add func(entry)) {
 		for request := range m.Requests.All {
 			add(entry{Request: &request})
@@ -170,6 +177,12 @@ func (s *Store) putLevel(m Measurement) {
 
 // AddAnswers makes answers durable. Each replaces any earlier one to the same question.
 func (s *Store) AddAnswers(answers ...Answer) error {
+	for i := range answers {
+		redactRow(s.Redactor, &answers[i].Sample)
+		if reply := answers[i].Reply; reply != nil {
+			redactRow(s.Redactor, reply)
+		}
+	}
 	err := s.journal.commit(func(add func(entry)) {
 		for _, a := range answers {
 			add(entry{Answer: &a})
@@ -216,11 +229,23 @@ func (s *Store) Answer(task, key string) (a Answer, found bool) {
 	return a, true
 }
 
+// DropGradedReplies keeps of a task's replies only those that still wait for a verdict. It lasts from the next Save.
+func (s *Store) DropGradedReplies(task string) {
+	s.Replies[task] = slices.DeleteFunc(s.Replies[task], func(reply Reply) bool {
+		return s.Samples[s.sampleAt[question{task, reply.Key()}]].Outcome != RequestFailed
+	})
+	if len(s.Replies[task]) == 0 && !exists(s.Dir, repliesFile(task)) { // a file must be written over
+		delete(s.Replies, task)
+	}
+	s.indexAnswers()
+}
+
 // SetScores replaces a task's scores. They follow from the answers, so they skip the journal.
 func (s *Store) SetScores(task string, scores []Score) {
 	s.Scores = slices.DeleteFunc(s.Scores, func(old Score) bool { return old.Task == task })
 	for _, score := range scores {
 		score.RunID = s.Run.RunID
+		redactRow(s.Redactor, &score)
 		s.Scores = append(s.Scores, score)
 	}
 }

@@ -38,6 +38,12 @@ func NewProgress(out io.Writer, getenv func(string) string) *Progress {
 	return p
 }
 
+// Through sends all that follows to out, which must lead to the same place.
+func (p *Progress) Through(out io.Writer) *Progress {
+	p.out = out
+	return p
+}
+
 // Line writes something that stays.
 func (p *Progress) Line(format string, args ...any) {
 	p.Clear()
