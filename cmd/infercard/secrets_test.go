@@ -163,7 +163,7 @@ func TestNoSecretIsWritten(t *testing.T) {
 		written["the output of "+line] = stdout + stderr
 		p.findIn(t, written)
 	}
-	do(exitFailed, "collect near")
+	do(exitFailed, "collect --only near")
 	stored := f.runs()[0]
 	raw, _ := stored.ReadRaw()
 	contains(t, stored.Run.Model, "REDACTED")

@@ -55,6 +55,7 @@ var (
 	syllable    = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]|\d+`)
 	alike       = regexp.MustCompile(`[a-z]+|[A-Z][a-z]+|[A-Z]+|\d+`)
 	digits      = regexp.MustCompile(`\d+`)
+	consonants  = regexp.MustCompile(`(?i)[^aeiouy]{4}`)
 	unspeakable = regexp.MustCompile(`(?i)[^aeiouy]{5}|^.{16}|\d`)
 )
 
@@ -70,7 +71,9 @@ func looksRandom(run string) bool {
 	}
 	inWords := 0
 	for _, word := range syllable.FindAllString(run, -1) {
-		if len(word) >= 3 && !unspeakable.MatchString(word) {
+		mayBeAcronym := len(run) < 20 // as in P2pNcclConnector
+		isSpoken := mayBeAcronym || strings.ContainsAny(word, "aeiouyAEIOU") && !consonants.MatchString(word)
+		if len(word) >= 3 && isSpoken && !unspeakable.MatchString(word) {
 			inWords += len(word)
 		}
 	}
