@@ -116,6 +116,7 @@ Cookie = "session=$${CRUMB}; theme=dark"
 X-Auth = "${named}"
 X-Team = "team ${plain}"
 [attach.far]
+skip = "only its key counts"
 url = "URL"
 key_env = "OTHER"
 `
@@ -163,7 +164,7 @@ func TestNoSecretIsWritten(t *testing.T) {
 		written["the output of "+line] = stdout + stderr
 		p.findIn(t, written)
 	}
-	do(exitFailed, "collect --only near")
+	do(exitFailed, "collect")
 	stored := f.runs()[0]
 	raw, _ := stored.ReadRaw()
 	contains(t, stored.Run.Model, "REDACTED")

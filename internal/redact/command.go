@@ -140,6 +140,9 @@ func (r Redactor) WithCommand(args []string) Redactor {
 		}
 		return value
 	})
+	if r.publishesUnknown {
+		return r
+	}
 	credential := func(value string) string {
 		if !isExistingPath(value) && !plainWords.MatchString(value) {
 			r = r.WithCredential(value)

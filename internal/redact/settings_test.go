@@ -24,7 +24,7 @@ func drawKey(random *rand.Rand, alphabet string, length int) string {
 
 func TestRandomKeysAreNoSettings(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for length, mostMissed := range map[int]int{16: 300, 24: 50, 34: 10} {
+	for length, mostMissed := range map[int]int{16: 200, 24: 15, 34: 0} {
 		for _, alphabet := range []string{lower + upper + ten, lower + ten, upper + ten, "abcdef" + ten, lower + upper} {
 			missed := 0
 			for range 2000 {
