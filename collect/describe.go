@@ -94,10 +94,19 @@ func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor 
 		EP:        nilIfZero(cmp.Or(live.EP, spec.EP)),
 		Body:      publicFields(pair.Body, redactor),
 
-		Labels:      pair.Labels,
+		Labels:      publicLabels(pair.Labels, redactor),
 		PathDigest:  engine.PathDigest(weightsPaths(pair, live.Path)...),
 		Unpublished: unpublishedDigest(spec, redactor),
 	}
+}
+
+// publicLabels hides the keys that are known only once the whole plan is read.
+func publicLabels(labels map[string]string, redactor redact.Redactor) map[string]string {
+	public := maps.Clone(labels)
+	for name, value := range labels {
+		public[name] = redactor.RealKeys(value)
+	}
+	return public
 }
 
 func nilIfZero(count int) *int {

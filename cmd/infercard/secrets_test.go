@@ -109,6 +109,7 @@ tasks = ["judged.toml", "exact.toml"]
 [attach.near]
 url = "URL"
 key_env = "ACME"
+labels = { rerun = "${a}" }
 body = { api_key = "${body}", extra = { pass = "${nested}", tenant = "${unnamed}" } }
 [attach.near.headers]
 Authorization = "Token $${SCHEME}"
@@ -116,7 +117,6 @@ Cookie = "session=$${CRUMB}; theme=dark"
 X-Auth = "${named}"
 X-Team = "team ${plain}"
 [attach.far]
-skip = "only its key counts"
 url = "URL"
 key_env = "OTHER"
 `
@@ -164,7 +164,7 @@ func TestNoSecretIsWritten(t *testing.T) {
 		written["the output of "+line] = stdout + stderr
 		p.findIn(t, written)
 	}
-	do(exitFailed, "collect")
+	do(exitFailed, "collect --pair near")
 	stored := f.runs()[0]
 	raw, _ := stored.ReadRaw()
 	contains(t, stored.Run.Model, "REDACTED")
