@@ -47,7 +47,8 @@ func (p planted) findIn(t *testing.T, written map[string]string) {
 	t.Helper()
 	for where, text := range written {
 		for place, secret := range p.secrets {
-			for _, sign := range []string{secret[:10], secret[24:], base64.StdEncoding.EncodeToString([]byte(secret[3:15]))} {
+			encoded := base64.StdEncoding.EncodeToString([]byte(secret[3:15]))
+			for _, sign := range []string{secret[:10], secret[24:], encoded} {
 				if strings.Contains(text, sign) {
 					t.Errorf("%s holds the secret of %s", where, place)
 				}
@@ -100,6 +101,8 @@ func refusing(t *testing.T, config sim.Config, refusal func(path, body string) s
 	return server.URL
 }
 
+const judgedTask = "prompt='{{q}}'\nscorer='command'\ncommand=['sh','judge.sh']\n[dataset]\n"
+
 const planWithSecrets = `
 profiles = ["chat-16-4"]
 users = [2]
@@ -151,7 +154,7 @@ func TestNoSecretIsWritten(t *testing.T) {
 		return ""
 	})
 	f.write("infercard.toml", strings.ReplaceAll(plan, "URL", url))
-	f.write("judged.toml", "prompt='{{q}}'\nscorer='command'\ncommand=['sh','judge.sh']\n[dataset]\nfile='one.csv'")
+	f.write("judged.toml", judgedTask+"file='one.csv'")
 	f.write("exact.toml", "prompt='{{q}}'\nscorer='exact'\n[dataset]\nfile='two.csv'")
 	f.write("one.csv", "q,answer\nfirst,1\n")
 	f.write("two.csv", "q,answer\nfirst,1\nrefused,2\n")
@@ -248,8 +251,7 @@ func TestAReplyIsPaidForOnce(t *testing.T) {
 					asked.Add(int64(strings.Count(body, "riddle")))
 					return ""
 				})
-				const task = "prompt='{{q}}'\nscorer='command'\ncommand=['sh','judge.sh']\n[dataset]\nfile='q.csv'\nprivate="
-				f.write("own.toml", fmt.Sprint(task, private))
+				f.write("own.toml", fmt.Sprint(judgedTask, "file='q.csv'\nprivate=", private))
 				f.write("q.csv", "q,answer\nriddle 1,1\nriddle 2,2\n")
 				f.write("judge.sh", judge)
 				line := "collect --task own.toml --concurrency 1 --url " + url

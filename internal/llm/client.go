@@ -87,7 +87,8 @@ func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
 		return nil
 	}
 	if c.BodyHoldsKey && next.ContentLength != 0 {
-		return fmt.Errorf("it redirects to %s, where the key in body may not follow; use that address", originOf(next.URL))
+		const refusal = "it redirects to %s, where the key in body may not follow; use that address"
+		return fmt.Errorf(refusal, originOf(next.URL))
 	}
 	next.Header.Del("Authorization")
 	for name := range c.Headers {

@@ -12,13 +12,15 @@ import (
 const (
 	// credentialWord ends the name of a flag or field that lets a server in somewhere, and so does not shape it.
 	credentialWord = `(?:` + passwordWord + `|secret|(?:access|auth|api)token|` +
-		`(?:\b|_)(?:api[-_]?keys?|key|token|pat|authorization|credentials?|pass|pw|pwd|creds|secrets|headers?|cookies?|dsn))`
+		`(?:\b|_)(?:api[-_]?keys?|key|token|pat|authorization|credentials?|` +
+		`pass|pw|pwd|creds|secrets|headers?|cookies?|dsn))`
 	// doubtfulWord ends one that may be either.
 	doubtfulWord = `(?:\b|_)(?:auth|pin|proxy|keys|login)`
 
 	quotedValue = `\\"[^"]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'`
 	fieldValue  = quotedValue + `|\{[^{}]*\}|\[[^\[\]]*\]|[^\s"',;&|{}]+`
-	flagValues  = `(?:` + quotedValue + `|[^\s"';&|-][^\s"';&|]*)`
+	flagValue   = `(?:` + quotedValue + `|[^\s"';&|-][^\s"';&|]*)`
+	flagValues  = flagValue + `(?:[ \t]+` + flagValue + `)*`
 )
 
 // A naming finds the values that go by one kind of name.
@@ -32,7 +34,7 @@ func namesEnding(word string) naming {
 	return naming{
 		name: regexp.MustCompile(`(?i)` + word + `$`),
 		inText: []*regexp.Regexp{
-			regexp.MustCompile(`(?i)((?:^|[\s"'])--[\w.-]*` + word + `[ \t]+)(` + flagValues + `(?:[ \t]+` + flagValues + `)*)`),
+			regexp.MustCompile(`(?i)((?:^|[\s"'])--[\w.-]*` + word + `[ \t]+)(` + flagValues + `)`),
 			regexp.MustCompile(`(?i)(` + word + `(?:=|\\*["']\s*:\s*))(` + fieldValue + `)`),
 		},
 	}

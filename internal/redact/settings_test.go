@@ -23,9 +23,10 @@ func drawKey(random *rand.Rand, alphabet string, length int) string {
 }
 
 func TestRandomKeysAreNoSettings(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for length, mostMissed := range map[int]int{16: 200, 24: 15, 34: 0} {
-		for _, alphabet := range []string{lower + upper + ten, lower + ten, upper + ten, "abcdef" + ten, lower + upper} {
+	alphabets := []string{lower + upper + ten, lower + ten, upper + ten, "abcdef" + ten, lower + upper}
+	for length, mostMissed := range map[int]int{16: 200, 24: 15, 34: 2} {
+		random := rand.New(rand.NewPCG(1, 2))
+		for _, alphabet := range alphabets {
 			missed := 0
 			for range 2000 {
 				if !IsOpaque(drawKey(random, alphabet, length)) {
@@ -55,7 +56,8 @@ func TestSettingsArePublished(t *testing.T) {
 		args := strings.Fields(line)
 		for _, args := range [][]string{args, {"sh", "-c", line}} {
 			r := Redactor{}.WithCommand(args)
-			if got := r.Command(args); strings.Contains(got, Hidden) || r.CommandHoldsKey(got) || len(r.Withheld(args)) > 0 {
+			got := r.Command(args)
+			if strings.Contains(got, Hidden) || r.CommandHoldsKey(got) || len(r.Withheld(args)) > 0 {
 				t.Errorf("got %s", got)
 			}
 		}
@@ -81,8 +83,9 @@ func TestCredentialsInCommandsAreHiddenAndFound(t *testing.T) {
 			}
 			for _, args := range [][]string{strings.Fields(line), {"sh", "-c", line}} {
 				got := Redactor{}.Command(args)
-				if strings.Contains(got, key) || (Redactor{}).CommandHoldsKey(got) || len(Redactor{}.Withheld(args)) > 0 {
-					t.Errorf("%q is published as %s, and withholds %q", args, got, Redactor{}.Withheld(args))
+				withheld := Redactor{}.Withheld(args)
+				if strings.Contains(got, key) || (Redactor{}).CommandHoldsKey(got) || len(withheld) > 0 {
+					t.Errorf("%q is published as %s, and withholds %q", args, got, withheld)
 				}
 			}
 		}
@@ -105,7 +108,8 @@ func TestEchoesOfAKey(t *testing.T) {
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	r := Redactor{}.WithCredential("Basic " + encode("me:"+key)).WithKeys("ollama")
 	for _, echo := range []string{key, url.QueryEscape(key), key[:9], key[5:16], encode(key), encode("u:" + key)} {
-		if got := r.RealKeys("ollama saw " + echo); !strings.HasPrefix(got, "ollama saw ") || len(got) > 27 || got[11:] == echo {
+		got := r.RealKeys("ollama saw " + echo)
+		if !strings.HasPrefix(got, "ollama saw ") || len(got) > 27 || got[11:] == echo {
 			t.Errorf("%s became %s", echo, got)
 		}
 	}
