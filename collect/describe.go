@@ -68,7 +68,22 @@ func asServer(described results.Run, pair plan.Pair) resume.Server {
 	if spec.Launched {
 		server.WholeCommand = redact.New("").Words(redact.WithoutCredentials(launchArgv(spec, resume.AnyPort)))
 	}
+	server.Earlier = new(asDescribedEarlier(described, pair))
 	return server
+}
+
+// earlierRedactor serves to recognise a stored run that holds more of a launch than is published now.
+func earlierRedactor(described results.Run, pair plan.Pair) redact.Redactor {
+	paths := privatePaths(pair.Server, identityIn(described, pair).Path)
+	return redact.New(pair.URL).AsInEarlierRuns().WithCommand(launchWords(pair.Server)).WithPaths(paths...)
+}
+
+func asDescribedEarlier(run results.Run, pair plan.Pair) results.Run {
+	redactor := earlierRedactor(run, pair)
+	run.Settings = describeSettings(pair.Server, engine.Identity{Settings: run.SettingsMap()}, redactor)
+	run.Body = publicFields(pair.Body, redactor)
+	run.Unpublished = unpublishedDigest(pair.Server, redactor)
+	return run
 }
 
 // describeSetup lets the live server outrank the plan, except in naming the weights and the hardware.

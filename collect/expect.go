@@ -69,7 +69,9 @@ func (f forecaster) expect(
 	// The command shows what the setup would not: a setting that the plan has dropped, or the engine has rounded.
 	isSameLaunch := resume.IsCommand(run, server.WholeCommand)
 	for _, spec.Checkpoint = range []bool{spec.Checkpoint, true} { // only the Hub may know that
-		isSameLaunch = isSameLaunch || resume.IsCommand(run, redactor.Command(launchArgv(*spec, resume.AnyPort)))
+		argv := launchArgv(*spec, resume.AnyPort)
+		isSameLaunch = isSameLaunch || resume.IsCommand(run, redactor.Command(argv))
+		isSameLaunch = isSameLaunch || resume.IsCommand(run, earlierRedactor(described, pair).Command(argv))
 	}
 	return server, assumes, isSameLaunch && server.Made(run)
 }

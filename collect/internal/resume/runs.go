@@ -37,6 +37,8 @@ type Server struct {
 	WholeCommand string
 	// PathIsPlanned is true where the plan itself names the path of its weights.
 	PathIsPlanned bool
+	// Earlier describes it as did the releases that published every flag's value. It may be nil.
+	Earlier *results.Run
 }
 
 // AnyPort stands in a command for the port, which differs from launch to launch.
@@ -51,7 +53,10 @@ func IsCommand(run results.Run, command string) bool {
 
 // Made reports whether a stored run is of this server.
 func (s Server) Made(stored results.Run) bool {
-	live := s.Run
+	return s.madeAs(s.Run, stored) || s.Earlier != nil && s.madeAs(*s.Earlier, stored)
+}
+
+func (s Server) madeAs(live, stored results.Run) bool {
 	if hasOtherSalt(live, stored) { // a spot machine's successor has another, and must not lose the work
 		live.Unpublished = stored.Unpublished
 	}
