@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"infercard/collect/internal/tune"
+	"infercard/internal/compare"
 	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
@@ -38,6 +40,8 @@ type tuner struct {
 	options Options
 	// version is the engine's, in the pair's own run.
 	version string
+	// work is a level of the defaults, which every trial must match. It is zero until they are measured.
+	work judge.Level
 	// measure does what a job lacks, and returns its run's folder. A forecast only looks that up.
 	measure func(context.Context, job, *host, Options) (dir string, err error)
 }
@@ -45,7 +49,8 @@ type tuner struct {
 // run measures the defaults as any pair, then the trials, and then a winner as any pair.
 func (t tuner) run(ctx context.Context) Outcome {
 	outcome := Outcome{Pair: t.defaults.Pair}
-	defaults := t.measureDefaults(ctx)
+	defaults, work := t.measureDefaults(ctx)
+	t.work = work
 	report := tune.Tuning{ByUsers: t.Goal == plan.GoalUsers, Candidates: len(t.candidates)}.Run(
 		defaults, func(trial tune.Trial) tune.Result { return t.try(ctx, trial) })
 	winner := t.jobOf(report.Winner)
@@ -63,18 +68,25 @@ func (t tuner) run(ctx context.Context) Outcome {
 }
 
 // measureDefaults needs no server where the pair's own run has the tuned profile already.
-func (t tuner) measureDefaults(ctx context.Context) tune.Result {
+func (t tuner) measureDefaults(ctx context.Context) (result tune.Result, work judge.Level) {
 	options := t.options
 	options.Fresh = false // the pair's own run has just been made
-	return t.resultOf(ctx, t.defaults, options)
+	profile, err := t.profileOf(ctx, t.defaults, options)
+	if err != nil {
+		return tune.Result{Problem: err.Error()}, work
+	}
+	if level := cmp.Or(profile.AtCapacity(), judge.Peak(profile.Levels)); level != nil {
+		work = *level
+	}
+	return t.resultAtCapacity(profile), work
 }
 
-// resultOf starts a server only for a job that has work left.
-func (t tuner) resultOf(ctx context.Context, j job, options Options) tune.Result {
+// profileOf starts a server only for a job that has work left.
+func (t tuner) profileOf(ctx context.Context, j job, options Options) (judge.Profile, error) {
 	if dir := t.finishedRun(ctx, j, options); dir != "" {
-		return t.resultIn(dir, nil)
+		return t.profileIn(dir, nil)
 	}
-	return t.resultIn(t.measure(ctx, j, t.host, options))
+	return t.profileIn(t.measure(ctx, j, t.host, options))
 }
 
 // finishedRun is the folder of a run that leaves nothing of the job, on the engine version of the pair's own run.
@@ -108,30 +120,51 @@ func (t tuner) try(ctx context.Context, trial tune.Trial) tune.Result {
 	j.Trial = &trial.Trial
 	options := t.options
 	options.Results = filepath.Join(options.Results, trialsFolder)
-	result := t.resultOf(ctx, j, options)
+	result := t.resultOfTrial(t.profileOf(ctx, j, options))
 	if result.Problem != "" && ctx.Err() == nil {
 		t.options.Progress.Line("%s", result.Problem)
 	}
 	return result
 }
 
-// resultIn reads how the tuned profile did in a run.
-func (t tuner) resultIn(dir string, failure error) tune.Result {
+// resultOfTrial gives no score to a setting that is faster by doing other work than the defaults.
+func (t tuner) resultOfTrial(profile judge.Profile, err error) tune.Result {
+	if err != nil {
+		return tune.Result{Problem: err.Error()}
+	}
+	if level := profile.AtCapacity(); level != nil {
+		if lack := compare.WorkLacking(t.work, *level); lack != "" {
+			return tune.Result{Problem: "did other work than the defaults, for want of " + lack}
+		}
+	}
+	return t.resultAtCapacity(profile)
+}
+
+func (t tuner) resultAtCapacity(profile judge.Profile) tune.Result {
+	level := profile.AtCapacity()
+	if level == nil {
+		return tune.Result{}
+	}
+	result := tune.ResultAt(t.Goal == plan.GoalUsers, profile.Best.Capacity.Max, results.OrZero(level.Throughput()))
+	result.Cost = level.Cost()
+	return result
+}
+
+// profileIn reads the tuned profile of a run. It is zero where the run lacks it.
+func (t tuner) profileIn(dir string, failure error) (tuned judge.Profile, err error) {
 	if failure != nil && dir == "" {
-		return tune.Result{Problem: "did not start: " + failure.Error()}
+		return tuned, fmt.Errorf("did not start: %w", failure)
 	}
 	stored, err := results.Read(dir)
 	if err := errors.Join(failure, err); err != nil {
-		return tune.Result{Problem: "failed: " + err.Error()}
+		return tuned, fmt.Errorf("failed: %w", err)
 	}
 	planned := t.defaults.Pair.Profiles[0]
 	terms := judge.Terms{SLO: planned.Limits(), Price: t.defaults.Pair.Hardware.Price}
 	for _, p := range judge.New(stored, terms).Profiles {
-		if level := p.AtCapacity(); level != nil && p.Name == planned.Name && p.Protocol == planned.Note().Protocol {
-			result := tune.ResultAt(t.Goal == plan.GoalUsers, p.Best.Capacity.Max, results.OrZero(level.Throughput()))
-			result.Cost = level.Cost()
-			return result
+		if p.Name == planned.Name && p.Protocol == planned.Note().Protocol && tuned.AtCapacity() == nil {
+			tuned = p
 		}
 	}
-	return tune.Result{}
+	return tuned, nil
 }

@@ -64,7 +64,7 @@ func (a app) collectCommand() *cobra.Command {
 func (a app) collect(ctx context.Context, f collectFlags) error {
 	p, pairs, err := f.pairs()
 	if err != nil {
-		return err
+		return errors.Join(err, f.noteRefusal(p))
 	}
 	if f.list {
 		return a.printList(ctx, pairs, a.collectOptions(p, f.resultsDir(p)), f.asJSON)
@@ -79,10 +79,17 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 		fmt.Fprintln(a.stdout, terminal.CleanLines(collect.DryRun(ctx, pairs, options)))
 		return nil
 	}
+	attempts, err := f.beginAttempts(options.Results, pairs)
+	if err != nil {
+		return err
+	}
 	var outcomes []collect.Outcome
 	isOneOfSeveral := len(pairs) > 1 || len(pairs[0].Tunings) > 0
 	printer := cardPrinter{app: a, asJSON: f.asJSON, cards: []card.Card{}}
 	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
+		if attempt, isBegun := attempts[outcome.Pair.Name]; isBegun && outcome.Err == nil {
+			outcome.Err = attempt.Succeed(outcome.Dir)
+		}
 		printErr := printer.printRun(outcome.Dir)
 		outcome.Err = errors.Join(outcome.Err, printErr)
 		if f.smoke && outcome.Err == nil {

@@ -14,7 +14,8 @@ import (
 
 const compareHelp = "" +
 	"Say which of two runs is ahead on capacity, speed, cost and accuracy, and in which settings they differ.\n" +
-	"Runs are named as for show. With --fail-if-worse it exits 3 if B is worse, and 2 if B cannot be judged."
+	"Runs are named as for show. With --fail-if-worse it exits 3 if B is worse, and 2 if B cannot be judged.\n" +
+	"NAME@previous then stands for the last run that passed, or was accepted with edit."
 
 const compareExamples = `  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100
   infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100 --questions lost
@@ -48,6 +49,9 @@ func (a app) compareCommand() *cobra.Command {
 			if f.task != "" {
 				return badinput.Errorf("--task picks the questions that --questions lists; add --questions lost")
 			}
+			if f.tolerance != "" {
+				return a.gate(f, args[0], args[1])
+			}
 			return a.compare(f, args[0], args[1])
 		},
 	}
@@ -70,26 +74,7 @@ func (a app) compare(f compareFlags, nameA, nameB string) error {
 		return err
 	}
 	comparison := compare.Runs(compare.NewRun(first.Judged), compare.NewRun(second.Judged))
-	if f.tolerance != "" {
-		tolerance, err := parseTolerance(f.tolerance)
-		if err != nil {
-			return err
-		}
-		if comparison.A == comparison.B {
-			return badinput.Errorf("A and B are both %s; measure a new run with collect --fresh", comparison.A)
-		}
-		comparison.Gate = new(compare.NewGate(first.Judged, second.Judged, tolerance))
-	}
-	if err := a.printComparison(f, comparison); err != nil || comparison.Gate == nil {
-		return err
-	}
-	switch comparison.Gate.Outcome {
-	case compare.GateWorse:
-		return errWorse
-	case compare.GateMissing:
-		return badinput.Errorf("%s Measure both runs by one plan.", comparison.Gate.Answer())
-	}
-	return nil
+	return a.printComparison(f, comparison)
 }
 
 func (a app) printComparison(f compareFlags, comparison compare.Comparison) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,22 +20,27 @@ import (
 const maxEditLength = 1000
 
 const editExamples = `  infercard edit nightly@latest --retract "noisy neighbour"
+  infercard edit nightly@latest --accept "the larger model is slower"
   infercard edit qwen3-8b-fp8-h100 --price 2.10 --note "the provider's price fell"`
 
 // editedColumns gives the column of run.parquet that each flag sets.
 var editedColumns = map[string]string{
 	"retract":  "retracted",
+	"accept":   "accepted",
 	"note":     "note",
 	"hardware": "hardware",
 	"price":    "price_per_hour",
 }
 
+// remarks are the columns of free text. One that is cleared or replaced may have held a secret.
+var remarks = []string{"note", "retracted", "accepted"}
+
 func (a app) editCommand() *cobra.Command {
 	var p project
 	command := &cobra.Command{
 		Use:     "edit RUN",
-		Short:   "Retract a run, or change its price, hardware or note",
-		Long:    "Retract a run, or change its price, hardware or note. No measurement changes.",
+		Short:   "Retract or accept a run, or change its price, hardware or note",
+		Long:    "Retract or accept a run, or change its price, hardware or note. No measurement changes.",
 		Example: editExamples,
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(command *cobra.Command, args []string) error { return a.edit(p, args[0], command.Flags()) },
@@ -42,10 +48,11 @@ func (a app) editCommand() *cobra.Command {
 	p.addFlags(command)
 	flags := command.Flags()
 	flags.String("retract", "", `take the run off the leaderboards, for this `+"`REASON`"+`; "" puts it back`)
+	flags.String("accept", "", "let the run pass the nightly gate, for this `REASON`, and hold later runs to it")
 	flags.String("note", "", "a remark, as `TEXT`, for the top of its card")
 	flags.String("hardware", "", "the hardware's `NAME`")
 	flags.String("price", "", "the hardware's price in `USD` an hour")
-	command.MarkFlagsOneRequired("retract", "note", "hardware", "price")
+	command.MarkFlagsOneRequired("retract", "accept", "note", "hardware", "price")
 	return command
 }
 
@@ -68,6 +75,14 @@ func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
 	if values["price_per_hour"] != nil && stored.Run.TokenPrice.IsSet() {
 		return badinput.Errorf("%s is of an API; change its token_price in the plan", stored.Run.RunID)
 	}
+	if flags.Changed("accept") && stored.Run.Status != results.Complete {
+		return badinput.Errorf("%s is not complete, so no run can be held to it; finish it first", stored.Run.RunID)
+	}
+	if values["retracted"] == "" && stored.Run.Retracted == "" {
+		if err := refuseOtherRetracted(stored); err != nil {
+			return err
+		}
+	}
 	now := time.Now().UTC()
 	if values["price_per_hour"] != nil {
 		values["price_date"] = now.Format(time.DateOnly)
@@ -75,11 +90,33 @@ func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
 	if values["hardware"] != nil { // or else the plan's name for the GPU would still be shown
 		values["gpu"] = ""
 	}
-	if err := results.Amend(stored.Dir, func(run *results.Run) { applyEdits(run, values, now) }); err != nil {
+	var isChanged bool
+	err = results.Amend(stored.Dir, func(run *results.Run) {
+		before := slices.Clone(run.Edits)
+		applyEdits(run, values, now)
+		isChanged = !slices.Equal(before, run.Edits)
+	})
+	switch {
+	case err != nil:
 		return err
+	case isChanged:
+		a.progress.Line("Edited %s. Run `infercard render` to update the site.", stored.Dir)
+	default:
+		a.progress.Line("Nothing changed: %s is so already.", stored.Dir)
 	}
-	a.progress.Line("Edited %s. Run `infercard render` to update the site.", stored.Dir)
 	return nil
+}
+
+// refuseOtherRetracted names the run that was probably meant, since @latest and @previous pass over it.
+func refuseOtherRetracted(named results.Stored) error {
+	history, err := results.History(named)
+	for _, other := range history {
+		if other.Run.Retracted != "" {
+			const notRetracted = "%s is not retracted; to put a run back, give its id, such as %s"
+			return badinput.Errorf(notRetracted, named.Run.RunID, other.Run.RunID)
+		}
+	}
+	return err
 }
 
 func (a app) editedValue(flag, text string) (any, error) {
@@ -113,6 +150,20 @@ func applyEdits(run *results.Run, values map[string]any, now time.Time) {
 		if edit.From != edit.To {
 			_ = column.Set(run, value) // each value is of its column's type
 			run.Edits = append(run.Edits, edit)
+		}
+		if slices.Contains(remarks, column.Name) {
+			forgetEarlierTexts(run.Edits, column.Name, edit.To)
+		}
+	}
+}
+
+// forgetEarlierTexts keeps that a column was edited, and when, but no text of it other than the current one.
+func forgetEarlierTexts(edits []results.Edit, column, current string) {
+	for i := range edits {
+		for _, text := range []*string{&edits[i].From, &edits[i].To} {
+			if edits[i].Column == column && *text != "" && *text != current {
+				*text = "(removed)"
+			}
 		}
 	}
 }

@@ -1,55 +1,64 @@
 package main
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"infercard/internal/results"
+	"infercard/internal/sim"
 )
 
-const nightlyPlan = `profiles = "p-20-4"
-users = [2]
-duration = "800ms"
-slo = { itl_p50 = "1s" }
-labels = { note = "<b>|@all" }
-[model.nightly]
-engine = { name = "simulator", args = { ttft = "20ms", itl = "%s" } }
-`
+const nightlyGate = "compare nightly@previous nightly@latest --fail-if-worse 5%"
+
+// storeNight stores a run of three repeats with exact figures, an hour after the last, and returns its id.
+func (f *folder) storeNight(gapMS float64) string {
+	f.t.Helper()
+	run := results.Run{Pair: "nightly", Status: results.Complete, Source: results.Simulated, SLO: "itl_p50=1s"}
+	run.Model = "m"
+	run.Labels = map[string]string{"note": "<b>|@all"}
+	began := time.Date(2020, 1, 1, len(f.runs()), 0, 0, 0, time.UTC)
+	store, err := results.Create(filepath.Join(f.dir, defaultResults), run, began)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	for repeat := range 3 {
+		level := results.Level{Profile: "p-20-4", Users: new(2), Repeat: repeat + 1}
+		level.Protocol = results.Protocol{Endpoint: "chat", Input: "20", Output: "4", Arrivals: results.Closed}
+		level.ITL.P50 = &gapMS
+		level.OutputTokS = new(2000 / gapMS)
+		err = errors.Join(err, store.AddLevel(results.Measurement{Level: level}))
+	}
+	if err := errors.Join(err, store.Close()); err != nil {
+		f.t.Fatal(err)
+	}
+	return store.Run.RunID
+}
 
 func TestANightlyJobFailsWhenTheServerSlowsAndARetractionFallsBack(t *testing.T) {
 	f := newFolder(t)
-	const gate = "compare nightly@previous nightly@latest --fail-if-worse 150%"
-	night := func(gap string) string {
-		f.write("infercard.toml", fmt.Sprintf(nightlyPlan, gap))
-		cards, _ := f.run(exitDone, "collect --fresh --json")
-		var printed []struct {
-			Run struct {
-				ID string `json:"run_id"`
-			}
-		}
-		if err := json.Unmarshal([]byte(cards), &printed); err != nil || len(printed) != 1 {
-			t.Fatal(err, cards)
-		}
-		return printed[0].Run.ID
-	}
-	first := night("30ms")
-	_, stderr := f.run(exitBadInput, gate)
+	first := f.storeNight(30)
+	_, stderr := f.run(exitBadInput, nightlyGate)
 	contains(t, stderr, "no complete run comes before")
-	second := night("30ms")
-	f.run(exitDone, gate)
-	_, stderr = f.run(exitDone, "collect")
-	contains(t, stderr, "already measured", "--fresh")
+	second := f.storeNight(31)
+	f.run(exitDone, nightlyGate)
 
-	night("180ms")
-	markdown, _ := f.run(exitWorse, gate, "--format", "markdown")
+	third := f.storeNight(33.5)
+	markdown, _ := f.run(exitWorse, nightlyGate, "--format", "markdown")
 	contains(t, markdown, "**B is worse", "| Inter-token median at 2 users |")
-	asJSON, _ := f.run(exitWorse, gate, "--json")
+	asJSON, _ := f.run(exitWorse, nightlyGate, "--json")
 	contains(t, asJSON, `"outcome": "worse"`)
 	f.run(exitBadInput, "compare nightly@previous nightly@latest --fail-if-worse 5")
 
 	before := f.runs()
 	f.run(exitDone, "edit nightly@latest --retract", "noisy <neighbour>")
-	f.run(exitDone, gate)
+	f.run(exitDone, nightlyGate)
+	_, stderr = f.run(exitBadInput, "edit nightly@latest --retract", "")
+	contains(t, stderr, second+" is not retracted", third)
 	f.run(exitDone, "edit nightly@latest --price 2.5 --hardware big --retract", "wrong day")
 	for i, run := range f.runs() {
 		if fmt.Sprint(run.Run.Checksums) != fmt.Sprint(before[i].Run.Checksums) {
@@ -66,6 +75,95 @@ func TestANightlyJobFailsWhenTheServerSlowsAndARetractionFallsBack(t *testing.T)
 	if !strings.Contains(board, first) || strings.Contains(board, second) {
 		t.Error("the board does not fall back to the run before")
 	}
+}
+
+func TestARegressionStaysRedUntilItIsMendedOrAccepted(t *testing.T) {
+	f := newFolder(t)
+	night := func(gapMS float64, code int) string {
+		f.storeNight(gapMS)
+		stdout, _ := f.run(code, nightlyGate)
+		return stdout
+	}
+	good := f.storeNight(10)
+	night(12, exitWorse)
+	contains(t, night(12, exitWorse), "A: "+good, "--accept")
+	plain, _ := f.run(exitDone, "compare nightly@previous nightly@latest")
+	contains(t, plain, "A: "+f.runs()[1].Run.RunID)
+	night(10, exitDone)
+	night(12, exitWorse)
+
+	f.run(exitDone, "edit nightly@latest --accept", "a larger model")
+	accepted, _ := f.run(exitDone, nightlyGate)
+	contains(t, accepted, "accepted: a larger model")
+	night(12, exitDone)
+	night(13, exitWorse)
+}
+
+func TestAFailedCollectLeavesNoOldRunToPassInItsPlace(t *testing.T) {
+	const attached = "profiles = 'p-20-4'\nusers = [1]\nduration = '300ms'\n[attach.nightly]\nurl = '%s'\n"
+	stopped := httptest.NewServer(nil)
+	stopped.Close()
+	for name, plan := range map[string]string{
+		"a server that is down": fmt.Sprintf(attached, stopped.URL),
+		"a failed preflight":    fmt.Sprintf(attached, stopped.URL) + "key_env = 'NOT_SET_ANYWHERE'\n",
+		"a broken plan":         "profiles = [",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.storeNight(10)
+			f.storeNight(10)
+			f.write("infercard.toml", plan)
+			_ = f.start("collect --fresh --dry-run").Wait()
+			f.run(exitDone, nightlyGate)
+			if f.start("collect --fresh").Wait() == nil {
+				t.Fatal("collect did not fail")
+			}
+			_, stderr := f.run(exitBadInput, nightlyGate)
+			contains(t, stderr, "failed or is still running")
+			if len(f.runs()) != 2 {
+				t.Error("the failure left a run")
+			}
+
+			f.write("infercard.toml", fmt.Sprintf(attached, serve(t, sim.Config{})))
+			f.run(exitDone, "collect --fresh")
+			if at, err := results.AttemptAfter(f.runs()[2]); at != "" || err != nil {
+				t.Error("a new run does not make up for the failure:", at, err)
+			}
+			_, stderr = f.run(exitDone, "collect")
+			contains(t, stderr, "already measured", "--fresh")
+			if at, _ := results.AttemptAfter(f.runs()[2]); at != "" {
+				t.Error("a collect with nothing to do counts as failed")
+			}
+		})
+	}
+}
+
+func TestAClearedOrReplacedRemarkIsGoneFromTheRun(t *testing.T) {
+	f := newFolder(t)
+	id := f.storeNight(10)
+	f.run(exitDone, "edit", id, "--note", "first slip", "--retract", "second slip")
+	f.run(exitDone, "edit", id, "--note", "third slip", "--retract", "")
+	f.run(exitDone, "edit", id, "--note", "")
+	if run := f.runs()[0].Run; strings.Contains(fmt.Sprint(run), "slip") || len(run.Edits) != 5 {
+		t.Errorf("%+v", run.Edits)
+	}
+	_, stderr := f.run(exitDone, "edit", id, "--note", "")
+	contains(t, stderr, "Nothing changed")
+}
+
+func TestASettingDoesNotWinByCuttingRepliesShort(t *testing.T) {
+	f := newFolder(t)
+	f.write("infercard.toml", `profiles = "p-20-10"
+duration = "500ms"
+slo = { ttft_p90 = "150ms" }
+[model.m]
+engine = { name = "simulator", args = { ttft = "10ms", itl = "30ms", slots = 1 } }
+[[sweep]]
+goal = "users"
+args = { reply-tokens = [2] }
+`)
+	stdout, _ := f.run(exitDone, "collect")
+	contains(t, stdout, "Keep the defaults", "replies of the same length")
 }
 
 func TestATunerNamesItsWinnerAndOutlivesACandidateThatDoesNotStart(t *testing.T) {

@@ -84,6 +84,10 @@ func (p *project) readCard(name string) (card.Card, error) {
 	if err != nil {
 		return card.Card{}, err
 	}
+	return p.cardOf(stored)
+}
+
+func (p *project) cardOf(stored results.Stored) (c card.Card, err error) {
 	from := &plan.Plan{}
 	if p.config != "" {
 		from, err = p.readPlan(nil)

@@ -1,13 +1,11 @@
 package compare
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
-	"infercard/internal/figure"
 	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -21,11 +19,16 @@ const (
 	GateMissing = "missing"
 )
 
+// mostExcused is the largest loss that noise can excuse. Runs that cannot tell a larger one show nothing.
+const mostExcused = 0.5
+
 // A Gate says whether run B is worse than run A.
 type Gate struct {
 	Outcome   string      `json:"outcome"`
 	Tolerance float64     `json:"tolerance"`
 	Checks    []GateCheck `json:"checks"`
+	// Accepted is the reason for which someone let B pass, whatever its checks say.
+	Accepted string `json:"accepted,omitempty"`
 }
 
 // A GateCheck is one figure of both runs.
@@ -39,6 +42,10 @@ type GateCheck struct {
 	Noise   *float64 `json:"noise"`
 	Outcome string   `json:"outcome"`
 	unit    string
+	// isExact is set where repeats would not tell the noise.
+	isExact bool
+	// isGain is set where B is better by more than both the tolerance and the noise.
+	isGain bool
 }
 
 // MarshalJSON writes every key.
@@ -46,7 +53,7 @@ func (c GateCheck) MarshalJSON() ([]byte, error) { return results.MarshalRow(c),
 
 // NewGate holds B to every profile and task of A. tolerance is a share.
 func NewGate(a, b judge.Judged, tolerance float64) Gate {
-	g := Gate{Tolerance: tolerance, Outcome: GatePass}
+	g := Gate{Tolerance: tolerance}
 	for _, ofA := range a.Profiles {
 		for _, series := range ofA.Series {
 			g.checkSeries(ofA, series, seriesLike(b, series))
@@ -55,15 +62,25 @@ func NewGate(a, b judge.Judged, tolerance float64) Gate {
 	for _, score := range a.HeadlineScores() {
 		g.checkScore(score, b.HeadlineScores())
 	}
+	g.checkContext(a, b)
+	g.checkDrift(a, b)
 	if b.Run.Status != results.Complete || len(g.Checks) == 0 {
 		g.miss("the run", "a complete measurement")
+		g.Outcome = GateMissing
+		return g
 	}
+	g.decide()
+	return g
+}
+
+// decide takes the gravest outcome of any check.
+func (g *Gate) decide() {
+	g.Outcome = GatePass
 	for _, outcome := range []string{GateMissing, GateWorse} {
 		if slices.ContainsFunc(g.Checks, func(c GateCheck) bool { return c.Outcome == outcome }) {
 			g.Outcome = outcome
 		}
 	}
-	return g
 }
 
 // seriesLike is nil where the run has no levels of that workload.
@@ -91,9 +108,16 @@ func (g *Gate) add(check GateCheck, worseBy float64) {
 	if change := results.Ratio(check.B, check.A, 1); change != nil {
 		check.Change = new(*change - 1)
 	}
-	check.Outcome = GatePass
-	if worseBy > max(g.Tolerance, results.OrZero(check.Noise)) {
+	allowed := max(g.Tolerance, results.OrZero(check.Noise))
+	check.isGain = -worseBy > allowed
+	switch {
+	case worseBy > allowed:
 		check.Outcome = GateWorse
+	case worseBy > max(g.Tolerance, mostExcused):
+		check.Figure += " with less noise"
+		check.Outcome = GateMissing
+	default:
+		check.Outcome = GatePass
 	}
 	g.Checks = append(g.Checks, check)
 }
@@ -105,7 +129,13 @@ func (g *Gate) checkSeries(p judge.Profile, a judge.Series, inB *judge.Series) {
 		return
 	}
 	b := inB.Under(p.Limits)
+	g.checkFailures(p.Name, a, b)
+	if lack := workLacking(a, b); lack != "" { // B's figures then say nothing of A's work
+		g.miss(p.Name, lack)
+		return
+	}
 	heaviest, withinSLO := sharedLevels(a, b)
+	g.checkVerdicts(p.Name, a, b, withinSLO)
 	if heaviest == nil {
 		g.miss(p.Name, "a load in common")
 	} else {
@@ -122,19 +152,17 @@ type sharedLevel struct{ a, b judge.Level }
 
 // sharedLevels returns the heaviest load that neither run stopped, and the heaviest of those that A passes, if any.
 func sharedLevels(a, b judge.Series) (heaviest, withinSLO *sharedLevel) {
-	for _, ofA := range a.Levels {
-		i := slices.IndexFunc(b.Levels, func(ofB judge.Level) bool { return haveSameLoad(ofA, ofB) })
-		if i < 0 || ofA.Stopped != "" || b.Levels[i].Stopped != "" {
+	for _, shared := range levelsInCommon(a, b) {
+		if shared.a.Stopped != "" || shared.b.Stopped != "" {
 			continue
 		}
-		shared := &sharedLevel{a: ofA, b: b.Levels[i]}
 		// A search repeats only its passes, and a figure without repeats has no known noise.
-		if heaviest != nil && min(ofA.Repeats, shared.b.Repeats) < min(heaviest.a.Repeats, heaviest.b.Repeats) {
+		if heaviest != nil && min(shared.a.Repeats, shared.b.Repeats) < min(heaviest.a.Repeats, heaviest.b.Repeats) {
 			continue
 		}
-		heaviest = shared
-		if ofA.Verdict == judge.Pass {
-			withinSLO = shared
+		heaviest = &shared
+		if shared.a.Verdict == judge.Pass {
+			withinSLO = &shared
 		}
 	}
 	if withinSLO == nil {
@@ -143,11 +171,13 @@ func sharedLevels(a, b judge.Series) (heaviest, withinSLO *sharedLevel) {
 	return heaviest, withinSLO
 }
 
+// checkFigure takes the mean of the repeats, as their median would hide a bad one.
 func (g *Gate) checkFigure(profile string, at sharedLevel, inA, inB results.Column) {
 	name := inA.Label + " at " + at.a.Name()
 	check := GateCheck{Subject: profile, Figure: name, unit: inA.Unit}
-	check.A = inA.Number(&at.a.Figures)
-	check.B = inB.Number(&at.b.Figures)
+	ofA, ofB := at.a.OverRepeats(inA), at.b.OverRepeats(inB)
+	check.A = meanOf(ofA)
+	check.B = meanOf(ofB)
 	switch {
 	case results.OrZero(check.A) == 0: // A sets no bar
 		return
@@ -155,7 +185,7 @@ func (g *Gate) checkFigure(profile string, at sharedLevel, inA, inB results.Colu
 		g.miss(profile, name)
 		return
 	}
-	check.Noise = noiseOf(at.a.OverRepeats(inA), at.b.OverRepeats(inB))
+	check.Noise = noiseOf(ofA, len(ofB))
 	worseBy := *check.B / *check.A - 1
 	if inA.Better == "higher" {
 		worseBy = -worseBy
@@ -180,7 +210,7 @@ func (g *Gate) checkCapacity(p judge.Profile, a, b judge.Series) {
 	check := GateCheck{Subject: p.Name, Figure: name, A: new(a.Capacity.Max), B: new(b.Capacity.Max)}
 	if atB := b.AtCapacity(); atB != nil {
 		throughput := judge.ThroughputColumn(p.Protocol)
-		check.Noise = noiseOf(atA.OverRepeats(throughput), atB.OverRepeats(throughput))
+		check.Noise = noiseOf(atA.OverRepeats(throughput), atB.Repeats)
 	}
 	firstFail := b.Capacity.FirstFail
 	if firstFail == 0 && *check.B < *check.A*(1-g.Tolerance) {
@@ -201,19 +231,30 @@ func (g *Gate) checkCapacity(p judge.Profile, a, b judge.Series) {
 	if failsWhereAPassed {
 		most = *check.B
 	}
-	g.add(check, 1 - most / *check.A)
+	worseBy := 1 - most / *check.A
+	if worseBy < 0 { // a gain counts only as far as B was seen to hold it
+		worseBy = min(0, 1 - *check.B / *check.A)
+	}
+	g.add(check, worseBy)
 }
 
-// noiseOf is the ratio, less 1, that chance exceeds once in a hundred times. It pools both sides' repeats.
-func noiseOf(a, b []float64) *float64 {
-	freedom := len(a) + len(b) - 2
-	const fewestDegrees = 2 // with one, chance would explain anything
-	if freedom < fewestDegrees || min(len(a), len(b)) == 0 || slices.Min(slices.Concat(a, b)) <= 0 {
+func meanOf(values []float64) *float64 {
+	if len(values) == 0 {
 		return nil
 	}
-	deviation := math.Sqrt((squaredLogDeviations(a) + squaredLogDeviations(b)) / float64(freedom))
-	standardError := deviation * math.Sqrt(1/float64(len(a))+1/float64(len(b)))
-	return results.Finite(math.Expm1(stats.StudentQuantile(0.99, freedom) * standardError))
+	return new(stats.Mean(values))
+}
+
+// noiseOf is the ratio, less 1, that chance seldom exceeds: Student's t at 1%, were B to scatter just as A does.
+// B's own scatter is left out, since a server that has become erratic would be excused by it.
+func noiseOf(a []float64, repeatsOfB int) *float64 {
+	if len(a) < 2 || slices.Min(a) <= 0 {
+		return nil
+	}
+	freedom := len(a) - 1
+	deviation := math.Sqrt(squaredLogDeviations(a) / float64(freedom))
+	standardError := deviation * math.Sqrt(1/float64(len(a))+1/float64(repeatsOfB))
+	return results.Finite(math.Expm1(stats.StudentQuantile(0.99, 2*freedom) * standardError))
 }
 
 func squaredLogDeviations(values []float64) (total float64) {
@@ -237,6 +278,10 @@ func (g *Gate) checkScore(a judge.Score, inB []judge.Score) {
 		g.miss(a.Label(), a.Metric)
 		return
 	}
+	if lacksQuestions(a, inB[i]) {
+		g.miss(a.Label(), "every question that A answered")
+		return
+	}
 	pair := compareScores(a, inB[i])
 	check := GateCheck{Subject: a.Label(), Figure: a.Metric, A: &pair.A, B: &pair.B, unit: "share"}
 	if pair.A == 0 {
@@ -249,42 +294,4 @@ func (g *Gate) checkScore(a judge.Score, inB []judge.Score) {
 		check.Noise = new(max(*check.Noise, worseBy))
 	}
 	g.add(check, worseBy)
-}
-
-// Answer gives the outcome in a sentence.
-func (g Gate) Answer() string {
-	tolerance := figure.Trimmed(100*g.Tolerance, 2) + "%"
-	var named []string
-	for _, check := range g.Checks {
-		if check.Outcome == g.Outcome {
-			named = append(named, check.Subject+": "+check.Figure)
-		}
-	}
-	switch g.Outcome {
-	case GateWorse:
-		return fmt.Sprintf("B is worse by more than %s and the noise, in %s.", tolerance, figure.Join("; ", named...))
-	case GateMissing:
-		return "B cannot be judged, for want of " + figure.Join("; ", named...) + "."
-	}
-	return fmt.Sprintf("B passes: nothing is worse by more than both %s and the noise.", tolerance)
-}
-
-// Table lists the checks.
-func (g Gate) Table() figure.Table {
-	names := figure.Headings(results.TypeString, "Of", "Figure")
-	figures := figure.Headings(results.TypeFloat, "A", "B", "Change", "Noise")
-	t := figure.Table{Columns: slices.Concat(names, figures, figure.Headings(results.TypeString, "Outcome"))}
-	for _, c := range g.Checks {
-		change := figure.Dash
-		if c.Change != nil {
-			change = fmt.Sprintf("%+.1f%%", 100**c.Change)
-		}
-		a, b := figure.OrDash(c.unit, c.A), figure.OrDash(c.unit, c.B)
-		row := figure.RowOf(c.Subject, c.Figure, a, b, change, figure.OrDash("share", c.Noise), c.Outcome)
-		if c.Noise == nil && c.Outcome != GateMissing {
-			row.Marks = t.Mark("The noise is not known, so the tolerance alone decides. Measure with --repeats 3.")
-		}
-		t.Rows = append(t.Rows, row)
-	}
-	return t
 }

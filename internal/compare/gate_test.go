@@ -44,8 +44,8 @@ func TestTheGateSeldomCriesWolfAndCatchesRegressions(t *testing.T) {
 			}
 		}
 		t.Logf("%v: %d false alarms and %d caught, in %d", users, alarms[1], alarms[1.15], nights)
-		if alarms[1] >= nights/20 || alarms[1.15] < 0.9*nights {
-			t.Error("that misses the bar of 5% and 90%")
+		if alarms[1] > 0.045*nights || alarms[1.15] < 0.99*nights {
+			t.Error("that misses the bar of 4.5% and 99%")
 		}
 	}
 }

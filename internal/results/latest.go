@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,36 +24,65 @@ func splitAge(text string) (name, age string, hasAge bool) {
 	return text, "", false
 }
 
+// NamesLatest reports whether the text is NAME@latest.
+func NamesLatest(text string) bool { return strings.HasSuffix(text, "@"+latest) }
+
+// NamesPrevious reports whether the text is NAME@previous.
+func NamesPrevious(text string) bool { return strings.HasSuffix(text, "@"+previous) }
+
 // findByAge passes over retracted runs. The latest may be unfinished, so that a gate
 // never judges an older run in its place. The previous is the complete one before it.
 func findByAge(dirs []string, name, age string) (string, error) {
-	var runs []Stored
-	for _, dir := range dirs {
-		run, err := ReadRun(dir)
-		if err != nil {
-			return "", err
-		}
-		if run.Retracted == "" {
-			runs = append(runs, Stored{Dir: dir, Run: run})
-		}
+	all, err := newestOf(dirs)
+	if err != nil {
+		return "", err
 	}
+	runs := slices.DeleteFunc(slices.Clone(all), func(s Stored) bool { return s.Run.Retracted != "" })
 	if len(runs) == 0 {
-		return "", badinput.Errorf("every run of %q is retracted; measure it again", name)
+		const allRetracted = "every run of %q is retracted; measure it again, or name one by its id, such as %s"
+		return "", badinput.Errorf(allRetracted, name, all[0].Run.RunID)
 	}
-	slices.SortFunc(runs, NewestFirst)
 	newest := runs[0]
 	if age == latest {
 		return newest.Dir, nil
 	}
 	for _, earlier := range runs[1:] {
-		isNamedOrAlike := newest.Run.Pair != "" || earlier.Run.Key() == newest.Run.Key()
-		isSameSubject := earlier.Run.Pair == newest.Run.Pair && isNamedOrAlike
-		if isSameSubject && earlier.Run.Status == Complete {
+		if isSameSubject(earlier.Run, newest.Run) && earlier.Run.Status == Complete {
 			return earlier.Dir, nil
 		}
 	}
 	const remedy = "measure another with collect --fresh"
 	return "", badinput.Errorf("%s@%s: no complete run comes before %s; %s", name, age, newest.Run.RunID, remedy)
+}
+
+// isSameSubject holds for runs of one pair or, without a plan, of one setup.
+func isSameSubject(a, b Run) bool { return a.Pair == b.Pair && (a.Pair != "" || a.Key() == b.Key()) }
+
+// newestOf reads only each run.parquet, and puts the newest first.
+func newestOf(dirs []string) (runs []Stored, err error) {
+	for _, dir := range dirs {
+		run, err := ReadRun(dir)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, Stored{Dir: dir, Run: run})
+	}
+	slices.SortFunc(runs, NewestFirst)
+	return runs, nil
+}
+
+// History lists the runs of the same subject in a run's folder, newest first, with only their run.parquet read.
+func History(of Stored) ([]Stored, error) {
+	dirs, err := Dirs(filepath.Dir(of.Dir))
+	if err != nil {
+		return nil, err
+	}
+	asName := "_" + Slug(nameOf(of.Run)) + "_"
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool {
+		return dir != of.Dir && !strings.Contains(filepath.Base(dir), asName)
+	})
+	runs, err := newestOf(dirs)
+	return slices.DeleteFunc(runs, func(s Stored) bool { return !isSameSubject(s.Run, of.Run) }), err
 }
 
 // NewestFirst orders runs by their start.

@@ -90,6 +90,7 @@ type Run struct {
 	EarlierPlans  []string      `json:"earlier_plans" doc:"The digests of the plans that such a run had finished before, as a JSON list."`
 	Note          string        `json:"note" label:"Note" doc:"The publisher's remark on the run."`
 	Retracted     string        `json:"retracted" label:"Retracted" doc:"Why the run was withdrawn. Such a run is on no leaderboard."`
+	Accepted      string        `json:"accepted" label:"Accepted" doc:"Why the run passes the nightly gate, though it may be worse. Later runs are held to it."`
 	Edits         []Edit        `json:"edits" doc:"The changes made to this row after the run was measured, as a JSON list."`
 	// Checksums lets a reader trust the small tables without opening the large ones.
 	Checksums map[string]string `json:"checksums" doc:"SHA-256 of each other file of the run, as a JSON object."`
