@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"infercard/internal/judge"
+	"infercard/internal/results"
 )
 
 // creepTolerances is how many tolerances small losses may add up to. With one, a lucky start would stay in the way.
@@ -32,7 +33,7 @@ func (b *Baseline) Gate(run judge.Judged) Gate {
 	if g.Outcome == GatePass {
 		b.addCreep(&g, run)
 	}
-	if g.Outcome != GatePass && run.Run.Accepted != "" {
+	if g.Outcome != GatePass && run.Run.Accepted != "" && run.Run.Status == results.Complete {
 		g.Outcome = GatePass
 		g.Accepted = run.Run.Accepted
 	}

@@ -10,7 +10,8 @@ import (
 
 func TestOverManyNightsTheGateSticksRedOnlyForARegression(t *testing.T) {
 	const chains, nights, slowNights = 30, 50, 10
-	for _, users := range [][]int{{32}, {16, 92, 96, 100, 104, 108}} {
+	// Loads close to the limit add the chance of another capacity.
+	for bar, users := range map[float64][]int{0.01: {32}, 0.04: {16, 92, 96, 100, 104, 108}} {
 		random := rand.New(rand.NewPCG(2, 2))
 		var alarms, longest, red int
 		for range chains {
@@ -38,8 +39,8 @@ func TestOverManyNightsTheGateSticksRedOnlyForARegression(t *testing.T) {
 		}
 		t.Logf("%v: %d false alarms in %d, at most %d in a row; red on %d of %d slow nights",
 			users, alarms, chains*nights, longest, red, chains*slowNights)
-		if alarms > 0.03*chains*nights || longest > 4 || red < 0.97*chains*slowNights {
-			t.Error("that misses the bar of 3%, 4 in a row and 97%")
+		if float64(alarms) > bar*chains*nights || longest > 4 || red < 0.99*chains*slowNights {
+			t.Errorf("that misses the bar of %v, 4 in a row and 99%%", bar)
 		}
 	}
 }
