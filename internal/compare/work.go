@@ -111,16 +111,12 @@ func (g *Gate) addFinding(check GateCheck, isWorse bool) {
 	g.Checks = append(g.Checks, check)
 }
 
-func isVoid(l judge.Level) bool {
-	return slices.Contains(l.Warnings, "not-steady") || slices.Contains(l.Warnings, "cache-hits")
-}
-
 // checkVerdicts wants figures of B that can be trusted at each load that A holds, and at the one compared.
 func (g *Gate) checkVerdicts(profile string, a, b judge.Series, compared *sharedLevel) {
 	for _, level := range b.Levels {
 		isHeldByA := level.Load().Amount <= a.Capacity.Max
-		isCompared := compared != nil && haveSameLoad(level, compared.b) && !isVoid(compared.a)
-		if isHeldByA && level.Verdict == judge.Unknown || (isHeldByA || isCompared) && isVoid(level) {
+		isCompared := compared != nil && haveSameLoad(level, compared.b) && !compared.a.IsVoid()
+		if isHeldByA && level.Verdict == judge.Unknown || (isHeldByA || isCompared) && level.IsVoid() {
 			g.miss(profile, "a verdict beyond doubt at "+level.Name())
 		}
 	}
