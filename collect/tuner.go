@@ -75,10 +75,19 @@ func (t tuner) measureDefaults(ctx context.Context) (result tune.Result, work ju
 	if err != nil {
 		return tune.Result{Problem: err.Error()}, work
 	}
-	if level := cmp.Or(profile.AtCapacity(), judge.Peak(profile.Levels)); level != nil {
+	if level := workOf(profile); level != nil {
 		work = *level
 	}
 	return t.resultAtCapacity(profile), work
+}
+
+// workOf is the level that shows what a server does for a request, or nil.
+func workOf(p judge.Profile) *judge.Level {
+	lightest := slices.IndexFunc(p.Levels, func(l judge.Level) bool { return l.Stopped == "" && !l.Failing() })
+	if lightest < 0 {
+		return nil
+	}
+	return cmp.Or(p.AtCapacity(), &p.Levels[lightest])
 }
 
 // profileOf starts a server only for a job that has work left.
@@ -132,7 +141,7 @@ func (t tuner) resultOfTrial(profile judge.Profile, err error) tune.Result {
 	if err != nil {
 		return tune.Result{Problem: err.Error()}
 	}
-	if level := profile.AtCapacity(); level != nil {
+	if level := workOf(profile); level != nil {
 		if lack := compare.WorkLacking(t.work, *level); lack != "" {
 			return tune.Result{Problem: "did other work than the defaults, for want of " + lack}
 		}
