@@ -48,11 +48,11 @@ linters:
             infercard/collect/internal/load$, infercard/collect/internal/process$, infercard/collect/internal/resume$,
             infercard/collect/internal/search$, infercard/collect/internal/spend$,
             infercard/collect/internal/telemetry$, infercard/collect/internal/tune$, infercard/evals$,
-            infercard/internal/badinput$, infercard/internal/dataset$, infercard/internal/diagnose$,
-            infercard/internal/engine$, infercard/internal/figure$, infercard/internal/hub$,
-            infercard/internal/judge$, infercard/internal/llm$, infercard/internal/plan$, infercard/internal/redact$,
-            infercard/internal/results$, infercard/internal/slo$, infercard/internal/summary$,
-            infercard/internal/task$, infercard/internal/workload$]
+            infercard/internal/badinput$, infercard/internal/compare$, infercard/internal/dataset$,
+            infercard/internal/diagnose$, infercard/internal/engine$, infercard/internal/figure$,
+            infercard/internal/hub$, infercard/internal/judge$, infercard/internal/llm$, infercard/internal/plan$,
+            infercard/internal/redact$, infercard/internal/results$, infercard/internal/slo$,
+            infercard/internal/summary$, infercard/internal/task$, infercard/internal/workload$]
         collect-estimate:
           <<: *listed
           files: ["**/collect/internal/estimate/*.go", "!$test"]

@@ -46,7 +46,6 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 		return err
 	}
 
-	m.Requests = m.Requests.Edited(p.redactError)
 	m.Level.Figures = summary.Level(m)
 	if err := p.run.store.AddLevel(m); err != nil {
 		return fatalError{err}
@@ -166,10 +165,4 @@ func (p *profileRunner) levelRow(t search.Target, prompts workload.Prompts) resu
 		row.GoodputSLO = note.SLO
 	}
 	return row
-}
-
-func (p *profileRunner) redactError(request *results.Request) {
-	if request.Error != "" {
-		request.Error = p.run.redactor.Text(request.Error)
-	}
 }

@@ -48,7 +48,7 @@ func (a app) collectCommand() *cobra.Command {
 	const hardwareUsage = "which of the plan's hardware this machine is; with --url, a `NAME` for it"
 	flags.StringVar(&f.selection.Hardware, "hardware", "", hardwareUsage)
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "run only the pair of this `NAME` (repeatable)")
-	flags.BoolVar(&f.fresh, "fresh", false, "start new runs instead of continuing")
+	flags.BoolVar(&f.fresh, "fresh", false, "start new runs, and each API's budget, instead of continuing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, and the hours and cost left")
 	flags.BoolVar(&f.smoke, "smoke", false, "start every pair, send one request of each kind, and store nothing")
 	flags.BoolVar(&f.list, "list", false, "print the pairs' names, for a scheduler, and start nothing")

@@ -11,9 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"infercard/collect"
 	"infercard/internal/badinput"
-	"infercard/internal/redact"
 	"infercard/internal/results"
 )
 
@@ -57,6 +55,10 @@ func (a app) editCommand() *cobra.Command {
 }
 
 func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
+	stored, err := p.readRun(name)
+	if err != nil {
+		return err
+	}
 	values := map[string]any{}
 	for flag, column := range editedColumns {
 		if !flags.Changed(flag) {
@@ -67,10 +69,6 @@ func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
 			return err
 		}
 		values[column] = value
-	}
-	stored, err := p.readRun(name)
-	if err != nil {
-		return err
 	}
 	if values["price_per_hour"] != nil && stored.Run.TokenPrice.IsSet() {
 		return badinput.Errorf("%s is of an API; change its token_price in the plan", stored.Run.RunID)
@@ -131,7 +129,7 @@ func (a app) editedValue(flag, text string) (any, error) {
 		return nil, badinput.Errorf("--hardware needs a name")
 	case len(text) > maxEditLength:
 		return nil, badinput.Errorf("--%s is over %d bytes; shorten it", flag, maxEditLength)
-	case redact.New(a.getenv(collect.DefaultKeyEnv)).HoldsKey(text):
+	case a.secrets.HoldsKey(text):
 		return nil, badinput.Errorf("--%s holds what looks like a key, and would be published; leave that out", flag)
 	}
 	return strings.ToValidUTF8(text, "?"), nil

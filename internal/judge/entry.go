@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"infercard/internal/figure"
 	"infercard/internal/results"
@@ -107,15 +108,19 @@ func (e Entry) capacityUnder(limits Limits) Capacity {
 	return CapacityOf(outcomes)
 }
 
-// WarningsAt lists those of the level that a standing rests on.
+// WarningsAt lists those of the level that a standing rests on or, where there is none, of the first that is void.
 func (e Entry) WarningsAt(s Standing) []string {
+	at := s.At
+	if at < 0 {
+		at = slices.IndexFunc(e.Levels, func(p Point) bool { return p.Void })
+	}
 	switch {
-	case s.At < 0:
+	case at < 0:
 		return nil
 	case s.FewSamples:
-		return append([]string{FewSamplesCode}, e.Levels[s.At].Warnings...)
+		return append([]string{FewSamplesCode}, e.Levels[at].Warnings...)
 	}
-	return e.Levels[s.At].Warnings
+	return e.Levels[at].Warnings
 }
 
 // loadIn is the level's load in the reader's unit.

@@ -53,7 +53,7 @@ var meanings = map[string]string{
 	"trace":               "A file or folder of recorded traffic",
 	"speeds":              "How many times faster to replay a trace (a search)",
 	"window":              "The start and end of a trace's slice (all of it)",
-	"conversation_header": "The header for a conversation's id (`X-Session-ID`)",
+	"conversation_header": "The header for a conversation's id (`X-Session-ID`, and SGLang's two)",
 
 	"tasks":       "Built-in tasks, or paths of task files (none)",
 	"limit":       "Questions to ask of each task (all)",

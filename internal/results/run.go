@@ -51,7 +51,7 @@ type Setup struct {
 
 	Labels      map[string]string `json:"labels" label:"Labels" doc:"The user's own labels, as a JSON object."`
 	PathDigest  string            `json:"path_digest" label:"Path digest" doc:"A digest of the weights' path, of which only the last part is published."`
-	Unpublished string            `json:"unpublished" label:"Unpublished" doc:"A salted digest of the launch's variables and URLs that are not published. Credentials do not count."`
+	Unpublished string            `json:"unpublished" label:"Unpublished" doc:"A salted digest of the launch's variables, flags' values and URLs that are not published. Credentials do not count."`
 }
 
 // Key is equal for equal setups. It is derived on reading and never stored.

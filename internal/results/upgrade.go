@@ -13,6 +13,12 @@ func (l *Level) Upgrade() {
 	if l.MethodVersion == 1 && l.NoUsage == nil && servedWithNoCount {
 		l.NoUsage = new(OrZero(l.Requests) - OrZero(l.Failed))
 	}
+	// Before method version 3 the text was not looked at, so only chunks, and the time after them, account for tokens.
+	if isEarlier := l.MethodVersion == 1 || l.MethodVersion == 2; isEarlier && OrZero(l.TokensPerChunk) > 0 {
+		shown := 1 / *l.TokensPerChunk / (1 - OrZero(l.SilentShare))
+		endToken := 1 / OrNaN(l.OutputTokensMean)
+		l.UnaccountedShare = Finite(max(0, 1-shown-endToken))
+	}
 	asked, err := strconv.Atoi(l.Output)
 	if l.OutputRatio == nil && err == nil {
 		l.OutputRatio = Ratio(l.OutputTokensMean, new(float64(asked)), 1)

@@ -75,14 +75,15 @@ func (s Stored) journalVouchesFor(name, checksum string) bool {
 
 // The newest scoring rules. A stored score that names later ones is not from a release that this build knows.
 const (
-	newestScorerVersion  = 2
-	newestScorerRevision = 2
+	newestScorerVersion = 2
+	// ScorerRevision rises whenever a reply could get another verdict by the same rules.
+	ScorerRevision = 2
 )
 
 // HasKnownRules reports whether some release has graded by the score's version and revision.
 func (s Score) HasKnownRules() bool {
 	knowsVersion := 1 <= s.ScorerVersion && s.ScorerVersion <= newestScorerVersion
-	return knowsVersion && 0 <= s.ScorerRevision && s.ScorerRevision <= newestScorerRevision
+	return knowsVersion && 0 <= s.ScorerRevision && s.ScorerRevision <= ScorerRevision
 }
 
 // unverifiableTasks opens no file, so that a site of many runs can ask it of each.

@@ -99,7 +99,7 @@ const format = (() => {
    * @type {(shown: Shown, step: number) => Record<string, Cell>}
    */
   function boardCells({ row, standing, level, cited }, step) {
-    const warnings = warningsAt(standing, level).join(", ");
+    const warnings = warningsAt(standing, level ?? row.levels.find((each) => each.void)).join(", ");
     const isReadersPrice = standing.price !== (row.price ?? 0);
     const lostEveryPeak = !level && row.levels.some((each) => each.lossy);
     return {

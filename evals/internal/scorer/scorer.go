@@ -20,7 +20,7 @@ func Version(t *task.Task) int {
 
 // Revision rises whenever a reply could get another verdict by the same rules, as when a misreading is mended.
 // Scores still rank together, and check does not hold their stored verdicts to another revision's.
-const Revision = 2
+const Revision = results.ScorerRevision
 
 // Key is what a question's replies are graded against.
 type Key struct {
