@@ -109,7 +109,7 @@ func TestPackedChunksAreJudgedByTPOT(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{ITL: 20 * ms, TokensPerChunk: 4}))
 		level := f.firstLevel(`profiles = "p-20-101"; users = 1; duration = "4s"`)
-		expect(t, level, map[string]float64{"itl_p50_ms": 80, "tpot_p50_ms": 19.4})
+		expect(t, level, map[string]float64{"itl_p50_ms": 80, "tpot_p50_ms": 20})
 		if level.Verdict != judge.Pass || !strings.Contains(strings.Join(level.Warnings, " "), "packed-chunks") {
 			t.Errorf("verdict %q, warnings %v", level.Verdict, level.Warnings)
 		}

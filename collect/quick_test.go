@@ -91,12 +91,12 @@ func TestAStoppedLevelIsNeverAPass(t *testing.T) {
 }
 
 func TestASlowMedianStopsALevelUnlessChunksArePacked(t *testing.T) {
-	for tokensPerChunk, want := range map[int]float64{1: 16, 4: 21} { // TPOT misses the first chunk's tokens
+	for _, tokensPerChunk := range []int{1, 4} {
 		synctest.Test(t, func(t *testing.T) {
 			config := sim.Config{TTFT: 50 * ms, ITL: 100 * ms, Slowdown: 20 * ms, TokensPerChunk: tokensPerChunk}
 			c := newFixture(t, sim.New(config)).collect(`profiles = "p-20-17"; slo = { itl_p50 = "410ms" }`)
 			p := c.Explained[0]
-			within(t, "max users", float64(*p.MaxUsers), want, 0.2)
+			within(t, "max users", float64(*p.MaxUsers), 16, 0.1)
 			if p.Answer.Cause != "decode-bound" {
 				t.Errorf("%+v", p.Answer)
 			}

@@ -268,3 +268,14 @@ func TestAReplyIsPaidForOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditCannotPublishThePlansKey(t *testing.T) {
+	const key = "plain-key-9f8e7d6c"
+	f := newFolder(t)
+	f.run(exitDone, oneLevel, "--url", serve(t, quick))
+	f.env = append(f.env, "INFERCARD_API_KEY="+key)
+	for _, flag := range []string{"--note", "--retract", "--accept", "--hardware"} {
+		_, stderr := f.run(exitBadInput, "edit", f.runs()[0].Dir, flag, "used "+key)
+		contains(t, stderr, flag, "looks like a key")
+	}
+}

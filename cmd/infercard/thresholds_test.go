@@ -28,7 +28,8 @@ var thresholdFiles = []struct{ title, pattern string }{
 func thresholdReference(t *testing.T) string {
 	page := "# Thresholds\n\n" + generatedNote + "\n## Kinds of load\n\n"
 	page += "| Load | A pass and a fail are close enough within | A search climbs to |\n|---|---|--:|\n"
-	for _, kind := range []results.LoadKind{results.UsersLoad, results.PeopleLoad, results.RateLoad, results.SpeedLoad} {
+	kinds := []results.LoadKind{results.UsersLoad, results.PeopleLoad, results.RateLoad, results.SpeedLoad}
+	for _, kind := range kinds {
 		gap := figure.Brief(100*judge.RateGap) + "%"
 		if kind.Step > 0 {
 			gap += ", or " + figure.Brief(kind.Step)

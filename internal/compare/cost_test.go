@@ -22,6 +22,7 @@ func pricedRun(run results.Run) results.Stored {
 		CachedTokensMean: new(1024.0),
 		OutputTokensMean: new(1024.0),
 	}
+	level.SharedPrefix = 1024
 	level.Watts = new(300.0)
 	return results.Stored{Run: run, Levels: []results.Level{level}}
 }

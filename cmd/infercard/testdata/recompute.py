@@ -21,6 +21,7 @@ def recompute(run: Path) -> int:
         is_bunched = timed.bunched_chunks >= 0.4 * (timed.chunks - 1)
         early = timed.early_chunks.fillna(0).where(is_bunched, 0)
         later_tokens = timed.output_tokens - 1 - early * timed.output_tokens / timed.chunks
+        later_tokens = np.minimum(later_tokens, timed.output_tokens - timed.early_words.fillna(0))
         delays = {
             "ttft": timed.first_us - timed.scheduled_us,
             "e2e": timed.last_us - timed.scheduled_us,
