@@ -26,6 +26,8 @@ require (
 
 require gonum.org/v1/gonum v0.18.0
 
+require golang.org/x/tools v0.53.0 // indirect
+
 require (
 	github.com/abadojack/whatlanggo v1.0.1
 	github.com/andybalholm/brotli v1.2.8 // indirect
@@ -48,7 +50,7 @@ require (
 	github.com/tidwall/sjson v1.2.7
 	github.com/zeebo/xxh3 v1.1.0 // indirect
 	golang.org/x/exp v0.0.0-20260112195511-716be5621a96 // indirect
-	golang.org/x/net v0.62.0
+	golang.org/x/net v0.63.0
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260817212433-ac3dfec99bb1 // indirect
 	google.golang.org/grpc v1.85.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
