@@ -59,6 +59,9 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 		terms = s.Terms(stored.Run)
 	}
 	c := card.Of(stored, terms, engine.About(stored.Run))
+	if s.index.explained[stored.Run.RunID] {
+		c = c.WithMachine()
+	}
 	downloads, err := s.writeRunDownloads(c, stored.Dir)
 	if err != nil {
 		return runRows{}, nil, err

@@ -187,7 +187,7 @@ func (p *cardPrinter) printRun(dir string) error {
 	if err != nil {
 		return err
 	}
-	c := card.Of(stored, judge.Terms{}, engine.About(stored.Run))
+	c := card.Of(stored, judge.Terms{}, engine.About(stored.Run)).WithMachine()
 	p.cards = append(p.cards, c)
 	p.progress.Clear()
 	if !p.asJSON {

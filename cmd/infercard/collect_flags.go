@@ -70,10 +70,10 @@ func settingFlags() *pflag.FlagSet {
 // samplingFlags set fields of the plan's table sampling.
 var samplingFlags = []string{"max_tokens", "temperature"}
 
-func (f collectFlags) planFlags() plan.Flags {
+func planFlags(settings *pflag.FlagSet) plan.Flags {
 	values := plan.Flags{}
 	sampling := map[string]any{}
-	f.settings.VisitAll(func(flag *pflag.Flag) {
+	settings.VisitAll(func(flag *pflag.Flag) {
 		if !flag.Changed {
 			return
 		}
@@ -107,7 +107,7 @@ func planValue(value pflag.Value) any {
 }
 
 func (f collectFlags) pairs() (*plan.Plan, []plan.Pair, error) {
-	values := f.planFlags()
+	values := planFlags(f.settings)
 	if values["url"] != nil {
 		if f.selection.Hardware != "" {
 			values["hardware"] = f.selection.Hardware

@@ -16,7 +16,7 @@ func (g group) holds(name string) bool { return slices.Contains(strings.Fields(g
 
 var commandGroups = []group{
 	{"Measure:", "init collect submit import simulate"},
-	{"Read the results:", "list show compare score"},
+	{"Read the results:", "list show predict compare score"},
 	{"Publish:", "edit check serve render"},
 }
 
@@ -89,6 +89,7 @@ var nextSteps = map[string]string{
 	"import":            "`infercard list` shows the runs, and `infercard render` builds the site",
 	"list":              "`infercard show RUN` prints a run's card",
 	"show":              "`infercard compare A B` sets it against another run",
+	"predict":           "`infercard collect` with the same flags measures it",
 	"compare":           "--questions lost lists what B got wrong, and --fail-if-worse 5% makes this a gate",
 	"score":             "for a stored run, `infercard show RUN --wrong` lists what was not right",
 	"edit":              "`infercard render` brings the site up to date",

@@ -111,6 +111,7 @@ func (a app) rootCommand() *cobra.Command {
 		a.initCommand(),
 		a.listCommand(),
 		a.showCommand(),
+		a.predictCommand(),
 		a.editCommand(),
 		a.compareCommand(),
 		a.scoreCommand(),

@@ -38,6 +38,7 @@ func (a app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			c = c.WithMachine()
 			if f.asJSON {
 				return a.printJSON(c)
 			}

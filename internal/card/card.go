@@ -12,6 +12,7 @@ import (
 	"infercard/internal/drift"
 	"infercard/internal/figure"
 	"infercard/internal/judge"
+	"infercard/internal/predict"
 	"infercard/internal/results"
 )
 
@@ -20,7 +21,9 @@ type Card struct {
 	judge.Judged
 	// Explained has the profiles again, each with its notes and findings.
 	Explained []Profile
-	engine    diagnose.Engine
+	// Machine is nil unless a model was fitted to the run.
+	Machine *predict.Machine
+	engine  diagnose.Engine
 }
 
 // Of judges a run on the given terms, and explains it by what is known of its engine.
@@ -43,12 +46,13 @@ func (c Card) Heading() Card { return Heading(c.Run, c.engine) }
 // MarshalJSON omits no key: unknown is null, and an empty list is [].
 func (c Card) MarshalJSON() ([]byte, error) {
 	type lists struct {
-		Profiles []Profile     `json:"profiles"`
-		Holds    *int          `json:"needle_holds_tokens"`
-		Scores   []judge.Score `json:"scores"`
+		Profiles []Profile        `json:"profiles"`
+		Holds    *int             `json:"needle_holds_tokens"`
+		Scores   []judge.Score    `json:"scores"`
+		Machine  *predict.Machine `json:"machine"`
 	}
 	run := results.MarshalRow(c.Run)
-	rest := results.MarshalRow(lists{Profiles: c.Explained, Scores: c.Scores, Holds: c.Needles().Holds})
+	rest := results.MarshalRow(lists{Profiles: c.Explained, Scores: c.Scores, Holds: c.Needles().Holds, Machine: c.Machine})
 	// The run goes in as the first key of that object.
 	rest = bytes.TrimPrefix(rest, []byte("{"))
 	return slices.Concat([]byte(`{"run":`), run, []byte(","), rest), nil

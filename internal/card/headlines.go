@@ -16,7 +16,7 @@ func (p Profile) CapacityName() string { return strings.ToLower(p.LoadKind().Cap
 func (p Profile) Headlines() (lines []Fact) {
 	kind := p.LoadKind()
 	for _, series := range p.Series {
-		line := Fact{Label: kind.Headline, Value: series.Capacity.WithSign(kind)}
+		line := Fact{Label: kind.Headline, Value: series.Capacity.WithSign(kind) + p.capacityInterval()}
 		if kind == results.SpeedLoad && series.Capacity.Known {
 			line.Value = "holds " + strings.TrimSuffix(line.Value, kind.Sign) + " " + kind.Unit
 		}

@@ -16,17 +16,34 @@ import (
 // A Profile is a judged one, with all that a card says of it.
 type Profile struct {
 	judge.Profile
-	Notes []string `json:"notes"`
+	// These are set only for a prediction.
+	MaxUsersInterval *[2]float64 `json:"max_users_interval"`
+	MaxRateInterval  *[2]float64 `json:"max_rate_interval"`
+	Notes            []string    `json:"notes"`
 	diagnose.Diagnosis
 	// Rows are the levels again, so that they come last in JSON.
-	Rows []judge.Level `json:"levels"`
+	Rows []Level `json:"levels"`
 }
+
+// A Level is a judged one. A predicted one also says how far to trust it.
+type Level struct {
+	judge.Level
+	Interval  map[string][2]float64 `json:"interval"`
+	Unchecked []string              `json:"unchecked"`
+}
+
+// MarshalJSON writes every key.
+func (l Level) MarshalJSON() ([]byte, error) { return results.MarshalRow(l), nil }
 
 // MarshalJSON writes every key.
 func (p Profile) MarshalJSON() ([]byte, error) { return results.MarshalRow(p), nil }
 
 func explain(judged judge.Profile, run results.Run, engine diagnose.Engine) Profile {
-	p := Profile{Profile: judged, Diagnosis: diagnose.Profile(judged, run, engine.Advice), Rows: judged.Levels}
+	p := Profile{Profile: judged, Diagnosis: diagnose.Profile(judged, run, engine.Advice)}
+	p.Rows = make([]Level, len(judged.Levels))
+	for i, level := range judged.Levels {
+		p.Rows[i].Level = level
+	}
 	p.Notes = p.notes(run)
 	return p
 }

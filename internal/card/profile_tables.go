@@ -107,7 +107,11 @@ func (p Profile) Table() figure.Table {
 		for _, column := range t.Columns {
 			row.Cells = append(row.Cells, levelCell(level, column))
 		}
-		for _, text := range p.footnoteTexts(*level) {
+		texts := p.footnoteTexts(*level)
+		if unchecked := p.Rows[i].uncheckedFootnote(t.Columns); unchecked != "" {
+			texts = append(texts, unchecked)
+		}
+		for _, text := range texts {
 			row.Marks = figure.Join(",", row.Marks, t.Mark(text))
 		}
 		t.Rows = append(t.Rows, row)

@@ -11,6 +11,7 @@ import (
 	"infercard/internal/badinput"
 	"infercard/internal/diagnose"
 	"infercard/internal/llm"
+	"infercard/internal/results"
 )
 
 // An Engine is a kind of server.
@@ -83,7 +84,7 @@ func Default() *Engine { return vllm }
 
 // generic is any other server with OpenAI's interface.
 var generic = &Engine{
-	Name:        "openai",
+	Name:        results.GenericEngine,
 	Label:       "OpenAI-compatible",
 	readyPath:   "/v1/models",
 	exactLength: ignoreEOS,

@@ -62,7 +62,10 @@ func Margin(larger, smaller float64) string {
 func Percent(share float64) string { return new(big.Rat).SetFloat64(100*share).FloatString(1) + "%" }
 
 // SevenDigits drops the digits that no page shows.
-func SevenDigits(value float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 7, 64), 64)
+func SevenDigits(value float64) float64 { return Digits(value, 7) }
+
+// Digits rounds to so many significant ones.
+func Digits(value float64, count int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', count, 64), 64)
 	return rounded
 }

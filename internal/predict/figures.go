@@ -183,9 +183,35 @@ func (o *outcome) figures(w Workload) results.Figures {
 		InputTokensMean:  new(w.meanPrompt()),
 		OutputTokensMean: &w.output.mean,
 	}
+	if w.Load.Kind.Open {
+		o.addBacklog(&f, w)
+	}
 	if len(o.tpot) > 0 {
 		f.ITL = results.Latency{P50: new(o.gapAt(0.5)), P90: new(o.gapAt(0.9)), P95: new(o.gapAt(0.95))}
 		f.ITL.P99, f.ITL.Mean = new(o.gapAt(0.99)), f.TPOT.Mean
 	}
 	return f
+}
+
+// addBacklog gives the arrivals as the rate that was asked for, and so takes their luck out of what was served.
+func (o *outcome) addBacklog(f *results.Figures, w Workload) {
+	var arrived, atStart, atEnd float64
+	for _, r := range o.Requests {
+		isOpenAt := func(at float64) bool { return r.Due <= at && (r.Last == 0 || r.Last > at) }
+		if o.Holds(r) {
+			arrived++
+		}
+		if isOpenAt(o.Start) {
+			atStart++
+		}
+		if isOpenAt(o.End) {
+			atEnd++
+		}
+	}
+	f.ArrivalS = &w.Load.Amount
+	f.BacklogGrowth = new(max(0, atEnd-atStart))
+	luck := arrived / (o.End - o.Start) / w.Load.Amount
+	for _, served := range []*float64{f.OutputTokS, f.RequestS, f.InputTokS, f.InFlightMean} {
+		*served /= luck
+	}
 }

@@ -12,9 +12,11 @@ import (
 type sample struct {
 	Workload
 	// group is equal for the levels of one profile.
-	group    int
-	name     string
-	readings []reading
+	group         int
+	profile, load string
+	readings      []reading
+	// columns names all of its figures.
+	columns []string
 	// startIsOpen and sizeIsOpen are set where the source does not say how users started, or how much they sent.
 	startIsOpen, sizeIsOpen bool
 }

@@ -1,7 +1,9 @@
 package predict
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"infercard/internal/results"
@@ -13,6 +15,7 @@ const Coverage = 0.9
 // A Model is an engine, fitted to one run, and what is known of its errors.
 type Model struct {
 	*fitter
+	run results.Run
 	// places has one for each sample.
 	places []place
 	// medianErrors are shares, and halfWidths logarithms. Both come from levels that a fit had left out.
@@ -23,9 +26,12 @@ type Model struct {
 	measured map[string]bool
 }
 
-func newModel(samples []sample, known Engine) *Model {
-	m := &Model{fitter: fit(samples, known)}
+func newModel(run results.Run, samples []sample) *Model {
+	m := &Model{fitter: fit(samples, knownOf(run)), run: run, measured: map[string]bool{}}
 	for _, s := range samples {
+		for _, column := range s.columns {
+			m.measured[column] = true
+		}
 		w := m.best.workloadOf(s)
 		o := outcomeOf(m.best.Engine, w, requestsToFit)
 		m.places = append(m.places, placeOf(w, &o))
@@ -38,11 +44,24 @@ func newModel(samples []sample, known Engine) *Model {
 
 // A Prediction is of one level.
 type Prediction struct {
-	results.Figures
+	results.Level
 	// Low and High are the ends of each figure's interval.
 	Low, High results.Figures
+	// Unchecked names the figures that no level of the run has, so that their error is not known.
+	Unchecked []string
 	// Beyond is true where the level needs more cache or slots than the run showed the server to have.
 	Beyond bool
+}
+
+// Intervals gives them by the figures' names.
+func (p Prediction) Intervals() map[string][2]float64 {
+	intervals := map[string][2]float64{}
+	for _, column := range predictedColumns {
+		if low := column.Number(&p.Low); low != nil {
+			intervals[column.Name] = [2]float64{*low, *column.Number(&p.High)}
+		}
+	}
+	return intervals
 }
 
 // predict serves the workload, and allows for the errors that the model made at the measured levels nearby.
@@ -54,7 +73,8 @@ func (m *Model) predict(w Workload) Prediction {
 		o = o.corrected(w, math.Exp(-expected[waits]), math.Exp(-expected[paces]))
 		return o.figures(w)
 	}
-	p := Prediction{Figures: figuresOf(o)}
+	var p Prediction
+	p.Figures = figuresOf(o)
 	const slowdown = 1.08
 	slower := figuresOf(outcomeOf(e.Slowed(slowdown), w, requestsToPredict))
 	worst := p.Figures
@@ -67,6 +87,9 @@ func (m *Model) predict(w Workload) Prediction {
 		value := results.OrZero(column.Number(&p.Figures))
 		if value == 0 {
 			continue
+		}
+		if !m.measured[column.Name] {
+			p.Unchecked = append(p.Unchecked, column.Name)
 		}
 		sensitivity := math.Abs(math.Log(results.OrZero(column.Number(&slower))/value)) / math.Log(slowdown)
 		factor := math.Exp(m.halfWidthOf(column.Name, p.Figures) * doubtAt(distance, sensitivity))
@@ -115,7 +138,7 @@ func (m *Model) halfWidthOf(column string, f results.Figures) float64 {
 	case delay != "itl" && delay != "tpot" && m.medianErrors[throughputs] > 0:
 		width = m.halfWidths[throughputs]
 	}
-	if m.measured != nil && !m.measured[column] {
+	if !m.measured[column] {
 		const unchecked = 1.5
 		width *= unchecked
 	}
@@ -125,9 +148,24 @@ func (m *Model) halfWidthOf(column string, f results.Figures) float64 {
 // Predict gives the figures of a level, of which only the protocol and the load are read.
 // It reports false for a workload that the model cannot serve.
 func (m *Model) Predict(level results.Level) (Prediction, bool) {
+	level.Figures = results.Figures{}
 	w, ok := WorkloadOf(level)
 	if !ok {
 		return Prediction{}, false
 	}
-	return m.predict(w), true
+	if w.Burst {
+		w.BurstSize = max(w.Load.Amount, cmp.Or(w.BurstSize, m.burstSize(w.Load)))
+	}
+	p := m.predict(w)
+	level.Figures = p.Figures
+	p.Level = level
+	return p, true
+}
+
+// burstSize is collect's, or else the one that suits a run whose own bursts are of an unknown size.
+func (m *Model) burstSize(load results.Load) float64 {
+	if m.best.rounds > 0 && slices.ContainsFunc(m.samples, func(s sample) bool { return s.sizeIsOpen }) {
+		return m.best.rounds * load.Amount
+	}
+	return float64(results.DefaultBurst(int(load.Amount)))
 }

@@ -2,18 +2,90 @@ package predict
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
+	"slices"
 
+	"infercard/internal/figure"
 	"infercard/internal/judge"
+	"infercard/internal/results"
+	"infercard/internal/slo"
 )
+
+const (
+	// fewestLevels is the least that a fit is made from.
+	fewestLevels = 5
+	// worstPaceError is the median error of TPOT, on levels that were left out, above which a fit is not trusted.
+	worstPaceError = 0.25
+	// leastSlowdown is how much slower its heaviest level must be than its lightest, to show a server that is not shared.
+	leastSlowdown = 1.2
+)
+
+const (
+	calibrate     = "measure `infercard collect --profile calibration` on the same server"
+	measureItself = "measure the workload itself, with `infercard collect --profile`"
+)
+
+var speculationSetting = regexp.MustCompile(`(?i)speculative|draft`)
 
 // Fit fits the model to a run's levels. Its error says why the run cannot be trusted to predict, and what to measure.
 func Fit(run judge.Judged) (*Model, error) {
 	samples := samplesOf(run)
-	if len(samples) < 4 {
-		return nil, errors.New("too few levels")
+	if err := whyUnfit(run, samples); err != nil {
+		return nil, err
 	}
-	return newModel(samples, knownOf(run.Run)), nil
+	m := newModel(run.Run, samples)
+	if missed := m.medianErrors[paces]; missed > worstPaceError {
+		const poor = "the model misses its TPOT by %s at the median, so this server works in some other way; %s"
+		return nil, fmt.Errorf(poor, figure.Percent(missed), measureItself)
+	}
+	return m, nil
 }
 
-// Engine gives the fitted constants.
-func (m *Model) Engine() Engine { return m.best.Engine }
+func whyUnfit(run judge.Judged, samples []sample) error {
+	switch {
+	case run.Run.Retracted != "":
+		return errors.New("it is retracted; " + calibrate)
+	case run.Run.TokenPrice.IsSet():
+		return errors.New("it is of a hosted API, whose speed depends on other customers; " + measureItself)
+	case speculates(run):
+		const why = "its server sends several tokens at a time, as in speculative decoding, where speed depends on the text; "
+		return errors.New(why + measureItself)
+	case len(samples) < fewestLevels:
+		const few = "a fit needs %d whole levels of text, with TPOT and no doubt, and it has %d; %s"
+		return fmt.Errorf(few, fewestLevels, len(samples), calibrate)
+	case run.Run.Engine == results.GenericEngine && !slowsUnderLoad(samples):
+		const why = "no load slowed its server, so that may be a hosted API; if it is your own, "
+		return errors.New(why + calibrate + ", and otherwise " + measureItself)
+	}
+	return nil
+}
+
+// speculates goes by most levels, as a busy server may pack chunks for other reasons.
+func speculates(run judge.Judged) bool {
+	for name := range run.Run.SettingsMap() {
+		if speculationSetting.MatchString(name) {
+			return true
+		}
+	}
+	packed, all := 0, 0
+	for _, p := range run.Profiles {
+		for _, level := range p.Levels {
+			all++
+			if slo.GapsMislead(level.Figures) {
+				packed++
+			}
+		}
+	}
+	return 2*packed > all
+}
+
+func slowsUnderLoad(samples []sample) bool {
+	replyTime := func(s sample) float64 { return s.value(waits) + s.value(paces)*s.output.mean }
+	return slices.ContainsFunc(samples, func(light sample) bool {
+		return slices.ContainsFunc(samples, func(heavy sample) bool {
+			isHeavier := heavy.group == light.group && heavy.Load.Amount > light.Load.Amount
+			return isHeavier && replyTime(heavy) > leastSlowdown*replyTime(light)
+		})
+	})
+}

@@ -12,14 +12,20 @@ import (
 
 // samplesOf takes the levels whose figures are whole, beyond doubt, and of a workload that the model can serve.
 func samplesOf(j judge.Judged) (samples []sample) {
-	for group, p := range j.Profiles {
+	for _, p := range j.Profiles {
+		group := slices.IndexFunc(j.Profiles, func(other judge.Profile) bool { return other.Protocol == p.Protocol })
 		for _, level := range p.Levels {
 			w, canServe := WorkloadOf(level.Level)
 			isSound := !level.IsVoid() && level.Stopped == "" && !level.Failing() && !judge.ClientSetsMedians(level.Level)
 			if !canServe || !isSound {
 				continue
 			}
-			s := sample{Workload: w, group: group, name: p.Name + " at " + level.Name(), readings: readingsOf(level)}
+			s := sample{Workload: w, group: group, profile: p.Name, load: level.Name(), readings: readingsOf(level)}
+			for _, column := range predictedColumns {
+				if column.Number(&level.Figures) != nil {
+					s.columns = append(s.columns, column.Name)
+				}
+			}
 			if level.BurstRequests == nil {
 				s.BurstSize /= float64(level.Repeats)
 			}

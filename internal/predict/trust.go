@@ -36,19 +36,22 @@ func (p place) distanceTo(other place) float64 {
 	return math.Sqrt(squares)
 }
 
-var (
+const (
 	// reach is the distance over which the model's error at a measured level says something of its error nearby.
 	reach = 0.6
 	// reluctance is the weight of the belief that the model is right, beside a measured level's of at most 1.
 	reluctance = 0.15
 	// widening is the share by which an interval grows with each unit of distance.
 	widening = 0.5
+	// usualWeight is the number of profiles that usualHalfWidth counts as.
+	usualWeight = 2.0
+)
+
+var (
 	// largestCarried bounds the error that a level passes on, so that an odd one misleads little.
 	largestCarried = [families]float64{waits: 0.6, paces: 0.15}
 	// usualHalfWidth is that of an interval at no distance, for a run whose own errors say little.
 	usualHalfWidth = [families]float64{waits: 0.2, paces: 0.07, throughputs: 0.05}
-	// usualWeight is the number of profiles that it counts as.
-	usualWeight = 2.0
 )
 
 // nearby gives the errors that the model should be expected to make at a place, and the distance to the nearest
@@ -83,6 +86,13 @@ func doubtAt(distance, sensitivity float64) float64 {
 func (m *Model) checkOnLeftOut() {
 	var errors, scaled [families][]float64
 	groups := m.groups()
+	own := float64(len(groups))
+	if len(groups) == 1 { // a lone profile is checked a level at a time
+		for i := range m.samples {
+			m.samples[i].group = i
+		}
+		groups = m.groups()
+	}
 	for _, group := range groups {
 		refitted := m.errorsWithout(group)
 		for i, r := range m.rows {
@@ -102,7 +112,6 @@ func (m *Model) checkOnLeftOut() {
 			continue
 		}
 		m.medianErrors[f] = math.Expm1(rankOf(errors[f], 0.5))
-		own := float64(len(groups))
 		m.halfWidths[f] = (own*rankOf(scaled[f], Coverage) + usualWeight*usualHalfWidth[f]) / (own + usualWeight)
 	}
 }
@@ -111,6 +120,7 @@ func (m *Model) groups() (groups []int) {
 	for _, s := range m.samples {
 		groups = append(groups, s.group)
 	}
+	slices.Sort(groups)
 	return slices.Compact(groups)
 }
 

@@ -47,6 +47,9 @@ type Window struct {
 	BurstRequests *int     `json:"burst_requests" doc:"The size of burst that was asked for; null is automatic."`
 }
 
+// DefaultBurst is the number of requests in a burst whose size is not stated.
+func DefaultBurst(users int) int { return max(50, 5*users) }
+
 // Latency summarises one kind of delay over a level.
 type Latency struct {
 	P50  *float64 `json:"p50_ms" label:"median" unit:"ms" better:"lower" doc:"Median."`

@@ -29,7 +29,12 @@ const (
 	Measured  = "measured"
 	Imported  = "imported"
 	Simulated = "simulated"
+	// Predicted is that of a prediction's card, which is never stored.
+	Predicted = "predicted"
 )
+
+// GenericEngine is the engine of a server that was not recognised.
+const GenericEngine = "openai"
 
 // Setup is what was measured. Runs of equal setups are one row of a leaderboard.
 type Setup struct {

@@ -25,6 +25,13 @@ func Card(w io.Writer, c card.Card) error {
 		out.line("  " + c.Run.LaunchCommand)
 		out.lineIfAny("  ", c.LaunchNote())
 	}
+	if lines := c.MachineLines(); lines != nil {
+		out.heading("How this machine works")
+		for _, line := range lines {
+			out.line("  " + line)
+		}
+		out.notes(c.OutlierLines())
+	}
 	for _, profile := range c.Explained {
 		out.profile(profile)
 	}
@@ -95,6 +102,7 @@ func (p *page) profile(profile card.Profile) {
 	if len(profile.Levels) > 0 {
 		p.table(profile.Table())
 	}
+	p.titled("  "+card.IntervalsTitle, profile.Intervals())
 	p.titled("  "+profile.ByTurnTitle(), profile.ByTurn())
 	p.titled("  Telemetry", profile.Telemetry())
 	if others := profile.OtherFindings(); len(others) > 0 {

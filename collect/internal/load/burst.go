@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"infercard/internal/results"
 )
 
 // Burst is a closed loop whose users all start at once, and share a set number of requests.
@@ -17,7 +19,7 @@ type Burst struct {
 
 func (b Burst) size() int {
 	if b.Requests == 0 {
-		return max(50, 5*b.Users)
+		return results.DefaultBurst(b.Users)
 	}
 	return max(b.Users, b.Requests) // fewer would leave users idle
 }
