@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -85,7 +86,9 @@ func (a app) predict(f predictFlags, name string) error {
 // askedPair reads the flags as collect would. It needs the plan only for a profile that is the plan's own.
 func (f predictFlags) askedPair(run results.Run) (plan.Pair, error) {
 	values := planFlags(f.settings)
-	fromFlags, err := plan.ForURL(values)
+	withURL := maps.Clone(values)
+	withURL["url"] = "http://localhost" // a pair needs a server, though none is asked
+	fromFlags, err := plan.ForURL(withURL)
 	if err == nil && f.config == "" {
 		return fromFlags.Pairs[0], nil
 	}
@@ -97,7 +100,7 @@ func (f predictFlags) askedPair(run results.Run) (plan.Pair, error) {
 		return plan.Pair{}, err
 	}
 	if len(from.Pairs) == 0 {
-		return plan.Pair{}, badinput.Errorf("%s has no pair to take the profile from; add an [[attach]] entry", from.Path)
+		return plan.Pair{}, badinput.Errorf("%s has no pair to take the profile from; add an [attach.NAME] table", from.Path)
 	}
 	own := slices.IndexFunc(from.Pairs, func(pair plan.Pair) bool { return pair.Name == run.Pair })
 	return from.Pairs[max(0, own)], nil

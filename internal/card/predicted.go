@@ -56,7 +56,13 @@ func (p *Profile) addIntervals(answer predict.Answer) {
 		p.Rows[i].Interval = level.Intervals()
 		p.Rows[i].Unchecked = level.Unchecked
 	}
-	p.Notes = nil // they speak of what a server counted
+	// Notes and findings speak of what a server did. Only the limit that breaks holds for a model too.
+	p.Notes = nil
+	limit := p.Answer.Limit
+	p.Diagnosis = diagnose.Diagnosis{}
+	if p.Best.Capacity.FirstFail > 0 {
+		p.Answer.Limit = limit
+	}
 	if i := slices.IndexFunc(answer.Levels, func(l predict.Prediction) bool { return l.Beyond }); i >= 0 {
 		p.Notes = []string{fmt.Sprintf(beyondNote, p.Levels[i].Name())}
 	}

@@ -173,6 +173,7 @@ func (o outcome) corrected(w Workload, ofWaits, ofPaces float64) outcome {
 // figures gives a level's columns, as collect would have measured them.
 func (o *outcome) figures(w Workload) results.Figures {
 	f := results.Figures{
+		Failed:           new(0),
 		TTFT:             summary.Latency(o.ttft),
 		TPOT:             summary.Latency(o.tpot),
 		E2E:              summary.Latency(o.e2e),

@@ -44,11 +44,15 @@ func firstGuess(samples []sample) (e Engine) {
 		}
 		perKVToken = min(perKVToken, pace/(replies*s.meanContext()))
 	}
-	const longContext = 32_768
 	e = Engine{Floor: 0.9 * floor, PerToken: 0.6 * perToken, PerKVToken: 0.4 * perKVToken}
 	e.Experts, e.PerPrompt, e.Delay = 0.05*floor, 0.2*floor, floor
-	e.PerReply = 0.3 * e.PerToken
-	e.Attention = e.PerToken / longContext
+	// Sampling and streaming a token cost the host about this much, however many GPUs share the computing.
+	const hostPerReply = 20e-6
+	e.PerReply = max(0.3*e.PerToken, min(hostPerReply, e.PerToken))
+	// By their arithmetic, attention costs a token as much as the weights do from 25,000 to 50,000 tokens of context
+	// in dense models. It runs at about half their efficiency, and in a wider number format.
+	const evenContext = 16_384
+	e.Attention = e.PerToken / evenContext
 	e.Lag = 0.5
 	e.Budget, e.Slots, e.KVTokens = 8192, math.Inf(1), math.Inf(1)
 	return e
