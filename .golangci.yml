@@ -76,7 +76,8 @@ linters:
           <<: *listed
           files: ["**/collect/internal/modelled/*.go", "!$test"]
           allow: [infercard/collect/internal/load$, infercard/collect/internal/search$, infercard/internal/judge$,
-            infercard/internal/results$, infercard/internal/slo$, infercard/internal/summary$]
+            infercard/internal/predict$, infercard/internal/results$, infercard/internal/slo$,
+            infercard/internal/summary$]
         collect-process:
           <<: *listed
           files: ["**/collect/internal/process/*.go", "!$test"]

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"container/heap"
 	"container/list"
 	"math"
@@ -28,6 +29,8 @@ type Trial struct {
 	// Warmup and Window are of a steady start. Requests of the window are seen to their end.
 	Warmup, Window float64
 	Seed           uint64
+	// Spread is the time over which users start. At 0 it is half of the warm-up.
+	Spread float64
 	// Times, if set, are those of an open loop's requests.
 	Times []float64
 	// Disturb, if set, gives the time at which a stretch of steps really ends.
@@ -98,9 +101,10 @@ func (t *traffic) begin() {
 		t.sendNextOfRate(0)
 		return
 	}
+	spread := cmp.Or(t.Spread, t.Start/2)
 	for i := range int(t.Load.Amount) {
 		u := &user{}
-		start := t.Start * float64(i) / t.Load.Amount / 2
+		start := spread * float64(i) / t.Load.Amount
 		if t.turns.mean > 0 { // it joins part-way through a conversation
 			t.newConversation(u)
 			done := math.Floor(t.random.Float64() * u.turnsLeft)

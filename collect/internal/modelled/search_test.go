@@ -9,26 +9,29 @@ import (
 	"infercard/collect/internal/search"
 	"infercard/collect/internal/tune"
 	"infercard/internal/judge"
+	"infercard/internal/predict"
 	"infercard/internal/results"
 )
 
 // serverFor holds about so many users who never pause, and is bound in one of four ways.
 func serverFor(users float64, bound int, random *rand.Rand) Server {
-	s := Server{TTFT: 0.02 + 0.1*random.Float64(), Gap: 0.008 + 0.025*random.Float64()}
-	reply := s.TTFT + s.Gap*replyTokens
-	atOnce := max(1, int(users*reply/(reply+2)))
+	e := predict.Engine{Delay: 0.02 + 0.1*random.Float64(), Floor: 0.008 + 0.025*random.Float64()}
+	reply := e.Delay + e.Floor*replyTokens
+	atOnce := max(1, math.Floor(users*reply/(reply+2)))
 	switch bound {
 	case 0:
-		s.Slots = atOnce
+		e.Slots = atOnce
 	case 1:
-		s.Slowdown = (0.05 - s.Gap) / users
-	case 2:
-		s.Prefill = (reply + 2) / users
+		e.PerReply = (0.05 - e.Floor) / users
+	case 2: // the budget keeps a step within the limit on gaps, so prompts queue
+		e.PerToken = (reply + 2) / users / (promptTokens + replyTokens)
+		e.Budget = math.Ceil(e.Floor / e.PerToken)
 	case 3:
-		s.KVTokens = atOnce * (promptTokens + replyTokens)
-		s.Slowdown = 0.2 * s.Gap / users
+		e.KVTokens = atOnce * (promptTokens + replyTokens + 1)
+		e.Reserves = true
+		e.PerReply = 0.2 * e.Floor / users
 	}
-	return s
+	return Server{Engine: e}
 }
 
 // agreement runs both searches on seeded servers, and returns the quick one's share of the time and of like answers.
@@ -100,8 +103,10 @@ func TestTheTunerFindsTheBestOfNineInAQuarterOfTheTime(t *testing.T) {
 	var tuned, swept float64
 	for seed := range 20 {
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
-		withSlots := func(slots int) Server { return Server{TTFT: 0.05, Gap: 0.02, Slots: slots, Noise: 0.01} }
-		slots := []int{8, 16, 24, 32, 40, 48, 56, 64, 80}
+		withSlots := func(slots float64) Server {
+			return Server{Engine: predict.Engine{Delay: 0.03, Floor: 0.02, Slots: slots}, Noise: 0.01}
+		}
+		slots := []float64{8, 16, 24, 32, 40, 48, 56, 64, 80}
 		random.Shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
 		servers := []Server{withSlots(32)}
 		for _, n := range slots {
