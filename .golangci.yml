@@ -32,6 +32,7 @@ linters:
             "!**/internal/hub/*.go", "!**/internal/importer/*.go", "!**/internal/judge/*.go", "!**/internal/llm/*.go",
             "!**/internal/plan/*.go", "!**/internal/reproduce/*.go", "!**/internal/results/*.go",
             "!**/internal/sim/*.go", "!**/internal/sim/simtest/*.go", "!**/internal/slo/*.go",
+            "!**/internal/sim/batched/*.go",
             "!**/internal/slurm/*.go", "!**/internal/summary/*.go", "!**/internal/task/*.go",
             "!**/internal/terminal/*.go", "!**/internal/workload/*.go", "!**/render/*.go",
             "!**/render/internal/fixture/*.go"]
@@ -208,6 +209,10 @@ linters:
           <<: *listed
           files: ["**/internal/sim/*.go", "!$test"]
           allow: [infercard/internal/badinput$]
+        sim-batched:
+          <<: *listed
+          files: ["**/internal/sim/batched/*.go", "!$test"]
+          allow: [infercard/internal/predict$, infercard/internal/sim$]
         sim-simtest:
           <<: *listed
           files: ["**/internal/sim/simtest/*.go", "!$test"]

@@ -7,21 +7,30 @@ import (
 	"github.com/spf13/cobra"
 
 	"infercard/internal/badinput"
+	"infercard/internal/predict"
+	"infercard/internal/results"
 	"infercard/internal/sim"
+	"infercard/internal/sim/batched"
 )
 
 const simulateExamples = `  infercard simulate --slots 32 --slowdown 100us &
-  infercard collect --url localhost:8000 --duration 5s`
+  infercard collect --url localhost:8000 --duration 5s
+  infercard simulate --like qwen3-8b-bf16-h100 --port 8001`
+
+// flagsThatLikeSets are the times and limits of the engine.
+var flagsThatLikeSets = []string{"ttft", "itl", "prefill", "slowdown", "slots", "kv-tokens"}
 
 func (a app) simulateCommand() *cobra.Command {
 	config := sim.Config{Faults: map[string]int{}}
 	var port int
 	var faults []string
-	var keyEnv string
+	var keyEnv, like string
+	var p project
 	command := &cobra.Command{
-		Use:     "simulate",
-		Short:   "Serve a simulated model on loopback",
-		Long:    "Serve a simulated model on loopback, with set timing and faults. Its runs are marked as simulated.",
+		Use:   "simulate",
+		Short: "Serve a simulated model on loopback",
+		Long: "Serve a simulated model on loopback, with set timing and faults. Its runs are marked as simulated.\n" +
+			"With --like, the timing, limits and context length are those of an engine fitted to a stored run.",
 		Example: simulateExamples,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -35,11 +44,20 @@ func (a app) simulateCommand() *cobra.Command {
 			if err := config.Check(); err != nil {
 				return badinput.Mark(err)
 			}
+			if command.Flags().Changed("like") {
+				var err error
+				config, err = p.simulatorLike(like, config, command.Flags().Changed)
+				if err != nil {
+					return err
+				}
+			}
 			config.Key = a.getenv(keyEnv)
 			return a.serveLoopback(command.Context(), port, sim.New(config))
 		},
 	}
+	p.addFlags(command)
 	flags := command.Flags()
+	flags.StringVar(&like, "like", "", "behave as the server of this `RUN`, named as for show")
 	flags.IntVar(&port, "port", 8000, "the port to listen on; 0 picks a free one")
 	flags.StringVar(&config.Model, "model", "simulated-model", "the model's `NAME`")
 	flags.StringVar(&keyEnv, "key-env", "", "require the key that this `VARIABLE` holds")
@@ -65,4 +83,35 @@ func (a app) simulateCommand() *cobra.Command {
 	faultNames := strings.Join(sim.FaultNames(), ", ")
 	flags.StringArrayVar(&faults, "fault", nil, "`FAULT:N` breaks every Nth request: "+faultNames+" (repeatable)")
 	return command
+}
+
+// simulatorLike gives the simulator the engine that is fitted to a run, and that run's context length.
+func (p *project) simulatorLike(name string, flags sim.Config, isGiven func(flag string) bool) (sim.Config, error) {
+	if name == "" {
+		return sim.Config{}, badinput.Errorf("--like needs a run; `infercard list` shows them")
+	}
+	for _, flag := range flagsThatLikeSets {
+		if isGiven(flag) {
+			return sim.Config{}, badinput.Errorf("--like takes the engine's times and limits from the run; leave out --%s", flag)
+		}
+	}
+	c, err := p.readCard(name)
+	if err != nil {
+		return sim.Config{}, err
+	}
+	config := flags
+	if most := results.OrZero(c.Run.MaxLen); most > 0 {
+		if !isGiven("max-len") {
+			config.MaxLen = most
+		}
+		if config.MaxLen == 0 || config.MaxLen > most {
+			return sim.Config{}, badinput.Errorf("--max-len: the run's server takes %d tokens at most; give no more", most)
+		}
+	}
+	model, err := predict.Fit(c.Judged)
+	if err != nil {
+		return sim.Config{}, badinput.Errorf("--like %s: %w", name, err)
+	}
+	config.Like = c.Run.RunID
+	return batched.Config(config, model.Engine()), nil
 }

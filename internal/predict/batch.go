@@ -58,7 +58,7 @@ func (b *Batch) IsIdle() bool { return len(b.waiting)+len(b.running) == 0 }
 // Running lists the requests that the next step writes a token of.
 func (b *Batch) Running() []*Request { return b.running }
 
-// Waiting counts the others, and Held is the tokens in the cache.
+// Waiting counts the others.
 func (b *Batch) Waiting() int { return len(b.waiting) }
 
 // Held is the tokens that running requests have in the cache.

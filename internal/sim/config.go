@@ -43,6 +43,9 @@ func FaultNames() []string {
 type Config struct {
 	Model string `json:"-"`
 	Key   string `json:"-"`
+	// Engine, if set, times the tokens in place of the four times below. Like names the run that it was fitted to.
+	Engine Engine `json:"-"`
+	Like   string `json:"like,omitempty"`
 	// TTFT is the time from admission to the first token, and ITL between tokens.
 	TTFT time.Duration `json:"ttft"`
 	ITL  time.Duration `json:"itl"`

@@ -161,7 +161,7 @@ func (j job) usage() object {
 	}
 }
 
-// run calls emit when each token is due. Deadlines are absolute, so lateness does not add up.
+// run calls emit when each token is due.
 func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (finished bool) {
 	if j.fault == FaultStall {
 		select {
@@ -169,40 +169,27 @@ func (s *Server) run(ctx context.Context, j job, emit func(token int) bool) (fin
 		case <-ctx.Done():
 		}
 	}
-	if !s.scheduler.passFrontend(ctx) {
+	if !s.passFrontend(ctx) {
 		return false
 	}
-	seq := s.scheduler.enqueue(j.input)
-	defer s.scheduler.release(seq)
-	if !seq.await(ctx) {
-		return false
-	}
-	s.promptTokens.Add(int64(j.input))
-	due := s.scheduler.prefill(j.input - j.cached)
-	timer := time.NewTimer(0)
-	defer timer.Stop()
-	for i := range j.output {
-		if i > 0 {
-			gap, preempted := s.scheduler.grow(seq)
-			if preempted {
-				if !seq.await(ctx) {
-					return false
-				}
-				due = s.scheduler.prefill(j.input + i)
-			}
-			due = due.Add(gap)
-		}
-		timer.Reset(time.Until(due))
-		select {
-		case <-timer.C:
-		case <-ctx.Done():
-			return false
-		}
+	return s.engine.Write(ctx, Work{Input: j.input, Cached: j.cached, Output: j.output}, func(token int) bool {
 		s.outputTokens.Add(1)
-		if !emit(i) {
-			return false
-		}
+		return emit(token)
+	})
+}
+
+// passFrontend holds a request until its turn. One whose client has gone takes no turn.
+func (s *Server) passFrontend(ctx context.Context) bool {
+	if s.config.FrontendRate == 0 {
+		return true
 	}
+	select {
+	case s.frontend <- struct{}{}:
+	case <-ctx.Done():
+		return false
+	}
+	turn := time.Duration(float64(time.Second) / s.config.FrontendRate)
+	time.AfterFunc(turn, func() { <-s.frontend })
 	return true
 }
 

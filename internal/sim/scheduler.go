@@ -4,13 +4,14 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
-// The scheduler admits requests in order while there is a slot and room in the KV cache.
+// The scheduler is the engine of set times. It admits requests in order while there is a slot and room in the KV cache.
 type scheduler struct {
-	config   Config
-	frontend chan struct{} // full while the front end is busy
+	config       Config
+	promptTokens atomic.Int64
 
 	mu          sync.Mutex
 	waiting     []*sequence
@@ -24,6 +25,46 @@ type sequence struct {
 	tokens   int // in the KV cache while it runs
 	running  bool
 	admitted chan struct{}
+}
+
+func (s *scheduler) Write(ctx context.Context, work Work, emit func(token int) bool) (finished bool) {
+	seq := s.enqueue(work.Input)
+	defer s.release(seq)
+	if !seq.await(ctx) {
+		return false
+	}
+	s.promptTokens.Add(int64(work.Input))
+	due := s.prefill(work.Input - work.Cached)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for i := range work.Output {
+		if i > 0 {
+			gap, preempted := s.grow(seq)
+			if preempted {
+				if !seq.await(ctx) {
+					return false
+				}
+				due = s.prefill(work.Input + i)
+			}
+			due = due.Add(gap)
+		}
+		if !SleepUntil(ctx, timer, due) || !emit(i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *scheduler) State() State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return State{
+		Running:      s.running,
+		Waiting:      len(s.waiting),
+		KVUsed:       s.kvUsed,
+		Preemptions:  s.preemptions,
+		PromptTokens: int(s.promptTokens.Load()),
+	}
 }
 
 func (s *scheduler) fits(tokens int) bool {
@@ -51,21 +92,6 @@ func (s *scheduler) evict(seq *sequence) {
 	} else {
 		s.waiting = slices.DeleteFunc(s.waiting, func(other *sequence) bool { return other == seq })
 	}
-}
-
-// passFrontend holds a request until its turn. One whose client has gone takes no turn.
-func (s *scheduler) passFrontend(ctx context.Context) bool {
-	if s.config.FrontendRate == 0 {
-		return true
-	}
-	select {
-	case s.frontend <- struct{}{}:
-	case <-ctx.Done():
-		return false
-	}
-	turn := time.Duration(float64(time.Second) / s.config.FrontendRate)
-	time.AfterFunc(turn, func() { <-s.frontend })
-	return true
 }
 
 // enqueue adds a request. The caller awaits it, and releases it when done.

@@ -7,27 +7,33 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
+	"time"
 )
 
 // Server is the simulator, as an http.Handler. Its metrics have vLLM's names.
 type Server struct {
-	config    Config
-	routes    *http.ServeMux
-	scheduler scheduler
-	cache     *prefixCache
-	requests  atomic.Int64
-	// promptTokens and outputTokens count those of every request, as they are read and written.
-	promptTokens, outputTokens atomic.Int64
+	config   Config
+	routes   *http.ServeMux
+	engine   Engine
+	frontend chan struct{} // full while the front end is busy
+	cache    *prefixCache
+	requests atomic.Int64
+	// outputTokens counts those of every request, as they are written.
+	outputTokens atomic.Int64
 }
 
 // New returns a simulator.
 func New(config Config) *Server {
 	config.Model = cmp.Or(config.Model, "simulated-model")
 	s := &Server{
-		config:    config,
-		routes:    http.NewServeMux(),
-		cache:     newPrefixCache(config),
-		scheduler: scheduler{config: config, frontend: make(chan struct{}, 1)},
+		config:   config,
+		routes:   http.NewServeMux(),
+		cache:    newPrefixCache(config),
+		engine:   config.Engine,
+		frontend: make(chan struct{}, 1),
+	}
+	if s.engine == nil {
+		s.engine = &scheduler{config: config}
 	}
 	s.routes.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
 	s.routes.HandleFunc("GET /v1/models", s.models)
@@ -70,7 +76,19 @@ func (s *Server) models(w http.ResponseWriter, _ *http.Request) {
 	answer(w, http.StatusOK, object{"object": "list", "data": []object{model}})
 }
 
-func (s *Server) info(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, s.config) }
+func (s *Server) info(w http.ResponseWriter, _ *http.Request) {
+	// These two hide the config's own, as set times say nothing of another engine.
+	settings := struct {
+		Config
+		TTFT *time.Duration `json:"ttft,omitempty"`
+		ITL  *time.Duration `json:"itl,omitempty"`
+	}{Config: s.config}
+	if s.config.Engine == nil {
+		settings.TTFT = &s.config.TTFT
+		settings.ITL = &s.config.ITL
+	}
+	answer(w, http.StatusOK, settings)
+}
 
 func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) {
 	var page strings.Builder
@@ -78,15 +96,14 @@ func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(&page, "# TYPE vllm:%s %s\n", name, kind)
 		fmt.Fprintf(&page, "vllm:%s %v\n", name, value)
 	}
-	s.scheduler.mu.Lock()
-	add("num_requests_running", "gauge", s.scheduler.running)
-	add("num_requests_waiting", "gauge", len(s.scheduler.waiting))
-	add("num_preemptions_total", "counter", s.scheduler.preemptions)
+	state := s.engine.State()
+	add("num_requests_running", "gauge", state.Running)
+	add("num_requests_waiting", "gauge", state.Waiting)
+	add("num_preemptions_total", "counter", state.Preemptions)
 	if s.config.KVTokens > 0 {
-		add("kv_cache_usage_perc", "gauge", float64(s.scheduler.kvUsed)/float64(s.config.KVTokens))
+		add("kv_cache_usage_perc", "gauge", float64(state.KVUsed)/float64(s.config.KVTokens))
 	}
-	s.scheduler.mu.Unlock()
-	add("prompt_tokens_total", "counter", s.promptTokens.Load())
+	add("prompt_tokens_total", "counter", state.PromptTokens)
 	add("generation_tokens_total", "counter", s.outputTokens.Load())
 	s.cache.mu.Lock()
 	add("prefix_cache_queries_total", "counter", s.cache.queries)
