@@ -92,7 +92,8 @@ func (p *project) simulatorLike(name string, flags sim.Config, isGiven func(flag
 	}
 	for _, flag := range flagsThatLikeSets {
 		if isGiven(flag) {
-			return sim.Config{}, badinput.Errorf("--like takes the engine's times and limits from the run; leave out --%s", flag)
+			const contradicts = "--like takes the engine's times and limits from the run; leave out --%s"
+			return sim.Config{}, badinput.Errorf(contradicts, flag)
 		}
 	}
 	c, err := p.readCard(name)
@@ -105,7 +106,8 @@ func (p *project) simulatorLike(name string, flags sim.Config, isGiven func(flag
 			config.MaxLen = most
 		}
 		if config.MaxLen == 0 || config.MaxLen > most {
-			return sim.Config{}, badinput.Errorf("--max-len: the run's server takes %d tokens at most; give no more", most)
+			const tooLong = "--max-len: the run's server takes %d tokens at most; give fewer, or leave it out"
+			return sim.Config{}, badinput.Errorf(tooLong, most)
 		}
 	}
 	model, err := predict.Fit(c.Judged)

@@ -80,6 +80,20 @@ func (c client) expect(name string, want float64) {
 	}
 }
 
+// replay sends one of the model's requests at its time. Only those of the window were seen to their end.
+func (c client) replay(name string, r *predict.Request, isInWindow bool) {
+	time.Sleep(time.Duration(r.Due * float64(time.Second)))
+	times := c.ask(c.Context(), name, int(r.Input), int(r.Output))
+	if len(times) != int(r.Output) {
+		c.Errorf("request %s got %d tokens", name, len(times))
+		return
+	}
+	first, last := times[0], times[len(times)-1]
+	if isInWindow && max(math.Abs(first-r.First), math.Abs(last-r.Last)) > 1e-5 {
+		c.Errorf("request %s: %v to %v, want %v to %v", name, first, last, r.First, r.Last)
+	}
+}
+
 func TestEveryRequestTakesAsLongAsInTheModel(t *testing.T) {
 	const input, output = 600, 40
 	fewSlots, smallCache, reserving := roomy(), roomy(), roomy()
@@ -87,7 +101,7 @@ func TestEveryRequestTakesAsLongAsInTheModel(t *testing.T) {
 	smallCache.KVTokens = 3050
 	reserving.KVTokens = 3050
 	reserving.Reserves = true
-	engines := map[string]predict.Engine{"roomy": roomy(), "slots": fewSlots, "cache": smallCache, "reserving": reserving}
+	engines := map[string]predict.Engine{"roomy": roomy(), "slots": fewSlots, "cache": smallCache, "reserve": reserving}
 	for name, e := range engines {
 		for _, arrivals := range []string{results.Closed, results.Poisson} {
 			t.Run(name+"/"+arrivals, func(t *testing.T) {
@@ -99,15 +113,7 @@ func TestEveryRequestTakesAsLongAsInTheModel(t *testing.T) {
 					c := serve(t, e)
 					var all sync.WaitGroup
 					for i, r := range record.Requests {
-						all.Go(func() {
-							time.Sleep(time.Duration(r.Due * float64(time.Second)))
-							times := c.ask(t.Context(), strconv.Itoa(i), input, output)
-							if len(times) != output {
-								t.Errorf("request %d got %d tokens", i, len(times))
-							} else if record.Holds(r) && max(math.Abs(times[0]-r.First), math.Abs(times[output-1]-r.Last)) > 1e-5 {
-								t.Errorf("request %d: %v to %v, want %v to %v", i, times[0], times[output-1], r.First, r.Last)
-							}
-						})
+						all.Go(func() { c.replay(strconv.Itoa(i), r, record.Holds(r)) })
 					}
 					all.Wait()
 					if preemptions := c.metric("num_preemptions_total"); (preemptions > 0) != (name == "cache") {
