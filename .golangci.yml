@@ -29,6 +29,7 @@ linters:
             "!**/internal/bench/*.go", "!**/internal/board/*.go", "!**/internal/card/*.go", "!**/internal/check/*.go",
             "!**/internal/compare/*.go", "!**/internal/dataset/*.go", "!**/internal/diagnose/*.go",
             "!**/internal/drift/*.go", "!**/internal/engine/*.go", "!**/internal/figure/*.go",
+            "!**/internal/fits/*.go",
             "!**/internal/hub/*.go", "!**/internal/importer/*.go", "!**/internal/judge/*.go", "!**/internal/llm/*.go",
             "!**/internal/plan/*.go", "!**/internal/reproduce/*.go", "!**/internal/results/*.go",
             "!**/internal/sim/*.go", "!**/internal/sim/simtest/*.go", "!**/internal/slo/*.go",
@@ -41,7 +42,7 @@ linters:
           files: ["!$test", "**/internal/stats/*.go", "**/internal/figure/*.go", "**/internal/slo/*.go",
             "**/internal/summary/*.go", "**/internal/judge/*.go", "**/internal/diagnose/*.go",
             "**/internal/compare/*.go", "**/internal/reproduce/*.go", "**/internal/card/*.go",
-            "**/internal/board/*.go", "**/internal/drift/*.go"]
+            "**/internal/board/*.go", "**/internal/drift/*.go", "**/internal/fits/*.go"]
         collect:
           <<: &listed { list-mode: lax, deny: *project }
           files: ["**/collect/*.go", "!$test"]
@@ -51,6 +52,7 @@ linters:
             infercard/collect/internal/telemetry$, infercard/collect/internal/tune$, infercard/evals$,
             infercard/internal/badinput$, infercard/internal/compare$, infercard/internal/dataset$,
             infercard/internal/diagnose$, infercard/internal/engine$, infercard/internal/figure$,
+            infercard/internal/fits$,
             infercard/internal/hub$, infercard/internal/judge$, infercard/internal/llm$, infercard/internal/plan$,
             infercard/internal/redact$, infercard/internal/results$, infercard/internal/slo$,
             infercard/internal/summary$, infercard/internal/task$, infercard/internal/workload$]
@@ -167,7 +169,11 @@ linters:
           <<: *listed
           files: ["**/internal/engine/*.go", "!$test"]
           allow: [infercard/internal/badinput$, infercard/internal/diagnose$, infercard/internal/llm$,
-            infercard/internal/redact$, infercard/internal/results$, infercard/internal/sim$]
+            infercard/internal/redact$, infercard/internal/results$, infercard/internal/sim$, infercard/internal/fits$]
+        fits:
+          <<: *listed
+          files: ["**/internal/fits/*.go", "!$test"]
+          allow: [infercard/internal/figure$]
         figure:
           <<: *listed
           files: ["**/internal/figure/*.go", "!$test"]

@@ -13,7 +13,7 @@ import (
 	"infercard/internal/redact"
 )
 
-// DryRun says what each pair has left to do, and what collect would refuse.
+// DryRun says what each pair has left to do, whether it fits its GPUs, and what collect would refuse.
 func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 	var text strings.Builder
 	for _, pair := range pairs {
@@ -22,10 +22,11 @@ func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 		}
 	}
 	forecasts, mistakes := Foresee(ctx, pairs, options)
+	fitLines := describeFits(ctx, forecasts, options)
 	var total time.Duration
 	var dollars float64
 	running, unpriced, unchecked := 0, 0, 0
-	for _, f := range forecasts {
+	for i, f := range forecasts {
 		pair := f.Pair
 		name := cmp.Or(pair.Name, pair.URL)
 		if f.FinishedFor != "" {
@@ -53,7 +54,7 @@ func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 		default:
 			unpriced++
 		}
-		fmt.Fprintf(&text, "\n%s\n", describeWork(pair))
+		fmt.Fprintf(&text, "\n%s%s\n", describeWork(pair), fitLines[i])
 		total += f.Time
 		running++
 	}

@@ -49,7 +49,7 @@ func (a app) collectCommand() *cobra.Command {
 	flags.StringVar(&f.selection.Hardware, "hardware", "", hardwareUsage)
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "run only the pair of this `NAME` (repeatable)")
 	flags.BoolVar(&f.fresh, "fresh", false, "start new runs, and each API's budget, instead of continuing")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs with their commands, and the hours and cost left")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs, whether they fit, and the hours and cost left")
 	flags.BoolVar(&f.smoke, "smoke", false, "start every pair, send one request of each kind, and store nothing")
 	flags.BoolVar(&f.list, "list", false, "print the pairs' names, for a scheduler, and start nothing")
 	flags.BoolVar(&f.asJSON, "json", false, "print the cards, or the list, as JSON")

@@ -26,8 +26,7 @@ func (s Spec) PlannedGPUs() int { return max(1, s.TP) * max(1, s.PP) * max(1, s.
 // GPUsUsed reads from the launch command how many GPUs the server will compute on. That is not known of
 // a program of the user's own, nor of an engine that spreads over all that it finds. The spec must be able to launch.
 func (s Spec) GPUsUsed() (gpus int, known bool) {
-	line := strings.Join(s.Argv(), " ") // a shell's command is one word
-	words := strings.Fields(strings.NewReplacer("=", " ", `"`, "", "'", "").Replace(line))
+	line, words := s.commandWords()
 	isLlamaCpp := func(word string) bool { return path.Base(word) == "llama-server" }
 	if s.Engine == llamaCpp || slices.ContainsFunc(words, isLlamaCpp) {
 		split, _ := flagValue(words, "sm", "splitmode")
@@ -53,6 +52,12 @@ func (s Spec) GPUsUsed() (gpus int, known bool) {
 		gpus = max(gpus, s.PlannedGPUs()) // the plan's keys speak for a file of settings
 	}
 	return gpus, true
+}
+
+// commandWords splits the launch command anew, since a shell's command is one word.
+func (s Spec) commandWords() (line string, words []string) {
+	line = strings.Join(s.Argv(), " ")
+	return line, strings.Fields(strings.NewReplacer("=", " ", `"`, "", "'", "").Replace(line))
 }
 
 func (s Spec) startsOneParallelServer(line string) bool {

@@ -31,20 +31,44 @@ func (h Hub) Commit(ctx context.Context, repo, revision string) (string, error) 
 	return model.SHA, nil
 }
 
-// ModelFile reads a small file of a model, such as its config.json. An empty revision is main.
-func (h Hub) ModelFile(ctx context.Context, repo, revision, name string) ([]byte, error) {
-	revision = cmp.Or(revision, "main")
+// Snapshot is where the Hub's own clients keep what they have fetched of a model. An empty revision is main.
+func (h Hub) Snapshot(repo, revision string) string {
+	commit := cmp.Or(revision, "main")
 	folder := h.sharedFolder("models", repo)
-	commit := revision
-	ref, err := os.ReadFile(filepath.Join(folder, "refs", revision))
+	ref, err := os.ReadFile(filepath.Join(folder, "refs", commit))
 	if err == nil {
 		commit = strings.TrimSpace(string(ref))
 	}
-	cached, err := os.ReadFile(filepath.Join(folder, "snapshots", commit, name))
+	return filepath.Join(folder, "snapshots", commit)
+}
+
+// ModelFile reads a small file of a model, such as its config.json. An empty revision is main.
+func (h Hub) ModelFile(ctx context.Context, repo, revision, name string) ([]byte, error) {
+	cached, err := os.ReadFile(filepath.Join(h.Snapshot(repo, revision), name))
 	if err == nil {
 		return cached, nil
 	}
-	return h.read(ctx, repo, "/"+repo+"/resolve/"+url.PathEscape(revision)+"/"+name)
+	return h.read(ctx, repo, "/"+repo+"/resolve/"+url.PathEscape(cmp.Or(revision, "main"))+"/"+name)
+}
+
+// ModelSizes gives the bytes of each file in a model's top folder, up to the thousand that the Hub lists at once.
+func (h Hub) ModelSizes(ctx context.Context, repo, revision string) (map[string]int64, error) {
+	answer, err := h.read(ctx, repo, "/api/models/"+repo+"/tree/"+url.PathEscape(cmp.Or(revision, "main")))
+	if err != nil {
+		return nil, err
+	}
+	var files []struct {
+		Path string
+		Size int64
+	}
+	if json.Unmarshal(answer, &files) != nil {
+		return nil, fmt.Errorf("the Hub gave no list of files for %s", repo)
+	}
+	sizes := map[string]int64{}
+	for _, file := range files {
+		sizes[file.Path] = file.Size
+	}
+	return sizes, nil
 }
 
 // read returns a small answer whole.
