@@ -3,6 +3,7 @@ package fits
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 )
 
@@ -71,8 +72,9 @@ const (
 	driverGiB = 0.5
 	// The default share: vLLM's was the first, and is now the second. SGLang's leaves about as much for the cache.
 	olderShare, newerShare = 0.90, 0.92
-	// Activations, graphs and buffers usually take this share of a GPU, up to a limit.
-	usualOverheadShare, usualOverheadGiB = 0.055, 4.5
+	// Activations, graphs and buffers usually take this share of a GPU, within limits.
+	overheadShare                            = 0.055
+	smallGPUOverheadGiB, largeGPUOverheadGiB = 1, 4.5
 	// worstOverhead is a multiple of the usual.
 	worstOverhead = 2.5
 	// leastLoaded allows for tensors that are stored and not loaded, such as a draft layer's.
@@ -91,6 +93,8 @@ func Of(c Checkpoint, l Launch, memory Memory) (Estimate, error) {
 		return e, errors.New("the checkpoint may choose the KV cache's format; set kv-cache-dtype")
 	case c.hasExperts && l.DP > 1:
 		return e, errors.New("data parallelism may spread the experts over its replicas")
+	case c.heads%max(1, l.TP) != 0:
+		return e, fmt.Errorf("engines refuse a tp that does not divide the model's %d attention heads", c.heads)
 	case e.Context == 0:
 		return e, errors.New("config.json gives no context; set max_len")
 	}
@@ -102,9 +106,8 @@ func Of(c Checkpoint, l Launch, memory Memory) (Estimate, error) {
 	}
 
 	isSure := func(total float64) bool { return c.leastRoom(l, total) >= e.Weights+e.Request }
-	e.Enough = math.Ceil((e.Weights + e.Request) / cmp.Or(l.Share, olderShare))
-	for step := max(1, math.Floor(e.Enough/1000)); !isSure(e.Enough); {
-		e.Enough += step
+	for !isSure(e.Enough) {
+		e.Enough = math.Floor(e.Enough*1.001) + 1 // a GiB at a time, and faster past any real GPU
 	}
 	e.Pool = max(0, likelyRoom(l, memory.Least)-e.Weights)
 	e.Tokens = int(e.Pool/e.Request*float64(e.Context)) * max(1, l.DP)
@@ -124,7 +127,9 @@ func Of(c Checkpoint, l Launch, memory Memory) (Estimate, error) {
 	return e, nil
 }
 
-func usualOverhead(total float64) float64 { return min(usualOverheadShare*total, usualOverheadGiB) }
+func usualOverhead(total float64) float64 {
+	return min(max(overheadShare*total, smallGPUOverheadGiB), largeGPUOverheadGiB)
+}
 
 // likelyRoom is for weights and cache together.
 func likelyRoom(l Launch, total float64) float64 {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 // A Model is what config.json says of a model's use of memory.
 type Model struct {
 	layers, slidingLayers, window int
-	kvHeads, headSize             int
+	heads, kvHeads, headSize      int
 	// latentSize is what a layer of MLA keeps of a token, or 0.
 	latentSize int
 	// longest is the most context that an engine allows, or 0 where the config does not say.
@@ -30,7 +31,7 @@ type config map[string]any
 // number is the value of the first key that has one.
 func (c config) number(keys ...string) int {
 	for _, key := range keys {
-		if value, _ := c[key].(float64); value >= 1 {
+		if value, _ := c[key].(float64); value >= 1 && value <= math.MaxInt32 {
 			return int(value)
 		}
 	}
@@ -49,9 +50,12 @@ func (c config) table(key string) config {
 
 // familyDefaults holds what transformers fills in, and the published configs of these families leave out.
 var familyDefaults = map[string]config{
-	"gemma":       {"head_dim": 256.0},
-	"gemma2":      {"head_dim": 256.0, "sliding_window_pattern": 2.0},
-	"gemma3_text": {"head_dim": 256.0, "sliding_window_pattern": 6.0, "max_position_embeddings": 131072.0},
+	"gemma":  {"head_dim": 256.0},
+	"gemma2": {"head_dim": 256.0, "sliding_window_pattern": 2.0},
+	"gemma3_text": {
+		"head_dim": 256.0, "num_attention_heads": 8.0, "num_key_value_heads": 4.0,
+		"sliding_window_pattern": 6.0, "max_position_embeddings": 131072.0,
+	},
 }
 
 // slideThroughout lists the families in which a window, if there is one, holds for every layer.
@@ -85,6 +89,7 @@ func ReadModel(file []byte) (Model, error) {
 	dtype := cmp.Or(outer.text("dtype"), outer.text("torch_dtype"), c.text("dtype"), c.text("torch_dtype"))
 	m := Model{
 		layers:     c.number("num_hidden_layers", "n_layer"),
+		heads:      heads,
 		kvHeads:    cmp.Or(c.number("num_key_value_heads"), heads),
 		headSize:   cmp.Or(c.number("head_dim"), c.number("hidden_size", "n_embd")/max(1, heads)),
 		window:     c.number("sliding_window"),
@@ -146,5 +151,5 @@ func (c config) longestContext() int {
 	if strings.HasPrefix(c.text("model_type"), "gemma3") { // its figure is stretched already
 		return longest
 	}
-	return int(float64(longest) * max(1, factor))
+	return int(min(float64(longest)*max(1, factor), math.MaxInt32))
 }
