@@ -15,7 +15,8 @@ const (
 	deepSeek = `{"num_hidden_layers": 61, "num_attention_heads": 128, "hidden_size": 7168,
 		"kv_lora_rank": 512, "qk_rope_head_dim": 64, "max_position_embeddings": 163840}`
 	// small takes 2 × 12 layers × 8 heads × 64 × 2 bytes a token.
-	small      = `"num_hidden_layers": 12, "num_attention_heads": 8, "hidden_size": 512, "max_position_embeddings": 4096`
+	small = `"num_hidden_layers": 12, "num_attention_heads": 8, "hidden_size": 512,
+		"max_position_embeddings": 4096`
 	smallToken = 24576
 )
 
