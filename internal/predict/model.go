@@ -128,7 +128,10 @@ var predictedColumns = func() (columns []results.Column) {
 // halfWidthOf is that of the figure's family. It is wider for one that the run never measured.
 func (m *Model) halfWidthOf(column string, f results.Figures) float64 {
 	delay, rank, _ := strings.Cut(column, "_")
-	width := m.halfWidths[paces]
+	// The floor of a step is well known, so the doubt grows with the share of a step that lies above it.
+	const atTheFloor = 0.7
+	aboveFloor := max(0, 1-1000*m.best.Floor/cmp.Or(results.OrZero(f.TPOT.Mean), math.Inf(1)))
+	width := m.halfWidths[paces] * (atTheFloor + aboveFloor)
 	switch {
 	case delay == "ttft", delay == "itl" && rank != "p50_ms" && rank != "mean_ms": // long gaps are waits for prompts
 		width = m.halfWidths[waits]
@@ -136,7 +139,7 @@ func (m *Model) halfWidthOf(column string, f results.Figures) float64 {
 		waiting := *f.TTFT.Mean / *f.E2E.Mean
 		width = waiting*m.halfWidths[waits] + (1-waiting)*width
 	case delay != "itl" && delay != "tpot" && m.medianErrors[throughputs] > 0:
-		width = m.halfWidths[throughputs]
+		width = m.halfWidths[throughputs] * (1 + aboveFloor/2)
 	}
 	if !m.measured[column] {
 		const unchecked = 1.5

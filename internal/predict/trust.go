@@ -45,6 +45,8 @@ const (
 	widening = 0.5
 	// usualWeight is the number of profiles that usualHalfWidth counts as.
 	usualWeight = 2.0
+	// fewProfiles widens the intervals of a run of two profiles, whose constants can stand in for one another.
+	fewProfiles = 1.4
 )
 
 var (
@@ -113,6 +115,7 @@ func (m *Model) checkOnLeftOut() {
 		}
 		m.medianErrors[f] = math.Expm1(rankOf(errors[f], 0.5))
 		m.halfWidths[f] = (own*rankOf(scaled[f], Coverage) + usualWeight*usualHalfWidth[f]) / (own + usualWeight)
+		m.halfWidths[f] *= 1 + fewProfiles/math.Pow(max(1, own-1), 2)
 	}
 }
 
