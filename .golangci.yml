@@ -55,13 +55,14 @@ linters:
             infercard/internal/fits$,
             infercard/internal/hub$, infercard/internal/judge$, infercard/internal/llm$, infercard/internal/plan$,
             infercard/internal/redact$, infercard/internal/results$, infercard/internal/slo$,
-            infercard/internal/summary$, infercard/internal/task$, infercard/internal/workload$]
+            infercard/internal/summary$, infercard/internal/task$, infercard/internal/workload$,
+            infercard/internal/predict$]
         collect-estimate:
           <<: *listed
           files: ["**/collect/internal/estimate/*.go", "!$test"]
           allow: [infercard/collect/internal/load$, infercard/collect/internal/resume$,
-            infercard/collect/internal/search$, infercard/collect/internal/tune$, infercard/internal/plan$,
-            infercard/internal/results$]
+            infercard/collect/internal/search$, infercard/collect/internal/tune$, infercard/internal/judge$,
+            infercard/internal/plan$, infercard/internal/predict$, infercard/internal/results$]
         collect-gpu:
           <<: *listed
           files: ["**/collect/internal/gpu/*.go", "!$test"]

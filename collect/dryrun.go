@@ -26,6 +26,7 @@ func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 	var total time.Duration
 	var dollars float64
 	running, unpriced, unchecked := 0, 0, 0
+	guesses := "These are guesses"
 	for i, f := range forecasts {
 		pair := f.Pair
 		name := cmp.Or(pair.Name, pair.URL)
@@ -39,6 +40,10 @@ func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 		fmt.Fprintf(&text, "%s: %s", name, roughTime(f.Time))
 		if f.Begun {
 			text.WriteString(" left")
+		}
+		if f.FittedTo != "" {
+			fmt.Fprintf(&text, " (from a fit to %s)", f.FittedTo)
+			guesses = "Times without a fit are guesses"
 		}
 		switch {
 		case pair.TokenPrice.IsSet():
@@ -74,7 +79,7 @@ func DryRun(ctx context.Context, pairs []plan.Pair, options Options) string {
 	if unpriced > 0 {
 		fmt.Fprintf(&text, " (%d with no price)", unpriced)
 	}
-	return text.String() + ". These are guesses for a mid-sized model on a data-centre GPU, for the work that is left."
+	return text.String() + ". " + guesses + " for a mid-sized model on a data-centre GPU, for the work that is left."
 }
 
 func budgetRemark(cost, budget float64) string {

@@ -9,7 +9,9 @@ import (
 	"infercard/collect/internal/estimate"
 	"infercard/collect/internal/resume"
 	"infercard/internal/engine"
+	"infercard/internal/judge"
 	"infercard/internal/plan"
+	"infercard/internal/predict"
 	"infercard/internal/results"
 )
 
@@ -28,6 +30,8 @@ type Forecast struct {
 	// Begun is true where a stored run would be continued.
 	Begun bool
 	Time  time.Duration
+	// FittedTo names the run whose fit gave the profiles' time, or is empty where that is a guess.
+	FittedTo string
 	// Bill is in USD, for a pair that is paid by the token.
 	Bill float64
 }
@@ -73,8 +77,17 @@ func (f forecaster) forecast(ctx context.Context, j job) Forecast {
 	forecast := Forecast{
 		Pair:  j.Pair,
 		Begun: found.dir != "",
-		Time:  estimate.Time(found.left),
 		Bill:  estimate.Bill(found.left),
+	}
+	var model *predict.Model
+	var runID string
+	if len(found.left.Profiles) > 0 {
+		model, runID = f.fit(ctx, j.Pair)
+	}
+	var isFitted bool
+	forecast.Time, isFitted = estimate.Time(found.left, model)
+	if isFitted {
+		forecast.FittedTo = runID
 	}
 	isDone := found.left.IsNothing()
 	for _, tuning := range j.tunings {
@@ -93,6 +106,23 @@ func (f forecaster) forecast(ctx context.Context, j job) Forecast {
 		forecast.Assumes = append(forecast.Assumes, "questions in "+task)
 	}
 	return forecast
+}
+
+// fit is of the setup's newest run that has one, even under --fresh. It is nil where none has.
+func (f forecaster) fit(ctx context.Context, pair plan.Pair) (model *predict.Model, runID string) {
+	stored := resume.Runs(f.options.Results, pair.Name, silence{}.Line)
+	live := f.glance(ctx, pair, stored)
+	for _, run := range stored {
+		server, _, fits := f.expect(pair, live, run.Run)
+		if !fits || !server.Made(run.Run) {
+			continue
+		}
+		snapshot, _ := results.Peek(run.Dir) // what cannot be read has no levels to fit
+		if model, err := predict.Fit(judge.New(snapshot.Stored, judge.Terms{})); err == nil {
+			return model, run.Run.RunID
+		}
+	}
+	return nil, ""
 }
 
 // isTuned follows the tuner through the stored trials.

@@ -95,6 +95,9 @@ func (p *profileRunner) measureLevels(ctx context.Context) error {
 	if err := p.server.retryIfDied(ctx, func() error { return p.prepare(ctx) }); err != nil {
 		return err
 	}
+	if p.profile.Calibrates {
+		return p.calibrate(ctx)
+	}
 	for {
 		next, more := p.search().Next()
 		if !more {

@@ -114,7 +114,7 @@ func ago(stored string) string {
 func measuredWhen(profile plan.Profile, levels []results.Level) string {
 	latest := ""
 	for _, level := range levels {
-		if level.Profile == profile.Name {
+		if level.Profile == profile.Name || profile.Calibrates && level.IsCalibration() {
 			latest = max(latest, level.StartedAt)
 		}
 	}

@@ -58,9 +58,9 @@ func newRunRows(c card.Card, levels []judge.Level, downloads []download) runRows
 		scoreRows[i] = scoreRow{Score: score, Origin: from}
 		scoreRows[i].Origin.Unverified = isImported || c.Unverified.HasTask(score.Task)
 	}
-	capacityRows := make([]capacityRow, len(c.Profiles))
-	for i, profile := range c.Profiles {
-		capacityRows[i] = newCapacityRow(c.Run.RunID, profile, from)
+	var capacityRows []capacityRow
+	for _, profile := range c.Rated() {
+		capacityRows = append(capacityRows, newCapacityRow(c.Run.RunID, profile, from))
 	}
 	return runRows{
 		capacity:  newTablePart(capacityRows),

@@ -14,7 +14,8 @@ import (
 
 const (
 	devicesUsage = "the server's GPUs on this machine, as a `LIST` of indices, where they are not found"
-	profileForms = "NAME-IN-OUT, conversation, agent, a scenario such as D(8,50) or E(8), or one of the plan's"
+	profileForms = "NAME-IN-OUT, conversation, agent, calibration, a scenario such as D(8,50) or E(8), " +
+		"or one of the plan's"
 	profileUsage = "a `PROFILE` to measure: " + profileForms + " (repeatable)"
 	warmupUsage  = "each level's warm-up `TIME` (default: until every user has started and one has finished)"
 )

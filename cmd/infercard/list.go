@@ -69,7 +69,10 @@ func (a app) list(p project, asJSON bool) error {
 		c := card.Of(stored, judge.Terms{}, engine.About(stored.Run))
 		run := listedRun{Run: c.Run, Dir: stored.Dir}
 		found := c.Flags()
-		for _, profile := range c.Profiles {
+		if c.HasCalibration() {
+			found = append(found, results.Calibration)
+		}
+		for _, profile := range c.Rated() {
 			run.Capacities = append(run.Capacities, listedCapacity{Profile: profile.Name, MaxLoad: profile.MaxLoad})
 			found = append(found, profile.Name+" "+profile.Capacity())
 		}

@@ -59,7 +59,7 @@ func NewDigest(c card.Card) *Digest {
 		score.RightCounts = ""
 		r.Scores = append(r.Scores, score)
 	}
-	for _, p := range c.Profiles {
+	for _, p := range c.Rated() {
 		for _, series := range p.Series {
 			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.isSimulated()}
 			workload.LeftOut = series.LeftOut()

@@ -14,6 +14,9 @@ func (p Profile) CapacityName() string { return strings.ToLower(p.LoadKind().Cap
 
 // Headlines give the capacity at each batch size. Conditions follows each.
 func (p Profile) Headlines() (lines []Fact) {
+	if p.IsCalibration() {
+		return nil
+	}
 	kind := p.LoadKind()
 	for _, series := range p.Series {
 		line := Fact{Label: kind.Headline, Value: series.Capacity.WithSign(kind) + p.capacityInterval()}

@@ -55,7 +55,7 @@ func (p Profile) notes(run results.Run) (notes []string) {
 	} else if p.Reason != "" {
 		notes = append(notes, "The search ended early: "+p.Reason)
 	}
-	if p.Limits == nil {
+	if p.Limits == nil && !p.IsCalibration() {
 		notes = append(notes, "The run's SLO cannot be read, so no level is judged.")
 	}
 	thinkingIsOff := run.Thinking != nil && !*run.Thinking

@@ -54,7 +54,7 @@ func (c GateCheck) MarshalJSON() ([]byte, error) { return results.MarshalRow(c),
 // NewGate holds B to every profile and task of A. tolerance is a share.
 func NewGate(a, b judge.Judged, tolerance float64) Gate {
 	g := Gate{Tolerance: tolerance}
-	for _, ofA := range a.Profiles {
+	for _, ofA := range a.Rated() {
 		for _, series := range ofA.Series {
 			g.checkSeries(ofA, series, seriesLike(b, series))
 		}

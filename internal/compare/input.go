@@ -115,7 +115,7 @@ func NewRun(j judge.Judged) Run {
 		Greedy:   j.Greedy,
 	}
 	for i, p := range j.Profiles {
-		if len(p.Levels) > 0 {
+		if len(p.Levels) > 0 && !p.IsCalibration() {
 			run.Profiles = append(run.Profiles, newProfile(j, i))
 		}
 	}

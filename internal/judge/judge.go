@@ -33,7 +33,7 @@ func New(stored results.Stored, terms Terms) Judged {
 				levels = append(levels, stored.Levels[i])
 			}
 		}
-		limits := terms.limits(stored.Run, note.Name, note.Protocol.Endpoint, note.SLO)
+		limits := terms.limits(stored.Run, note.Name, note.Protocol, note.SLO)
 		j.Profiles = append(j.Profiles, newProfile(j.Run, note, limits, levels))
 	}
 	for _, score := range stored.Scores {
@@ -53,7 +53,7 @@ func Levels(stored results.Stored, terms Terms) []Level {
 	levels := make([]Level, len(stored.Levels))
 	for i, level := range stored.Levels {
 		note, _ := noteCovering(run.Profiles, level)
-		limits := terms.limits(stored.Run, level.Profile, level.Endpoint, note.SLO)
+		limits := terms.limits(stored.Run, level.Profile, level.Protocol, note.SLO)
 		levels[i] = NewLevel([]results.Level{level}, limits, PriceOf(run))
 	}
 	return levels
@@ -70,6 +70,7 @@ func noteCovering(notes []results.ProfileNote, level results.Level) (results.Pro
 }
 
 // profileNotes adds notes for the levels of any profile that the run does not list.
+// A calibration is listed once, and gives way to a note for each of its pairs of lengths.
 func profileNotes(stored results.Stored) []results.ProfileNote {
 	listed := map[string]bool{}
 	for _, note := range stored.Run.Profiles {
@@ -83,14 +84,26 @@ func profileNotes(stored results.Stored) []results.ProfileNote {
 		if _, covered := noteCovering(notes, level); covered {
 			continue
 		}
-		notes = append(notes, results.ProfileNote{
-			Name:     level.Profile,
-			Protocol: level.Protocol,
-			Window:   level.Window,
-			Status:   stored.Run.Status,
-		})
+		note := results.ProfileNote{Status: stored.Run.Status}
+		isWhole := func(n results.ProfileNote) bool { return n.Name == results.Calibration && n.Protocol.IsCalibration() }
+		if i := slices.IndexFunc(stored.Run.Profiles, isWhole); i >= 0 && level.IsCalibration() {
+			note = stored.Run.Profiles[i]
+			notes = slices.DeleteFunc(notes, isWhole)
+		}
+		note.Name, note.Protocol, note.Window = level.Profile, level.Protocol, level.Window
+		notes = append(notes, note)
 	}
 	return notes
+}
+
+// Rated lists the profiles that may have a capacity, a rank and a comparison: all but a calibration's.
+func (j Judged) Rated() []Profile {
+	return slices.DeleteFunc(slices.Clone(j.Profiles), Profile.IsCalibration)
+}
+
+// HasCalibration reports whether some levels were measured to predict from.
+func (j Judged) HasCalibration() bool {
+	return slices.ContainsFunc(j.Measured(), Profile.IsCalibration)
 }
 
 // Measured lists the profiles that have levels.

@@ -114,7 +114,7 @@ func (l Level) VoidedBy() (code string, retry Retry) {
 func (l Level) Name() string { return figure.Load(l.Load()) }
 
 // Failing reports whether more requests failed than any SLO allows.
-func (l Level) Failing() bool { return slices.Contains(l.Broken, slo.Errors) }
+func (l Level) Failing() bool { return slo.TooManyFailed(l.Figures) }
 
 // Doubts lists the level's warnings under the limits, and says so if it had very few requests.
 func (l Level) Doubts(limits slo.SLO) []string { return l.point.Doubts(limits.Milliseconds()) }

@@ -49,13 +49,16 @@ func (t Terms) changePrice(run results.Run) bool {
 	return run.PricePerHour == nil || *run.PricePerHour != *t.Price
 }
 
-// limits is nil, and so judges nothing, where the stored SLO cannot be read.
-func (t Terms) limits(run results.Run, profile, endpoint, measuredUnder string) slo.SLO {
+// limits is nil, and so judges nothing, for a calibration, and where the stored SLO cannot be read.
+func (t Terms) limits(run results.Run, profile string, protocol results.Protocol, measuredUnder string) slo.SLO {
+	if protocol.IsCalibration() {
+		return nil
+	}
 	override := cmp.Or(t.ProfileSLO[profile].String(), t.SLO.String())
 	stored := cmp.Or(measuredUnder, run.SLO)
 	limits, err := slo.Parse(cmp.Or(override, stored, slo.Default().String()))
 	if err != nil {
 		return nil
 	}
-	return limits.For(endpoint)
+	return limits.For(protocol.Endpoint)
 }

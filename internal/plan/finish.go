@@ -87,11 +87,14 @@ func (s *source) startingShape(name string) (workload.Shape, error) {
 
 // resolveProfile lets a profile's own table override the pair's settings, and flags override both.
 func (s *source) resolveProfile(d draft, name string) (Profile, error) {
+	own, isDefined := find(s.profiles, name)
+	if name == results.Calibration && !isDefined {
+		return calibration(d)
+	}
 	shape, err := s.startingShape(name)
 	if err != nil {
 		return Profile{}, err
 	}
-	own, _ := find(s.profiles, name)
 	shape.Endpoint = endpointOf(shape, d.profile.Endpoint)
 	d.profile.Shape = shape
 	own.applyTo(&d)

@@ -31,6 +31,8 @@ type Profile struct {
 	// SLO is nil where the plan states none.
 	SLO slo.SLO
 
+	// Calibrates is set on the profile that picks its own lengths and loads, and on each of its parts.
+	Calibrates bool
 	// Thorough searches by the whole ladder, and ends no level early.
 	Thorough bool
 	// Repeats is how often each level is measured, at least.
@@ -82,8 +84,11 @@ func (p *Profile) decideSearch() {
 	}
 }
 
-// Limits is the SLO that the profile is searched under.
+// Limits is the SLO that the profile is searched under. A calibration has none.
 func (p Profile) Limits() slo.SLO {
+	if p.Calibrates {
+		return nil
+	}
 	if p.SLO == nil {
 		return slo.Default().For(p.Endpoint)
 	}
@@ -122,6 +127,8 @@ func (p Profile) Note() results.ProfileNote {
 	note.Protocol.Arrivals = p.Arrivals
 	note.Protocol.Start = p.Start
 	switch {
+	case p.Calibrates: // the size of each burst is automatic
+		note.Protocol.PromptSource = results.Calibration
 	case p.LoadKind() == results.SpeedLoad:
 		note.Window.WarmupS = seconds(p.Warmup)
 	case p.Start == results.Steady:

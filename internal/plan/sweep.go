@@ -116,7 +116,7 @@ func (s *source) swept(d draft, layers layer, axes map[string]string, place stri
 		defaults := s.finish(d, layers, place)
 		defaults.Profiles = pairs[0].Profiles
 		defaults.Tasks = nil
-		if len(defaults.Profiles) == 0 {
+		if len(defaults.Profiles) == 0 || defaults.Profiles[0].Calibrates {
 			s.addf(sweep.place+".goal", `needs a profile to tune on, such as profiles = ["chat-128-128"]`)
 			continue
 		}

@@ -54,6 +54,12 @@ func planProfiles(profiles []judge.Profile) (planned plannedProfiles) {
 		if seed := p.Levels[0].Seed; seed != 0 {
 			planned.seed = fmt.Sprint(seed)
 		}
+		if p.IsCalibration() { // it picks its own lengths and loads
+			if !slices.Contains(planned.quotedNames, quoted(results.Calibration)) {
+				planned.quotedNames = append(planned.quotedNames, quoted(results.Calibration))
+			}
+			continue
+		}
 		name := p.Name
 		for slices.Contains(planned.quotedNames, quoted(name)) {
 			name += "-again"

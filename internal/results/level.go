@@ -25,7 +25,7 @@ type Protocol struct {
 	Endpoint     string `json:"endpoint" doc:"chat, completions or embeddings."`
 	Input        string `json:"input" doc:"Prompt length asked for, in tokens, template included: 128, a uniform 10..99, or a normal N(mean,sd) with its bounds."`
 	Output       string `json:"output" doc:"Output length asked for, in the same form."`
-	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, replay:DIGEST a user's file, and trace:DIGEST a trace."`
+	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, calibration the same in a calibration, replay:DIGEST a user's file, and trace:DIGEST a trace."`
 	SharedPrefix int    `json:"shared_prefix" unit:"tokens" doc:"Tokens that every prompt of a level has in common, on purpose."`
 	Images       string `json:"images" doc:"Generated images in each request, as WIDTHxHEIGHTxCOUNT."`
 	Arrivals     string `json:"arrivals" doc:"closed: each user sends again as soon as it is answered. poisson or constant: an open loop at a set rate. paused: users pause between turns. timed: the times of a trace."`
@@ -39,6 +39,12 @@ type Protocol struct {
 
 // IsEmbedding reports whether the requests have no output tokens.
 func (p Protocol) IsEmbedding() bool { return p.Endpoint == Embeddings }
+
+// Calibration names the profile that is measured to predict others, and is the prompt source of its levels.
+const Calibration = "calibration"
+
+// IsCalibration reports whether the levels are only for predicting. They have no verdict, rank or comparison.
+func (p Protocol) IsCalibration() bool { return p.PromptSource == Calibration }
 
 // Window holds the overrides of a level's length. Null means the automatic rule.
 type Window struct {

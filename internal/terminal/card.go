@@ -36,6 +36,9 @@ func Card(w io.Writer, c card.Card) error {
 		out.profile(profile)
 	}
 	out.scores(c)
+	if c.HasCalibration() {
+		out.heading("To predict a workload: infercard predict " + c.Run.RunID + " --profile chat-512-128")
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -47,7 +47,7 @@ func BuiltIn() []string {
 }
 
 const howToName = "write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), " +
-	"conversation or agent, or define a [profile] table"
+	"conversation, agent or calibration, or define a [profile] table"
 
 var nameWithLengths = regexp.MustCompile(`^[\w.-]+-(\d+)-(\d+)$`)
 

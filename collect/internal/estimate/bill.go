@@ -77,7 +77,7 @@ func requestCount(profile plan.Profile) (requests float64) {
 	if profile.Search || len(loads) == 0 {
 		loads = assumedLadder
 	}
-	level := levelTime(profile).Seconds()
+	level := assumedLevelTime(profile).Seconds()
 	cycle := max(requestTime(profile), assumedToken)
 	kind := profile.LoadKind()
 	if kind == results.PeopleLoad {
@@ -90,7 +90,7 @@ func requestCount(profile plan.Profile) (requests float64) {
 		case kind.Open:
 			requests += load * level
 		case profile.Start == results.Burst:
-			requests += cmp.Or(float64(profile.Requests), max(50, 5*load))
+			requests += burstSize(profile, load)
 		default:
 			// A level's last requests are cancelled, and count at their worst.
 			requests += load * (level/cycle.Seconds() + assumedWorstCase)

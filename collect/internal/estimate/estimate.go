@@ -11,6 +11,7 @@ import (
 	"infercard/collect/internal/search"
 	"infercard/collect/internal/tune"
 	"infercard/internal/plan"
+	"infercard/internal/predict"
 	"infercard/internal/results"
 )
 
@@ -23,18 +24,29 @@ const (
 	// assumedQuickLevels is a quick search's time, in whole levels. A tuner's trial takes less.
 	assumedQuickLevels   = 6
 	assumedTrialLevels   = 1
+	assumedCalibration   = 2 * time.Minute
 	assumedBisections    = 7
 	assumedQuestion      = 250 * time.Millisecond
 	assumedTaskQuestions = 1000
 )
 
 // Time is roughly how long the work takes on one start of the pair's server. It is 0 where nothing is left.
-func Time(left resume.Left) (total time.Duration) {
+// The model may be nil. isFitted reports whether it gave the time of some profile.
+func Time(left resume.Left, model *predict.Model) (total time.Duration, isFitted bool) {
 	if left.IsNothing() {
-		return 0
+		return 0, false
 	}
 	for _, profile := range left.Profiles {
-		total += time.Duration(levelsLeft(profile)) * levelTime(profile.Profile)
+		if profile.Calibrates {
+			total += assumedCalibration
+			continue
+		}
+		level, ok := fittedLevelTime(profile.Profile, model)
+		if !ok {
+			level = assumedLevelTime(profile.Profile)
+		}
+		total += time.Duration(levelsLeft(profile)) * level
+		isFitted = isFitted || ok
 	}
 	for _, task := range left.Tasks {
 		total += time.Duration(questionsLeft(left.Pair, task)) * assumedQuestion
@@ -42,14 +54,14 @@ func Time(left resume.Left) (total time.Duration) {
 	if left.Pair.Server.Launched {
 		total += assumedStartup
 	}
-	return total
+	return total, isFitted
 }
 
 // Tuning allows for every candidate, the rounds that confirm a winner, and the winner's own run.
 func Tuning(tuning plan.Tuning) time.Duration {
 	starts := len(tuning.Candidates) + 2*tune.Rounds + 1
 	levels := (starts-1)*assumedTrialLevels + assumedQuickLevels
-	return time.Duration(starts)*assumedStartup + time.Duration(levels)*levelTime(tuning.Defaults.Profiles[0])
+	return time.Duration(starts)*assumedStartup + time.Duration(levels)*assumedLevelTime(tuning.Defaults.Profiles[0])
 }
 
 func levelsLeft(profile search.Profile) int {
@@ -96,8 +108,15 @@ func requestTime(profile plan.Profile) time.Duration {
 	return reading + writing
 }
 
-func levelTime(profile plan.Profile) time.Duration {
-	request := requestTime(profile)
+func assumedLevelTime(profile plan.Profile) time.Duration {
+	return levelTime(profile, requestTime(profile))
+}
+
+func burstSize(profile plan.Profile, users float64) float64 {
+	return cmp.Or(float64(profile.Requests), max(50, 5*users))
+}
+
+func levelTime(profile plan.Profile, request time.Duration) time.Duration {
 	if profile.Start == results.Burst {
 		return 10 * request // each user sends five, and more where there are few users
 	}

@@ -71,6 +71,9 @@ func IsMeasured(profile plan.Profile, run results.Stored, trial *search.Trial) b
 	levels := search.Profile{Profile: profile, Stored: run.Levels, Trial: trial}
 	note := noteOf(profile, run.Run)
 	isComplete := note.Status == results.Complete && note.SLO == profile.Note().SLO
+	if profile.Calibrates {
+		return isComplete
+	}
 	lacks := func(batch int) bool { return !holdsAsked(levels, batch) }
 	if isComplete && !slices.ContainsFunc(profile.Batches(), lacks) {
 		return true
