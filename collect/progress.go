@@ -84,7 +84,9 @@ func levelSummary(level results.Level, limits slo.SLO) string {
 	}
 	judged := judge.NewLevel([]results.Level{level}, limits, judge.Price{})
 	doubt, _ := judged.VoidedBy()
-	parts = append(parts, cmp.Or(judged.Verdict, figure.Join(": ", "no verdict", doubt)))
+	if !level.IsCalibration() || doubt != "" {
+		parts = append(parts, cmp.Or(judged.Verdict, figure.Join(": ", "no verdict", doubt)))
+	}
 	if f.Stopped != "" {
 		parts = append(parts, "stopped early")
 	} else if !level.IsWhole() {

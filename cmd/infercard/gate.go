@@ -81,7 +81,8 @@ func (p *project) baselineUpTo(previous results.Stored, tolerance float64) (base
 		return baseline, err
 	}
 	history = slices.DeleteFunc(history, func(s results.Stored) bool {
-		return results.NewestFirst(s, previous) < 0 || s.Run.Retracted != "" || s.Run.Status != results.Complete
+		isLater := results.NewestFirst(s, previous) < 0
+		return isLater || s.Run.Retracted != "" || s.Run.Status != results.Complete || s.OnlyCalibrates()
 	})
 	if i := slices.IndexFunc(history, func(s results.Stored) bool { return s.Run.Accepted != "" }); i >= 0 {
 		history = history[:i+1]

@@ -61,7 +61,10 @@ func (d Diagnosis) OtherFindings() []Finding {
 
 // Profile finds the causes that a profile's levels show, and the one that set its capacity.
 func Profile(p judge.Profile, run results.Run, advice Advice) Diagnosis {
-	d := explain(p, levelViews(p, run, advice), advice)
+	var d Diagnosis
+	if !p.IsCalibration() { // its loads are not meant to find a limit
+		d = explain(p, levelViews(p, run, advice), advice)
+	}
 	d.Answer.Advice = figure.Join(" ", d.Answer.Advice, coverageAdvice(p))
 	return d
 }

@@ -85,15 +85,18 @@ func profileNotes(stored results.Stored) []results.ProfileNote {
 			continue
 		}
 		note := results.ProfileNote{Status: stored.Run.Status}
-		isWhole := func(n results.ProfileNote) bool { return n.Name == results.Calibration && n.Protocol.IsCalibration() }
-		if i := slices.IndexFunc(stored.Run.Profiles, isWhole); i >= 0 && level.IsCalibration() {
+		if i := slices.IndexFunc(stored.Run.Profiles, isWholeCalibration); i >= 0 && level.IsCalibration() {
 			note = stored.Run.Profiles[i]
-			notes = slices.DeleteFunc(notes, isWhole)
+			notes = slices.DeleteFunc(notes, isWholeCalibration)
 		}
 		note.Name, note.Protocol, note.Window = level.Profile, level.Protocol, level.Window
 		notes = append(notes, note)
 	}
 	return notes
+}
+
+func isWholeCalibration(note results.ProfileNote) bool {
+	return note.Name == results.Calibration && note.Protocol.IsCalibration()
 }
 
 // Rated lists the profiles that may have a capacity, a rank and a comparison: all but a calibration's.

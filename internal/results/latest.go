@@ -47,12 +47,21 @@ func findByAge(dirs []string, name, age string) (string, error) {
 		return newest.Dir, nil
 	}
 	for _, earlier := range runs[1:] {
-		if isSameSubject(earlier.Run, newest.Run) && earlier.Run.Status == Complete {
+		if isSameSubject(earlier.Run, newest.Run) && earlier.Run.Status == Complete && !earlier.OnlyCalibrates() {
 			return earlier.Dir, nil
 		}
 	}
 	const remedy = "measure another with collect --fresh"
 	return "", badinput.Errorf("%s@%s: no complete run comes before %s; %s", name, age, newest.Run.RunID, remedy)
+}
+
+// OnlyCalibrates is true of a run that a later one cannot be held to. Only its run.parquet need have been read.
+func (s Stored) OnlyCalibrates() bool {
+	if len(s.Run.Profiles) != 1 || !s.Run.Profiles[0].Protocol.IsCalibration() {
+		return false
+	}
+	whole, err := ReadRest(s.Dir, s.Run)
+	return err == nil && len(whole.Scores) == 0
 }
 
 // isSameSubject holds for runs of one pair or, without a plan, of one setup.

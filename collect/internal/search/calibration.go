@@ -18,11 +18,14 @@ const (
 	WholeContext = 2 * longPrompt
 )
 
-// How many requests a user sends, alone and in a crowd.
-const loneRounds, crowdRounds = 3, 2
+// loneRounds is how many requests a lone user sends.
+const loneRounds = 3
 
-// The seconds that each level may be expected to take. They add up to under three minutes.
-const middleSeconds, longSeconds, crowdSeconds = 8, 24, 18
+// A crowd is users who start at once, and each send so many rounds of requests.
+type crowd struct{ prompt, users, rounds int }
+
+// The seconds that each level may take, by an estimate that errs long.
+const middleSeconds, longSeconds, crowdSeconds = 8, 36, 18
 
 // A Calibration picks the levels that pin a model of the server. Like a search, it keeps no state.
 //
@@ -37,7 +40,7 @@ type Calibration struct {
 
 // Next returns a profile of one level, or false when the calibration is done.
 func (c Calibration) Next() (plan.Profile, bool) {
-	done := c.Done()
+	done := c.done()
 	if len(done) == 0 {
 		return c.CalibrationLevel(c.Input.Mean, c.Output.Mean, 1, loneRounds), true
 	}
@@ -51,12 +54,14 @@ func (c Calibration) Next() (plan.Profile, bool) {
 		return c.lone(done, longest, reply, 3*promptOf(done[1])/2, longSeconds), true
 	}
 	short, middle, long := min(shortPrompt, c.Context/4), promptOf(done[1]), promptOf(done[2])
-	crowds := []struct{ prompt, users int }{
-		{short, 4}, {short, 16}, {short, 64}, {short, 256}, {middle, 16}, {middle, 64}, {long, 8}, {long, 64},
+	crowds := []crowd{
+		{short, 4, 2}, {short, 16, 2}, {short, 64, 2}, {short, 256, 2},
+		{middle, 16, 2}, {middle, 64, 2},
+		{long, 8, 2}, {long, 64, 1},
 	}
-	passed := 3
+	passed := 3 // the lone user's levels
 	for _, wanted := range crowds {
-		next, isWorthIt := c.crowd(done[:passed], wanted.prompt, reply, wanted.users)
+		next, isWorthIt := c.crowded(done[:passed], wanted, reply)
 		switch {
 		case !isWorthIt:
 		case passed == len(done):
@@ -68,18 +73,18 @@ func (c Calibration) Next() (plan.Profile, bool) {
 	return plan.Profile{}, false
 }
 
-// Done lists the calibration's levels so far. One at which a lone user got nothing is still to do.
-func (c Calibration) Done() []results.Level {
+// done lists the calibration's levels so far. One at which a lone user got nothing is still to do.
+func (c Calibration) done() []results.Level {
 	return slices.DeleteFunc(slices.Clone(c.Levels), func(l results.Level) bool {
 		toldNothing := l.Load().Amount == 1 && results.OrZero(l.OutputTokS) == 0
 		return !l.IsCalibration() || l.Endpoint != c.Endpoint || toldNothing
 	})
 }
 
-// replyLength is what one user is sent in about a second.
+// replyLength is what one user is sent in one or two seconds.
 func (c Calibration) replyLength(first results.Level) int {
 	tokens := longestReply
-	for tokens > shortestReply && (float64(tokens) > *first.OutputTokS || tokens > c.Context/8) {
+	for tokens > shortestReply && (float64(tokens) > 2*results.OrZero(first.OutputTokS) || tokens > c.Context/8) {
 		tokens /= 2
 	}
 	return tokens
@@ -90,23 +95,28 @@ func (c Calibration) lone(done []results.Level, prompt, reply, shortest int, sec
 	for prompt/2 >= shortest && loneRounds*roundSeconds(done, prompt, reply, 1) > seconds {
 		prompt /= 2
 	}
-	return c.CalibrationLevel(prompt, reply, 1, loneRounds)
+	requests := loneRounds
+	if loneRounds*roundSeconds(done, prompt, reply, 1) > seconds {
+		requests--
+	}
+	return c.CalibrationLevel(prompt, reply, 1, requests)
 }
 
-// crowd takes the most users that fit the time, and are not yet measured.
+// crowded takes the most users that fit the time, and are not yet measured.
 // On a server too slow for any, it takes one round of the fewest, unless even that is very long.
-func (c Calibration) crowd(done []results.Level, prompt, reply, most int) (next plan.Profile, isWorthIt bool) {
-	for users := most; users > 1; users /= 2 {
-		level := c.CalibrationLevel(prompt, reply, users, crowdRounds*users)
+func (c Calibration) crowded(done []results.Level, wanted crowd, reply int) (next plan.Profile, isWorthIt bool) {
+	prompt := wanted.prompt
+	for users := wanted.users; users > 1; users /= 2 {
+		level := c.CalibrationLevel(prompt, reply, users, wanted.rounds*users)
 		isLevel := func(l results.Level) bool { return l.Profile == level.Name && l.Load().Amount == float64(users) }
 		if slices.ContainsFunc(done, isLevel) || !c.suits(users, prompt+reply) {
 			continue
 		}
 		round := roundSeconds(done, prompt, reply, users)
-		if crowdRounds*round <= crowdSeconds {
+		if float64(wanted.rounds)*round <= crowdSeconds {
 			return level, true
 		}
-		next, isWorthIt = c.CalibrationLevel(prompt, reply, users, users), round <= 2*crowdSeconds
+		next, isWorthIt = c.CalibrationLevel(prompt, reply, users, users), round <= 3*crowdSeconds
 	}
 	return next, isWorthIt
 }
@@ -124,18 +134,28 @@ func (c Calibration) suits(users, tokens int) bool {
 	return users <= max(4, 2*slots) && !mayBreak
 }
 
-// roundSeconds is about the most that one request from each user takes, at the best paces seen so far.
-// It counts on no gain from a larger batch.
+// roundSeconds is about the most that one request from each user takes. It counts on no gain from a larger batch.
 func roundSeconds(done []results.Level, prompt, reply, users int) float64 {
-	perPromptToken, perStep := math.Inf(1), math.Inf(1)
+	perStep := math.Inf(1)
 	for _, l := range done {
-		measuredUsers := l.Load().Amount
-		if measuredUsers == 1 {
-			perPromptToken = min(perPromptToken, results.OrZero(l.TTFT.P50)/1000/float64(promptOf(l)))
-		}
-		perStep = min(perStep, max(float64(users), measuredUsers)/results.OrZero(l.OutputTokS))
+		perStep = min(perStep, max(float64(users), l.Load().Amount)/results.OrZero(l.OutputTokS))
 	}
-	return float64(users*prompt)*perPromptToken + float64(reply)*perStep
+	return float64(users)*readingSeconds(done, prompt) + float64(reply)*perStep
+}
+
+// readingSeconds goes by one user's next longer prompt, or else the longest.
+func readingSeconds(done []results.Level, prompt int) float64 {
+	var nearest results.Level
+	for _, l := range done {
+		if l.Load().Amount == 1 && promptOf(nearest) < prompt {
+			nearest = l
+		}
+	}
+	perToken := results.OrZero(nearest.TTFT.P50) / 1000 / float64(promptOf(nearest))
+	// Attention makes each token of a longer prompt cost more. A short prompt's fixed costs already allow for some.
+	const attentionFrom = 512
+	growth := math.Sqrt(max(1, float64(prompt)/float64(max(attentionFrom, promptOf(nearest)))))
+	return float64(prompt) * perToken * growth
 }
 
 func promptOf(l results.Level) int {
