@@ -29,11 +29,10 @@ linters:
             "!**/internal/bench/*.go", "!**/internal/board/*.go", "!**/internal/card/*.go", "!**/internal/check/*.go",
             "!**/internal/compare/*.go", "!**/internal/dataset/*.go", "!**/internal/diagnose/*.go",
             "!**/internal/drift/*.go", "!**/internal/engine/*.go", "!**/internal/figure/*.go",
-            "!**/internal/fits/*.go",
-            "!**/internal/hub/*.go", "!**/internal/importer/*.go", "!**/internal/judge/*.go", "!**/internal/llm/*.go",
-            "!**/internal/plan/*.go", "!**/internal/reproduce/*.go", "!**/internal/results/*.go",
-            "!**/internal/sim/*.go", "!**/internal/sim/simtest/*.go", "!**/internal/slo/*.go",
-            "!**/internal/sim/batched/*.go",
+            "!**/internal/fits/*.go", "!**/internal/hub/*.go", "!**/internal/importer/*.go",
+            "!**/internal/judge/*.go", "!**/internal/llm/*.go", "!**/internal/plan/*.go", "!**/internal/predict/*.go",
+            "!**/internal/reproduce/*.go", "!**/internal/results/*.go", "!**/internal/sim/*.go",
+            "!**/internal/sim/batched/*.go", "!**/internal/sim/simtest/*.go", "!**/internal/slo/*.go",
             "!**/internal/slurm/*.go", "!**/internal/summary/*.go", "!**/internal/task/*.go",
             "!**/internal/terminal/*.go", "!**/internal/workload/*.go", "!**/render/*.go",
             "!**/render/internal/fixture/*.go"]
@@ -42,7 +41,7 @@ linters:
           files: ["!$test", "**/internal/stats/*.go", "**/internal/figure/*.go", "**/internal/slo/*.go",
             "**/internal/summary/*.go", "**/internal/judge/*.go", "**/internal/diagnose/*.go",
             "**/internal/compare/*.go", "**/internal/reproduce/*.go", "**/internal/card/*.go",
-            "**/internal/board/*.go", "**/internal/drift/*.go", "**/internal/fits/*.go"]
+            "**/internal/board/*.go", "**/internal/drift/*.go", "**/internal/predict/*.go"]
         collect:
           <<: &listed { list-mode: lax, deny: *project }
           files: ["**/collect/*.go", "!$test"]
@@ -52,11 +51,10 @@ linters:
             infercard/collect/internal/telemetry$, infercard/collect/internal/tune$, infercard/evals$,
             infercard/internal/badinput$, infercard/internal/compare$, infercard/internal/dataset$,
             infercard/internal/diagnose$, infercard/internal/engine$, infercard/internal/figure$,
-            infercard/internal/fits$,
-            infercard/internal/hub$, infercard/internal/judge$, infercard/internal/llm$, infercard/internal/plan$,
-            infercard/internal/redact$, infercard/internal/results$, infercard/internal/slo$,
-            infercard/internal/summary$, infercard/internal/task$, infercard/internal/workload$,
-            infercard/internal/predict$]
+            infercard/internal/fits$, infercard/internal/hub$, infercard/internal/judge$, infercard/internal/llm$,
+            infercard/internal/plan$, infercard/internal/predict$, infercard/internal/redact$,
+            infercard/internal/results$, infercard/internal/slo$, infercard/internal/summary$,
+            infercard/internal/task$, infercard/internal/workload$]
         collect-estimate:
           <<: *listed
           files: ["**/collect/internal/estimate/*.go", "!$test"]
@@ -142,7 +140,8 @@ linters:
           <<: *listed
           files: ["**/internal/card/*.go", "!$test"]
           allow: [infercard/internal/diagnose$, infercard/internal/drift$, infercard/internal/figure$,
-            infercard/internal/judge$, infercard/internal/results$, infercard/internal/slo$]
+            infercard/internal/judge$, infercard/internal/predict$, infercard/internal/results$,
+            infercard/internal/slo$]
         check:
           <<: *listed
           files: ["**/internal/check/*.go", "!$test"]
@@ -169,16 +168,16 @@ linters:
         engine:
           <<: *listed
           files: ["**/internal/engine/*.go", "!$test"]
-          allow: [infercard/internal/badinput$, infercard/internal/diagnose$, infercard/internal/llm$,
-            infercard/internal/redact$, infercard/internal/results$, infercard/internal/sim$, infercard/internal/fits$]
-        fits:
-          <<: *listed
-          files: ["**/internal/fits/*.go", "!$test"]
-          allow: [infercard/internal/figure$]
+          allow: [infercard/internal/badinput$, infercard/internal/diagnose$, infercard/internal/fits$,
+            infercard/internal/llm$, infercard/internal/redact$, infercard/internal/results$, infercard/internal/sim$]
         figure:
           <<: *listed
           files: ["**/internal/figure/*.go", "!$test"]
           allow: [infercard/internal/results$]
+        fits:
+          <<: *listed
+          files: ["**/internal/fits/*.go", "!$test"]
+          allow: [infercard/internal/figure$]
         hub:
           <<: *listed
           files: ["**/internal/hub/*.go", "!$test"]
@@ -204,6 +203,11 @@ linters:
           allow: [infercard/internal/badinput$, infercard/internal/dataset$, infercard/internal/engine$,
             infercard/internal/llm$, infercard/internal/redact$, infercard/internal/results$, infercard/internal/slo$,
             infercard/internal/task$, infercard/internal/workload$]
+        predict:
+          <<: *listed
+          files: ["**/internal/predict/*.go", "!$test"]
+          allow: [infercard/internal/figure$, infercard/internal/judge$, infercard/internal/results$,
+            infercard/internal/slo$, infercard/internal/summary$]
         reproduce:
           <<: *listed
           files: ["**/internal/reproduce/*.go", "!$test"]

@@ -128,6 +128,7 @@ func (d dice) level(load float64, terms judge.View) judge.Point {
 		FailsAnySLO: d.oneIn(8),
 		OffLength:   d.oneIn(8),
 		Void:        d.oneIn(8),
+		Scatter:     oneOf(d, 0.025, 0.025, 0.11),
 		Leeway:      oneOf(d, 0, 0, 0, 1.2, 2),
 		Stopped:     d.oneIn(8),
 		Lossy:       d.oneIn(8),

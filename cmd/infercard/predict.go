@@ -71,6 +71,9 @@ func (a app) predict(f predictFlags, name string) error {
 	}
 	var questions []predict.Question
 	for _, profile := range pair.Profiles {
+		if profile.Calibrates {
+			return badinput.Errorf("--profile: calibration is for `infercard collect`; name a workload, such as rag-3000-400")
+		}
 		questions = append(questions, f.question(profile, model))
 	}
 	c, err := card.Predicted(model, questions, engine.About(measured.Run))

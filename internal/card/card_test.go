@@ -306,7 +306,7 @@ func TestJSONOmitsNoKey(t *testing.T) {
 		`"ttft_p99_ms":10,`,
 		`"usd_per_mtok":null,"usd_per_mtok_input":null,"slo":"pass"`,
 		`"warnings":[]`,
-		`"scores":[]}`,
+		`"scores":[],"machine":null}`,
 	} {
 		if !strings.Contains(string(encoded), want) {
 			t.Errorf("no %s in %s", want, encoded)

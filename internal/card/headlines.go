@@ -19,7 +19,7 @@ func (p Profile) Headlines() (lines []Fact) {
 	}
 	kind := p.LoadKind()
 	for _, series := range p.Series {
-		line := Fact{Label: kind.Headline, Value: series.Capacity.WithSign(kind) + p.capacityInterval()}
+		line := Fact{Label: kind.Headline, Value: series.Capacity.WithSign(kind) + p.predictedInterval()}
 		if kind == results.SpeedLoad && series.Capacity.Known {
 			line.Value = "holds " + strings.TrimSuffix(line.Value, kind.Sign) + " " + kind.Unit
 		}
@@ -41,7 +41,17 @@ func (p Profile) Conditions() string {
 		}
 	}
 	within := "within SLO (" + judge.DescribeSLO(p.Limits) + ")"
-	return figure.Join(" · ", within, memory, p.StartLabel(), p.reuseAtCapacity())
+	return figure.Join(" · ", within, p.Likely(), memory, p.StartLabel(), p.reuseAtCapacity())
+}
+
+// Likely gives the range of a measured capacity that is printed as one number. Bounds speak for themselves.
+func (p Profile) Likely() string {
+	kind := p.LoadKind()
+	open := p.Best.Range(kind)
+	if p.isPredicted || open == nil || open[0] == open[1] || len(p.Series) > 1 || !p.Best.Capacity.IsExact(kind.Step) {
+		return ""
+	}
+	return "likely " + span("", *open)
 }
 
 // StartLabel is that of the profile's protocol.

@@ -48,10 +48,8 @@ const beyondNote = "From %s, this needs more KV cache or slots than the run show
 	"The figures assume that it has them, and the intervals allow that it may not."
 
 func (p *Profile) addIntervals(answer predict.Answer) {
-	p.MaxUsersInterval = &answer.Capacity
-	if p.LoadKind().Open {
-		p.MaxUsersInterval, p.MaxRateInterval = nil, &answer.Capacity
-	}
+	p.isPredicted = true
+	p.setInterval(&answer.Capacity)
 	for i, level := range answer.Levels {
 		p.Rows[i].Interval = level.Intervals()
 		p.Rows[i].Unchecked = level.Unchecked
@@ -68,13 +66,12 @@ func (p *Profile) addIntervals(answer predict.Answer) {
 	}
 }
 
-// capacityInterval follows a predicted capacity.
-func (p Profile) capacityInterval() string {
-	interval := cmp.Or(p.MaxUsersInterval, p.MaxRateInterval)
-	if interval == nil {
+// predictedInterval follows a predicted capacity.
+func (p Profile) predictedInterval() string {
+	if !p.isPredicted {
 		return ""
 	}
-	return " (predicted, " + span("", *interval) + ")"
+	return " (predicted, " + span("", *cmp.Or(p.MaxUsersInterval, p.MaxRateInterval)) + ")"
 }
 
 func span(unit string, interval [2]float64) string {

@@ -16,11 +16,13 @@ import (
 // A Profile is a judged one, with all that a card says of it.
 type Profile struct {
 	judge.Profile
-	// These are set only for a prediction.
+	// One of these has the range within which the true capacity should lie, where that is known.
 	MaxUsersInterval *[2]float64 `json:"max_users_interval"`
 	MaxRateInterval  *[2]float64 `json:"max_rate_interval"`
+	MaxSpeedInterval *[2]float64 `json:"max_speed_interval"`
 	Notes            []string    `json:"notes"`
 	diagnose.Diagnosis
+	isPredicted bool
 	// Rows are the levels again, so that they come last in JSON.
 	Rows []Level `json:"levels"`
 }
@@ -44,8 +46,20 @@ func explain(judged judge.Profile, run results.Run, engine diagnose.Engine) Prof
 	for i, level := range judged.Levels {
 		p.Rows[i].Level = level
 	}
+	p.setInterval(judged.Best.Range(judged.LoadKind()))
 	p.Notes = p.notes(run)
 	return p
+}
+
+func (p *Profile) setInterval(interval *[2]float64) {
+	switch p.LoadKind() {
+	case results.RateLoad:
+		p.MaxRateInterval = interval
+	case results.SpeedLoad:
+		p.MaxSpeedInterval = interval
+	default:
+		p.MaxUsersInterval = interval
+	}
 }
 
 // notes are the remarks on the whole profile.

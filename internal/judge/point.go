@@ -38,6 +38,8 @@ type Point struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Void is set where a doubt can flatter its figures, so that it cannot pass, and is no peak.
 	Void bool `json:"void,omitempty"`
+	// Scatter is the share by which a capacity that rests on the level may be off by chance.
+	Scatter float64 `json:"scatter"`
 	// Leeway, if set, is how many times its figure the time between tokens may truly have been.
 	Leeway float64 `json:"leeway,omitempty"`
 	// OffLength is set where replies were so long that the cost is too good to rank.
@@ -70,6 +72,7 @@ func newPoint(l *Level) Point {
 		Lossy:       slo.LostTooMany(l.Figures),
 		Stopped:     l.Stopped != "",
 		Void:        l.doubts.voidedBy != nil,
+		Scatter:     figure.Digits(scatterOf(l.Level), 2),
 		Leeway:      leewayOf(l.Level),
 		OffLength:   l.doubts.unranked,
 		Requests:    results.OrZero(l.Requests),

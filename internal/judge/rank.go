@@ -96,19 +96,20 @@ func (s Standing) rankedValue(by string) float64 {
 	return s.Figure(by)
 }
 
-// estimate gives the ranked value the same relative spread as the throughput had over its repeats.
+// estimate gives the ranked value the range that the capacity leaves open, or the spread of the repeats if wider.
 func (e Entry) estimate(s Standing, by string) estimate {
 	value := s.rankedValue(by)
 	if !e.canRank(s) || value <= 0 {
 		return estimate{value: cmp.Or(s.PerGPU, s.TokS)}
 	}
-	spread := e.Levels[s.At].Spread
-	if spread == nil || by == ByMonthly || by == ByCost && e.Rates != nil {
+	if by == ByMonthly || by == ByCost && e.Rates != nil {
 		return estimate{rankable: true, value: value, low: value, high: value}
 	}
-	low := value * spread[0] / s.TokS
-	high := value * spread[1] / s.TokS
-	return estimate{rankable: true, value: value, low: low, high: high}
+	least, most := e.gains(s)
+	if spread := e.Levels[s.At].Spread; spread != nil {
+		least, most = min(least, spread[0]/s.TokS), max(most, spread[1]/s.TokS)
+	}
+	return estimate{rankable: true, value: value, low: value * least, high: value * most}
 }
 
 func divideOrZero(numerator, denominator float64) float64 {

@@ -22,13 +22,18 @@ type Model struct {
 	medianErrors, halfWidths [families]float64
 	// mostHeld and mostRunning are the most tokens and requests that any measured level had in the engine.
 	mostHeld, mostRunning float64
+	// template is the tokens that every prompt found in the cache.
+	template float64
 	// measured has the columns of which some level has a figure.
 	measured map[string]bool
 }
 
 func newModel(run results.Run, samples []sample) *Model {
-	m := &Model{fitter: fit(samples, knownOf(run)), run: run, measured: map[string]bool{}}
+	m := &Model{fitter: fit(samples, knownOf(run)), run: run, measured: map[string]bool{}, template: math.Inf(1)}
 	for _, s := range samples {
+		if s.turns.mean == 0 {
+			m.template = min(m.template, max(0, s.cached-s.shared))
+		}
 		for _, column := range s.columns {
 			m.measured[column] = true
 		}
@@ -158,6 +163,9 @@ func (m *Model) Predict(level results.Level) (Prediction, bool) {
 	}
 	if w.Burst {
 		w.BurstSize = max(w.Load.Amount, cmp.Or(w.BurstSize, m.burstSize(w.Load)))
+	}
+	if !math.IsInf(m.template, 1) {
+		w.cached = w.shared + m.template
 	}
 	p := m.predict(w)
 	level.Figures = p.Figures

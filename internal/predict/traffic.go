@@ -146,6 +146,8 @@ func (t *traffic) send(due float64, u *user) {
 			r.Input = t.first.at(inputShare)
 		}
 		r.Input += t.shared + u.history
+	} else {
+		r.Cached = max(r.Cached, min(t.cached, r.Input-1))
 	}
 	t.Requests = append(t.Requests, r)
 	if t.Holds(r) {

@@ -66,6 +66,8 @@ type Workload struct {
 
 	input, output length
 	shared        float64
+	// cached is what a measured level found in the cache, such as its chat template.
+	cached float64
 	// A conversation has a first message, later ones of the input's length, and pauses.
 	first, turns length
 	pause        float64
@@ -82,6 +84,7 @@ func WorkloadOf(l results.Level) (w Workload, ok bool) {
 		input:     parseLength(l.Input).measured(l.InputTokensMean),
 		output:    parseLength(l.Output).measured(l.OutputTokensMean),
 		shared:    float64(l.SharedPrefix),
+		cached:    results.OrZero(l.CachedTokensMean),
 	}
 	if w.Load.Kind == results.PeopleLoad {
 		pause, err := time.ParseDuration(l.Pause)

@@ -10,6 +10,7 @@
  * @property {boolean} [lossy] so many requests were lost that it cannot be the peak
  * @property {boolean} [stopped] it ended once it was sure to fail, so ms holds lower bounds
  * @property {boolean} [void] a doubt can flatter its figures
+ * @property {number} [scatter] the share by which a capacity that rests on it may be off by chance
  * @property {number} [leeway] how many times its figure the time between tokens may truly have been
  * @property {boolean} [offLength] its replies were so long that its cost is too good to rank
  * @property {number} [requests]
@@ -209,7 +210,30 @@ const judging = (() => {
   const isByPrice = (by) => by === "cost" || by === "monthly";
 
   /**
-   * Gives the ranked value the same relative spread as the throughput had over its repeats.
+   * The loads between which the true capacity should lie. It needs both a pass and a fail.
+   * @type {(entry: Entry, standing: Standing) => number[] | undefined}
+   */
+  function rangeOf(entry, { at, max, firstFail }) {
+    if (at < 0 || !firstFail) return undefined;
+    const { scatter = 0 } = entry.levels[at];
+    return [max * (1 - scatter), firstFail * (1 + scatter)];
+  }
+
+  /**
+   * How many times its throughput an entry has at each end of that range.
+   * @type {(entry: Entry, standing: Standing) => number[]}
+   */
+  function gainsOf(entry, standing) {
+    const open = rangeOf(entry, standing);
+    if (!open) return [1, 1];
+    let most = open[1] / standing.max;
+    const failedTokS = entry.levels.find((level) => level.load === standing.firstFail)?.tokS;
+    if (failedTokS) most = Math.min(most, (Math.max(1, failedTokS / standing.tokS) * open[1]) / standing.firstFail);
+    return [open[0] / standing.max, most];
+  }
+
+  /**
+   * Gives the ranked value the range that the capacity leaves open, or the spread of the repeats if wider.
    * @type {(entry: Entry, standing: Standing, by: RankedBy) => Estimate}
    */
   function estimateOf(entry, standing, by) {
@@ -217,11 +241,11 @@ const judging = (() => {
     if (!canRank(entry, standing) || value <= 0) {
       return { rankable: false, value: standing.perGPU || standing.tokS, low: 0, high: 0 };
     }
-    const { spread } = entry.levels[standing.at];
-    const isExact = !spread || by === "monthly" || (by === "cost" && entry.rates);
+    const isExact = by === "monthly" || (by === "cost" && entry.rates);
     if (isExact) return { rankable: true, value, low: value, high: value };
-    const [low, high] = spread.map((tokS) => (value * tokS) / standing.tokS);
-    return { rankable: true, value, low, high };
+    const { spread = [] } = entry.levels[standing.at];
+    const gains = [...gainsOf(entry, standing), ...spread.map((tokS) => tokS / standing.tokS)];
+    return { rankable: true, value, low: value * Math.min(...gains), high: value * Math.max(...gains) };
   }
 
   /** @type {(a: Estimate, b: Estimate) => number} */
