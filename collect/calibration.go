@@ -50,7 +50,7 @@ func (p *profileRunner) measureCalibrationLevel(ctx context.Context, profile pla
 	if err != nil {
 		return err
 	}
-	target := search.Target{Load: results.Load{Kind: results.UsersLoad, Amount: float64(users)}, Repeat: 1, Whole: true}
+	target := search.Target{Load: results.Load{Kind: results.UsersLoad, Amount: float64(users)}, Repeat: 1}
 	for _, level := range p.run.store.Levels {
 		if profile.Note().Covers(level) && level.Load() == target.Load {
 			target.Repeat++

@@ -17,7 +17,7 @@ const statusInterval = 500 * time.Millisecond
 // driveLevel runs a load model while it reads the instruments and shows progress.
 // It returns the level's row, still without figures, and its raw rows. It abandons the level if the server dies.
 func driveLevel(
-	ctx context.Context, s *server, model load.Model, rule load.EarlyEnd, row results.Level,
+	ctx context.Context, s *server, model load.Model, rule load.Ending, row results.Level,
 ) (results.Measurement, error) {
 	loading, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
@@ -26,7 +26,7 @@ func driveLevel(
 	origin := time.Now()
 	readings := telemetry.Record(ctx, origin, s.instruments.sources(loading)...)
 	recorder := load.NewRecorder(s.client, origin, watch.noteFailure)
-	recorder.EndEarlyBy(rule)
+	recorder.EndBy(rule)
 	showStatus := func() {
 		status := levelStatus(row, recorder.Status())
 		s.host.progress.Status("%s%s", status, timeLeft(model.TimeLeft(recorder)))
@@ -49,6 +49,9 @@ func driveLevel(
 	row.Stopped = recorded.Stopped
 	if recorded.Shortened {
 		row.Shortened = new(true)
+	}
+	if recorded.Undecided {
+		row.Undecided = new(true)
 	}
 	m := results.Measurement{Level: row, Requests: recorded.Requests, Gaps: recorded.Gaps, Telemetry: gauges}
 	return m, cmp.Or(err, context.Cause(loading))

@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"net/http"
@@ -40,13 +39,13 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	model, rule := p.loadModel(t, prompts, abandon)
-	m, err := driveLevel(ctx, p.server, model, rule, row)
+	m, err := driveLevel(ctx, p.server, p.loadModel(t, prompts, abandon), t.Ending, row)
 	if err != nil {
 		return err
 	}
 
 	m.Level.Figures = summary.Level(m)
+	p.search().KeepIfFailed(&m.Level)
 	if err := p.run.store.AddLevel(m); err != nil {
 		return fatalError{err}
 	}
@@ -57,49 +56,39 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 	return p.run.save()
 }
 
-// loadModel is the one place that chooses how a level's requests are sent, and what an early end may count on.
-func (p *profileRunner) loadModel(
-	t search.Target, prompts workload.Prompts, abandon func(error),
-) (load.Model, load.EarlyEnd) {
+// loadModel is the one place that chooses how a level's requests are sent.
+func (p *profileRunner) loadModel(t search.Target, prompts workload.Prompts, abandon func(error)) load.Model {
 	profile := p.profile
 	retries := p.search().Retries(t)
 	script := p.script(prompts, p.firstRepeated(retries), abandon)
 	maxInFlight := min(profile.MaxInFlight, mostStreams())
 	timing := load.Timing{
-		RequestTime: cmp.Or(search.RequestTimeAt(t.Amount, p.search().Measured(t.Batch)), p.loneRequestTime),
+		RequestTime: p.search().RequestTimeAt(t.Load, p.loneRequestTime),
 		Least:       load.DefaultDuration,
 		Warmup:      profile.Warmup,
 		Duration:    profile.Duration,
 	}.Doubled(retries[judge.LongerWindow])
-	rule := load.EarlyEnd{
-		Limits:          profile.Limits(),
-		TPOTForGaps:     p.search().GapsMayMislead(t.Batch),
-		MayShorten:      !t.FullWindow,
-		ShortensAnyPass: p.trial != nil && p.trial.Screens,
-		Cycle:           timing.RequestTime,
-	}
 	var model load.Model
 	switch {
 	case t.Kind == results.PeopleLoad:
 		model = load.People{Users: int(t.Amount), Prompts: prompts, Write: p.write, Timing: timing}
-		rule.Cycle += profile.MeanPause()
 	case t.Kind == results.SpeedLoad:
 		warmup := results.OrZero(profile.Warmup)
-		model = load.Timed{Prompts: prompts, Write: p.write, Speed: t.Amount, MaxInFlight: maxInFlight, Warmup: warmup}
-		rule.TraceRequests = prompts.TimedRequests()
+		timed := load.Timed{Prompts: prompts, Write: p.write, Speed: t.Amount, MaxInFlight: maxInFlight, Warmup: warmup}
+		if t.Ending.Limits != nil {
+			timed.Usual = p.search().WindowAt(t.Amount)
+		}
+		model = timed
 	case t.Kind == results.RateLoad:
 		schedule := load.Schedule{Rate: t.Amount, Poisson: profile.Arrivals == results.Poisson, Seed: p.seed + t.Repeat}
+		schedule.Block = t.Ending.Cap
 		model = load.Open{Schedule: schedule, MaxInFlight: maxInFlight, Script: script, Timing: timing}
-		rule.Rate = t.Amount
 	case profile.Start == results.Burst:
 		model = load.Burst{Users: int(t.Amount), Requests: profile.Requests, Script: script}
 	default:
 		model = load.Closed{Users: int(t.Amount), Script: script, Timing: timing}
 	}
-	if t.Whole {
-		return model, load.EarlyEnd{}
-	}
-	return model, rule
+	return model
 }
 
 // script writes a request for each prompt. It tells abandon of one that cannot be read.

@@ -24,6 +24,7 @@ type profileRunner struct {
 	// prepare sets these. loneRequestTime is that of one request on the idle server.
 	prompts         workload.Prompts
 	loneRequestTime time.Duration
+	guess           search.Guess
 }
 
 func newProfileRunner(profile plan.Profile, j job, s *server, run *openRun, progress Progress) *profileRunner {
@@ -31,7 +32,7 @@ func newProfileRunner(profile plan.Profile, j job, s *server, run *openRun, prog
 }
 
 func (p *profileRunner) search() search.Profile {
-	return search.Profile{Profile: p.profile, Stored: p.run.store.Levels, Trial: p.trial}
+	return search.Profile{Profile: p.profile, Stored: p.run.store.Levels, Trial: p.trial, Guess: p.guess}
 }
 
 func (p *profileRunner) isDone() bool {
@@ -98,6 +99,7 @@ func (p *profileRunner) measureLevels(ctx context.Context) error {
 	if p.profile.Calibrates {
 		return p.calibrate(ctx)
 	}
+	p.guess = p.search().GuessFrom(p.run.store.Stored)
 	for {
 		next, more := p.search().Next()
 		if !more {

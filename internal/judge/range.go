@@ -10,9 +10,9 @@ import (
 
 const (
 	// leastScatter is the share by which a capacity may move from one measurement to the next, however long they are.
-	leastScatter = 0.025
+	leastScatter = 0.03
 	// randomScatter is what random arrivals add to that, times the root of the number of requests.
-	randomScatter = 1.5
+	randomScatter = 2.0
 )
 
 func scatterOf(l results.Level) float64 {
@@ -40,7 +40,7 @@ func (s Series) Range(kind results.LoadKind) *[2]float64 {
 	case open[1] == 0:
 		return nil
 	case kind.Whole:
-		return &[2]float64{math.Round(open[0]), math.Round(open[1]) - 1}
+		return &[2]float64{math.Round(open[0]), math.Ceil(open[1]) - 1}
 	}
 	return &[2]float64{figure.Digits(open[0], 3), figure.Digits(open[1], 3)}
 }

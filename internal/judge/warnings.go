@@ -11,6 +11,9 @@ import (
 // FewSamplesCode names the one warning that depends on the SLO.
 const FewSamplesCode = "few-samples"
 
+// UndecidedCode names the warning of a level that lies too close to a limit to call.
+const UndecidedCode = "undecided"
+
 const unaccountedCode = "unaccounted-tokens"
 
 // A warning is a reason to doubt a level's figures. It is only a mark, unless it voids or unranks.
@@ -52,8 +55,14 @@ var warnings = []warning{
 	},
 	{
 		code:    "short-window",
-		text:    "the level was far inside the SLO, so it was measured only briefly.",
+		text:    "the level only steered the search or draws the curve, so it was measured briefly.",
 		applies: func(l results.Level) bool { return results.OrZero(l.Shortened) },
+	},
+	{
+		code:    UndecidedCode,
+		text:    "even the search's longest window did not show whether this load keeps its limits. --thorough waits longer.",
+		applies: func(l results.Level) bool { return results.OrZero(l.Undecided) },
+		voids:   always,
 	},
 	{
 		code:    "errors",

@@ -87,7 +87,8 @@ type Level struct {
 	StartedAt      string `json:"started_at" doc:"The level's time zero, in UTC, as RFC 3339."`
 	WindowStartUS  *int   `json:"window_start_us" unit:"µs" doc:"When the window opened, from time zero."`
 	WindowEndUS    *int   `json:"window_end_us" unit:"µs" doc:"When the window closed, from time zero."`
-	Shortened      *bool  `json:"shortened" doc:"True where a quick search closed the window early, as every figure was far inside its limit."`
+	Shortened      *bool  `json:"shortened" doc:"True where a search closed the window early, as the level was within every limit, and only steered."`
+	Undecided      *bool  `json:"undecided" doc:"True where a search's longest window did not show on which side of a limit the level lies. It cannot pass."`
 	Retry          *int   `json:"retry" doc:"1 or more where the load was measured again to remove a doubt. Only the highest retry of a load counts."`
 	LeftOut
 	Figures

@@ -110,6 +110,9 @@ func addSinceVersion2(f *results.Figures, m results.Measurement) {
 	if w, ok := windowOf(m.Level); ok && f.LatencyClimb == nil && isMeantToBeSteady(m.Level, *f) {
 		f.LatencyClimb = climbOfFew(m.Requests.All, w)
 	}
+	if w, ok := windowOf(m.Level); ok && m.Level.Arrivals == results.Timed {
+		measureBacklog(f, m.Requests.All, w)
+	}
 	// Some servers leave out a count of 0.
 	if f.CachedTokensMean != nil {
 		var cached mean

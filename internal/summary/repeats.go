@@ -42,16 +42,16 @@ func fullest(repeats []results.Level) []results.Level {
 	switch {
 	case !slices.ContainsFunc(repeats, isCut):
 		return repeats
+	case wasStopped(repeats[last]): // it was measured again as the others had not shown enough
+		return repeats[last:]
 	case slices.ContainsFunc(repeats, results.Level.IsWhole):
 		return slices.DeleteFunc(slices.Clone(repeats), isCut)
-	case wasStopped(repeats[last]):
-		return repeats[last:]
 	}
 	return slices.DeleteFunc(slices.Clone(repeats), wasStopped)
 }
 
-// Merge makes one level of a load's repeats: the first, with each figure's
-// median and each count's sum.
+// Merge makes one level of a load's repeats: the first, with their latencies pooled,
+// each other figure's median, and each count's sum.
 func Merge(repeats []results.Level) results.Level {
 	merged := repeats[0]
 	if len(repeats) == 1 {
@@ -68,6 +68,10 @@ func Merge(repeats []results.Level) results.Level {
 		}
 		_ = column.Set(&merged.Figures, value) // a number always fits a numeric column
 	}
+	if repeats[len(repeats)-1].MethodVersion >= pooledFrom {
+		poolLatencies(&merged.Figures, repeats)
+	}
+	merged.Undecided = repeats[len(repeats)-1].Undecided
 	merged.Failures = map[string]int{}
 	for _, repeat := range repeats {
 		merged.FirstError = cmp.Or(merged.FirstError, repeat.FirstError)

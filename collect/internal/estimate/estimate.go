@@ -20,9 +20,11 @@ const (
 	assumedStartup      = 3 * time.Minute
 	assumedToken        = 25 * time.Millisecond
 	assumedPromptToken  = 50 * time.Microsecond
-	assumedSearchLevels = 14
+	assumedSearchLevels = 18
 	// assumedQuickLevels is a quick search's time, in whole levels. A tuner's trial takes less.
-	assumedQuickLevels   = 6
+	assumedQuickLevels = 5
+	// Random arrivals need this many times the evidence of users.
+	assumedRandomFactor  = 6
 	assumedTrialLevels   = 1
 	assumedCalibration   = 2 * time.Minute
 	assumedBisections    = 7
@@ -93,6 +95,9 @@ func levelCount(profile plan.Profile) int {
 	repeats := max(1, profile.Repeats)
 	switch {
 	case search.Profile{Profile: profile}.IsQuick():
+		if !profile.LoadKind().SetsInFlight && profile.LoadKind() != results.SpeedLoad {
+			return assumedRandomFactor*assumedQuickLevels + repeats - 1
+		}
 		return assumedQuickLevels + repeats - 1
 	case given == 0:
 		return assumedSearchLevels * repeats

@@ -34,7 +34,7 @@ func (o Open) Drive(ctx context.Context, r *Recorder) {
 
 	sendArrivals(ctx, r, o.MaxInFlight, func(yield func(arrival) bool) {
 		index := 0
-		for offset := range o.Schedule.offsets(o.Timing.warmup(), o.Timing.windowLength().least) {
+		for offset := range o.Schedule.Offsets(o.Timing.warmup(), o.Timing.windowLength().least) {
 			if !yield(arrival{due: begin.Add(offset), step: o.Script(index)}) {
 				return
 			}

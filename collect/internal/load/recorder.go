@@ -54,9 +54,9 @@ type Recording struct {
 	WindowStartUS, WindowEndUS int
 	Requests                   results.Requests
 	Gaps                       []results.Gap
-	// Stopped and Shortened say how an EarlyEnd ended it, if one did.
-	Stopped   string
-	Shortened bool
+	// These say how an Ending ended it, if one did.
+	Stopped              string
+	Shortened, Undecided bool
 }
 
 // Measure has the model drive the level to its end.
@@ -71,7 +71,8 @@ func (r *Recorder) Measure(ctx context.Context, model Model) (Recording, error) 
 		WindowEndUS:   r.window.end(),
 		Requests:      r.requests,
 		Gaps:          r.gaps.Rows(),
-		Stopped:       r.watch.stopped,
+		Stopped:       r.watch.decision.Stopped,
+		Undecided:     r.watch.decision.Undecided,
 		Shortened:     r.watch.shortened,
 	}, nil
 }
@@ -164,13 +165,22 @@ func (r *Recorder) fitWindowToRequests() {
 	r.window.setBounds(start, end)
 }
 
-// untilWindowCloses reports false while the window's opening is not yet set.
+// untilWindowCloses is a guess for one that is open-ended. It reports false while its opening is not yet set.
 func (r *Recorder) untilWindowCloses() (time.Duration, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if !r.window.isSet() {
 		return 0, false
 	}
-	closing := r.origin.Add(time.Duration(r.window.end()) * time.Microsecond)
-	return time.Until(closing), true
+	end := r.window.end()
+	if r.window.isOpenEnded {
+		end, _ = r.window.nextEnd(max(r.now(), r.window.start()+micros(r.expectedLength())))
+	}
+	return r.until(end), true
+}
+
+func (r *Recorder) until(at int) time.Duration {
+	return time.Until(r.origin.Add(time.Duration(at) * time.Microsecond))
 }
 
 func (r *Recorder) newPending() *pending {
@@ -223,7 +233,7 @@ func (r *Recorder) awaitEnd(ctx context.Context) {
 		select {
 		case <-closing:
 		case <-tick:
-			r.endEarlyIfDue()
+			r.endIfDue()
 		case <-r.changed:
 		case <-ctx.Done():
 			return
@@ -236,11 +246,13 @@ func (r *Recorder) awaitEnd(ctx context.Context) {
 func (r *Recorder) untilEnd() (left time.Duration, isOver bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.watch.stopped != "" {
+	if r.watch.decision.Stopped != "" {
 		return 0, true
 	}
-	left, isSet := r.untilWindowCloses()
-	if !isSet || left > 0 {
+	if !r.window.isSet() {
+		return 0, false
+	}
+	if left = r.until(r.window.end()); left > 0 {
 		return left, false
 	}
 	isAwaited := func(p *pending) bool { return p.active && r.window.phase(p.dueUS) != results.Tail }

@@ -14,13 +14,16 @@ type Schedule struct {
 	Rate    float64
 	Poisson bool
 	Seed    int
+	// Block, if longer than the window, is the time over which the number of arrivals is exact.
+	Block time.Duration
 }
 
-// offsets yields the warm-up's arrivals, then a window's, and more windows' without end.
+// Offsets yields the warm-up's arrivals, then a window's, and more windows' without end.
 //
 // The warm-up copies the end of the window. So the work that it leaves to be done in
 // the window equals that which the window leaves, and no more is served than was offered.
-func (s Schedule) offsets(warmup, window time.Duration) iter.Seq[time.Duration] {
+func (s Schedule) Offsets(warmup, window time.Duration) iter.Seq[time.Duration] {
+	window = max(window, s.Block)
 	return func(yield func(time.Duration) bool) {
 		windowsInWarmup := (warmup + window - 1) / window
 		for block := 1 - int(windowsInWarmup); ; block++ {

@@ -19,7 +19,7 @@ type sender struct {
 	lastChunk      time.Time
 	chunksInWindow int
 	gaps           summary.GapCounts
-	// gapCounters is nil unless the request is of the window, and the level may end early.
+	// gapCounters is nil unless the request is of the window, and the level has an Ending.
 	gapCounters []*counter
 }
 

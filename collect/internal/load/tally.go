@@ -10,38 +10,38 @@ import (
 
 // A counter counts one limit's samples. Gaps are counted on the timed path, so it takes no lock.
 type counter struct {
-	delay            string
-	nearUS, limitUS  int
-	seen, near, late atomic.Int64
+	delay      string
+	limitUS    int
+	seen, late atomic.Int64
 }
 
 func (c *counter) add(us int) {
 	c.seen.Add(1)
-	if us > c.nearUS {
-		c.near.Add(1)
-	}
 	if us > c.limitUS {
 		c.late.Add(1)
 	}
 }
 
-// A watch holds what a level's EarlyEnd needs. The recorder's lock guards all but its counters.
+// A watch holds what a level's Ending needs. The recorder's lock guards all but its counters.
 type watch struct {
-	rule     EarlyEnd
+	rule     Ending
 	counters []*counter
 	// gaps are those of the counters that are for the time between tokens.
-	gaps          []*counter
-	ended, failed int
-	stopped       string
-	shortened     bool
+	gaps []*counter
+	// requests counts those that have ended. The late ones are the failures.
+	requests  Count
+	history   [][]Count
+	decision  Decision
+	shortened bool
 }
 
-// EndEarlyBy gives the level a rule. Call it before Measure.
-func (r *Recorder) EndEarlyBy(rule EarlyEnd) {
+// EndBy gives the level a rule, in place of a set length. Call it before Measure.
+func (r *Recorder) EndBy(rule Ending) {
 	w := &r.watch
 	w.rule = rule
-	for _, limit := range rule.Limits {
-		c := &counter{delay: limit.Delay(), nearUS: micros(rule.NearFrom(limit)), limitUS: micros(limit.Max)}
+	r.window.isOpenEnded = rule.Limits != nil
+	for _, limit := range rule.Counted() {
+		c := &counter{delay: limit.Delay(), limitUS: micros(limit.Max)}
 		if c.delay == "itl" && rule.TPOTForGaps {
 			c.delay = "tpot"
 		}
@@ -54,9 +54,9 @@ func (r *Recorder) EndEarlyBy(rule EarlyEnd) {
 
 // count hears of a request of the window that has ended.
 func (w *watch) count(row results.Request) {
-	w.ended++
+	w.requests.Seen++
 	if row.HasFailed() {
-		w.failed++
+		w.requests.Late++
 	}
 	if row.Outcome != results.OK {
 		return
@@ -75,28 +75,23 @@ func (w *watch) count(row results.Request) {
 	}
 }
 
-// tally adds the requests in flight: one that still waits past a limit is already late.
-func (r *Recorder) tally(now int) Tally {
+// counts adds the requests in flight: one that still waits past a limit is already late.
+func (r *Recorder) counts(now int) (counts []Count) {
 	w := &r.watch
-	t := Tally{
-		Elapsed: time.Duration(now-r.window.start()) * time.Microsecond,
-		Length:  time.Duration(r.window.end()-r.window.start()) * time.Microsecond,
-		Started: w.ended,
-		Failed:  w.failed,
-	}
 	for _, c := range w.counters {
-		t.Counts = append(t.Counts, Count{Seen: int(c.seen.Load()), Near: int(c.near.Load()), Late: int(c.late.Load())})
+		counts = append(counts, Count{Seen: int(c.seen.Load()), Late: int(c.late.Load())})
 	}
+	requests := w.requests
 	for _, p := range r.pending {
 		if !p.active || !p.isSent.Load() || r.window.phase(p.dueUS) != results.InWindow {
 			continue
 		}
-		t.Started++
+		requests.Seen++
 		for i, c := range w.counters {
-			p.addTo(&t.Counts[i], c, now)
+			p.addTo(&counts[i], c, now)
 		}
 	}
-	return t
+	return append(counts, requests)
 }
 
 func (p *pending) addTo(count *Count, c *counter, now int) {
@@ -109,30 +104,45 @@ func (p *pending) addTo(count *Count, c *counter, now int) {
 	if isKnown {
 		waited = first - p.dueUS
 	}
-	if isKnown || waited > c.nearUS {
+	if isKnown || waited > c.limitUS {
 		count.Seen++
-	}
-	if waited > c.nearUS {
-		count.Near++
 	}
 	if waited > c.limitUS {
 		count.Late++
 	}
 }
 
-// endEarlyIfDue closes the window now, if the rule says so.
-func (r *Recorder) endEarlyIfDue() {
+// endIfDue closes the window, if the rule says so.
+func (r *Recorder) endIfDue() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now := r.now()
-	if r.window.phase(now) != results.InWindow || r.watch.shortened {
+	now, w := r.now(), &r.watch
+	if !r.window.isOpenEnded || r.window.phase(now) != results.InWindow {
 		return
 	}
-	t := r.tally(now)
-	r.watch.stopped = r.watch.rule.Stop(t)
-	r.watch.shortened = r.watch.stopped == "" && r.watch.rule.Shorten(t)
-	if r.watch.stopped != "" || r.watch.shortened {
-		r.window.length.stretches = false
-		r.window.setBounds(r.window.start(), now+1)
+	w.history = append(w.history, r.counts(now))
+	end, replayed := r.window.nextEnd(now)
+	isNear := end-now <= micros(TickLength)
+	t := Tally{Elapsed: r.window.sinceStart(now), Usual: r.window.usual, History: w.history, Replayed: replayed}
+	t.MidRound = !isNear
+	if isNear {
+		t.Elapsed = r.window.sinceStart(end)
 	}
+	w.decision = w.rule.Decide(t)
+	if !w.decision.Closes {
+		return
+	}
+	if w.decision.Stopped != "" {
+		end = now + 1
+	}
+	w.shortened = w.decision.Stopped == "" && t.Elapsed < t.Usual
+	r.window.close(end)
+}
+
+// expectedLength is that of a pass.
+func (r *Recorder) expectedLength() time.Duration {
+	if r.watch.rule.PassAfter == 0 {
+		return time.Duration(shortestShare * float64(r.window.usual))
+	}
+	return max(r.window.usual, r.watch.rule.PassAfter)
 }

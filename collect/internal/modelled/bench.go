@@ -1,23 +1,23 @@
 package modelled
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"time"
 
 	"infercard/collect/internal/load"
 	"infercard/collect/internal/search"
 	"infercard/internal/judge"
+	"infercard/internal/plan"
 	"infercard/internal/predict"
 	"infercard/internal/results"
-	"infercard/internal/slo"
 	"infercard/internal/summary"
+	"infercard/internal/workload"
 )
 
-// Every request has these lengths, in tokens.
+// A request has these lengths, in tokens, unless a profile names others.
 const (
 	promptTokens = 512
 	replyTokens  = 128
@@ -29,116 +29,125 @@ const (
 	traceSpan = 600
 )
 
-// A Bench measures one server under one kind of arrivals, and keeps count of the time that that would take.
+// A Bench measures one server as collect would, and keeps count of the time that that would take.
 type Bench struct {
-	Server   Server
-	Arrivals string
+	Server Server
 	// Random gives the server's noise. Arrivals and pauses follow from Seed and the repeat, as a plan's do.
 	Random  *rand.Rand
 	Seed    uint64
 	Seconds float64
+	Levels  []results.Level
 }
 
-// Search runs a search to its end, under the default SLO. It returns the level at capacity, or a zero one.
-func (b *Bench) Search(picker search.Search) (atCapacity results.Level) {
-	picker.Ladder = search.Ladder{Search: true, Kind: results.LoadKindOf(b.Arrivals)}
-	picker.Limits = slo.Default()
-	alone := b.timeOneRequest()
-	var levels []results.Level
+// ProfileOf is a search under the default SLO.
+func ProfileOf(arrivals string, input, output int) search.Profile {
+	shape, _ := workload.Parse(fmt.Sprintf("p-%d-%d", input, output)) // any lengths make a name
+	return search.Profile{Profile: plan.Profile{Shape: shape, Arrivals: arrivals, Start: results.Steady, Search: true}}
+}
+
+// Search runs a search to its end.
+func (b *Bench) Search(p search.Profile) judge.Profile {
+	one := predict.Trial{Window: 1, Times: []float64{0}}
+	lone := levelOf(ProfileOf(results.Poisson, p.Input.Mean, p.Output.Mean), 1)
+	alone := predict.Serve(b.Server.forLevel(b.Random), workloadOf(lone), one).Requests[0].Last
+	run := results.Run{KVCacheTokens: new(int(b.Server.KVTokens))} // as an engine reports it
+	p.Guess = p.GuessFrom(results.Stored{Run: run, Levels: b.Levels})
 	for {
-		measured := search.MeasuredOf(levels, picker.Limits)
-		choice, more := picker.Next(measured)
+		p.Stored = b.Levels
+		target, more := p.Next()
 		if !more {
 			break
 		}
-		var rule load.EarlyEnd
-		if !choice.Whole {
-			rule = load.EarlyEnd{Limits: picker.Limits, MayShorten: !choice.FullWindow}
-			rule.ShortensAnyPass = picker.Trial != nil && picker.Trial.Screens
-		}
-		requestTime := cmp.Or(search.RequestTimeAt(choice.Load, measured).Seconds(), alone)
-		repeat := uint64(0)
-		for _, level := range levels {
-			if level.Load().Amount == choice.Load {
-				repeat++
-			}
-		}
-		chance := rand.New(rand.NewPCG(b.Seed, repeat))
-		levels = append(levels, b.measure(choice.Load, requestTime, rule, chance))
+		level := levelOf(p, target.Amount)
+		level.Repeat = target.Repeat
+		b.measure(&level, p.RequestTimeAt(target.Load, asDuration(alone)).Seconds(), target.Ending)
+		p.KeepIfFailed(&level)
+		b.Levels = append(b.Levels, level)
 	}
-	for _, repeats := range summary.ByLoad(levels) {
-		level := summary.Merge(repeats)
-		if search.Verdict(level, picker.Limits) != judge.Pass {
-			break
-		}
-		atCapacity = level
-	}
-	return atCapacity
+	profiles := judge.New(results.Stored{Levels: b.Levels}, judge.Terms{}).Profiles
+	return profiles[len(profiles)-1]
 }
 
-func (b *Bench) timeOneRequest() float64 {
-	one := predict.Trial{Window: 1, Times: []float64{0}}
-	return predict.Serve(b.Server.forLevel(b.Random), workloadOf(levelOf(results.Poisson, 1)), one).Requests[0].Last
-}
-
-// levelOf has no figures yet. People send one turn to a conversation, so nothing is cached.
-func levelOf(arrivals string, amount float64) (level results.Level) {
-	level.Arrivals = arrivals
-	level.Input = strconv.Itoa(promptTokens)
-	level.Output = strconv.Itoa(replyTokens)
-	if arrivals == results.Paused {
-		level.FirstInput = level.Input
-		level.TurnInput = level.Input
-		level.Turns = "1"
-		level.Pause = asDuration(meanPause).String()
-		level.PauseMeanS = new(float64(meanPause))
-	}
-	level.SetLoad(results.Load{Kind: level.LoadKind(), Amount: amount})
+// levelOf has no figures yet.
+func levelOf(p search.Profile, amount float64) results.Level {
+	level := results.Level{Profile: p.Name, Protocol: p.Note().Protocol, MethodVersion: summary.MethodVersion}
+	level.SetLoad(results.Load{Kind: p.LoadKind(), Amount: amount})
 	return level
 }
 
+// workloadOf lets people send one turn to a conversation, so that nothing is cached.
 func workloadOf(level results.Level) predict.Workload {
+	if level.Arrivals == results.Paused {
+		level.FirstInput, level.TurnInput, level.Turns = level.Input, level.Input, "1"
+		level.Pause = asDuration(meanPause).String()
+	}
 	w, _ := predict.WorkloadOf(level) // it declines a trace only for want of its times, which the trial has
 	return w
 }
 
-func (b *Bench) measure(amount, requestTime float64, rule load.EarlyEnd, chance *rand.Rand) results.Level {
-	trial := predict.Trial{Warmup: requestTime, Window: 60, Seed: chance.Uint64()}
-	cycle := requestTime
-	switch b.Arrivals {
+func (b *Bench) measure(level *results.Level, requestTime float64, rule load.Ending) {
+	amount := level.Load().Amount
+	seed := rand.New(rand.NewPCG(b.Seed, uint64(level.Repeat))).Uint64()
+	trial := predict.Trial{Warmup: requestTime, Spread: requestTime, Seed: seed}
+	shape := windowShape{usual: max(load.DefaultDuration.Seconds(), 2*requestTime)}
+	switch level.Arrivals {
 	case results.Timed:
 		trial.Warmup = 0
-		trial.Window = traceSpan / amount
-		trial.Times = arrivalTimes(amount, trial.Window, rand.New(rand.NewPCG(1, 1)))
-		rule.TraceRequests = traceSpan
-	case results.Poisson:
-		trial.Times = arrivalTimes(amount, trial.Warmup+trial.Window, chance)
-		rule.Rate = amount
+		shape = windowShape{usual: load.DefaultDuration.Seconds(), round: traceSpan / amount}
 	case results.Paused:
-		cycle += meanPause
-		trial.Warmup += cycle // people wait for everyone's first turn
-		trial.Window = max(trial.Window, cycle*max(3, 8/amount))
+		trial.Spread += meanPause
+		trial.Warmup += trial.Spread // people wait for everyone's first turn
+		shape.usual = max(shape.usual, trial.Spread*max(3, 8/amount))
 	}
-	trial.Spread = cycle
-	rule.Cycle = asDuration(cycle)
 	if stall := b.Server.Stall; stall.Seconds > 0 {
 		stall.At -= b.Seconds
 		trial.Disturb = stall.delay
 	}
 
-	level := levelOf(b.Arrivals, amount)
-	record := predict.Serve(b.Server.forLevel(b.Random), workloadOf(level), trial)
-	level.WindowStartUS = new(int(1e6 * record.Start))
-	if rule.Limits != nil {
-		record.End = endEarly(&level, record, rule)
+	// Most levels are decided early, so ever longer windows are tried.
+	engine := b.Server.forLevel(b.Random)
+	for trial.Window = 15; ; trial.Window *= 2 {
+		until := trial.Warmup + 2*trial.Window
+		switch level.Arrivals {
+		case results.Timed:
+			trial.Times = loopedTrace(amount, until)
+		case results.Poisson:
+			schedule := load.Schedule{Rate: amount, Poisson: true, Seed: int(seed >> 1), Block: rule.Cap}
+			trial.Times = scheduled(schedule, trial.Warmup, until)
+		}
+		record := predict.Serve(engine, workloadOf(*level), trial)
+		if closeByRule(level, &record, rule, shape) {
+			b.Seconds += summarise(level, record)
+			return
+		}
 	}
-	b.Seconds += summarise(&level, record)
-	return level
 }
 
 func asDuration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
-// arrivalTimes are random, but their number is the rate's, as in collect's open loop.
+func scheduled(s load.Schedule, warmup, until float64) (times []float64) {
+	for offset := range s.Offsets(asDuration(warmup), load.DefaultDuration) {
+		if offset.Seconds() > until {
+			break
+		}
+		times = append(times, offset.Seconds())
+	}
+	return times
+}
+
+// loopedTrace is always the same one, round after round.
+func loopedTrace(speed, until float64) (times []float64) {
+	round := traceSpan / speed
+	once := arrivalTimes(speed, round, rand.New(rand.NewPCG(1, 1)))
+	for from := 0.0; from < until; from += round {
+		for _, at := range once {
+			times = append(times, from+at)
+		}
+	}
+	return times
+}
+
+// arrivalTimes are random, but their number is the rate's.
 func arrivalTimes(rate, until float64, random *rand.Rand) []float64 {
 	times := make([]float64, int(math.Ceil(rate*until-1e-6)))
 	for i := range times {

@@ -6,63 +6,81 @@ import (
 	"infercard/collect/internal/load"
 	"infercard/internal/predict"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 	"infercard/internal/summary"
 )
 
 // meanGap stands for each of a reply's gaps.
-func meanGap(r *predict.Request) float64 { return (r.Last - r.First) / (replyTokens - 1) }
+func meanGap(r *predict.Request) float64 { return (r.Last - r.First) / (r.Output - 1) }
 
-// endEarly shows the rule what it would see at each tick, and returns when the window closes.
-func endEarly(level *results.Level, record predict.Record, rule load.EarlyEnd) (end float64) {
+// A windowShape is in seconds. round is 0 but for a trace.
+type windowShape struct {
+	usual, round float64
+}
+
+// closeByRule shows the rule what it would see at each tick. It reports false if the record ends too soon.
+func closeByRule(level *results.Level, record *predict.Record, rule load.Ending, shape windowShape) bool {
 	tick := load.TickLength.Seconds()
-	ticks := int((record.End - record.Start) / tick)
-	// news holds what becomes known during each tick. Its last place is for what comes too late.
-	news := make([]load.Tally, ticks+1)
-	for i := range news {
-		news[i].Counts = make([]load.Count, len(rule.Limits))
+	history := historyOf(*record, rule.Counted(), tick)
+	for i := range history {
+		now := float64(i+1) * tick
+		end := now
+		t := load.Tally{Usual: asDuration(shape.usual), History: history[:i+1], Replayed: 1}
+		if shape.round > 0 {
+			t.Replayed = min(1, now/shape.round)
+			end = shape.round * (math.Floor(now/shape.round) + 1)
+			t.MidRound = end-now > tick
+		}
+		t.Elapsed = asDuration(now)
+		decision := rule.Decide(t)
+		stopped := decision.Stopped
+		if stopped != "" {
+			end = now
+		}
+		if decision.Closes && record.Start+end <= record.End {
+			record.End = record.Start + end
+			level.Stopped, level.Undecided = stopped, &decision.Undecided
+			if stopped == "" && t.Elapsed < t.Usual {
+				level.Shortened = new(true)
+			}
+			return true
+		}
 	}
-	at := func(moment float64) *load.Tally { return &news[min(ticks, int((moment-record.Start)/tick))] }
+	return false
+}
+
+// historyOf gives what is known at each tick. No request fails.
+func historyOf(record predict.Record, limits slo.SLO, tick float64) [][]load.Count {
+	ticks := int((record.End - record.Start) / tick)
+	history := make([][]load.Count, ticks+1) // the last place is for what comes too late
+	for i := range history {
+		history[i] = make([]load.Count, len(limits)+1)
+	}
+	at := func(moment float64) []load.Count { return history[min(ticks, int((moment-record.Start)/tick))] }
 	for _, r := range record.Requests {
 		if !record.Holds(r) {
 			continue
 		}
-		at(r.Due).Started++
-		for i, limit := range rule.Limits {
-			near, late := rule.NearFrom(limit).Seconds(), limit.Max.Seconds()
-			value, samples := r.First-r.Due, 1
-			knownAt := func(threshold float64) float64 { return r.Due + min(value, threshold) }
+		at(r.Due)[len(limits)].Seen++
+		for i, limit := range limits {
+			value := r.First - r.Due
+			knownAt := r.Due + min(value, limit.Max.Seconds())
 			if limit.Delay() == "itl" {
-				value, samples = meanGap(r), replyTokens-1
-				knownAt = func(float64) float64 { return (r.First + r.Last) / 2 }
+				value, knownAt = meanGap(r), r.First+min(meanGap(r), limit.Max.Seconds())
 			}
-			at(knownAt(near)).Counts[i].Seen += samples
-			if value > near {
-				at(knownAt(near)).Counts[i].Near += samples
-			}
-			if value > late {
-				at(knownAt(late)).Counts[i].Late += samples
+			at(knownAt)[i].Seen++
+			if value > limit.Max.Seconds() {
+				at(knownAt)[i].Late++
 			}
 		}
 	}
-
-	tally := load.Tally{Length: asDuration(record.End - record.Start), Counts: make([]load.Count, len(rule.Limits))}
-	for _, added := range news[:ticks] {
-		tally.Elapsed += load.TickLength
-		tally.Started += added.Started
-		for i, count := range added.Counts {
-			tally.Counts[i].Seen += count.Seen
-			tally.Counts[i].Near += count.Near
-			tally.Counts[i].Late += count.Late
-		}
-		level.Stopped = rule.Stop(tally)
-		if level.Stopped == "" && rule.Shorten(tally) {
-			level.Shortened = new(true)
-		}
-		if !level.IsWhole() {
-			return record.Start + tally.Elapsed.Seconds()
+	for t := 1; t < ticks; t++ {
+		for i, before := range history[t-1] {
+			history[t][i].Seen += before.Seen
+			history[t][i].Late += before.Late
 		}
 	}
-	return record.End
+	return history[:ticks]
 }
 
 // summarise fills in the figures, and returns when the level is over.
@@ -73,10 +91,12 @@ func summarise(level *results.Level, record predict.Record) (over float64) {
 	}
 	over = record.End
 	var ttft, gaps, e2e []float64
-	served := 0.0
+	var served, tokens float64
 	for _, r := range record.Requests {
 		if r.Last > 0 {
-			served += max(0, min(r.Last, record.End)-max(r.First, record.Start)) / (r.Last - r.First)
+			inside := max(0, min(r.Last, record.End)-max(r.First, record.Start)) / (r.Last - r.First)
+			served += inside
+			tokens += inside * r.Output
 		}
 		if !record.Holds(r) {
 			continue
@@ -93,9 +113,15 @@ func summarise(level *results.Level, record predict.Record) (over float64) {
 	level.Failed = new(0)
 	level.TTFT = summary.Latency(ttft)
 	level.ITL = summary.Latency(gaps)
+	level.TPOT = level.ITL
 	level.E2E = summary.Latency(e2e)
 	level.RequestS = new(served / seconds)
-	level.OutputTokS = new(replyTokens * served / seconds)
+	level.OutputTokS = new(tokens / seconds)
+	level.WindowStartUS = new(int(1e6 * record.Start))
+	level.WindowEndUS = new(int(math.Round(1e6 * record.End)))
+	if level.Arrivals == results.Paused {
+		level.PauseMeanS = new(float64(meanPause))
+	}
 	if level.LoadKind().Open {
 		level.ArrivalS = new(float64(len(ttft)) / seconds)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"infercard/collect/internal/load"
 	"infercard/internal/predict"
@@ -29,9 +30,11 @@ func TestAStallHoldsOnlyTheWorkThatItMeets(t *testing.T) {
 func TestAStallFallsInTheLevelThatIsUnderWay(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	server := Server{Engine: predict.Engine{Floor: 0.01}, Stall: Stall{At: 80, Seconds: 30}}
-	bench := &Bench{Server: server, Arrivals: results.Closed, Random: random}
+	bench := &Bench{Server: server, Random: random}
 	for i, want := range []float64{400, 200, 400} {
-		level := bench.measure(4, 1.28, load.EarlyEnd{}, random)
+		level := levelOf(ProfileOf(results.Closed, promptTokens, replyTokens), 4)
+		whole := load.Ending{PassAfter: time.Minute}
+		bench.measure(&level, 1.28, whole)
 		if math.Abs(*level.OutputTokS/want-1) > 0.02 {
 			t.Errorf("level %d wrote %v tok/s, want %v", i, *level.OutputTokS, want)
 		}

@@ -5,111 +5,110 @@ import (
 	"math"
 	"slices"
 
+	"infercard/internal/figure"
 	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
 
-const (
-	// longestStride is the factor by which a quick search climbs where nothing says that the limit is near.
-	longestStride = 4
-	// A trial starts near its answer, so its strides start short.
-	shortestStride = 1.15
-	// aimBelow puts an aimed level just on the passing side, so that one step up closes the bracket.
-	aimBelow = 0.985
-	// Two loads with one verdict within this factor show a prediction that is creeping, and no guide.
-	creeping = 1.12
-)
+// slowestRate ends a search of rates in which none passes.
+const slowestRate = 0.05
 
-// aim returns the next load of a quick search, or false once the bracket is narrow.
-func (s Search) aim(measured []Measured, c judge.Capacity) (load float64, isWorthMeasuring bool) {
-	if len(measured) == 0 {
-		return cmp.Or(results.OrZero(s.Trial).Start, 1), true
+// bracket gives the highest pass, and the lightest load above it that did not pass. Either may be nil.
+func bracket(measured []Measured) (pass, above *Measured) {
+	highest := CapacityOf(measured).Max
+	if i := slices.IndexFunc(measured, func(m Measured) bool { return m.Load > highest }); i >= 0 {
+		above = &measured[i]
 	}
-	var passes, fails []Measured
-	for _, m := range measured {
-		isInside := m.Load > c.Max && (c.FirstFail == 0 || m.Load < c.FirstFail)
-		switch {
-		case isInside: // it has no verdict, and so a search past it could go on for hours
-			return 0, false
-		case m.Load <= c.Max && m.Verdict == judge.Pass:
-			passes = append(passes, m)
-		case m.Verdict == judge.Fail:
-			fails = append(fails, m)
-		}
-	}
+	return find(measured, highest), above
+}
+
+// nextLoad strides out until there is a pass and a fail. It then interpolates between them, and bisects where that
+// is slow. It reports false once they are close enough.
+func (s Search) nextLoad(measured []Measured) (load float64, isOpen bool) {
+	pass, fail := bracket(measured)
 	switch {
-	case c.FirstFail == 0:
-		return s.climb(passes), c.Max < s.Kind.Ceiling
-	case c.Max == 0:
-		return s.descend(fails)
-	}
-	step := s.stepFrom(c.Max)
-	if c.FirstFail-c.Max <= step {
+	case len(measured) == 0:
+		return min(cmp.Or(s.Start, 1), s.Kind.Ceiling), true
+	case fail != nil && !fail.boundsTheSearch(): // other loads would get no verdict either
+		return 0, false
+	case fail == nil:
+		load = max(s.stepUp(pass.Load), s.rounded(pass.Load*s.strideFrom(pass.Load, measured)))
+		return min(load, s.Kind.Ceiling), pass.Load < s.Kind.Ceiling
+	case pass == nil:
+		load = min(s.stepDown(fail.Load), s.rounded(fail.Load/s.strideFrom(fail.Load, measured)))
+		if s.Kind.Whole {
+			return max(1, load), fail.Load > 1
+		}
+		return load, load >= slowestRate
+	case fail.Load <= s.stepUp(pass.Load):
 		return 0, false
 	}
-
-	load = aimBelow * s.predictBetween(passes, fails[0])
-	isCreeping := areClose(passes[max(0, len(passes)-2):]) || areClose(fails[:min(2, len(fails))])
-	isInside := c.Max*aimBelow <= load && load < c.FirstFail
-	if isCreeping || !isInside {
-		load = math.Sqrt(c.Max * c.FirstFail)
+	// A fail is quicker to show than the last pass, so the aim is a little high.
+	load = s.interpolate(*pass, *fail) * (1 + s.Gap/2)
+	if !(pass.Load < load && load < (1+s.Gap)*fail.Load) || isNarrowingSlowly(measured) {
+		load = math.Sqrt(pass.Load * fail.Load)
 	}
-	// Whichever verdict a level this near an edge gets, it either closes the bracket or moves that edge by a step.
-	nearFail := c.FirstFail - s.stepFrom(c.FirstFail/(1+judge.RateGap))
-	load = max(min(load, nearFail), c.Max+step)
-	return s.rounded(load), true
+	// Whichever verdict a load this far from both gets, it moves that edge by a step, or closes the bracket.
+	load = max(s.rounded(load), s.stepUp(pass.Load))
+	return min(load, s.stepDown(fail.Load)), true
 }
 
-func areClose(two []Measured) bool { return len(two) == 2 && two[1].Load < creeping*two[0].Load }
-
-func (s Search) climb(passes []Measured) float64 {
-	top := passes[len(passes)-1]
-	furthest := longestStride * top.Load
-	if s.Trial != nil && s.Trial.Start > 0 {
-		if len(passes) == 1 {
-			return s.rounded(top.Load + s.stepFrom(top.Load))
-		}
-		gained := top.Load / s.Trial.Start
-		furthest = min(furthest, top.Load*max(shortestStride, gained*gained))
+// strideFrom starts short from a guess, and grows with the distance from it.
+func (s Search) strideFrom(load float64, measured []Measured) float64 {
+	const fewUsers = 16
+	first := slices.MinFunc(measured, func(a, b Measured) int { return a.order - b.order }).Load
+	switch {
+	case len(s.Given) > 0:
+		return 2
+	case first == 1 && s.Kind.Whole && load < fewUsers:
+		return Usual.Stride
+	case first == 1:
+		return s.Stride
 	}
-	load := furthest
-	if len(passes) > 1 {
-		before := passes[len(passes)-2]
-		load = min(load, aimBelow*s.crossing(before, top))
-		if areClose([]Measured{before, top}) {
-			load = max(load, min(furthest, shortestStride*top.Load))
-		}
-	}
-	load = max(load, top.Load+s.stepFrom(top.Load))
-	return s.rounded(min(load, s.Kind.Ceiling))
+	distance := max(load/first, first/load)
+	return min(distance*distance, s.Stride)
 }
 
-// descend is for a search in which nothing has passed yet.
-func (s Search) descend(fails []Measured) (load float64, isWorthMeasuring bool) {
-	lowest := fails[0]
-	load = lowest.Load / 2
-	if s.Trial != nil && len(fails) == 1 {
-		load = lowest.Load - s.stepFrom(lowest.Load/(1+judge.RateGap))
-	} else if served := servedLoad(lowest.level); served > 0 && len(fails) == 1 {
-		load = min(max(aimBelow*served, lowest.Load/longestStride), lowest.Load/shortestStride)
-	}
-	if !s.Kind.Whole {
-		return s.rounded(load), load >= slowestRate
-	}
-	return max(1, s.rounded(load)), lowest.Load > 1
+// isNarrowingSlowly reports whether the last level failed to halve the bracket.
+func isNarrowingSlowly(measured []Measured) bool {
+	newestFirst := slices.SortedFunc(slices.Values(measured), func(a, b Measured) int { return b.order - a.order })
+	isRecent := func(m Measured) bool { return m.order >= newestFirst[0].order }
+	oldPass, oldFail := bracket(slices.DeleteFunc(slices.Clone(measured), isRecent))
+	pass, fail := bracket(measured)
+	return oldPass != nil && oldFail != nil && fail.Load-pass.Load > (oldFail.Load-oldPass.Load)/2
 }
 
-// crossing is the lowest load at which a line through two levels' figures meets a limit. It is infinite if none rises.
-func (s Search) crossing(lower, upper Measured) float64 {
+// interpolate gives the lightest load at which a figure should reach its limit. It is infinite if none does.
+func (s Search) interpolate(pass, fail Measured) float64 {
 	load := math.Inf(1)
 	for _, limit := range s.Limits {
-		from, to := figureOf(lower.level, limit), figureOf(upper.level, limit)
-		if to > from {
-			load = min(load, lower.Load+(upper.Load-lower.Load)*(limit.Millis()-from)/(to-from))
+		from, to := figureOf(pass.level, limit), figureOf(fail.level, limit)
+		isWait := limit.Delay() == "ttft" || limit.Delay() == "e2e"
+		switch {
+		case to <= limit.Millis():
+		case isWait && fail.level.Stopped != "":
+			load = min(load, s.whereQueueIsTooLong(pass, fail, (limit.Millis()-from)/1000))
+		default:
+			load = min(load, pass.Load+(fail.Load-pass.Load)*(limit.Millis()-from)/(to-from))
 		}
 	}
 	return load
+}
+
+// whereQueueIsTooLong goes by the rate that the full server kept, as a stopped level's waits are only lower bounds.
+func (s Search) whereQueueIsTooLong(pass, fail Measured, roomS float64) float64 {
+	served := results.OrZero(fail.level.RequestS)
+	if s.Kind.Open {
+		const keptUp = 0.95
+		if share := served / results.OrNaN(fail.level.ArrivalS); share < keptUp {
+			return share * fail.Load
+		}
+		return math.Inf(1)
+	}
+	// By Little's law, each user that a full server gains adds 1 / rate to every wait.
+	cycleS := results.OrZero(pass.level.E2E.Mean)/1000 + results.OrZero(pass.level.PauseMeanS)
+	return served * (cycleS + roomS)
 }
 
 // figureOf is as measured, even where the level was stopped.
@@ -117,43 +116,41 @@ func figureOf(l results.Level, limit slo.Limit) float64 {
 	return results.OrZero(limit.Column(l.Figures).Number(&l.Figures))
 }
 
-// predictBetween is where the first limit should break. The time between tokens grows in a line.
-// A wait is flat until the server is full and then grows, so it is worked out from the rate that a full server kept.
-func (s Search) predictBetween(passes []Measured, fail Measured) float64 {
-	pass := passes[len(passes)-1]
-	isWait := func(limit slo.Limit) bool { return limit.Delay() == "ttft" || limit.Delay() == "e2e" }
-	gaps := Search{Limits: slices.DeleteFunc(slices.Clone(s.Limits), isWait)}
-	load := gaps.crossing(pass, fail)
-	for _, limit := range s.Limits {
-		if isWait(limit) && figureOf(fail.level, limit) > limit.Millis() {
-			load = min(load, s.predictWait(pass, fail, limit))
-		}
+// stepUp is the heaviest fail that is close enough to a pass.
+func (s Search) stepUp(pass float64) float64 {
+	if !s.Kind.Whole {
+		return s.rounded(pass * (1 + s.Gap))
+	}
+	step := math.Floor(s.Gap * pass)
+	if pass < judge.FewUsers && s.Curve > 0 {
+		step = 1
+	}
+	return pass + max(1, step)
+}
+
+// stepDown is the lightest pass that is close enough to a fail.
+func (s Search) stepDown(fail float64) float64 {
+	load := s.rounded(fail / (1 + s.Gap))
+	for load > 0 && s.stepUp(load) < fail {
+		load = s.rounded(load + s.finestStep(load))
 	}
 	return load
 }
 
-func (s Search) predictWait(pass, fail Measured, limit slo.Limit) float64 {
-	if fail.level.Stopped == "" {
-		return Search{Limits: slo.SLO{limit}}.crossing(pass, fail)
+// finestStep keeps three digits of a load that is not a count.
+func (s Search) finestStep(load float64) float64 {
+	if s.Kind.Whole {
+		return 1
 	}
-	if s.Kind.Open {
-		return servedLoad(fail.level)
-	}
-	// By Little's law, each user that a full server gains adds 1 / rate to every wait.
-	rate := results.OrZero(fail.level.RequestS)
-	cycleS := results.OrZero(pass.level.E2E.Mean)/1000 + results.OrZero(pass.level.PauseMeanS)
-	roomS := (limit.Millis() - figureOf(pass.level, limit)) / 1000
-	return rate * (cycleS + roomS)
+	return math.Pow10(int(math.Floor(math.Log10(load))) - 2)
 }
 
-// servedLoad is the part of an open loop's load that the server kept up with. It is 0 for users.
-func servedLoad(l results.Level) float64 {
-	load := l.Load()
-	if load.Kind == results.RateLoad {
-		return results.OrZero(l.RequestS)
+// rounded never rounds a load up, which could leave a gap of just over one step.
+func (s Search) rounded(load float64) float64 {
+	const floatError = 1e-9
+	step := s.finestStep(load)
+	if s.Kind.Whole {
+		return math.Floor(load + floatError)
 	}
-	if !load.Kind.Open || results.OrZero(l.ArrivalS) == 0 {
-		return 0
-	}
-	return load.Amount * results.OrZero(l.RequestS) / *l.ArrivalS
+	return figure.Digits(math.Floor(load/step+floatError)*step, 3)
 }

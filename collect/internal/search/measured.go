@@ -11,16 +11,14 @@ import (
 	"infercard/internal/summary"
 )
 
-// Measured is a load that has been measured, and its verdict.
+// Measured is a load, and the verdict on all of its evidence.
 type Measured struct {
 	judge.Outcome
 	Repeats int
-	// NearLimit is set when noise could flip the verdict.
-	NearLimit bool
+	// Windows is how long it was measured whole. Took is how long it took to show a fail that was not always there.
+	Windows, Took float64
 	// StrayErrors is set when one or two errors alone keep it from passing.
 	StrayErrors bool
-	// Stalled is set when it fails only by one or two very slow requests.
-	Stalled bool
 	// Split is set when its repeats, each judged alone, disagree.
 	Split bool
 	// Retry is the way to remove the doubt that took away its pass, if there is one.
@@ -28,16 +26,12 @@ type Measured struct {
 
 	// level is the repeats, merged.
 	level results.Level
-	// attempts also counts the measurements that ended early, and are in no repeat.
-	attempts int
+	// order is the place of its first measurement among all.
+	order int
 }
 
-// MeasuredOf judges a profile's levels of one batch size. It returns them lightest first.
-func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
-	attempts := map[results.Load]int{}
-	for _, level := range levels {
-		attempts[level.Load()]++
-	}
+// MeasuredOf judges a profile's levels of one batch size, and returns them lightest first.
+func MeasuredOf(levels []results.Level, limits slo.SLO, windowAt func(float64) time.Duration) (measured []Measured) {
 	for _, repeats := range summary.ByLoad(levels) {
 		judged := judge.NewLevel(repeats, limits, judge.Price{})
 		level, verdict := judged.Level, judged.Verdict
@@ -52,47 +46,93 @@ func MeasuredOf(levels []results.Level, limits slo.SLO) (measured []Measured) {
 		if wasStoppedByOtherSLO {
 			continue
 		}
-		_, retry := judged.VoidedBy()
-		measured = append(measured, Measured{
-			Retry:       retry,
+		m := Measured{
 			Outcome:     judge.Outcome{Load: level.Load().Amount, Verdict: verdict},
 			Repeats:     len(repeats),
-			NearLimit:   isNearLimit(level.Figures, limits),
 			StrayErrors: hasStrayErrors && Verdict(butForErrors, limits) != judge.Fail,
-			Stalled:     hangsOnAStall(judged, limits),
 			Split:       verdictsDiffer(repeats, limits),
 			level:       level,
-			attempts:    attempts[level.Load()],
-		})
+			order:       slices.IndexFunc(levels, func(l results.Level) bool { return l.Load() == level.Load() }),
+		}
+		_, m.Retry = judged.VoidedBy()
+		window := windowAt(m.Load)
+		m.Took = windowsOf(repeats, window)
+		if level.IsWhole() {
+			m.Windows = m.Took
+		}
+		if len(repeats) > 1 && !m.Split {
+			m.Took = windowsOf(repeats[:1], window)
+		}
+		measured = append(measured, m)
 	}
 	return measured
 }
 
-// mayHaveBeenBunched is true of a fail that was stopped, or was narrow and had a warm-up shorter than its requests.
-func (m Measured) mayHaveBeenBunched() bool {
-	warmupMS := float64(results.OrZero(m.level.WindowStartUS)) / 1000
-	return m.level.Stopped != "" || m.NearLimit && warmupMS < 0.9*results.OrZero(m.level.E2E.P50)
+// windowsOf counts each level as one, where the window is 0.
+func windowsOf(repeats []results.Level, window time.Duration) (windows float64) {
+	for _, l := range repeats {
+		if window == 0 || l.WindowEndUS == nil {
+			windows++
+			continue
+		}
+		const rounding = 1e-6
+		windows += rounding + float64(*l.WindowEndUS-*l.WindowStartUS)/float64(window.Microseconds())
+	}
+	return windows
 }
 
-// RequestTimeAt guesses how long a request will take at a load, from the nearest one that tells. It is 0 if none does.
-func RequestTimeAt(load float64, measured []Measured) time.Duration {
-	ms := 0.0
-	nearest := math.Inf(1)
-	for _, m := range measured {
+// boundsTheSearch is true of a fail, and of a load that never settled, which a lighter one may.
+func (m Measured) boundsTheSearch() bool {
+	neverSettled := m.Retry == judge.LongerWindow && m.level.MethodVersion == summary.MethodVersion
+	return m.Verdict == judge.Fail || m.isUndecided() || neverSettled
+}
+
+func (m Measured) isUndecided() bool {
+	return m.Verdict == judge.Unknown && results.OrZero(m.level.Undecided)
+}
+
+func find(measured []Measured, load float64) *Measured {
+	i := slices.IndexFunc(measured, func(m Measured) bool { return m.Load == load })
+	if i < 0 {
+		return nil
+	}
+	return &measured[i]
+}
+
+// CapacityOf is the highest pass and the first fail so far.
+func CapacityOf(measured []Measured) judge.Capacity {
+	points := make([]judge.Outcome, len(measured))
+	for i, m := range measured {
+		points[i] = m.Outcome
+	}
+	return judge.CapacityOf(points)
+}
+
+// requestTimeAt guesses how long a request will take at a load, from the nearest one that tells. It is 0 if none does.
+//
+// Users who are started too close together stay so, and wait longer than they need. So a heavier load is taken to
+// queue, as far as it could and still pass.
+func requestTimeAt(load float64, measured []Measured, limits slo.SLO, alone time.Duration) time.Duration {
+	var nearest *Measured
+	for i, m := range measured {
 		// The time of an open loop that fell behind is that of its backlog, and a stopped level's is cut short.
 		tells := m.level.E2E.P50 != nil && !slo.FellBehind(m.level.Figures) && m.level.Stopped == ""
-		if distance := math.Abs(m.Load - load); tells && distance < nearest {
-			nearest = distance
-			ms = *m.level.E2E.P50
+		if tells && (nearest == nil || math.Abs(m.Load-load) < math.Abs(nearest.Load-load)) {
+			nearest = &measured[i]
 		}
 	}
-	// A stopped level shows the most that the server can do, and so by Little's law how long users will wait.
-	for _, m := range measured {
-		rate := results.OrZero(m.level.RequestS)
-		if m.level.Stopped != "" && m.level.LoadKind().SetsInFlight && m.Load >= load && rate > 0 {
-			ms = min(max(ms, 1000*load/rate), longestStride*ms)
-			break
-		}
+	if nearest == nil {
+		return 0
+	}
+	ms := *nearest.level.E2E.P50
+	wait := slices.IndexFunc(limits, func(l slo.Limit) bool { return l.Delay() == "ttft" })
+	switch {
+	case load <= nearest.Load/2:
+		aloneMS := min(ms, 1000*alone.Seconds())
+		ms = aloneMS + (ms-aloneMS)*load/nearest.Load
+	case wait >= 0 && nearest.level.LoadKind().SetsInFlight:
+		room := limits[wait].Millis() - figureOf(nearest.level, limits[wait])
+		ms += max(0, min(room, ms*(load/nearest.Load-1)))
 	}
 	return time.Duration(ms * float64(time.Millisecond))
 }

@@ -1,8 +1,12 @@
 package search
 
 import (
+	"cmp"
+	"math"
 	"slices"
+	"time"
 
+	"infercard/collect/internal/load"
 	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
@@ -15,8 +19,8 @@ type Target struct {
 	results.Load
 	// Repeat is 1 for the first measurement of this load.
 	Repeat int
-	// Whole keeps the level from ending early, and FullWindow from doing so as a pass.
-	Whole, FullWindow bool
+	// Ending is zero for a level of a set length.
+	Ending load.Ending
 	// Retry counts the earlier tries to remove a doubt from this load, and this one if it is such a try.
 	Retry int
 }
@@ -27,30 +31,128 @@ type Profile struct {
 	Stored []results.Level
 	// Trial is nil but for a tuner's.
 	Trial *Trial
+	Guess Guess
 }
 
-// Next climbs a ladder for each batch size in turn. It returns false when the profile is done.
+// A Trial is a tuner's search, which starts near its answer.
+type Trial struct {
+	// Start is the first load, or 0 for the lightest.
+	Start float64
+	// Screens lets even the last pass have a short window, and gives up on a loser.
+	Screens bool
+	// ToBeat is the throughput that a screened server must show where it fails at Start. 0 drops it there at once.
+	ToBeat float64
+}
+
+func (t *Trial) hasLost(measured []Measured) bool {
+	if t == nil || !t.Screens {
+		return false
+	}
+	first := find(measured, t.Start)
+	if first == nil || first.Verdict == judge.Pass {
+		return false
+	}
+	return t.ToBeat == 0 || results.OrZero(judge.Level{Level: first.level}.Throughput()) <= t.ToBeat
+}
+
+func (p Profile) precision() Precision {
+	switch {
+	case p.Trial != nil && p.Trial.Screens:
+		return ofScreening
+	case p.Trial != nil:
+		return ofRound
+	case p.Thorough:
+		return Thorough
+	case p.HasSetLength():
+		return ofSetLength
+	case p.Arrivals == results.Poisson:
+		return ofRandomRate
+	}
+	return Usual
+}
+
+// longestWindow bounds the wait for enough random arrivals.
+const longestWindow = 2 * load.DefaultDuration
+
+// WindowAt is the length that a search counts its evidence in. It is 0 where that is a level of a set length.
+// Random arrivals need enough of them to show a tail, which takes longer where they are few.
+func (p Profile) WindowAt(amount float64) time.Duration {
+	rate := amount
+	if p.LoadKind() == results.PeopleLoad {
+		rate /= p.MeanPause().Seconds() + 1
+	}
+	switch {
+	case p.HasSetLength():
+		return 0
+	case p.Duration != nil:
+		return *p.Duration
+	case p.isRandom() && p.Trial == nil:
+		enough := time.Duration(min(judge.EnoughRequests/rate, longestWindow.Seconds()) * float64(time.Second))
+		return max(load.DefaultDuration, enough)
+	}
+	return load.DefaultDuration
+}
+
+func (p Profile) isRandom() bool {
+	return p.Arrivals == results.Poisson || p.Arrivals == results.Paused
+}
+
+// ending is the rule for a choice. A search replays even a listed speed until it has shown that it can last.
+func (p Profile) ending(choice Choice, batch int) load.Ending {
+	isLooped := p.Search && p.LoadKind() == results.SpeedLoad
+	if p.HasSetLength() || choice.IsListed && !isLooped {
+		return load.Ending{}
+	}
+	window := float64(p.WindowAt(choice.Load))
+	timeOf := func(windows float64) time.Duration { return time.Duration(math.Ceil(windows * window)) }
+	return load.Ending{
+		Limits:      p.Limits(),
+		TPOTForGaps: p.gapsMayMislead(batch),
+		PassAfter:   timeOf(choice.PassAfter),
+		FailAfter:   timeOf(choice.FailAfter),
+		Cap:         timeOf(choice.Cap),
+		NeedsProof:  p.isRandom() && p.Trial == nil,
+		WholeFail:   choice.IsListed || !p.IsQuick(),
+	}
+}
+
+// KeepIfFailed makes a whole level of a short one that failed after all, by the requests that were still in flight.
+// A later measurement is then pooled with it, and does not replace it.
+func (p Profile) KeepIfFailed(level *results.Level) {
+	if Verdict(*level, p.Limits()) == judge.Fail {
+		level.Shortened = nil
+	}
+}
+
+// RequestTimeAt guesses how long a request will take, given the time of one on the idle server.
+func (p Profile) RequestTimeAt(at results.Load, alone time.Duration) time.Duration {
+	return cmp.Or(requestTimeAt(at.Amount, p.Measured(at.Batch), p.Limits(), alone), p.Guess.RequestTime, alone)
+}
+
+// Next searches each batch size in turn. It returns false when the profile is done.
 func (p Profile) Next() (Target, bool) {
 	kind := p.LoadKind()
 	picker := Search{
-		Ladder:  Ladder{Given: p.Given(), Search: p.Search, Kind: kind},
-		Limits:  p.Limits(),
-		Quick:   p.IsQuick(),
-		Repeats: p.Repeats,
-		Trial:   p.Trial,
+		Precision: p.precision(),
+		Kind:      kind,
+		IsRandom:  p.isRandom(),
+		Limits:    p.Limits(),
+		Given:     p.Given(),
+		Finds:     p.Search,
+		Start:     cmp.Or(results.OrZero(p.Trial).Start, p.Guess.Load),
+		Repeats:   p.Repeats,
 	}
 	for _, batch := range p.Batches() {
 		measured := p.Measured(batch)
-		choice, more := retryOf(measured)
-		if !more {
+		choice, more := picker.retryOf(measured)
+		if !more && !p.Trial.hasLost(measured) {
 			choice, more = picker.Next(measured)
 		}
 		if !more {
 			continue
 		}
-		load := results.Load{Kind: kind, Amount: choice.Load, Batch: batch}
-		next := Target{Load: load, Repeat: 1, FullWindow: choice.FullWindow, Retry: choice.retry}
-		next.Whole = choice.Whole || p.HasSetLength()
+		next := Target{Repeat: 1, Ending: p.ending(choice, batch), Retry: choice.retry}
+		next.Load = results.Load{Kind: kind, Amount: choice.Load, Batch: batch}
 		for _, level := range p.covered(batch) {
 			if level.Load().Amount == choice.Load {
 				next.Repeat++
@@ -67,7 +169,7 @@ const mostRetries = 2
 
 // retryOf picks the lightest load that lost its pass to a doubt which another measurement may remove.
 // It leaves alone what an earlier release measured, as finished work stays finished.
-func retryOf(measured []Measured) (Choice, bool) {
+func (s Search) retryOf(measured []Measured) (Choice, bool) {
 	for _, m := range measured {
 		tries := results.OrZero(m.level.Retry)
 		switch {
@@ -75,9 +177,11 @@ func retryOf(measured []Measured) (Choice, bool) {
 			return Choice{}, false
 		case m.Retry == judge.NoRetry || m.level.MethodVersion != summary.MethodVersion:
 		case !m.level.IsWhole():
-			return Choice{Load: m.Load, Whole: true}, true
+			return s.again(m, 0), true
 		case tries < mostRetries:
-			return Choice{Load: m.Load, Whole: true, retry: tries + 1}, true
+			choice := s.again(m, 0)
+			choice.retry = tries + 1
+			return choice, true
 		}
 	}
 	return Choice{}, false
@@ -99,11 +203,8 @@ func (p Profile) Retries(t Target) map[judge.Retry]int {
 	return counts
 }
 
-// IsQuick reports whether levels are aimed, and may end early.
-func (p Profile) IsQuick() bool {
-	picksItsOwn := p.Search && len(p.Given()) == 0
-	return picksItsOwn && (p.Trial != nil || !p.Thorough && !p.HasSetLength())
-}
+// IsQuick reports whether levels may end before their window does.
+func (p Profile) IsQuick() bool { return p.Search && p.precision().Steering == 0 }
 
 // covered returns the stored levels that have the profile's protocol and window.
 func (p Profile) covered(batch int) (levels []results.Level) {
@@ -118,16 +219,18 @@ func (p Profile) covered(batch int) (levels []results.Level) {
 
 // reusable leaves out the levels that ended early, unless the search is quick.
 func (p Profile) reusable(batch int) []results.Level {
-	return slices.DeleteFunc(p.covered(batch), func(l results.Level) bool { return !l.IsWhole() && !p.IsQuick() })
+	return slices.DeleteFunc(p.covered(batch), func(l results.Level) bool {
+		return !l.IsWhole() && !p.IsQuick()
+	})
 }
 
 // Measured judges the loads that count, lightest first.
 func (p Profile) Measured(batch int) []Measured {
-	return MeasuredOf(p.reusable(batch), p.Limits())
+	return MeasuredOf(p.reusable(batch), p.Limits(), p.WindowAt)
 }
 
-// GapsMayMislead is false once levels have shown that this server's chunks are its tokens.
-func (p Profile) GapsMayMislead(batch int) bool {
+// gapsMayMislead is false once levels have shown that this server's chunks are its tokens.
+func (p Profile) gapsMayMislead(batch int) bool {
 	levels := p.covered(batch)
 	misleads := func(l results.Level) bool { return slo.GapsMislead(l.Figures) }
 	return len(levels) == 0 || slices.ContainsFunc(levels, misleads)
@@ -143,6 +246,7 @@ func (p Profile) WhyEndedEarly() string {
 			level := judge.NewLevel(repeats, p.Limits(), judge.Price{})
 			figures := level.Figures
 			wasPassedOver := slo.ErrorsUndecided(figures) || figures.Stopped != "" && !slo.RateLimited(figures)
+			wasPassedOver = wasPassedOver || results.OrZero(level.Undecided)
 			if level.Verdict == judge.Unknown && !wasPassedOver {
 				return whyNoVerdict(level)
 			}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -41,8 +42,8 @@ func TestASearchReusesOnlyLevelsOfTheSameWindow(t *testing.T) {
 	s := Profile{Profile: profile, Stored: []results.Level{storedLevel(profile, 1, 200), storedLevel(shorter, 4, 200)}}
 
 	next, more := s.Next()
-	want := Target{Load: results.Load{Kind: results.UsersLoad, Amount: 4}, Repeat: 1, Whole: true}
-	if !more || next != want {
+	want := Target{Load: results.Load{Kind: results.UsersLoad, Amount: 4}, Repeat: 1}
+	if !more || !reflect.DeepEqual(next, want) {
 		t.Errorf("next is %+v (%v), want %+v", next, more, want)
 	}
 	s.Stored = append(s.Stored, storedLevel(profile, 4, 200))
@@ -54,11 +55,11 @@ func TestASearchReusesOnlyLevelsOfTheSameWindow(t *testing.T) {
 func TestARequestsTimeComesFromTheNearestLevel(t *testing.T) {
 	profile := profileFromFlags(t, plan.Flags{})
 	s := Profile{Profile: profile}
-	if RequestTimeAt(1, s.Measured(0)) != 0 {
+	if s.RequestTimeAt(results.Load{Amount: 1}, 0) != 0 {
 		t.Error("a time is known with no level")
 	}
 	s.Stored = []results.Level{storedLevel(profile, 1, 200), storedLevel(profile, 16, 900)}
-	if got := RequestTimeAt(10, s.Measured(0)); got != 900*time.Millisecond {
+	if got := s.RequestTimeAt(results.Load{Amount: 10}, 0); got != 900*time.Millisecond {
 		t.Errorf("got %v, want that of 16 users", got)
 	}
 }
