@@ -188,7 +188,7 @@ func TestOneStallDoesNotDecideTheCapacity(t *testing.T) {
 				return false
 			})
 			p := f.collect(`profiles = "p-20-16"; duration = "2s"; slo = { ttft_p99 = "60ms" }`).Explained[0]
-			measuredAgain := p.Levels[0].Repeats == 3 || p.Levels[1].Repeats == 3
+			measuredAgain := slices.ContainsFunc(p.Levels, func(l judge.Level) bool { return l.Repeats > 2 })
 			if p.Capacity() != "6" || !f.said("fail") || !measuredAgain {
 				t.Errorf("capacity %s:\n%s", p.Capacity(), f.output())
 			}

@@ -28,7 +28,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 	}
 	row := p.levelRow(t, prompts)
 	p.server.noteSent(&row, prompts)
-	// A ladder's top is not known before the run, so preflight cannot check these.
+	// A search's heaviest load is not known before the run, so preflight cannot check these.
 	if err := checkDescriptors(p.profile, results.OrZero(row.Users)); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"strings"
@@ -96,9 +97,7 @@ func TestSearchFindsAKnownCapacity(t *testing.T) {
 			t.Errorf("max users %d, first fail %d, memory limit %d", *p.MaxUsers, *p.FirstFail, *p.MemoryLimit)
 		}
 		for _, level := range p.Levels {
-			atEdge := *level.Users == 23 || *level.Users == 24
-			repeated := level.Repeats == 3
-			if atEdge != repeated {
+			if want := cmp.Or(map[int]int{23: 3, 24: 2}[*level.Users], 1); level.Repeats != want {
 				t.Errorf("%d users were measured %d times", *level.Users, level.Repeats)
 			}
 		}

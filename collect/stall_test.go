@@ -29,23 +29,28 @@ func freezing(config sim.Config, frozenUntil func(inFlight int) time.Time) http.
 
 func TestAServerThatFreezesNowAndThenIsHeldToTheLoadAtWhichItDoesNot(t *testing.T) {
 	for _, c := range []struct {
-		plan          string
-		freeze, every time.Duration
+		plan               string
+		itl, freeze, every time.Duration
 	}{
-		{"", 4 * time.Second, 80 * time.Second},
-		{`duration = "2s"; users = [4, 10]; search = true`, 3500 * ms, 8 * time.Second},
+		{"", time.Second, 4 * time.Second, 80 * time.Second},
+		{`duration = "2s"; users = [4, 10]; search = true`, 500 * ms, 4 * time.Second, 8 * time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
+			var lastBusy atomic.Int64
 			frozenUntil := func(inFlight int) time.Time {
-				if inFlight < 8 {
+				if inFlight >= 8 {
+					lastBusy.Store(time.Now().UnixMilli())
+				}
+				if time.Since(time.UnixMilli(lastBusy.Load())) > 2*time.Second {
 					return began
 				}
 				return began.Add(time.Since(began).Truncate(c.every) + c.freeze)
 			}
-			config := sim.Config{TTFT: 50 * ms, ITL: 1000 * ms, Slowdown: 100 * ms}
+			config := sim.Config{TTFT: 50 * ms, ITL: c.itl, Slowdown: c.itl / 10}
 			f := newFixture(t, freezing(config, frozenUntil))
-			p := f.collect(`profiles = "p-20-2"; slo = { ttft_p99 = "2s", itl_p50 = "2250ms" }`, c.plan).Explained[0]
+			slowAbove13 := fmt.Sprintf(`profiles = "p-20-2"; slo = { ttft_p99 = "2s", itl_p50 = "%v" }`, c.itl*9/4)
+			p := f.collect(slowAbove13, c.plan).Explained[0]
 			if *p.MaxUsers != 7 {
 				t.Errorf("%q: %d users\n%s", c.plan, *p.MaxUsers, f.output())
 			}

@@ -47,7 +47,7 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("arrivals", "", "the `KIND` of an open loop's arrivals: poisson or constant")
 	flags.StringSlice("batch", nil, "the `LIST` of batch sizes for embeddings (default 1)")
 	flags.Bool("search", false, "search for the highest load within the SLO (default without --users or --rates)")
-	flags.Bool("thorough", false, "search by the whole ladder, and end no level early; about 3 times as slow")
+	flags.Bool("thorough", false, "search more finely, with a fuller curve of whole levels; about 5 times as slow")
 	flags.String("repeats", "", "the `NUMBER` of times to measure each level, so that its noise is known")
 	flags.String("start", "", "`HOW` users start: steady or burst")
 	flags.String("warmup", "", warmupUsage)

@@ -22,6 +22,7 @@ var thresholdFiles = []struct{ title, pattern string }{
 	{"Verdicts and capacity", "internal/slo/*.go"},
 	{"Warnings and ranks", "internal/judge/*.go"},
 	{"The search", "collect/internal/search/*.go"},
+	{"The end of a level", "collect/internal/load/ending.go"},
 	{"Comparisons", "internal/compare/*.go"},
 }
 

@@ -125,7 +125,7 @@ func TestRepeatsAreJudgedOnTheirMedian(t *testing.T) {
 	if len(table.Rows) != 1 || table.Rows[0].Cells[sloColumn].Verdict != judge.Pass {
 		t.Errorf("got %+v", table.Rows)
 	}
-	if !strings.Contains(table.Footnotes[0].Text, "median of 3 repeats; TTFT p99 1.90 s to 2.10 s") {
+	if !strings.Contains(table.Footnotes[0].Text, "3 repeats; TTFT p99 1.90 s to 2.10 s") {
 		t.Errorf("got %v", table.Footnotes)
 	}
 }

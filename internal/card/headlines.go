@@ -41,7 +41,7 @@ func (p Profile) Conditions() string {
 		}
 	}
 	within := "within SLO (" + judge.DescribeSLO(p.Limits) + ")"
-	return figure.Join(" · ", within, p.Likely(), memory, p.StartLabel(), p.reuseAtCapacity())
+	return figure.Join(" · ", within, memory, p.StartLabel(), p.reuseAtCapacity(), p.Likely())
 }
 
 // Likely gives the range of a measured capacity that is printed as one number. Bounds speak for themselves.

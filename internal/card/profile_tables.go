@@ -208,7 +208,7 @@ func failuresFootnote(l judge.Level) string {
 
 // repeatsFootnote gives the range of each judged figure, and of throughput.
 func (p Profile) repeatsFootnote(l judge.Level) string {
-	parts := []string{fmt.Sprintf("%s: median of %d repeats", l.Name(), l.Repeats)}
+	parts := []string{fmt.Sprintf("%s: %d repeats", l.Name(), l.Repeats)}
 	throughput := p.WorkColumns()[0]
 	for _, column := range append(p.JudgedColumns(), throughput) {
 		span, ok := l.Spread[column.Name]

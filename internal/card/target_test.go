@@ -126,7 +126,7 @@ func TestTargetCard(t *testing.T) {
 		t.Fatalf("read %d rows, %d max-users lines and %d profiles", len(printed), len(lines), len(c.Profiles))
 	}
 	for i, p := range c.Explained {
-		got := p.Capacity() + " " + p.Conditions()
+		got := p.Capacity() + " " + strings.TrimSuffix(p.Conditions(), " · "+p.Likely())
 		want := lines[i] + " · burst start"
 		if got != want {
 			t.Errorf("%s:\n got %s\nwant %s", p.Name, got, want)

@@ -23,7 +23,7 @@ type Level struct {
 	Limits          string   `json:"slo_limits" doc:"The limits that the level was judged by."`
 	Broken          []string `json:"broken_limits" doc:"The columns whose limits are broken, as a JSON list."`
 	Warnings        []string `json:"warnings" doc:"Codes of the doubts about the level, as a JSON list."`
-	Repeats         int      `json:"repeats" doc:"Measurements merged into the row: figures are their medians, and counts their sums."`
+	Repeats         int      `json:"repeats" doc:"Measurements merged into the row: latencies are pooled, other figures are medians, and counts are sums."`
 
 	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
 

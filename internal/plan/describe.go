@@ -28,7 +28,7 @@ var meanings = map[string]string{
 	"max_in_flight": "The most requests that an open loop keeps open",
 	"batch":         "Inputs in each embedding request (1)",
 	"search":        "Find the highest load within the SLO (on without `users` or `rates`)",
-	"thorough":      "Search by the whole ladder, and end no level early (`false`)",
+	"thorough":      "Search more finely, with a fuller curve of whole levels (`false`)",
 	"repeats":       "Times to measure each level (1)",
 	"start":         "`steady` or `burst` (`steady`)",
 	"warmup":        "A level's exact warm-up (automatic)",

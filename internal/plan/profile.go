@@ -14,7 +14,7 @@ import (
 // A Profile is a shape of request, and the loads at which to measure it.
 type Profile struct {
 	workload.Shape
-	// Users is empty for the automatic ladder.
+	// Users is empty for a search.
 	Users []int
 	// Arrivals is closed or paused for a profile with Users, and timed for one with Speeds. Any other has Rates.
 	Arrivals    string
@@ -33,7 +33,7 @@ type Profile struct {
 
 	// Calibrates is set on the profile that picks its own lengths and loads, and on each of its parts.
 	Calibrates bool
-	// Thorough searches by the whole ladder, and ends no level early.
+	// Thorough searches more finely, and ends no level early.
 	Thorough bool
 	// Repeats is how often each level is measured, at least.
 	Repeats int

@@ -107,7 +107,7 @@ type Figures struct {
 	RateLimited      *int           `json:"rate_limited" merge:"sum" better:"lower" doc:"Those of failed and failed_from_warmup that met a rate limit. Above 1% of requests, the level has no verdict."`
 	CleanRepeats     *int           `json:"clean_repeats" merge:"sum" doc:"1 if no failure counts against the level, and else 0. Merged repeats add it up."`
 	FirstError       string         `json:"first_error" doc:"The first failure's message."`
-	Stopped          string         `json:"stopped" doc:"Why a quick search stopped the level: the limit that was sure to break, such as ttft_p99=2s, or failed. Its latencies are then lower bounds."`
+	Stopped          string         `json:"stopped" doc:"Why a search stopped the level: the limit that was sure to break, such as ttft_p99=2s, or failed. Its latencies are then lower bounds."`
 
 	TTFT Latency `json:"ttft" label:"TTFT" doc:"Time from sending a request to its first token."`
 	ITL  Latency `json:"itl" label:"Inter-token" doc:"Gap between chunks that carry tokens, pooled over requests. Null where they came in bunches."`

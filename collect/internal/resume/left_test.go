@@ -13,7 +13,7 @@ func TestACompleteSearchStaysMeasuredWhateverLoadsItTook(t *testing.T) {
 		t.Fatal(err)
 	}
 	profile := p.Pairs[0].Profiles[0]
-	profile.Thorough = true // today's ladder would ask for 4 and 16 users
+	profile.Thorough = true // today's search would ask for 4 and 16 users
 	stored := func(status string, lastPass, firstFail int) (run results.Stored) {
 		note := profile.Note()
 		note.Status = status

@@ -19,8 +19,8 @@ type Measured struct {
 	Windows, Took float64
 	// StrayErrors is set when one or two errors alone keep it from passing.
 	StrayErrors bool
-	// Split is set when its repeats, each judged alone, disagree.
-	Split bool
+	// FailedRepeats counts those that fail when judged alone.
+	FailedRepeats int
 	// Retry is the way to remove the doubt that took away its pass, if there is one.
 	Retry judge.Retry
 
@@ -50,9 +50,13 @@ func MeasuredOf(levels []results.Level, limits slo.SLO, windowAt func(float64) t
 			Outcome:     judge.Outcome{Load: level.Load().Amount, Verdict: verdict},
 			Repeats:     len(repeats),
 			StrayErrors: hasStrayErrors && Verdict(butForErrors, limits) != judge.Fail,
-			Split:       verdictsDiffer(repeats, limits),
 			level:       level,
 			order:       slices.IndexFunc(levels, func(l results.Level) bool { return l.Load() == level.Load() }),
+		}
+		for _, repeat := range repeats {
+			if Verdict(repeat, limits) == judge.Fail {
+				m.FailedRepeats++
+			}
 		}
 		_, m.Retry = judged.VoidedBy()
 		window := windowAt(m.Load)
@@ -60,7 +64,7 @@ func MeasuredOf(levels []results.Level, limits slo.SLO, windowAt func(float64) t
 		if level.IsWhole() {
 			m.Windows = m.Took
 		}
-		if len(repeats) > 1 && !m.Split {
+		if len(repeats) > 1 && !m.isSplit() {
 			m.Took = windowsOf(repeats[:1], window)
 		}
 		measured = append(measured, m)
@@ -137,10 +141,7 @@ func requestTimeAt(load float64, measured []Measured, limits slo.SLO, alone time
 	return time.Duration(ms * float64(time.Millisecond))
 }
 
-func verdictsDiffer(repeats []results.Level, limits slo.SLO) bool {
-	first := Verdict(repeats[0], limits)
-	return slices.ContainsFunc(repeats, func(l results.Level) bool { return Verdict(l, limits) != first })
-}
+func (m Measured) isSplit() bool { return m.FailedRepeats > 0 && m.FailedRepeats < m.Repeats }
 
 // Verdict is the judge's, on one measurement.
 func Verdict(level results.Level, limits slo.SLO) string {

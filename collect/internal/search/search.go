@@ -30,7 +30,7 @@ var (
 	// Thorough also measures its fails whole, and goes on past the first.
 	Thorough = Precision{Gap: judge.RateGap / 2, Stride: 2, Steering: 1, Answer: 6, Cap: 16, Curve: 6}
 	// ofSetLength gathers its evidence by repeats. It climbs gently, as it cannot stop an overload.
-	ofSetLength = Precision{Gap: judge.RateGap, Stride: 2, Steering: 1, Answer: 1, Cap: 8, Curve: 4}
+	ofSetLength = Precision{Gap: judge.RateGap, Stride: 2, Steering: 1, Answer: 3, Cap: 8, Curve: 4}
 	ofRound     = Precision{Gap: judge.RateGap, Stride: 4, Answer: 1, Cap: 1}
 	ofScreening = Precision{Gap: judge.RateGap, Stride: 4, Cap: 1}
 )
@@ -123,8 +123,11 @@ func (s Search) again(m Measured, windows float64) Choice {
 	if !s.Finds {
 		return s.listed(m.Load)
 	}
-	return Choice{Load: m.Load, PassAfter: max(1, windows-m.Windows), FailAfter: 1, Cap: s.Cap - m.Windows}
+	return Choice{Load: m.Load, PassAfter: max(1, min(windows, s.Cap)-m.Windows), FailAfter: 1, Cap: max(s.Cap, windows) - m.Windows}
 }
+
+// onceOnly is how many caps a load is given to outweigh a stall that has not come again.
+const onceOnly = 4
 
 // evidenceFor is how many windows the last pass, or the first fail, must have lasted.
 func (s Search) evidenceFor(m Measured, measured []Measured) float64 {
@@ -132,11 +135,13 @@ func (s Search) evidenceFor(m Measured, measured []Measured) float64 {
 		return other.Load > m.Load && other.Verdict == judge.Pass
 	})
 	switch {
-	case m.level.Stopped != "" || m.Windows >= s.Cap: // its interval decided it, or nothing will
+	case m.level.Stopped != "" || !s.Finds && !isBelowAPass:
 		return 0
-	case m.Split:
+	case m.Verdict == judge.Fail && m.Repeats > 1 && m.FailedRepeats == 1:
+		return onceOnly * s.Cap
+	case m.isSplit():
 		return s.Cap
-	case m.Verdict == judge.Fail && m.Repeats == 1 && (s.Finds || isBelowAPass):
+	case m.Verdict == judge.Fail && m.Repeats == 1:
 		return min(s.Cap, m.Windows+1) // a second look tells a stall from a limit
 	case m.Verdict == judge.Pass && s.Finds:
 		return max(s.Answer, s.nearbyFailsTook(m.Load, measured))
@@ -186,7 +191,7 @@ func (s Search) nextOfCurve(measured []Measured, c judge.Capacity) (load float64
 		wanted = append(wanted, overload)
 	}
 	passes := slices.IndexFunc(measured, func(m Measured) bool { return m.Load == c.Max }) + 1
-	if passes < s.Curve {
+	if passes < s.Curve && c.FirstFail > 0 {
 		for _, share := range []float64{0.5, 0.75, 0.25, 0.875, 0.625, 0.375} {
 			wanted = append(wanted, s.rounded(share*c.Max))
 		}
