@@ -47,6 +47,9 @@ func caveatsOf(digest *board.Digest) (caveats []string) {
 	if results.OrZero(run.Spot) {
 		caveats = append(caveats, "the site's price is a spot price")
 	}
+	if digest.HasExamplePrice() {
+		caveats = append(caveats, "the site's price is only an example")
+	}
 	return caveats
 }
 
@@ -94,6 +97,8 @@ func priceKindAndDate(run results.Run) string {
 		return date
 	case run.PricePerHour == nil:
 		return ""
+	case results.OrZero(run.ExamplePrice):
+		return "example"
 	case run.Spot == nil:
 		return date
 	case *run.Spot:

@@ -64,6 +64,7 @@ func (a app) predict(f predictFlags, name string) error {
 	}
 	if f.settings.Changed("price") {
 		measured.Run.PricePerHour, measured.Run.PriceDate, measured.Run.Spot = pair.Hardware.Price, "", nil
+		measured.Run.ExamplePrice = nil
 	}
 	model, err := predict.Fit(measured.Judged)
 	if err != nil {

@@ -88,6 +88,9 @@ func (c Card) Price() string {
 		return ""
 	}
 	price := figure.Join(" ", figure.Format("USD/h", *c.Run.PricePerHour), c.spotMark())
+	if c.HasExamplePrice() {
+		price += " (example)"
+	}
 	return figure.Join(" on ", price, c.Run.PriceDate)
 }
 

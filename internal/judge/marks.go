@@ -31,6 +31,11 @@ func (j Judged) Hardware() string {
 	return j.HardwareKind()
 }
 
+// HasExamplePrice reports whether the costs rest on a price that nobody offered.
+func (j Judged) HasExamplePrice() bool {
+	return j.Run.PricePerHour != nil && results.OrZero(j.Run.ExamplePrice)
+}
+
 // Flags are the words that go wherever the run's figures do, such as "simulated".
 func (j Judged) Flags() (flags []string) {
 	if j.Run.Source != results.Measured {
@@ -38,6 +43,9 @@ func (j Judged) Flags() (flags []string) {
 	}
 	if j.Run.TokenPrice.IsSet() {
 		flags = append(flags, "API")
+	}
+	if j.HasExamplePrice() {
+		flags = append(flags, "example price")
 	}
 	if j.Run.Status != results.Complete {
 		flags = append(flags, cmp.Or(j.Run.Status, results.Unfinished))

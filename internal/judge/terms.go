@@ -22,12 +22,14 @@ type Terms struct {
 func (t Terms) apply(run results.Run) results.Run {
 	if run.WasEdited("price_per_hour") { // an edit is for this one run, and so outranks a plan
 		t.Price, t.PriceDate, t.Spot = nil, "", nil
+		run.ExamplePrice = nil
 	}
 	if t.changePrice(run) {
 		run.PricePerHour = t.Price
 		// The stored date and kind describe the old price.
 		run.PriceDate = ""
 		run.Spot = nil
+		run.ExamplePrice = nil
 	}
 	if t.TokenPrice.IsSet() && t.TokenPrice.Rates() != run.TokenPrice.Rates() {
 		run.TokenPrice = t.TokenPrice

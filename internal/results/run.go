@@ -83,6 +83,7 @@ type Run struct {
 	CUDA          string        `json:"cuda" label:"CUDA" doc:"The CUDA version that the driver supports."`
 	Machine       string        `json:"machine" label:"Machine" doc:"The provider and machine type, as the plan describes them."`
 	Spot          *bool         `json:"spot" label:"Spot" doc:"Whether the price is a spot price."`
+	ExamplePrice  *bool         `json:"example_price" label:"Example price" doc:"Whether the price is only an example, and no offer for this machine."`
 	PricePerHour  *float64      `json:"price_per_hour" label:"Price" unit:"USD/h" doc:"The price of the whole hardware entry."`
 	TokenPrice    TokenPrice    `json:"token_price" label:"Token price" doc:"An API's price."`
 	PriceDate     string        `json:"price_date" label:"Price date" doc:"The day on which the price held."`
