@@ -67,16 +67,23 @@ func (m *Model) whyOutOfReach(level results.Level) error {
 		const tooLong = "its requests have about %s, and the server takes %s; shorten them, or raise max_len and measure again"
 		return fmt.Errorf(tooLong, figure.Format("tokens", needed), figure.Fixed(most, 0))
 	}
+	if furthest := m.furthestContext(); furthest > 0 && w.meanContext() > furthest {
+		const tooFar = "the run has contexts of only about %s, which say too little of longer ones; %s"
+		return fmt.Errorf(tooFar, figure.Format("tokens", furthest/furthestPrompt), calibrate)
+	}
+	return nil
+}
+
+// furthestContext is the longest that a run of one length can speak for. It is 0 for any other run.
+func (m *Model) furthestContext() float64 {
 	shortest, longest := math.Inf(1), 0.0
 	for _, s := range m.samples {
 		shortest, longest = min(shortest, s.meanContext()), max(longest, s.meanContext())
 	}
-	isOneLength := longest < furthestPrompt*shortest
-	if isOneLength && w.meanContext() > furthestPrompt*longest {
-		const tooFar = "the run has contexts of only about %s, which say too little of longer ones; %s"
-		return fmt.Errorf(tooFar, figure.Format("tokens", longest), calibrate)
+	if longest >= furthestPrompt*shortest {
+		return 0
 	}
-	return nil
+	return furthestPrompt * longest
 }
 
 // asking remembers the predictions that a question has needed.

@@ -70,9 +70,9 @@ func (p Prediction) Intervals() map[string][2]float64 {
 }
 
 // predict serves the workload, and allows for the errors that the model made at the measured levels nearby.
-func (m *Model) predict(w Workload) Prediction {
+func (m *Model) predict(w Workload, requests float64) Prediction {
 	e := m.best.Engine
-	o := outcomeOf(e, w, requestsToPredict)
+	o := outcomeOf(e, w, requests)
 	expected, distance := m.nearby(placeOf(w, &o), m.errors, -1)
 	figuresOf := func(o outcome) results.Figures {
 		o = o.corrected(w, math.Exp(-expected[waits]), math.Exp(-expected[paces]))
@@ -81,11 +81,11 @@ func (m *Model) predict(w Workload) Prediction {
 	var p Prediction
 	p.Figures = figuresOf(o)
 	const slowdown = 1.08
-	slower := figuresOf(outcomeOf(e.Slowed(slowdown), w, requestsToPredict))
+	slower := figuresOf(outcomeOf(e.Slowed(slowdown), w, requests))
 	worst := p.Figures
 	if tight := m.tightest(); o.MostHeld > tight.KVTokens || o.MostRunning > tight.Slots {
 		p.Beyond = tight != e
-		worst = figuresOf(outcomeOf(tight, w, requestsToPredict))
+		worst = figuresOf(outcomeOf(tight, w, requests))
 	}
 	p.Low, p.High = p.Figures, p.Figures
 	for _, column := range predictedColumns {
@@ -156,6 +156,10 @@ func (m *Model) halfWidthOf(column string, f results.Figures) float64 {
 // Predict gives the figures of a level, of which only the protocol and the load are read.
 // It reports false for a workload that the model cannot serve.
 func (m *Model) Predict(level results.Level) (Prediction, bool) {
+	return m.predictLevel(level, requestsToPredict)
+}
+
+func (m *Model) predictLevel(level results.Level, requests float64) (Prediction, bool) {
 	level.Figures = results.Figures{}
 	w, ok := WorkloadOf(level)
 	if !ok {
@@ -167,7 +171,7 @@ func (m *Model) Predict(level results.Level) (Prediction, bool) {
 	if !math.IsInf(m.template, 1) {
 		w.cached = w.shared + m.template
 	}
-	p := m.predict(w)
+	p := m.predict(w, requests)
 	level.Figures = p.Figures
 	p.Level = level
 	return p, true
