@@ -262,8 +262,8 @@ linters:
           allow: [infercard/docs$, infercard/internal/badinput$, infercard/internal/board$, infercard/internal/card$,
             infercard/internal/compare$, infercard/internal/dataset$, infercard/internal/drift$,
             infercard/internal/engine$, infercard/internal/figure$, infercard/internal/judge$,
-            infercard/internal/reproduce$, infercard/internal/results$, infercard/internal/slo$,
-            infercard/internal/task$, infercard/theme$]
+            infercard/internal/predict$, infercard/internal/reproduce$, infercard/internal/results$,
+            infercard/internal/slo$, infercard/internal/task$, infercard/theme$]
         render-fixture:
           <<: *listed
           files: ["**/render/internal/fixture/*.go", "!$test"]

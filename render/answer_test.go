@@ -28,7 +28,7 @@ func TestTheFrontPageAnswersForEachModel(t *testing.T) {
 	addRun(t, o, "b", 1000, onGPU("small", "A10", 4.5))
 	addRun(t, o, "c", 100, onGPU("large", "L4", 3.6))
 	addRun(t, o, "d", 500, onGPU("large", "A10", 4.5))
-	holds(t, plainText(build(t, o)["index.html"]),
+	holds(t, plainText(build(t, o)["boards/index.html"]),
 		"small: 2× L4 is the cheapest, at $1.00 for 1M output tokens, with 4 users. 2× A10 costs 25% more.",
 		"large: 2× A10 is the cheapest, at $2.50 for 1M output tokens, with 4 users. 2× L4 costs 4 times as much.")
 }
@@ -43,7 +43,7 @@ func TestWhenNothingMeetsTheSLOTheBatchViewRanks(t *testing.T) {
 	})
 	save(t, o.Results+"/slow/"+results.RequestsFile, "no rows")
 	site := build(t, o)
-	holds(t, plainText(site["index.html"]), "No setup meets this SLO.", "at $2.00 for 1M output tokens")
+	holds(t, plainText(site["boards/index.html"]), "No setup meets this SLO.", "at $2.00 for 1M output tokens")
 
 	capacity := records(t, site["data/capacity.csv"])
 	got := map[string]string{}

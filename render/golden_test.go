@@ -26,7 +26,7 @@ func TestAWholeLeaderboardIsAsPinned(t *testing.T) {
 	if err := render.Site(options); err != nil {
 		t.Fatal(err)
 	}
-	page, err := os.ReadFile(filepath.Join(options.Out, "index.html"))
+	page, err := os.ReadFile(filepath.Join(options.Out, "boards/index.html"))
 	if err != nil {
 		t.Fatal(err)
 	}

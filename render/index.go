@@ -24,9 +24,7 @@ type index struct {
 	// runs are newest first, and hold no levels or scores.
 	runs    []results.Stored
 	history map[string][]results.Run // by setup, oldest first
-	// explained has the ids of the runs whose cards explain their machines.
-	explained map[string]bool
-	colour    map[string]int // by model
+	colour  map[string]int           // by model
 	// distinctions gives, by setup, only the settings that set it apart from setups that look the same.
 	distinctions map[string]string
 	// These two give the path of a page, by the name of its model or hardware.
@@ -118,7 +116,6 @@ func newIndex(runs []results.Stored) index {
 		}
 	}
 	x.distinctions = distinctionsOf(x.history)
-	x.explained = newestIDs(x.runs, mostExplained)
 	return x
 }
 
@@ -203,16 +200,4 @@ func distinctionsOf(history map[string][]results.Run) map[string]string {
 		distinctions[setup] = strings.Join(slices.DeleteFunc(settings[setup], isShownAnyway), ", ")
 	}
 	return distinctions
-}
-
-// mostExplained bounds the time of a large site, as a fit takes as long as dozens of cards.
-const mostExplained = 50
-
-func newestIDs(runs []results.Stored, most int) map[string]bool {
-	newest := slices.SortedFunc(slices.Values(runs), results.NewestFirst)
-	ids := map[string]bool{}
-	for _, stored := range newest[:min(most, len(newest))] {
-		ids[stored.Run.RunID] = true
-	}
-	return ids
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"errors"
 	"fmt"
-	"html/template"
 	"slices"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 	"infercard/internal/results"
 )
 
-// A placedBoard is a board with its address. The first is also the site's front page.
+// A placedBoard is a board with its address.
 type placedBoard struct {
 	board.Board
 	Label, Path, CSV string
@@ -70,7 +69,6 @@ type boardPage struct {
 	Script               boardScript
 	Answer               answer
 	BreakEvens           []string
-	Intro                template.HTML
 }
 
 type filter struct {
@@ -117,12 +115,12 @@ type scriptRow struct {
 	Scores    map[string]cited  `json:"scores"`
 }
 
-const frontPageDescription = "Measured capacity, cost and accuracy of language models on given hardware."
+// boardsPath shows the first board, whichever that is.
+const boardsPath = "boards/index.html"
 
 func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
-	intro := s.notes["index.html"].html
 	if len(boards) == 0 {
-		return s.writePage("empty.html", page{Path: "index.html", Description: frontPageDescription, Data: intro})
+		return s.writePage("empty.html", page{Path: boardsPath, Description: frontPageDescription})
 	}
 	var tabs []link
 	for _, b := range boards {
@@ -139,8 +137,9 @@ func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 		if i > 0 {
 			return nil
 		}
-		view.Intro = intro
-		return s.writePage("leaderboard.html", view.frontPage())
+		first := view.ownPage()
+		first.Path = boardsPath
+		return s.writePage("leaderboard.html", first)
 	})
 }
 
@@ -150,18 +149,10 @@ func (p boardPage) ownPage() page {
 		Title:       p.Label,
 		Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(p.Rows), p.RankedBy, p.Shape),
 		HasCharts:   true,
-		Section:     "index.html",
+		Section:     boardsPath,
 		Scripts:     []string{"judge", "answer", "pareto", "breakeven", "download", "board"},
 		Data:        p,
 	}
-}
-
-func (p boardPage) frontPage() page {
-	front := p.ownPage()
-	front.Path = "index.html"
-	front.Title = ""
-	front.Description = frontPageDescription
-	return front
 }
 
 func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {

@@ -23,7 +23,7 @@ func TestRepliesOfAnotherLengthDoNotRank(t *testing.T) {
 	if got, want := boards(t, site), []string{"1 kept, – long, – short"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	holds(t, rowOf(site["index.html"], "long"), "long-outputs")
-	holds(t, rowOf(site["index.html"], "short"), "short-outputs")
+	holds(t, rowOf(site["boards/index.html"], "long"), "long-outputs")
+	holds(t, rowOf(site["boards/index.html"], "short"), "short-outputs")
 	holds(t, site["runs/short/index.html"], "Replies were 50% of the length asked for")
 }

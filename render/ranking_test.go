@@ -90,8 +90,8 @@ func TestOnlyLikeAndWholeResultsRankTogether(t *testing.T) {
 	if got := boards(t, site); !slices.Equal(got, want) {
 		t.Errorf("by throughput: got %q, want %q", got, want)
 	}
-	holds(t, rowOf(site["index.html"], "slow"), "1 older", "|100|")
-	holds(t, rowOf(site["index.html"], "a-slo"), "|4|") // the board's SLO, and not its own
+	holds(t, rowOf(site["boards/index.html"], "slow"), "1 older", "|100|")
+	holds(t, rowOf(site["boards/index.html"], "a-slo"), "|4|") // the board's SLO, and not its own
 	holds(t, site["runs/slow/index.html"], "older/", "newer/")
 	places := map[string]string{"fast": "|1|", "slow": "|2|", "cut": "|–|", "sim": "|1|", "burst": "|1|"}
 	for id, place := range places {
@@ -111,7 +111,7 @@ func TestOnlyLikeAndWholeResultsRankTogether(t *testing.T) {
 	if got := boards(t, site); !slices.Contains(got, "1 a-slo, 2 slow, 3 fast, – cut") {
 		t.Errorf("by cost: got %q", got)
 	}
-	holds(t, rowOf(site["index.html"], "slow"), "|5.00|", "spot, 2026-02-03") // $1.80 for 360,000 tokens
+	holds(t, rowOf(site["boards/index.html"], "slow"), "|5.00|", "spot, 2026-02-03") // $1.80 for 360,000 tokens
 }
 
 func TestGapsWithinTheSpreadAreTies(t *testing.T) {
@@ -147,8 +147,8 @@ func TestScoresAreCitedOnlyFromTheSameWeights(t *testing.T) {
 		})
 	}
 	site := build(t, o)
-	holds(t, rowOf(site["index.html"], "same"), "|77.7|from scored-box|")
-	row := rowOf(site["index.html"], "other")
+	holds(t, rowOf(site["boards/index.html"], "same"), "|77.7|from scored-box|")
+	row := rowOf(site["boards/index.html"], "other")
 	isRankedTwice := rowOf(site["accuracy.html"], "same") != ""
 	if row == "" || strings.Contains(row, "77.7") || isRankedTwice {
 		t.Errorf("a score was lent to other weights, or ranked twice: %q", row)

@@ -59,9 +59,7 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 		terms = s.Terms(stored.Run)
 	}
 	c := card.Of(stored, terms, engine.About(stored.Run))
-	if s.index.explained[stored.Run.RunID] {
-		c = c.WithMachine()
-	}
+	c.Machine = s.fitOf(stored, c.Judged).Machine
 	downloads, err := s.writeRunDownloads(c, stored.Dir)
 	if err != nil {
 		return runRows{}, nil, err

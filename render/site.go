@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,7 +34,9 @@ type Options struct {
 	Terms func(results.Run) judge.Terms
 	// Hidden, if set, keeps further runs off the site.
 	Hidden func(results.Run) bool
-	Log    io.Writer
+	// Fits, if set, has each run's model fitted, to explain its machine and to predict other workloads.
+	Fits *FitCache
+	Log  io.Writer
 	// Context, if set, ends the build early and leaves the old site whole.
 	Context context.Context
 }
@@ -50,6 +53,7 @@ type site struct {
 	// notes holds the user's Markdown for a generated page, by that page's path.
 	notes map[string]note
 	pages pageList
+	fits  fits
 }
 
 type link struct{ Text, Path string }
@@ -102,7 +106,8 @@ func newSite(options Options) *site {
 		options.Log = io.Discard
 	}
 	nav := []link{
-		{"Leaderboard", "index.html"},
+		{"Choose", "index.html"},
+		{"Leaderboards", boardsPath},
 		{"Accuracy", "accuracy.html"},
 		{"Compare", "compare.html"},
 		{"Models", "models/index.html"},
@@ -111,7 +116,12 @@ func newSite(options Options) *site {
 		{"Glossary", glossaryPath},
 		{"Methodology", methodologyPath},
 	}
-	return &site{Options: options, Nav: nav, notes: map[string]note{}}
+	return &site{
+		Options: options,
+		Nav:     nav,
+		notes:   map[string]note{},
+		fits:    fits{byRun: map[string]fit{}, reported: time.Now()},
+	}
 }
 
 // asFolder ends an address with a slash, unless it is empty.
@@ -155,6 +165,7 @@ func (s *site) build() error {
 	jobs := []func() error{
 		func() error { return s.writeHistories(runs) },
 		func() error { return s.writeBoards(boards, tasks) },
+		func() error { return s.writeFront(runs, boards, tasks) },
 		func() error { return s.writeTopics(runs, boards, tasks) },
 		func() error { return s.writeSinglePages(runs, boards, tasks) },
 	}

@@ -23,8 +23,8 @@ func TestScoresOfOtherSamplingAreKeptApart(t *testing.T) {
 	holds(t, rowOf(first, "renamed"), "|1|")
 	holds(t, rowOf(first, "usual"), "|2|")
 	holds(t, rowOf(second, "short"), "|1|")
-	holds(t, rowOf(site["index.html"], "short"), "|50.0|asked differently: max_tokens 2|")
-	if row := rowOf(site["index.html"], "renamed"); strings.Contains(row, "differently") {
+	holds(t, rowOf(site["boards/index.html"], "short"), "|50.0|asked differently: max_tokens 2|")
+	if row := rowOf(site["boards/index.html"], "renamed"); strings.Contains(row, "differently") {
 		t.Errorf("a renamed field is marked: %s", row)
 	}
 }
@@ -66,7 +66,7 @@ func TestATrialNeverLeadsTheSite(t *testing.T) {
 				change(s)
 			})
 			site := build(t, o)
-			holds(t, rowOf(site["index.html"], "full"), "|777|", "|77.7|")
+			holds(t, rowOf(site["boards/index.html"], "full"), "|777|", "|77.7|")
 			firstTable, _, _ := strings.Cut(site["accuracy.html"], "</table>")
 			holds(t, rowOf(firstTable, "full"), "|77.7|")
 		})

@@ -147,7 +147,7 @@ func toolVersion() string {
 	return info.Main.Version
 }
 
-// cache is the folder for downloads and for the records of launched servers.
+// cache is the folder for downloads, fitted models and the records of launched servers.
 func (a app) cache() string {
 	if dir := a.getenv("INFERCARD_CACHE"); dir != "" {
 		return dir

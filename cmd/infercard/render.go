@@ -2,8 +2,11 @@ package main
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -61,9 +64,21 @@ func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, e
 		RawURL:  cmp.Or(f.rawURL, p.Site.RawURL),
 		Terms:   termsOf(p),
 		Hidden:  func(run results.Run) bool { return p.TermsFor(run).Hidden },
+		Fits:    &render.FitCache{Dir: filepath.Join(a.cache(), "fits"), Build: thisBuild()},
 		Log:     a.stderr,
 	}, nil
 }
+
+// thisBuild is the program's checksum, since a version does not tell two working copies apart.
+// A program that cannot read itself matches no other.
+var thisBuild = sync.OnceValue(func() string {
+	file, _ := os.Executable() // reading fails too
+	program, err := os.ReadFile(file)
+	if err != nil {
+		return rand.Text()
+	}
+	return results.Checksum(program)
+})
 
 func checkURLFlag(flag, address string) error {
 	if address == "" {

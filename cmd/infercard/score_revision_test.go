@@ -71,9 +71,9 @@ func TestWhatCheckCannotVerifyIsMarkedWhereItRanks(t *testing.T) {
 	contains(t, out, "levels unverified", "grading unverified")
 	f.run(exitDone, "render")
 	for page, want := range map[string]string{
-		"index.html":      "levels unverified",
-		"accuracy.html":   "grading unverified",
-		"data/scores.csv": "measured,complete,true",
+		"boards/index.html": "levels unverified",
+		"accuracy.html":     "grading unverified",
+		"data/scores.csv":   "measured,complete,true",
 	} {
 		text, err := os.ReadFile(filepath.Join(f.dir, "public", page))
 		if err != nil {

@@ -36,14 +36,14 @@ func machineAndAPI(t *testing.T) string {
 func breaksEven(b tab) {
 	says := func(part, text string) { b.await(element(part) + "?.textContent.includes(" + jsString(text) + ")") }
 	const published = "above 78,809 requests a day, which keeps it 51.1% busy."
-	b.open("index.html")
+	b.open("boards/index.html")
 	says("#break-evens", "H100 is cheaper than acme API "+published)
 	b.await(element("#break-evens svg") + " !== null")
 	says("#board", "$0.1 in, $0.6 out per 1M")
 
-	b.open("index.html#api.input=0.2&api.output=1.2")
+	b.open("boards/index.html#api.input=0.2&api.output=1.2")
 	says("#break-evens", "than Your API above 39,405 requests a day")
-	b.open("index.html#need=10&average=1&unit=rps")
+	b.open("boards/index.html#need=10&average=1&unit=rps")
 	says("#break-evens", "at any volume: the machine would have to be 51.1% busy, and your peaks allow 10.0%")
 	says("#answer", "$2,153 a month, by the token")
 

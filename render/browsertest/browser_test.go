@@ -70,7 +70,7 @@ func TestInABrowser(t *testing.T) {
 	t.Run("break-even", func(t *testing.T) {
 		b := newTab(browser, t, "file://"+renderSite(t, machineAndAPI(t)))
 		breaksEven(b)
-		checkAccessible(b, "index.html")
+		checkAccessible(b, "boards/index.html")
 	})
 	t.Run("hostile names", func(t *testing.T) {
 		hostileSite := renderSite(t, hostileResults(t))
@@ -78,7 +78,7 @@ func TestInABrowser(t *testing.T) {
 	})
 	t.Run("every kind of page", func(t *testing.T) {
 		pages := []string{
-			"index.html#need=100",
+			"boards/index.html#need=100",
 			"accuracy.html",
 			"runs/run-0004/index.html",
 			"compare.html#a=run-0000&b=run-0001",
@@ -96,7 +96,7 @@ func TestInABrowser(t *testing.T) {
 	})
 	t.Run("empty site", func(t *testing.T) {
 		emptySite := renderSite(t, t.TempDir())
-		checkAccessible(newTab(browser, t, "file://"+emptySite), "index.html")
+		checkAccessible(newTab(browser, t, "file://"+emptySite), "boards/index.html")
 	})
 }
 
@@ -125,7 +125,7 @@ func (b tab) column(name string) []float64 {
 func (b tab) rows() []string { return b.texts("#board tbody tr") }
 
 func sortAndFilter(b tab) {
-	b.open("index.html")
+	b.open("boards/index.html")
 	shownAtFirst := len(b.rows())
 	b.click(element("#more"))
 	all := len(b.rows())
@@ -157,7 +157,7 @@ func sortAndFilter(b tab) {
 
 func ownTerms(b tab) {
 	const newestRow = `view.embedded("board-data").rows.find((row) => row.href.includes("run-0000"))`
-	b.open("index.html")
+	b.open("boards/index.html")
 	b.set("model", evaluate[string](b, newestRow+".facets.model"))
 	b.set("precision", "BF16")
 
@@ -180,7 +180,7 @@ func ownTerms(b tab) {
 	}
 
 	shared := b.texts("main > p, #board")
-	b.open("index.html" + evaluate[string](b, "location.hash"))
+	b.open("boards/index.html" + evaluate[string](b, "location.hash"))
 	if restored := b.texts("main > p, #board"); !slices.Equal(restored, shared) {
 		b.t.Errorf("shared %q\nrestored %q", shared, restored)
 	}
@@ -188,14 +188,14 @@ func ownTerms(b tab) {
 
 func withoutScripts(b tab) {
 	const parts = "#answer > ul, #frontier, #basis, #board tr"
-	b.open("index.html#rows=all")
+	b.open("boards/index.html#rows=all")
 	b.awaitCharts(2)
 	scripted := b.texts(parts)
 
 	disabled := emulation.SetScriptExecutionDisabledParams{Value: true}
 	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, disabled)
 	must(b.t, err)
-	b.open("index.html")
+	b.open("boards/index.html")
 	rowsAndControls := elements("#board tbody tr, #terms")
 	visible := evaluate[int](b, rowsAndControls+".filter((e) => e.checkVisibility()).length")
 	plain := b.texts(parts)
@@ -220,10 +220,8 @@ const placeOfLastPoint = `(() => {
 })()`
 
 func pointToCard(b tab) {
-	b.open("index.html")
+	b.open("boards/index.html")
 	// A board's own page is a folder down, so its links must lead back up.
-	boardPage := evaluate[string](b, element(".tabs a")+`.getAttribute("href")`)
-	b.open(boardPage)
 	b.awaitCharts(2)
 
 	card := evaluate[string](b, lastPoint+".href")
@@ -292,7 +290,7 @@ func namesStayText(b tab) {
 			b.t.Errorf("%s holds %q, and not %q as text", selector, got, want)
 		}
 	}
-	b.open("index.html")
+	b.open("boards/index.html")
 	b.awaitCharts(2)
 	expect("#board a", awkwardName)
 	expect("#by-speed text", awkwardName)

@@ -26,7 +26,7 @@ func (b tab) follow(selector, arrived string) {
 }
 
 // oneSetup keeps run 0, whose TTFT p99 in "balanced" is about 0.9 s at 16 users and 1.9 s at 48.
-const oneSetup = "index.html#model=Qwen/Qwen3-8B&precision=BF16"
+const oneSetup = "boards/index.html#model=Qwen/Qwen3-8B&precision=BF16"
 
 func termsFollow(b tab) {
 	b.open(oneSetup)
@@ -70,16 +70,16 @@ func typedTerms(b tab) {
 	}
 	b.set("slo.ttft_p99", "0,5")
 	b.shows("#terms [open]", "Add the unit")
-	b.open("index.html#need=-1")
+	b.open("boards/index.html#need=-1")
 	b.shows("#terms [open]", "above 0")
 
-	b.open("index.html#hardware=H100-80GB&gpu.H100-80GB=2")
+	b.open("boards/index.html#hardware=H100-80GB&gpu.H100-80GB=2")
 	prices := slices.Compact(slices.Sorted(slices.Values(b.column("price"))))
 	if len(prices) < 2 || prices[0] != 2 || int(prices[1])%2 != 0 {
 		b.t.Errorf("one GPU's price gave %v", prices)
 	}
 
-	b.open("index.html#need=100")
+	b.open("boards/index.html#need=100")
 	ranked := slices.DeleteFunc(b.column("monthly"), func(monthly float64) bool { return monthly == 0 })
 	if !slices.IsSorted(ranked[:10]) {
 		b.t.Errorf("a load ranks as %v", ranked)
@@ -93,7 +93,7 @@ func batchView(b tab) {
 	if peak := b.column("tokS")[0]; peak <= withinSLO || b.column("peak")[0] != 512 {
 		b.t.Errorf("%v tok/s within the SLO, and then %q", withinSLO, b.rows())
 	}
-	b.open("index.html#slo.ttft_p99=1")
+	b.open("boards/index.html#slo.ttft_p99=1")
 	b.shows("#answer", "No setup meets this SLO. So this is the batch view", "is the cheapest")
 }
 
@@ -106,7 +106,7 @@ func downloadIsTheTable(b tab) {
 		view.set({});
 		return new TextDecoder("utf-8", {ignoreBOM: true}).decode(await blob.arrayBuffer());
 	})()`
-	b.open("index.html")
+	b.open("boards/index.html")
 	fileName := evaluate[string](b, element("#csv")+".download")
 	file := readFile(b.t, strings.TrimPrefix(b.site, "file://")+"boards/"+fileName)
 	if got := evaluate[string](b, caught); got != file {
@@ -120,7 +120,7 @@ func downloadIsTheTable(b tab) {
 }
 
 func wordsExplainThemselves(b tab) {
-	b.open("index.html")
+	b.open("boards/index.html")
 	b.click(element("#basis a[href$='#ttft']"))
 	b.shows(".explanation", "Time to first token")
 	b.click(element("th[data-column=capacity] .term"))
@@ -135,7 +135,7 @@ func wordsExplainThemselves(b tab) {
 
 func onAPhone(b tab) {
 	b.do(chromedp.EmulateViewport(375, 740, chromedp.EmulateTouch))
-	b.open("index.html")
+	b.open("boards/index.html")
 	b.awaitCharts(2)
 	const clippedTabs = `[...document.querySelectorAll(".tabs a")].filter((a) => {
 		const box = a.getBoundingClientRect();
