@@ -27,7 +27,7 @@ var answerSentences = figure.Sentences{
 	"mostWork": "does the most work, at %s. %s",
 	"withLoad": ", with %s",
 	"byToken":  "$%s a month, by the token",
-	"monthly":  "$%s a month for %s",
+	"monthly":  "$%s a month for %s, %s%% full",
 	"cost":     "$%s for 1M %s tokens",
 	"perGPU":   "%s tokens a second for each GPU",
 	"tokS":     "%s tokens a second",
@@ -189,7 +189,8 @@ func (w answerer) figureOf(c contender) string {
 		if c.Rates != nil {
 			return say("byToken", figure.Brief(value))
 		}
-		return say("monthly", figure.Brief(value), countOf(c.standing.Machines, "machine"))
+		machines := countOf(c.standing.Machines, "machine")
+		return say("monthly", figure.Brief(value), machines, figure.Brief(100*c.standing.Full))
 	case judge.ByCost:
 		return say("cost", figure.Dollars(value), w.Tokens)
 	case judge.ByPerGPU:

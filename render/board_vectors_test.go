@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"math"
 	"testing"
+	"time"
 
 	"infercard/internal/figure"
 	"infercard/internal/judge"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 // The cases lie on and beside Go's thresholds, so a constant that is changed in one language alone fails here.
@@ -17,7 +19,7 @@ func TestJavaScriptJudgesAndPrintsBoardsAsGoDoes(t *testing.T) {
 	for range 1000 {
 		boards = append(boards, d.boardVector())
 	}
-	cases := map[string]any{"boards": boards, "printed": d.printedVectors()}
+	cases := map[string]any{"boards": boards, "printed": d.printedVectors(), "standIns": d.standInVectors()}
 	checkGeneratedInNode(t, "testdata/board_vectors.js", cases)
 }
 
@@ -56,7 +58,7 @@ func (d dice) boardVector() boardVector {
 	v.LoadWords = oneOf(d, "", "requests a second")
 	p.Script.LoadWords = v.LoadWords
 	v.Want.Answer = newAnswer(p.Script, v.Want.Ranking)
-	v.Want.BreakEvens = answerer{boardScript: p.Script, ranking: v.Want.Ranking}.breakEvens()
+	v.Want.BreakEvens = answerer{boardScript: p.Script, ranking: v.Want.Ranking}.breakEvens(v.Terms)
 	for i, standing := range v.Want.Ranking.Standings {
 		row := v.Rows[i]
 		if standing.Price != row.Price { // only a reader can set a price, so Go never prints this
@@ -69,7 +71,7 @@ func (d dice) boardVector() boardVector {
 	return v
 }
 
-var vectorFigures = []string{"ttft_p99", "itl_p50", "e2e_p90"}
+var vectorFigures = []string{"ttft_p99", "itl_p50", "e2e_p90", "tpot_mean"}
 
 func (d dice) terms() judge.View {
 	terms := judge.View{
@@ -83,6 +85,8 @@ func (d dice) terms() judge.View {
 		}
 	}
 	terms.Average = oneOf(d, 0, 0, 1.5, 200)
+	terms.Headroom = oneOf(d, nil, new(0.0), new(0.5))
+	terms.Spare = d.oneIn(3)
 	terms.Batch = d.oneIn(4)
 	if d.oneIn(4) {
 		terms.GPUPrices = map[string]float64{"k": oneOf(d, 0, 1.5)}
@@ -156,6 +160,29 @@ func (d dice) level(load float64, terms judge.View) judge.Point {
 		level.MS[name] = oneOf(d, 0, limit/4, limit/2, justAbove(limit/2), limit, justAbove(limit))
 	}
 	return level
+}
+
+func (d dice) standInVectors() (vectors []map[string]any) {
+	for range 200 {
+		var known []string
+		var asked slo.SLO
+		for _, name := range slo.Figures() {
+			if d.oneIn(4) {
+				known = append(known, name)
+			}
+			if d.oneIn(6) {
+				asked = append(asked, slo.Limit{Figure: name, Max: oneOf(d, time.Second, time.Minute)})
+			}
+		}
+		standIns := slo.StandInsAmong(known)
+		vectors = append(vectors, map[string]any{
+			"asked":    asked.Milliseconds(),
+			"standIns": standIns,
+			"limits":   asked.With(standIns).Milliseconds(),
+			"note":     judge.DescribeStandIns(asked, standIns),
+		})
+	}
+	return vectors
 }
 
 type printedVector struct {

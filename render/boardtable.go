@@ -33,10 +33,19 @@ func (p *boardPage) addFilters() {
 	}
 }
 
+// addLimitFields has one for each figure of the SLO, and for each other that most rows have.
 func (p *boardPage) addLimitFields() {
-	own := p.View().Limits
+	own := p.Asked.Milliseconds()
+	used := p.View().Limits
 	for _, name := range p.Figures {
+		isOffered := slices.Contains(p.Known, name) && used[name] == 0
+		if own[name] == 0 && !isOffered {
+			continue
+		}
 		limit := field{Name: name, Label: results.ColumnNamed[results.Figures](name + "_ms").Label}
+		if standIn := p.StandIns[name]; standIn != "" {
+			limit.Label += " (here: " + figure.Name(standIn+"_ms") + ")"
+		}
 		if own[name] > 0 {
 			limit.Value = strconv.FormatFloat(own[name], 'f', -1, 64)
 		}
@@ -86,7 +95,11 @@ func (p *boardPage) addColumns() {
 	}
 	add(column{
 		Name: "machines", Label: "Machines", Unit: "for your load", Class: "if-sized",
-		Doc: "Your load over this setup's capacity, rounded up.",
+		Doc: "Your load over this setup's capacity less the headroom, rounded up, and any spare.",
+	})
+	add(column{
+		Name: "full", Label: "Full", Unit: "%", Class: "if-sized",
+		Doc: "The share of those machines' capacity that your load takes.",
 	})
 	add(column{
 		Name: "monthly", Label: "Monthly", Unit: "$", Class: "if-sized if-priced",
@@ -186,6 +199,7 @@ func (p boardPage) cells(s judge.Standing, row scriptRow) map[string]cell {
 		"cost":        dollarsCell(s.Cost),
 		"perKRequest": dollarsCell(s.PerKRequest),
 		"machines":    figureCell(s.Machines),
+		"full":        figureCell(100 * s.Full),
 		"monthly":     figureCell(s.Monthly),
 		"tokS":        figureCell(s.TokS),
 		"perGPU":      figureCell(s.PerGPU),

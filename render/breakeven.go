@@ -1,17 +1,18 @@
 package render
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"infercard/internal/judge"
 )
 
-// theme/static/breakeven.js repeats this file, and adds the reader's own API and average load.
+// theme/static/breakeven.js repeats this file, and adds the reader's own API.
 
-// breakEvens sets each model's cheapest machine against its cheapest API. Providers write a name in their own case.
-func (w answerer) breakEvens() []string {
+// breakEvens sets each model's best-ranked machine against its best-ranked API.
+// Providers write a name in their own case.
+func (w answerer) breakEvens(view judge.View) []string {
+	view.Batch = w.ranking.Batch
 	var priced []contender
 	for _, i := range w.ranking.Order {
 		c := contender{scriptRow: w.Rows[i], standing: w.ranking.Standings[i]}
@@ -19,9 +20,6 @@ func (w answerer) breakEvens() []string {
 			priced = append(priced, c)
 		}
 	}
-	slices.SortStableFunc(priced, func(a, b contender) int {
-		return cmp.Compare(a.standing.PerKRequest, b.standing.PerKRequest)
-	})
 	sentences := []string{}
 	seen := map[string]bool{}
 	for _, machine := range priced {
@@ -34,8 +32,7 @@ func (w answerer) breakEvens() []string {
 			return c.Rates != nil && strings.ToLower(c.Model) == model
 		})
 		if api >= 0 {
-			ofAPI := priced[api].standing.PerKRequest
-			found := judge.NewBreakEven(machine.standing.Price, machine.level().RequestS, ofAPI)
+			found := machine.BreakEven(view, priced[api].standing.PerKRequest)
 			sentences = append(sentences, machine.Model+": "+found.InWords(machine.Name, priced[api].Name))
 		}
 	}

@@ -29,7 +29,9 @@ type index struct {
 	distinctions map[string]string
 	// These two give the path of a page, by the name of its model or hardware.
 	modelPages, hardwarePages map[string]string
-	builtInTasks              []string
+	// spellings has each way in which a run writes its hardware, oldest first.
+	spellings    []spelling
+	builtInTasks []string
 }
 
 var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
@@ -110,11 +112,8 @@ func newIndex(runs []results.Stored) index {
 			x.modelPages[model] = taken.claim("models/", model)
 			x.colour[model] = len(x.colour) % colours
 		}
-		hardware := hardwareName(run)
-		if x.hardwarePages[hardware] == "" {
-			x.hardwarePages[hardware] = taken.claim("hardware/", hardware)
-		}
 	}
+	x.placeHardware(taken)
 	x.distinctions = distinctionsOf(x.history)
 	return x
 }
@@ -123,17 +122,10 @@ func newIndex(runs []results.Stored) index {
 func (x *index) isTopicPage(path string) bool {
 	paths := slices.Collect(maps.Values(x.modelPages))
 	paths = slices.AppendSeq(paths, maps.Values(x.hardwarePages))
-	return slices.Contains(paths, path)
+	return slices.Contains(paths, path) || slices.ContainsFunc(x.spellings, func(s spelling) bool { return s.path == path })
 }
 
 func modelName(run results.Run) string { return cmp.Or(run.Model, "Unknown model") }
-
-// hardwareName leaves out the number of GPUs.
-func hardwareName(run results.Run) string {
-	run.GPUCount = nil
-	name := headingOf(run).Hardware()
-	return cmp.Or(name, "Unknown hardware")
-}
 
 // takenPaths is the set of pages' paths that are in use.
 type takenPaths map[string]bool
@@ -194,7 +186,7 @@ func distinctionsOf(history map[string][]results.Run) map[string]string {
 	for setup, runs := range history {
 		shared := common[lookalikeKey(runs[0])]
 		isShownAnyway := func(setting string) bool {
-			namesHardware := setting == "hardware="+hardwareName(runs[0])
+			namesHardware := setting == "hardware="+hardwareSpelling(runs[0])
 			return namesHardware || slices.Contains(shared, setting)
 		}
 		distinctions[setup] = strings.Join(slices.DeleteFunc(settings[setup], isShownAnyway), ", ")

@@ -11,6 +11,7 @@ import (
 	"infercard/internal/figure"
 	"infercard/internal/judge"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 // A placedBoard is a board with its address.
@@ -94,8 +95,9 @@ type boardScript struct {
 	Tokens    string            `json:"tokens"`
 	RankedBy  map[string]string `json:"rankedBy"`
 	// Limits are the board's own, and Figures those that a reader can put one on.
-	Limits  map[string]float64 `json:"limits"`
-	Figures []string           `json:"figures"`
+	Limits   map[string]float64 `json:"limits"`
+	Figures  []string           `json:"figures"`
+	StandIns slo.StandIns       `json:"standIns"`
 }
 
 type scriptRow struct {
@@ -168,7 +170,8 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 		Script:      boardScript{Step: b.LoadKind().Step, Tokens: tokens, RankedBy: judge.RankedByWords},
 	}
 	p.Script.LoadWords = loadWords(b.Protocol)
-	p.Script.Limits = b.View().Limits
+	p.Script.Limits = b.Asked.Milliseconds()
+	p.Script.StandIns = b.StandIns
 	p.Script.Figures = b.Figures
 	hasOtherEngine := func(row board.Row) bool { return row.Run.Engine != b.Rows[0].Run.Engine }
 	namesEngine := slices.ContainsFunc(b.Rows, hasOtherEngine)
@@ -191,7 +194,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	p.addColumns()
 	p.addCells()
 	p.Answer = newAnswer(p.Script, b.Ranking)
-	p.BreakEvens = answerer{boardScript: p.Script, ranking: b.Ranking}.breakEvens()
+	p.BreakEvens = answerer{boardScript: p.Script, ranking: b.Ranking}.breakEvens(b.View())
 	return p
 }
 

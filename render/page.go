@@ -107,6 +107,9 @@ func (s *site) writeAssets() error {
 		if name != theme.Runtime && path.Ext(name) == ".js" {
 			data = withRules(path.Base(name), typeComment.ReplaceAll(data, nil))
 		}
+		if path.Base(name) == "view.js" {
+			data = withConstant(data, "hardwareSpellings", s.hardwareSpellings())
+		}
 		if err := s.out.write(assetPath(name), data); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"infercard/internal/drift"
 	"infercard/internal/figure"
 	"infercard/internal/judge"
+	"infercard/internal/slo"
 )
 
 // sharedRules are the constants and sentences that the theme's scripts take from Go.
@@ -24,6 +25,9 @@ var sharedRules = []struct {
 	}},
 	{"format.js", "judgeRules", map[string]any{
 		"hoursAMonth":          judge.HoursAMonth,
+		"defaultHeadroom":      judge.DefaultHeadroom,
+		"figures":              slo.Figures(),
+		"standIns":             judge.StandInSentence,
 		"roundingSlack":        judge.RoundingSlack,
 		"rateGap":              judge.RateGap,
 		"enoughRequests":       judge.EnoughRequests,
@@ -39,13 +43,17 @@ var sharedRules = []struct {
 
 // withRules puts a script's rules at its top.
 func withRules(script string, source []byte) []byte {
-	const strict = "\"use strict\";\n"
 	for _, set := range sharedRules {
 		if set.script == script {
-			encoded, _ := json.Marshal(set.rules) // they are numbers and text
-			definition := fmt.Appendf(nil, "%sconst %s = %s;\n", strict, set.name, encoded)
-			source = bytes.Replace(source, []byte(strict), definition, 1)
+			source = withConstant(source, set.name, set.rules)
 		}
 	}
 	return source
+}
+
+func withConstant(source []byte, name string, value any) []byte {
+	const strict = "\"use strict\";\n"
+	encoded, _ := json.Marshal(value) // it is numbers and text
+	definition := fmt.Appendf(nil, "%sconst %s = %s;\n", strict, name, encoded)
+	return bytes.Replace(source, []byte(strict), definition, 1)
 }

@@ -113,13 +113,22 @@ func (s *site) writeTopic(t topic, columns topicColumns) error {
 	tables = append(tables, s.scoreTable(t.setups, columns.tasks), s.runTable(t.runs))
 	isEmpty := func(table topicTable) bool { return len(table.Columns) == 0 }
 	tables = slices.DeleteFunc(tables, isEmpty)
-	return s.writePage("topic.html", page{
-		Path:        t.path,
-		Section:     t.kind.folder + "/index.html",
-		Title:       t.name,
-		Description: fmt.Sprintf("Capacity, cost and accuracy of %d setups of %s.", len(t.setups), t.name),
-		Data:        topicPage{Notes: s.notes[t.path].html, Tables: tables},
-	})
+	paths := append([]string{t.path}, s.index.otherPaths(t.path)...)
+	data := topicPage{Tables: tables}
+	for _, path := range paths {
+		data.Notes += s.notes[path].html
+	}
+	var errs []error
+	for _, path := range paths {
+		errs = append(errs, s.writePage("topic.html", page{
+			Path:        path,
+			Section:     t.kind.folder + "/index.html",
+			Title:       t.name,
+			Description: fmt.Sprintf("Capacity, cost and accuracy of %d setups of %s.", len(t.setups), t.name),
+			Data:        data,
+		}))
+	}
+	return errors.Join(errs...)
 }
 
 // workloadTable has the topic's best rows of one leaderboard, in its order. It has no columns if there are none.
@@ -156,6 +165,7 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 		const atPeak = "No setup meets the SLO, so they are ranked by %s at peak throughput."
 		table.Answer = fmt.Sprintf(atPeak, judge.RankedByWords[b.By])
 	}
+	table.Answer = figure.Join(" ", table.Answer, b.StandInNote())
 	loadHeading := figure.Join(", ", load.Label, load.Unit)
 	for _, heading := range []string{"Cost, $/1M tok", loadHeading, "Throughput, tok/s", "Price, $/h"} {
 		table.Columns = append(table.Columns, link{Text: heading})

@@ -15,6 +15,9 @@ type Sentences = Record<string, string>;
 declare const figureRules: { wholeFrom: number; oneCent: number; roundsToADollar: number };
 declare const judgeRules: {
   hoursAMonth: number;
+  defaultHeadroom: number;
+  figures: string[];
+  standIns: string;
   roundingSlack: number;
   rateGap: number;
   enoughRequests: number;
@@ -23,6 +26,7 @@ declare const judgeRules: {
   fewSamples: string;
   breakEven: Sentences;
 };
+declare const hardwareSpellings: [written: string, name: string][];
 declare const answerRules: { fewModels: number; sentences: Sentences };
 declare const compareRules: {
   aboutTheSame: number;

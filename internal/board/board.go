@@ -13,10 +13,12 @@ import (
 // A Board ranks setups on one workload, under one SLO.
 type Board struct {
 	Workload
-	Name   string
-	Limits slo.SLO
-	// Figures are those that the reader can put a limit on.
-	Figures []string
+	Name string
+	// Asked is the commonest SLO among the runs. Limits is what they are judged by: the same, but for any stand-ins.
+	Asked, Limits slo.SLO
+	StandIns      slo.StandIns
+	// Figures are those that the reader can put a limit on, and Known those of them that most rows have.
+	Figures, Known []string
 	// Rows are in order of rank.
 	Rows []Row
 	// Ranking has the rows' standings, in the rows' order.
@@ -83,19 +85,22 @@ func newBoard(all []Row) Board {
 	b := Board{
 		Workload: all[0].Result.Workload,
 		Name:     commonest(all, func(r Result) string { return r.Name }).Name,
-		Limits:   commonest(all, func(r Result) string { return r.Limits.String() }).Limits,
+		Asked:    commonest(all, func(r Result) string { return r.Limits.String() }).Limits,
 	}
-	if b.Limits == nil {
-		b.Limits = slo.Default().For(b.Endpoint)
+	if b.Asked == nil {
+		b.Asked = slo.Default().For(b.Endpoint)
 	}
-	b.Figures = b.Limits.Adjustable(b.Endpoint)
 
 	var rows []Row
 	var entries []judge.Entry
 	for _, history := range results.GroupBy(all, func(r Row) string { return r.Setup }) {
-		row := rowToShow(history, b.Figures)
+		row := rowToShow(history)
 		rows = append(rows, row)
-		entries = append(entries, row.Entry)
+		entries = append(entries, row.Result.Entry)
+	}
+	b.chooseFigures(judge.KnownFigures(entries))
+	for i := range rows {
+		rows[i].Entry = rows[i].Result.entryWith(b.Figures)
 	}
 	ranking := judge.Rank(entries, b.View())
 	b.Ranking = judge.Ranking{By: ranking.By, Batch: ranking.Batch, NoneMeetsSLO: ranking.NoneMeetsSLO}
@@ -108,8 +113,19 @@ func newBoard(all []Row) Board {
 	return b
 }
 
+// chooseFigures takes those that most rows have.
+func (b *Board) chooseFigures(known []string) {
+	b.Limits = b.Asked.With(slo.StandInsAmong(known))
+	b.Figures = slices.Concat(b.Asked, b.Limits).Adjustable(b.Endpoint)
+	b.Known = slices.DeleteFunc(known, func(name string) bool { return !slices.Contains(b.Figures, name) })
+	b.StandIns = slo.StandInsAmong(b.Known)
+}
+
+// StandInNote says which figures the board uses, where its runs lack those of the SLO.
+func (b Board) StandInNote() string { return judge.DescribeStandIns(b.Asked, b.StandIns) }
+
 // rowToShow takes one setup's results, newest first.
-func rowToShow(history []Row, figures []string) Row {
+func rowToShow(history []Row) Row {
 	row := preferred(fullestFirst(history))
 	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })
 	row.Older = len(history) - 1 - newer
@@ -118,7 +134,6 @@ func rowToShow(history []Row, figures []string) Row {
 			row.Others = append(row.Others, other.Digest)
 		}
 	}
-	row.Entry = row.Result.entryWith(figures)
 	return row
 }
 

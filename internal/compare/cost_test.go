@@ -40,7 +40,8 @@ func TestBreakEvenOfAPublishedRow(t *testing.T) {
 	if math.Abs(*ofMachine.USDPerKRequest-0.41885) > 1e-5 {
 		t.Errorf("the machine costs %v", *ofMachine.USDPerKRequest)
 	}
-	const want = "B is cheaper than A above 78,809 requests a day, which keeps it 51.1% busy."
+	const want = "B is cheaper than A above 157,618 requests a day. " +
+		"From 78,809 up to there, it depends on how full the last machine is."
 	if got := compare(api, machine).Verdicts[2].Text; !strings.HasSuffix(got, want) {
 		t.Errorf("got %s", got)
 	}

@@ -140,11 +140,12 @@ func costVerdict(a, b side) (Verdict, *judge.BreakEven) {
 	if a.Entry.Rates != nil {
 		machine, api = b, a
 	}
-	requestS := machine.Entry.Levels[machine.standing.At].RequestS
-	breakEven := judge.NewBreakEven(machine.standing.Price, requestS, api.standing.PerKRequest)
-	if breakEven == nil || api.Entry.Rates == nil {
-		breakEven = nil
-	} else {
+	var breakEven *judge.BreakEven
+	if api.Entry.Rates != nil {
+		view := judge.View{Limits: a.profile.Limits, Batch: ranking.Batch}
+		breakEven = machine.Entry.BreakEven(view, api.standing.PerKRequest)
+	}
+	if breakEven != nil {
 		figures += " " + breakEven.InWords(machine.letter, api.letter)
 	}
 	if a.standing.Tied {

@@ -2,9 +2,7 @@ package judge
 
 import (
 	"cmp"
-	"math"
 
-	"infercard/internal/figure"
 	"infercard/internal/results"
 )
 
@@ -64,35 +62,4 @@ func taskCost(run results.Run, s results.Score) *float64 {
 	written := results.OrZero(s.CacheWriteTokensMean) * float64(asked) / float64(max(1, served))
 	mean := results.Tokens{*s.InputTokensMean, cached, *s.OutputTokensMean, written}
 	return new(float64(served) * mean.CostAt(run.TokenPrice.Rates()))
-}
-
-// A BreakEven is the volume at which one machine and an API cost the same.
-type BreakEven struct {
-	RequestsADay float64 `json:"requests_a_day"`
-	// Busy is that volume over what the machine can serve. Above 1, the API is always cheaper.
-	Busy float64 `json:"busy"`
-}
-
-// NewBreakEven takes a machine's price and requests a second, and an API's cost. It is nil if one is not known.
-func NewBreakEven(pricePerHour, requestS, usdPerKRequest float64) *BreakEven {
-	if !(pricePerHour > 0 && requestS > 0 && usdPerKRequest > 0) {
-		return nil
-	}
-	requestsADay := pricePerHour * hoursADay / (usdPerKRequest / 1000)
-	return &BreakEven{RequestsADay: requestsADay, Busy: requestsADay / (requestS * secondsAnHour * hoursADay)}
-}
-
-// BreakEvenSentences take the cheaper side, and then the other.
-var BreakEvenSentences = figure.Sentences{
-	"never": "%s is cheaper than %s at any volume: the machine would have to be %s busy%s.",
-	"above": "%s is cheaper than %s above %s requests a day, which keeps it %s busy.",
-}
-
-// InWords names the two sides.
-func (b BreakEven) InWords(machine, api string) string {
-	busy := figure.Percent(b.Busy)
-	if b.Busy > 1 {
-		return BreakEvenSentences.Say("never", api, machine, busy, "")
-	}
-	return BreakEvenSentences.Say("above", machine, api, figure.Brief(math.Ceil(b.RequestsADay)), busy)
 }

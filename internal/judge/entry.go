@@ -2,18 +2,11 @@ package judge
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"infercard/internal/figure"
 	"infercard/internal/results"
 )
-
-// HoursAMonth turns an hourly price into a monthly one.
-const HoursAMonth = 730
-
-// RoundingSlack keeps a quotient that should be whole, such as 2.1 over 0.3, from being rounded up.
-const RoundingSlack = 1e-12
 
 // An Entry is one setup's levels. In it and its levels, 0 is not known.
 type Entry struct {
@@ -54,6 +47,10 @@ type View struct {
 	Unit string  `json:"unit,omitempty"`
 	// Average is the load over a month, where Need is only its peak. An API bills for it.
 	Average float64 `json:"average,omitempty"`
+	// Headroom is the share of each machine's capacity that is kept free. Nil is DefaultHeadroom.
+	Headroom *float64 `json:"headroom,omitempty"`
+	// Spare adds one machine, so that any may fail.
+	Spare bool `json:"spare,omitempty"`
 }
 
 // A Standing is an entry under some view. Figures are those at its capacity, and 0 is not known.
@@ -65,8 +62,10 @@ type Standing struct {
 	PerGPU      float64 `json:"perGPU"`
 	Cost        float64 `json:"cost"`
 	PerKRequest float64 `json:"perKRequest"`
-	Machines    float64 `json:"machines"`
-	Monthly     float64 `json:"monthly"`
+	// Machines includes any spare. Full is the share of their capacity that the peak load takes.
+	Machines float64 `json:"machines"`
+	Full     float64 `json:"full"`
+	Monthly  float64 `json:"monthly"`
 	Place
 }
 
@@ -90,12 +89,11 @@ func (e Entry) Standing(view View) Standing {
 	s.Cost = results.OrZero(perMTok)
 	s.PerKRequest = results.OrZero(perKRequest)
 	if e.Rates != nil {
-		average := min(view.Need, cmp.Or(view.Average, view.Need))
-		requestS := divideOrZero(average, level.loadIn(view.Unit)) * level.RequestS
-		s.Monthly = requestS * level.Tokens.CostAt(*e.Rates) * (HoursAMonth * secondsAnHour)
+		s.Monthly = view.requestS(level) * level.Tokens.CostAt(*e.Rates) * (HoursAMonth * secondsAnHour)
 		return s
 	}
-	s.Machines = math.Ceil(divideOrZero(view.Need, level.loadIn(view.Unit)) * (1 - RoundingSlack))
+	s.Machines = view.machinesFor(level.loadIn(view.Unit))
+	s.Full = divideOrZero(view.Need, s.Machines*level.loadIn(view.Unit))
 	s.Monthly = s.Machines * s.Price * HoursAMonth
 	return s
 }
@@ -121,15 +119,4 @@ func (e Entry) WarningsAt(s Standing) []string {
 		return append([]string{FewSamplesCode}, e.Levels[at].Warnings...)
 	}
 	return e.Levels[at].Warnings
-}
-
-// loadIn is the level's load in the reader's unit.
-func (p Point) loadIn(unit string) float64 {
-	switch unit {
-	case "rps":
-		return p.RequestS
-	case "people":
-		return p.People
-	}
-	return p.InFlight
 }

@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"infercard/internal/results"
 )
@@ -57,4 +59,20 @@ func (l Level) meanRequest() results.Tokens {
 		cached = *l.CachedShare * *l.InputTokensMean
 	}
 	return results.Tokens{*l.InputTokensMean, cached, *l.OutputTokensMean, results.OrZero(l.CacheWriteTokensMean)}
+}
+
+// statedRequest has the lengths that the workload asks for, or zeros where it does not state both.
+func (l Level) statedRequest() results.Tokens {
+	input := results.OrNaN(l.InputTokensMean, middleOf(l.Input))
+	output := results.OrNaN(l.OutputTokensMean, middleOf(l.Output))
+	if !(input > 0 && output > 0) {
+		return results.Tokens{}
+	}
+	return results.Tokens{input, 0, output}
+}
+
+// middleOf reads a length such as 1024, or a range such as 819..1024. It is nil for any other.
+func middleOf(length string) *float64 {
+	from, to, _ := strings.Cut(length, "..")
+	return results.Finite((meanLength(nil, from) + meanLength(nil, cmp.Or(to, from))) / 2)
 }

@@ -14,7 +14,7 @@ import (
 // A Level is one load of a profile, with the columns that derive from its figures.
 type Level struct {
 	results.Level
-	TokSUser        *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed or bunched."`
+	TokSUser        *float64 `json:"tok_s_user" label:"tok/s/user" unit:"tok/s/user" better:"higher" doc:"The speed that one user sees: 1000 / median inter-token ms, or median TPOT where chunks are packed or bunched. An import that has neither uses its mean."`
 	TokensPerJoule  *float64 `json:"tokens_per_joule" label:"Tokens/J" unit:"tok/J" better:"higher" doc:"Output tokens over the GPUs' energy in the same window."`
 	USDPerKRequest  *float64 `json:"usd_per_krequest" label:"$/1K req" unit:"USD" better:"lower" doc:"The cost of 1,000 requests at this load: the hardware's time, or an API's tokens."`
 	USDPerMTok      *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load, or an API's for them and their prompts."`
@@ -47,12 +47,15 @@ func NewLevel(repeats []results.Level, limits slo.SLO, price Price) Level {
 	if slo.GapsMislead(l.Figures) {
 		gap = l.TPOT.P50
 	}
-	l.TokSUser = results.Ratio(new(1000.0), gap, 1)
+	l.TokSUser = results.Ratio(new(1000.0), cmp.Or(gap, l.TPOT.P50, l.TPOT.Mean, l.ITL.Mean), 1)
 	if price.Rates == nil {
 		l.TokensPerJoule = results.Ratio(l.OutputTokS, l.Watts, 1)
 	}
 	l.doubts = doubtsOf(l.Level)
 	l.point = newPoint(&l)
+	if price.Rates == nil { // an API's bill rests on its own count alone
+		l.point.Tokens = cmp.Or(l.point.Tokens, l.statedRequest())
+	}
 	l.USDPerMTok, l.USDPerKRequest = l.point.costs(price)
 	if l.IsEmbedding() {
 		l.USDPerMTokInput, l.USDPerMTok = l.USDPerMTok, nil

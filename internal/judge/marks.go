@@ -2,34 +2,10 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
-	"strings"
 
 	"infercard/internal/figure"
 	"infercard/internal/results"
 )
-
-// HardwareKind names the hardware without its count of GPUs.
-func (j Judged) HardwareKind() string {
-	name := cmp.Or(j.Run.GPU, j.Run.Hardware, j.Run.GPUName)
-	gpus := results.OrZero(j.Run.GPUCount)
-	if gpus == 0 {
-		return name
-	}
-	for _, times := range []string{"×", "x"} { // a name such as 8xH100 holds the count already
-		name = strings.TrimPrefix(name, strconv.Itoa(gpus)+times)
-	}
-	return cmp.Or(strings.TrimLeft(name, " -_"), "GPU")
-}
-
-// Hardware names the hardware, after its count of GPUs.
-func (j Judged) Hardware() string {
-	if gpus := results.OrZero(j.Run.GPUCount); gpus > 0 {
-		return fmt.Sprintf("%d× %s", gpus, j.HardwareKind())
-	}
-	return j.HardwareKind()
-}
 
 // HasExamplePrice reports whether the costs rest on a price that nobody offered.
 func (j Judged) HasExamplePrice() bool {

@@ -49,7 +49,7 @@ type Point struct {
 	Spread    []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
 	RequestS  float64   `json:"requestS,omitempty"`
 	InFlight  float64   `json:"inFlight,omitempty"`
-	// Tokens are those of the mean request.
+	// Tokens are those of the mean request. A machine that counted none has the workload's stated lengths.
 	Tokens results.Tokens `json:"tokens,omitzero"`
 	// People is the load, where users pause. Cached is a percentage.
 	People   float64  `json:"people,omitempty"`
@@ -138,7 +138,7 @@ func (p Point) hasFewSamples(limits Limits) bool {
 		return false
 	}
 	for name, limit := range limits {
-		isTail := !strings.HasSuffix(name, "_p50")
+		isTail := slo.Limit{Figure: name}.Share() > 0.5
 		if isTail && p.MS[name] > limit/2 {
 			return true
 		}

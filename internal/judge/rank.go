@@ -56,7 +56,7 @@ func rankUnder(entries []Entry, view View) Ranking {
 	by := rankedBy(entries, standings)
 	estimates := make([]estimate, len(entries))
 	for i, entry := range entries {
-		estimates[i] = entry.estimate(standings[i], by)
+		estimates[i] = entry.estimate(standings[i], view, by)
 	}
 	order, places := rankEstimates(estimates)
 	for i, place := range places {
@@ -97,17 +97,20 @@ func (s Standing) rankedValue(by string) float64 {
 }
 
 // estimate gives the ranked value the range that the capacity leaves open, or the spread of the repeats if wider.
-func (e Entry) estimate(s Standing, by string) estimate {
+func (e Entry) estimate(s Standing, view View, by string) estimate {
 	value := s.rankedValue(by)
 	if !e.canRank(s) || value <= 0 {
 		return estimate{value: cmp.Or(s.PerGPU, s.TokS)}
 	}
-	if by == ByMonthly || by == ByCost && e.Rates != nil {
+	if IsByPrice(by) && e.Rates != nil {
 		return estimate{rankable: true, value: value, low: value, high: value}
 	}
 	least, most := e.gains(s)
 	if spread := e.Levels[s.At].Spread; spread != nil {
 		least, most = min(least, spread[0]/s.TokS), max(most, spread[1]/s.TokS)
+	}
+	if by == ByMonthly {
+		least, most = e.savings(s, view, least, most)
 	}
 	return estimate{rankable: true, value: value, low: value * least, high: value * most}
 }

@@ -20,7 +20,8 @@ func Keys() (all []Key) {
 var meanings = map[string]string{
 	"profiles": "The workloads: `NAME-IN-OUT`, `conversation`, `agent`, `calibration`, a scenario, " +
 		"or a `[profile.NAME]` (five built-in ones; `chat-128-128` with `--url`)",
-	"slo": "Limits on `ttft`, `itl`, `tpot` or `e2e` at `p50`, `p90`, `p95` or `p99`. It replaces the default whole " +
+	"slo": "Limits on `ttft`, `itl`, `tpot` or `e2e` at `p50`, `p90`, `p95`, `p99` or `mean`. " +
+		"It replaces the default whole " +
 		"(`{ ttft_p99 = \"2s\", itl_p50 = \"50ms\" }`)",
 	"users":         "The numbers of users to measure (a search)",
 	"rates":         "Requests a second to offer, in place of `users`",

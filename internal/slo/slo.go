@@ -12,7 +12,7 @@ import (
 	"infercard/internal/results"
 )
 
-// A Limit caps one latency figure, such as ttft_p99.
+// A Limit caps one latency figure, such as ttft_p99 or tpot_mean.
 type Limit struct {
 	Figure string
 	Max    time.Duration
@@ -49,9 +49,9 @@ func (s SLO) For(endpoint string) SLO {
 
 // Adjustable lists the figures that a reader of the site can put a limit on: the usual ones, and the SLO's own.
 func (s SLO) Adjustable(endpoint string) []string {
-	usual := []string{"ttft_p99", "itl_p50", "tpot_p99", "e2e_p99"}
+	usual := []string{"ttft_p99", "ttft_mean", "itl_p50", "itl_mean", "tpot_p99", "tpot_mean", "e2e_p99", "e2e_mean"}
 	if endpoint == results.Embeddings {
-		usual = []string{"e2e_p50", "e2e_p99"}
+		usual = []string{"e2e_p50", "e2e_p99", "e2e_mean"}
 	}
 	own := s.Milliseconds()
 	return slices.DeleteFunc(slices.Clone(figures), func(figure string) bool {
@@ -66,7 +66,7 @@ var figures = listFigures()
 
 func listFigures() (names []string) {
 	for _, delay := range []string{"ttft", "itl", "tpot", "e2e"} {
-		for _, rank := range []string{"p50", "p90", "p95", "p99"} {
+		for _, rank := range []string{"p50", "p90", "p95", "p99", "mean"} {
 			names = append(names, delay+"_"+rank)
 		}
 	}
@@ -152,7 +152,7 @@ func Latencies(f results.Figures) map[string]float64 {
 	}
 	latencies := make(map[string]float64, len(figures))
 	for d, delay := range []results.Latency{f.TTFT, gaps, f.TPOT, f.E2E} {
-		ranks := []*float64{delay.P50, delay.P90, delay.P95, delay.P99}
+		ranks := []*float64{delay.P50, delay.P90, delay.P95, delay.P99, delay.Mean}
 		for r, ms := range ranks {
 			if ms != nil {
 				latencies[figures[d*len(ranks)+r]] = *ms

@@ -9,7 +9,7 @@ import (
 )
 
 // floorsOfStopped gives the least that figures would have been in a level that was stopped: just over the limit
-// that was sure to break, for those of the same delay and no lower a rank.
+// that was sure to break, for those of the same delay and no lower a rank. A mean has no such floor.
 func floorsOfStopped(f results.Figures) map[string]float64 {
 	floors := map[string]float64{}
 	broken, err := parseLimit(f.Stopped)
@@ -18,7 +18,7 @@ func floorsOfStopped(f results.Figures) map[string]float64 {
 	}
 	broken.Max += time.Microsecond
 	for _, figure := range figures[slices.Index(figures, broken.Figure):] {
-		if strings.HasPrefix(figure, broken.Delay()) {
+		if strings.HasPrefix(figure, broken.Delay()) && (Limit{Figure: figure}).Share() > 0 {
 			floors[figure] = broken.Millis()
 		}
 	}
@@ -31,7 +31,7 @@ func (l Limit) Delay() string {
 	return delay
 }
 
-// Share is the share of the samples that must keep to the limit, such as 0.99.
+// Share is the share of the samples that must keep to the limit, such as 0.99. It is 0 for a mean.
 func (l Limit) Share() float64 {
 	shares := map[string]float64{"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99}
 	_, rank, _ := strings.Cut(l.Figure, "_")

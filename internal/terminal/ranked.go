@@ -40,6 +40,9 @@ func Rankings(w io.Writer, cards []card.Card) error {
 	for _, b := range board.Boards(runs) {
 		if len(b.Rows)+len(b.Rows[0].Others) > 1 {
 			out.titled(rankingTitle(b), rankingTable(b))
+			if note := b.StandInNote(); note != "" {
+				out.line(note)
+			}
 		}
 	}
 	_, err := io.WriteString(w, out.String())

@@ -12,7 +12,7 @@ for (const { rows, terms, step, loadWords, task, want } of vectors.boards) {
     return { row: rows[i], standing, level: rows[i].levels[standing.at] };
   });
   assert.deepEqual(answering.answer(byRank, { loadWords, tokens: "output", ranking: got }), want.answer);
-  const rivalries = breakEven.onBoard(byRank, {});
+  const rivalries = breakEven.onBoard(byRank, { ...terms, batch: got.batch });
   assert.deepEqual(rivalries.map(({ model, rivalry }) => `${model}: ${breakEven.inWords(rivalry)}`), want.breakEvens);
 
   for (const [i, row] of rows.entries()) {
@@ -25,6 +25,10 @@ for (const { rows, terms, step, loadWords, task, want } of vectors.boards) {
       assert.equal(`${text}|${note}`, `${Text}|${Note}`, `${column}: got ${text}|${note}, want ${Text}|${Note}`);
     }
   }
+}
+
+for (const { asked, standIns, limits, note } of vectors.standIns) {
+  assert.deepEqual(judging.withStandIns(asked, standIns), { limits, standInNote: note });
 }
 
 for (const { value, figure, dollars } of vectors.printed) {

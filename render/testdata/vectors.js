@@ -56,7 +56,20 @@ const readAsMeant = [
   ["1s", "limit", 1000],
   ["0,5 S", "limit", 500],
   ["250ms", "limit", 250],
+  ["2 seconds", "limit", 2000],
+  ["$2 an hour", "price", 2],
+  ["$0.15/1M", "rate", 0.15],
+  ["0.15 USD per million tokens", "rate", 0.15],
+  ["$0.002 / 1K tok", "rate", 2],
+  ["0%", "percent", 0],
+  ["1000 users", "load", 1000, "users"],
+  ["1.5k people", "load", 1500, "people"],
+  ["5 requests a second", "load", 5, "rps"],
+  ["120 rpm", "load", 2, "rps"],
 ];
-for (const [text, kind, value] of readAsMeant) assert.deepEqual(typed.read(text, kind), { value }, text);
+for (const [text, kind, value, counts] of readAsMeant) {
+  assert.deepEqual(typed.read(text, kind), counts ? { value, counts } : { value }, text);
+}
 const refused = [["-1", "price"], ["0", "load"], ["2,500", "price"], ["0,5", "limit"], ["1..2", "load"], ["2 €", "price"]];
+refused.push(["2", "limit"], ["2/h", "rate"], ["100", "percent"], ["5 users a day", "load"], ["500 tok/s", "load"]);
 for (const [text, kind] of refused) assert.ok(typed.read(text, kind).problem, text);

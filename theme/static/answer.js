@@ -41,7 +41,8 @@ const answering = (() => {
     const { by } = ranking;
     if (by === "cost") return say(by, format.dollars(standing.cost), tokens);
     const sentence = by === "monthly" && !standing.machines ? "byToken" : by;
-    return say(sentence, format.figure(standing[by]), format.countOf(standing.machines, "machine"));
+    const machines = format.countOf(standing.machines, "machine");
+    return say(sentence, format.figure(standing[by]), machines, format.figure(100 * standing.full));
   }
 
   /** @type {(standing: Standing, wording: Wording) => string} */

@@ -185,7 +185,7 @@
   function showBreakEvens(byRank, terms) {
     const parts = breakEven.onBoard(byRank, terms).map(({ model, rivalry }, i) => {
       const sentence = `${model}: ${breakEven.inWords(rivalry)}`;
-      return i < answering.fewModels ? breakEven.figure(sentence, rivalry, terms) : node("p", {}, sentence);
+      return i < answering.fewModels ? breakEven.figure(sentence, rivalry) : node("p", {}, sentence);
     });
     const isTyped = Object.values(terms.apiPrices ?? {}).some(Boolean);
     const needs = "This needs the API's input and output prices, and a priced machine whose tokens were counted.";
@@ -209,7 +209,7 @@
 
     showAnswer(answering.answer(byRank, { ...board, ranking }), rows.length);
     showBasis(ranking, terms);
-    showBreakEvens(byRank, terms);
+    showBreakEvens(byRank, { ...terms, batch: ranking.batch });
     listRows(inOrder);
     offerCSV(inOrder, ranking.batch ? "batch" : format.slo(terms.limits));
     readerTerms.carryInLinks(document);

@@ -239,8 +239,8 @@
     const title = a.name === b.name ? a.name : `${a.name} against ${b.name}`;
     const overlays = pair.curves.flatMap((curves) => overlay(pair, curves, sides));
     const opening = isOnlyOne ? [] : [verdictList(pair.verdicts), ...basisOf(pair)];
-    const { rivalry, terms } = pair;
-    const costs = rivalry && terms ? [breakEven.figure(breakEven.inWords(rivalry), rivalry, terms)] : [];
+    const { rivalry } = pair;
+    const costs = rivalry ? [breakEven.figure(breakEven.inWords(rivalry), rivalry)] : [];
     return [node("h2", {}, title), ...opening, ...costs, ...overlays];
   }
 

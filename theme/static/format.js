@@ -111,6 +111,7 @@ const format = (() => {
       cost: dollarsCell(standing.cost),
       perKRequest: dollarsCell(standing.perKRequest),
       machines: figureCell(standing.machines),
+      full: figureCell(100 * standing.full),
       monthly: figureCell(standing.monthly),
       tokS: figureCell(standing.tokS),
       perGPU: figureCell(standing.perGPU),

@@ -38,7 +38,8 @@
  * @property {number} perGPU
  * @property {number} cost
  * @property {number} perKRequest
- * @property {number} machines
+ * @property {number} machines with any spare
+ * @property {number} full the share of their capacity that the peak load takes
  * @property {number} monthly
  * @property {number} rank
  * @property {boolean} tied
@@ -52,6 +53,9 @@
  * @property {number} [need]
  * @property {number} [average] the load over a month, where need is only its peak
  * @property {string} [unit]
+ * @property {number} [headroom] the share of each machine's capacity that is kept free, if not the default
+ * @property {boolean} [spare] adds one machine
+ * @property {string} [standInNote] says which limits were moved to figures that the results have
  * @property {Record<string, number>} [apiPrices] input, cached and output, of an API that the reader has in mind
  */
 
@@ -106,7 +110,7 @@ const judging = (() => {
   /** @type {(level: Level, limits: Limits) => boolean} */
   function hasFewSamples(level, limits) {
     if (level.stopped || !level.requests || level.requests >= enoughRequests) return false;
-    const tails = Object.keys(limits).filter((figure) => !figure.endsWith("_p50"));
+    const tails = Object.keys(limits).filter((figure) => /_p9/.test(figure));
     return tails.some((figure) => level.ms[figure] > limits[figure] / 2);
   }
 
@@ -132,6 +136,23 @@ const judging = (() => {
     return unit === "people" ? level.people : level.inFlight;
   }
 
+  /** @param {Terms} terms */
+  const usable = ({ headroom = judgeRules.defaultHeadroom }) => 1 - headroom;
+
+  /** @type {(capacity: number, terms: Terms) => number} 0 without a load or a capacity */
+  function machinesFor(capacity, terms) {
+    const working = Math.ceil(divideOrZero(terms.need ?? 0, capacity * usable(terms)) * (1 - roundingSlack));
+    return working && terms.spare ? working + 1 : working;
+  }
+
+  /** @param {Terms} terms */
+  const averageLoad = ({ need = 0, average }) => Math.min(need, average || need);
+
+  /** @type {(level: Level, terms: Terms) => number} of the average load, where it is served as the level was */
+  function requestsASecond(level, terms) {
+    return divideOrZero(averageLoad(terms), loadIn(level, terms.unit)) * (level.requestS ?? 0);
+  }
+
   /** @type {(tokens: number[], rates: number[]) => number} */
   function costAt([input, cachedTokens, output, writtenTokens = 0], rates) {
     const cached = Math.min(cachedTokens, input);
@@ -142,29 +163,30 @@ const judging = (() => {
 
   /**
    * @type {(entry: Entry, level: Level, terms: Terms) =>
-   *   Pick<Standing, "cost" | "perKRequest" | "machines" | "monthly">}
+   *   Pick<Standing, "cost" | "perKRequest" | "machines" | "full" | "monthly">}
    */
   function costsOf(entry, level, terms) {
     const { need = 0, unit } = terms;
-    if (level.stopped) return { cost: 0, perKRequest: 0, machines: 0, monthly: 0 };
+    if (level.stopped) return { cost: 0, perKRequest: 0, machines: 0, full: 0, monthly: 0 };
     if (entry.rates) {
       const tokens = level.tokens ?? [0, 0, 0];
       const perRequest = costAt(tokens, entry.rates);
-      const average = Math.min(need, terms.average || need);
-      const requestS = divideOrZero(average, loadIn(level, unit)) * (level.requestS ?? 0);
       return {
         cost: divideOrZero(perRequest, tokens[2] || tokens[0]) * 1e6,
         perKRequest: perRequest * 1000,
         machines: 0,
-        monthly: requestS * perRequest * (hoursAMonth * secondsAnHour),
+        full: 0,
+        monthly: requestsASecond(level, terms) * perRequest * (hoursAMonth * secondsAnHour),
       };
     }
     const price = priceOf(entry, terms);
-    const machines = Math.ceil(divideOrZero(need, loadIn(level, unit)) * (1 - roundingSlack));
+    const capacity = loadIn(level, unit) ?? 0;
+    const machines = machinesFor(capacity, terms);
     return {
       cost: divideOrZero(price, level.tokS) * (1e6 / secondsAnHour),
       perKRequest: divideOrZero(price, level.requestS) * (1000 / secondsAnHour),
       machines,
+      full: divideOrZero(need, machines * capacity),
       monthly: machines * price * hoursAMonth,
     };
   }
@@ -233,19 +255,31 @@ const judging = (() => {
   }
 
   /**
-   * Gives the ranked value the range that the capacity leaves open, or the spread of the repeats if wider.
-   * @type {(entry: Entry, standing: Standing, by: RankedBy) => Estimate}
+   * How many times cheaper a month would be at each end of that range, where gains are those in throughput.
+   * @type {(entry: Entry, standing: Standing, terms: Terms, gains: number[]) => number[]}
    */
-  function estimateOf(entry, standing, by) {
+  function savingsOf(entry, standing, terms, gains) {
+    const open = rangeOf(entry, standing);
+    const ends = open && terms.unit !== "rps" ? open.map((load) => load / standing.max) : gains;
+    const capacity = loadIn(entry.levels[standing.at], terms.unit) ?? 0;
+    return ends.map((gain) => divideOrZero(standing.machines, machinesFor(capacity * gain, terms)));
+  }
+
+  /**
+   * Gives the ranked value the range that the capacity leaves open, or the spread of the repeats if wider.
+   * @type {(entry: Entry, standing: Standing, terms: Terms, by: RankedBy) => Estimate}
+   */
+  function estimateOf(entry, standing, terms, by) {
     const value = isByPrice(by) ? divideOrZero(1, standing[by]) : standing[by];
     if (!canRank(entry, standing) || value <= 0) {
       return { rankable: false, value: standing.perGPU || standing.tokS, low: 0, high: 0 };
     }
-    const isExact = by === "monthly" || (by === "cost" && entry.rates);
-    if (isExact) return { rankable: true, value, low: value, high: value };
+    if (isByPrice(by) && entry.rates) return { rankable: true, value, low: value, high: value };
     const { spread = [] } = entry.levels[standing.at];
     const gains = [...gainsOf(entry, standing), ...spread.map((tokS) => tokS / standing.tokS)];
-    return { rankable: true, value, low: value * Math.min(...gains), high: value * Math.max(...gains) };
+    const ends = [Math.min(...gains), Math.max(...gains)];
+    const [least, most] = by === "monthly" ? savingsOf(entry, standing, terms, ends) : ends;
+    return { rankable: true, value, low: value * least, high: value * most };
   }
 
   /** @type {(a: Estimate, b: Estimate) => number} */
@@ -261,7 +295,7 @@ const judging = (() => {
   function judge(entries, terms) {
     const standings = entries.map((entry) => standingUnder(entry, terms));
     const by = rankedBy(entries, standings);
-    const estimates = entries.map((entry, i) => estimateOf(entry, standings[i], by));
+    const estimates = entries.map((entry, i) => estimateOf(entry, standings[i], terms, by));
     const order = [...estimates.keys()].sort((a, b) => bestFirst(estimates[a], estimates[b]));
     let bestOfGroup = -1;
     for (const [position, i] of order.entries()) {
@@ -307,5 +341,25 @@ const judging = (() => {
     return best;
   }
 
-  return { rank, standingUnder, costsOf, costAt, verdictOf, hasFewSamples, isByPrice, frontier };
+  /**
+   * Moves each limit to its figure's stand-in, and says so. Where two meet, the tighter holds.
+   * @type {(asked: Limits, standIns: Record<string, string>) => {limits: Limits, standInNote: string}}
+   */
+  function withStandIns(asked, standIns) {
+    const limited = judgeRules.figures.filter((figure) => asked[figure] > 0);
+    /** @type {Limits} */
+    const limits = {};
+    for (const figure of judgeRules.figures) {
+      const meeting = limited.filter((other) => (standIns[other] ?? other) === figure);
+      if (meeting.length > 0) limits[figure] = Math.min(...meeting.map((other) => asked[other]));
+    }
+    const moved = limited.filter((figure) => standIns[figure]);
+    if (moved.length === 0) return { limits, standInNote: "" };
+    const used = new Set(moved.map((figure) => format.figureName(standIns[figure])));
+    const say = format.sayer({ note: judgeRules.standIns });
+    return { limits, standInNote: say("note", moved.map(format.figureName).join(" or "), [...used].join(" and ")) };
+  }
+
+  const sizing = { usable, averageLoad, requestsASecond };
+  return { rank, standingUnder, costsOf, costAt, verdictOf, hasFewSamples, isByPrice, frontier, withStandIns, ...sizing };
 })();

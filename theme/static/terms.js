@@ -6,10 +6,10 @@ const readerTerms = (() => {
   const filters = ["model", "hardware", "gpus", "precision", "engine"];
   const bar = node("aside", { id: "your-terms", ariaLabel: "Your terms", hidden: "hidden" });
   const unitWords = new Map([["rps", "requests a second"], ["people", "people"]]);
-  let areUsedHere = false;
+  let remark = "This page does not use them.";
 
   /** @param {string} name */
-  const isCarried = (name) => [...filters, "task", "view", "unit"].includes(name) || Boolean(typed.kindOf(name));
+  const isCarried = (name) => [...filters, "task", "view", "unit", "spare"].includes(name) || !!typed.kindOf(name);
 
   const carried = () => new URLSearchParams([...view.state].filter(([name]) => isCarried(name)));
 
@@ -28,21 +28,32 @@ const readerTerms = (() => {
     return Object.fromEntries(numbers);
   }
 
-  /**
-   * The reader's terms for a workload, which has limits of its own and takes others on some figures.
-   * @type {(workload: {limits: Limits, figures: string[]}) => Terms}
-   */
-  function over({ limits, figures }) {
-    const chosen = { ...limits, ...numbersUnder("slo.") };
-    const limited = figures.filter((figure) => chosen[figure] > 0);
+  /** The address holds the headroom as a percentage, and spare=1 for a spare machine. */
+  function load() {
+    const percent = numbersUnder("headroom")[""];
     return {
-      limits: Object.fromEntries(limited.map((figure) => [figure, chosen[figure]])),
-      batch: view.state.get("view") === "batch",
-      gpuPrices: numbersUnder("gpu."),
       need: numbersUnder("need")[""] ?? 0,
       average: numbersUnder("average")[""] ?? 0,
-      apiPrices: numbersUnder("api."),
       unit: view.state.get("unit") ?? "users",
+      headroom: view.state.get("headroom") && percent !== undefined ? percent / 100 : judgeRules.defaultHeadroom,
+      spare: view.state.get("spare") === "1",
+    };
+  }
+
+  /**
+   * The reader's terms for a workload, which has limits of its own and takes others on some figures.
+   * A limit on a figure that its results lack goes to the stand-in, and the page must then show standInNote.
+   * @type {(workload: {limits: Limits, figures: string[], standIns?: Record<string, string>}) => Terms}
+   */
+  function over({ limits, figures, standIns = {} }) {
+    const chosen = Object.entries({ ...limits, ...numbersUnder("slo.") });
+    const asked = chosen.filter(([figure]) => figures.includes(figure) || Object.hasOwn(standIns, figure));
+    return {
+      ...judging.withStandIns(Object.fromEntries(asked), standIns),
+      ...load(),
+      batch: view.state.get("view") === "batch",
+      gpuPrices: numbersUnder("gpu."),
+      apiPrices: numbersUnder("api."),
     };
   }
 
@@ -60,10 +71,12 @@ const readerTerms = (() => {
     const rates = Object.entries(numbersUnder("api.")).filter(([, price]) => price > 0);
     const rateTexts = rates.map(([kind, price]) => `$${format.dollars(price)} ${kind}`);
     if (rates.length > 0) parts.push(`an API at ${rateTexts.join(", ")} per 1M`);
-    const { need, average, unit } = over({ limits: {}, figures: [] });
+    const { need, average, unit, headroom, spare } = load();
     const counted = unitWords.get(unit ?? "") ?? "users";
     if (need) parts.push(`a load of ${format.figure(need)} ${counted}`);
     if (need && average) parts.push(`${format.figure(average)} on average`);
+    if (view.state.has("headroom")) parts.push(`${Math.round(100 * headroom)}% headroom`);
+    if (spare) parts.push("a spare machine");
     return parts;
   }
 
@@ -73,8 +86,8 @@ const readerTerms = (() => {
     reset.addEventListener("click", () => {
       view.set(Object.fromEntries([...carried().keys()].map((name) => [name, null])));
     });
-    const unused = areUsedHere ? "" : " This page does not use them.";
-    bar.replaceChildren(node("strong", {}, "Your terms: "), `${parts.join(" · ")}.${unused} `, reset);
+    const said = node("strong", { className: "doubt" }, remark);
+    bar.replaceChildren(node("strong", {}, "Your terms: "), `${parts.join(" · ")}. `, said, " ", reset);
     bar.hidden = parts.length === 0;
   }
 
@@ -97,9 +110,9 @@ const readerTerms = (() => {
     }
   }
 
-  /** Tells the bar that this page's figures follow the terms. */
-  function markUsed() {
-    areUsedHere = true;
+  /** Tells the bar that this page's figures follow the terms, and of any way in which they do not. */
+  function markUsed(exception = "") {
+    remark = exception;
     showBar();
   }
 

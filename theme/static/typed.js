@@ -2,8 +2,10 @@
 "use strict";
 
 /**
- * @typedef {"limit" | "price" | "load"} TypedKind a limit is in milliseconds
- * @typedef {{value?: number, problem?: string}} Reading neither is set for an empty field
+ * @typedef {"limit" | "price" | "rate" | "load" | "percent"} TypedKind a limit is in milliseconds, a price is for an
+ *   hour, and a rate is for a million tokens
+ * @typedef {{value?: number, problem?: string, counts?: string}} Reading nothing is set for an empty field; counts is
+ *   the unit that a load named
  */
 const typed = (() => {
   /**
@@ -11,12 +13,39 @@ const typed = (() => {
    * @type {Record<TypedKind, Map<string, number>>}
    */
   const units = {
-    limit: new Map([["", 1], ["ms", 1], ["s", 1e3], ["sec", 1e3], ["second", 1e3], ["seconds", 1e3], ["min", 6e4]]),
-    price: new Map([["", 1], ["/h", 1], ["/hr", 1], ["/hour", 1], ["¢", 0.01]]),
+    limit: new Map([["", 1], ["ms", 1], ["s", 1e3], ["min", 6e4]]),
+    price: new Map([["", 1], ["/h", 1], ["¢", 0.01], ["¢/h", 0.01]]),
+    rate: new Map([["", 1], ["/1m", 1], ["/m", 1], ["/1k", 1e3], ["/k", 1e3], ["¢", 0.01]]),
     load: new Map([["", 1], ["k", 1e3], ["m", 1e6]]),
+    percent: new Map([["", 1], ["%", 1]]),
   };
-  const examples = { limit: "500 or 1.5 s", price: "2.50", load: "200 or 1.5k" };
+  /**
+   * Each turns one way of saying a unit into the one above. They apply in order.
+   * @type {[RegExp, string][]}
+   */
+  const synonyms = [
+    [/\b(per|an?)\b/g, "/"],
+    [/[\s'’]|simultaneous|concurrent/g, ""],
+    [/(?<=\/.+)tok(ens?)?$/, ""],
+    [/(milliseconds?|msecs?)$/, "ms"],
+    [/(seconds?|secs?)$/, "s"],
+    [/(minutes?|mins)$/, "min"],
+    [/(hours?|hrs?)$/, "h"],
+    [/million/, "m"],
+    [/[rq]ps$/, "req/s"],
+    [/rpm$/, "req/min"],
+    [/requests?|reqs/, "req"],
+  ];
+  const countedAtEnd = /(users?|people|req)$|(?:req)?\/(s|min|h|day)$/;
+  const secondsIn = new Map([["s", 1], ["min", 60], ["h", 3600], ["day", 86400]]);
+  const examples = { limit: "500 or 1.5 s", price: "2.50", rate: "0.15", load: "200 or 1.5k", percent: "20" };
+  /** A bare limit below this is as likely to be in seconds. */
+  const leastBareMS = 10;
+  const mostPercent = 90;
   const writesDecimalCommas = (1.5).toLocaleString(globalThis.navigator?.language).includes(",");
+
+  /** @param {TypedKind} kind */
+  const isMoney = (kind) => kind === "price" || kind === "rate";
 
   /**
    * Digits with one separator and three digits after it, such as 1,500, may be a thousand or a decimal.
@@ -24,7 +53,7 @@ const typed = (() => {
    */
   function numberOf(digits, kind, unit) {
     const mayBeGrouped = /^[1-9]\d{0,2}[.,]\d{3}$/.test(digits);
-    const isOftenLarge = kind !== "price" && ["", "ms"].includes(unit);
+    const isOftenLarge = !isMoney(kind) && ["", "ms"].includes(unit);
     if (mayBeGrouped && digits.includes(",")) {
       return isOftenLarge && !writesDecimalCommas ? Number(digits.replace(",", "")) : undefined;
     }
@@ -34,11 +63,24 @@ const typed = (() => {
     return Number(digits.replace(",", "."));
   }
 
+  /**
+   * Takes what a load counts off its end, as in "1k users" or "5 req/s".
+   * @type {(text: string) => {rest: string, counts?: string, seconds: number}}
+   */
+  function splitLoad(text) {
+    const [ending, noun, period] = countedAtEnd.exec(text) ?? [];
+    if (!ending) return { rest: text, seconds: 1 };
+    const rest = text.slice(0, -ending.length);
+    if (period) return { rest, counts: "rps", seconds: secondsIn.get(period) ?? 1 };
+    return { rest, counts: noun === "people" ? "people" : "users", seconds: 1 };
+  }
+
   /** @type {(text: string, kind: TypedKind) => Reading} */
   function read(text, kind) {
-    const compact = text.toLowerCase().replace(/[\s'’]/g, "");
-    const bare = kind === "price" ? compact.replace(/\$|usd/g, "") : compact;
-    if (compact === "") return {};
+    if (text.trim() === "") return {};
+    let compact = synonyms.reduce((said, [words, unit]) => said.replace(words, unit), text.toLowerCase());
+    if (isMoney(kind)) compact = compact.replace(/\$|usd/g, "");
+    const { rest: bare, counts, seconds } = kind === "load" ? splitLoad(compact) : { rest: compact, seconds: 1 };
     const [, digits = "", unit = ""] = /^(-?[\d.,]+)(.*)$/.exec(bare) ?? [];
     const factor = units[kind].get(unit);
     const number = numberOf(digits, kind, unit);
@@ -49,11 +91,15 @@ const typed = (() => {
     if (digits === "" || factor === undefined || !Number.isFinite(number)) {
       return { problem: `Write a number, such as ${examples[kind]}.` };
     }
+    if (kind === "percent") {
+      return number >= 0 && number <= mostPercent ? { value: number } : { problem: `Write 0 to ${mostPercent}.` };
+    }
     if (number <= 0) return { problem: "Write a number above 0, or leave it empty." };
-    if (kind === "limit" && unit === "" && number < 1) {
+    if (kind === "limit" && unit === "" && number < leastBareMS) {
       return { problem: `Add the unit: ${number} s or ${number} ms.` };
     }
-    return { value: Number((number * factor).toPrecision(12)) };
+    const value = Number(((number * factor) / seconds).toPrecision(12));
+    return counts ? { value, counts } : { value };
   }
 
   /**
@@ -61,14 +107,16 @@ const typed = (() => {
    * @type {(text: string, kind: TypedKind) => Reading}
    */
   function readSaved(text, kind) {
-    if (!/^\d+(\.\d+)?(e[+-]?\d+)?$/.test(text)) return read(text, kind);
+    if (kind === "percent" || !/^\d+(\.\d+)?(e[+-]?\d+)?$/.test(text)) return read(text, kind);
     return Number(text) > 0 ? { value: Number(text) } : {};
   }
 
   /** @type {(name: string) => TypedKind | undefined} */
   function kindOf(name) {
     if (name.startsWith("slo.")) return "limit";
-    if (/^(price|gpu|api)\./.test(name)) return "price";
+    if (name.startsWith("api.")) return "rate";
+    if (/^(price|gpu)\./.test(name)) return "price";
+    if (name === "headroom") return "percent";
     return name === "need" || name === "average" ? "load" : undefined;
   }
 

@@ -87,12 +87,9 @@ const verdicts = (() => {
   function rivalryOf(a, b) {
     const [machine, api] = a.curve.entry.rates ? [b, a] : [a, b];
     const terms = { ...a.terms, batch: costsAtPeak(a, b) };
-    const { price, at } = judging.standingUnder(machine.curve.entry, terms);
+    if (!api.curve.entry.rates) return undefined;
     const { perKRequest } = judging.standingUnder(api.curve.entry, terms);
-    const requestS = machine.curve.entry.levels[at]?.requestS;
-    if (!api.curve.entry.rates || !price || !requestS || !perKRequest) return undefined;
-    const steadiness = breakEven.steadinessOf(terms);
-    return { machine: machine.letter, api: api.letter, price, requestS, perKRequest, steadiness };
+    return breakEven.between(machine.curve.entry, machine.letter, { name: api.letter, perKRequest }, terms);
   }
 
   /**

@@ -9,6 +9,16 @@ const view = (() => {
   const hasForm = document.querySelector("main form") !== null;
   const state = new URLSearchParams();
 
+  /** An address may spell a GPU as one of its runs does. */
+  function respell() {
+    for (const [written, name] of hardwareSpellings) {
+      const price = state.get(`gpu.${written}`);
+      if (price !== null && !state.has(`gpu.${name}`)) state.set(`gpu.${name}`, price);
+      if (state.get("hardware") === written) state.set("hardware", name);
+    }
+    for (const [written] of hardwareSpellings) state.delete(`gpu.${written}`);
+  }
+
   /** State comes in the query, and in a fragment that is no anchor. */
   function readAddress() {
     const fragment = location.hash.includes("=") ? location.hash.slice(1) : "";
@@ -16,6 +26,7 @@ const view = (() => {
     for (const part of [location.search, fragment]) {
       for (const [name, value] of new URLSearchParams(part)) state.set(name, value);
     }
+    respell();
   }
 
   /** A page without a form has anchors, which need the fragment. */
@@ -62,6 +73,16 @@ const view = (() => {
   }
 
   /**
+   * A load that names its unit sets the field for it. People who pause are users too.
+   * @type {(field: unknown, unit: string) => void}
+   */
+  function chooseUnit(field, unit) {
+    if (!(field instanceof HTMLSelectElement)) return;
+    if (unit !== "users" || field.value !== "people") field.value = unit;
+    state.set("unit", field.value);
+  }
+
+  /**
    * What a control puts in the address. What cannot be read leaves the default in force.
    * @type {(control: Control, byDefault: string) => string | null}
    */
@@ -71,6 +92,7 @@ const view = (() => {
     if (kind) {
       const reading = typed.read(value, kind);
       explain(control, reading);
+      if (reading.counts) chooseUnit(control.form?.elements.namedItem("unit"), reading.counts);
       value = reading.problem ? byDefault : String(reading.value ?? "");
     }
     return value === byDefault ? null : value;
@@ -140,7 +162,8 @@ const view = (() => {
   const root = (document.querySelector("a.site")?.getAttribute("href") ?? "").replace(/index\.html$/, "");
 
   addEventListener("hashchange", () => {
-    readAddress();
+    const isAnchor = location.hash !== "" && !location.hash.includes("=");
+    if (!isAnchor) readAddress(); // a jump within the page keeps the reader's terms
     openAnchor();
     changed();
   });
