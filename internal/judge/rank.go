@@ -106,7 +106,7 @@ func (e Entry) estimate(s Standing, view View, by string) estimate {
 		return estimate{rankable: true, value: value, low: value, high: value}
 	}
 	least, most := e.gains(s)
-	if spread := e.Levels[s.At].Spread; spread != nil {
+	if spread := e.Levels[s.At].Spread; spread != nil && s.TokS > 0 {
 		least, most = min(least, spread[0]/s.TokS), max(most, spread[1]/s.TokS)
 	}
 	if by == ByMonthly {

@@ -275,7 +275,7 @@ const judging = (() => {
       return { rankable: false, value: standing.perGPU || standing.tokS, low: 0, high: 0 };
     }
     if (isByPrice(by) && entry.rates) return { rankable: true, value, low: value, high: value };
-    const { spread = [] } = entry.levels[standing.at];
+    const spread = (standing.tokS && entry.levels[standing.at].spread) || [];
     const gains = [...gainsOf(entry, standing), ...spread.map((tokS) => tokS / standing.tokS)];
     const ends = [Math.min(...gains), Math.max(...gains)];
     const [least, most] = by === "monthly" ? savingsOf(entry, standing, terms, ends) : ends;
