@@ -76,3 +76,18 @@ func middleOf(length string) *float64 {
 	from, to, _ := strings.Cut(length, "..")
 	return results.Finite((meanLength(nil, from) + meanLength(nil, cmp.Or(to, from))) / 2)
 }
+
+// impliedRate gives the requests a second of users who never pause, where a source has only mean latencies.
+// By Little's law, it is the users over the time of one request. It is 0 where a rate was recorded, or cannot be told.
+func impliedRate(stored results.Level) float64 {
+	if stored.RequestS != nil || stored.OutputTokS != nil || stored.LoadKind() != results.UsersLoad {
+		return 0
+	}
+	output := Level{Level: stored}.statedRequest()[2]
+	if output == 0 {
+		return 0
+	}
+	byTokens := results.OrNaN(stored.TTFT.Mean) + results.OrNaN(stored.TPOT.Mean)*(output-1)
+	requestMS := results.OrNaN(stored.E2E.Mean, &byTokens)
+	return results.OrZero(results.Finite(results.OrNaN(stored.Users) * 1000 / requestMS))
+}

@@ -86,6 +86,10 @@ func newPoint(l *Level) Point {
 		p.TokS = results.OrZero(l.Throughput())
 		p.Speed = results.OrZero(l.TokSUser)
 	}
+	if rate := impliedRate(l.Level); rate > 0 && !p.Stopped {
+		p.RequestS = rate
+		p.TokS = rate * l.statedRequest()[2]
+	}
 	if load.Kind.SetsInFlight {
 		p.InFlight = load.Amount
 	}

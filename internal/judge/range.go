@@ -26,7 +26,7 @@ func scatterOf(l results.Level) float64 {
 // rangeOf gives the loads between which the true capacity should lie: from a little below the last pass to a little
 // above the first fail. It is zero unless there are both.
 func rangeOf(points []Point, c Capacity) [2]float64 {
-	if c.At < 0 || c.FirstFail == 0 {
+	if c.Max == 0 || c.FirstFail == 0 {
 		return [2]float64{}
 	}
 	scatter := points[c.At].Scatter

@@ -66,6 +66,11 @@ var warnings = []warning{
 		applies: func(l results.Level) bool { return l.Failed == nil },
 	},
 	{
+		code:    "throughput-implied",
+		text:    "the source gives no throughput, so cost and rank rest on the one that its users and mean latencies imply.",
+		applies: func(l results.Level) bool { return impliedRate(l) > 0 },
+	},
+	{
 		code: "rate-limited",
 		text: "a rate limit refused over 1% of requests, so the level measured that limit, and has no verdict; " +
 			"raise it, or measure loads below it.",

@@ -236,7 +236,7 @@ const judging = (() => {
    * @type {(entry: Entry, standing: Standing) => number[] | undefined}
    */
   function rangeOf(entry, { at, max, firstFail }) {
-    if (at < 0 || !firstFail) return undefined;
+    if (!max || !firstFail) return undefined;
     const { scatter = 0 } = entry.levels[at];
     return [max * (1 - scatter), firstFail * (1 + scatter)];
   }
