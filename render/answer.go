@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 
 // theme/static/answer.js repeats this file, for a reader's own terms.
 
-// fewModels is how many answers are shown unfolded, and how many frontiers a chart has room for.
+// fewModels is how many answers are shown unfolded.
 const fewModels = 4
 
 var answerSentences = figure.Sentences{
@@ -35,7 +34,6 @@ var answerSentences = figure.Sentences{
 	"dearer":   "%s costs %s.",
 	"moreThan": "That is %s than %s.",
 	"timesAs":  "That is %s as %s.",
-	"frontier": "%s at %s tok/s/user",
 
 	"note":         "Note: %s.",
 	"noHeavier":    "no heavier load was measured",
@@ -52,8 +50,6 @@ type answer struct {
 	Lines  []answerLine `json:"lines"`
 	// Caveat holds what is true of every line.
 	Caveat string `json:"caveat"`
-	// Frontier lists the setups that no other beats in both value and speed.
-	Frontier []answerLine `json:"frontier"`
 }
 
 // An answerLine is about one row. It reads "Model: Name Text Caveat".
@@ -77,8 +73,6 @@ type contender struct {
 	standing judge.Standing
 }
 
-func (c contender) level() judge.Point { return c.Levels[c.standing.At] }
-
 func (c contender) line(text string) answerLine {
 	return answerLine{Model: c.Model, Name: c.Name, Href: c.Href, Colour: c.Colour, Text: text}
 }
@@ -91,7 +85,7 @@ type answerer struct {
 
 func newAnswer(script boardScript, ranking judge.Ranking) answer {
 	w := answerer{boardScript: script, ranking: ranking}
-	a := answer{Lines: []answerLine{}, Frontier: []answerLine{}}
+	a := answer{Lines: []answerLine{}}
 	if ranking.NoneMeetsSLO {
 		a.Notice = say("noneMeets")
 	}
@@ -109,13 +103,6 @@ func newAnswer(script boardScript, ranking judge.Ranking) answer {
 	for i, own := range caveats {
 		own = slices.DeleteFunc(own, func(caveat string) bool { return slices.Contains(shared, caveat) })
 		a.Lines[i].Caveat = sentenceOf(own)
-	}
-
-	if len(models) > fewModels {
-		models = [][]contender{slices.Concat(models...)}
-	}
-	for _, rivals := range models {
-		a.Frontier = append(a.Frontier, w.frontierOf(rivals)...)
 	}
 	return a
 }
@@ -250,40 +237,4 @@ func sentenceOf(caveats []string) string {
 		return ""
 	}
 	return say("note", strings.Join(caveats, "; "))
-}
-
-// plotted is a row's height on the chart: its cost wherever prices rank.
-func (w answerer) plotted(c contender) float64 {
-	if w.isByPrice() {
-		return c.standing.Cost
-	}
-	return w.valueOf(c)
-}
-
-// frontierOf lists, fastest first, the rows that are of better value than every faster one.
-func (w answerer) frontierOf(rivals []contender) (lines []answerLine) {
-	worth := func(c contender) float64 {
-		if w.isByPrice() {
-			return -w.plotted(c)
-		}
-		return w.plotted(c)
-	}
-	isOffChart := func(c contender) bool { return isUnranked(c) || c.level().Speed == 0 || w.plotted(c) == 0 }
-	points := slices.DeleteFunc(slices.Clone(rivals), isOffChart)
-	slices.SortStableFunc(points, func(a, b contender) int {
-		return cmp.Or(cmp.Compare(b.level().Speed, a.level().Speed), cmp.Compare(worth(b), worth(a)))
-	})
-	var last contender
-	for i, c := range points {
-		if i > 0 && worth(c) <= worth(last) {
-			continue
-		}
-		last = c
-		value := figure.Brief(w.plotted(c)) + " tok/s"
-		if w.isByPrice() {
-			value = "$" + figure.Dollars(w.plotted(c))
-		}
-		lines = append(lines, c.line(say("frontier", value, figure.Brief(c.level().Speed))))
-	}
-	return lines
 }

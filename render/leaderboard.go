@@ -85,6 +85,9 @@ type column struct{ Name, Label, Unit, Doc, Class string }
 // IsTask marks the unit that names a task, and so follows the reader's choice of one.
 func (p boardPage) IsTask(unit string) bool { return len(p.Tasks) > 0 && unit == p.Tasks[0].Text }
 
+// HeadroomPercent is the default that the field shows.
+func (boardPage) HeadroomPercent() string { return figure.Brief(100 * judge.DefaultHeadroom) }
+
 // boardScript is what board.js reads.
 type boardScript struct {
 	Rows []scriptRow `json:"rows"`
@@ -152,7 +155,7 @@ func (p boardPage) ownPage() page {
 		Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(p.Rows), p.RankedBy, p.Shape),
 		HasCharts:   true,
 		Section:     boardsPath,
-		Scripts:     []string{"judge", "answer", "pareto", "breakeven", "download", "board"},
+		Scripts:     []string{"judge", "answer", "curves", "breakeven", "download", "board"},
 		Data:        p,
 	}
 }

@@ -3,8 +3,7 @@
 
 /**
  * @typedef {{model: string, name: string, href: string, colour: number, text: string, caveat: string}} AnswerLine
- * @typedef {{notice: string, lines: AnswerLine[], caveat: string, frontier: AnswerLine[]}} Answer
- * @typedef {{x: number, y: number, shown: Shown}} Point x is speed or accuracy; more y is better value
+ * @typedef {{notice: string, lines: AnswerLine[], caveat: string}} Answer
  * @typedef {{loadWords: string, tokens: string, ranking: Ranking}} Wording what the sentences depend on
  */
 const answering = (() => {
@@ -90,33 +89,9 @@ const answering = (() => {
   /** @param {string[]} caveats */
   const sentenceOf = (caveats) => (caveats.length > 0 ? say("note", caveats.join("; ")) : "");
 
-  /**
-   * The ranked rows as points, in a group for each model where the models are few.
-   * @type {(byRank: Shown[], by: RankedBy, across: (shown: Shown) => number | undefined) => Point[][]}
-   */
-  function pointGroups(byRank, by, across) {
-    /** @param {Shown} shown */
-    function pointOf(shown) {
-      const y = judging.isByPrice(by) ? -shown.standing.cost : shown.standing[by];
-      return { x: across(shown) ?? 0, y, shown };
-    }
-    const models = byModel(byRank);
-    const groups = models.length > fewModels ? [models.flat()] : models;
-    return groups.map((group) => group.filter(isRanked).map(pointOf).filter(({ x, y }) => x !== 0 && y !== 0));
-  }
-
-  /** @type {(byRank: Shown[], by: RankedBy) => AnswerLine[]} */
-  function frontierLines(byRank, by) {
-    const groups = pointGroups(byRank, by, (shown) => shown.level?.speed);
-    return groups.flatMap(judging.frontier).map(({ x, y, shown }) => {
-      const value = judging.isByPrice(by) ? `$${format.dollars(-y)}` : `${format.figure(y)} tok/s`;
-      return lineAbout(shown, say("frontier", value, format.figure(x)));
-    });
-  }
-
   /** @type {(byRank: Shown[], wording: Wording) => Answer} */
   function answer(byRank, wording) {
-    const { by, batch, noneMeetsSLO } = wording.ranking;
+    const { batch, noneMeetsSLO } = wording.ranking;
     let notice = noneMeetsSLO ? say("noneMeets") : "";
     if (noneMeetsSLO && batch) notice += say("soBatch");
 
@@ -128,8 +103,8 @@ const answering = (() => {
       const own = caveats[i].filter((caveat) => !shared.includes(caveat));
       return { ...lineFor(rivals, wording), caveat: sentenceOf(own) };
     });
-    return { notice, lines, caveat: sentenceOf(shared), frontier: frontierLines(byRank, by) };
+    return { notice, lines, caveat: sentenceOf(shared) };
   }
 
-  return { answer, pointGroups, fewModels };
+  return { answer, fewModels };
 })();

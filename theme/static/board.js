@@ -25,7 +25,7 @@
   const { node } = format;
   /**
    * @type {{rows: BoardRow[], step: number, loadWords: string, tokens: string,
-   *   rankedBy: Record<string, string>, limits: Limits, figures: string[]}}
+   *   rankedBy: Record<string, string>, limits: Limits, figures: string[], standIns: Record<string, string>}}
    */
   const board = view.embedded("board-data");
   const form = /** @type {HTMLFormElement} */ (view.part("terms"));
@@ -36,6 +36,7 @@
   const viewButtons = /** @type {HTMLButtonElement[]} */ ([...document.querySelectorAll("#views button")]);
   /** A long table is cut to this, which keeps each change quick. */
   const firstRows = 25;
+  const mostCurves = 100;
   const typingPauseMS = 150;
   const lowerIsBetter = ["rank", "cost", "perKRequest", "price", "machines", "monthly", "wait"];
   let chartTimer = 0;
@@ -48,6 +49,11 @@
     });
   }
 
+  /** @param {HTMLElement} header */
+  function headingOf(header) {
+    return [...(header.querySelector("button")?.childNodes ?? [])].map((part) => part.textContent).join(", ");
+  }
+
   /**
    * Brings a row's element up to date, and returns it.
    * @param {Shown} shown
@@ -58,6 +64,7 @@
     for (const header of headers) {
       const cell = element.cells[header.cellIndex];
       const { text, note = "" } = cells[header.dataset.column ?? ""];
+      cell.dataset.label = headingOf(header); // a phone shows it over the figure
       if (cell.textContent === text + note) continue;
       cell.replaceChildren(text);
       if (note) cell.append(node("small", {}, note));
@@ -115,14 +122,14 @@
     }
   }
 
-  /** @type {(line: AnswerLine, separator: string) => HTMLElement} */
-  function itemFor({ model, name, href, colour, text, caveat }, separator) {
+  /** @param {AnswerLine} line */
+  function itemFor({ model, name, href, colour, text, caveat }) {
     const dot = node("span", { className: `dot c${colour}` });
     const item = node("li", {}, dot, node("strong", { className: "name" }, model), ": ");
     if (name) {
       const link = node("a", {}, name);
       link.setAttribute("href", view.root + href);
-      item.append(link, separator);
+      item.append(link, " ");
     }
     item.append(text);
     if (caveat) item.append(" ", node("small", {}, caveat));
@@ -130,8 +137,8 @@
   }
 
   /** @type {(answer: Answer, kept: number) => void} */
-  function showAnswer({ notice, lines, caveat, frontier }, kept) {
-    const items = lines.map((line) => itemFor(line, " "));
+  function showAnswer({ notice, lines, caveat }, kept) {
+    const items = lines.map(itemFor);
     const parts = [node("ul", {}, ...items.slice(0, answering.fewModels))];
     const rest = items.slice(answering.fewModels);
     if (rest.length > 0) {
@@ -141,7 +148,6 @@
     if (warning) parts.unshift(node("p", { className: "notice" }, warning));
     if (caveat) parts.push(node("p", { className: "footnotes" }, caveat));
     view.part("answer").replaceChildren(...parts);
-    view.part("frontier").replaceChildren(...frontier.map((line) => itemFor(line, ", ")));
   }
 
   /** @type {(ranking: Ranking, terms: Terms) => void} */
@@ -149,49 +155,70 @@
     view.part("basis").classList.toggle("batch", batch);
     view.part("ranked-by").textContent = board.rankedBy[by];
     view.part("slo").textContent = format.slo(terms.limits);
+    view.part("stand-ins").textContent = terms.standInNote ?? "";
     const isFiltered = standings.length < board.rows.length;
     const kept = `The filters keep ${standings.length} of ${board.rows.length} setups.`;
     const lacksPeople = terms.need && terms.unit === "people" && !board.rows.some((row) => row.levels[0]?.people);
     const unsized = "Nobody pauses in this workload, so it cannot size a load in people.";
     view.part("count").textContent = [isFiltered && kept, lacksPeople && unsized].filter(Boolean).join(" ");
-    for (const button of viewButtons) button.ariaPressed = String(batch === (button.value === "batch"));
     table.classList.toggle("batch", batch);
     table.classList.toggle("sized", Boolean(terms.need));
     table.classList.toggle("priced", standings.some((standing) => standing.price > 0 || standing.cost > 0));
   }
 
+  /**
+   * Says, where it stays in view, that the board has fallen back to the batch view or to other figures.
+   * @type {(rows: BoardRow[], ranking: Ranking, terms: Terms) => void}
+   */
+  function showFallBack(rows, { batch }, terms) {
+    const isWithinSLO = (/** @type {BoardRow} */ row) => judging.standingUnder(row, { ...terms, batch: false }).at >= 0;
+    const mustBeBatch = batch && !rows.some(isWithinSLO);
+    const [withinSLO] = viewButtons;
+    withinSLO.disabled = mustBeBatch;
+    view.part("why-batch").hidden = !mustBeBatch;
+    for (const button of viewButtons) button.ariaPressed = String(batch === (button.value === "batch"));
+    const hasOwnLimits = [...view.state.keys()].some((name) => name.startsWith("slo."));
+    const standIns = hasOwnLimits ? terms.standInNote : "";
+    readerTerms.markUsed(withinSLO.disabled ? "No setup meets the SLO, so the figures here ignore it." : standIns);
+  }
+
   /** @type {(inOrder: Shown[], judgedBy: string) => void} */
   function offerCSV(inOrder, judgedBy) {
     const shownHeaders = headers.slice(1).filter((header) => getComputedStyle(header).display !== "none");
-    const columns = shownHeaders.map((header) => {
-      const parts = [...(header.querySelector("button")?.childNodes ?? [])].map((part) => part.textContent);
-      return { name: header.dataset.column ?? "", heading: parts.join(", ") };
-    });
+    const columns = shownHeaders.map((header) => ({ name: header.dataset.column ?? "", heading: headingOf(header) }));
     const link = /** @type {HTMLAnchorElement} */ (view.part("csv"));
     download.offer(link, download.csv(inOrder, columns, { step: board.step, judgedBy }));
   }
 
   /**
    * The table is painted first, and a reader who is still typing does not wait for charts.
-   * @type {(byRank: Shown[], by: RankedBy, task: string) => void}
+   * @type {(byRank: Shown[], terms: Terms, task: string) => void}
    */
-  function drawChartsSoon(byRank, by, task) {
+  function drawChartsSoon(byRank, terms, task) {
     const isFirstDrawing = chartTimer === 0;
     clearTimeout(chartTimer);
-    chartTimer = setTimeout(() => pareto.draw(byRank, by, board.tokens, task), isFirstDrawing ? 0 : typingPauseMS);
+    function draw() {
+      const page = { terms, tokens: board.tokens, task };
+      const finished = byRank.map(({ row }) => row).filter((row) => row.complete);
+      curves.draw(view.part("by-speed"), finished.slice(0, mostCurves), page);
+      curves.drawAccuracy(view.part("by-accuracy"), byRank, page);
+    }
+    chartTimer = setTimeout(draw, isFirstDrawing ? 0 : typingPauseMS);
   }
 
   /** @type {(byRank: Shown[], terms: Terms) => void} */
   function showBreakEvens(byRank, terms) {
-    const parts = breakEven.onBoard(byRank, terms).map(({ model, rivalry }, i) => {
-      const sentence = `${model}: ${breakEven.inWords(rivalry)}`;
-      return i < answering.fewModels ? breakEven.figure(sentence, rivalry) : node("p", {}, sentence);
-    });
+    const found = breakEven.onBoard(byRank, terms);
+    const parts = found.map(({ model, rivalry }) => node("p", {}, `${model}: ${breakEven.inWords(rivalry)}`));
     const isTyped = Object.values(terms.apiPrices ?? {}).some(Boolean);
-    const needs = "This needs the API's input and output prices, and a priced machine whose tokens were counted.";
+    const needs = "This needs the API's input and output prices, and a ranked machine with a price and known lengths.";
     if (isTyped && parts.length === 0) parts.push(node("p", {}, needs));
     view.part("break-even").hidden = parts.length === 0;
-    view.part("break-evens").replaceChildren(node("div", { className: "charts" }, ...parts));
+    view.part("break-evens").replaceChildren(...parts);
+    const figures = found.slice(0, answering.fewModels).map(({ model, rivalry }) => {
+      return breakEven.figure(`${model}: ${rivalry.machine} against ${rivalry.api}`, rivalry);
+    });
+    view.part("break-even-charts").replaceChildren(...figures);
   }
 
   function show() {
@@ -209,12 +236,14 @@
 
     showAnswer(answering.answer(byRank, { ...board, ranking }), rows.length);
     showBasis(ranking, terms);
-    showBreakEvens(byRank, { ...terms, batch: ranking.batch });
+    showFallBack(rows, ranking, terms);
+    const asRanked = { ...terms, batch: ranking.batch };
+    showBreakEvens(byRank, asRanked);
     listRows(inOrder);
     offerCSV(inOrder, ranking.batch ? "batch" : format.slo(terms.limits));
     readerTerms.carryInLinks(document);
     glossary.link(/** @type {HTMLElement} */ (document.querySelector("main")));
-    drawChartsSoon(byRank, ranking.by, task);
+    drawChartsSoon(byRank, asRanked, task);
   }
 
   /** Opens the panel of a term that came in the address and cannot be read. */
@@ -242,8 +271,6 @@
     if (!showsAll) table.tBodies[0].rows[firstRows].querySelector("a")?.focus();
   });
   form.hidden = false;
-  view.part("views").hidden = false;
-  readerTerms.markUsed();
   // Boards differ in their default unit, so a load always takes its unit along.
   const unitField = /** @type {HTMLSelectElement} */ (form.elements.namedItem("unit"));
   const countsPeople = unitField.querySelector("[selected]") !== null;

@@ -90,7 +90,7 @@ const breakEven = (() => {
     const { input, cached, output = 0 } = apiPrices;
     if (!tokens || !input || (tokens[2] > 0 && !output)) return undefined;
     const rates = [input, cached || input, output, cacheWriteMarkup * input];
-    return { name: "your API", perKRequest: 1000 * judging.costAt(tokens, rates) };
+    return { name: "Your API", perKRequest: 1000 * judging.costAt(tokens, rates) };
   }
 
   /**
