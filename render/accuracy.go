@@ -19,7 +19,7 @@ type cited struct {
 	Whole bool `json:"whole"`
 }
 
-// cite finds a run's score on a task. Its note says if the score is partial, asked differently,
+// cite finds a run's score on a task. Its note says if the score is partial, in doubt, asked differently,
 // imported, unverified or from another setup.
 func cite(task board.Task, run *board.Digest) (cited, bool) {
 	row, borrowed, found := task.For(run)
@@ -30,6 +30,7 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	if !row.Score.Whole() {
 		notes = append(notes, row.Score.Coverage())
 	}
+	notes = append(notes, row.Score.DoubtsInBrief())
 	if row.Unlike != "" {
 		notes = append(notes, "asked differently: "+row.Unlike)
 	}
@@ -120,7 +121,7 @@ func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accurac
 			shown.Flags = slices.DeleteFunc(shown.Flags, isOfGrading)
 		}
 		shown.Cells = []cell{
-			{Text: percent(row.Score.Score.Score)},
+			{Text: percent(row.Score.Score.Score), Note: row.Score.DoubtsInBrief()},
 			{Text: row.Score.MarginText()},
 			{Text: row.Score.Coverage()},
 		}

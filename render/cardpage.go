@@ -43,8 +43,8 @@ type profileSection struct {
 
 // A bar is a headline score, in percent, with its standard error.
 type bar struct {
-	Label, Text      string
-	Score, Low, Span float64
+	Label, Text, Doubts string
+	Score, Low, Span    float64
 }
 
 // profileAnchor tells apart profiles of one name by their protocol and status.
@@ -156,5 +156,5 @@ func barOf(s judge.Score) bar {
 	if s.IsPartial {
 		text += ", " + s.Coverage()
 	}
-	return bar{Label: s.Label(), Text: text, Score: score, Low: low, Span: high - low}
+	return bar{Label: s.Label(), Text: text, Doubts: s.DoubtsInBrief(), Score: score, Low: low, Span: high - low}
 }

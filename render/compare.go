@@ -30,7 +30,8 @@ type compared struct {
 }
 
 type comparedTask struct {
-	Text string `json:"text"`
+	Text   string `json:"text"`
+	Doubts string `json:"doubts"`
 	// Details are the task's other metrics and its subjects, each with its score.
 	Details [][2]string `json:"details"`
 }
@@ -66,7 +67,23 @@ type runGroup struct {
 	Runs  []runChoice
 }
 
-type runChoice struct{ ID, Label, Precision string }
+type runChoice struct {
+	ID, Label, Precision string
+	// Has lists the run's workloads and tasks, each as a short digest.
+	Has string
+}
+
+func workloadsAndTasks(run *board.Digest) string {
+	var digests []string
+	add := func(identity []byte) { digests = append(digests, results.Checksum(identity)[:6]) }
+	for _, result := range run.Results {
+		add(results.Identity(result.Protocol))
+	}
+	for _, score := range run.Scores {
+		add(append(results.Identity(score.TaskProtocol), score.Task...))
+	}
+	return strings.Join(digests, " ")
+}
 
 // runChoices gives no two runs the same label.
 func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
@@ -84,7 +101,8 @@ func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
 			label += " · " + run.Run.RunID
 		}
 		model := modelName(run.Run)
-		byModel[model] = append(byModel[model], runChoice{ID: run.Run.RunID, Label: label, Precision: run.Precision()})
+		choice := runChoice{ID: run.Run.RunID, Label: label, Precision: run.Precision(), Has: workloadsAndTasks(run)}
+		byModel[model] = append(byModel[model], choice)
 	}
 	for _, model := range slices.Sorted(maps.Keys(byModel)) {
 		choices := byModel[model]
@@ -98,9 +116,9 @@ func (s *site) writeCompare(runs []*board.Digest) error {
 	return s.writePage("compare.html", page{
 		Path:        "compare.html",
 		Title:       "Compare",
-		Description: "Any two runs side by side: settings, curves, and whether an accuracy gap is real.",
+		Description: "Any runs side by side: settings, curves, and whether an accuracy gap is real.",
 		HasCharts:   true,
-		Scripts:     strings.Fields("judge runs paired drift breakeven comparison verdict picker compare"),
+		Scripts:     strings.Fields("judge runs paired drift breakeven comparison verdict several picker sides compare"),
 		Data:        s.runChoices(runs),
 	})
 }
@@ -147,7 +165,11 @@ func newCompared(c card.Card) compared {
 		}
 	}
 	for _, score := range c.HeadlineScores() {
-		run.Tasks[score.Task] = comparedTask{Text: scoreText(score), Details: scoreDetails(score, c.Scores)}
+		run.Tasks[score.Task] = comparedTask{
+			Text:    scoreText(score),
+			Doubts:  score.DoubtsInBrief(),
+			Details: scoreDetails(score, c.Scores),
+		}
 	}
 	return run
 }

@@ -52,8 +52,8 @@ var methodologySections = []manualSection{
 	{page: "tasks.md", heading: "Differences from lm-eval", title: "Differences from lm-eval"},
 }
 
-// linkToManual captures a link's text, page and anchor.
-var linkToManual = regexp.MustCompile(`\[([^\]]+)\]\(([\w/-]*\.md)?(#[\w-]+)?\)`)
+// linkToManual captures any word that sends the reader on, and a link's text, page and anchor.
+var linkToManual = regexp.MustCompile(`([Ss]ee\s)?\[([^\]]+)\]\(([\w/-]*\.md)?(#[\w-]+)?\)`)
 
 func (s *site) writeMethodology() error {
 	if _, usersOwn := s.notes[methodologyPath]; usersOwn {
@@ -97,13 +97,16 @@ func methodologyMarkdown() (string, error) {
 }
 
 // rewriteManualLinks points a link at this page where its section is here, and else leaves only its text.
+// Where that text is somewhere to go, it says where.
 func rewriteManualLinks(markdown string, anchors map[string]string) string {
 	return linkToManual.ReplaceAllStringFunc(markdown, func(written string) string {
 		match := linkToManual.FindStringSubmatch(written)
-		text := match[1]
-		manualAnchor := match[3]
+		see, text, manualAnchor := match[1], match[2], match[4]
 		if pageAnchor, here := anchors[manualAnchor]; here {
-			return fmt.Sprintf("[%s](%s)", text, pageAnchor)
+			return fmt.Sprintf("%s[%s](%s)", see, text, pageAnchor)
+		}
+		if see != "" {
+			return see + "“" + text + "” in infercard's manual"
 		}
 		return text
 	})

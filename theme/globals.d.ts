@@ -32,6 +32,7 @@ declare const compareRules: {
   aboutTheSame: number;
   significance: number;
   inFlight: string;
+  rankedBy: Sentences;
   likenesses: { what: string; upTo: number }[];
   sentences: Sentences;
 };

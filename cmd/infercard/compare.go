@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"strconv"
 	"strings"
 
@@ -14,11 +15,13 @@ import (
 
 const compareHelp = "" +
 	"Say which of two runs is ahead on capacity, speed, cost and accuracy, and in which settings they differ.\n" +
+	"More runs are ranked side by side, in each workload and task that some of them share.\n" +
 	"Runs are named as for show. With --fail-if-worse it exits 3 if B is worse, and 2 if B cannot be judged.\n" +
 	"NAME@previous then stands for the last run that passed, or was accepted with edit."
 
 const compareExamples = `  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100
   infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100 --questions lost
+  infercard compare qwen3-8b-fp8-l40s qwen3-8b-fp8-h100 qwen3-8b-fp8-h200
   infercard compare nightly@previous nightly@latest --fail-if-worse 5% --format markdown`
 
 // errWorse has an exit code of its own.
@@ -34,14 +37,17 @@ type compareFlags struct {
 func (a app) compareCommand() *cobra.Command {
 	var f compareFlags
 	command := &cobra.Command{
-		Use:     "compare A B",
-		Short:   "Set one run against another, or gate a release",
+		Use:     "compare A B [RUN...]",
+		Short:   "Set runs side by side, or gate a release",
 		Long:    compareHelp,
 		Example: compareExamples,
-		Args:    cobra.ExactArgs(2),
+		Args:    cobra.RangeArgs(2, compare.MostRuns),
 		RunE: func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("fail-if-worse") && f.tolerance == "" { // as from a variable that is not set
 				return errTolerance
+			}
+			if len(args) > 2 && (f.tolerance != "" || command.Flags().Changed("questions")) {
+				return badinput.Errorf("--fail-if-worse and --questions set B against A; give two runs, not %d", len(args))
 			}
 			if command.Flags().Changed("questions") {
 				return a.compareQuestions(command.Context(), f, args[0], args[1])
@@ -52,7 +58,7 @@ func (a app) compareCommand() *cobra.Command {
 			if f.tolerance != "" {
 				return a.gate(f, args[0], args[1])
 			}
-			return a.compare(f, args[0], args[1])
+			return a.compare(f, args)
 		},
 	}
 	f.addFlags(command)
@@ -67,24 +73,35 @@ func (a app) compareCommand() *cobra.Command {
 	return command
 }
 
-func (a app) compare(f compareFlags, nameA, nameB string) error {
-	first, errA := f.readCard(nameA)
-	second, errB := f.readCard(nameB)
-	if err := errors.Join(errA, errB); err != nil {
+func (a app) compare(f compareFlags, names []string) error {
+	var runs []compare.Run
+	var errs []error
+	for _, name := range names {
+		c, err := f.readCard(name)
+		errs = append(errs, err)
+		runs = append(runs, compare.NewRun(c.Judged))
+	}
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	comparison := compare.Runs(compare.NewRun(first.Judged), compare.NewRun(second.Judged))
-	return a.printComparison(f, comparison)
+	if len(runs) == 2 {
+		return a.printComparison(f, compare.Runs(runs[0], runs[1]))
+	}
+	return printInFormat(a, f, compare.Several(runs), terminal.SideBySide, terminal.SideBySideMarkdown)
 }
 
 func (a app) printComparison(f compareFlags, comparison compare.Comparison) error {
+	return printInFormat(a, f, comparison, terminal.Comparison, terminal.ComparisonMarkdown)
+}
+
+func printInFormat[R any](a app, f compareFlags, report R, text, markdown func(io.Writer, R) error) error {
 	switch {
 	case f.asJSON || f.format == "json":
-		return a.printJSON(comparison)
+		return a.printJSON(report)
 	case f.format == "markdown":
-		return terminal.ComparisonMarkdown(a.stdout, comparison)
+		return markdown(a.stdout, report)
 	case f.format == "text":
-		return terminal.Comparison(a.stdout, comparison)
+		return text(a.stdout, report)
 	}
 	return badinput.Errorf("--format is %q; give text, markdown or json", f.format)
 }

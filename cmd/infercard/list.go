@@ -78,7 +78,8 @@ func (a app) list(p project, asJSON bool) error {
 		}
 		for _, score := range c.HeadlineScores() {
 			run.Scores = append(run.Scores, listedScore{Task: score.Task, Score: score.Score.Score})
-			found = append(found, score.Task+" "+figure.Format("share", *score.Score.Score))
+			scored := score.Task + " " + figure.Format("share", *score.Score.Score)
+			found = append(found, figure.Join(", ", scored, score.DoubtsInBrief()))
 		}
 		listed = append(listed, run)
 		headlines := strings.Join(found, " · ")

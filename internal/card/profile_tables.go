@@ -36,6 +36,13 @@ func (p Profile) delayColumnNames() []string {
 	}
 }
 
+var meanColumnNames = []string{"ttft_mean_ms", "itl_mean_ms", "tpot_mean_ms", "e2e_mean_ms"}
+
+// HasOnlyMeans is true for a source that gave none of the usual percentiles, but did give means.
+func (p Profile) HasOnlyMeans() bool {
+	return len(p.measuredColumns(p.delayColumnNames())) == 0 && len(p.measuredColumns(meanColumnNames)) > 0
+}
+
 func (p Profile) workColumnNames() []string {
 	if p.IsEmbedding() {
 		return []string{"inputs_s", "input_tok_s", "usd_per_mtok_input"}
@@ -73,7 +80,7 @@ func (p Profile) Telemetry() figure.Table {
 		return figure.Table{}
 	}
 	load := p.measuredColumns(append(p.loadColumnNames(), "in_flight_mean"))
-	t := figure.Table{Columns: slices.Concat(load, reported)}
+	t := figure.Table{Columns: p.withLoadExplained(slices.Concat(load, reported))}
 	for i := range p.Levels {
 		var texts []string
 		for _, column := range t.Columns {
@@ -134,6 +141,12 @@ func (p Profile) sloTableColumns() []results.Column {
 			delays = append(delays, column.Name)
 		}
 	}
+	if p.HasOnlyMeans() {
+		delays = nil
+		for _, column := range p.measuredColumns(meanColumnNames) {
+			delays = append(delays, column.Name)
+		}
+	}
 	names = append(names, delays...)
 	if p.IsEmbedding() && !p.LoadKind().Open {
 		names = append(names, "request_s")
@@ -143,7 +156,18 @@ func (p Profile) sloTableColumns() []results.Column {
 		names = append(names, "usd_per_krequest")
 	}
 	names = append(names, "slo")
-	return results.ColumnsNamed[judge.Level](names...)
+	return p.withLoadExplained(results.ColumnsNamed[judge.Level](names...))
+}
+
+// withLoadExplained says in the first column, that of the load, what this profile's users do.
+func (p Profile) withLoadExplained(columns []results.Column) []results.Column {
+	switch p.LoadKind() {
+	case results.PeopleLoad:
+		columns[0].Doc = "People, who pause after each reply (" + p.StartLabel() + "). Few of them wait at any one moment."
+	case results.UsersLoad:
+		columns[0].Doc = "Requests at once. Each user sends a new one as soon as the last is answered."
+	}
+	return columns
 }
 
 // AtLeast stands before a figure that is a lower bound.

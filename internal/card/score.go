@@ -2,7 +2,6 @@ package card
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,9 +20,6 @@ func (s score) intervalText() string {
 
 // A score is a judged one, with its cells of the accuracy tables.
 type score struct{ judge.Score }
-
-// manyUnanswered is the share with no answer found above which a score says more of format than of skill.
-const manyUnanswered = 0.2
 
 // These columns of the accuracy tables are not stored, but worked out from those that are.
 var (
@@ -147,34 +143,19 @@ var toolParserFlags = map[string]string{
 // caveats lists what makes the score say less than it seems to.
 func (s score) caveats(engine string) string {
 	var caveats []string
-	if s.Called != nil && *s.Called == 0 {
-		remedy := cmp.Or(toolParserFlags[engine], "its tool parser (in vLLM and SGLang, --tool-call-parser)")
-		const caveat = "no reply called a tool, so the model cannot, or the server does not parse its calls: check "
-		caveats = append(caveats, caveat+remedy)
-	}
-	if s.TooLong != nil {
-		const caveat = " too long for the server's context, and counted as not right"
-		caveats = append(caveats, figure.Count(*s.TooLong)+caveat)
-	}
-	if s.PromptCut != nil {
-		prompts := figure.Plural(*s.PromptCut, "prompt")
-		caveats = append(caveats, "the server cut "+prompts+" short, counted as not right")
+	for _, doubt := range s.Doubts() {
+		caveat := doubt.What + doubt.More
+		if doubt.What == judge.NoToolCalled {
+			remedy := cmp.Or(toolParserFlags[engine], "its tool parser (in vLLM and SGLang, --tool-call-parser)")
+			caveat += ": check " + remedy
+		}
+		caveats = append(caveats, caveat)
 	}
 	if s.SampleCount() > 1 && s.Asking()["temperature"] == "0" {
 		caveats = append(caveats, "its samples are at temperature 0, and so all but copies")
 	}
 	if n := results.OrZero(s.Failed); n > 0 {
 		caveats = append(caveats, figure.Count(n)+" failed and left out")
-	}
-	if n := results.OrZero(s.OnlyThinking); n > 0 {
-		const caveat = "%s finished with only thinking, which may be a fault of the server's reasoning parser"
-		caveats = append(caveats, fmt.Sprintf(caveat, figure.Count(n)))
-	}
-	unanswered := float64(results.OrZero(s.NoAnswer))
-	graded := float64(results.OrZero(s.N) * s.SampleCount())
-	if unanswered > manyUnanswered*graded {
-		const caveat = "no answer was found in %s of replies, so the score may reflect their format"
-		caveats = append(caveats, fmt.Sprintf(caveat, s.shareOf(s.NoAnswer)))
 	}
 	if s.IsUnanimous() && s.N != nil {
 		caveats = append(caveats, "every verdict is the same, which leaves no standard error, so ± is 1/(n+1)")

@@ -1,4 +1,4 @@
-// Package compare sets one run against another, and gates a release. It is pure.
+// Package compare sets runs against one another, and gates a release. It is pure.
 //
 // theme/static/comparison.js, verdict.js and paired.js repeat its rules on the same input, under a reader's terms.
 package compare
@@ -64,13 +64,6 @@ func (c *Comparison) addNotices(side string, of Run) {
 
 // differences lists the settings in which two lists differ: in A's order, and then those that only B has.
 func differences(a, b []Setting) (found []Difference) {
-	valueIn := func(settings []Setting, name string) any {
-		i := slices.IndexFunc(settings, func(s Setting) bool { return s.Name == name })
-		if i < 0 {
-			return nil
-		}
-		return settings[i].value
-	}
 	for _, setting := range slices.Concat(a, b) {
 		d := Difference{Name: setting.Name, A: valueIn(a, setting.Name), B: valueIn(b, setting.Name)}
 		if d.A != d.B && !slices.Contains(found, d) {
@@ -78,6 +71,14 @@ func differences(a, b []Setting) (found []Difference) {
 		}
 	}
 	return found
+}
+
+func valueIn(settings []Setting, name string) any {
+	i := slices.IndexFunc(settings, func(s Setting) bool { return s.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return settings[i].value
 }
 
 // sortSettings leaves the run's own columns first, and puts the engine's settings and the labels in order of name.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"infercard/internal/drift"
 	"infercard/internal/figure"
@@ -16,8 +18,10 @@ import (
 // A Run is all that a comparison reads of one run. The compare page is sent it as JSON, and so reads the same.
 // No list in it is nil, which the scripts would read as null.
 type Run struct {
-	ID       string    `json:"id"`
-	Notices  []string  `json:"-"`
+	ID      string   `json:"id"`
+	Notices []string `json:"-"`
+	// Words name the run: its model, precision, hardware and engine.
+	Words    [4]string `json:"words"`
 	Settings []Setting `json:"settings"`
 	Profiles []Profile `json:"profiles"`
 	// Scores are those of whole tasks.
@@ -107,12 +111,21 @@ func NewRun(j judge.Judged) Run {
 	run := Run{
 		ID:       j.Run.RunID,
 		Notices:  j.Notices(),
+		Words:    [4]string{path.Base(j.Run.Model), strings.ToUpper(j.Run.Precision), j.Hardware(), j.Run.Engine},
 		Settings: settingsOf(j.Run),
 		Profiles: []Profile{},
 		Scores:   []Score{},
 		Context:  j.Needles().Answer,
 		Drift:    j.DriftKey(),
 		Greedy:   j.Greedy,
+	}
+	if j.HasExamplePrice() {
+		run.Notices = append(run.Notices, "The price is only an example, and so are the costs.")
+	}
+	for _, s := range j.HeadlineScores() {
+		if doubts := s.DoubtsInBrief(); doubts != "" {
+			run.Notices = append(run.Notices, s.Label()+": "+doubts+".")
+		}
 	}
 	for i, p := range j.Profiles {
 		if len(p.Levels) > 0 && !p.IsCalibration() {
@@ -185,7 +198,11 @@ var comparedColumns = results.ColumnsNamed[judge.Level](
 	"request_s", "goodput_s", "inputs_s", "input_tok_s", "output_tok_s", "cached_share",
 	"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p50_ms", "e2e_p50_ms", "e2e_p99_ms",
 	"tokens_per_joule", "usd_per_mtok", "usd_per_mtok_input",
+	"ttft_mean_ms", "tpot_mean_ms",
 )
+
+// meanStandsIn names the figure that a mean is shown in place of, for sources that have only means.
+var meanStandsIn = map[string]string{"ttft_mean_ms": "ttft_p99_ms", "tpot_mean_ms": "itl_p50_ms"}
 
 func newLevel(l judge.Level) Level {
 	level := Level{
@@ -199,6 +216,11 @@ func newLevel(l judge.Level) Level {
 	for _, column := range comparedColumns {
 		if value := column.Number(&l); value != nil {
 			level.Figures[column.Name] = *value
+		}
+	}
+	for mean, percentile := range meanStandsIn {
+		if _, measured := level.Figures[percentile]; measured {
+			delete(level.Figures, mean)
 		}
 	}
 	for _, likeness := range likenesses {

@@ -27,6 +27,8 @@ type ProfilePair struct {
 	Levels   []LevelPair `json:"levels"`
 	// Capacities gives both capacities in a sentence, or is empty.
 	Capacities string `json:"-"`
+	// areStrangers is set where the profiles share neither name nor protocol.
+	areStrangers bool
 }
 
 // MarshalJSON writes every key.
@@ -92,7 +94,7 @@ func (c *Comparison) warnOfUnpaired(side string, profiles []Profile) {
 }
 
 func compareProfiles(a, b Profile) ProfilePair {
-	pair := ProfilePair{A: a.Name, B: b.Name}
+	pair := ProfilePair{A: a.Name, B: b.Name, areStrangers: a.Name != b.Name && a.Key != b.Key}
 	pair.warnOfUnlikeProtocols(a, b)
 	isFirst := true
 	for _, ofA := range a.Curves {

@@ -34,6 +34,7 @@ func Rules() map[string]any {
 		"aboutTheSame": aboutTheSame,
 		"significance": significance,
 		"inFlight":     inFlight,
+		"rankedBy":     judge.RankedByWords,
 		"likenesses":   likenesses,
 		"sentences":    sentences,
 	}
@@ -50,6 +51,7 @@ var sentences = figure.Sentences{
 	"manyFailed":    "At %s over 1%% of %s's requests failed, and its latencies leave them out.",
 	"doubts":        "%s at %s: %s.",
 
+	"notKnown":     "Not known:",
 	"noWorkload":   "Not known: the runs have no workload in common.",
 	"noFigures":    "Not known: a run lacks the figures that the SLO needs.",
 	"neitherMeets": "Neither meets the SLO at any measured load.",
@@ -69,6 +71,18 @@ var sentences = figure.Sentences{
 	"oneAhead":     "%s is ahead in %s of %s workloads. In %s: %s",
 	"bothAhead":    "A is ahead in %s of %s workloads, and B in %s. In %s: %s",
 	"neitherAhead": "Neither is ahead in any of %s workloads. In %s: %s",
+	"partlyKnown":  "Known for %s of %s workloads, and neither is ahead there. In %s: %s",
+	"unlikeWork":   "%s The workloads differ: %s.",
+
+	"leads":          "%s is first by %s, %s.",
+	"shareLead":      "Too close to call between %s, by %s, %s.",
+	"noLeader":       "No run has the figures for a rank.",
+	"withinLimits":   "within the SLO (%s)",
+	"peakInstead":    "at peak throughput, as none is shown to meet the SLO",
+	"scoresBest":     "%s is better than each of the others, by more than chance.",
+	"noneScoresBest": "No run is shown to be best: the highest score, of %s, cannot be told from that of %s.",
+	"ranAlone":       "%s ran %s in a way that no other run did, so it is not compared.",
+	"nothingShared":  "Not known: no two of the runs have a workload or a task in common.",
 
 	"noTask":           "Not known: the runs have no task in common.",
 	"tasksAlike":       "No difference is shown on any of %s tasks.",

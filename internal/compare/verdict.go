@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,8 +59,11 @@ func (p *ProfilePair) judge(profile Profile, curveA, curveB Curve) {
 	p.Doubts = slices.Concat(a.doubts(), b.doubts())
 }
 
+var oneUsers = regexp.MustCompile(`(^| )1 users$`)
+
 func (s side) holds() string {
 	text := s.standing.Text(s.profile.Kind.Step, figure.Brief) + " " + s.profile.Kind.Unit
+	text = oneUsers.ReplaceAllString(text, "${1}1 user")
 	if s.Batch > 0 {
 		text += say("atBatch", strconv.Itoa(s.Batch))
 	}
@@ -172,23 +176,37 @@ func verdictOn(topic, better string, ofA, ofB float64, figures string) Verdict {
 func (c *Comparison) sumUp() {
 	judged := slices.DeleteFunc(slices.Clone(c.Profiles), func(p ProfilePair) bool { return len(p.Verdicts) == 0 })
 	for i, topic := range []string{capacityTopic, speedTopic, costTopic} {
-		switch len(judged) {
-		case 0:
-			c.Verdicts = append(c.Verdicts, Verdict{Topic: topic, Text: say("noWorkload")})
-		case 1:
-			c.Verdicts = append(c.Verdicts, judged[0].Verdicts[i])
-		default:
-			c.Verdicts = append(c.Verdicts, tally(judged, i))
-		}
+		c.Verdicts = append(c.Verdicts, overall(judged, i, topic))
 	}
 	c.Verdicts = append(c.Verdicts, accuracyVerdict(c.Scores))
 }
 
+// overall says so where the runs did different work, and then names no winner over several workloads.
+func overall(pairs []ProfilePair, i int, topic string) Verdict {
+	switch {
+	case len(pairs) == 0, len(pairs) > 1 && pairs[0].areStrangers:
+		return Verdict{Topic: topic, Text: say("noWorkload")}
+	case len(pairs) > 1:
+		return tally(pairs, i)
+	}
+	v := pairs[0].Verdicts[i]
+	if pairs[0].areStrangers && v.isKnown() {
+		v.Text = say("unlikeWork", v.Text, pairs[0].Title())
+	}
+	return v
+}
+
+func (v Verdict) isKnown() bool { return !strings.HasPrefix(v.Text, say("notKnown")) }
+
 // tally counts the workloads in which each run is ahead on one topic, and quotes the first that has a winner.
 func tally(pairs []ProfilePair, topic int) Verdict {
+	known := slices.DeleteFunc(slices.Clone(pairs), func(p ProfilePair) bool { return !p.Verdicts[topic].isKnown() })
+	if len(known) == 0 {
+		return pairs[0].Verdicts[topic]
+	}
 	wins := map[string]int{}
-	example := pairs[0]
-	for _, pair := range pairs {
+	example := known[0]
+	for _, pair := range known {
 		wins[pair.Verdicts[topic].Ahead]++
 		if example.Verdicts[topic].Ahead == "" && pair.Verdicts[topic].Ahead != "" {
 			example = pair
@@ -197,13 +215,15 @@ func tally(pairs []ProfilePair, topic int) Verdict {
 	v := example.Verdicts[topic]
 	all := figure.Count(len(pairs))
 	switch {
+	case v.Ahead == "" && len(known) < len(pairs):
+		v.Text = say("partlyKnown", figure.Count(len(known)), all, example.Title(), v.Text)
 	case v.Ahead == "":
-		v.Text = say("neitherAhead", all, example.A, v.Text)
+		v.Text = say("neitherAhead", all, example.Title(), v.Text)
 	case wins["A"] > 0 && wins["B"] > 0:
 		v.Ahead = ""
-		v.Text = say("bothAhead", figure.Count(wins["A"]), all, figure.Count(wins["B"]), example.A, v.Text)
+		v.Text = say("bothAhead", figure.Count(wins["A"]), all, figure.Count(wins["B"]), example.Title(), v.Text)
 	default:
-		v.Text = say("oneAhead", v.Ahead, figure.Count(wins[v.Ahead]), all, example.A, v.Text)
+		v.Text = say("oneAhead", v.Ahead, figure.Count(wins[v.Ahead]), all, example.Title(), v.Text)
 	}
 	return v
 }

@@ -25,15 +25,15 @@ func Card(w io.Writer, c card.Card) error {
 		out.line("  " + c.Run.LaunchCommand)
 		out.lineIfAny("  ", c.LaunchNote())
 	}
+	for _, profile := range c.Explained {
+		out.profile(profile)
+	}
 	if lines := c.MachineLines(); lines != nil {
 		out.heading("How this machine works")
 		for _, line := range lines {
 			out.line("  " + line)
 		}
 		out.notes(c.OutlierLines())
-	}
-	for _, profile := range c.Explained {
-		out.profile(profile)
 	}
 	out.scores(c)
 	if c.HasCalibration() {

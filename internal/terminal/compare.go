@@ -50,3 +50,21 @@ func (p *page) verdicts(verdicts []compare.Verdict) {
 		p.line(fmt.Sprintf("%-10s%s", v.Topic, v.Text))
 	}
 }
+
+// SideBySide prints more than two runs, with the answers first.
+func SideBySide(w io.Writer, s compare.SideBySide) error {
+	var out page
+	for _, answer := range s.Answers() {
+		out.line(answer)
+	}
+	out.line("")
+	for _, run := range s.Runs {
+		out.line(run.Letter + ": " + run.ID)
+	}
+	out.notes(s.Warnings)
+	for _, t := range s.Tables() {
+		out.titled(t.Title, t.Table)
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}

@@ -44,6 +44,21 @@ func ComparisonMarkdown(w io.Writer, c compare.Comparison) error {
 	return err
 }
 
+// SideBySideMarkdown does the same for more than two runs.
+func SideBySideMarkdown(w io.Writer, s compare.SideBySide) error {
+	var out markdown
+	lines := s.Answers()
+	for _, run := range s.Runs {
+		lines = append(lines, run.Letter+": "+run.ID)
+	}
+	out.list(append(lines, s.Warnings...))
+	for _, t := range s.Tables() {
+		out.folded(t.Title, nil, t.Table)
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
 func (m *markdown) list(items []string) {
 	for _, item := range items {
 		m.WriteString("- " + escaped(item) + "\n")

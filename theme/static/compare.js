@@ -1,54 +1,10 @@
-// Shows any two runs side by side. Each run's figures come from its own compare.js, so no page is needed for a pair.
+// Shows the chosen runs side by side, and two of them in depth.
+// Each run's figures come from its own compare.js, so no page is needed for a pair.
 "use strict";
 
 (() => {
-  /** @typedef {{letter: string, run: Compared, colour: string, line: "solid" | "dashed"}} Side */
-  /** @typedef {{figure: string, title: string, unit: string}} Chart */
-
   const { node } = format;
-  /** @type {Chart[]} */
-  const allCharts = [
-    { figure: "output_tok_s", title: "Throughput", unit: "tok/s" },
-    { figure: "inputs_s", title: "Throughput", unit: "inputs/s" },
-    { figure: "cached_share", title: "Cached share", unit: "of 1" },
-    { figure: "ttft_p99_ms", title: "TTFT p99", unit: "ms" },
-    { figure: "itl_p50_ms", title: "Inter-token median", unit: "ms" },
-    { figure: "e2e_p99_ms", title: "E2E p99", unit: "ms" },
-  ];
-
-  /** @param {string} text */
-  const notice = (text) => node("p", { className: "notice" }, text);
-
-  /** @type {(headings: string[], rows: string[][], textColumns: number[]) => HTMLElement} */
-  function table(headings, rows, textColumns) {
-    /** @param {number} column */
-    function classOf(column) {
-      if (!textColumns.includes(column)) return "";
-      return column === 0 ? "text name" : "text wrap";
-    }
-    /** @type {(text: string, column: number) => HTMLElement} */
-    const headCell = (text, column) => node("th", { scope: "col", className: classOf(column) }, text);
-    /** @type {(text: string, column: number) => HTMLElement} */
-    function bodyCell(text, column) {
-      const className = classOf(column);
-      return column === 0 ? node("th", { scope: "row", className }, text) : node("td", { className }, text);
-    }
-    const head = node("thead", {}, node("tr", {}, ...headings.map(headCell)));
-    const body = node("tbody", {}, ...rows.map((row) => node("tr", {}, ...row.map(bodyCell))));
-    return node("div", { className: "scroll medium", tabIndex: "0" }, node("table", {}, head, body));
-  }
-
-  /** @param {Side[]} sides */
-  function legend(sides) {
-    const items = sides.map(({ letter, run, colour, line }) => {
-      const stroke = node("span", { className: line === "dashed" ? "stroke dashed" : "stroke" });
-      stroke.style.color = colour;
-      const link = node("a", { href: `runs/${run.id}/index.html` }, run.title);
-      const flags = run.flags.map((flag) => node("span", { className: "flag" }, flag));
-      return node("li", {}, stroke, ` ${letter}: `, link, " ", ...flags);
-    });
-    return node("ul", { className: "keys" }, ...items);
-  }
+  const { notice, table } = sideBySide;
 
   /** @param {Verdict[]} all */
   function verdictList(all) {
@@ -159,43 +115,6 @@
     return all;
   }
 
-  /** @type {(curve: Curve, chart: Chart) => {level: Level, value: number}[]} */
-  function pointsOn(curve, chart) {
-    const all = curve.entry.levels.map((level, i) => ({ level, value: curve.levels[i].figures[chart.figure] }));
-    return all.filter(({ level, value }) => value && !level.stopped);
-  }
-
-  /** @type {(curve: Curve, chart: Chart, side: Side, profile: Profile) => object} */
-  function seriesOf(curve, chart, side, profile) {
-    const { limits } = readerTerms.over(profile);
-    const data = pointsOn(curve, chart).map(({ level, value }) => {
-      const verdict = judging.verdictOf(level, limits);
-      const reading = `${format.figure(value)} ${chart.unit} ${verdict}`;
-      return {
-        value: [level.load, value],
-        symbol: verdict === "fail" ? "triangle" : "circle",
-        itemStyle: { color: side.colour },
-        name: `${side.letter} · ${profile.kind.axis} ${level.load} · ${reading}`,
-      };
-    });
-    return { type: "line", color: side.colour, lineStyle: { type: side.line }, data };
-  }
-
-  /** @type {(pair: CurvePair, chart: Chart, sides: Side[], profile: Profile) => HTMLElement} */
-  function chartFigure(pair, chart, [sideA, sideB], profile) {
-    const ariaLabel = `${chart.title}. The table below has the figures.`;
-    const plot = node("div", { className: "plot", role: "img", ariaLabel });
-    const options = () => ({
-      animation: false,
-      series: [seriesOf(pair.a, chart, sideA, profile), seriesOf(pair.b, chart, sideB, profile)],
-      xAxis: [{ name: profile.kind.axis, type: "log" }],
-      yAxis: [{ name: chart.unit, type: chart.unit === "ms" ? "log" : "value" }],
-    });
-    // A chart can only be drawn once its element is on the page.
-    queueMicrotask(() => charts.show(plot, options));
-    return node("figure", {}, node("figcaption", {}, `${chart.title} as the load rises`), plot);
-  }
-
   /** @type {(pair: CurvePair, drawn: Chart[], axis: string) => HTMLElement} */
   function ratioTable(pair, drawn, axis) {
     if (pair.levels.length === 0) return notice("The two runs measured no load in common.");
@@ -219,12 +138,10 @@
     const shape = node("p", { className: "quiet" }, shapeOf(sides[0].run, a, pair.a));
     // Users and rates cannot share an axis.
     if (a.kind.name !== b.kind.name) return [shape];
-    /** @param {Chart} chart */
-    const bothHave = (chart) => pointsOn(pair.a, chart).length > 0 && pointsOn(pair.b, chart).length > 0;
-    const drawn = allCharts.filter(bothHave);
-    const figures = drawn.map((chart) => chartFigure(pair, chart, sides, a));
-    const symbols = node("p", { className: "legend" }, "● passes the SLO ▲ fails it");
-    return [shape, node("div", { className: "charts" }, ...figures), symbols, ratioTable(pair, drawn, a.kind.axis)];
+    const curves = [pair.a, pair.b].map((curve, i) => ({ side: sides[i], curve }));
+    const drawn = sideBySide.chartsOf(curves);
+    const figures = drawn.map((chart) => sideBySide.chartFigure(curves, chart, a));
+    return [shape, ...sideBySide.chartGrid(figures), ratioTable(pair, drawn, a.kind.axis)];
   }
 
   /** @param {ProfilePair & ProfileVerdict} pair */
@@ -235,20 +152,18 @@
 
   /** @type {(pair: ProfilePair & ProfileVerdict, sides: Side[], isOnlyOne: boolean) => HTMLElement[]} */
   function profileSection(pair, sides, isOnlyOne) {
-    const { a, b } = pair;
-    const title = a.name === b.name ? a.name : `${a.name} against ${b.name}`;
     const overlays = pair.curves.flatMap((curves) => overlay(pair, curves, sides));
     const opening = isOnlyOne ? [] : [verdictList(pair.verdicts), ...basisOf(pair)];
     const { rivalry } = pair;
     const costs = rivalry ? [breakEven.figure(breakEven.inWords(rivalry), rivalry)] : [];
-    return [node("h2", {}, title), ...opening, ...costs, ...overlays];
+    return [node("h2", {}, verdicts.titleOf(pair)), ...opening, ...costs, ...overlays];
   }
 
   /** @param {(ProfilePair & ProfileVerdict)[]} profiles */
   function warningsOfVerdict(profiles) {
     if (profiles.length === 1) return basisOf(profiles[0]);
     const doubted = profiles.filter(({ doubts, warnings }) => doubts.length + warnings.length > 0);
-    const names = doubted.map((pair) => pair.a.name).join(", ");
+    const names = doubted.map(verdicts.titleOf).join("; ");
     return doubted.length > 0 ? [notice(`Warnings bear on ${names}. Each stands under its workload.`)] : [];
   }
 
@@ -262,18 +177,15 @@
 
   /** @type {(a: Compared, b: Compared, found: Drift | null) => HTMLElement[]} */
   function sections(a, b, found) {
-    /** @type {Side[]} */
-    const sides = [
-      { letter: "A", run: a, colour: charts.modelColour(0), line: "solid" },
-      { letter: "B", run: b, colour: charts.modelColour(1), line: "dashed" },
-    ];
+    const sides = sideBySide.sidesOf([a, b]);
     const { settings, profiles: pairs, scores } = comparison.compare(a, b);
     const profiles = pairs.map((pair) => ({ ...pair, ...verdicts.onProfile(pair, readerTerms.over) }));
     const pairedCurves = profiles.flatMap((pair) => pair.curves).flatMap((pair) => [pair.a, pair.b]);
     const answers = [...verdicts.sumUp(profiles, scores), ...qualityVerdicts(a, b, found)];
     return [
-      legend(sides),
+      sideBySide.legend(sides),
       node("section", { className: "answer" }, verdictList(answers)),
+      ...sides.flatMap(sideBySide.scoreNotices),
       ...warningsOfVerdict(profiles),
       ...settingsSection(settings),
       ...accuracySection(scores, sides),
@@ -291,15 +203,18 @@
     latestChoice++;
     const choice = latestChoice;
     const result = view.part("comparison");
+    picker.tidy();
     const prompt = picker.prompt();
     if (prompt.length > 0) {
       result.replaceChildren(...prompt);
       return;
     }
     try {
-      const [a, b] = await Promise.all(["a", "b"].map((name) => loadRun(view.state.get(name) ?? "")));
-      const found = await driftBetween(a, b);
-      if (choice === latestChoice) result.replaceChildren(...sections(a, b, found));
+      const runs = await Promise.all(picker.chosenIDs().map(loadRun));
+      const [a, b] = runs;
+      const found = runs.length === 2 ? await driftBetween(a, b) : null;
+      if (choice !== latestChoice) return;
+      result.replaceChildren(...(runs.length === 2 ? sections(a, b, found) : sideBySide.sections(runs)));
     } catch (error) {
       result.replaceChildren(notice(String(error)));
     }

@@ -38,6 +38,7 @@
  *
  * @typedef {object} Compared a run
  * @property {string} id
+ * @property {string[]} words
  * @property {Setting[]} settings
  * @property {Profile[]} profiles
  * @property {ComparedScore[]} scores
@@ -46,7 +47,7 @@
  * @property {string} title this and the rest are only shown
  * @property {string[]} flags
  * @property {string[][]} shapes
- * @property {Record<string, {text: string, details: [string, string][]}>} tasks
+ * @property {Record<string, {text: string, doubts: string, details: [string, string][]}>} tasks
  * @property {{headings: string[], rows: {text: string, heat: number | null}[][]}} needles
  */
 
@@ -193,5 +194,5 @@ const comparison = (() => {
     return { settings, profiles: pairProfiles(a.profiles, b.profiles), scores };
   }
 
-  return { compare };
+  return { compare, compareScores, differences };
 })();

@@ -15,11 +15,11 @@ const glossary = (() => {
   const alternatives = spellings.map(({ spelling }) => spelling.replace(/[$()*+.?[\]^|]/g, "\\$&")).join("|");
   const anyWord = new RegExp(`(?<![\\w-])(?:${alternatives})(?![\\w/-])`, "gi");
 
-  /** @type {(word: Word, text: string) => HTMLElement} */
-  function linkTo(word, text) {
+  /** @type {(word: Word, text: string, meaning?: string) => HTMLElement} */
+  function linkTo(word, text, meaning) {
     const link = node("a", { className: "term" }, text);
     link.setAttribute("href", readerTerms.carry(`${view.root}glossary/index.html#${word.anchor}`));
-    link.dataset.meaning = word.meaning;
+    link.dataset.meaning = meaning || word.meaning;
     return link;
   }
 
@@ -31,7 +31,10 @@ const glossary = (() => {
       const word = wordsBySpelling.get(match[0].toLowerCase());
       if (!word || linked.has(word) || (word.inHeadingsOnly && !isHeading)) continue;
       linked.add(word);
-      parts.push(text.data.slice(from, match.index), linkTo(word, match[0]));
+      // An everyday word means different things in different tables, so a column's own account of it comes first.
+      const isWholeHeading = word.inHeadingsOnly && match[0] === text.data.trim();
+      const ownMeaning = isWholeHeading ? text.parentElement?.title : "";
+      parts.push(text.data.slice(from, match.index), linkTo(word, match[0], ownMeaning));
       from = match.index + match[0].length;
     }
     if (from > 0) text.replaceWith(...parts, text.data.slice(from));

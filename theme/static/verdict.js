@@ -16,7 +16,8 @@ const verdicts = (() => {
 
   /** @param {Side} side */
   function holds({ profile: { kind }, curve: { batch }, standing }) {
-    return `${format.capacity(standing, kind.step)} ${kind.unit}${batch ? say("atBatch", batch) : ""}`;
+    const load = `${format.capacity(standing, kind.step)} ${kind.unit}`.replace(/(^| )1 users$/, (words) => words.slice(0, -1));
+    return load + (batch ? say("atBatch", batch) : "");
   }
 
   /** @param {Side} side */
@@ -131,6 +132,12 @@ const verdicts = (() => {
     return { verdicts: [onCapacity(a, b), onSpeed(a, b), onCost(a, b)], doubts, terms, rivalry: rivalryOf(a, b) };
   }
 
+  /** @param {Verdict} verdict */
+  const isKnown = ({ text }) => !text.startsWith(say("notKnown"));
+
+  /** @param {ProfilePair} pair */
+  const titleOf = ({ a, b }) => (a.name === b.name ? a.name : `${a.name} in A, against ${b.name} in B`);
+
   /**
    * Counts the workloads in which each run is ahead on one topic, and quotes the first that has a winner.
    * @param {(Verdict & {profile: string})[]} all
@@ -138,7 +145,12 @@ const verdicts = (() => {
   function tally(all) {
     /** @param {string} letter */
     const wins = (letter) => all.filter(({ ahead }) => ahead === letter).length;
-    const { topic, ahead, text, profile } = all.find((each) => each.ahead) ?? all[0];
+    const known = all.filter(isKnown);
+    const { topic, ahead, text, profile } = all.find((each) => each.ahead) ?? known[0] ?? all[0];
+    if (known.length === 0) return verdict(topic, text);
+    if (!ahead && known.length < all.length) {
+      return verdict(topic, say("partlyKnown", known.length, all.length, profile, text));
+    }
     if (!ahead) return verdict(topic, say("neitherAhead", all.length, profile, text));
     if (wins("A") && wins("B")) return verdict(topic, say("bothAhead", wins("A"), all.length, wins("B"), profile, text));
     return verdict(topic, say("oneAhead", ahead, wins(ahead), all.length, profile, text), ahead);
@@ -192,13 +204,16 @@ const verdicts = (() => {
    */
   function sumUp(profiles, scores) {
     const judged = profiles.filter((pair) => pair.verdicts.length > 0);
+    const areStrangers = judged.some(({ a, b }) => a.name !== b.name && a.key !== b.key);
     const onLoads = ["Capacity", "Speed", "Cost"].map((topic, i) => {
-      if (judged.length === 0) return verdict(topic, say("noWorkload"));
-      if (judged.length === 1) return judged[0].verdicts[i];
-      return tally(judged.map((pair) => ({ ...pair.verdicts[i], profile: pair.a.name })));
+      if (judged.length === 0 || (judged.length > 1 && areStrangers)) return verdict(topic, say("noWorkload"));
+      if (judged.length > 1) return tally(judged.map((pair) => ({ ...pair.verdicts[i], profile: titleOf(pair) })));
+      const only = judged[0].verdicts[i];
+      if (!areStrangers || !isKnown(only)) return only;
+      return { ...only, text: say("unlikeWork", only.text, titleOf(judged[0])) };
     });
     return [...onLoads, onAccuracy(scores)];
   }
 
-  return { onProfile, sumUp, testInWords };
+  return { onProfile, sumUp, testInWords, titleOf };
 })();
