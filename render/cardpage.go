@@ -22,9 +22,11 @@ type cardPage struct {
 	Colour                  int
 	ModelPath, HardwarePath string
 	Sections                []profileSection
-	Bars                    []bar
-	Downloads               []download
-	History                 []link
+	// Calibration holds the sections that were measured only to predict from.
+	Calibration []profileSection
+	Bars        []bar
+	Downloads   []download
+	History     []link
 	// HistoryPath is empty where the setup has no other run.
 	HistoryPath string
 	// Plan is the text of a plan that would measure the run again.
@@ -33,6 +35,8 @@ type cardPage struct {
 
 type profileSection struct {
 	card.Profile
+	// Index is the profile's place in the run.
+	Index  int
 	Anchor string
 	// AtBest gives throughput and cost at capacity.
 	AtBest string
@@ -67,13 +71,18 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 		view.HistoryPath = historyPath(c.Run)
 	}
 	hasCharts := false
-	for _, profile := range c.Explained {
+	for i, profile := range c.Explained {
 		section := profileSection{
 			Profile: profile,
+			Index:   i,
 			Anchor:  profileAnchor(profile.Name, profile.Protocol, profile.Status),
 			AtBest:  figuresAtCapacity(profile),
-			Charts:  profileCharts(profile),
 		}
+		if profile.IsCalibration() {
+			view.Calibration = append(view.Calibration, section)
+			continue
+		}
+		section.Charts = profileCharts(profile)
 		if level := profile.AtCapacity(); level != nil {
 			section.Doubts = strings.Join(level.Doubts(profile.Limits), ", ")
 		}

@@ -21,12 +21,15 @@ import (
 type chart struct {
 	Title   string
 	Options map[string]any
+	// Curve and Limit let card.js follow a reader's SLO: they name the series, and any figure whose limit is drawn.
+	Curve int
+	Limit string
 }
 
 // profileCharts draws, for each batch size, each limit's figure against the load, and then throughput.
 func profileCharts(p card.Profile) []chart {
 	var all []chart
-	for _, series := range p.Series {
+	for curve, series := range p.Series {
 		levels := series.Levels
 		var ofBatch []chart
 		for _, limit := range p.Limits {
@@ -41,6 +44,7 @@ func profileCharts(p card.Profile) []chart {
 			if batch := levels[0].Batch; batch != nil {
 				c.Title += fmt.Sprint(", batch ", *batch)
 			}
+			c.Curve = curve
 			all = append(all, c)
 		}
 	}
@@ -95,7 +99,7 @@ func latencyChart(levels []judge.Level, limit slo.Limit) chart {
 		if level.Stopped != "" {
 			latency += " when stopped"
 		}
-		points = append(points, chartPoint(level, *load, *ms, latency))
+		points = append(points, chartPoint(level, i, *load, *ms, latency))
 		if !slices.Contains(labels, yColumn.Label) {
 			labels = append(labels, yColumn.Label)
 		}
@@ -105,7 +109,9 @@ func latencyChart(levels []judge.Level, limit slo.Limit) chart {
 	xAxis := opts.XAxis{Name: xColumn.Label, Type: "log"}
 	yAxis := latencyAxis(lowest, highest)
 	sloLine := opts.MarkLineNameYAxisItem{Name: "SLO " + figure.Format("ms", limitMs), YAxis: limitMs}
-	return lineChart(title, xAxis, yAxis, points, charts.WithMarkLineNameYAxisItemOpts(sloLine))
+	drawn := lineChart(title, xAxis, yAxis, points, charts.WithMarkLineNameYAxisItemOpts(sloLine))
+	drawn.Limit = limit.Figure
+	return drawn
 }
 
 // latencyAxis runs between powers of ten, with room above the SLO's line for its label.
@@ -140,7 +146,7 @@ func figureChart(title string, levels []judge.Level, xName, yName string) chart 
 		if yColumn.Unit == "share" {
 			*y *= 100
 		}
-		points = append(points, chartPoint(level, *x, *y, figures))
+		points = append(points, chartPoint(level, i, *x, *y, figures))
 	}
 	xAxis := opts.XAxis{Name: xColumn.Label, Type: "value"}
 	yAxis := opts.YAxis{Name: yColumn.Label, Type: "value"}
@@ -153,11 +159,11 @@ func figureChart(title string, levels []judge.Level, xName, yName string) chart 
 
 var verdictSymbols = map[string]string{judge.Pass: "circle", judge.Fail: "triangle", judge.Unknown: "emptyCircle"}
 
-// chartPoint carries its tooltip as its name. Its shape gives the verdict.
-func chartPoint(level *judge.Level, x, y float64, figures string) opts.LineData {
+// chartPoint carries its tooltip as its name, and its level's index as a third value. Its shape gives the verdict.
+func chartPoint(level *judge.Level, index int, x, y float64, figures string) opts.LineData {
 	load := labelledValue(loadColumn(level), level)
 	tooltip := figure.Join(" · ", load, figures, level.Verdict)
-	return opts.LineData{Name: tooltip, Value: []float64{x, y}, Symbol: verdictSymbols[level.Verdict]}
+	return opts.LineData{Name: tooltip, Value: []float64{x, y, float64(index)}, Symbol: verdictSymbols[level.Verdict]}
 }
 
 // blankLine is copied for each chart, since filling in the library's defaults takes longer than all the rest.

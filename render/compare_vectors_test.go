@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +29,40 @@ func TestJavaScriptComparesRunsAsGoDoes(t *testing.T) {
 		}
 	}
 	checkGeneratedInNode(t, "testdata/compare_vectors.js", cases)
+}
+
+func TestJavaScriptComparesSeveralRunsAsGoDoes(t *testing.T) {
+	type vector struct {
+		Runs     []compare.Run `json:"runs"`
+		Answers  []string      `json:"answers"`
+		Rows     [][]string    `json:"rows"`
+		Settings [][]string    `json:"settings"`
+		Alone    []string      `json:"alone"`
+	}
+	d := newDice()
+	cases := make([]vector, 200)
+	for i := range cases {
+		v := &cases[i]
+		for range 3 + d.IntN(4) {
+			v.Runs = append(v.Runs, compare.NewRun(judge.New(d.storedRun(), judge.Terms{})))
+		}
+		want := compare.Several(v.Runs)
+		v.Answers = want.Answers()
+		v.Alone = slices.DeleteFunc(want.Warnings, func(text string) bool { return !strings.Contains(text, "no other run") })
+		for _, table := range want.Tables()[:len(want.Workloads)] {
+			for _, row := range table.Rows {
+				var texts []string
+				for _, cell := range row.Cells {
+					texts = append(texts, cell.Text)
+				}
+				v.Rows = append(v.Rows, texts)
+			}
+		}
+		for _, row := range want.Settings {
+			v.Settings = append(v.Settings, append([]string{row.Name}, row.Values...))
+		}
+	}
+	checkGeneratedInNode(t, "testdata/several_vectors.js", cases)
 }
 
 func TestJavaScriptMeasuresDriftAsGoDoes(t *testing.T) {

@@ -67,7 +67,7 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 
 	rows := newRunRows(c, judge.Levels(stored, terms), downloads)
 	boardRun := board.NewDigest(c)
-	cardErr := s.writeCard(c, downloads)
+	cardErr := s.writeCard(c.WithStandIns(stored, terms), downloads)
 	comparedErr := s.writeCompared(c, boardRun)
 	return rows, boardRun, errors.Join(cardErr, comparedErr)
 }

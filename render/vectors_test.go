@@ -82,7 +82,7 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
 	var source []byte
-	for name := range strings.FieldsSeq("format typed judge answer paired drift breakeven comparison verdict") {
+	for name := range strings.FieldsSeq("format typed judge answer paired drift breakeven comparison verdict several") {
 		source = append(source, withRules(name+".js", read(t, "../theme/static/"+name+".js"))...)
 	}
 	source = append(source, read(t, "testdata/prelude.js")...)

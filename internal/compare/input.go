@@ -53,13 +53,17 @@ type Profile struct {
 	// Counts is equal for profiles whose capacities count the same thing.
 	Counts    string `json:"counts"`
 	Embedding bool   `json:"embedding"`
-	// Limits are its own, and Figures those that a reader can put one on.
-	Limits  judge.Limits `json:"limits"`
-	Figures []string     `json:"figures"`
-	Curves  []Curve      `json:"curves"`
+	// Asked are its own limits, and Figures those that a reader can put one on.
+	// Limits are what it is judged by: the same, but for any stand-ins.
+	Asked    judge.Limits `json:"limits"`
+	StandIns slo.StandIns `json:"standIns"`
+	Limits   judge.Limits `json:"-"`
+	Figures  []string     `json:"figures"`
+	Curves   []Curve      `json:"curves"`
 	// Busiest is the level that had the most requests in flight.
-	Busiest Level `json:"busiest"`
-	slo     slo.SLO
+	Busiest     Level `json:"busiest"`
+	slo         slo.SLO
+	standInNote string
 }
 
 // A Curve is a profile's levels at one batch size, which is 0 but for embeddings.
@@ -170,6 +174,12 @@ func settingsOf(run results.Run) (settings []Setting) {
 func newProfile(j judge.Judged, index int) Profile {
 	p := j.Profiles[index]
 	byInFlight := func(a, b judge.Level) int { return cmp.Compare(a.InFlight(), b.InFlight()) }
+	standIns := j.StandIns(p)
+	standInNote := judge.DescribeStandIns(p.Limits, standIns)
+	limits := p.Limits
+	if standInNote != "" {
+		limits = limits.With(standIns)
+	}
 	profile := Profile{
 		Index:    index,
 		Name:     p.Name,
@@ -177,12 +187,15 @@ func newProfile(j judge.Judged, index int) Profile {
 		Protocol: append(columnsOf(p.Protocol), newSetting("percent left out", p.Best.LeftOut())),
 		Kind:     p.LoadKind(),
 		// A count of people means nothing beside one with other pauses.
-		Counts:    fmt.Sprint(p.LoadKind().Name, p.Pause, p.IsEmbedding()),
-		Embedding: p.IsEmbedding(),
-		Limits:    p.Limits.Milliseconds(),
-		Figures:   p.Limits.Adjustable(p.Endpoint),
-		Busiest:   newLevel(slices.MaxFunc(p.Levels, byInFlight)),
-		slo:       p.Limits,
+		Counts:      fmt.Sprint(p.LoadKind().Name, p.Pause, p.IsEmbedding()),
+		Embedding:   p.IsEmbedding(),
+		Asked:       p.Limits.Milliseconds(),
+		StandIns:    standIns,
+		Limits:      limits.Milliseconds(),
+		Figures:     p.Limits.Adjustable(p.Endpoint),
+		Busiest:     newLevel(slices.MaxFunc(p.Levels, byInFlight)),
+		slo:         limits,
+		standInNote: standInNote,
 	}
 	for _, series := range p.Series {
 		curve := Curve{Batch: series.Batch(), Entry: j.Entry(p, series)}

@@ -168,6 +168,9 @@ func (s *SideBySide) addWorkloads() {
 			continue
 		}
 		s.Workloads = append(s.Workloads, newWorkloadTable(alike))
+		if note := alike[0].profile.standInNote; note != "" && !slices.Contains(s.Warnings, note) {
+			s.Warnings = append(s.Warnings, note)
+		}
 	}
 }
 

@@ -57,6 +57,9 @@ func (p *ProfilePair) judge(profile Profile, curveA, curveB Curve) {
 	p.BreakEven = breakEven
 	p.Verdicts = []Verdict{capacityVerdict(a, b), speedVerdict(a, b), cost}
 	p.Doubts = slices.Concat(a.doubts(), b.doubts())
+	if profile.standInNote != "" {
+		p.Doubts = append(p.Doubts, profile.standInNote)
+	}
 }
 
 var oneUsers = regexp.MustCompile(`(^| )1 users$`)

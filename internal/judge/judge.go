@@ -9,6 +9,7 @@ import (
 
 	"infercard/internal/drift"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 // Judged is a run on some terms.
@@ -102,6 +103,14 @@ func isWholeCalibration(note results.ProfileNote) bool {
 // Rated lists the profiles that may have a capacity, a rank and a comparison: all but a calibration's.
 func (j Judged) Rated() []Profile {
 	return slices.DeleteFunc(slices.Clone(j.Profiles), Profile.IsCalibration)
+}
+
+// StandIns are the figures that would take the profile's limits. It has none where its own SLO can judge it.
+func (j Judged) StandIns(p Profile) slo.StandIns {
+	if p.Best.Capacity.Known || len(p.Levels) == 0 {
+		return slo.StandIns{}
+	}
+	return slo.StandInsAmong(KnownFigures([]Entry{j.Entry(p, p.Best)}))
 }
 
 // HasCalibration reports whether some levels were measured to predict from.

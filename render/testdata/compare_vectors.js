@@ -44,13 +44,15 @@ function checkScores(got, want, what) {
   }
 }
 
+const ownTerms = ({ limits, standIns }) => judging.withStandIns(limits, standIns);
+
 assert.ok(vectors.length > 0);
 for (const [i, { a, b, want }] of vectors.entries()) {
   const got = comparison.compare(a, b);
   checkSettings(got.settings, want.settings, `settings of case ${i}`);
   checkProfiles(got.profiles, want.profiles, `profiles of case ${i}`);
   checkScores(got.scores, want.scores, `scores of case ${i}`);
-  const judged = got.profiles.map((pair) => ({ ...pair, ...verdicts.onProfile(pair, ({ limits }) => ({ limits })) }));
+  const judged = got.profiles.map((pair) => ({ ...pair, ...verdicts.onProfile(pair, ownTerms) }));
   const textsOf = (all) => all.map(({ topic, ahead, text }) => [i, topic, ahead ?? "", text]);
   assert.deepEqual(textsOf(verdicts.sumUp(judged, got.scores)), textsOf(want.verdicts));
   assert.deepEqual(judged.map((pair) => pair.doubts), want.profiles.map((pair) => pair.doubts));

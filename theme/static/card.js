@@ -5,6 +5,7 @@
   const { node } = format;
   const runID = document.querySelector("h1")?.dataset.run ?? "";
   const verdictTexts = { pass: "✓ pass", fail: "✕ fail", "": format.dash };
+  const verdictSymbols = { pass: "circle", fail: "triangle", "": "emptyCircle" };
   /**
    * Each changed element's own form, to put back.
    * @type {Map<Element, Element>}
@@ -50,6 +51,28 @@
     return parts.filter(Boolean).join(" · ");
   }
 
+  /**
+   * Where no load keeps the SLO, they are those at the peak, as on a leaderboard.
+   * @type {(curve: Curve, standing: Standing, terms: Terms) => string}
+   */
+  function figuresOf(curve, standing, terms) {
+    if (standing.at >= 0) return figuresAt(standing);
+    const peak = judging.standingUnder(curve.entry, { ...terms, batch: true });
+    return peak.at < 0 ? "" : `Peak, at ${curve.levels[peak.at].name}: ${figuresAt(peak)}`;
+  }
+
+  /**
+   * The range of a capacity that is printed as one number, as Profile.Likely gives it. Bounds speak for themselves.
+   * @type {(kind: LoadKind, curve: Curve, standing: Standing) => string}
+   */
+  function likely(kind, curve, standing) {
+    const open = judging.rangeOf(curve.entry, standing);
+    if (!open || format.capacity(standing, kind.step) !== format.figure(standing.max)) return "";
+    const isWhole = kind.step > 0;
+    const [low, high] = (isWhole ? [Math.round(open[0]), Math.round(open[1]) - 1] : open).map(format.figure);
+    return low === high ? "" : `likely ${low} to ${high}`;
+  }
+
   /** @type {(kind: LoadKind, curve: Curve, standing: Standing, terms: Terms) => {load: string, name: string}} */
   function headlineOf(kind, curve, standing, terms) {
     const load = terms.batch ? format.figure(standing.max) : format.capacity(standing, kind.step);
@@ -62,10 +85,11 @@
   function answerUnder(kind, curve, standing, terms) {
     const { load, name } = headlineOf(kind, curve, standing, terms);
     const basis = terms.batch ? "with no latency limit" : `within your SLO (${format.slo(terms.limits)})`;
+    const conditions = [basis, likely(kind, curve, standing)].filter(Boolean).join(" · ");
     const reason = terms.batch ? "" : whatBroke(curve, standing, terms.limits);
     return [
-      node("p", {}, `Under your terms, ${name}: `, node("strong", {}, load), ` ${basis}. ${reason}`),
-      node("p", {}, figuresAt(standing)),
+      node("p", {}, `Under your terms, ${name}: `, node("strong", {}, load), ` ${conditions}. ${reason}`),
+      node("p", {}, figuresOf(curve, standing, terms)),
     ];
   }
 
@@ -92,36 +116,83 @@
     }
   }
 
-  /** @type {(section: Element, profile: Profile) => void} */
+  /**
+   * Moves a chart's line to the reader's limit, and gives each point its new verdict.
+   * @type {(options: any, chart: HTMLElement, profile: Profile, limits: Limits) => any}
+   */
+  function judgeChart(options, { dataset }, profile, limits) {
+    const { levels } = profile.curves[Number(dataset.curve)].entry;
+    const [series] = options.series;
+    for (const point of series.data) {
+      const verdict = judging.verdictOf(levels[point.value[2]], limits);
+      point.symbol = verdictSymbols[verdict];
+      point.name = [point.name.replace(/ · (pass|fail)$/, ""), verdict].filter(Boolean).join(" · ");
+    }
+    const limit = limits[dataset.limit ?? ""];
+    if (!limit) {
+      delete series.markLine;
+      return options;
+    }
+    series.markLine.data = [{ name: `SLO ${format.duration(limit)}`, yAxis: limit }];
+    const [axis] = options.yAxis;
+    const roomForLabel = 1.3;
+    axis.min = Math.min(axis.min, 10 ** Math.floor(Math.log10(limit)));
+    axis.max = Math.max(axis.max, 10 ** Math.ceil(Math.log10(limit * roomForLabel)));
+    return options;
+  }
+
+  /** @type {(part: ParentNode, change: (options: any, chart: HTMLElement) => any) => void} */
+  function drawCharts(part, change) {
+    for (const chart of /** @type {NodeListOf<HTMLElement>} */ (part.querySelectorAll(".chart"))) {
+      charts.show(chart, () => change(charts.embeddedOptions(chart), chart));
+    }
+  }
+
+  /** @type {(profile: Profile, curve: Curve, standing: Standing, terms: Terms) => void} */
+  function judgeTile({ index, kind }, curve, standing, terms) {
+    const tile = editable(document.querySelector(`.headlines [data-profile="${index}"]`));
+    const { load, name } = headlineOf(kind, curve, standing, terms);
+    const headline = node("span", {}, node("strong", {}, load), " ", node("small", {}, likely(kind, curve, standing)));
+    const notes = [`${name}, on your terms`, figuresOf(curve, standing, terms)].filter(Boolean);
+    const warnings = format.warningsAt(standing, curve.entry.levels[standing.at]).join(", ");
+    const smallPrint = [...notes.map((note) => node("small", {}, note)), node("small", { className: "doubt" }, warnings)];
+    tile?.replaceChildren(tile.children[0], headline, ...smallPrint);
+  }
+
+  /**
+   * Changes only what the terms change. The cause and the advice hold for as long as the SLO is the run's own.
+   * @type {(section: Element, profile: Profile) => void}
+   */
   function judgeProfile(section, profile) {
+    const terms = readerTerms.over(profile);
+    const { limits } = judging.withStandIns(profile.limits, profile.standIns);
+    const keepsSLO = !terms.batch && format.slo(terms.limits) === format.slo(limits);
+    const judged = profile.curves.map((curve) => ({ curve, standing: judging.standingUnder(curve.entry, terms) }));
+    const keepsCosts = !terms.need && judged.every(({ curve, standing }) => standing.price === (curve.entry.price ?? 0));
+    if (keepsSLO && keepsCosts) return;
+
     const table = /** @type {HTMLTableElement} */ (editable(section.querySelector("table")));
     const rows = [...table.tBodies[0].rows];
+    for (const { curve } of judged) judgeRows(table, rows.splice(0, curve.entry.levels.length), curve, terms);
+    const best = judged.reduce((most, each) => (each.standing.tokS > most.standing.tokS ? each : most));
+    judgeTile(profile, best.curve, best.standing, terms);
+
     const answer = editable(section.querySelector(".answer"));
-    const own = node("details", {}, node("summary", {}, "Under the run's own SLO, as the charts show it"));
-    own.append(...(answer?.childNodes ?? []));
-
-    let best;
-    const terms = readerTerms.over(profile);
-    for (const curve of profile.curves) {
-      const standing = judging.standingUnder(curve.entry, terms);
-      answer?.append(...answerUnder(profile.kind, curve, standing, terms));
-      judgeRows(table, rows.splice(0, curve.entry.levels.length), curve, terms);
-      if (!best || standing.tokS > best.standing.tokS) best = { curve, standing };
+    if (keepsSLO) {
+      const costs = figuresOf(best.curve, best.standing, terms);
+      if (costs) answer?.children[0].after(node("p", {}, `On your terms: ${costs}`));
+      return;
     }
-    answer?.append(own);
-    if (!best) return;
-
-    const tile = editable(document.querySelector(`.headlines [data-profile="${profile.index}"]`));
-    const { load, name } = headlineOf(profile.kind, best.curve, best.standing, terms);
-    const warnings = format.warningsAt(best.standing, best.curve.entry.levels[best.standing.at]);
-    const notes = [`${name}, on your terms`, figuresAt(best.standing), warnings.join(", ")].filter(Boolean);
-    const smallPrint = notes.map((note) => node("small", {}, note));
-    tile?.replaceChildren(tile.children[0], node("strong", {}, load), ...smallPrint);
+    const own = node("details", {}, node("summary", {}, "Under the run's own SLO"), ...(answer?.childNodes ?? []));
+    const answers = judged.flatMap(({ curve, standing }) => answerUnder(profile.kind, curve, standing, terms));
+    answer?.append(...answers, own);
+    drawCharts(section, (options, chart) => judgeChart(options, chart, profile, terms.limits));
   }
 
   async function show() {
     const run = readerTerms.changeFigures() ? await loadRun(runID) : undefined;
     originals.forEach((original, copy) => copy.replaceWith(original));
+    if (originals.size > 0) drawCharts(document, (options) => options);
     originals.clear();
     if (!run || !readerTerms.changeFigures()) return;
     for (const profile of run.profiles) {

@@ -139,13 +139,29 @@ const charts = (() => {
     draw(element);
   }
 
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => [...live.keys()].forEach(draw));
+  /** @param {Element} element */
+  const embeddedOptions = (element) => JSON.parse(element.nextElementSibling?.textContent ?? "");
+
+  const drawAll = () => [...live.keys()].forEach(draw);
+
+  /**
+   * Paper is light, but the screen's styles still hold when the browser warns of printing.
+   * @param {boolean} isPrinting
+   */
+  function drawForPaper(isPrinting) {
+    document.documentElement.classList.toggle("printing", isPrinting);
+    drawAll();
+  }
+
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+  addEventListener("beforeprint", () => drawForPaper(true));
+  addEventListener("afterprint", () => drawForPaper(false));
   for (const element of document.querySelectorAll(".chart")) {
-    show(/** @type {HTMLElement} */ (element), () => JSON.parse(element.nextElementSibling?.textContent ?? ""));
+    show(/** @type {HTMLElement} */ (element), () => embeddedOptions(element));
   }
 
   /** @param {number} index */
   const modelColour = (index) => colour(`c${index}`);
 
-  return { show, colour, modelColour, grid };
+  return { show, embeddedOptions, colour, modelColour, grid };
 })();

@@ -19,6 +19,7 @@
  * @property {string} counts
  * @property {boolean} embedding
  * @property {Limits} limits
+ * @property {Record<string, string>} standIns
  * @property {string[]} figures
  * @property {Curve[]} curves
  * @property {ComparedLevel} busiest

@@ -360,6 +360,6 @@ const judging = (() => {
     return { limits, standInNote: say("note", moved.map(format.figureName).join(" or "), [...used].join(" and ")) };
   }
 
-  const sizing = { usable, averageLoad, requestsASecond };
+  const sizing = { rangeOf, usable, averageLoad, requestsASecond };
   return { rank, standingUnder, costsOf, costAt, verdictOf, hasFewSamples, isByPrice, frontier, withStandIns, ...sizing };
 })();

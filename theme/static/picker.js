@@ -25,7 +25,7 @@ const picker = (() => {
   /** Shows one list more than is in use, and closes a gap, so that each list's letter is that of its run. */
   function tidy() {
     const ids = chosenIDs();
-    const lastUsed = slots.findLastIndex((name) => view.state.get(name));
+    const lastUsed = slots.map((name) => Boolean(view.state.get(name))).lastIndexOf(true);
     form.querySelectorAll("label").forEach((label, i) => (label.hidden = i > Math.max(1, lastUsed + 1)));
     const hasGap = ids.length > 1 && lastUsed >= ids.length;
     // The lists follow the address only once the reader's own change is done with.

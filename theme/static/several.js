@@ -6,7 +6,8 @@
  * @typedef {Lettered & {profile: Profile, curve: Curve}} CurveOfRun
  * @typedef {Lettered & {score: ComparedScore}} ScoreOfRun
  * @typedef {{title: string, answer: string}} Answered
- * @typedef {Answered & {profile: Profile, contenders: CurveOfRun[], headings: string[], rows: string[][]}} SharedWorkload
+ * @typedef {{headings: string[], rows: string[][]}} TextTable
+ * @typedef {Answered & TextTable & {terms: Terms, profile: Profile, contenders: CurveOfRun[]}} SharedWorkload
  * @typedef {Answered & {contenders: ScoreOfRun[]}} SharedTask
  */
 const several = (() => {
@@ -47,7 +48,8 @@ const several = (() => {
     if (leaders.length === 0) return say("noLeader");
     let where = say("withinLimits", format.slo(terms.limits));
     if (ranking.batch) where = say(terms.batch ? "atPeak" : "peakInstead");
-    return say(leaders.length === 1 ? "leads" : "shareLead", leaders.join(", "), compareRules.rankedBy[ranking.by], where);
+    const by = compareRules.rankedBy[ranking.by];
+    return say(leaders.length === 1 ? "leads" : "shareLead", leaders.join(", "), by, where);
   }
 
   /** @type {(contenders: CurveOfRun[], termsOver: (profile: Profile) => Terms) => SharedWorkload} */
@@ -75,7 +77,7 @@ const several = (() => {
     const headings = ["Rank", "Run", ...figures, ...(isSized ? ["Machines", "Monthly, $"] : []), "Warnings"];
     const leaders = ranking.order.filter((i) => ranking.standings[i].rank === 1).map((i) => contenders[i].name);
     const answer = answerOn(leaders, ranking, terms);
-    return { title: workloadName(contenders[0]), answer, profile, contenders, headings, rows };
+    return { title: workloadName(contenders[0]), answer, terms, profile, contenders, headings, rows };
   }
 
   /** @type {(a: ScoreOfRun, b: ScoreOfRun) => boolean} */

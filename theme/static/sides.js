@@ -165,10 +165,12 @@ const sideBySide = (() => {
       return node("li", {}, node("strong", { className: "name" }, `${title}:`), ` ${answer}`);
     });
     if (answers.length === 0) answers.push(node("li", {}, compareRules.sentences.nothingShared));
+    const standInNotes = new Set(workloads.flatMap(({ terms }) => terms.standInNote || []));
     const headings = ["Setting", ...sides.map(({ letter }) => letter)];
     const settingsTable = table(headings, settings, [...headings.keys()]);
     return [
       node("section", { className: "answer" }, node("ul", {}, ...answers)),
+      ...[...standInNotes].map(notice),
       legend(sides),
       ...sides.flatMap(scoreNotices),
       ...workloads.flatMap((workload) => workloadSection(workload, sides)),

@@ -129,6 +129,7 @@ const verdicts = (() => {
     const a = sideOf("A", first.a);
     const b = sideOf("B", first.b);
     const doubts = [...doubtsOf(a), ...doubtsOf(b)];
+    if (terms.standInNote) doubts.push(terms.standInNote);
     return { verdicts: [onCapacity(a, b), onSpeed(a, b), onCost(a, b)], doubts, terms, rivalry: rivalryOf(a, b) };
   }
 
