@@ -90,7 +90,7 @@ var nextSteps = map[string]string{
 	"list":              "`infercard show RUN` prints a run's card",
 	"show":              "`infercard compare A B` sets it against another run",
 	"predict":           "`infercard collect` with the same flags measures it",
-	"compare":           "--questions lost lists what B got wrong, and --fail-if-worse 5% makes this a gate",
+	"compare":           "for two runs, --questions lost lists what B got wrong, and --fail-if-worse 5% makes a gate",
 	"score":             "for a stored run, `infercard show RUN --wrong` lists what was not right",
 	"edit":              "`infercard render` brings the site up to date",
 	"check":             "`infercard render` builds the site",

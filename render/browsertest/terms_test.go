@@ -156,7 +156,7 @@ func onAPhone(b tab) {
 
 func pickingRuns(b tab) {
 	b.open("compare.html#a=run-0000&b=gone")
-	b.shows("#comparison", "no run gone", "one of the same model")
+	b.shows("#comparison", "no run gone", "share a workload or a task")
 	labels := b.texts("[name=a] option")
 	if len(slices.Compact(slices.Sorted(slices.Values(labels)))) != len(labels) {
 		b.t.Errorf("twins among %q", labels)
