@@ -15,6 +15,7 @@ import (
 	"infercard/internal/judge"
 	"infercard/internal/predict"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 // A FitCache keeps runs' fitted models between builds. Losing it, or any file of it, costs only time.
@@ -79,7 +80,7 @@ func newFit(judged judge.Judged, figures []string) fit {
 
 // predictedFigures are the usual ones that a reader can put a limit on, and those of the run's own limits.
 func predictedFigures(judged judge.Judged) []string {
-	figures := []string{"ttft_mean", "ttft_p99", "itl_p50", "tpot_mean", "tpot_p99", "e2e_p99"}
+	figures := slo.Default().Adjustable("chat")
 	for _, p := range judged.Profiles {
 		for _, limit := range p.Limits {
 			figures = append(figures, limit.Figure)

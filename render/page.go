@@ -25,7 +25,9 @@ type page struct {
 	HasCharts bool
 	// Scripts names the theme's scripts that the page runs, in order, after commonScripts.
 	Scripts []string
-	Data    any
+	// Style names a stylesheet of the theme that only this page needs.
+	Style string
+	Data  any
 	// source is the user's file that the page comes from, for messages.
 	source string
 }

@@ -9,6 +9,7 @@ import (
 	"infercard/internal/drift"
 	"infercard/internal/figure"
 	"infercard/internal/judge"
+	"infercard/internal/predict"
 	"infercard/internal/slo"
 )
 
@@ -37,6 +38,18 @@ var sharedRules = []struct {
 		"breakEven":            judge.BreakEvenSentences,
 	}},
 	{"answer.js", "answerRules", map[string]any{"fewModels": fewModels, "sentences": answerSentences}},
+	{"predicting.js", "gridRules", map[string]any{
+		"inputs":    predict.GridInputs,
+		"outputs":   predict.GridOutputs,
+		"scale":     predict.GridScale,
+		"allowance": predict.GridAllowance,
+	}},
+	{"question.js", "frontRules", map[string]any{
+		"presets":      presets,
+		"users":        defaultUsers,
+		"pauseSeconds": defaultPauseSeconds,
+		"sentences":    frontSentences,
+	}},
 	{"paired.js", "compareRules", compare.Rules()},
 	{"drift.js", "driftRules", drift.Rules()},
 }

@@ -82,16 +82,18 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
 	var source []byte
-	for name := range strings.FieldsSeq("format typed judge answer paired drift breakeven comparison verdict several") {
+	for name := range strings.FieldsSeq("format typed judge predicting answer paired drift breakeven comparison verdict several") {
 		source = append(source, withRules(name+".js", read(t, "../theme/static/"+name+".js"))...)
 	}
 	source = append(source, read(t, "testdata/prelude.js")...)
 	source = append(source, read(t, checks)...)
 	node := exec.CommandContext(t.Context(), testenv.Program(t, "node"), "-", vectors)
 	node.Stdin = bytes.NewReader(source)
-	if out, err := node.CombinedOutput(); err != nil {
+	out, err := node.CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	t.Logf("%s", out)
 }
 
 // checkGeneratedInNode hands the checks some cases, each with Go's answers.

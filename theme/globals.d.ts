@@ -28,6 +28,13 @@ declare const judgeRules: {
 };
 declare const hardwareSpellings: [written: string, name: string][];
 declare const answerRules: { fewModels: number; sentences: Sentences };
+declare const gridRules: { inputs: number[]; outputs: number[]; scale: number; allowance: number };
+declare const frontRules: {
+  presets: (Lengths & { label: string })[];
+  users: number;
+  pauseSeconds: number;
+  sentences: Sentences;
+};
 declare const compareRules: {
   aboutTheSame: number;
   significance: number;

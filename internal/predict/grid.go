@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -120,3 +121,12 @@ func (m *Model) roomFor(input, output float64) float64 {
 }
 
 func scaled(value float64) int { return int(math.Round(GridScale * math.Log(value))) }
+
+// GridLengths gives the mean lengths of a workload that a Grid can stand in for: users who never pause, and who send
+// generated prompts with nothing in common.
+func GridLengths(p results.Protocol) (input, output float64, ok bool) {
+	w, canServe := WorkloadOf(results.Level{Protocol: p})
+	isGenerated := !strings.Contains(p.PromptSource, ":") // a replay and a trace name their files
+	ok = canServe && isGenerated && w.Load.Kind == results.UsersLoad && w.shared == 0
+	return math.Round(w.input.mean), math.Round(w.output.mean), ok
+}
