@@ -88,7 +88,8 @@ func workloadsAndTasks(run *board.Digest) string {
 // runChoices gives no two runs the same label.
 func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
 	labelOf := func(run *board.Digest) string {
-		return figure.Join(" · ", run.Title(), run.Subtitle(), engineName(run.Run), s.index.distinctions[run.Setup])
+		setup := []string{run.Title(), run.Hardware(), engineName(run.Run), run.Labels(), s.index.distinctions[run.Setup]}
+		return figure.Join(" · ", slices.Concat(setup, []string{run.Date()}, run.Flags())...)
 	}
 	uses := map[string]int{}
 	for _, run := range runs {
@@ -153,7 +154,7 @@ func (s *site) writeGreedy(c card.Card) error {
 func newCompared(c card.Card) compared {
 	run := compared{
 		Run:     compare.NewRun(c.Judged),
-		Title:   figure.Join(" · ", c.Title(), c.Hardware(), c.Labels(), c.Date()),
+		Title:   figure.Join(" · ", c.Title(), c.Hardware(), engineName(c.Run), c.Labels(), c.Date()),
 		Flags:   append([]string{}, c.Flags()...),
 		Tasks:   map[string]comparedTask{},
 		Needles: newComparedNeedles(c.Needles()),

@@ -33,6 +33,8 @@ type timeline struct {
 
 // A timelineReading is one run's point on a timeline. Readings of one key are comparable.
 type timelineReading struct {
+	// doubts are those of a score.
+	doubts      string
 	key         any
 	title, unit string
 	value       float64
@@ -78,7 +80,7 @@ func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
 				timelines = append(timelines, byKey[reading.key])
 			}
 			byKey[reading.key].add(run, reading.value)
-			parts = append(parts, reading.title+" "+figure.Brief(reading.value))
+			parts = append(parts, figure.Join(", ", reading.title+" "+figure.Brief(reading.value), reading.doubts))
 		}
 		view.Runs = append(view.Runs, link{Text: figure.Join(" · ", parts...), Path: cardPath(run.Run)})
 	}
@@ -113,7 +115,8 @@ func readingsOf(run *board.Digest) (readings []timelineReading) {
 	for _, score := range run.Scores {
 		key := [3]any{score.TaskProtocol, score.Metric, results.OrZero(score.N)}
 		points := 100 * *score.Score.Score
-		readings = append(readings, timelineReading{key: key, title: score.Label(), unit: "%", value: points})
+		reading := timelineReading{key: key, title: score.Label(), unit: "%", value: points, doubts: score.DoubtsInBrief()}
+		readings = append(readings, reading)
 	}
 	return readings
 }
@@ -126,7 +129,11 @@ func (t *timeline) add(run *board.Digest, value float64) {
 	}
 	t.version = run.Run.EngineVersion
 	t.dates = append(t.dates, cmp.Or(run.Date(), "undated"))
-	tooltip := figure.Join(" · ", run.Date(), run.Engine(), figure.Brief(value)+" "+t.unit)
+	reading := figure.Brief(value) + " " + t.unit
+	if t.unit == results.UsersLoad.Unit {
+		reading = figure.Plural(int(value), "user")
+	}
+	tooltip := figure.Join(" · ", run.Date(), run.Engine(), reading)
 	t.points = append(t.points, opts.LineData{Name: tooltip, Value: []float64{float64(place), value}, Symbol: "circle"})
 }
 

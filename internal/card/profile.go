@@ -72,6 +72,10 @@ func (p Profile) notes(run results.Run) (notes []string) {
 	if p.Limits == nil && !p.IsCalibration() {
 		notes = append(notes, "The run's SLO cannot be read, so no level is judged.")
 	}
+	if p.HasOnlyMeans() && !p.Best.Capacity.Known && p.Limits != nil {
+		const remedy = "To judge them, import them with --slo ttft_mean=2s,tpot_mean=50ms."
+		notes = append(notes, "These results have only means. "+remedy)
+	}
 	thinkingIsOff := run.Thinking != nil && !*run.Thinking
 	thought := slices.ContainsFunc(p.Levels, func(l judge.Level) bool { return results.OrZero(l.Thought) > 0 })
 	if thinkingIsOff && thought {

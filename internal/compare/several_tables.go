@@ -52,13 +52,13 @@ func (w WorkloadTable) table() figure.Table {
 	}
 	t := figure.Table{Columns: slices.Concat(
 		figure.Headings(results.TypeString, "Rank", "Run"),
-		figure.Headings(results.TypeFloat, load, "tok/s", "tok/s/user", "$/1M tok"),
+		figure.Headings(results.TypeFloat, "$/1M tok", load, "tok/s", "tok/s/user"),
 		figure.Headings(results.TypeString, "Warnings"),
 	)}
 	for _, row := range w.Rows {
 		tokS, speed := figure.Brief(results.OrZero(row.TokS)), figure.Brief(results.OrZero(row.Speed))
 		cost := figure.Dollars(results.OrZero(row.Cost))
-		t.Rows = append(t.Rows, figure.RowOf(row.Rank, row.name, row.loadText, tokS, speed, cost, row.Doubts))
+		t.Rows = append(t.Rows, figure.RowOf(row.Rank, row.name, cost, row.loadText, tokS, speed, row.Doubts))
 	}
 	return t
 }

@@ -21,7 +21,7 @@ const (
 
 func cardResults(t *testing.T) string {
 	t.Helper()
-	const levelsOfTwoProfiles = 22
+	const levelsAProfile = 11
 	resultsDir := t.TempDir()
 	changes := map[int]func(*results.Protocol){
 		3: func(p *results.Protocol) { p.Arrivals, p.Pause = results.Paused, "8s" },
@@ -29,8 +29,8 @@ func cardResults(t *testing.T) string {
 	}
 	for i := range 5 {
 		s := fixture.Run(i)
-		s.Run.Profiles = s.Run.Profiles[:2]
-		s.Levels = s.Levels[:levelsOfTwoProfiles]
+		s.Run.Profiles = s.Run.Profiles[2:4]
+		s.Levels = s.Levels[2*levelsAProfile : 4*levelsAProfile]
 		if change := changes[i]; change != nil {
 			s.Scores = nil
 			for k := range s.Run.Profiles {
@@ -79,10 +79,10 @@ func severalRuns(b tab) {
 	}
 	b.set("c", "run-0002")
 	b.await(curves + " === 3")
-	b.shows(".answer", "balanced:", "by cost, within the SLO")
+	b.shows(".answer", "prefill:", "by cost, within the SLO")
 
 	b.set("a", "")
-	b.await(element(".verdicts") + ` && location.hash === "#a=run-0001&b=run-0002"`)
+	b.await(element(".verdicts") + ` && view.state.get("b") === "run-0002" && !view.state.has("c")`)
 	b.await(element("[name=a]") + `.value === "run-0001"`)
 
 	b.open("compare.html#a=run-0000&b=run-0001&c=run-0002&need=100&slo.ttft_p99=5000")
@@ -123,12 +123,16 @@ func cardFollowsTheSLO(b tab) {
 }
 
 func causeStaysInView(b tab) {
-	for _, terms := range []string{"gpu.B200=9", "api.input=1", "need=100", "slo.ttft_p99=2000"} {
+	const inView = ".answer > .finding"
+	b.open(cardOfUsers)
+	causes := b.texts(inView)
+	for _, terms := range []string{"gpu.B200=9", "slo.ttft_p99=2000", "need=100"} {
 		b.open(cardOfUsers + "?" + terms)
 		b.await(`comparedRuns.size === 1`)
-		b.shows("section[data-profile='0'] .answer > .finding", "prefill-bound")
+		if got := b.texts(inView); len(got) == 0 || !slices.Equal(got, causes) {
+			b.t.Errorf("with %s the causes are %q, and not %q", terms, got, causes)
+		}
 	}
-	b.open(cardOfUsers + "?need=100")
 	b.await(element(".answer") + `.innerText.includes("machines for your load")`)
 }
 

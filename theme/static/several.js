@@ -65,16 +65,16 @@ const several = (() => {
       return [
         format.rank(standing),
         contenders[i].name,
+        ...(isSized ? [format.figure(standing.monthly), format.figure(standing.machines)] : []),
+        format.dollars(standing.cost),
         ranking.batch ? format.figure(standing.max) : format.capacity(standing, profile.kind.step),
         format.figure(standing.tokS),
         format.figure(level?.speed),
-        format.dollars(standing.cost),
-        ...(isSized ? [format.figure(standing.machines), format.figure(standing.monthly)] : []),
         format.warningsAt(standing, level ?? levels.find((each) => each.void)).join(", "),
       ];
     });
-    const figures = [ranking.batch ? "Peak at" : profile.kind.capacity, "tok/s", "tok/s/user", "$/1M tok"];
-    const headings = ["Rank", "Run", ...figures, ...(isSized ? ["Machines", "Monthly, $"] : []), "Warnings"];
+    const figures = ["$/1M tok", ranking.batch ? "Peak at" : profile.kind.capacity, "tok/s", "tok/s/user"];
+    const headings = ["Rank", "Run", ...(isSized ? ["Monthly, $", "Machines"] : []), ...figures, "Warnings"];
     const leaders = ranking.order.filter((i) => ranking.standings[i].rank === 1).map((i) => contenders[i].name);
     const answer = answerOn(leaders, ranking, terms);
     return { title: workloadName(contenders[0]), answer, terms, profile, contenders, headings, rows };

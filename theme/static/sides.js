@@ -20,6 +20,9 @@ const sideBySide = (() => {
     { figure: "e2e_p99_ms", title: "E2E p99", unit: "ms" },
   ];
 
+  /** The throughput that costs and ranks rest on, which an import may only imply. */
+  const rankedThroughput = { figure: "", title: "Throughput", unit: "tok/s" };
+
   /** @type {(runs: Compared[]) => Side[]} */
   function sidesOf(runs) {
     return runs.map((run, i) => {
@@ -61,8 +64,8 @@ const sideBySide = (() => {
     const items = sides.map((side) => {
       const { letter, run } = side;
       const link = node("a", { href: `runs/${run.id}/index.html` }, run.title);
-      const flags = run.flags.map((flag) => node("span", { className: "flag" }, flag));
-      return node("li", {}, strokeOf(side), ` ${letter}: `, link, " ", ...flags);
+      const flags = run.flags.flatMap((flag) => [" ", node("span", { className: "flag" }, flag)]);
+      return node("li", {}, strokeOf(side), ` ${letter}: `, link, ...flags);
     });
     return node("ul", { className: "keys" }, ...items);
   }
@@ -78,7 +81,9 @@ const sideBySide = (() => {
 
   /** @type {(curve: Curve, chart: Chart) => {level: Level, value: number}[]} */
   function pointsOn(curve, chart) {
-    const all = curve.entry.levels.map((level, i) => ({ level, value: curve.levels[i].figures[chart.figure] }));
+    const all = curve.entry.levels.map((level, i) => {
+      return { level, value: (chart === rankedThroughput ? level.tokS : curve.levels[i].figures[chart.figure]) ?? 0 };
+    });
     return all.filter(({ level, value }) => value && !level.stopped);
   }
 
@@ -131,10 +136,11 @@ const sideBySide = (() => {
   /** @type {(workload: SharedWorkload, sides: Side[]) => HTMLElement[]} */
   function workloadSection({ title, profile, contenders, headings, rows }, sides) {
     const curves = contenders.map(({ index, curve }) => ({ side: sides[index], curve }));
-    const drawn = chartsOf(curves);
-    const figures = drawn.map((chart) => chartFigure(curves, chart, profile));
-    const [throughput] = allCharts;
-    if (drawn.includes(throughput)) figures.unshift(chartFigure(curves, throughput, profile, "speed"));
+    const figures = chartsOf(curves).map((chart) => chartFigure(curves, chart, profile));
+    const hasTradeOff = curves.some(({ curve }) => curve.entry.levels.some(({ speed, tokS }) => speed && tokS));
+    if (hasTradeOff) figures.unshift(chartFigure(curves, rankedThroughput, profile, "speed"));
+    const ranks = table(headings, rows, [0, 1, headings.length - 1]);
+    ranks.querySelectorAll("td:last-child").forEach((warnings) => warnings.classList.add("explained"));
 
     const [first] = contenders;
     const shape = sides[first.index].run.shapes[profile.index][profile.curves.indexOf(first.curve)];
@@ -142,7 +148,7 @@ const sideBySide = (() => {
     return [
       node("h2", {}, title),
       node("p", { className: "quiet" }, shape),
-      table(headings, rows, [0, 1, headings.length - 1]),
+      ranks,
       ...(figures.length > 0 ? [node("p", { className: "scores" }, ...keys)] : []),
       ...chartGrid(figures),
     ];

@@ -16,8 +16,8 @@ const verdicts = (() => {
 
   /** @param {Side} side */
   function holds({ profile: { kind }, curve: { batch }, standing }) {
-    const load = `${format.capacity(standing, kind.step)} ${kind.unit}`.replace(/(^| )1 users$/, (words) => words.slice(0, -1));
-    return load + (batch ? say("atBatch", batch) : "");
+    const load = `${format.capacity(standing, kind.step)} ${kind.unit}`;
+    return load.replace(/(?<=^| )1 users$/, "1 user") + (batch ? say("atBatch", batch) : "");
   }
 
   /** @param {Side} side */
