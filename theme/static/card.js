@@ -155,8 +155,8 @@
     const headline = node("span", {}, node("strong", {}, load), " ", node("small", {}, likely(kind, curve, standing)));
     const notes = [`${name}, on your terms`, figuresOf(curve, standing, terms)].filter(Boolean);
     const warnings = format.warningsAt(standing, curve.entry.levels[standing.at]).join(", ");
-    const smallPrint = [...notes.map((note) => node("small", {}, note)), node("small", { className: "doubt" }, warnings)];
-    tile?.replaceChildren(tile.children[0], headline, ...smallPrint);
+    const smallPrint = notes.map((note) => node("small", {}, note));
+    tile?.replaceChildren(tile.children[0], headline, ...smallPrint, node("small", { className: "doubt" }, warnings));
   }
 
   /**
@@ -168,8 +168,8 @@
     const { limits } = judging.withStandIns(profile.limits, profile.standIns);
     const keepsSLO = !terms.batch && format.slo(terms.limits) === format.slo(limits);
     const judged = profile.curves.map((curve) => ({ curve, standing: judging.standingUnder(curve.entry, terms) }));
-    const keepsCosts = !terms.need && judged.every(({ curve, standing }) => standing.price === (curve.entry.price ?? 0));
-    if (keepsSLO && keepsCosts) return;
+    const keepsPrice = judged.every(({ curve, standing }) => standing.price === (curve.entry.price ?? 0));
+    if (keepsSLO && keepsPrice && !terms.need) return;
 
     const table = /** @type {HTMLTableElement} */ (editable(section.querySelector("table")));
     const rows = [...table.tBodies[0].rows];

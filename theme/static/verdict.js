@@ -153,7 +153,9 @@ const verdicts = (() => {
       return verdict(topic, say("partlyKnown", known.length, all.length, profile, text));
     }
     if (!ahead) return verdict(topic, say("neitherAhead", all.length, profile, text));
-    if (wins("A") && wins("B")) return verdict(topic, say("bothAhead", wins("A"), all.length, wins("B"), profile, text));
+    if (wins("A") && wins("B")) {
+      return verdict(topic, say("bothAhead", wins("A"), all.length, wins("B"), profile, text));
+    }
     return verdict(topic, say("oneAhead", ahead, wins(ahead), all.length, profile, text), ahead);
   }
 
