@@ -21,19 +21,20 @@ var answerSentences = figure.Sentences{
 	"allLossy":   "no setup has a throughput with under 1%% of its requests lost.",
 	"noCapacity": "no setup meets this SLO.",
 
-	"onlyOne":  "is the only ranked setup, at %s.",
-	"cheapest": "is the cheapest, at %s. %s",
-	"mostWork": "does the most work, at %s. %s",
-	"withLoad": ", with %s",
-	"byToken":  "$%s a month, by the token",
-	"monthly":  "$%s a month for %s, %s%% full",
-	"cost":     "$%s for 1M %s tokens",
-	"perGPU":   "%s tokens a second for each GPU",
-	"tokS":     "%s tokens a second",
-	"tied":     "%s is tied with it.",
-	"dearer":   "%s costs %s.",
-	"moreThan": "That is %s than %s.",
-	"timesAs":  "That is %s as %s.",
+	"onlyOne":   "is the only ranked setup, at %s.",
+	"cheapest":  "is the cheapest, at %s. %s",
+	"mostWork":  "does the most work, at %s. %s",
+	"withLoad":  ", with %s",
+	"eachHolds": "; each holds %s",
+	"byToken":   "$%s a month, by the token",
+	"monthly":   "$%s a month for %s, %s%% full",
+	"cost":      "$%s for 1M %s tokens",
+	"perGPU":    "%s tokens a second for each GPU",
+	"tokS":      "%s tokens a second",
+	"tied":      "%s is tied with it.",
+	"dearer":    "%s costs %s.",
+	"moreThan":  "That is %s than %s.",
+	"timesAs":   "That is %s as %s.",
 
 	"note":         "Note: %s.",
 	"noHeavier":    "no heavier load was measured",
@@ -125,8 +126,12 @@ func (w answerer) lineFor(rivals []contender) answerLine {
 	}
 	ranked := slices.DeleteFunc(slices.Clone(rivals), isUnranked)
 	text := w.figureOf(best)
+	load := "withLoad"
+	if w.ranking.By == judge.ByMonthly && best.Rates == nil {
+		load = "eachHolds"
+	}
 	if !w.ranking.Batch {
-		text += say("withLoad", w.loadOf(best))
+		text += say(load, w.loadOf(best))
 	}
 	if len(ranked) == 1 {
 		return best.line(say("onlyOne", text))

@@ -92,6 +92,7 @@ func (b BreakEven) atLoad(machine, api string) string {
 		cheaper = machine
 	}
 	machines := figure.Plural(int(b.machines), "machine")
-	volume, monthly, billed := figure.Brief(b.volume), figure.Brief(b.monthly), figure.Brief(b.apiMonthly)
+	volume := figure.Brief(figure.Digits(b.volume, 3))
+	monthly, billed := figure.Brief(b.monthly), figure.Brief(b.apiMonthly)
 	return BreakEvenSentences.Say("atLoad", volume, cheaper, monthly, machines, billed)
 }

@@ -35,16 +35,17 @@ func machineAndAPI(t *testing.T) string {
 
 func breaksEven(b tab) {
 	says := func(part, text string) { b.await(element(part) + "?.textContent.includes(" + jsString(text) + ")") }
-	const published = "above 78,809 requests a day, which keeps it 51.1% busy."
+	const published = "above 157,618 requests a day. From 78,809 up to there, it depends on how full"
 	b.open("boards/index.html")
 	says("#break-evens", "H100 is cheaper than acme API "+published)
-	b.await(element("#break-evens svg") + " !== null")
+	b.await(element("#break-even-charts svg") + " !== null")
 	says("#board", "$0.1 in, $0.6 out per 1M")
 
 	b.open("boards/index.html#api.input=0.2&api.output=1.2")
 	says("#break-evens", "than Your API above 39,405 requests a day")
 	b.open("boards/index.html#need=10&average=1&unit=rps")
-	says("#break-evens", "at any volume: the machine would have to be 51.1% busy, and your peaks allow 10.0%")
+	says("#break-evens", "at any volume: the machine would have to be 51.1% busy, and headroom and peaks allow 8.0%")
+	says("#break-evens", "about 86,400 requests a day, acme API is cheaper: $15,710 a month for 8 machines, against $2,153")
 	says("#answer", "$2,153 a month, by the token")
 
 	b.open("compare.html#a=H100&b=acme")

@@ -169,10 +169,10 @@ func ownTerms(b tab) {
 		b.t.Fatalf("capacity went from %v to %v", before, after)
 	}
 
-	b.set("gpu.H100-80GB", "2")
+	b.set("gpu.H100", "2")
 	b.set("need", "100")
 	got := []float64{b.column("price")[0], b.column("machines")[0], b.column("monthly")[0]}
-	want := []float64{2, 7, 7 * 2 * 730}
+	want := []float64{2, 8, 8 * 2 * 730}
 	wantCost := 2e6 / 3600 / b.column("tokS")[0]
 	costError := math.Abs(b.column("cost")[0] - wantCost)
 	if !slices.Equal(got, want) || costError > 0.001 {
@@ -187,7 +187,7 @@ func ownTerms(b tab) {
 }
 
 func withoutScripts(b tab) {
-	const parts = "#answer > ul, #frontier, #basis, #board tr"
+	const parts = "#answer > ul, #basis, #board tr"
 	b.open("boards/index.html#rows=all")
 	b.awaitCharts(2)
 	scripted := b.texts(parts)
@@ -208,14 +208,13 @@ func withoutScripts(b tab) {
 
 const speedChart = `echarts.getInstanceByDom(document.querySelector("#by-speed .plot"))`
 
-// lastPoint is drawn on top of the chart's other points.
-const lastPoint = speedChart + ".getOption().series[1].data.at(-1)"
+const firstPoint = speedChart + ".getOption().series[0].data[0]"
 
-const placeOfLastPoint = `(() => {
+const placeOfFirstPoint = `(() => {
 	const plot = document.querySelector("#by-speed .plot");
 	plot.scrollIntoView();
 	const box = plot.getBoundingClientRect();
-	const [x, y] = ` + speedChart + `.convertToPixel({gridIndex: 0}, ` + lastPoint + `.value);
+	const [x, y] = ` + speedChart + `.convertToPixel({gridIndex: 0}, ` + firstPoint + `.value);
 	return [box.x + x, box.y + y];
 })()`
 
@@ -224,11 +223,14 @@ func pointToCard(b tab) {
 	// A board's own page is a folder down, so its links must lead back up.
 	b.awaitCharts(2)
 
-	card := evaluate[string](b, lastPoint+".href")
-	at := evaluate[[]float64](b, placeOfLastPoint)
+	card := evaluate[string](b, `view.embedded("board-data").rows.find((row) => row.href.includes("run-0000")).href`)
+	b.set("model", "Qwen/Qwen3-8B")
+	b.set("precision", "BF16")
+	b.await(speedChart + ".getOption().series.length === 2")
+	at := evaluate[[]float64](b, placeOfFirstPoint)
 	b.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]), chromedp.MouseClickXY(at[0], at[1]))
-	cardFolder := b.site + strings.Replace(card, "index.html", "", 1)
-	b.await(`location.href.replace("index.html", "") === ` + jsString(cardFolder))
+	cardFolder, _, _ := strings.Cut(b.site+card, "index.html")
+	b.await(`location.href.startsWith(` + jsString(cardFolder) + `) && location.hash`)
 
 	b.awaitCharts(15)
 	if labels := b.texts(".chart text"); !slices.Contains(labels, "SLO 2.00 s") {
@@ -293,12 +295,12 @@ func namesStayText(b tab) {
 	b.open("boards/index.html")
 	b.awaitCharts(2)
 	expect("#board a", awkwardName)
-	expect("#by-speed text", awkwardName)
+	expect("#by-speed text", "<img src=x")
 	expect("#by-accuracy text", "{a|b} "+markupName)
 
-	const showTooltip = speedChart + `.dispatchAction({type: "showTip", seriesIndex: 1, dataIndex: 0}); true`
+	const showTooltip = speedChart + `.dispatchAction({type: "showTip", seriesIndex: 0, dataIndex: 0}); true`
 	evaluate[bool](b, showTooltip)
-	expect("#by-speed span", markupName)
+	expect("#by-speed .tip", markupName)
 
 	chartsByPage := map[string]int{
 		"runs/run-0000/index.html":           3,

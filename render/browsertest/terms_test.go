@@ -31,22 +31,24 @@ const oneSetup = "boards/index.html#model=Qwen/Qwen3-8B&precision=BF16"
 func termsFollow(b tab) {
 	b.open(oneSetup)
 	b.set("slo.ttft_p99", "1s")
-	b.set("gpu.H100-80GB", "2")
+	b.set("gpu.H100", "2")
 	b.set("need", "100")
-	terms := []string{"model Qwen/Qwen3-8B", "p99 TTFT ≤ 1.00 s", "H100-80GB at $2.00/h", "100 users"}
+	terms := []string{"model Qwen/Qwen3-8B", "p99 TTFT ≤ 1.00 s", "H100 at $2.00/h", "100 users"}
 	b.shows("#your-terms", terms...)
-	b.shows("#answer", "$10,220 a month for 7 machines, with 16 users")
+	b.shows("#answer", "$11,680 a month for 8 machines, 78.1% full; each holds 16 users")
 
+	b.click(element(".workloads summary"))
 	b.follow(".tabs a:not([aria-current])", "true")
 	b.shows("#your-terms", terms...)
 	if rows := b.rows(); len(rows) != 1 || b.column("price")[0] != 2 {
 		b.t.Errorf("another workload shows %q", rows)
 	}
 
+	b.click(element(".workloads summary"))
 	b.follow(".tabs a", "true")
 	b.follow("#board tbody a", element("section .answer details"))
 	b.shows("#your-terms", terms...)
-	b.shows("section[data-profile='0'] .answer", "max users: ≥ 16, < 32", "against a limit of 1.00 s", "7 machines")
+	b.shows("section[data-profile='0'] .answer", "max users: ≥ 16, < 32", "against a limit of 1.00 s", "8 machines")
 	verdicts := b.texts("section[data-profile='0'] td.verdict")
 	if !slices.Equal(verdicts[2:4], []string{"✓ pass", "✕ fail"}) {
 		b.t.Errorf("the card's verdicts are %q", verdicts)
@@ -55,7 +57,7 @@ func termsFollow(b tab) {
 	b.follow("main a[href*='compare.html']", "true")
 	b.set("b", "run-0001")
 	b.await(element(".verdicts"))
-	b.shows("#comparison", "one SLO: p99 TTFT ≤ 1.00 s", "your load costs $10,220 a month on A")
+	b.shows("#comparison", "one SLO: p99 TTFT ≤ 1.00 s", "your load costs $11,680 a month on A")
 
 	b.click(element("#your-terms button"))
 	b.await(`!document.querySelector("#comparison").innerText.includes("your load")`)
@@ -63,9 +65,9 @@ func termsFollow(b tab) {
 
 func typedTerms(b tab) {
 	b.open(oneSetup)
-	b.set("gpu.H100-80GB", "2,50")
+	b.set("gpu.H100", "2,50")
 	b.set("need", "1k")
-	if price, machines := b.column("price")[0], b.column("machines")[0]; price != 2.5 || machines != 21 {
+	if price, machines := b.column("price")[0], b.column("machines")[0]; price != 2.5 || machines != 27 {
 		b.t.Errorf("a price of %v, and %v machines", price, machines)
 	}
 	b.set("slo.ttft_p99", "0,5")
@@ -137,6 +139,7 @@ func onAPhone(b tab) {
 	b.do(chromedp.EmulateViewport(375, 740, chromedp.EmulateTouch))
 	b.open("boards/index.html")
 	b.awaitCharts(2)
+	b.click(element(".workloads summary"))
 	const clippedTabs = `[...document.querySelectorAll(".tabs a")].filter((a) => {
 		const box = a.getBoundingClientRect();
 		return box.right > innerWidth || box.bottom > a.parentElement.getBoundingClientRect().bottom;
@@ -147,10 +150,10 @@ func onAPhone(b tab) {
 		b.t.Error("a tab is clipped, or names scroll away")
 	}
 
-	at := evaluate[[]float64](b, placeOfLastPoint)
+	at := evaluate[[]float64](b, placeOfFirstPoint)
 	b.tap(at[0], at[1])
-	b.await(element("#by-speed .tip") + "?.checkVisibility()")
-	b.tap(at[0], at[1])
+	b.await(element("#by-speed .offer a"))
+	b.click(element("#by-speed .offer a"))
 	b.await(`location.pathname.includes("/runs/")`)
 }
 
@@ -170,7 +173,7 @@ func oldAddresses(b tab) {
 	if b.column("price")[0] != 3 {
 		b.t.Errorf("got %q", b.rows())
 	}
-	b.shows("#your-terms", "H100-80GB at $3.00/h each", "10 requests a second", "no limit on median inter-token")
+	b.shows("#your-terms", "H100 at $3.00/h each", "10 requests a second", "no limit on median inter-token")
 	b.open("data/index.html#levels")
 	b.await(element("#levels") + ".open")
 	b.open("runs/run-0000/index.html")

@@ -65,7 +65,8 @@ const answering = (() => {
     if (!isRanked(best)) return { ...lineAbout(best, whyUnranked(rivals, ranking)), name: "", href: "" };
     const ranked = rivals.filter(isRanked);
     let text = figureOf(best.standing, wording);
-    if (!ranking.batch) text += say("withLoad", loadOf(best.standing, wording));
+    const load = ranking.by === "monthly" && !best.row.rates ? "eachHolds" : "withLoad";
+    if (!ranking.batch) text += say(load, loadOf(best.standing, wording));
     if (ranked.length === 1) return lineAbout(best, say("onlyOne", text));
     const next = ranked.find((shown) => shown.row.hardware !== best.row.hardware) ?? ranked[1];
     const claim = judging.isByPrice(ranking.by) ? "cheapest" : "mostWork";

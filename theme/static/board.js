@@ -171,15 +171,16 @@
    * @type {(rows: BoardRow[], ranking: Ranking, terms: Terms) => void}
    */
   function showFallBack(rows, { batch }, terms) {
-    const isWithinSLO = (/** @type {BoardRow} */ row) => judging.standingUnder(row, { ...terms, batch: false }).at >= 0;
-    const mustBeBatch = batch && !rows.some(isWithinSLO);
-    const [withinSLO] = viewButtons;
-    withinSLO.disabled = mustBeBatch;
-    view.part("why-batch").hidden = !mustBeBatch;
+    const underSLO = batch ? rows.map((row) => judging.standingUnder(row, { ...terms, batch: false })) : [];
+    const mustBeBatch = underSLO.length > 0 && underSLO.every((standing) => standing.at < 0);
+    const isJudged = underSLO.some((standing) => standing.judged);
+    const reason = isJudged ? "No setup meets the SLO" : "No setup has the figures that the SLO needs";
+    const fallBack = mustBeBatch ? `${reason}, so the figures here ignore it.` : "";
+    viewButtons[0].disabled = mustBeBatch;
+    view.part("why-batch").textContent = fallBack;
     for (const button of viewButtons) button.ariaPressed = String(batch === (button.value === "batch"));
     const hasOwnLimits = [...view.state.keys()].some((name) => name.startsWith("slo."));
-    const standIns = hasOwnLimits ? terms.standInNote : "";
-    readerTerms.markUsed(withinSLO.disabled ? "No setup meets the SLO, so the figures here ignore it." : standIns);
+    readerTerms.markUsed(fallBack || (hasOwnLimits ? terms.standInNote : ""));
   }
 
   /** @type {(inOrder: Shown[], judgedBy: string) => void} */
@@ -201,6 +202,7 @@
       const page = { terms, tokens: board.tokens, task };
       const finished = byRank.map(({ row }) => row).filter((row) => row.complete);
       curves.draw(view.part("by-speed"), finished.slice(0, mostCurves), page);
+      view.part("to-curves").hidden = view.part("by-speed").hidden;
       curves.drawAccuracy(view.part("by-accuracy"), byRank, page);
     }
     chartTimer = setTimeout(draw, isFirstDrawing ? 0 : typingPauseMS);

@@ -66,7 +66,8 @@ const breakEven = (() => {
     const cheaper = standing.monthly < billed ? machine : api;
     const machines = format.countOf(standing.machines, "machine");
     const monthly = format.figure(standing.monthly);
-    return say("atLoad", format.figure(volume), cheaper, monthly, machines, format.figure(billed));
+    const about = format.figure(Number(volume.toPrecision(3)));
+    return say("atLoad", about, cheaper, monthly, machines, format.figure(billed));
   }
 
   /** @param {Rivalry} rivalry */

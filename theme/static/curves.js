@@ -73,10 +73,12 @@ const curves = (() => {
     const indexOf = (setup) => (isOneModel ? kinds.indexOf(setup.kind) % colours : (setup.colour ?? 0));
     const named = new Map(setups.map((setup) => [(isOneModel ? setup.kind : setup.model) ?? "", indexOf(setup)]));
     const keys = [...named].filter(([name]) => name).slice(0, colours);
+    /** @param {[string, number]} key */
+    const keyFor = ([name, i]) => node("span", { className: "name" }, node("span", { className: `dot c${i}` }), name);
     return {
       colourOf: (/** @type {Plotted} */ setup) => charts.modelColour(indexOf(setup)),
       nameOf: (/** @type {Plotted} */ setup) => (isOneModel ? setup.name : `${setup.model}: ${setup.name}`),
-      keys: keys.map(([name, i]) => node("span", { className: "name" }, node("span", { className: `dot c${i}` }), name)),
+      keys: keys.map(keyFor),
     };
   }
 
@@ -113,7 +115,8 @@ const curves = (() => {
       if (event.button !== 0) return;
       const isTouch = event.pointerType === "touch";
       const { left, top } = element.getBoundingClientRect();
-      const near = dotsNear(chart, dots, [event.clientX - left, event.clientY - top], isTouch ? fingerReach : mouseReach);
+      const place = [event.clientX - left, event.clientY - top];
+      const near = dotsNear(chart, dots, place, isTouch ? fingerReach : mouseReach);
       offer.replaceChildren(...near.slice(0, mostOffered).map((dot) => itemFor(dot, nameOf(dot.setup))));
       if (near.length === 1 && !isTouch && !event.ctrlKey && !event.metaKey) {
         offer.querySelector("a")?.click();
@@ -236,8 +239,10 @@ const curves = (() => {
         const x = level.speed ?? 0;
         const y = measure.of(setup, level);
         const counts = terms.batch || (level.load <= max && judging.verdictOf(level, terms.limits) === "pass");
-        const figures = `${measure.say(y)} and ${format.figure(x)} tok/s/user, at a load of ${format.figure(level.load)}`;
-        const text = [figures, setup.predicted && "predicted", !counts && "not within the SLO"].filter(Boolean).join(", ");
+        const parts = [measure.say(y), `${format.figure(x)} tok/s/user`, `at a load of ${format.figure(level.load)}`];
+        if (setup.predicted) parts.push("predicted");
+        if (!counts) parts.push("not within the SLO");
+        const text = parts.join(", ");
         return { x, y, setup, text, counts, isMain: level === setup.levels[at] };
       });
     });
@@ -267,6 +272,9 @@ const curves = (() => {
     plot(figure, lines, { title, x: `% on ${page.task}`, y: measure.axis, legend: "" });
   }
 
+  /** @param {string} text */
+  const shortened = (text) => (text.length > 44 ? `${text.slice(0, 20)}…${text.slice(-22)}` : text);
+
   /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
   /** @type {(a: Box, b: Box) => boolean} */
@@ -285,7 +293,6 @@ const curves = (() => {
     const font = `11px ${getComputedStyle(document.body).fontFamily}`;
     const height = 13;
     const pixelsALabel = 90;
-    const mostCharacters = 40;
     const { left, top, bottom } = charts.grid;
     const taken = lines.flatMap((line) => line.places).map(([x, y]) => ({ x: x - 4, y: y - 4, width: 8, height: 8 }));
     /** @param {Box} box */
@@ -297,8 +304,7 @@ const curves = (() => {
 
     const graphic = [];
     for (const line of lines.slice(0, Math.ceil(chart.getWidth() / pixelsALabel))) {
-      const isLong = line.text.length > mostCharacters;
-      const text = isLong ? `${line.text.slice(0, mostCharacters / 2)}…${line.text.slice(-mostCharacters / 2)}` : line.text;
+      const text = shortened(line.text);
       const { width } = echarts.format.getTextRect(text, font);
       const boxes = line.places.flatMap((place) => boxesAround(place, width, height));
       const box = boxes.find(isFree);

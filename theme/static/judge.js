@@ -361,5 +361,6 @@ const judging = (() => {
   }
 
   const sizing = { rangeOf, usable, averageLoad, requestsASecond };
-  return { rank, standingUnder, costsOf, costAt, verdictOf, hasFewSamples, isByPrice, frontier, withStandIns, ...sizing };
+  const costs = { costsOf, costAt, isByPrice };
+  return { rank, standingUnder, verdictOf, hasFewSamples, frontier, withStandIns, ...costs, ...sizing };
 })();
