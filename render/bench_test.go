@@ -2,6 +2,8 @@ package render_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"syscall"
 	"testing"
@@ -19,7 +21,8 @@ func cpuTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// BenchmarkSite builds into an empty folder. Peak memory is all that the process has ever taken from the system.
+// BenchmarkSite builds into an empty folder, with every fit cached.
+// Peak memory is all that the process has ever taken from the system.
 func BenchmarkSite(b *testing.B) {
 	for _, runs := range []int{100, 1000} {
 		b.Run(fmt.Sprint(runs), func(b *testing.B) {
@@ -29,6 +32,7 @@ func BenchmarkSite(b *testing.B) {
 				RawURL:  "https://example.com/raw",
 			}
 			fixture.AddRuns(b, options.Results, runs)
+			options.Fits = render.CacheWithFits(b, options.Results)
 			began := cpuTime(b)
 			for b.Loop() {
 				options.Out = b.TempDir()
@@ -40,6 +44,8 @@ func BenchmarkSite(b *testing.B) {
 			runtime.ReadMemStats(&memory)
 			spent := cpuTime(b) - began
 			b.ReportMetric(spent.Seconds()/float64(b.N), "cpu-s/op")
+			front, _ := os.Stat(filepath.Join(options.Out, "index.html"))
+			b.ReportMetric(float64(front.Size())/1e3, "index-KB")
 			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 		})
 	}

@@ -39,12 +39,18 @@ func askModel(t *testing.T, d dice, model *predict.Model, hasTails bool) askedOf
 	level := predict.SteadyLevel(asked.Lengths.Input, asked.Lengths.Output)
 	_, err = model.Answer(predict.Question{Level: level})
 	asked.IsOutOfReach = err != nil
-	const mostUsers = 700 // more than any grid has
-	asked.Users = sort.Search(mostUsers, func(passed int) bool {
-		level.Users = new(passed + 1)
+	fails := func(users int) bool {
+		level.Users = &users
 		p, _ := model.Predict(level)
 		return judge.NewLevel([]results.Level{p.Level}, limits, judge.Price{}).Verdict != judge.Pass
-	})
+	}
+	const mostUsers = 1024 // more than any grid has
+	failing := 1
+	for failing < mostUsers && !fails(failing) {
+		failing *= 2
+	}
+	passing := failing / 2
+	asked.Users = passing + sort.Search(failing-passing-1, func(i int) bool { return fails(passing + 1 + i) })
 	return asked
 }
 

@@ -163,7 +163,7 @@ func (s *site) addWorkload(m *frontModel, b placedBoard) {
 		}
 		setup := slices.IndexFunc(m.Setups, func(setup frontSetup) bool { return setup.run.Setup == row.Setup })
 		scripted := newScriptRow(row, s.rankedRowFor(row))
-		scripted.Name = m.Setups[setup].Name
+		scripted.Name, scripted.Scores = m.Setups[setup].Name, m.Setups[setup].Scores
 		w.Rows = append(w.Rows, frontRow{scriptRow: scripted, Setup: setup})
 	}
 	if len(w.Rows) == 0 {

@@ -18,7 +18,7 @@ import (
 	"infercard/theme"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +26,7 @@ func must(t *testing.T, err error) {
 }
 
 // startBrowser returns a context in which to open tabs.
-func startBrowser(t *testing.T) context.Context {
+func startBrowser(t testing.TB) context.Context {
 	t.Helper()
 	program := testenv.Program(t, "chromium", "chromium-browser", "google-chrome")
 	if _, err := theme.Folder("").Read(theme.Runtime); err != nil {
@@ -45,12 +45,12 @@ func startBrowser(t *testing.T) context.Context {
 
 // A tab shows one site. Its test fails on any console message, and on any request outside the site.
 type tab struct {
-	t    *testing.T
+	t    testing.TB
 	ctx  context.Context //nolint:containedctx // chromedp's handle on a tab
 	site string
 }
 
-func newTab(browser context.Context, t *testing.T, site string) tab {
+func newTab(browser context.Context, t testing.TB, site string) tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	b := tab{t: t, ctx: ctx, site: site + "/"}
@@ -189,7 +189,7 @@ func (b tab) tap(x, y float64) {
 	}
 }
 
-func readFile(t *testing.T, path string) string {
+func readFile(t testing.TB, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	must(t, err)

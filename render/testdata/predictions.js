@@ -10,6 +10,7 @@ for (const { grid, questions } of vectors) {
     asked++;
     // A full server's is only a lower bound, since the model lets further users in, or queue.
     if (users >= (least?.load ?? 0) && (isFull || users <= (most?.load ?? 0))) covered++;
+    else console.log("missed", lengths, limits, users, least?.load, most?.load);
     if (!isFull && users > 0) errors.push(Math.abs((likeliest?.load ?? 0) / users - 1));
   }
 }

@@ -4,6 +4,7 @@
 const advice = (() => {
   const { node, figure, countOf } = format;
   const say = format.sayer(frontRules.sentences);
+  const unitWords = new Map([["people", "people"], ["rps", "requests a second"]]);
   /** So many rows are listed before the reader asks for the rest. */
   const firstRows = 8;
 
@@ -21,8 +22,8 @@ const advice = (() => {
       ["rps", `${countOf(need, "request")} a second`],
     ]);
     const load = loads.get(unit ?? "") ?? say("users", countOf(need, "user"));
-    const work = lengths ? say("lengths", figure(lengths.input), figure(lengths.output)) : say("workload", workload?.label ?? "");
-    return say("asked", model.name, load, work);
+    if (!lengths) return say("asked", model.name, load, say("workload", workload?.label ?? ""));
+    return say("asked", model.name, load, say("lengths", figure(lengths.input), figure(lengths.output)));
   }
 
   /** @param {Option} option */
@@ -43,17 +44,22 @@ const advice = (() => {
   /** @type {(ranked: Option[]) => string} */
   function claimOf(ranked) {
     const [best] = ranked;
-    if (best.interval) return best.standing.monthly && ranked.length > 1 ? "The cheapest is predicted to be" : "We predict";
+    if (best.interval && ranked.length === 1) return "The only choice is predicted to be";
+    if (best.interval) return `The ${best.standing.monthly ? "cheapest" : "smallest"} is predicted to be`;
     if (ranked.length === 1) return say("only");
     return say(best.standing.monthly ? "cheapest" : "hardest");
   }
 
   /** @type {(ranked: Option[]) => string} */
-  function marginOf([best, next]) {
+  function marginOf([best, ...others]) {
+    const close = best.interval ? others.filter((other) => choosing.isTooClose(best, other)) : [];
+    const more = close.length > 1 ? ` and ${countOf(close.length - 1, "other")}` : "";
+    if (close.length > 0) return `It is too close to call against ${close[0].row.name}${more}.`;
+    const [next] = others;
     if (!next || !best.standing.monthly) return "";
     const isSame = next.standing.monthly === best.standing.monthly;
     const margin = format.margin(next.standing.monthly, best.standing.monthly);
-    if (best.interval && choosing.isTooClose(best, next)) return `It is too close to call against ${next.row.name}.`;
+    if (next.standing.monthly < best.standing.monthly) return `${next.row.name} may cost less, or be too slow.`;
     if (isSame) return say("same", next.row.name);
     const isTied = !best.interval && next.standing.rank === best.standing.rank;
     return say("dearer", next.row.name, margin) + (isTied ? ` ${say("close")}` : "");
@@ -86,7 +92,16 @@ const advice = (() => {
     return warnings.length > 0 ? [...caveats, `its figures are marked ${warnings.join(" and ")}`] : caveats;
   }
 
-  /** @type {(option: Option, question: Question) => {label: string, text: string, note: string}[]} */
+  /** @typedef {{label: string, text: string, note: string}} Vital */
+
+  /** @type {(option: Option) => Vital[]} */
+  function machineOf({ row, standing }) {
+    if (row.rates || !row.hardware) return [];
+    const note = standing.price ? `$${format.dollars(standing.price)} an hour` : "no price";
+    return [{ label: row.gpus ? "A machine's GPUs" : "A machine", text: row.hardware, note }];
+  }
+
+  /** @type {(option: Option, question: Question) => Vital[]} */
   function vitalsOf({ row, standing, level, interval }, { terms, basis }) {
     const about = interval ? "≈ " : "";
     const figures = judgeRules.figures.filter((name) => basis.limits[name] || terms.limits[name]);
@@ -96,16 +111,19 @@ const advice = (() => {
       note: plainWords.howOften(name),
     }));
     const holds = (terms.need ?? 0) / (standing.machines * standing.full);
-    const counted = new Map([["people", "people"], ["rps", "requests a second"]]).get(terms.unit ?? "") ?? "users at once";
-    const text = row.rates ? format.dash : about + figure(counted === "people" ? Math.floor(holds) : holds);
+    const counted = unitWords.get(terms.unit ?? "") ?? "users at once";
+    const atLeast = format.capacity(standing, 1).startsWith("≥") ? "≥ " : "";
+    const amount = figure(counted === "people" ? Math.floor(holds * (1 + judgeRules.roundingSlack)) : holds);
+    const text = row.rates ? format.dash : (about || atLeast) + amount;
     return [{ label: "One machine holds", text, note: counted }, ...vitals];
   }
 
   /** @type {(choice: Choice) => HTMLElement[]} */
   function cheaperPrediction({ measured: [best], predicted }) {
-    const rival = best && predicted.find(({ standing }) => standing.monthly < best.standing.monthly);
-    if (!rival?.interval) return [];
-    const text = `${rival.row.name} was not measured here, and may be cheaper: ${rangeOf(rival.interval, "monthly")} a month. `;
+    const rival = best && predicted.find(({ standing }) => standing.monthly < (best.standing.monthly || Infinity));
+    if (!rival?.interval || !rival.standing.monthly) return [];
+    const cost = rangeOf(rival.interval, "monthly");
+    const text = `${rival.row.name} did not run this workload, and may be cheaper: it is predicted at ${cost}. `;
     return [node("p", { className: "aside" }, text, link("See the predictions", "#predicted"))];
   }
 
@@ -148,21 +166,23 @@ const advice = (() => {
     }
     asked.prepend(node("span", { className: "kind" }, best.interval ? "Predicted, not measured" : "Measured"), " ");
     const name = link(best.row.name, best.row.href);
-    const vitals = vitalsOf(best, question).map(({ label, text, note }) => {
+    const vitals = [...machineOf(best), ...vitalsOf(best, question)].map(({ label, text, note }) => {
       return node("div", {}, node("dt", {}, label), node("dd", {}, text, " ", node("small", {}, note)));
     });
     const caveats = caveatsOf(best, question);
     const notes = node("p", { className: "footnotes" }, caveats.length > 0 ? `Note: ${caveats.join("; ")}. ` : "");
     if (question.terms.standInNote) notes.append(`${question.terms.standInNote} `);
     if (best.interval) notes.append(link("Confirm it by measuring.", "#confirm"));
+    const smallPrint = node("div", {}, notes);
     answer.replaceChildren(
       asked,
       node("p", { className: "claim" }, `${claimOf(ranked)} `, name, ": ", ...sizeAndCost(best), "."),
       node("p", { className: "detail" }, detailOf(ranked)),
       ...cheaperPrediction(choice),
       node("dl", { className: "vitals" }, ...vitals),
-      notes,
+      smallPrint,
     );
+    glossary.link(smallPrint);
     const kind = best.interval ? "Predicted: " : "";
     view.part("in-brief").replaceChildren(`${kind}${best.row.name}: `, ...sizeAndCost(best));
   }
@@ -175,7 +195,8 @@ const advice = (() => {
     const { row, standing, interval } = option;
     const about = interval ? "≈ " : "";
     const isClose = interval && option !== first && choosing.isTooClose(first, option);
-    const remarks = [isClose && "too close to call", row.scores[question.accuracy?.task ?? ""]?.text.concat("% accurate")];
+    const cited = row.scores[question.accuracy?.task ?? ""];
+    const remarks = [isClose && "too close to call", cited && `scores ${cited.text}%`, cited?.note];
     if (interval && !interval.worst) remarks.push("may be too slow");
     const remark = node("small", {}, remarks.filter(Boolean).join(" · "));
     const full = standing.machines ? `${about}${Math.round(100 * standing.full)}%` : format.dash;
@@ -198,7 +219,9 @@ const advice = (() => {
     section.hidden = options.length === 0;
     if (section.hidden) return;
     /** @type {(text: string, note: string, className?: string) => HTMLElement} */
-    const heading = (text, note, className = "") => node("th", { scope: "col", className }, text, node("small", {}, note));
+    function heading(text, note, className = "") {
+      return node("th", { scope: "col", className }, text, node("small", {}, note));
+    }
     section.querySelector("thead tr")?.replaceChildren(
       options[0].interval ? node("td", {}) : heading("#", "", "rank"),
       heading("Setup", "", "text"),
@@ -240,7 +263,7 @@ const advice = (() => {
     const entry = best && { ...best.row, levels: [best.level] };
     const rivalry = api && entry && breakEven.between(entry, entry.name, api, { ...terms, limits: {} });
     const isTyped = Object.values(terms.apiPrices ?? {}).some(Boolean);
-    const needs = "This needs both of the API's prices, and a setup with a price and a known number of requests a second.";
+    const needs = "This needs both of the API's prices, and a setup with a price and known lengths.";
     view.part("break-even").replaceChildren(isTyped ? needs : "");
     if (!rivalry) return;
     const caption = (best.interval ? "Predicted, not measured. " : "") + breakEven.inWords(rivalry);

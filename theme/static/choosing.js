@@ -75,7 +75,8 @@ const choosing = (() => {
     if (!row.complete) return "its measurement is unfinished";
     if (level.offLength) return "its replies were not of the length asked for";
     if (!standing.machines && !standing.monthly) return "its run does not tell how much of such a load it serves";
-    if (isPriced && !standing.monthly) return `it has no price, and takes ${format.countOf(standing.machines, "machine")}`;
+    const machines = format.countOf(standing.machines, "machine");
+    if (isPriced && !standing.monthly) return `it has no price, and takes ${machines}`;
     return "";
   }
 

@@ -9,7 +9,7 @@ const frontModels = [];
 
 (() => {
   const { node } = format;
-  const form = /** @type {HTMLFormElement} */ (view.part("question"));
+  const form = /** @type {HTMLFormElement} */ (view.part("front"));
   const modelMenu = /** @type {HTMLSelectElement} */ (form.elements.namedItem("model"));
   const search = /** @type {HTMLInputElement} */ (view.part("search"));
   const modelLinks = [...view.part("model-list").querySelectorAll("a")];
@@ -28,7 +28,8 @@ const frontModels = [];
     script.addEventListener("load", show);
     script.addEventListener("error", () => {
       requested.delete(option);
-      view.part("answer").replaceChildren(node("p", { className: "claim" }, "The figures could not be loaded. Try again."));
+      const failure = node("p", { className: "claim" }, "The figures could not be loaded. Try again.");
+      view.part("answer").replaceChildren(failure);
     });
     document.head.append(script);
   }
@@ -52,20 +53,21 @@ const frontModels = [];
     const figure = view.part("chart");
     curves.draw(figure, setups, { terms, tokens: "output" });
     const isCut = chosen.length < measured.length + predicted.length;
-    if (isCut) figure.querySelector("figcaption")?.append(node("small", {}, ` · the best ${chosen.length} setups`));
+    const which = isCut ? `The best ${chosen.length} setups, each` : "Each setup is";
+    figure.querySelector("figcaption")?.append(node("small", {}, `${which} kept busy all month, whatever your load.`));
+    glossary.link(figure);
   }
 
   function show() {
     showNotices();
     const model = frontModels.find(({ id }) => id === modelMenu.value);
-    view.part("front").ariaBusy = model ? null : "true";
+    form.ariaBusy = model ? null : "true";
     if (!model) return load(modelMenu.selectedOptions[0]);
     const question = asking.read(model);
     const choice = choosing.choose(question);
     asking.show(question);
     advice.show(choice, question);
     readerTerms.carryInLinks(document);
-    glossary.link(view.part("answer"));
     // The answer is painted first, and a reader who is still typing does not wait for the chart.
     clearTimeout(chartTimer);
     chartTimer = setTimeout(() => drawChart(choice, question), chartTimer && typingPauseMS);
@@ -103,6 +105,4 @@ const frontModels = [];
   }
   for (const part of document.querySelectorAll(".scripted")) part.removeAttribute("hidden");
   view.bind(form, show);
-  // A field that is left unreadable or empty goes back to what the answer is for.
-  form.addEventListener("focusout", () => setTimeout(() => view.set({})));
 })();

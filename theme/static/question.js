@@ -115,7 +115,8 @@ const asking = (() => {
     });
     const unit = plainWords.isPace(figure) ? "tokens a second or more" : "seconds";
     const after = node("small", {}, `${unit}, ${plainWords.howOften(figure)}`);
-    return node("label", { className: "inline" }, node("span", {}, plainWords.limit(figure)), input, after, node("output", {}));
+    const before = node("span", {}, plainWords.limit(figure));
+    return node("label", { className: "inline" }, before, input, after, node("output", {}));
   }
 
   /** @param {Question} question */
