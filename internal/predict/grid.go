@@ -22,7 +22,7 @@ const (
 	// GridAllowance is the factor by which a capacity's interval grows for having been interpolated.
 	GridAllowance = 1.1
 
-	gridLoads      = 7
+	gridLoads      = 10
 	mostGridUsers  = 512
 	requestsToGrid = 200
 )
