@@ -88,8 +88,9 @@ func workloadsAndTasks(run *board.Digest) string {
 // runChoices gives no two runs the same label.
 func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
 	labelOf := func(run *board.Digest) string {
-		setup := []string{run.Title(), run.Hardware(), engineName(run.Run), run.Labels(), s.index.distinctions[run.Setup]}
-		return figure.Join(" · ", slices.Concat(setup, []string{run.Date()}, run.Flags())...)
+		setup := []string{run.Title(), run.Hardware(), engineName(run.Run), run.Labels()}
+		details := []string{s.index.distinctions[run.Setup], run.Date()}
+		return figure.Join(" · ", slices.Concat(setup, details, run.Flags())...)
 	}
 	uses := map[string]int{}
 	for _, run := range runs {
@@ -114,12 +115,13 @@ func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
 }
 
 func (s *site) writeCompare(runs []*board.Digest) error {
+	const scripts = "judge runs paired drift breakeven comparison verdict several picker sides compare"
 	return s.writePage("compare.html", page{
 		Path:        "compare.html",
 		Title:       "Compare",
 		Description: "Any runs side by side: settings, curves, and whether an accuracy gap is real.",
 		HasCharts:   true,
-		Scripts:     strings.Fields("judge runs paired drift breakeven comparison verdict several picker sides compare"),
+		Scripts:     strings.Fields(scripts),
 		Data:        s.runChoices(runs),
 	})
 }

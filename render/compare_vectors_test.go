@@ -48,7 +48,8 @@ func TestJavaScriptComparesSeveralRunsAsGoDoes(t *testing.T) {
 		}
 		want := compare.Several(v.Runs)
 		v.Answers = want.Answers()
-		v.Alone = slices.DeleteFunc(want.Warnings, func(text string) bool { return !strings.Contains(text, "no other run") })
+		isOtherWarning := func(text string) bool { return !strings.Contains(text, "no other run") }
+		v.Alone = slices.DeleteFunc(want.Warnings, isOtherWarning)
 		for _, table := range want.Tables()[:len(want.Workloads)] {
 			for _, row := range table.Rows {
 				var texts []string

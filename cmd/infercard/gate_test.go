@@ -77,6 +77,19 @@ func TestANightlyJobFailsWhenTheServerSlowsAndARetractionFallsBack(t *testing.T)
 	}
 }
 
+func TestCompareTakesSeveralRunsAndAGateTwo(t *testing.T) {
+	f := newFolder(t)
+	runs := []string{f.storeNight(30), f.storeNight(10), f.storeNight(20)}
+	text, _ := f.run(exitDone, "compare", runs...)
+	contains(t, text, "p-20-4: B is first by throughput", "C: "+runs[2])
+	markdown, _ := f.run(exitDone, "compare --format markdown", runs...)
+	contains(t, markdown, "| 1 | B |")
+	asJSON, _ := f.run(exitDone, "compare --json", runs...)
+	contains(t, asJSON, `"workloads"`, `"tok_s": 200`)
+	_, stderr := f.run(exitBadInput, "compare --fail-if-worse 5%", runs...)
+	contains(t, stderr, "give two runs, not 3")
+}
+
 func TestARegressionStaysRedUntilItIsMendedOrAccepted(t *testing.T) {
 	f := newFolder(t)
 	night := func(gapMS float64, code int) string {

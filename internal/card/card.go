@@ -52,7 +52,8 @@ func (c Card) MarshalJSON() ([]byte, error) {
 		Machine  *predict.Machine `json:"machine"`
 	}
 	run := results.MarshalRow(c.Run)
-	rest := results.MarshalRow(lists{Profiles: c.Explained, Scores: c.Scores, Holds: c.Needles().Holds, Machine: c.Machine})
+	parts := lists{Profiles: c.Explained, Scores: c.Scores, Holds: c.Needles().Holds, Machine: c.Machine}
+	rest := results.MarshalRow(parts)
 	// The run goes in as the first key of that object.
 	rest = bytes.TrimPrefix(rest, []byte("{"))
 	return slices.Concat([]byte(`{"run":`), run, []byte(","), rest), nil

@@ -23,7 +23,8 @@ func (c Card) MachineLines() []string {
 		return nil
 	}
 	const (
-		speeds  = "A step, which writes a token for each user, takes at least %s. Prompts are read at about %s tokens a second."
+		speeds = "A step, which writes a token for each user, takes at least %s. " +
+			"Prompts are read at about %s tokens a second."
 		context = "Every %s tokens of context in flight add %s to a step."
 		checked = "This is a model fitted to %s. On those that a fit left out, its median error was %s."
 	)

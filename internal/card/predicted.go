@@ -119,5 +119,6 @@ func (l Level) uncheckedFootnote(columns []results.Column) string {
 	if labels == nil {
 		return ""
 	}
-	return "unchecked: the run never measured " + strings.Join(labels, ", ") + ", so the model's error there is not known."
+	const footnote = "unchecked: the run never measured %s, so the model's error there is not known."
+	return fmt.Sprintf(footnote, strings.Join(labels, ", "))
 }

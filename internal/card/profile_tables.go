@@ -163,7 +163,7 @@ func (p Profile) sloTableColumns() []results.Column {
 func (p Profile) withLoadExplained(columns []results.Column) []results.Column {
 	switch p.LoadKind() {
 	case results.PeopleLoad:
-		columns[0].Doc = "People, who pause after each reply (" + p.StartLabel() + "). Few of them wait at any one moment."
+		columns[0].Doc = "People, who pause after each reply (" + p.StartLabel() + ")."
 	case results.UsersLoad:
 		columns[0].Doc = "Requests at once. Each user sends a new one as soon as the last is answered."
 	}

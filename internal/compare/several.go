@@ -249,7 +249,8 @@ func (s *SideBySide) addTasks() {
 				continue
 			}
 			row := TaskRow{Letter: l.Letter, Score: score.Share, name: l.Name, score: score}
-			if i := slices.IndexFunc(groups, func(g []TaskRow) bool { return wereAskedAlike(g[0].score, score) }); i >= 0 {
+			isAlike := func(group []TaskRow) bool { return wereAskedAlike(group[0].score, score) }
+			if i := slices.IndexFunc(groups, isAlike); i >= 0 {
 				groups[i] = append(groups[i], row)
 			} else {
 				groups = append(groups, []TaskRow{row})

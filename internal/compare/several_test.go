@@ -46,7 +46,8 @@ func TestSeveralRunsAreRankedInWhatTheyShare(t *testing.T) {
 		t.Errorf("got %q", s.Warnings)
 	}
 	encoded, err := json.Marshal(s)
-	if err != nil || !strings.Contains(string(encoded), `"tasks":[]`) || !strings.Contains(string(encoded), `"load":null`) {
+	text := string(encoded)
+	if err != nil || !strings.Contains(text, `"tasks":[]`) || !strings.Contains(text, `"load":null`) {
 		t.Errorf("got %s, %v", encoded, err)
 	}
 }
