@@ -82,7 +82,8 @@ func TestVectorsAndFrontierInJavaScript(t *testing.T) {
 func checkInNode(t *testing.T, checks, vectors string) {
 	t.Helper()
 	var source []byte
-	for name := range strings.FieldsSeq("format typed judge predicting answer paired drift breakeven comparison verdict several") {
+	const scripts = "format typed judge predicting answer paired drift breakeven comparison verdict several"
+	for name := range strings.FieldsSeq(scripts) {
 		source = append(source, withRules(name+".js", read(t, "../theme/static/"+name+".js"))...)
 	}
 	source = append(source, read(t, "testdata/prelude.js")...)
