@@ -118,6 +118,8 @@ func frontOutOfReach(b tab) {
 	b.says("#answer", "No setup", "predicts only prompts of 32 to 32,768 tokens")
 	b.ask("slo.ttft_mean=1")
 	b.says("#answer", "No setup", "with 4 users, a reply starts after")
+	b.click(element("#answer button"))
+	b.says("#answer", "The cheapest setup is")
 	b.ask("model=zai-org/GLM-4.6-FP8&in=500&out=200")
 	b.says("#reasons", "cannot be predicted", "calibration")
 }

@@ -81,7 +81,11 @@ const advice = (() => {
 
   /** @type {(option: Option, question: Question) => string[]} */
   function caveatsOf({ row, standing, level, interval }, { terms }) {
-    const caveats = (row.caveats ?? []).map((text) => (interval ? text.replace(/^measured/, "based on runs") : text));
+    let caveats = (row.caveats ?? []).map((text) => (interval ? text.replace(/^measured/, "based on runs") : text));
+    if (standing.price !== (row.price ?? 0)) {
+      caveats = [...caveats.filter((text) => !text.startsWith("the site's price")), "this is at your price"];
+    }
+    if (terms.spare && !row.rates) caveats.unshift("one of the machines is a spare");
     if (!interval && !row.rates && !standing.firstFail) caveats.push("no heavier load was measured, so it may hold more");
     if (interval?.isFull) caveats.push("it may hold more, if it has more memory or slots than its run showed");
     if (interval?.isLonger) caveats.push("it was never tried with requests this long, so check that it takes them");
@@ -127,14 +131,28 @@ const advice = (() => {
     return [node("p", { className: "aside" }, text, link("See the predictions", "#predicted"))];
   }
 
+  /** @param {Terms} terms */
+  function buttonForAnySpeed({ limits }) {
+    const button = node("button", { type: "button", className: "link" }, "accept any speed");
+    button.addEventListener("click", () => {
+      const saved = [...view.state.keys()].filter((name) => name.startsWith("slo.")).map((name) => [name, null]);
+      const emptied = Object.keys(limits).map((name) => [`slo.${name}`, ""]);
+      view.set(Object.fromEntries([...saved, ...emptied]));
+      view.part("answer").querySelector("a")?.focus();
+    });
+    return button;
+  }
+
   /** @type {(choice: Choice, question: Question) => HTMLElement[]} */
-  function noAnswer({ leftOut }, { model, workload }) {
+  function noAnswer({ leftOut }, { model, terms }) {
     const nearest = leftOut.find(({ isPredicted }) => !isPredicted) ?? leftOut[0];
     const claim = node("p", { className: "claim" }, "No setup here is known to do that.");
     if (!nearest) return [claim, node("p", {}, `Every run of ${model.name} was retracted.`)];
-    const remedy = workload || model.workloads.length === 0 ? "Try looser limits" : "Try other lengths or limits";
-    const why = `For example, ${nearest.row.name}: ${nearest.reason}. ${remedy}, or `;
-    return [claim, node("p", {}, why, link("see why each was left out", "#left-out"), ".")];
+    const why = node("p", {}, `For example, ${nearest.row.name}: ${nearest.reason}. `);
+    why.append(link("See why each was left out", "#left-out"));
+    if (!nearest.isPredicted && Object.keys(terms.limits).length > 0) why.append(", or ", buttonForAnySpeed(terms));
+    why.append(".");
+    return [claim, why];
   }
 
   /** @type {(best: Option) => (string | HTMLElement)[]} */

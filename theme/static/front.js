@@ -105,4 +105,9 @@ const frontModels = [];
   }
   for (const part of document.querySelectorAll(".scripted")) part.removeAttribute("hidden");
   view.bind(form, show);
+  // A term that came in the address must not stay folded away.
+  for (const name of view.state.keys()) {
+    const control = form.elements.namedItem(name);
+    if (control instanceof Element) control.closest("details")?.setAttribute("open", "");
+  }
 })();
