@@ -122,7 +122,10 @@ func newIndex(runs []results.Stored) index {
 func (x *index) isTopicPage(path string) bool {
 	paths := slices.Collect(maps.Values(x.modelPages))
 	paths = slices.AppendSeq(paths, maps.Values(x.hardwarePages))
-	return slices.Contains(paths, path) || slices.ContainsFunc(x.spellings, func(s spelling) bool { return s.path == path })
+	for _, s := range x.spellings {
+		paths = append(paths, s.path)
+	}
+	return slices.Contains(paths, path)
 }
 
 func modelName(run results.Run) string { return cmp.Or(run.Model, "Unknown model") }

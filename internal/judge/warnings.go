@@ -67,7 +67,7 @@ var warnings = []warning{
 	},
 	{
 		code:    "throughput-implied",
-		text:    "the source gives no throughput, so cost and rank rest on the one that its users and mean latencies imply.",
+		text:    "the source gives no throughput, so cost and rank rest on what its users and mean latencies imply.",
 		applies: func(l results.Level) bool { return impliedRate(l) > 0 },
 	},
 	{

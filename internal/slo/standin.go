@@ -22,7 +22,8 @@ func StandInsAmong(known []string) StandIns {
 		if len(kin) == 0 || slices.Contains(known, lacking) {
 			continue
 		}
-		standIns[lacking] = slices.MinFunc(kin, func(a, b string) int { return distance(lacking, a) - distance(lacking, b) })
+		nearestFirst := func(a, b string) int { return distance(lacking, a) - distance(lacking, b) }
+		standIns[lacking] = slices.MinFunc(kin, nearestFirst)
 	}
 	return standIns
 }

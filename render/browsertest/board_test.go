@@ -88,8 +88,9 @@ func spellings(b tab) {
 	}
 	for _, page := range []string{"hardware/h100.html", "hardware/h100-80gb.html"} {
 		b.open(page)
-		if got := b.texts("h1, main table:first-of-type"); got[0] != "H100" || len(b.texts(".medium:first-of-type tbody tr")) != 2 {
-			b.t.Errorf("%s shows %q", page, got)
+		rows := b.texts(".medium:first-of-type tbody tr")
+		if b.texts("h1")[0] != "H100" || len(rows) != 2 {
+			b.t.Errorf("%s shows %q", page, rows)
 		}
 	}
 }

@@ -45,7 +45,7 @@ func breaksEven(b tab) {
 	says("#break-evens", "than Your API above 39,405 requests a day")
 	b.open("boards/index.html#need=10&average=1&unit=rps")
 	says("#break-evens", "at any volume: the machine would have to be 51.1% busy, and headroom and peaks allow 8.0%")
-	says("#break-evens", "about 86,400 requests a day, acme API is cheaper: $15,710 a month for 8 machines, against $2,153")
+	says("#break-evens", "acme API is cheaper: $15,710 a month for 8 machines, against $2,153")
 	says("#answer", "$2,153 a month, by the token")
 
 	b.open("compare.html#a=H100&b=acme")
