@@ -66,8 +66,9 @@ var warnings = []warning{
 		applies: func(l results.Level) bool { return l.Failed == nil },
 	},
 	{
-		code:    "throughput-implied",
-		text:    "the source gives no throughput, so cost and rank rest on what its users and mean latencies imply.",
+		code: "throughput-implied",
+		text: "the source gives no throughput, so cost and rank rest on what its users and mean latencies imply. " +
+			"The true throughput may be lower.",
 		applies: func(l results.Level) bool { return impliedRate(l) > 0 },
 	},
 	{
