@@ -24,14 +24,14 @@ type index struct {
 	// runs are newest first, and hold no levels or scores.
 	runs    []results.Stored
 	history map[string][]results.Run // by setup, oldest first
-	// explained has the ids of the runs whose cards explain their machines.
-	explained map[string]bool
-	colour    map[string]int // by model
+	colour  map[string]int           // by model
 	// distinctions gives, by setup, only the settings that set it apart from setups that look the same.
 	distinctions map[string]string
 	// These two give the path of a page, by the name of its model or hardware.
 	modelPages, hardwarePages map[string]string
-	builtInTasks              []string
+	// spellings has each way in which a run writes its hardware, oldest first.
+	spellings    []spelling
+	builtInTasks []string
 }
 
 var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
@@ -112,13 +112,9 @@ func newIndex(runs []results.Stored) index {
 			x.modelPages[model] = taken.claim("models/", model)
 			x.colour[model] = len(x.colour) % colours
 		}
-		hardware := hardwareName(run)
-		if x.hardwarePages[hardware] == "" {
-			x.hardwarePages[hardware] = taken.claim("hardware/", hardware)
-		}
 	}
+	x.placeHardware(taken)
 	x.distinctions = distinctionsOf(x.history)
-	x.explained = newestIDs(x.runs, mostExplained)
 	return x
 }
 
@@ -126,17 +122,13 @@ func newIndex(runs []results.Stored) index {
 func (x *index) isTopicPage(path string) bool {
 	paths := slices.Collect(maps.Values(x.modelPages))
 	paths = slices.AppendSeq(paths, maps.Values(x.hardwarePages))
+	for _, s := range x.spellings {
+		paths = append(paths, s.path)
+	}
 	return slices.Contains(paths, path)
 }
 
 func modelName(run results.Run) string { return cmp.Or(run.Model, "Unknown model") }
-
-// hardwareName leaves out the number of GPUs.
-func hardwareName(run results.Run) string {
-	run.GPUCount = nil
-	name := headingOf(run).Hardware()
-	return cmp.Or(name, "Unknown hardware")
-}
 
 // takenPaths is the set of pages' paths that are in use.
 type takenPaths map[string]bool
@@ -197,22 +189,10 @@ func distinctionsOf(history map[string][]results.Run) map[string]string {
 	for setup, runs := range history {
 		shared := common[lookalikeKey(runs[0])]
 		isShownAnyway := func(setting string) bool {
-			namesHardware := setting == "hardware="+hardwareName(runs[0])
+			namesHardware := setting == "hardware="+hardwareSpelling(runs[0])
 			return namesHardware || slices.Contains(shared, setting)
 		}
 		distinctions[setup] = strings.Join(slices.DeleteFunc(settings[setup], isShownAnyway), ", ")
 	}
 	return distinctions
-}
-
-// mostExplained bounds the time of a large site, as a fit takes as long as dozens of cards.
-const mostExplained = 50
-
-func newestIDs(runs []results.Stored, most int) map[string]bool {
-	newest := slices.SortedFunc(slices.Values(runs), results.NewestFirst)
-	ids := map[string]bool{}
-	for _, stored := range newest[:min(most, len(newest))] {
-		ids[stored.Run.RunID] = true
-	}
-	return ids
 }

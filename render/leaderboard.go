@@ -3,7 +3,6 @@ package render
 import (
 	"errors"
 	"fmt"
-	"html/template"
 	"slices"
 	"strings"
 
@@ -12,9 +11,10 @@ import (
 	"infercard/internal/figure"
 	"infercard/internal/judge"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
-// A placedBoard is a board with its address. The first is also the site's front page.
+// A placedBoard is a board with its address.
 type placedBoard struct {
 	board.Board
 	Label, Path, CSV string
@@ -70,7 +70,6 @@ type boardPage struct {
 	Script               boardScript
 	Answer               answer
 	BreakEvens           []string
-	Intro                template.HTML
 }
 
 type filter struct {
@@ -86,6 +85,9 @@ type column struct{ Name, Label, Unit, Doc, Class string }
 // IsTask marks the unit that names a task, and so follows the reader's choice of one.
 func (p boardPage) IsTask(unit string) bool { return len(p.Tasks) > 0 && unit == p.Tasks[0].Text }
 
+// HeadroomPercent is the default that the field shows.
+func (boardPage) HeadroomPercent() string { return figure.Brief(100 * judge.DefaultHeadroom) }
+
 // boardScript is what board.js reads.
 type boardScript struct {
 	Rows []scriptRow `json:"rows"`
@@ -96,8 +98,9 @@ type boardScript struct {
 	Tokens    string            `json:"tokens"`
 	RankedBy  map[string]string `json:"rankedBy"`
 	// Limits are the board's own, and Figures those that a reader can put one on.
-	Limits  map[string]float64 `json:"limits"`
-	Figures []string           `json:"figures"`
+	Limits   map[string]float64 `json:"limits"`
+	Figures  []string           `json:"figures"`
+	StandIns slo.StandIns       `json:"standIns"`
 }
 
 type scriptRow struct {
@@ -117,12 +120,12 @@ type scriptRow struct {
 	Scores    map[string]cited  `json:"scores"`
 }
 
-const frontPageDescription = "Measured capacity, cost and accuracy of language models on given hardware."
+// boardsPath shows the first board, whichever that is.
+const boardsPath = "boards/index.html"
 
 func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
-	intro := s.notes["index.html"].html
 	if len(boards) == 0 {
-		return s.writePage("empty.html", page{Path: "index.html", Description: frontPageDescription, Data: intro})
+		return s.writePage("empty.html", page{Path: boardsPath, Description: frontPageDescription})
 	}
 	var tabs []link
 	for _, b := range boards {
@@ -139,8 +142,9 @@ func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 		if i > 0 {
 			return nil
 		}
-		view.Intro = intro
-		return s.writePage("leaderboard.html", view.frontPage())
+		first := view.ownPage()
+		first.Path = boardsPath
+		return s.writePage("leaderboard.html", first)
 	})
 }
 
@@ -150,18 +154,10 @@ func (p boardPage) ownPage() page {
 		Title:       p.Label,
 		Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(p.Rows), p.RankedBy, p.Shape),
 		HasCharts:   true,
-		Section:     "index.html",
-		Scripts:     []string{"judge", "answer", "pareto", "breakeven", "download", "board"},
+		Section:     boardsPath,
+		Scripts:     []string{"judge", "answer", "curves", "breakeven", "download", "board"},
 		Data:        p,
 	}
-}
-
-func (p boardPage) frontPage() page {
-	front := p.ownPage()
-	front.Path = "index.html"
-	front.Title = ""
-	front.Description = frontPageDescription
-	return front
 }
 
 func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
@@ -177,7 +173,8 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 		Script:      boardScript{Step: b.LoadKind().Step, Tokens: tokens, RankedBy: judge.RankedByWords},
 	}
 	p.Script.LoadWords = loadWords(b.Protocol)
-	p.Script.Limits = b.View().Limits
+	p.Script.Limits = b.Asked.Milliseconds()
+	p.Script.StandIns = b.StandIns
 	p.Script.Figures = b.Figures
 	hasOtherEngine := func(row board.Row) bool { return row.Run.Engine != b.Rows[0].Run.Engine }
 	namesEngine := slices.ContainsFunc(b.Rows, hasOtherEngine)
@@ -200,7 +197,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 	p.addColumns()
 	p.addCells()
 	p.Answer = newAnswer(p.Script, b.Ranking)
-	p.BreakEvens = answerer{boardScript: p.Script, ranking: b.Ranking}.breakEvens()
+	p.BreakEvens = answerer{boardScript: p.Script, ranking: b.Ranking}.breakEvens(b.View())
 	return p
 }
 

@@ -15,6 +15,9 @@ type Sentences = Record<string, string>;
 declare const figureRules: { wholeFrom: number; oneCent: number; roundsToADollar: number };
 declare const judgeRules: {
   hoursAMonth: number;
+  defaultHeadroom: number;
+  figures: string[];
+  standIns: string;
   roundingSlack: number;
   rateGap: number;
   enoughRequests: number;
@@ -23,11 +26,20 @@ declare const judgeRules: {
   fewSamples: string;
   breakEven: Sentences;
 };
+declare const hardwareSpellings: [written: string, name: string][];
 declare const answerRules: { fewModels: number; sentences: Sentences };
+declare const gridRules: { inputs: number[]; outputs: number[]; scale: number; allowance: number };
+declare const frontRules: {
+  presets: (Lengths & { label: string })[];
+  users: number;
+  pauseSeconds: number;
+  sentences: Sentences;
+};
 declare const compareRules: {
   aboutTheSame: number;
   significance: number;
   inFlight: string;
+  rankedBy: Sentences;
   likenesses: { what: string; upTo: number }[];
   sentences: Sentences;
 };

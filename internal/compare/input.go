@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"infercard/internal/drift"
 	"infercard/internal/figure"
@@ -16,8 +18,10 @@ import (
 // A Run is all that a comparison reads of one run. The compare page is sent it as JSON, and so reads the same.
 // No list in it is nil, which the scripts would read as null.
 type Run struct {
-	ID       string    `json:"id"`
-	Notices  []string  `json:"-"`
+	ID      string   `json:"id"`
+	Notices []string `json:"-"`
+	// Words name the run: its model, precision, hardware and engine.
+	Words    [4]string `json:"words"`
 	Settings []Setting `json:"settings"`
 	Profiles []Profile `json:"profiles"`
 	// Scores are those of whole tasks.
@@ -49,13 +53,17 @@ type Profile struct {
 	// Counts is equal for profiles whose capacities count the same thing.
 	Counts    string `json:"counts"`
 	Embedding bool   `json:"embedding"`
-	// Limits are its own, and Figures those that a reader can put one on.
-	Limits  judge.Limits `json:"limits"`
-	Figures []string     `json:"figures"`
-	Curves  []Curve      `json:"curves"`
+	// Asked are its own limits, and Figures those that a reader can put one on.
+	// Limits are what it is judged by: the same, but for any stand-ins.
+	Asked    judge.Limits `json:"limits"`
+	StandIns slo.StandIns `json:"standIns"`
+	Limits   judge.Limits `json:"-"`
+	Figures  []string     `json:"figures"`
+	Curves   []Curve      `json:"curves"`
 	// Busiest is the level that had the most requests in flight.
-	Busiest Level `json:"busiest"`
-	slo     slo.SLO
+	Busiest     Level `json:"busiest"`
+	slo         slo.SLO
+	standInNote string
 }
 
 // A Curve is a profile's levels at one batch size, which is 0 but for embeddings.
@@ -107,12 +115,21 @@ func NewRun(j judge.Judged) Run {
 	run := Run{
 		ID:       j.Run.RunID,
 		Notices:  j.Notices(),
+		Words:    [4]string{path.Base(j.Run.Model), strings.ToUpper(j.Run.Precision), j.Hardware(), j.Run.Engine},
 		Settings: settingsOf(j.Run),
 		Profiles: []Profile{},
 		Scores:   []Score{},
 		Context:  j.Needles().Answer,
 		Drift:    j.DriftKey(),
 		Greedy:   j.Greedy,
+	}
+	if j.HasExamplePrice() {
+		run.Notices = append(run.Notices, "The price is only an example, and so are the costs.")
+	}
+	for _, s := range j.HeadlineScores() {
+		if doubts := s.DoubtsInBrief(); doubts != "" {
+			run.Notices = append(run.Notices, s.Label()+": "+doubts+".")
+		}
 	}
 	for i, p := range j.Profiles {
 		if len(p.Levels) > 0 && !p.IsCalibration() {
@@ -157,6 +174,12 @@ func settingsOf(run results.Run) (settings []Setting) {
 func newProfile(j judge.Judged, index int) Profile {
 	p := j.Profiles[index]
 	byInFlight := func(a, b judge.Level) int { return cmp.Compare(a.InFlight(), b.InFlight()) }
+	standIns := j.StandIns(p)
+	standInNote := judge.DescribeStandIns(p.Limits, standIns)
+	limits := p.Limits
+	if standInNote != "" {
+		limits = limits.With(standIns)
+	}
 	profile := Profile{
 		Index:    index,
 		Name:     p.Name,
@@ -164,12 +187,15 @@ func newProfile(j judge.Judged, index int) Profile {
 		Protocol: append(columnsOf(p.Protocol), newSetting("percent left out", p.Best.LeftOut())),
 		Kind:     p.LoadKind(),
 		// A count of people means nothing beside one with other pauses.
-		Counts:    fmt.Sprint(p.LoadKind().Name, p.Pause, p.IsEmbedding()),
-		Embedding: p.IsEmbedding(),
-		Limits:    p.Limits.Milliseconds(),
-		Figures:   p.Limits.Adjustable(p.Endpoint),
-		Busiest:   newLevel(slices.MaxFunc(p.Levels, byInFlight)),
-		slo:       p.Limits,
+		Counts:      fmt.Sprint(p.LoadKind().Name, p.Pause, p.IsEmbedding()),
+		Embedding:   p.IsEmbedding(),
+		Asked:       p.Limits.Milliseconds(),
+		StandIns:    standIns,
+		Limits:      limits.Milliseconds(),
+		Figures:     p.Limits.Adjustable(p.Endpoint),
+		Busiest:     newLevel(slices.MaxFunc(p.Levels, byInFlight)),
+		slo:         limits,
+		standInNote: standInNote,
 	}
 	for _, series := range p.Series {
 		curve := Curve{Batch: series.Batch(), Entry: j.Entry(p, series)}
@@ -185,7 +211,11 @@ var comparedColumns = results.ColumnsNamed[judge.Level](
 	"request_s", "goodput_s", "inputs_s", "input_tok_s", "output_tok_s", "cached_share",
 	"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p50_ms", "e2e_p50_ms", "e2e_p99_ms",
 	"tokens_per_joule", "usd_per_mtok", "usd_per_mtok_input",
+	"ttft_mean_ms", "tpot_mean_ms",
 )
+
+// meanStandsIn names the figure that a mean is shown in place of, for sources that have only means.
+var meanStandsIn = map[string]string{"ttft_mean_ms": "ttft_p99_ms", "tpot_mean_ms": "itl_p50_ms"}
 
 func newLevel(l judge.Level) Level {
 	level := Level{
@@ -199,6 +229,11 @@ func newLevel(l judge.Level) Level {
 	for _, column := range comparedColumns {
 		if value := column.Number(&l); value != nil {
 			level.Figures[column.Name] = *value
+		}
+	}
+	for mean, percentile := range meanStandsIn {
+		if _, measured := level.Figures[percentile]; measured {
+			delete(level.Figures, mean)
 		}
 	}
 	for _, likeness := range likenesses {

@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"infercard/internal/results"
 )
@@ -57,4 +59,35 @@ func (l Level) meanRequest() results.Tokens {
 		cached = *l.CachedShare * *l.InputTokensMean
 	}
 	return results.Tokens{*l.InputTokensMean, cached, *l.OutputTokensMean, results.OrZero(l.CacheWriteTokensMean)}
+}
+
+// statedRequest has the lengths that the workload asks for, or zeros where it does not state both.
+func (l Level) statedRequest() results.Tokens {
+	input := results.OrNaN(l.InputTokensMean, middleOf(l.Input))
+	output := results.OrNaN(l.OutputTokensMean, middleOf(l.Output))
+	if !(input > 0 && output > 0) {
+		return results.Tokens{}
+	}
+	return results.Tokens{input, 0, output}
+}
+
+// middleOf reads a length such as 1024, or a range such as 819..1024. It is nil for any other.
+func middleOf(length string) *float64 {
+	from, to, _ := strings.Cut(length, "..")
+	return results.Finite((meanLength(nil, from) + meanLength(nil, cmp.Or(to, from))) / 2)
+}
+
+// impliedRate gives the requests a second of users who never pause, where a source has only mean latencies.
+// By Little's law, it is the users over the time of one request. It is 0 where a rate was recorded, or cannot be told.
+func impliedRate(stored results.Level) float64 {
+	if stored.RequestS != nil || stored.OutputTokS != nil || stored.LoadKind() != results.UsersLoad {
+		return 0
+	}
+	output := Level{Level: stored}.statedRequest()[2]
+	if output == 0 {
+		return 0
+	}
+	byTokens := results.OrNaN(stored.TTFT.Mean) + results.OrNaN(stored.TPOT.Mean)*(output-1)
+	requestMS := results.OrNaN(stored.E2E.Mean, &byTokens)
+	return results.OrZero(results.Finite(results.OrNaN(stored.Users) * 1000 / requestMS))
 }

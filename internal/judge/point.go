@@ -49,7 +49,7 @@ type Point struct {
 	Spread    []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
 	RequestS  float64   `json:"requestS,omitempty"`
 	InFlight  float64   `json:"inFlight,omitempty"`
-	// Tokens are those of the mean request.
+	// Tokens are those of the mean request. A machine that counted none has the workload's stated lengths.
 	Tokens results.Tokens `json:"tokens,omitzero"`
 	// People is the load, where users pause. Cached is a percentage.
 	People   float64  `json:"people,omitempty"`
@@ -85,6 +85,10 @@ func newPoint(l *Level) Point {
 	if !p.Stopped { // a few seconds' figures rank nothing
 		p.TokS = results.OrZero(l.Throughput())
 		p.Speed = results.OrZero(l.TokSUser)
+	}
+	if rate := impliedRate(l.Level); rate > 0 && !p.Stopped {
+		p.RequestS = rate
+		p.TokS = rate * l.statedRequest()[2]
 	}
 	if load.Kind.SetsInFlight {
 		p.InFlight = load.Amount
@@ -138,7 +142,7 @@ func (p Point) hasFewSamples(limits Limits) bool {
 		return false
 	}
 	for name, limit := range limits {
-		isTail := !strings.HasSuffix(name, "_p50")
+		isTail := slo.Limit{Figure: name}.Share() > 0.5
 		if isTail && p.MS[name] > limit/2 {
 			return true
 		}

@@ -70,7 +70,7 @@ func TestInABrowser(t *testing.T) {
 	t.Run("break-even", func(t *testing.T) {
 		b := newTab(browser, t, "file://"+renderSite(t, machineAndAPI(t)))
 		breaksEven(b)
-		checkAccessible(b, "index.html")
+		checkAccessible(b, "boards/index.html")
 	})
 	t.Run("hostile names", func(t *testing.T) {
 		hostileSite := renderSite(t, hostileResults(t))
@@ -78,7 +78,7 @@ func TestInABrowser(t *testing.T) {
 	})
 	t.Run("every kind of page", func(t *testing.T) {
 		pages := []string{
-			"index.html#need=100",
+			"boards/index.html#need=100",
 			"accuracy.html",
 			"runs/run-0004/index.html",
 			"compare.html#a=run-0000&b=run-0001",
@@ -96,7 +96,7 @@ func TestInABrowser(t *testing.T) {
 	})
 	t.Run("empty site", func(t *testing.T) {
 		emptySite := renderSite(t, t.TempDir())
-		checkAccessible(newTab(browser, t, "file://"+emptySite), "index.html")
+		checkAccessible(newTab(browser, t, "file://"+emptySite), "boards/index.html")
 	})
 }
 
@@ -125,7 +125,7 @@ func (b tab) column(name string) []float64 {
 func (b tab) rows() []string { return b.texts("#board tbody tr") }
 
 func sortAndFilter(b tab) {
-	b.open("index.html")
+	b.open("boards/index.html")
 	shownAtFirst := len(b.rows())
 	b.click(element("#more"))
 	all := len(b.rows())
@@ -157,7 +157,7 @@ func sortAndFilter(b tab) {
 
 func ownTerms(b tab) {
 	const newestRow = `view.embedded("board-data").rows.find((row) => row.href.includes("run-0000"))`
-	b.open("index.html")
+	b.open("boards/index.html")
 	b.set("model", evaluate[string](b, newestRow+".facets.model"))
 	b.set("precision", "BF16")
 
@@ -169,10 +169,10 @@ func ownTerms(b tab) {
 		b.t.Fatalf("capacity went from %v to %v", before, after)
 	}
 
-	b.set("gpu.H100-80GB", "2")
+	b.set("gpu.H100", "2")
 	b.set("need", "100")
 	got := []float64{b.column("price")[0], b.column("machines")[0], b.column("monthly")[0]}
-	want := []float64{2, 7, 7 * 2 * 730}
+	want := []float64{2, 8, 8 * 2 * 730}
 	wantCost := 2e6 / 3600 / b.column("tokS")[0]
 	costError := math.Abs(b.column("cost")[0] - wantCost)
 	if !slices.Equal(got, want) || costError > 0.001 {
@@ -180,22 +180,22 @@ func ownTerms(b tab) {
 	}
 
 	shared := b.texts("main > p, #board")
-	b.open("index.html" + evaluate[string](b, "location.hash"))
+	b.open("boards/index.html" + evaluate[string](b, "location.hash"))
 	if restored := b.texts("main > p, #board"); !slices.Equal(restored, shared) {
 		b.t.Errorf("shared %q\nrestored %q", shared, restored)
 	}
 }
 
 func withoutScripts(b tab) {
-	const parts = "#answer > ul, #frontier, #basis, #board tr"
-	b.open("index.html#rows=all")
+	const parts = "#answer > ul, #basis, #board tr"
+	b.open("boards/index.html#rows=all")
 	b.awaitCharts(2)
 	scripted := b.texts(parts)
 
 	disabled := emulation.SetScriptExecutionDisabledParams{Value: true}
 	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, disabled)
 	must(b.t, err)
-	b.open("index.html")
+	b.open("boards/index.html")
 	rowsAndControls := elements("#board tbody tr, #terms")
 	visible := evaluate[int](b, rowsAndControls+".filter((e) => e.checkVisibility()).length")
 	plain := b.texts(parts)
@@ -208,29 +208,29 @@ func withoutScripts(b tab) {
 
 const speedChart = `echarts.getInstanceByDom(document.querySelector("#by-speed .plot"))`
 
-// lastPoint is drawn on top of the chart's other points.
-const lastPoint = speedChart + ".getOption().series[1].data.at(-1)"
+const firstPoint = speedChart + ".getOption().series[0].data[0]"
 
-const placeOfLastPoint = `(() => {
+const placeOfFirstPoint = `(() => {
 	const plot = document.querySelector("#by-speed .plot");
 	plot.scrollIntoView();
 	const box = plot.getBoundingClientRect();
-	const [x, y] = ` + speedChart + `.convertToPixel({gridIndex: 0}, ` + lastPoint + `.value);
+	const [x, y] = ` + speedChart + `.convertToPixel({gridIndex: 0}, ` + firstPoint + `.value);
 	return [box.x + x, box.y + y];
 })()`
 
 func pointToCard(b tab) {
-	b.open("index.html")
+	b.open("boards/index.html")
 	// A board's own page is a folder down, so its links must lead back up.
-	boardPage := evaluate[string](b, element(".tabs a")+`.getAttribute("href")`)
-	b.open(boardPage)
 	b.awaitCharts(2)
 
-	card := evaluate[string](b, lastPoint+".href")
-	at := evaluate[[]float64](b, placeOfLastPoint)
+	card := evaluate[string](b, `view.embedded("board-data").rows.find((row) => row.href.includes("run-0000")).href`)
+	b.set("model", "Qwen/Qwen3-8B")
+	b.set("precision", "BF16")
+	b.await(speedChart + ".getOption().series.length === 2")
+	at := evaluate[[]float64](b, placeOfFirstPoint)
 	b.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]), chromedp.MouseClickXY(at[0], at[1]))
-	cardFolder := b.site + strings.Replace(card, "index.html", "", 1)
-	b.await(`location.href.replace("index.html", "") === ` + jsString(cardFolder))
+	cardFolder, _, _ := strings.Cut(b.site+card, "index.html")
+	b.await(`location.href.startsWith(` + jsString(cardFolder) + `) && location.hash`)
 
 	b.awaitCharts(15)
 	if labels := b.texts(".chart text"); !slices.Contains(labels, "SLO 2.00 s") {
@@ -244,7 +244,7 @@ func compareTwo(b tab) {
 	b.awaitCharts(20)
 	rows := strings.Join(b.texts("#comparison :is(tr, .answer li)"), "\n")
 	wants := []string{
-		"Cost B is ahead in 5 of 5 workloads",
+		"Cost B is ahead in 4 of 5 workloads",
 		"precision bf16 fp8",
 		"A is better by 1.7 points, which is more than chance. A alone got 47 right, and B alone 25 (p = 0.013).",
 		"No difference beyond chance in",
@@ -292,15 +292,15 @@ func namesStayText(b tab) {
 			b.t.Errorf("%s holds %q, and not %q as text", selector, got, want)
 		}
 	}
-	b.open("index.html")
+	b.open("boards/index.html")
 	b.awaitCharts(2)
 	expect("#board a", awkwardName)
-	expect("#by-speed text", awkwardName)
+	expect("#by-speed text", "<img src=x")
 	expect("#by-accuracy text", "{a|b} "+markupName)
 
-	const showTooltip = speedChart + `.dispatchAction({type: "showTip", seriesIndex: 1, dataIndex: 0}); true`
+	const showTooltip = speedChart + `.dispatchAction({type: "showTip", seriesIndex: 0, dataIndex: 0}); true`
 	evaluate[bool](b, showTooltip)
-	expect("#by-speed span", markupName)
+	expect("#by-speed .tip", markupName)
 
 	chartsByPage := map[string]int{
 		"runs/run-0000/index.html":           3,

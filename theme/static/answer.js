@@ -3,8 +3,7 @@
 
 /**
  * @typedef {{model: string, name: string, href: string, colour: number, text: string, caveat: string}} AnswerLine
- * @typedef {{notice: string, lines: AnswerLine[], caveat: string, frontier: AnswerLine[]}} Answer
- * @typedef {{x: number, y: number, shown: Shown}} Point x is speed or accuracy; more y is better value
+ * @typedef {{notice: string, lines: AnswerLine[], caveat: string}} Answer
  * @typedef {{loadWords: string, tokens: string, ranking: Ranking}} Wording what the sentences depend on
  */
 const answering = (() => {
@@ -41,7 +40,8 @@ const answering = (() => {
     const { by } = ranking;
     if (by === "cost") return say(by, format.dollars(standing.cost), tokens);
     const sentence = by === "monthly" && !standing.machines ? "byToken" : by;
-    return say(sentence, format.figure(standing[by]), format.countOf(standing.machines, "machine"));
+    const machines = format.countOf(standing.machines, "machine");
+    return say(sentence, format.figure(standing[by]), machines, format.figure(100 * standing.full));
   }
 
   /** @type {(standing: Standing, wording: Wording) => string} */
@@ -65,7 +65,8 @@ const answering = (() => {
     if (!isRanked(best)) return { ...lineAbout(best, whyUnranked(rivals, ranking)), name: "", href: "" };
     const ranked = rivals.filter(isRanked);
     let text = figureOf(best.standing, wording);
-    if (!ranking.batch) text += say("withLoad", loadOf(best.standing, wording));
+    const load = ranking.by === "monthly" && !best.row.rates ? "eachHolds" : "withLoad";
+    if (!ranking.batch) text += say(load, loadOf(best.standing, wording));
     if (ranked.length === 1) return lineAbout(best, say("onlyOne", text));
     const next = ranked.find((shown) => shown.row.hardware !== best.row.hardware) ?? ranked[1];
     const claim = judging.isByPrice(ranking.by) ? "cheapest" : "mostWork";
@@ -89,33 +90,9 @@ const answering = (() => {
   /** @param {string[]} caveats */
   const sentenceOf = (caveats) => (caveats.length > 0 ? say("note", caveats.join("; ")) : "");
 
-  /**
-   * The ranked rows as points, in a group for each model where the models are few.
-   * @type {(byRank: Shown[], by: RankedBy, across: (shown: Shown) => number | undefined) => Point[][]}
-   */
-  function pointGroups(byRank, by, across) {
-    /** @param {Shown} shown */
-    function pointOf(shown) {
-      const y = judging.isByPrice(by) ? -shown.standing.cost : shown.standing[by];
-      return { x: across(shown) ?? 0, y, shown };
-    }
-    const models = byModel(byRank);
-    const groups = models.length > fewModels ? [models.flat()] : models;
-    return groups.map((group) => group.filter(isRanked).map(pointOf).filter(({ x, y }) => x !== 0 && y !== 0));
-  }
-
-  /** @type {(byRank: Shown[], by: RankedBy) => AnswerLine[]} */
-  function frontierLines(byRank, by) {
-    const groups = pointGroups(byRank, by, (shown) => shown.level?.speed);
-    return groups.flatMap(judging.frontier).map(({ x, y, shown }) => {
-      const value = judging.isByPrice(by) ? `$${format.dollars(-y)}` : `${format.figure(y)} tok/s`;
-      return lineAbout(shown, say("frontier", value, format.figure(x)));
-    });
-  }
-
   /** @type {(byRank: Shown[], wording: Wording) => Answer} */
   function answer(byRank, wording) {
-    const { by, batch, noneMeetsSLO } = wording.ranking;
+    const { batch, noneMeetsSLO } = wording.ranking;
     let notice = noneMeetsSLO ? say("noneMeets") : "";
     if (noneMeetsSLO && batch) notice += say("soBatch");
 
@@ -127,8 +104,8 @@ const answering = (() => {
       const own = caveats[i].filter((caveat) => !shared.includes(caveat));
       return { ...lineFor(rivals, wording), caveat: sentenceOf(own) };
     });
-    return { notice, lines, caveat: sentenceOf(shared), frontier: frontierLines(byRank, by) };
+    return { notice, lines, caveat: sentenceOf(shared) };
   }
 
-  return { answer, pointGroups, fewModels };
+  return { answer, fewModels };
 })();
