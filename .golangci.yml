@@ -78,8 +78,8 @@ linters:
           <<: *listed
           files: ["**/collect/internal/modelled/*.go", "!$test"]
           allow: [infercard/collect/internal/load$, infercard/collect/internal/search$, infercard/internal/judge$,
-            infercard/internal/predict$, infercard/internal/results$, infercard/internal/slo$,
-            infercard/internal/summary$]
+            infercard/internal/plan$, infercard/internal/predict$, infercard/internal/results$,
+            infercard/internal/slo$, infercard/internal/summary$, infercard/internal/workload$]
         collect-process:
           <<: *listed
           files: ["**/collect/internal/process/*.go", "!$test"]
@@ -92,7 +92,8 @@ linters:
         collect-search:
           <<: *listed
           files: ["**/collect/internal/search/*.go", "!$test"]
-          allow: [infercard/internal/judge$, infercard/internal/plan$, infercard/internal/results$,
+          allow: [infercard/collect/internal/load$, infercard/internal/figure$, infercard/internal/judge$,
+            infercard/internal/plan$, infercard/internal/predict$, infercard/internal/results$,
             infercard/internal/slo$, infercard/internal/summary$]
         collect-spend:
           <<: *listed
