@@ -83,8 +83,14 @@ func classOf(column *results.Column) string {
 	return ""
 }
 
+// unitsInGlossary are those of the columns whose labels the glossary explains, and which so need no title.
+var unitsInGlossary = []string{"ms", "tok/s", "tok/s/user", "tok/J", "USD/Mtok"}
+
 func (m *markup) heading(column *results.Column) {
-	attributes := ` scope="col" data-column="` + column.Name + `" title="` + html.EscapeString(column.Doc) + `"`
+	attributes := ` scope="col" data-column="` + column.Name + `"`
+	if !slices.Contains(unitsInGlossary, column.Unit) {
+		attributes += ` title="` + html.EscapeString(column.Doc) + `"`
+	}
 	m.open("th", attributes, classOf(column))
 	m.text(column.Label)
 	if column.Unit == "ms" {

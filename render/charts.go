@@ -157,7 +157,8 @@ func figureChart(title string, levels []judge.Level, xName, yName string) chart 
 	return lineChart(title, xAxis, yAxis, points)
 }
 
-var verdictSymbols = map[string]string{judge.Pass: "circle", judge.Fail: "triangle", judge.Unknown: "emptyCircle"}
+// verdictSymbols leaves a pass the series' own circle.
+var verdictSymbols = map[string]string{judge.Fail: "triangle", judge.Unknown: "emptyCircle"}
 
 // chartPoint carries its tooltip as its name, and its level's index as a third value. Its shape gives the verdict.
 func chartPoint(level *judge.Level, index int, x, y float64, figures string) opts.LineData {
@@ -175,6 +176,7 @@ func lineChart(title string, x opts.XAxis, y opts.YAxis, points []opts.LineData,
 		return chart{}
 	}
 	line := blankLine
+	line.Colors = nil // the page has its own
 	line.XAxisList = []opts.XAxis{x}
 	line.YAxisList = []opts.YAxis{y}
 	line.SetGlobalOptions(

@@ -21,7 +21,7 @@ type word struct {
 	// Spellings are the forms in which pages have the word.
 	Spellings      []string `json:"spellings"`
 	Meaning        string   `json:"meaning"`
-	InHeadingsOnly bool     `json:"inHeadingsOnly"`
+	InHeadingsOnly bool     `json:"inHeadingsOnly,omitempty"`
 }
 
 // Title is the entry's heading.

@@ -107,7 +107,10 @@ func (s *site) writeAssets() error {
 			return s.themeError(err)
 		}
 		if name != theme.Runtime && path.Ext(name) == ".js" {
-			data = withRules(path.Base(name), typeComment.ReplaceAll(data, nil))
+			data = withRules(path.Base(name), sourceLayout.ReplaceAll(typeComment.ReplaceAll(data, nil), nil))
+		}
+		if path.Ext(name) == ".css" {
+			data = sourceLayout.ReplaceAll(data, nil)
 		}
 		if path.Base(name) == "view.js" {
 			data = withConstant(data, "hardwareSpellings", s.hardwareSpellings())
@@ -121,6 +124,9 @@ func (s *site) writeAssets() error {
 
 // typeComment is a JSDoc comment on lines of its own. These are a quarter of the scripts, and no browser needs them.
 var typeComment = regexp.MustCompile(`(?m)^[ \t]*/\*\*(?:[^*]|\*[^/])*\*/\n`)
+
+// sourceLayout is what else only a reader of the source needs: lines of comment, and indents.
+var sourceLayout = regexp.MustCompile(`(?m)^[ \t]*(?://.*)?\n|^[ \t]+`)
 
 func assetPath(name string) string { return "static/" + path.Base(name) }
 

@@ -47,6 +47,7 @@ const charts = (() => {
       textStyle: { color: colour("ink"), fontSize: 12 },
     };
     for (const series of options.series) {
+      series.symbol = "circle";
       series.symbolSize = 8;
       for (const point of series.data) {
         if (point.symbol === "triangle") point.itemStyle ??= { color: colour("fail") };
