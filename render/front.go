@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"maps"
 	"slices"
+	"strings"
 
 	"infercard/internal/board"
 	"infercard/internal/figure"
@@ -72,7 +73,7 @@ func (s *site) writeFront(runs []*board.Digest, boards []placedBoard, tasks []bo
 	slices.Sort(front.Kinds)
 
 	p.Data, p.HasCharts, p.Style = front, true, "front"
-	p.Scripts = []string{"judge", "breakeven", "curves", "copy", "plain", "predicting", "choosing", "question", "advice", "front"}
+	p.Scripts = strings.Fields("judge breakeven curves copy plain predicting choosing question advice front")
 	return errors.Join(append(errs, s.writePage("front.html", p))...)
 }
 

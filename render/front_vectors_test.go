@@ -14,7 +14,7 @@ import (
 	"infercard/internal/slo"
 )
 
-var gridRuns = flag.String("grid-runs", "*qwen3-[83]*bf16*", "the sample's runs whose grids are set against their models")
+var gridRuns = flag.String("grid-runs", "*qwen3-[83]*bf16*", "the sample's runs whose grids are checked")
 
 type askedOfGrid struct {
 	Lengths      lengths      `json:"lengths"`

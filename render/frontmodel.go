@@ -99,7 +99,8 @@ func (s *site) newFrontModel(runs []*board.Digest, boards []placedBoard, tasks [
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool {
 		return run.Run.Retracted != "" || isSimulated(run) != m.Simulated
 	})
-	namesEngine := slices.ContainsFunc(runs, func(run *board.Digest) bool { return run.Run.Engine != runs[0].Run.Engine })
+	hasOtherEngine := func(run *board.Digest) bool { return run.Run.Engine != runs[0].Run.Engine }
+	namesEngine := slices.ContainsFunc(runs, hasOtherEngine)
 	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
 		m.Setups = append(m.Setups, s.newFrontSetup(history, namesEngine))
 	}
@@ -112,7 +113,8 @@ func (s *site) newFrontModel(runs []*board.Digest, boards []placedBoard, tasks [
 		}
 	}
 	slices.SortStableFunc(m.Workloads, func(a, b frontWorkload) int {
-		return cmp.Or(judge.TrueFirst(a.isMet(), b.isMet()), len(b.Rows)-len(a.Rows), cmp.Compare(a.tokens(), b.tokens()))
+		metFirst := judge.TrueFirst(a.isMet(), b.isMet())
+		return cmp.Or(metFirst, len(b.Rows)-len(a.Rows), cmp.Compare(a.tokens(), b.tokens()))
 	})
 	m.Basis = basis{Limits: slo.Default().Milliseconds(), Figures: slo.Figures(), StandIns: slo.StandIns{}}
 	if i := slices.IndexFunc(m.Workloads, func(w frontWorkload) bool { return w.Lengths != nil }); i >= 0 {
