@@ -92,9 +92,12 @@ func predictedFigures(judged judge.Judged) []string {
 
 // fileFor goes by all that a fit is made from. A later build overwrites it, so the cache does not grow.
 func (c FitCache) fileFor(stored results.Stored, figures []string) string {
-	source := fmt.Append(results.MarshalRow(stored.Run), figures)
-	for _, level := range stored.Levels {
-		source = append(source, results.MarshalRow(level)...)
+	source := fmt.Append(results.MarshalRow(stored.Run), figures, len(stored.Levels))
+	hasLevelsChecksum := stored.Run.Status == results.Complete && stored.Run.Checksums[results.LevelsFile] != ""
+	if !hasLevelsChecksum {
+		for _, level := range stored.Levels {
+			source = append(source, results.MarshalRow(level)...)
+		}
 	}
 	return filepath.Join(c.Dir, results.Checksum(source)+".json.gz")
 }
