@@ -31,7 +31,7 @@ type Answer struct {
 	Capacity [2]float64
 }
 
-// Answer's error says why the run cannot speak for the workload, and what to measure.
+// Answer has an error that says why the run cannot speak for the workload, and what to measure.
 func (m *Model) Answer(q Question) (Answer, error) {
 	a := asking{Question: q, model: m, asked: map[float64]Prediction{}}
 	if err := m.whyOutOfReach(a.levelAt(1)); err != nil {
@@ -60,11 +60,13 @@ const furthestPrompt = 2.0
 func (m *Model) whyOutOfReach(level results.Level) error {
 	w, canServe := WorkloadOf(level)
 	if !canServe {
-		return errors.New("the model knows only generated text, and no embeddings, images, replays or traces; " + measureItself)
+		const why = "the model knows only generated text, and no embeddings, images, replays or traces; "
+		return errors.New(why + measureItself)
 	}
 	needed := w.meanPrompt() + w.output.mean
 	if most := float64(results.OrZero(m.run.MaxLen)); most > 0 && needed > most {
-		const tooLong = "its requests have about %s, and the server takes %s; shorten them, or raise max_len and measure again"
+		const tooLong = "its requests have about %s, and the server takes %s; " +
+			"shorten them, or raise max_len and measure again"
 		return fmt.Errorf(tooLong, figure.Format("tokens", needed), figure.Fixed(most, 0))
 	}
 	if furthest := m.furthestContext(); furthest > 0 && w.meanContext() > furthest {

@@ -186,7 +186,8 @@ func (f *fitter) findSlopes() [][]float64 {
 // nudgeFor is large for the lesser times, whose effect would else be lost among the model's own jitter.
 func (f *fitter) nudgeFor(k knob) float64 {
 	const small, large = 0.08, 0.4
-	if !k.isTime || slices.Contains([]*float64{&f.best.Floor, &f.best.PerToken, &f.best.PerKVToken}, k.of(&f.best.Engine)) {
+	essential := []*float64{&f.best.Floor, &f.best.PerToken, &f.best.PerKVToken}
+	if !k.isTime || slices.Contains(essential, k.of(&f.best.Engine)) {
 		return small
 	}
 	return large

@@ -171,7 +171,8 @@ func TestTheTargetCardsCapacitiesArePredictedFromItsOtherProfiles(t *testing.T) 
 func TestALeftOutProfileIsPredictedWithinItsIntervals(t *testing.T) {
 	got := leaveEachOut(sweep(t, "llama-70b/h200x2-fp8-vllm.csv"))
 	got.add(leaveEachOut(sweep(t, "llama-70b/h200x8-fp8-vllm.csv")))
-	if rankOf(got.errors[waits], 0.5) > 0.1 || rankOf(got.errors[paces], 0.5) > 0.04 || mean(got.covered[paces]) < 0.85 {
+	if rankOf(got.errors[waits], 0.5) > 0.1 || rankOf(got.errors[paces], 0.5) > 0.04 ||
+		mean(got.covered[paces]) < 0.85 {
 		t.Error(&got)
 	}
 }

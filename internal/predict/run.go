@@ -49,7 +49,8 @@ func whyUnfit(run judge.Judged, samples []sample) error {
 	case run.Run.TokenPrice.IsSet():
 		return errors.New("it is of a hosted API, whose speed depends on other customers; " + measureItself)
 	case speculates(run):
-		const why = "its server sends several tokens at a time, as in speculative decoding, where speed depends on the text; "
+		const why = "its server sends several tokens at a time, as in speculative decoding, " +
+			"where speed depends on the text; "
 		return errors.New(why + measureItself)
 	case len(samples) < fewestLevels:
 		const few = "a fit needs %d whole levels of text, with TPOT and no doubt, and it has %d; %s"

@@ -36,7 +36,8 @@ func mustFit(tb testing.TB, stored results.Stored) *Model {
 }
 
 func without(stored results.Stored, profile string) results.Stored {
-	stored.Levels = slices.DeleteFunc(slices.Clone(stored.Levels), func(l results.Level) bool { return l.Profile == profile })
+	isOfProfile := func(l results.Level) bool { return l.Profile == profile }
+	stored.Levels = slices.DeleteFunc(slices.Clone(stored.Levels), isOfProfile)
 	return stored
 }
 
@@ -102,7 +103,8 @@ func leaveEachOut(runs []results.Stored) (t tally) {
 func (t *tally) String() (text string) {
 	for f := range families {
 		median, ninetieth := rankOf(t.errors[f], 0.5), rankOf(t.errors[f], 0.9)
-		text += fmt.Sprintf("%.1f%% (%.0f%%), %.0f%% of %d\t", 100*median, 100*ninetieth, 100*mean(t.covered[f]), len(t.covered[f]))
+		text += fmt.Sprintf("%.1f%% (%.0f%%), %.0f%% of %d\t",
+			100*median, 100*ninetieth, 100*mean(t.covered[f]), len(t.covered[f]))
 	}
 	return text + fmt.Sprint(t.refused)
 }
