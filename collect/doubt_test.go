@@ -73,7 +73,9 @@ func TestAStepsTokensCountAlikeInOneEventOrSeveral(t *testing.T) {
 }
 
 func TestAReplayGetsFreshPromptsWhereNoSaltKeepsThemFromTheCache(t *testing.T) {
-	hiding := map[string]string{"the engine": sim.OwnedBy, "the engine and its hits": sim.OwnedBy + "|cached_tokens", "": "^$"}
+	hiding := map[string]string{
+		"the engine": sim.OwnedBy, "the engine and its hits": sim.OwnedBy + "|cached_tokens", "": "^$",
+	}
 	for hidden, pattern := range hiding {
 		synctest.Test(t, func(t *testing.T) {
 			config := sim.Config{TTFT: 50 * ms, ITL: 10 * ms, Prefill: 30 * ms}

@@ -73,7 +73,8 @@ func TestTheGlossaryExplainsEveryTask(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !slices.ContainsFunc(headings, func(heading string) bool { return strings.HasPrefix(builtIn.Label, heading) }) {
+		namesIt := func(heading string) bool { return strings.HasPrefix(builtIn.Label, heading) }
+		if !slices.ContainsFunc(headings, namesIt) {
 			t.Errorf("the glossary has no %s", builtIn.Label)
 		}
 	}

@@ -115,7 +115,8 @@ func readingsOf(run *board.Digest) (readings []timelineReading) {
 	for _, score := range run.Scores {
 		key := [3]any{score.TaskProtocol, score.Metric, results.OrZero(score.N)}
 		points := 100 * *score.Score.Score
-		reading := timelineReading{key: key, title: score.Label(), unit: "%", value: points, doubts: score.DoubtsInBrief()}
+		reading := timelineReading{key: key, title: score.Label(), unit: "%", value: points}
+		reading.doubts = score.DoubtsInBrief()
 		readings = append(readings, reading)
 	}
 	return readings

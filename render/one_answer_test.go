@@ -115,7 +115,8 @@ func checkBoardFiles(t *testing.T, out string, b placedBoard) {
 		want := row.Standing.AsMaxLoad(results.Load{Kind: b.LoadKind()})
 		cost := results.OrZero(published[at].USDPerMTok)
 		if !reflect.DeepEqual(published[at].MaxLoad, want) || math.Abs(cost-row.Standing.Cost) > 1e-6*cost {
-			t.Errorf("%s: %s is published as %+v, and stands at %+v", b.Label, row.Run.Pair, published[at], row.Standing)
+			t.Errorf("%s: %s is published as %+v, and stands at %+v",
+				b.Label, row.Run.Pair, published[at], row.Standing)
 		}
 	}
 }

@@ -47,7 +47,8 @@ func (a app) compareCommand() *cobra.Command {
 				return errTolerance
 			}
 			if len(args) > 2 && (f.tolerance != "" || command.Flags().Changed("questions")) {
-				return badinput.Errorf("--fail-if-worse and --questions set B against A; give two runs, not %d", len(args))
+				const needsTwo = "--fail-if-worse and --questions set B against A; give two runs, not %d"
+				return badinput.Errorf(needsTwo, len(args))
 			}
 			if command.Flags().Changed("questions") {
 				return a.compareQuestions(command.Context(), f, args[0], args[1])

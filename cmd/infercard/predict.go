@@ -36,7 +36,8 @@ func (a app) predictCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "predict RUN --profile PROFILE",
 		Short: "Predict any workload from a run's levels",
-		Long: "Predict any workload from a run's levels, with intervals. With no --users or --rates, find its capacity.\n" +
+		Long: "Predict any workload from a run's levels, with intervals.\n" +
+			"With no --users or --rates, find its capacity.\n" +
 			"`collect --profile calibration` measures the levels that it needs. Nothing is stored.",
 		Example: predictExamples,
 		Args:    cobra.ExactArgs(1),
@@ -73,7 +74,7 @@ func (a app) predict(f predictFlags, name string) error {
 	var questions []predict.Question
 	for _, profile := range pair.Profiles {
 		if profile.Calibrates {
-			return badinput.Errorf("--profile: calibration is for `infercard collect`; name a workload, such as rag-3000-400")
+			return badinput.Errorf("--profile: calibration is for collect; name a workload, such as rag-3000-400")
 		}
 		questions = append(questions, f.question(profile, model))
 	}
@@ -104,7 +105,8 @@ func (f predictFlags) askedPair(run results.Run) (plan.Pair, error) {
 		return plan.Pair{}, err
 	}
 	if len(from.Pairs) == 0 {
-		return plan.Pair{}, badinput.Errorf("%s has no pair to take the profile from; add an [attach.NAME] table", from.Path)
+		const noPair = "%s has no pair to take the profile from; add an [attach.NAME] table"
+		return plan.Pair{}, badinput.Errorf(noPair, from.Path)
 	}
 	own := slices.IndexFunc(from.Pairs, func(pair plan.Pair) bool { return pair.Name == run.Pair })
 	return from.Pairs[max(0, own)], nil

@@ -36,7 +36,8 @@ func TestPredict(t *testing.T) {
 		return c
 	}
 
-	c := predict("--profile rag-3000-400 --profile conversation --profile U(100,900)/(50,150) --price 3.6 --start steady")
+	const profiles = "--profile rag-3000-400 --profile conversation --profile U(100,900)/(50,150)"
+	c := predict(profiles + " --price 3.6 --start steady")
 	if c.Run.Source != "predicted" || len(c.Profiles) != 3 || c.Profiles[0].Start != "steady" {
 		t.Fatalf("%+v", c)
 	}
@@ -52,7 +53,8 @@ func TestPredict(t *testing.T) {
 		}
 	}
 
-	f.write("infercard.toml", "[attach.a]\nurl = 'http://localhost:1'\n[profile.own]\nscenario = 'U(100,300)/(40,60)'\n")
+	const ownProfile = "[profile.own]\nscenario = 'U(100,300)/(40,60)'\n"
+	f.write("infercard.toml", "[attach.a]\nurl = 'http://localhost:1'\n"+ownProfile)
 	if levels := predict("--profile own --rates 2,5").Profiles[0].Levels; len(levels) != 2 || levels[1].Rate != 5 {
 		t.Errorf("%+v", levels)
 	}

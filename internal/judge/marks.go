@@ -49,7 +49,8 @@ func (j Judged) Notices() (notices []string) {
 	case results.Simulated:
 		notices = append(notices, simulatedNotice)
 	case results.Predicted:
-		notices = append(notices, "Predicted: nothing here was measured. It comes from a model fitted to "+j.Run.RunID+".")
+		const notice = "Predicted: nothing here was measured. It comes from a model fitted to "
+		notices = append(notices, notice+j.Run.RunID+".")
 	case results.Imported:
 		tool := cmp.Or(j.Run.Tool, "another tool")
 		notice := "Imported: these figures were measured by " + tool + ", under its rules."

@@ -60,7 +60,7 @@ var warnings = []warning{
 	},
 	{
 		code:    UndecidedCode,
-		text:    "even the search's longest window did not show whether this load keeps its limits. --thorough waits longer.",
+		text:    "the search's longest window did not show whether this load keeps its limits. --thorough waits longer.",
 		applies: func(l results.Level) bool { return results.OrZero(l.Undecided) },
 		voids:   always,
 	},
@@ -121,7 +121,8 @@ var warnings = []warning{
 	},
 	{
 		code: unaccountedCode,
-		text: "the streamed text is too short for the tokens that were counted or asked for, so their pace is not known. " +
+		text: "the streamed text is too short for the tokens that were counted or asked for, " +
+			"so their pace is not known. " +
 			"Turn thinking off, or have the server stream its reasoning or report reasoning_tokens and usage.",
 		applies: hasUnaccountedTokens,
 		voids:   always,

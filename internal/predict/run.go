@@ -17,7 +17,7 @@ const (
 	fewestLevels = 5
 	// worstPaceError is the median error of TPOT, on levels that were left out, above which a fit is not trusted.
 	worstPaceError = 0.25
-	// leastSlowdown is how much slower its heaviest level must be than its lightest, to show a server that is not shared.
+	// leastSlowdown is how much slower a heavy level must be than a light one, to show a server of one's own.
 	leastSlowdown = 1.2
 )
 

@@ -16,7 +16,8 @@ func samplesOf(j judge.Judged) (samples []sample) {
 		group := slices.IndexFunc(j.Profiles, func(other judge.Profile) bool { return other.Protocol == p.Protocol })
 		for _, level := range p.Levels {
 			w, canServe := WorkloadOf(level.Level)
-			isSound := !level.IsVoid() && level.Stopped == "" && !level.Failing() && !judge.ClientSetsMedians(level.Level)
+			isWhole := level.Stopped == "" && !level.Failing()
+			isSound := isWhole && !level.IsVoid() && !judge.ClientSetsMedians(level.Level)
 			if !canServe || !isSound {
 				continue
 			}

@@ -31,7 +31,8 @@ func lastTried(repeats []results.Level) []results.Level {
 	if last == 0 {
 		return repeats
 	}
-	return slices.DeleteFunc(slices.Clone(repeats), func(l results.Level) bool { return results.OrZero(l.Retry) < last })
+	isReplaced := func(l results.Level) bool { return results.OrZero(l.Retry) < last }
+	return slices.DeleteFunc(slices.Clone(repeats), isReplaced)
 }
 
 // fullest keeps the whole repeats or, failing that, the shortened ones, unless the last was stopped.

@@ -100,7 +100,8 @@ func frontByKeyboard(b tab) {
 		b.do(chromedp.KeyEvent("\t"))
 	}
 	b.do(chromedp.KeyEvent("3000\t400\t50\t\t1.5\t25"))
-	b.says("#answer.predicted", "Predicted, not measured", "50 users", "3,000 tokens and replies of 400", "9 times in 10")
+	b.says("#answer.predicted", "Predicted, not measured", "50 users",
+		"3,000 tokens and replies of 400", "9 times in 10")
 	b.says("#command", "--profile mine-3000-400 --slo ttft_mean=1500ms,tpot_mean=40ms")
 	if evaluate[bool](b, element("#measured")+".checkVisibility()") {
 		b.t.Error("predictions have ranks")

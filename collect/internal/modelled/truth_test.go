@@ -108,7 +108,7 @@ func (s *score) add(b *Bench, p search.Profile, truth float64) {
 	if open[0] <= truth && truth <= open[1] {
 		s.covered++
 	} else if testing.Verbose() {
-		fmt.Printf("  %s, seed %d: %v in %v, for a true %.4g, after %.0f s\n", p.Arrivals, b.Seed, answer, *open, truth, b.Seconds)
+		fmt.Printf("  %s, seed %d: %v in %v, for a true %.4g\n", p.Arrivals, b.Seed, answer, *open, truth)
 	}
 	if truth > 0 {
 		s.ratios = append(s.ratios, answer/truth)
@@ -175,8 +175,9 @@ func TestLaterProfilesStartFromTheModelsGuess(t *testing.T) {
 		first, began := len(b.Levels), b.Seconds
 		p := b.Search(ProfileOf(results.Closed, lengths[0], lengths[1]))
 		guess := b.Levels[first].Load().Amount
-		t.Logf("%v: %s users from %v, in %d levels and %.0f s", lengths, p.Capacity(), guess, len(b.Levels)-first, b.Seconds-began)
-		if i > 1 && math.Abs(guess/p.Best.Capacity.Max-1) > 0.5 || p.Levels[0].Load().Amount != 1 || p.Best.Capacity.At < 3 {
+		t.Logf("%v: %s users from %v, in %.0f s", lengths, p.Capacity(), guess, b.Seconds-began)
+		isFar := i > 1 && math.Abs(guess/p.Best.Capacity.Max-1) > 0.1
+		if isFar || p.Levels[0].Load().Amount != 1 || p.Best.Capacity.At < 3 {
 			t.Errorf("%v started at %v, and has %d levels below its capacity", lengths, guess, p.Best.Capacity.At)
 		}
 	}

@@ -123,7 +123,8 @@ func (s Search) again(m Measured, windows float64) Choice {
 	if !s.Finds {
 		return s.listed(m.Load)
 	}
-	return Choice{Load: m.Load, PassAfter: max(1, min(windows, s.Cap)-m.Windows), FailAfter: 1, Cap: max(s.Cap, windows) - m.Windows}
+	lacking := min(windows, s.Cap) - m.Windows
+	return Choice{Load: m.Load, PassAfter: max(1, lacking), FailAfter: 1, Cap: max(s.Cap, windows) - m.Windows}
 }
 
 // onceOnly is how many caps a load is given to outweigh a stall that has not come again.
