@@ -99,6 +99,12 @@ var frontSentences = figure.Sentences{
 	"monthly":  "$%s a month",
 	"byToken":  "paid by the token",
 
+	"burst":    "It was measured with all users starting at the same instant, which makes the first waits long.",
+	"steady":   "It was measured with steady users, whose requests are spread out.",
+	"random":   "It was measured with requests that arrive at random, as people's do.",
+	"paced":    "It was measured at a set rate, with requests that were not known to arrive at random.",
+	"unstated": "Its run does not say whether its users started at the same instant.",
+
 	"full":   "At your peak, each machine is %s%% full.",
 	"dearer": "The next, %s, costs %s.",
 	"close":  "That is too close to call: it may hold more than was measured.",
@@ -109,8 +115,8 @@ var frontSentences = figure.Sentences{
 type frontAnswer struct {
 	Asked, Limits, Board string
 	// Claim leads up to the first of the rows, if there is one.
-	Claim, Detail, Caveats string
-	Rows                   []frontAnswerRow
+	Claim, Detail, Sending, Caveats string
+	Rows                            []frontAnswerRow
 }
 
 type frontAnswerRow struct{ Rank, Name, Href, Machines, Monthly string }
@@ -151,6 +157,7 @@ func newFrontAnswer(m frontModel) (a frontAnswer) {
 		a.Rows = append(a.Rows, newFrontAnswerRow(c))
 	}
 	a.Claim, a.Detail = claimAndDetail(ranked)
+	a.Sending = say(w.Sending)
 	a.Caveats = sentenceOf(ranked[0].Caveats)
 	return a
 }

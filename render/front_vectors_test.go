@@ -21,6 +21,8 @@ type askedOfGrid struct {
 	Limits       judge.Limits `json:"limits"`
 	IsOutOfReach bool         `json:"isOutOfReach"`
 	Users        int          `json:"users"`
+	// Rate is the most requests a second that may arrive at random.
+	Rate float64 `json:"rate"`
 }
 
 func askModel(t *testing.T, d dice, model *predict.Model, hasTails bool) askedOfGrid {
@@ -39,6 +41,7 @@ func askModel(t *testing.T, d dice, model *predict.Model, hasTails bool) askedOf
 	level := predict.SteadyLevel(asked.Lengths.Input, asked.Lengths.Output)
 	_, err = model.Answer(predict.Question{Level: level})
 	asked.IsOutOfReach = err != nil
+	asked.Rate = highestRate(model, asked.Lengths, limits)
 	fails := func(users int) bool {
 		level.Users = &users
 		p, _ := model.Predict(level)
@@ -52,6 +55,19 @@ func askModel(t *testing.T, d dice, model *predict.Model, hasTails bool) askedOf
 	passing := failing / 2
 	asked.Users = passing + sort.Search(failing-passing-1, func(i int) bool { return fails(passing + 1 + i) })
 	return asked
+}
+
+func highestRate(model *predict.Model, asked lengths, limits slo.SLO) (passing float64) {
+	level := predict.SteadyLevel(asked.Input, asked.Output)
+	level.Arrivals = results.Poisson
+	answer, _ := model.Answer(predict.Question{Level: level, Search: true, Limits: limits}) // out of reach, it is empty
+	for _, p := range answer.Levels {
+		if judge.NewLevel([]results.Level{p.Level}, limits, judge.Price{}).Verdict != judge.Pass {
+			break
+		}
+		passing = *p.Rate
+	}
+	return passing
 }
 
 func TestInterpolatedCapacitiesAreTheModels(t *testing.T) {

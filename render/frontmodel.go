@@ -64,12 +64,29 @@ type frontWorkload struct {
 	ID    string `json:"id"`
 	Label string `json:"label"`
 	Board string `json:"board"`
+	// Sending is how its requests were sent, which decides the questions that it can answer.
+	Sending string `json:"sending"`
 	// Lengths are set where the setups that did not measure it can be predicted.
 	Lengths *lengths   `json:"lengths,omitempty"`
 	Basis   basis      `json:"basis"`
 	Rows    []frontRow `json:"rows"`
 
 	limits slo.SLO
+}
+
+// sendingOf is also the key of the sentence that says so.
+func sendingOf(p results.Protocol) string {
+	switch {
+	case p.Arrivals == results.Poisson, p.Arrivals == results.Paused, p.Arrivals == results.Timed:
+		return "random"
+	case p.LoadKind().Open:
+		return "paced"
+	case p.Start == results.Burst:
+		return "burst"
+	case p.Start == results.Steady:
+		return "steady"
+	}
+	return "unstated"
 }
 
 type frontRow struct {
@@ -153,11 +170,12 @@ func (m *frontModel) addTask(task board.Task) {
 
 func (s *site) addWorkload(m *frontModel, b placedBoard) {
 	w := frontWorkload{
-		ID:     strings.TrimSuffix(path.Base(b.Path), ".html"),
-		Label:  b.Label,
-		Board:  b.Path,
-		limits: b.Limits,
-		Basis:  basis{Limits: b.View().Limits, Figures: b.Figures, StandIns: b.StandIns},
+		ID:      strings.TrimSuffix(path.Base(b.Path), ".html"),
+		Label:   b.Label,
+		Board:   b.Path,
+		limits:  b.Limits,
+		Sending: sendingOf(b.Protocol),
+		Basis:   basis{Limits: b.View().Limits, Figures: b.Figures, StandIns: b.StandIns},
 	}
 	for _, row := range b.Rows {
 		if modelName(row.Run) != m.ID {

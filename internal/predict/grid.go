@@ -25,9 +25,14 @@ const (
 	gridLoads      = 10
 	mostGridUsers  = 512
 	requestsToGrid = 200
+	// Random arrivals need more, since their slowest waits come from rare bunches.
+	requestsToRateGrid = 500
 )
 
-// A Grid lets a page predict steady users of any lengths by interpolating, with no model of its own.
+// gridRateShares are the rates of a Curve, as shares of what the server gets through when it is full.
+var gridRateShares = []float64{0.01, 0.12, 0.3, 0.5, 0.65, 0.78, 0.9}
+
+// A Grid lets a page predict any lengths by interpolating, with no model of its own.
 type Grid struct {
 	// Figures names the limits that it can be judged by: those that the run measured.
 	Figures []string `json:"figures"`
@@ -36,15 +41,17 @@ type Grid struct {
 	Longest float64 `json:"longest"`
 	// Furthest is the longest context, a prompt and half a reply, that the run can speak for. 0 is any.
 	Furthest float64 `json:"furthest"`
-	// Curves has one for each of GridInputs and then of GridOutputs. One that is out of reach is nil.
+	// Curves are of steady users, and Rates of requests that arrive at random. Each has one for each of GridInputs
+	// and then of GridOutputs. One that is out of reach is nil.
 	Curves [][]Curve `json:"curves"`
+	Rates  [][]Curve `json:"rates"`
 }
 
-// A Curve has a row for each load, from one user to as many as the server was seen to have room for. So its rows
-// match those of its neighbours, and none lies past the point where requests queue and waits leap.
+// A Curve has a row for each load, from a light one to as much as the server was seen to have room for. So its rows
+// match those of its neighbours, and none lies past the point where a queue grows without end.
 //
-// A row has the users, and then two numbers for the milliseconds between a user's requests and for each of the
-// grid's figures: the value, and how many times that its interval reaches. All are scaled logarithms.
+// A row has the load, the milliseconds that a request takes, and how many times its throughput the interval reaches.
+// Then it has each of the grid's figures, and how many times that its interval reaches. All are scaled logarithms.
 type Curve [][]int
 
 // Grid predicts those of the figures that the run measured.
@@ -57,14 +64,16 @@ func (m *Model) Grid(figures []string) Grid {
 	shorterInput := 0.0
 	for _, input := range GridInputs {
 		curves := make([]Curve, len(GridOutputs))
+		rates := make([]Curve, len(GridOutputs))
 		shorterOutput := 0.0
 		for i, output := range GridOutputs {
 			if g.reaches(shorterInput, shorterOutput) { // some lengths below these need this curve
-				curves[i] = m.curve(input, output, g.Figures)
+				curves[i], rates[i] = m.curves(input, output, g.Figures)
 			}
 			shorterOutput = output
 		}
 		g.Curves = append(g.Curves, curves)
+		g.Rates = append(g.Rates, rates)
 		shorterInput = input
 	}
 	return g
@@ -86,24 +95,37 @@ func SteadyLevel(input, output float64) results.Level {
 	}}
 }
 
-func (m *Model) curve(input, output float64, figures []string) (curve Curve) {
+func (m *Model) curves(input, output float64, figures []string) (ofUsers, ofRates Curve) {
 	room := m.roomFor(input, output)
 	if room < 1 {
-		return nil
+		return nil, nil
 	}
 	level := SteadyLevel(input, output)
+	var rateWhenFull float64
 	for step := range gridLoads {
 		users := math.Round(math.Pow(room, float64(step)/(gridLoads-1)))
 		level.SetLoad(results.Load{Kind: results.UsersLoad, Amount: users})
 		p, _ := m.predictLevel(level, requestsToGrid) // the model serves any fixed lengths
-		row := []int{scaled(users), scaled(1000 * users / *p.RequestS), scaled(*p.High.RequestS / *p.RequestS)}
-		likeliest, slowest := slo.Latencies(p.Figures), slo.Latencies(p.High)
-		for _, name := range figures {
-			row = append(row, scaled(likeliest[name]), scaled(slowest[name]/likeliest[name]))
-		}
-		curve = append(curve, row)
+		ofUsers = append(ofUsers, gridRow(p, 1000*users / *p.RequestS, figures))
+		rateWhenFull = *p.RequestS
 	}
-	return curve
+	level = SteadyLevel(input, output)
+	level.Arrivals = results.Poisson
+	for _, share := range gridRateShares {
+		level.SetLoad(results.Load{Kind: level.LoadKind(), Amount: share * rateWhenFull})
+		p, _ := m.predictLevel(level, requestsToRateGrid)
+		ofRates = append(ofRates, gridRow(p, *p.E2E.Mean, figures))
+	}
+	return ofUsers, ofRates
+}
+
+func gridRow(p Prediction, requestMS float64, figures []string) []int {
+	row := []int{scaled(p.Load().Amount), scaled(requestMS), scaled(*p.High.RequestS / *p.RequestS)}
+	likeliest, slowest := slo.Latencies(p.Figures), slo.Latencies(p.High)
+	for _, name := range figures {
+		row = append(row, scaled(likeliest[name]), scaled(slowest[name]/likeliest[name]))
+	}
+	return row
 }
 
 // roomFor is the most users whose requests all run at once.
@@ -122,11 +144,11 @@ func (m *Model) roomFor(input, output float64) float64 {
 
 func scaled(value float64) int { return int(math.Round(GridScale * math.Log(value))) }
 
-// GridLengths gives the mean lengths of a workload that a Grid can stand in for: users who never pause, and who send
-// generated prompts with nothing in common.
+// GridLengths gives the mean lengths of a workload that a Grid can stand in for: single requests, whose generated
+// prompts have nothing in common.
 func GridLengths(p results.Protocol) (input, output float64, ok bool) {
 	w, canServe := WorkloadOf(results.Level{Protocol: p})
 	isGenerated := !strings.Contains(p.PromptSource, ":") // a replay and a trace name their files
-	ok = canServe && isGenerated && w.Load.Kind == results.UsersLoad && w.shared == 0
+	ok = canServe && isGenerated && w.Load.Kind != results.PeopleLoad && w.shared == 0
 	return math.Round(w.input.mean), math.Round(w.output.mean), ok
 }

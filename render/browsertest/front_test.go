@@ -18,7 +18,7 @@ import (
 func frontSite(t testing.TB) string {
 	t.Helper()
 	options := render.Options{Results: t.TempDir(), Out: t.TempDir(), Fits: &render.FitCache{Dir: t.TempDir()}}
-	for _, pattern := range []string{"*llama*fp8*h100*", "*qwen3-32b*", "*glm-4-6-fp8-h100*"} {
+	for _, pattern := range []string{"*llama*fp8*h100*", "*qwen3-32b*", "*glm-4-6-fp8-h100*", "*qwen3-8b*"} {
 		dirs, _ := filepath.Glob("../../content/results/" + pattern)
 		for _, dir := range dirs {
 			must(t, os.CopyFS(filepath.Join(options.Results, filepath.Base(dir)), os.DirFS(dir)))
@@ -52,6 +52,8 @@ func TestTheFrontPage(t *testing.T) {
 		"by keyboard":     frontByKeyboard,
 		"out of reach":    frontOutOfReach,
 		"sizing":          frontSizing,
+		"random arrivals": frontRandomArrivals,
+		"burst or steady": frontBurstOrSteady,
 		"search":          frontSearch,
 		"an old link":     frontOldLink,
 		"accessible": func(b tab) {
@@ -134,6 +136,40 @@ func frontSizing(b tab) {
 	b.set("api.input", "100")
 	b.set("api.output", "100")
 	b.says("#break-even", "2× H100", "$5,577")
+}
+
+// frontRandomArrivals goes by what predict says of that run: 132 people, or 3.73 requests a second.
+func frontRandomArrivals(b tab) {
+	const question = "model=Qwen/Qwen3-8B&in=4096&out=256&slo.ttft_mean=500"
+	holdsAbout := func(want float64) {
+		got := evaluate[float64](b, `parseFloat(document.querySelectorAll("#answer dd")[1].textContent.slice(2))`)
+		if got < 0.8*want || got > 1.15*want {
+			b.t.Errorf("one machine holds %v, want about %v", got, want)
+		}
+	}
+	b.ask(question + "&need=200&unit=people")
+	holdsAbout(132)
+	b.says("#command", "--profile mine-4096-256 --pause 30s")
+	b.ask(question + "&need=4&unit=rps")
+	holdsAbout(3.73)
+	b.says("#command", "--profile mine-4096-256 --arrivals poisson")
+	for _, vital := range b.texts("#answer dd")[1:] {
+		if !strings.Contains(vital, " to ") {
+			b.t.Errorf("%q has no interval", vital)
+		}
+	}
+	for _, unit := range []string{"people", "rps"} {
+		b.ask("unit=" + unit) // the workload was measured, but with users who never pause
+		b.says("#answer.predicted", "arrive at random")
+	}
+}
+
+func frontBurstOrSteady(b tab) {
+	const question = "model=Qwen/Qwen3-8B&need=60&slo.ttft_p99=2000&out=512"
+	b.ask(question + "&in=8192")
+	b.says("#answer", "Measured", "starting at the same instant", "it is predicted to take about 2 machines")
+	b.ask(question + "&in=8000")
+	b.says("#answer.predicted", "about 2 machines", "predicted for steady users")
 }
 
 func frontSearch(b tab) {

@@ -89,20 +89,35 @@ const advice = (() => {
     if (!interval && !row.rates && !standing.firstFail) caveats.push("no heavier load was measured, so it may hold more");
     if (interval?.isFull) caveats.push("it may hold more, if it has more memory or slots than its run showed");
     if (interval?.isLonger) caveats.push("it was never tried with requests this long, so check that it takes them");
-    if (terms.unit !== "users" && level.load === level.inFlight && !row.rates) {
-      caveats.push("this goes by an even stream of requests, and uneven traffic needs the headroom");
-    }
     const warnings = format.warningsAt(standing, level);
     return warnings.length > 0 ? [...caveats, `its figures are marked ${warnings.join(" and ")}`] : caveats;
   }
 
-  /** @typedef {{label: string, text: string, note: string}} Vital */
+  /** @typedef {{label: string, text: string, note: string, range?: string}} Vital */
 
   /** @type {(option: Option) => Vital[]} */
   function machineOf({ row, standing }) {
     if (row.rates || !row.hardware) return [];
     const note = standing.price ? `$${format.dollars(standing.price)} an hour` : "no price";
     return [{ label: row.gpus ? "A machine's GPUs" : "A machine", text: row.hardware, note }];
+  }
+
+  /** @type {(name: string, interval: Interval) => string} */
+  function rangeOfFigure(name, { ends }) {
+    if (!ends[0][name]) return "";
+    const [low, high] = ends.map((ms) => plainWords.fromMS(name, ms[name])).sort((a, b) => a - b);
+    return `${figure(low)} to ${figure(high)}`;
+  }
+
+  /** @type {(standing: Standing | undefined, terms: Terms) => string} */
+  function heldByOne(standing, { need = 0, unit }) {
+    const holds = standing ? need / (standing.machines * standing.full) : 0;
+    return holds ? figure(unit === "people" ? Math.floor(holds * (1 + judgeRules.roundingSlack)) : holds) : "0";
+  }
+
+  /** @type {(interval: Interval, terms: Terms) => string} */
+  function rangeHeld({ best, worst, isFull }, terms) {
+    return `${heldByOne(worst, terms)} ${isFull ? "or more" : `to ${heldByOne(best, terms)}`}`;
   }
 
   /** @type {(option: Option, question: Question) => Vital[]} */
@@ -113,13 +128,37 @@ const advice = (() => {
       label: plainWords.heading(name),
       text: level.ms[name] ? about + plainWords.amount(name, level.ms[name]) : format.dash,
       note: plainWords.howOften(name),
+      range: interval && rangeOfFigure(name, interval),
     }));
-    const holds = (terms.need ?? 0) / (standing.machines * standing.full);
     const counted = unitWords.get(terms.unit ?? "") ?? "users at once";
     const atLeast = format.capacity(standing, 1).startsWith("≥") ? "≥ " : "";
-    const amount = figure(counted === "people" ? Math.floor(holds * (1 + judgeRules.roundingSlack)) : holds);
-    const text = row.rates ? format.dash : (about || atLeast) + amount;
-    return [{ label: "One machine holds", text, note: counted }, ...vitals];
+    const text = row.rates ? format.dash : (about || atLeast) + heldByOne(standing, terms);
+    const range = interval && !row.rates ? rangeHeld(interval, terms) : "";
+    return [{ label: "One machine holds", text, note: counted, range }, ...vitals];
+  }
+
+  /**
+   * How requests are sent can change the answer severalfold, so it says which way it rests on.
+   * @type {(choice: Choice, question: Question) => HTMLElement[]}
+   */
+  function sendingNote(choice, { workload, terms }) {
+    const [best] = rankedOf(choice);
+    const sentences = [];
+    if (best?.interval && choosing.arrivesAtRandom(terms)) {
+      sentences.push("It is predicted for requests that arrive at random, as people's do.");
+    } else if (best?.interval) {
+      sentences.push("It is predicted for steady users, whose requests are spread out.");
+      sentences.push("Users who all start at the same instant can need several times the machines.");
+    } else if (workload && (best || choice.ifSteady.length > 0)) {
+      sentences.push(say(workload.sending));
+      const steady = choice.ifSteady.find(({ row }) => !best || row.name === best.row.name);
+      if (steady?.interval) {
+        const size = `about ${machinesOf(steady)} (${rangeOf(steady.interval, "machines")})`;
+        const subject = best ? "it" : steady.row.name;
+        sentences.push(`For steady users, whose requests are spread out, ${subject} is predicted to take ${size}.`);
+      }
+    }
+    return sentences.length > 0 ? [node("p", { className: "aside sending" }, sentences.join(" "))] : [];
   }
 
   /** @type {(choice: Choice) => HTMLElement[]} */
@@ -178,14 +217,15 @@ const advice = (() => {
     answer.classList.toggle("predicted", Boolean(best?.interval));
     view.part("in-brief").classList.toggle("predicted", Boolean(best?.interval));
     if (!best) {
-      answer.replaceChildren(asked, ...noAnswer(choice, question));
+      answer.replaceChildren(asked, ...noAnswer(choice, question), ...sendingNote(choice, question));
       view.part("in-brief").replaceChildren("No setup here is known to do that.");
       return;
     }
     asked.prepend(node("span", { className: "kind" }, best.interval ? "Predicted, not measured" : "Measured"), " ");
     const name = link(best.row.name, best.row.href);
-    const vitals = [...machineOf(best), ...vitalsOf(best, question)].map(({ label, text, note }) => {
-      return node("div", {}, node("dt", {}, label), node("dd", {}, text, " ", node("small", {}, note)));
+    const vitals = [...machineOf(best), ...vitalsOf(best, question)].map(({ label, text, note, range }) => {
+      const small = node("small", {}, range ? `(${range}) ${note}` : note);
+      return node("div", {}, node("dt", {}, label), node("dd", {}, text, " ", small));
     });
     const caveats = caveatsOf(best, question);
     const notes = node("p", { className: "footnotes" }, caveats.length > 0 ? `Note: ${caveats.join("; ")}. ` : "");
@@ -196,6 +236,7 @@ const advice = (() => {
       asked,
       node("p", { className: "claim" }, `${claimOf(ranked)} `, name, ": ", ...sizeAndCost(best), "."),
       node("p", { className: "detail" }, detailOf(ranked)),
+      ...sendingNote(choice, question),
       ...cheaperPrediction(choice),
       node("dl", { className: "vitals" }, ...vitals),
       smallPrint,
@@ -227,7 +268,7 @@ const advice = (() => {
       cell(monthly, interval && standing.monthly ? rangeOf(interval, "monthly") : ""),
       cell(row.rates ? format.dash : about + figure(standing.machines), interval ? rangeOf(interval, "machines") : ""),
       cell(full, "", "extra"),
-      ...vitalsOf(option, question).map(({ text }) => cell(text, "", "extra")),
+      ...vitalsOf(option, question).map(({ text, range }) => cell(text, range ?? "", "extra")),
     );
   }
 
@@ -264,10 +305,11 @@ const advice = (() => {
   }
 
   /** @param {Question} question */
-  function showCommand({ lengths, terms }) {
+  function showCommand({ lengths, terms, pauseSeconds }) {
     const limits = Object.entries(terms.limits).map(([name, ms]) => `${name}=${Number(ms.toFixed(3))}ms`);
     const slo = limits.length > 0 ? ` --slo ${limits.join(",")}` : "";
-    const profile = `mine-${lengths?.input}-${lengths?.output}`;
+    const loads = new Map([["people", ` --pause ${pauseSeconds}s`], ["rps", " --arrivals poisson"]]);
+    const profile = `mine-${lengths?.input}-${lengths?.output}${loads.get(terms.unit ?? "") ?? ""}`;
     view.part("command").textContent = `infercard collect --url http://localhost:8000 --profile ${profile}${slo}`;
   }
 

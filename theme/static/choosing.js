@@ -4,7 +4,7 @@
 /**
  * @typedef {{limits: Limits, figures: string[], standIns: Record<string, string>}} Basis
  * @typedef {BoardRow & {grid?: Grid, whyNot?: string}} FrontSetup
- * @typedef {{id: string, label: string, board: string, lengths?: Lengths, basis: Basis,
+ * @typedef {{id: string, label: string, board: string, sending: string, lengths?: Lengths, basis: Basis,
  *   rows: (BoardRow & {setup: number})[]}} FrontWorkload
  * @typedef {{id: string, name: string, setups: FrontSetup[], workloads: FrontWorkload[], basis: Basis,
  *   tasks: {Text: string, Path: string}[]}} FrontModel
@@ -28,13 +28,24 @@
  * @typedef {object} Interval
  * @property {Standing} best at the most users that it may hold
  * @property {Standing} [worst] at the fewest. Without it, the setup may be too slow for even one.
+ * @property {Record<string, number>[]} ends of its figures at its capacity: the fast, then the slow
  * @property {boolean} isFull it may hold more than the best, if it has more room than was seen
  * @property {boolean} isLonger than any request that was measured, on a server whose limit is not known
  *
  * @typedef {{row: BoardRow, reason: string, isPredicted: boolean}} LeftOut
- * @typedef {{measured: Option[], predicted: Option[], leftOut: LeftOut[]}} Choice
+ * @typedef {{measured: Option[], predicted: Option[], leftOut: LeftOut[], ifSteady: Option[]}} Choice
+ *   ifSteady predicts steady users for the setups whose measured users may have started all at once
  */
 const choosing = (() => {
+  /**
+   * People and rates bunch by chance. Steady users never do, so their figures would promise too much.
+   * @param {Terms} terms
+   */
+  const arrivesAtRandom = ({ unit }) => unit === "people" || unit === "rps";
+
+  /** @type {(workload: FrontWorkload, terms: Terms) => boolean} */
+  const canAnswer = ({ sending }, terms) => sending === "random" || !arrivesAtRandom(terms);
+
   /**
    * By Little's law, a level serves its requests in flight, and the people who are pausing meanwhile.
    * @type {(level: Level, question: Question) => Level}
@@ -60,14 +71,17 @@ const choosing = (() => {
     return missing ? `its run did not record ${format.figureName(missing)}` : "";
   }
 
-  /** @type {(levels: Level[], limits: Limits) => string} */
-  function whyNoCapacity(levels, limits) {
+  /** @type {(levels: Level[], terms: Terms) => string} */
+  function whyNoCapacity(levels, terms) {
+    const { limits } = terms;
     const failed = levels.find((level) => judging.verdictOf(level, limits) === "fail");
     if (!failed) return whyUnjudged(Object.keys(levels[0]?.ms ?? {}), limits) || "its measurements are in doubt";
     const broken = Object.keys(limits).find((name) => failed.ms[name] > limits[name]);
     const fault = broken ? plainWords.reading(broken, failed.ms[broken]) : "it lost requests, or fell behind";
-    const load = failed.inFlight ? `with ${format.countOf(failed.inFlight, "user")}` : "at the lightest load";
-    return `${load}, ${fault}`;
+    if (arrivesAtRandom(terms) || !failed.inFlight) {
+      return `${failed === levels[0] ? "at the lightest load" : "under load"}, ${fault}`;
+    }
+    return `with ${format.countOf(failed.inFlight, "user")}, ${fault}`;
   }
 
   /** @type {(option: Option, isPriced: boolean) => string} */
@@ -94,7 +108,7 @@ const choosing = (() => {
       const [row, standing] = [rows[i], standings[i]];
       const option = { row, standing, level: row.levels[standing.at] };
       const isTooSlow = noneMeetsSLO || standing.at < 0;
-      const reason = isTooSlow ? whyNoCapacity(row.levels, terms.limits) : whyUnranked(option, by === "monthly");
+      const reason = isTooSlow ? whyNoCapacity(row.levels, terms) : whyUnranked(option, by === "monthly");
       if (reason || !standing.rank) {
         leftOut.push({ row, reason: reason || "it has neither a price nor a count of GPUs", isPredicted: false });
       } else {
@@ -113,20 +127,23 @@ const choosing = (() => {
   function predict(setup, question) {
     const { grid } = setup;
     const { lengths, terms } = question;
-    if (!lengths) return "it did not measure this workload, and only plain prompts and replies are predicted here";
-    if (!grid) return `it did not measure this workload, and cannot be predicted: ${setup.whyNot}`;
+    const unmeasured = `it did not measure this workload${arrivesAtRandom(terms) ? " with random arrivals" : ""}`;
+    if (!lengths) return `${unmeasured}, and only plain prompts and replies are predicted here`;
+    if (!grid) return `${unmeasured}, and cannot be predicted: ${setup.whyNot}`;
     const reason = predicting.whyNot(grid, lengths) || whyUnjudged(grid.figures, terms.limits);
     if (reason) return reason;
-    const { curve, likeliest, least, most, isFull } = predicting.forecast(grid, lengths, terms.limits);
-    if (!likeliest || !most) return `it is predicted to be too slow: ${whyNoCapacity(curve, terms.limits)}`;
+    const forecast = predicting.forecast(grid, lengths, terms.limits, arrivesAtRandom(terms));
+    const { curve, likeliest, least, most, ends, isFull } = forecast;
+    if (!likeliest || !most) return `it is predicted to be too slow: ${whyNoCapacity(curve, terms)}`;
 
     /** @param {Level} level the forecast has judged it already */
     function standingAt(level) {
       return judging.standingUnder({ ...setup, levels: [withPeople(level, question)] }, { ...terms, limits: {} });
     }
     const isLonger = grid.maxLen === 0 && lengths.input + lengths.output > grid.longest;
-    const interval = { best: standingAt(most), worst: least && standingAt(least), isFull, isLonger };
-    return { row: { ...setup, levels: curve }, standing: standingAt(likeliest), level: likeliest, interval };
+    const interval = { best: standingAt(most), worst: least && standingAt(least), ends, isFull, isLonger };
+    const level = withPeople(likeliest, question);
+    return { row: { ...setup, levels: curve }, standing: standingAt(likeliest), level, interval };
   }
 
   /**
@@ -157,11 +174,17 @@ const choosing = (() => {
     const leftOut = [];
     const rows = [];
     const forecasts = [];
+    const ifSteady = [];
+    const { workload, terms } = question;
+    const measurements = workload && canAnswer(workload, terms) ? workload.rows : [];
+    const mayBeBurst = ["burst", "unstated"].includes(workload?.sending ?? "");
     for (const [i, setup] of question.model.setups.entries()) {
-      const row = question.workload?.rows.find((each) => each.setup === i);
+      const row = measurements.find((each) => each.setup === i);
       const unwanted = whyUnwanted(setup, question);
       if (row && !unwanted) {
         rows.push({ ...row, levels: row.levels.map((level) => withPeople(level, question)) });
+        const steady = mayBeBurst && !row.rates ? predict(setup, question) : "";
+        if (typeof steady !== "string") ifSteady.push(steady);
         continue;
       }
       const outcome = unwanted || predict(setup, question);
@@ -179,8 +202,8 @@ const choosing = (() => {
       if (reason) leftOut.push({ row: option.row, reason, isPredicted: true });
       else predicted.push(option);
     }
-    return { measured, predicted: predicted.sort(cheapestFirst), leftOut };
+    return { measured, predicted: predicted.sort(cheapestFirst), leftOut, ifSteady: ifSteady.sort(cheapestFirst) };
   }
 
-  return { choose, isTooClose };
+  return { choose, isTooClose, arrivesAtRandom, canAnswer };
 })();

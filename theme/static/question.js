@@ -28,8 +28,14 @@ const asking = (() => {
   function workloadOf({ workloads }) {
     const [input, output] = [savedNumber("in"), savedNumber("out")];
     const own = input && output ? { input: Math.ceil(input), output: Math.ceil(output) } : undefined;
-    const named = workloads.find(({ id }) => id === view.state.get("workload"));
-    const workload = named ?? (own ? workloads.find(({ lengths }) => areEqual(lengths, own)) : workloads[0]);
+    const named = workloads.find(({ id }) => id === view.state.get("workload")) ?? (own ? undefined : workloads[0]);
+    const alike = workloads.filter(({ lengths }) => areEqual(lengths, named ? named.lengths : own));
+    /** @param {string} wanted */
+    const sentAs = (wanted) => alike.find(({ sending }) => sending === wanted);
+    const terms = { limits: {}, unit: view.state.get("unit") ?? "users" };
+    const ofUsers = sentAs("steady") ?? sentAs("burst") ?? sentAs("unstated");
+    const suited = choosing.arrivesAtRandom(terms) ? sentAs("random") : ofUsers;
+    const workload = named && choosing.canAnswer(named, terms) ? named : (suited ?? named ?? ofUsers);
     return workload ? { workload, lengths: workload.lengths } : { lengths: own ?? presets[0] };
   }
 
