@@ -153,11 +153,8 @@ func frontRandomArrivals(b tab) {
 	b.ask(question + "&need=4&unit=rps")
 	holdsAbout(3.73)
 	b.says("#command", "--profile mine-4096-256 --arrivals poisson")
-	for _, vital := range b.texts("#answer dd")[1:] {
-		if !strings.Contains(vital, " to ") {
-			b.t.Errorf("%q has no interval", vital)
-		}
-	}
+	b.says("#answer dl", "99 times in 100 (may be as slow as 0.", "typically (may be as slow as ")
+	b.says("#predicted", "may be as slow as 0.")
 	for _, unit := range []string{"people", "rps"} {
 		b.ask("unit=" + unit) // the workload was measured, but with users who never pause
 		b.says("#answer.predicted", "arrive at random")

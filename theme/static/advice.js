@@ -102,11 +102,12 @@ const advice = (() => {
     return [{ label: row.gpus ? "A machine's GPUs" : "A machine", text: row.hardware, note }];
   }
 
-  /** @type {(name: string, interval: Interval) => string} */
-  function rangeOfFigure(name, { ends }) {
-    if (!ends[0][name]) return "";
-    const [low, high] = ends.map((ms) => plainWords.fromMS(name, ms[name])).sort((a, b) => a - b);
-    return `${figure(low)} to ${figure(high)}`;
+  /**
+   * The grid keeps only the slow end of a figure's interval.
+   * @type {(name: string, interval: Interval) => string}
+   */
+  function rangeOfFigure(name, { slowest }) {
+    return slowest[name] ? `may be as slow as ${plainWords.amount(name, slowest[name])}` : "";
   }
 
   /** @type {(standing: Standing | undefined, terms: Terms) => string} */
@@ -224,7 +225,7 @@ const advice = (() => {
     asked.prepend(node("span", { className: "kind" }, best.interval ? "Predicted, not measured" : "Measured"), " ");
     const name = link(best.row.name, best.row.href);
     const vitals = [...machineOf(best), ...vitalsOf(best, question)].map(({ label, text, note, range }) => {
-      const small = node("small", {}, range ? `(${range}) ${note}` : note);
+      const small = node("small", {}, range ? `${note} (${range})` : note);
       return node("div", {}, node("dt", {}, label), node("dd", {}, text, " ", small));
     });
     const caveats = caveatsOf(best, question);

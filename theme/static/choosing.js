@@ -28,7 +28,7 @@
  * @typedef {object} Interval
  * @property {Standing} best at the most users that it may hold
  * @property {Standing} [worst] at the fewest. Without it, the setup may be too slow for even one.
- * @property {Record<string, number>[]} ends of its figures at its capacity: the fast, then the slow
+ * @property {Record<string, number>} slowest the slow end of each figure's interval, at its capacity
  * @property {boolean} isFull it may hold more than the best, if it has more room than was seen
  * @property {boolean} isLonger than any request that was measured, on a server whose limit is not known
  *
@@ -133,7 +133,7 @@ const choosing = (() => {
     const reason = predicting.whyNot(grid, lengths) || whyUnjudged(grid.figures, terms.limits);
     if (reason) return reason;
     const forecast = predicting.forecast(grid, lengths, terms.limits, arrivesAtRandom(terms));
-    const { curve, likeliest, least, most, ends, isFull } = forecast;
+    const { curve, likeliest, least, most, slowest, isFull } = forecast;
     if (!likeliest || !most) return `it is predicted to be too slow: ${whyNoCapacity(curve, terms)}`;
 
     /** @param {Level} level the forecast has judged it already */
@@ -141,7 +141,7 @@ const choosing = (() => {
       return judging.standingUnder({ ...setup, levels: [withPeople(level, question)] }, { ...terms, limits: {} });
     }
     const isLonger = grid.maxLen === 0 && lengths.input + lengths.output > grid.longest;
-    const interval = { best: standingAt(most), worst: least && standingAt(least), ends, isFull, isLonger };
+    const interval = { best: standingAt(most), worst: least && standingAt(least), slowest, isFull, isLonger };
     const level = withPeople(likeliest, question);
     return { row: { ...setup, levels: curve }, standing: standingAt(likeliest), level, interval };
   }

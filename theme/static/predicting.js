@@ -16,7 +16,7 @@
  * @typedef {object} Forecast
  * @property {Level[]} curve from a light load to as much as the server was seen to have room for
  * @property {Level} [likeliest] the level at the highest load within the limits
- * @property {Record<string, number>[]} ends of the likeliest level's figures: the fast, then the slow
+ * @property {Record<string, number>} slowest the slow end of the interval of each of the likeliest level's figures
  * @property {Level} [least] the same at the low end of its interval
  * @property {Level} [most]
  * @property {boolean} isFull the room, and no limit, ends the most
@@ -144,7 +144,7 @@ const predicting = (() => {
     return {
       curve: [...drawn].sort((a, b) => a - b).map((load) => levelAt(load)),
       likeliest: levelIfAny(likeliest, 0),
-      ends: [levelAt(likeliest, -1).ms, levelAt(likeliest, 1).ms],
+      slowest: levelAt(likeliest, 1).ms,
       least: levelIfAny(surest > 0 ? least : 0, 1),
       most: levelIfAny(most, -1),
       isFull: luckiest === room,
