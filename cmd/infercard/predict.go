@@ -55,7 +55,7 @@ func (a app) predictCommand() *cobra.Command {
 }
 
 func (a app) predict(f predictFlags, name string) error {
-	measured, err := f.readCard(name)
+	measured, err := f.runToFit(name)
 	if err != nil {
 		return err
 	}
@@ -86,6 +86,30 @@ func (a app) predict(f predictFlags, name string) error {
 		return a.printJSON(c)
 	}
 	return terminal.Card(a.stdout, c)
+}
+
+// runToFit takes a name that fits several runs, as it does once a prediction is confirmed, for the newest run of
+// the same server that has a calibration.
+func (f predictFlags) runToFit(name string) (card.Card, error) {
+	named, err := f.readCard(name)
+	if err == nil {
+		return named, nil
+	}
+	latest, latestErr := f.readRun(name + "@latest")
+	if latestErr != nil {
+		return card.Card{}, err
+	}
+	history, _ := results.History(latest) // without it, the latest run is tried
+	for _, other := range history {
+		isSameServer := other.Run.Key() == latest.Run.Key() && other.Run.EngineVersion == latest.Run.EngineVersion
+		if !isSameServer || other.Run.Retracted != "" {
+			continue
+		}
+		if c, err := f.readCard(other.Dir); err == nil && c.HasCalibration() {
+			return c, nil
+		}
+	}
+	return f.cardOf(latest)
 }
 
 // askedPair reads the flags as collect would. It needs the plan only for a profile that is the plan's own.

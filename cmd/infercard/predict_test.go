@@ -59,11 +59,13 @@ func TestPredict(t *testing.T) {
 		t.Errorf("%+v", levels)
 	}
 	out, _ := f.run(exitDone, "predict qwen3 --profile rag-3000-400 --users 8 --slo ttft_p50=100ms")
-	contains(t, out, "nothing here was measured", "✕ fail", "unchecked", "burst start", "9 times in 10")
+	contains(t, out, "(predicted) within", "✕ fail", "unchecked", "burst start", "9 times in 10")
 	out, _ = f.run(exitDone, "show qwen3")
 	contains(t, out, "How this machine works", "prefill-1024-128 at 4 users is far from the model")
 
-	for profile, want := range map[string]string{"E(8)": "embeddings", "long-20000-100": "16,384", "owm": "own"} {
+	for profile, want := range map[string]string{
+		"E(8)": "embeddings", "long-20000-100": "16,384", "owm": "own", "a-500-1": "too short",
+	} {
 		_, stderr := f.run(exitBadInput, "predict qwen3 --profile", profile)
 		contains(t, stderr, want)
 	}

@@ -19,7 +19,7 @@ func (p Profile) Headlines() (lines []Fact) {
 	}
 	kind := p.LoadKind()
 	for _, series := range p.Series {
-		line := Fact{Label: kind.Headline, Value: series.Capacity.WithSign(kind) + p.predictedInterval()}
+		line := Fact{Label: kind.Headline, Value: series.Capacity.WithSign(kind) + p.predicted}
 		if kind == results.SpeedLoad && series.Capacity.Known {
 			line.Value = "holds " + strings.TrimSuffix(line.Value, kind.Sign) + " " + kind.Unit
 		}
@@ -48,7 +48,7 @@ func (p Profile) Conditions() string {
 func (p Profile) Likely() string {
 	kind := p.LoadKind()
 	open := p.Best.Range(kind)
-	if p.isPredicted || open == nil || open[0] == open[1] || len(p.Series) > 1 || !p.Best.Capacity.IsExact(kind.Step) {
+	if p.predicted != "" || open == nil || open[0] == open[1] || len(p.Series) > 1 || !p.Best.Capacity.IsExact(kind.Step) {
 		return ""
 	}
 	return "likely " + span("", *open)

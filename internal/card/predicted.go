@@ -1,7 +1,6 @@
 package card
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +47,10 @@ const beyondNote = "From %s, this needs more KV cache or slots than the run show
 	"The figures assume that it has them, and the intervals allow that it may not."
 
 func (p *Profile) addIntervals(answer predict.Answer) {
-	p.isPredicted = true
+	p.predicted = " (predicted)"
+	if answer.IsSearched {
+		p.predicted = " (predicted, " + span("", answer.Capacity) + ")"
+	}
 	p.setInterval(&answer.Capacity)
 	for i, level := range answer.Levels {
 		p.Rows[i].Interval = level.Intervals()
@@ -64,14 +66,6 @@ func (p *Profile) addIntervals(answer predict.Answer) {
 	if i := slices.IndexFunc(answer.Levels, func(l predict.Prediction) bool { return l.Beyond }); i >= 0 {
 		p.Notes = []string{fmt.Sprintf(beyondNote, p.Levels[i].Name())}
 	}
-}
-
-// predictedInterval follows a predicted capacity.
-func (p Profile) predictedInterval() string {
-	if !p.isPredicted {
-		return ""
-	}
-	return " (predicted, " + span("", *cmp.Or(p.MaxUsersInterval, p.MaxRateInterval)) + ")"
 }
 
 func span(unit string, interval [2]float64) string {

@@ -22,7 +22,8 @@ type Profile struct {
 	MaxSpeedInterval *[2]float64 `json:"max_speed_interval"`
 	Notes            []string    `json:"notes"`
 	diagnose.Diagnosis
-	isPredicted bool
+	// predicted follows a predicted capacity.
+	predicted string
 	// Rows are the levels again, so that they come last in JSON.
 	Rows []Level `json:"levels"`
 }

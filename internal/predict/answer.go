@@ -29,6 +29,8 @@ type Answer struct {
 	Levels []Prediction
 	// Capacity is the interval of the highest load within the limits.
 	Capacity [2]float64
+	// IsSearched is false where that is only of the loads that were listed.
+	IsSearched bool
 }
 
 // Answer has an error that says why the run cannot speak for the workload, and what to measure.
@@ -38,9 +40,12 @@ func (m *Model) Answer(q Question) (Answer, error) {
 		return Answer{}, err
 	}
 	shown := slices.Clone(q.Loads)
-	var answer Answer
+	answer := Answer{IsSearched: q.Search}
 	if q.Search {
 		capacity := a.search(likeliest)
+		if !capacity.Known {
+			return Answer{}, errors.New("its replies are too short to have the figures of the SLO; give another --slo")
+		}
 		shown = append(shown, a.curveUpTo(capacity)...)
 		answer.Capacity = a.widened(capacity, a.search(slowest).Max, a.search(fastest).Max)
 	} else {
