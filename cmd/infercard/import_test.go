@@ -64,7 +64,7 @@ func TestAnImportedRateIsNeverShownAsUsers(t *testing.T) {
 			f.write("a.csv", "rate,arrivals,ttft_p99_ms,itl_p50_ms,output_tok_s\n2,"+arrivals+",100,10,200\n")
 			f.run(exitDone, "import a.csv --model m")
 			f.run(exitDone, "render")
-			contains(t, f.read("public/index.html"), "Max rate")
+			contains(t, f.read("public/boards/index.html"), "Max rate")
 
 			f.write("b.csv", "users,arrivals\n2,poisson\n")
 			_, stderr := f.run(exitBadInput, "import b.csv --model m")

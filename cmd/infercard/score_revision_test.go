@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"infercard/internal/results"
@@ -31,6 +32,11 @@ func TestAnEarlierRevisionExcusesOnlyWhatDoesNotFlatter(t *testing.T) {
 	contains(t, out, "its reply grades as wrong", "infercard score "+filepath.Base(dir))
 }
 
+func callRightTooLong(s *results.Store) {
+	right := slices.IndexFunc(s.Samples, func(sample results.Sample) bool { return sample.Outcome == results.Right })
+	s.Samples[right].Outcome = results.TooLong
+}
+
 func TestAClaimThatTurnsATestOffIsTested(t *testing.T) {
 	f := newFolder(t)
 	dir := passingRun(f)
@@ -40,7 +46,7 @@ func TestAClaimThatTurnsATestOffIsTested(t *testing.T) {
 		"scorer_version 0":              func(s *results.Store) { s.Scores[0].ScorerVersion = 0 },
 		"scorer_version 2":              func(s *results.Store) { s.Scores[0].ScorerVersion = 2 },
 		"scorer_revision 40":            func(s *results.Store) { s.Scores[0].ScorerRevision = 40 },
-		"yet had no reply":              func(s *results.Store) { s.Samples[0].Outcome = results.TooLong },
+		"yet had no reply":              callRightTooLong,
 		"an import has none":            func(s *results.Store) { s.Run.Source = results.Imported },
 		`source is "audited"`:           func(s *results.Store) { s.Run.Source = "audited" },
 		"has no rows in requests":       func(s *results.Store) { s.Requests = results.Requests{} },

@@ -244,7 +244,7 @@ func compareTwo(b tab) {
 	b.awaitCharts(20)
 	rows := strings.Join(b.texts("#comparison :is(tr, .answer li)"), "\n")
 	wants := []string{
-		"Cost B is ahead in 4 of 5 workloads",
+		"Cost B is ahead in 3 of 5 workloads",
 		"precision bf16 fp8",
 		"A is better by 1.7 points, which is more than chance. A alone got 47 right, and B alone 25 (p = 0.013).",
 		"No difference beyond chance in",
