@@ -133,7 +133,7 @@ func causeStaysInView(b tab) {
 			b.t.Errorf("with %s the causes are %q, and not %q", terms, got, causes)
 		}
 	}
-	b.await(element(".answer") + `.innerText.includes("machines for your load")`)
+	b.await(element(".answer") + `.innerText.includes("1 machine for your load")`)
 }
 
 func wordsFitTheirPlace(b tab) {
