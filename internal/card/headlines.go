@@ -48,7 +48,8 @@ func (p Profile) Conditions() string {
 func (p Profile) Likely() string {
 	kind := p.LoadKind()
 	open := p.Best.Range(kind)
-	if p.predicted != "" || open == nil || open[0] == open[1] || len(p.Series) > 1 || !p.Best.Capacity.IsExact(kind.Step) {
+	isOneNumber := len(p.Series) == 1 && p.Best.Capacity.IsExact(kind.Step)
+	if p.predicted != "" || !isOneNumber || open == nil || open[0] == open[1] {
 		return ""
 	}
 	return "likely " + span("", *open)

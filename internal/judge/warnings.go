@@ -60,7 +60,7 @@ var warnings = []warning{
 	},
 	{
 		code:    UndecidedCode,
-		text:    "the search's longest window did not show whether this load keeps its limits. --thorough waits longer.",
+		text:    "the search's longest window did not show whether this load passes. --thorough waits longer.",
 		applies: func(l results.Level) bool { return results.OrZero(l.Undecided) },
 		voids:   always,
 	},
