@@ -2,7 +2,6 @@ package results
 
 import (
 	"cmp"
-	"math"
 )
 
 // A LoadKind is what a profile's loads count. A new kind takes a row here, and a load model in collect.
@@ -100,16 +99,6 @@ func LoadKindOf(arrivals string) LoadKind {
 
 // LoadKind is what the protocol's loads count.
 func (p Protocol) LoadKind() LoadKind { return LoadKindOf(p.Arrivals) }
-
-// Round gives a load that can be measured: a count rounded down, or three digits.
-func (k LoadKind) Round(amount float64) float64 {
-	if k.Whole || amount <= 0 {
-		return math.Floor(amount)
-	}
-	magnitude := int(math.Floor(math.Log10(amount)))
-	scale := math.Pow10(2 - magnitude)
-	return math.Round(amount*scale) / scale
-}
 
 // A Load is what tells a profile's levels apart.
 type Load struct {

@@ -118,7 +118,7 @@ func assumedLevelTime(profile plan.Profile) time.Duration {
 }
 
 func burstSize(profile plan.Profile, users float64) float64 {
-	return cmp.Or(float64(profile.Requests), max(50, 5*users))
+	return float64(cmp.Or(profile.Requests, results.DefaultBurst(int(users))))
 }
 
 func levelTime(profile plan.Profile, request time.Duration) time.Duration {

@@ -74,11 +74,13 @@ func (s Search) Next(measured []Measured) (Choice, bool) {
 			return s.again(m, 0), true
 		}
 	}
-	if load, isOpen := s.nextAboveUndecided(measured); s.Finds && isOpen {
-		return s.fresh(load, measured), true
-	}
-	if load, isOpen := s.nextLoad(measured); s.Finds && isOpen {
-		return s.fresh(load, measured), true
+	if s.Finds {
+		if load, isOpen := s.nextAboveUndecided(measured); isOpen {
+			return s.fresh(load, measured), true
+		}
+		if load, isOpen := s.nextLoad(measured); isOpen {
+			return s.fresh(load, measured), true
+		}
 	}
 	for _, edge := range []float64{capacity.FirstFail, capacity.Max} {
 		if m := find(measured, edge); m != nil && m.Windows < s.evidenceFor(*m, measured) {
@@ -104,10 +106,10 @@ func (s Search) listed(load float64) Choice {
 // fresh is a load that has no level yet. One that would be the answer is measured for as long as that must be.
 func (s Search) fresh(load float64, measured []Measured) Choice {
 	choice := Choice{Load: load, PassAfter: s.Steering, Cap: s.Cap}
-	if load > CapacityOf(measured).Max { // and so not for the curve
+	c := CapacityOf(measured)
+	if load > c.Max { // and so not for the curve
 		choice.PassAfter = max(choice.PassAfter, s.nearbyFailsTook(load, measured))
 	}
-	c := CapacityOf(measured)
 	if load < c.FirstFail && c.FirstFail <= s.stepUp(load) {
 		choice.PassAfter = max(choice.PassAfter, s.Answer)
 	}
