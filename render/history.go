@@ -41,7 +41,7 @@ type timelineReading struct {
 }
 
 func historyPath(run results.Run) string {
-	digest := results.Checksum(results.Identity(run.Setup))[:8]
+	digest := run.Setup.ID()[:8]
 	return "history/" + results.Slug(headingOf(run).ModelName()) + "-" + digest + ".html"
 }
 

@@ -20,11 +20,9 @@ type placedBoard struct {
 	Label, Path, CSV string
 }
 
-// placeBoards names a board by its profile and a digest of its workload, so that its address never moves.
 func placeBoards(boards []board.Board) (placed []placedBoard) {
 	for _, b := range boards {
-		digest := results.Checksum(results.Identity(b.Workload))[:6]
-		stem := "boards/" + results.Slug(b.Name) + "-" + digest
+		stem := "boards/" + b.ID()
 		label := boardLabel(b)
 		isTaken := slices.ContainsFunc(placed, func(other placedBoard) bool { return other.Label == label })
 		if isTaken {

@@ -121,6 +121,12 @@ func (b *Board) chooseFigures(known []string) {
 	b.StandIns = slo.StandInsAmong(b.Known)
 }
 
+// ID is the board's profile and a digest of its workload, so that its address never moves.
+func (b Board) ID() string {
+	digest := results.Checksum(results.Identity(b.Workload))
+	return results.Slug(b.Name) + "-" + digest[:6]
+}
+
 // StandInNote says which figures the board uses, where its runs lack those of the SLO.
 func (b Board) StandInNote() string { return judge.DescribeStandIns(b.Asked, b.StandIns) }
 

@@ -62,6 +62,12 @@ type Setup struct {
 // Key is equal for equal setups. It is derived on reading and never stored.
 func (s Setup) Key() string { return string(MarshalRow(s)) }
 
+// ID names the setup in addresses and in published tables. It never changes for a setup.
+func (s Setup) ID() string { return Checksum(Identity(s))[:setupIDLength] }
+
+// setupIDLength keeps the ids of a large site apart.
+const setupIDLength = 12
+
 // Run is the one row of run.parquet.
 type Run struct {
 	RunID         string `json:"run_id" label:"Run" doc:"The run's id: UTC time, a slug and a random suffix."`
