@@ -30,6 +30,8 @@ type Options struct {
 	RawURL string
 	// License names the licence of the published data.
 	License string
+	// Accent, if set, is the owner's colour, as #rrggbb.
+	Accent string
 	// Terms, if set, overrides the SLO and price of a run.
 	Terms func(results.Run) judge.Terms
 	// Hidden, if set, keeps further runs off the site.
@@ -52,6 +54,8 @@ type site struct {
 	index     index
 	// notes holds the user's Markdown for a generated page, by that page's path.
 	notes map[string]note
+	// posts are newest first. They are known before any page is written.
+	posts []post
 	pages pageList
 	fits  fits
 }
