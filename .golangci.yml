@@ -135,8 +135,8 @@ linters:
         board:
           <<: *listed
           files: ["**/internal/board/*.go", "!$test"]
-          allow: [infercard/internal/card$, infercard/internal/judge$, infercard/internal/results$,
-            infercard/internal/slo$, infercard/internal/task$]
+          allow: [infercard/internal/card$, infercard/internal/compare$, infercard/internal/judge$,
+            infercard/internal/results$, infercard/internal/slo$, infercard/internal/task$]
         card:
           <<: *listed
           files: ["**/internal/card/*.go", "!$test"]

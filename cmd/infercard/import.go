@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -91,6 +92,9 @@ func (a app) importRuns(f importFlags, paths []string) error {
 		return err
 	}
 	for _, run := range runs {
+		if run.Run.Credit != "" { // its own date, if it has one, does not say which contributor was first
+			run.Run.ImportedAt = time.Now().UTC().Format(results.TimeLayout)
+		}
 		dir, written, err := results.Publish(f.resultsDir(p), run)
 		if err != nil {
 			return err

@@ -14,7 +14,8 @@ import (
 type Board struct {
 	Workload
 	Name string
-	// Asked is the commonest SLO among the runs. Limits is what they are judged by: the same, but for any stand-ins.
+	// Asked is the commonest SLO among the owner's runs, or else the first contributor's.
+	// Limits is what they are judged by: the same, but for any stand-ins.
 	Asked, Limits slo.SLO
 	StandIns      slo.StandIns
 	// Figures are those that the reader can put a limit on, and Known those of them that most rows have.
@@ -25,16 +26,18 @@ type Board struct {
 	judge.Ranking
 }
 
-// A Row is a setup's newest complete result.
+// A Row is a setup's newest complete result, of the owner or else of its first contributor.
 type Row struct {
 	*Digest
 	Result Result
 	judge.Entry
 	Standing judge.Standing
-	// Older counts the setup's earlier results on the board.
+	// Older counts the setup's earlier results on the board, of the same credit.
 	Older int
-	// Others are the setup's runs that this one stands for, newer trials too.
+	// Others are the setup's runs of that credit that this one stands for, newer trials too.
 	Others []*Digest
+	// Replications has one result for each other credit.
+	Replications []Replication
 }
 
 // commonest returns the first of the largest group.
@@ -82,23 +85,28 @@ func Boards(runs []*Digest) (boards []Board) {
 }
 
 func newBoard(all []Row) Board {
+	deciding := OfFirstCredit(all)
 	b := Board{
 		Workload: all[0].Result.Workload,
-		Name:     commonest(all, func(r Result) string { return r.Name }).Name,
-		Asked:    commonest(all, func(r Result) string { return r.Limits.String() }).Limits,
+		Name:     commonest(deciding, func(r Result) string { return r.Name }).Name,
+		Asked:    commonest(deciding, func(r Result) string { return r.Limits.String() }).Limits,
 	}
 	if b.Asked == nil {
 		b.Asked = slo.Default().For(b.Endpoint)
 	}
 
 	var rows []Row
-	var entries []judge.Entry
+	var entries, decidingEntries []judge.Entry
 	for _, history := range results.GroupBy(all, func(r Row) string { return r.Setup }) {
-		row := rowToShow(history)
+		row := rowOfSetup(history)
+		row.Result.Entry.Guest = row.Run.Credit != deciding[0].Run.Credit
 		rows = append(rows, row)
 		entries = append(entries, row.Result.Entry)
+		if !row.Result.Entry.Guest {
+			decidingEntries = append(decidingEntries, row.Result.Entry)
+		}
 	}
-	b.chooseFigures(judge.KnownFigures(entries))
+	b.chooseFigures(judge.KnownFigures(decidingEntries))
 	for i := range rows {
 		rows[i].Entry = rows[i].Result.entryWith(b.Figures)
 	}
@@ -106,6 +114,7 @@ func newBoard(all []Row) Board {
 	b.Ranking = judge.Ranking{By: ranking.By, Batch: ranking.Batch, NoneMeetsSLO: ranking.NoneMeetsSLO}
 	for position, i := range ranking.Order {
 		rows[i].Standing = ranking.Standings[i]
+		b.judgeReplications(rows[i])
 		b.Rows = append(b.Rows, rows[i])
 		b.Standings = append(b.Standings, ranking.Standings[i])
 		b.Order = append(b.Order, position)
@@ -130,7 +139,26 @@ func (b Board) ID() string {
 // StandInNote says which figures the board uses, where its runs lack those of the SLO.
 func (b Board) StandInNote() string { return judge.DescribeStandIns(b.Asked, b.StandIns) }
 
-// rowToShow takes one setup's results, newest first.
+// rowOfSetup takes one setup's results, newest first.
+func rowOfSetup(history []Row) Row {
+	credits := ByCredit(history)
+	row := rowToShow(credits[0])
+	for _, ofOther := range credits[1:] {
+		other := rowToShow(ofOther)
+		row.Replications = append(row.Replications, Replication{Digest: other.Digest, Result: other.Result})
+	}
+	return row
+}
+
+func (b Board) judgeReplications(row Row) {
+	view := b.View()
+	view.Batch = b.Ranking.Batch
+	for i, other := range row.Replications {
+		row.Replications[i].Agreement = judge.AgreementOf(row.Result.Entry, other.Result.Entry, view, b.LoadKind())
+	}
+}
+
+// rowToShow takes one credit's results for a setup, newest first.
 func rowToShow(history []Row) Row {
 	row := preferred(fullestFirst(history))
 	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })

@@ -54,11 +54,7 @@ func NewDigest(c card.Card) *Digest {
 	}
 	r := &Digest{Card: c.Heading(), Setup: c.Run.Key(), weights: weights.Key()}
 	r.Unverified = c.Unverified
-	for _, score := range c.HeadlineScores() {
-		score.Verdicts = ""
-		score.RightCounts = ""
-		r.Scores = append(r.Scores, score)
-	}
+	r.Scores = c.HeadlineScores()
 	for _, p := range c.Rated() {
 		for _, series := range p.Series {
 			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.isSimulated()}

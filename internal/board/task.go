@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"infercard/internal/compare"
 	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/task"
@@ -29,13 +30,15 @@ type TaskTable struct {
 	bySetup, byWeights map[string]int
 }
 
-// A TaskRow is a setup's newest whole score.
+// A TaskRow is a setup's newest whole score, of the owner or else of its first contributor.
 type TaskRow struct {
 	*Digest
 	Score judge.Score
 	judge.Place
 	// Unlike is the sampling in which the row differs from its task's first table, or empty.
 	Unlike string
+	// Replications has one score for each other credit.
+	Replications []Replication
 }
 
 func (r TaskRow) isComplete() bool { return r.Score.Whole() }
@@ -48,9 +51,9 @@ func (r TaskRow) finishedQuestions() int {
 	return results.OrZero(r.Score.N)
 }
 
-// preferredScore is preferred, but a smaller sample never displaces a larger one.
+// preferredScore is preferred within the first credit, but a smaller sample never displaces a larger one.
 func preferredScore(history []TaskRow) TaskRow {
-	history = slices.Clone(history)
+	history = OfFirstCredit(history)
 	slices.SortStableFunc(history, func(a, b TaskRow) int { return b.finishedQuestions() - a.finishedQuestions() })
 	return preferred(history)
 }
@@ -105,13 +108,26 @@ func fullerFirst(a, b TaskTable) int {
 	return cmp.Or(b.wholeRows()-a.wholeRows(), len(b.Rows)-len(a.Rows))
 }
 
+// ofOwner keeps only the owner's rows, if there are any.
+func (t TaskTable) ofOwner() (_ TaskTable, hasAny bool) {
+	rows := OfFirstCredit(t.Rows)
+	if rows[0].Run.Credit != "" {
+		return t, false
+	}
+	t.Rows = rows
+	return t, true
+}
+
 // trialsLast orders the tables of one task, so that trying it in another way does not take the lead.
+// Contributors' rows do not count against the owner's.
 func trialsLast(a, b TaskTable) int {
+	a, aIsOwners := a.ofOwner()
+	b, bIsOwners := b.ofOwner()
 	measuredFirst := falseFirst(a.Rows[0].isImported(), b.Rows[0].isImported())
 	largerFirst := b.Rows[0].finishedQuestions() - a.Rows[0].finishedQuestions()
 	defaultFirst := trueFirst(maps.Equal(a.Asking, defaultAsking), maps.Equal(b.Asking, defaultAsking))
 	olderFirst := cmp.Compare(a.Rows[0].Run.StartedAt, b.Rows[0].Run.StartedAt)
-	return cmp.Or(fullerFirst(a, b), measuredFirst, largerFirst, defaultFirst, olderFirst)
+	return cmp.Or(trueFirst(aIsOwners, bIsOwners), fullerFirst(a, b), measuredFirst, largerFirst, defaultFirst, olderFirst)
 }
 
 var defaultAsking = judge.AskingOf(task.Sampling{}.WithDefaults().String())
@@ -126,7 +142,7 @@ func (t TaskTable) wholeRows() (n int) {
 }
 
 func newTask(all []TaskRow) Task {
-	t := Task{Score: all[0].Score, Simulated: all[0].isSimulated()}
+	t := Task{Score: OfFirstCredit(all)[0].Score, Simulated: all[0].isSimulated()}
 	for _, rows := range results.GroupBy(all, func(r TaskRow) string { return r.Score.Asking().String() }) {
 		t.Tables = append(t.Tables, newTaskTable(rows))
 	}
@@ -148,7 +164,7 @@ func newTaskTable(all []TaskRow) TaskTable {
 	var rows []TaskRow
 	var scores []judge.Score
 	for _, history := range results.GroupBy(all, func(r TaskRow) string { return r.Setup }) {
-		row := preferredScore(history)
+		row := scoreOfSetup(history)
 		rows = append(rows, row)
 		scores = append(scores, row.Score)
 	}
@@ -169,7 +185,19 @@ func newTaskTable(all []TaskRow) TaskTable {
 	return t
 }
 
+// scoreOfSetup takes one setup's scores, newest first.
+func scoreOfSetup(history []TaskRow) TaskRow {
+	row := preferredScore(history)
+	for _, ofOther := range ByCredit(history)[1:] {
+		other := preferredScore(ofOther)
+		agreement := compare.AgreementOfScores(row.Score, other.Score)
+		row.Replications = append(row.Replications, Replication{Digest: other.Digest, Agreement: agreement})
+	}
+	return row
+}
+
 // For returns a setup's own score, or else that of the same model and precision in another setup.
+// A third party's score never displaces one by the run's own credit, or by the owner.
 func (t Task) For(run *Digest) (row TaskRow, cited, found bool) {
 	if t.Simulated != run.isSimulated() {
 		return row, false, false
@@ -182,6 +210,11 @@ func (t Task) For(run *Digest) (row TaskRow, cited, found bool) {
 		if i, has := table.byWeights[run.weights]; has {
 			others = append(others, table.Rows[i])
 		}
+	}
+	isThirdParty := func(r TaskRow) bool { return r.Run.Credit != "" && r.Run.Credit != run.Run.Credit }
+	if slices.ContainsFunc(slices.Concat(own, others), func(r TaskRow) bool { return !isThirdParty(r) }) {
+		own = slices.DeleteFunc(own, isThirdParty)
+		others = slices.DeleteFunc(others, isThirdParty)
 	}
 	switch {
 	case len(own) > 0:

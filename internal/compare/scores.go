@@ -160,6 +160,36 @@ func compareScores(a, b judge.Score) ScorePair {
 	return pair
 }
 
+// AgreementOfScores holds a second score of one setup to a first: question by question, or else by their errors.
+func AgreementOfScores(first, second judge.Score) judge.Agreement {
+	pair := compareScores(first, second)
+	found := judge.Agreement{Verdict: judge.NotKnown}
+	found.Figures = figure.Format("share", pair.B) + " against " + figure.Format("share", pair.A)
+	questions := min(results.OrZero(first.N), results.OrZero(second.N))
+	noise := stats.Normal95 * math.Hypot(results.OrZero(first.Margin()), results.OrZero(second.Margin()))
+	differs := math.Abs(pair.Difference) > noise
+	if pair.N != nil {
+		questions = *pair.N
+		differs = pair.Verdict == realDifference
+	}
+	switch {
+	case first.IsIncomplete || second.IsIncomplete:
+		found.Figures += ", and a score is incomplete"
+	case pair.N == nil && (first.Margin() == nil || second.Margin() == nil):
+		found.Figures += ", with no standard error"
+	case differs:
+		found.Verdict = judge.Disagrees
+	case questions < judge.FewQuestions:
+		found.Figures += ", on too few questions to tell"
+	default:
+		found.Verdict = judge.Agrees
+	}
+	if pair.N != nil && (!first.Whole() || !second.Whole()) {
+		found.Figures += " (" + figure.Plural(questions, "question") + " in common)"
+	}
+	return found
+}
+
 // AccuracyTable sets the scores of like tasks side by side.
 func (c Comparison) AccuracyTable() figure.Table {
 	names := figure.Headings(results.TypeString, "Task", "Metric")

@@ -19,6 +19,7 @@ import (
 func finish(s results.Stored) results.Stored {
 	run := &s.Run
 	run.RunID = "" // a table's own id must not count towards the new one
+	run.ImportedAt = ""
 	run.FormatVersion = results.FormatVersion
 	run.Status = results.Complete
 	run.Source = results.Imported

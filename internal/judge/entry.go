@@ -19,6 +19,8 @@ type Entry struct {
 	Complete bool    `json:"complete"`
 	// Rates are an API's prices, and nil for a machine.
 	Rates *results.Tokens `json:"rates,omitempty"`
+	// Guest is set for a contributor's row on another's board. It has no say in what the board is ranked by.
+	Guest bool `json:"guest,omitempty"`
 }
 
 // Entry gives one series of the run for ranking and comparing.

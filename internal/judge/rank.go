@@ -68,13 +68,24 @@ func rankUnder(entries []Entry, view View) Ranking {
 // canRank leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
 func (e Entry) canRank(s Standing) bool { return e.Complete && s.At >= 0 && !e.Levels[s.At].OffLength }
 
-// rankedBy is the first of these figures that such an entry has.
+// rankedBy is the first of these figures that such an entry has. Guests count only where no other can rank.
 func rankedBy(entries []Entry, standings []Standing) string {
+	var hosts, guests []Standing
+	for i, s := range standings {
+		switch {
+		case !entries[i].canRank(s):
+		case entries[i].Guest:
+			guests = append(guests, s)
+		default:
+			hosts = append(hosts, s)
+		}
+	}
+	if len(hosts) == 0 {
+		hosts = guests
+	}
 	for _, by := range []string{ByMonthly, ByCost, ByPerGPU} {
-		for i, s := range standings {
-			if entries[i].canRank(s) && s.rankedValue(by) > 0 {
-				return by
-			}
+		if slices.ContainsFunc(hosts, func(s Standing) bool { return s.rankedValue(by) > 0 }) {
+			return by
 		}
 	}
 	return ByTokS

@@ -7,6 +7,7 @@
 package results
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -97,7 +98,8 @@ type Run struct {
 	Profiles      []ProfileNote `json:"profiles" doc:"Each profile's protocol, window, SLO and status, as JSON."`
 	GitCommit     string        `json:"git_commit" label:"Git commit" doc:"The commit of the plan's repository, with -dirty if the plan differed from it."`
 	Tool          string        `json:"tool" label:"Measured with" doc:"The program that took the measurements, and its version."`
-	Credit        string        `json:"credit" label:"Credit" doc:"Who measured an imported run, and under which licence its figures are used."`
+	Credit        string        `json:"credit" label:"Credit" doc:"Who measured the run, and under which licence its figures are used. Null for the site's owner."`
+	ImportedAt    string        `json:"imported_at" doc:"When a run with a credit was imported, in UTC. It says which contributor was first."`
 	PlanDigest    string        `json:"plan_digest" doc:"A digest of the plan, in runs of earlier releases. It is null in new ones."`
 	EarlierPlans  []string      `json:"earlier_plans" doc:"The digests of the plans that such a run had finished before, as a JSON list."`
 	Note          string        `json:"note" label:"Note" doc:"The publisher's remark on the run."`
@@ -107,6 +109,9 @@ type Run struct {
 	// Checksums lets a reader trust the small tables without opening the large ones.
 	Checksums map[string]string `json:"checksums" doc:"SHA-256 of each other file of the run, as a JSON object."`
 }
+
+// JoinedAt is when the run came to be stored. It is empty for an undated import of an earlier release.
+func (r Run) JoinedAt() string { return cmp.Or(r.ImportedAt, r.StartedAt) }
 
 // ProfileNote says how a profile was measured, and how far that got.
 type ProfileNote struct {

@@ -223,9 +223,11 @@ const judging = (() => {
   /** @type {(entries: Entry[], standings: Standing[]) => RankedBy} */
   function rankedBy(entries, standings) {
     const rankable = standings.filter((standing, i) => canRank(entries[i], standing));
+    const hosts = standings.filter((standing, i) => canRank(entries[i], standing) && !entries[i].guest);
+    const deciding = hosts.length > 0 ? hosts : rankable;
     /** @type {RankedBy[]} */
     const figures = ["monthly", "cost", "perGPU"];
-    return figures.find((figure) => rankable.some((standing) => standing[figure] > 0)) ?? "tokS";
+    return figures.find((figure) => deciding.some((standing) => standing[figure] > 0)) ?? "tokS";
   }
 
   /** @param {RankedBy} by */

@@ -1,0 +1,142 @@
+package judge
+
+import (
+	"fmt"
+	"math"
+
+	"infercard/internal/figure"
+	"infercard/internal/results"
+)
+
+// Verdicts on whether two measurements of one setup agree within their noise.
+const (
+	Agrees    = "agrees"
+	Disagrees = "disagrees"
+	NotKnown  = "not known"
+)
+
+const (
+	// alikeLoads is the ratio up to which two levels are compared, as two searches seldom take the very same loads.
+	alikeLoads = 1.1
+	// widestAgreement is the largest ratio that noise can excuse. Runs that cannot tell a larger one show nothing.
+	widestAgreement = 1.1
+)
+
+// An Agreement says whether a second measurement bears out a first.
+type Agreement struct {
+	// Verdict is Agrees, Disagrees or NotKnown.
+	Verdict string
+	// Figures are what it rests on, the second's first: "3,000 against 6,000 tok/s at 64 users".
+	Figures string
+}
+
+// AgreementOf holds a second measurement to a first, by the ranges that also decide a tie.
+// A difference counts at any load. An agreement counts only at the load that the first's figures come from.
+func AgreementOf(first, second Entry, view View, kind results.LoadKind) Agreement {
+	ofFirst := first.Standing(view)
+	ofSecond := second.Standing(view)
+	shown := max(0, ofFirst.At)
+	at, like := nearestAlike(first, second, first.Levels[shown].Load, kind)
+
+	found := Agreement{Verdict: NotKnown, Figures: figure.Join(", ", second.inBrief(ofSecond, kind), "no load in common")}
+	if at >= 0 {
+		found = agreementAt(first.Levels[at], like, kind)
+	}
+	switch {
+	case !first.Complete || !second.Complete:
+		found.Verdict = NotKnown
+		found.Figures += ", and a run is unfinished"
+	case found.Verdict == Disagrees:
+	case !view.Batch && (first.holdsMore(ofFirst, ofSecond) || second.holdsMore(ofSecond, ofFirst)):
+		const holds = "holds %s against %s, within the site's SLO"
+		return Agreement{Verdict: Disagrees, Figures: fmt.Sprintf(holds, ofSecond.WithSign(kind), ofFirst.WithSign(kind))}
+	case found.Verdict == Agrees && at != shown:
+		found.Verdict = NotKnown
+		found.Figures += ", which is not the row's load"
+	}
+	return found
+}
+
+func (e Entry) inBrief(s Standing, kind results.LoadKind) string {
+	if s.TokS == 0 {
+		return ""
+	}
+	return figure.Brief(s.TokS) + " tok/s at " + loadName(e.Levels[s.At], kind)
+}
+
+func loadName(p Point, kind results.LoadKind) string {
+	return figure.Load(results.Load{Kind: kind, Amount: p.Load})
+}
+
+// holdsMore reports whether the entry's capacity lies above all that the other's leaves open.
+func (e Entry) holdsMore(s, other Standing) bool {
+	if s.At < 0 || other.FirstFail == 0 {
+		return false
+	}
+	scatter := e.Levels[s.At].Scatter
+	return s.Max*(1-scatter) > other.FirstFail*(1+scatter)
+}
+
+// pace is the figure that tells of the server. Where requests come at their own rate, throughput only repeats that.
+func (p Point) pace(kind results.LoadKind) (value float64, unit string) {
+	switch {
+	case p.Void || p.Lossy || p.OffLength:
+		return 0, ""
+	case kind.SetsInFlight:
+		return p.TokS, "tok/s"
+	}
+	return p.Speed, "tok/s/user"
+}
+
+// nearestAlike finds the first's level nearest to a load, among those that the second has one like. It may give -1.
+func nearestAlike(first, second Entry, load float64, kind results.LoadKind) (at int, like Point) {
+	at = -1
+	leastDistance, leastGap := math.Inf(1), math.Inf(1)
+	for i, a := range first.Levels {
+		for _, b := range second.Levels {
+			ofA, _ := a.pace(kind)
+			ofB, _ := b.pace(kind)
+			distance, gap := ratioOf(a.Load, load), ratioOf(a.Load, b.Load)
+			isNearer := distance < leastDistance || distance == leastDistance && gap < leastGap
+			if ofA > 0 && ofB > 0 && gap <= alikeLoads && isNearer {
+				at, like = i, b
+				leastDistance, leastGap = distance, gap
+			}
+		}
+	}
+	return at, like
+}
+
+func ratioOf(a, b float64) float64 { return max(a, b) / min(a, b) }
+
+// agreementAt compares two levels of alike loads.
+func agreementAt(a, b Point, kind results.LoadKind) Agreement {
+	ofA, unit := a.pace(kind)
+	ofB, _ := b.pace(kind)
+	found := Agreement{Verdict: Agrees}
+	found.Figures = fmt.Sprintf("%s against %s %s at %s", figure.Brief(ofB), figure.Brief(ofA), unit, loadName(a, kind))
+	if a.Load != b.Load {
+		const atBoth = "%s %s at %s, against %s at %s"
+		found.Figures = fmt.Sprintf(atBoth, figure.Brief(ofB), unit, loadName(b, kind), figure.Brief(ofA), loadName(a, kind))
+	}
+	leastA, mostA := a.reach()
+	leastB, mostB := b.reach()
+	loadGap := ratioOf(a.Load, b.Load)
+	switch {
+	case ofA*leastA > ofB*mostB*loadGap, ofB*leastB > ofA*mostA*loadGap:
+		found.Verdict = Disagrees
+	case ratioOf(ofA, ofB) > widestAgreement:
+		found.Verdict = NotKnown
+		found.Figures += ", too noisy to tell"
+	}
+	return found
+}
+
+// reach gives how many times its figures a level may give when measured again: by its scatter, or its repeats if wider.
+func (p Point) reach() (least, most float64) {
+	least, most = 1-p.Scatter, 1+p.Scatter
+	if p.Spread != nil && p.TokS > 0 {
+		return min(least, p.Spread[0]/p.TokS), max(most, p.Spread[1]/p.TokS)
+	}
+	return least, most
+}
