@@ -26,7 +26,10 @@ require (
 
 require gonum.org/v1/gonum v0.18.0
 
-require golang.org/x/tools v0.53.0 // indirect
+require (
+	golang.org/x/image v0.49.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
+)
 
 require (
 	github.com/abadojack/whatlanggo v1.0.1
