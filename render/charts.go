@@ -164,7 +164,9 @@ var verdictSymbols = map[string]string{judge.Fail: "triangle", judge.Unknown: "e
 func chartPoint(level *judge.Level, index int, x, y float64, figures string) opts.LineData {
 	load := labelledValue(loadColumn(level), level)
 	tooltip := figure.Join(" · ", load, figures, level.Verdict)
-	return opts.LineData{Name: tooltip, Value: []float64{x, y, float64(index)}, Symbol: verdictSymbols[level.Verdict]}
+	const digitsThatShow = 5
+	value := []float64{figure.Digits(x, digitsThatShow), figure.Digits(y, digitsThatShow), float64(index)}
+	return opts.LineData{Name: tooltip, Value: value, Symbol: verdictSymbols[level.Verdict]}
 }
 
 // blankLine is copied for each chart, since filling in the library's defaults takes longer than all the rest.
@@ -176,7 +178,6 @@ func lineChart(title string, x opts.XAxis, y opts.YAxis, points []opts.LineData,
 		return chart{}
 	}
 	line := blankLine
-	line.Colors = nil // the page has its own
 	line.XAxisList = []opts.XAxis{x}
 	line.YAxisList = []opts.YAxis{y}
 	line.SetGlobalOptions(
@@ -184,5 +185,9 @@ func lineChart(title string, x opts.XAxis, y opts.YAxis, points []opts.LineData,
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 	)
 	line.AddSeries(title, points, series...)
-	return chart{Title: title, Options: line.JSON()}
+	options := line.JSON()
+	for _, unused := range []string{"color", "title", "toolbox", "tooltip"} { // charts.js sets those that it needs
+		delete(options, unused)
+	}
+	return chart{Title: title, Options: options}
 }

@@ -31,8 +31,8 @@ type fit struct {
 	// WhyNot says why the run cannot be trusted to predict. It then has nothing else.
 	WhyNot  string
 	Machine *predict.Machine
-	// Grid is a predict.Grid. It stays as text, which is far smaller.
-	Grid json.RawMessage `json:",omitempty"`
+	// Grid is a predict.Grid. It stays as text, which is far smaller, and follows the rest in its file unparsed.
+	Grid json.RawMessage `json:"-"`
 }
 
 // fits holds those of one build.
@@ -95,9 +95,8 @@ func (c FitCache) fileFor(stored results.Stored, figures []string) string {
 	source := fmt.Append(results.MarshalRow(stored.Run), figures, len(stored.Levels))
 	hasLevelsChecksum := stored.Run.Status == results.Complete && stored.Run.Checksums[results.LevelsFile] != ""
 	if !hasLevelsChecksum {
-		for _, level := range stored.Levels {
-			source = append(source, results.MarshalRow(level)...)
-		}
+		levels, _ := results.ReadFile(filepath.Join(stored.Dir, results.LevelsFile)) // a run may have none
+		source = append(source, levels...)
 	}
 	return filepath.Join(c.Dir, results.Checksum(source)+".json.gz")
 }
@@ -116,7 +115,11 @@ func readFit(file string) (found fit, err error) {
 	if err != nil {
 		return found, err
 	}
-	err = json.Unmarshal(data, &found)
+	firstLine, grid, _ := bytes.Cut(data, []byte("\n"))
+	if len(grid) > 0 {
+		found.Grid = bytes.Clone(grid)
+	}
+	err = json.Unmarshal(firstLine, &found)
 	return found, err
 }
 
@@ -124,6 +127,9 @@ func writeFit(file string, made fit) error {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	if err := json.NewEncoder(writer).Encode(made); err != nil {
+		return err
+	}
+	if _, err := writer.Write(made.Grid); err != nil {
 		return err
 	}
 	if err := writer.Close(); err != nil {

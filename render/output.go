@@ -36,6 +36,7 @@ type output struct {
 
 	mu      sync.Mutex
 	written map[string]int // each file's size
+	folders sync.Map       // those that are known to exist
 }
 
 func openOutput(ctx context.Context, dir string, log io.Writer) (*output, error) {
@@ -115,7 +116,7 @@ func (o *output) write(name string, pieces ...[]byte) error {
 
 func (o *output) stage(name string, pieces ...[]byte) error {
 	staged := path.Join(stagingFolder, name)
-	if err := o.root.MkdirAll(path.Dir(staged), 0o755); err != nil {
+	if err := o.makeFolderOf(staged); err != nil {
 		return err
 	}
 	file, err := o.root.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
@@ -128,6 +129,18 @@ func (o *output) stage(name string, pieces ...[]byte) error {
 		}
 	}
 	return file.Close()
+}
+
+func (o *output) makeFolderOf(name string) error {
+	folder := path.Dir(name)
+	if _, isMade := o.folders.Load(folder); isMade {
+		return nil
+	}
+	if err := o.root.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	o.folders.Store(folder, true)
+	return nil
 }
 
 // isUsersFile reports whether the folder has a file of this name that render did not write.
@@ -183,7 +196,7 @@ func (o *output) publish() error {
 }
 
 func (o *output) moveIntoPlace(name string) error {
-	if err := o.root.MkdirAll(path.Dir(name), 0o755); err != nil {
+	if err := o.makeFolderOf(name); err != nil {
 		return err
 	}
 	return o.root.Rename(path.Join(stagingFolder, name), name)

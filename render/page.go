@@ -110,7 +110,7 @@ func (s *site) writeAssets() error {
 			data = withRules(path.Base(name), sourceLayout.ReplaceAll(typeComment.ReplaceAll(data, nil), nil))
 		}
 		if path.Ext(name) == ".css" {
-			data = sourceLayout.ReplaceAll(data, nil)
+			data = styleLayout.ReplaceAll(sourceLayout.ReplaceAll(data, nil), []byte("$1$2$3"))
 		}
 		if path.Base(name) == "view.js" {
 			data = withConstant(data, "hardwareSpellings", s.hardwareSpellings())
@@ -127,6 +127,9 @@ var typeComment = regexp.MustCompile(`(?m)^[ \t]*/\*\*(?:[^*]|\*[^/])*\*/\n`)
 
 // sourceLayout is what else only a reader of the source needs: lines of comment, and indents.
 var sourceLayout = regexp.MustCompile(`(?m)^[ \t]*(?://.*)?\n|^[ \t]+`)
+
+// styleLayout is the space around a stylesheet's property names, and at the end of a rule.
+var styleLayout = regexp.MustCompile(` ?([{;])\s([a-z0-9-]+:) |;\s(})\n`)
 
 func assetPath(name string) string { return "static/" + path.Base(name) }
 

@@ -135,7 +135,7 @@ func (s *site) writeRunDownloads(c card.Card, dir string) ([]download, error) {
 		return nil, err
 	}
 	folder := runFolder(c.Run)
-	cardFile, err := s.writeDownload(folder, "card.json", append(encoded, '\n'))
+	cardFile, err := s.writeDownload(folder, "card.json", encoded, []byte("\n"))
 	downloads := []download{cardFile}
 	errs := []error{err}
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"infercard/internal/figure"
 	"infercard/internal/results"
@@ -87,15 +88,28 @@ func (n gpuName) String() string {
 	return figure.Join(" ", n.model, n.form, n.size)
 }
 
+// hardwareKinds remembers each answer, as a site asks for every row of every table.
+var hardwareKinds sync.Map
+
 // HardwareKind names the hardware without its count of GPUs. The driver's name fills in what the plan's leaves open.
 func (j Judged) HardwareKind() string {
 	written := j.WrittenHardware()
 	count := strconv.Itoa(results.OrZero(j.Run.GPUCount))
+	question := [3]string{written, count, j.Run.GPUName}
+	kind, isKnown := hardwareKinds.Load(question)
+	if !isKnown {
+		kind = hardwareKind(written, count, j.Run.GPUName)
+		hardwareKinds.Store(question, kind)
+	}
+	return kind.(string)
+}
+
+func hardwareKind(written, count, driversName string) string {
 	name, isGPU := parseGPU(strings.TrimSuffix(strings.ToLower(written), "x"+count))
 	if !isGPU {
 		return written
 	}
-	if driver, _ := parseGPU(j.Run.GPUName); driver.model == name.model {
+	if driver, _ := parseGPU(driversName); driver.model == name.model {
 		name.form = cmp.Or(driver.form, name.form)
 		name.size = cmp.Or(driver.size, name.size)
 	}

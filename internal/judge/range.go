@@ -35,7 +35,7 @@ func rangeOf(points []Point, c Capacity) [2]float64 {
 
 // Range is the one that the levels leave open, as it is printed. It is nil without both a pass and a fail.
 func (s Series) Range(kind results.LoadKind) *[2]float64 {
-	open := rangeOf(s.Points(), s.Capacity)
+	open := rangeOf(pointsOf(s.Levels), s.Capacity)
 	switch {
 	case open[1] == 0:
 		return nil

@@ -60,13 +60,18 @@ func (s Series) Points() []Point {
 	return points
 }
 
-// Peak is the level of the highest throughput, whatever its latency, or nil.
-func Peak(levels []Level) *Level {
+// pointsOf leaves them unrounded.
+func pointsOf(levels []Level) []Point {
 	points := make([]Point, len(levels))
 	for i := range levels {
 		points[i] = levels[i].point
 	}
-	if at := peakOf(points).At; at >= 0 {
+	return points
+}
+
+// Peak is the level of the highest throughput, whatever its latency, or nil.
+func Peak(levels []Level) *Level {
+	if at := peakOf(pointsOf(levels)).At; at >= 0 {
 		return &levels[at]
 	}
 	return nil

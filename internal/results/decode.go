@@ -7,8 +7,10 @@ import (
 	"math"
 	"os"
 
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"infercard/internal/badinput"
@@ -59,7 +61,8 @@ func decode[Row any](data []byte, required string, take func(group ...Row)) (err
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	reader, err := file.NewParquetReader(bytes.NewReader(data))
+	properties := parquet.NewReaderProperties(reusingAllocator{memory.NewGoAllocator()})
+	reader, err := file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(properties))
 	if err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func decode[Row any](data []byte, required string, take func(group ...Row)) (err
 		if total > int64(max(maxUncheckedRows, len(data))) {
 			return fmt.Errorf("%d rows in %d bytes", total, len(data))
 		}
-		rows, err := decodeGroup[Row](group, stored)
+		rows, err := decodeGroup[Row](group, reader.MetaData(), g)
 		if err != nil {
 			return err
 		}
@@ -83,11 +86,11 @@ func decode[Row any](data []byte, required string, take func(group ...Row)) (err
 	return nil
 }
 
-func decodeGroup[Row any](group *file.RowGroupReader, stored *schema.Schema) ([]Row, error) {
+func decodeGroup[Row any](group *file.RowGroupReader, footer *metadata.FileMetaData, g int) ([]Row, error) {
 	rows := make([]Row, group.NumRows())
 	for _, column := range Columns[Row]() {
-		index := stored.ColumnIndexByName(column.Name)
-		if index < 0 || isAllNull(group, index) {
+		index := footer.Schema.ColumnIndexByName(column.Name)
+		if index < 0 || isAllNull(footer, g, index) {
 			continue
 		}
 		if err := decodeColumn(group, index, column, rows); err != nil {
@@ -98,14 +101,14 @@ func decodeGroup[Row any](group *file.RowGroupReader, stored *schema.Schema) ([]
 }
 
 // isAllNull spares opening a column that holds nothing, as about half of a run's do.
-func isAllNull(group *file.RowGroupReader, index int) bool {
+func isAllNull(footer *metadata.FileMetaData, g, index int) bool {
 	const mostBytesOfNulls = 100 // so that false statistics cannot hide much
-	chunk, err := group.MetaData().ColumnChunk(index)
-	if err != nil || chunk.TotalUncompressedSize() > mostBytesOfNulls {
+	group := footer.RowGroups[g]
+	chunk := group.Columns[index].MetaData
+	if chunk == nil || chunk.Statistics == nil || chunk.TotalUncompressedSize > mostBytesOfNulls {
 		return false
 	}
-	statistics, err := chunk.Statistics()
-	return err == nil && statistics != nil && statistics.HasNullCount() && statistics.NullCount() == group.NumRows()
+	return chunk.Statistics.GetNullCount() == group.NumRows
 }
 
 func decodeColumn[Row any](group *file.RowGroupReader, index int, column Column, rows []Row) error {

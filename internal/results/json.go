@@ -5,18 +5,26 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // MarshalRow writes a row as a flat JSON object with every column in it.
 // Unknown is null; lists and maps keep their shape, and are never null.
-func MarshalRow(row any) []byte { return appendRow(make([]byte, 0, 1024), reflect.ValueOf(row)) }
+func MarshalRow(row any) []byte {
+	draft := drafts.Get().(*[]byte)
+	defer drafts.Put(draft)
+	*draft = appendRow((*draft)[:0], reflect.ValueOf(row))
+	return slices.Clone(*draft)
+}
+
+// drafts have grown to size already. Growing a card's JSON anew allocates five times its length.
+var drafts = sync.Pool{New: func() any { return new([]byte) }}
 
 func appendRow(out []byte, fields reflect.Value) []byte {
 	return appendColumns(out, fields, columnsOf(fields.Type()))
 }
 
 func appendColumns(out []byte, fields reflect.Value, columns []Column) []byte {
-	out = slices.Grow(out, 32*len(columns))
 	out = append(out, '{')
 	for i := range columns {
 		if i > 0 {
