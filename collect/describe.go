@@ -25,6 +25,7 @@ func (s *server) describe() results.Run {
 	run := describeServer(s.pair, s.identity, gpus, s.redactor)
 	run.Status = results.Unfinished
 	run.Pair = s.pair.Name
+	run.Credit = s.pair.Credit
 	run.Publish = new(s.pair.Publish)
 	run.KVCacheTokens = nilIfZero(cmp.Or(s.identity.KVTokens, s.pair.KVTokens))
 	run.GPU = hardware.GPU

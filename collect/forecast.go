@@ -110,7 +110,7 @@ func (f forecaster) forecast(ctx context.Context, j job) Forecast {
 
 // fit is of the setup's newest run that has one, even under --fresh. It is nil where none has.
 func (f forecaster) fit(ctx context.Context, pair plan.Pair) (model *predict.Model, runID string) {
-	stored := resume.Runs(f.options.Results, pair.Name, silence{}.Line)
+	stored := resume.Runs(f.options.Results, pair, silence{}.Line)
 	live := f.glance(ctx, pair, stored)
 	for _, run := range stored {
 		server, _, fits := f.expect(pair, live, run.Run)

@@ -172,7 +172,7 @@ func (f *preflight) glanceAtWeights(ctx context.Context, pair *plan.Pair) error 
 	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
 	defer cancel()
 	models := f.hub
-	if len(resume.Runs(f.options.Results, pair.Name, silence{}.Line)) > 0 {
+	if len(resume.Runs(f.options.Results, *pair, silence{}.Line)) > 0 {
 		models.Offline = hub.FromEnv(f.options.Getenv, f.options.Cache).Offline
 	} else if pair.Server.File != "" {
 		pair = new(*pair)

@@ -68,5 +68,5 @@ func storedRuns(j job, options Options) []results.Stored {
 	if options.Fresh {
 		return nil
 	}
-	return resume.Runs(options.Results, j.Pair.Name, options.Progress.Line)
+	return resume.Runs(options.Results, j.Pair, options.Progress.Line)
 }

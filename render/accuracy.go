@@ -20,7 +20,7 @@ type cited struct {
 }
 
 // cite finds a run's score on a task. Its note says if the score is partial, in doubt, asked differently,
-// imported, unverified or from another setup.
+// imported, unverified, disputed, or from another setup or credit.
 func cite(task board.Task, run *board.Digest) (cited, bool) {
 	row, borrowed, found := task.For(run)
 	if !found {
@@ -41,6 +41,12 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 		}
 		notes = append(notes, "from "+lender)
 	}
+	if row.Run.Credit != run.Run.Credit {
+		notes = append(notes, otherCredit(row.Run))
+	}
+	if bylineOf(row.Digest, row.Replications).IsDisputed() {
+		notes = append(notes, disputed)
+	}
 	scoreIsImported := row.Run.Source == results.Imported
 	runIsImported := run.Run.Source == results.Imported
 	if scoreIsImported && !runIsImported {
@@ -52,6 +58,14 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	share := row.Score.Score.Score
 	isLikeOthers := row.Score.Whole() && row.Unlike == ""
 	return cited{Score: *share, Text: percent(share), Note: figure.Join(", ", notes...), Whole: isLikeOthers}, true
+}
+
+// otherCredit is short, to fit under a figure. The accuracy page has the whole credit.
+func otherCredit(run results.Run) string {
+	if run.Credit == "" {
+		return byWhom(run)
+	}
+	return "by a contributor"
 }
 
 // taskID stays the same as runs are added, so that a shared URL keeps its task.
@@ -116,6 +130,7 @@ func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accurac
 	for _, row := range ranked.Rows {
 		shown := s.rowFor(row.Digest, "accuracy")
 		shown.Rank = row.Label()
+		shown.Byline = bylineOf(row.Digest, row.Replications)
 		if !row.Unverified.HasTask(task.Task) { // the run's flag is for another task
 			isOfGrading := func(flag string) bool { return flag == judge.GradingUnverified }
 			shown.Flags = slices.DeleteFunc(shown.Flags, isOfGrading)

@@ -25,7 +25,8 @@ func (p boardPage) csv() []byte {
 			header = append(header, figure.Join(", ", c.Label, c.Unit))
 		}
 	}
-	records := [][]string{append(header, "First fail", "Tied", "Notes", "Judged by")}
+	header = append(header, "First fail", "Tied", "Notes", "Judged by")
+	records := [][]string{append(header, creditHeadings...)}
 	for k, row := range p.Rows {
 		standing := p.Standings[k]
 		record := []string{csvNumber(float64(standing.Rank)), row.Title, row.Detail, strings.Join(row.Flags, ", ")}
@@ -36,7 +37,7 @@ func (p boardPage) csv() []byte {
 		}
 		tied := strconv.FormatBool(standing.Tied)
 		record = append(record, csvNumber(standing.FirstFail), tied, figure.Join("; ", notes...), judgedBy)
-		records = append(records, record)
+		records = append(records, append(record, p.Script.Rows[k].Credits...))
 	}
 	for _, record := range records {
 		for i := range record {

@@ -41,6 +41,9 @@ func caveatsOf(digest *board.Digest) (caveats []string) {
 	case results.Simulated:
 		caveats = append(caveats, "simulated, and not real hardware")
 	}
+	if digest.IsContributed() {
+		caveats = append(caveats, "measured by a contributor")
+	}
 	if run.TokenPrice.IsSet() {
 		caveats = append(caveats, "an API, whose quota may be below your load")
 	}
@@ -57,6 +60,7 @@ func caveatsOf(digest *board.Digest) (caveats []string) {
 func (s *site) rankedRowFor(row board.Row) setupRow {
 	shown := s.rowFor(row.Digest, anchorOf(row.Result))
 	shown.Rank = row.Standing.Label()
+	shown.Byline = bylineOf(row.Digest, row.Replications)
 	if !row.Complete && row.Result.Status != row.Run.Status {
 		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
 	}
@@ -69,13 +73,17 @@ func (s *site) rankedRowFor(row board.Row) setupRow {
 
 func newScriptRow(row board.Row, shown setupRow) scriptRow {
 	run := row.Run
+	caveats := caveatsOf(row.Digest)
+	if shown.Byline.IsDisputed() {
+		caveats = append(caveats, disputed)
+	}
 	return scriptRow{
 		Entry:     row.Entry,
 		Title:     shown.Title,
 		Detail:    shown.Detail,
 		Flags:     shown.Flags,
 		Model:     row.ModelName(),
-		Caveats:   caveatsOf(row.Digest),
+		Caveats:   caveats,
 		Href:      shown.Href,
 		Colour:    shown.Colour,
 		PriceNote: priceKindAndDate(run),

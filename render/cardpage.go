@@ -120,6 +120,7 @@ func (s *site) otherRunsOfSetup(run results.Run) []link {
 		otherCard := headingOf(other)
 		parts := []string{otherCard.Date(), otherCard.Engine()}
 		parts = append(parts, otherCard.Flags()...)
+		parts = append(parts, byWhom(other))
 		links = append(links, link{Text: figure.Join(" · ", parts...), Path: other.RunID})
 	}
 	return links

@@ -19,6 +19,7 @@ type setupRow struct {
 	Colour int
 	Flags  []string
 	Cells  []cell
+	Byline byline
 }
 
 // A cell is a figure, and the small print under it.

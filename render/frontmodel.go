@@ -119,7 +119,7 @@ func (s *site) newFrontModel(runs []*board.Digest, boards []placedBoard, tasks [
 	hasOtherEngine := func(run *board.Digest) bool { return run.Run.Engine != runs[0].Run.Engine }
 	namesEngine := slices.ContainsFunc(runs, hasOtherEngine)
 	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
-		m.Setups = append(m.Setups, s.newFrontSetup(history, namesEngine))
+		m.Setups = append(m.Setups, s.newFrontSetup(speakingFor(history), namesEngine))
 	}
 	for _, task := range tasks {
 		m.addTask(task)
@@ -184,6 +184,7 @@ func (s *site) addWorkload(m *frontModel, b placedBoard) {
 		setup := slices.IndexFunc(m.Setups, func(setup frontSetup) bool { return setup.run.Setup == row.Setup })
 		scripted := newScriptRow(row, s.rankedRowFor(row))
 		scripted.Name, scripted.Scores = m.Setups[setup].Name, m.Setups[setup].Scores
+		scripted.Guest = false // the reader asks for the cheapest, whoever priced it
 		w.Rows = append(w.Rows, frontRow{scriptRow: scripted, Setup: setup})
 	}
 	if len(w.Rows) == 0 {

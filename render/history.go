@@ -20,6 +20,8 @@ type historyPage struct {
 	Colour          int
 	Charts          []chart
 	Runs            []link
+	// HasReplications is set where some runs are of another credit than those that are drawn.
+	HasReplications bool
 }
 
 // A timeline is one figure of a setup's runs, oldest first.
@@ -67,7 +69,7 @@ func (s *site) writeHistories(runs []*board.Digest) error {
 }
 
 func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
-	newest := newestFirst[0]
+	newest := speakingFor(newestFirst)[0]
 	colour := s.index.colour[modelName(newest.Run)]
 	view := historyPage{Title: newest.Title(), Hardware: newest.Hardware(), Colour: colour}
 	var timelines []*timeline
@@ -75,13 +77,18 @@ func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
 	for _, run := range slices.Backward(newestFirst) {
 		parts := slices.Concat([]string{run.Date(), run.Engine()}, run.Flags())
 		for _, reading := range readingsOf(run) {
+			parts = append(parts, figure.Join(", ", reading.title+" "+figure.Brief(reading.value), reading.doubts))
+			if run.Run.Credit != newest.Run.Credit { // another's machine would read as a change over time
+				view.HasReplications = true
+				continue
+			}
 			if byKey[reading.key] == nil {
 				byKey[reading.key] = &timeline{title: reading.title, unit: reading.unit}
 				timelines = append(timelines, byKey[reading.key])
 			}
 			byKey[reading.key].add(run, reading.value)
-			parts = append(parts, figure.Join(", ", reading.title+" "+figure.Brief(reading.value), reading.doubts))
 		}
+		parts = append(parts, byWhom(run.Run))
 		view.Runs = append(view.Runs, link{Text: figure.Join(" · ", parts...), Path: cardPath(run.Run)})
 	}
 	slices.Reverse(view.Runs)

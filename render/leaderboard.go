@@ -116,6 +116,8 @@ type scriptRow struct {
 	Facets    map[string]string `json:"facets"`
 	PriceNote string            `json:"priceNote"`
 	Scores    map[string]cited  `json:"scores"`
+	// Credits are the last fields of the row in a board's CSV.
+	Credits []string `json:"credits,omitempty"`
 }
 
 // boardsPath shows the first board, whichever that is.
@@ -181,6 +183,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 		p.Rows = append(p.Rows, shown)
 		scripted := newScriptRow(row, shown)
 		scripted.Name = s.nameInSentence(row.Digest, namesEngine)
+		scripted.Credits = creditFields(row.Digest, shown.Byline)
 		p.Script.Rows = append(p.Script.Rows, scripted)
 		if row.Price > 0 || row.Rates != nil {
 			p.Priced = true

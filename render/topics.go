@@ -92,7 +92,7 @@ func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Digest, columns t
 type topic struct {
 	kind       topicKind
 	name, path string
-	// runs are newest first, and setups holds the newest run of each setup.
+	// runs are newest first, and setups holds the newest that speaks for each setup.
 	runs, setups []*board.Digest
 }
 
@@ -178,14 +178,9 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 var bestWords = map[string]string{judge.ByCost: "cheapest", judge.ByPerGPU: "most for a GPU", judge.ByTokS: "fastest"}
 
 // newestOfEachSetup takes runs that are newest first.
-func newestOfEachSetup(runs []*board.Digest) []*board.Digest {
-	var newest []*board.Digest
-	seen := map[string]bool{}
-	for _, run := range runs {
-		if !seen[run.Setup] {
-			seen[run.Setup] = true
-			newest = append(newest, run)
-		}
+func newestOfEachSetup(runs []*board.Digest) (newest []*board.Digest) {
+	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
+		newest = append(newest, speakingFor(history)[0])
 	}
 	return newest
 }
@@ -232,6 +227,9 @@ func (s *site) scoreTable(setups []*board.Digest, tasks []board.Task) topicTable
 
 func (s *site) runTable(runs []*board.Digest) topicTable {
 	t := s.newTopicTable("All runs", runs)
+	for i, run := range runs {
+		t.Rows[i].Byline.Measured = byWhom(run.Run)
+	}
 	t.addColumn(link{Text: "Date"}, runs, func(run *board.Digest) cell {
 		return cell{Text: cmp.Or(run.Date(), "undated")}
 	})

@@ -14,6 +14,7 @@ import (
 
 const (
 	devicesUsage = "the server's GPUs on this machine, as a `LIST` of indices, where they are not found"
+	creditUsage  = "`TEXT` that says who measures, for a contribution to another's site; it is published"
 	profileForms = "NAME-IN-OUT, conversation, agent, calibration, a scenario such as D(8,50) or E(8), " +
 		"or one of the plan's"
 	profileUsage = "a `PROFILE` to measure: " + profileForms + " (repeatable)"
@@ -28,6 +29,7 @@ func settingFlags() *pflag.FlagSet {
 	flags.String("precision", "", "with --url, the weights' precision, as a `LABEL`")
 	flags.String("engine", "", "with --url, the engine's `NAME`, where it is not recognised")
 	flags.StringArray("label", nil, "a `KEY=VALUE` that sets this setup apart, and is published with it (repeatable)")
+	flags.String("credit", "", creditUsage)
 	flags.String("key-env", "", "the `VARIABLE` that holds the server's key (default "+collect.DefaultKeyEnv+")")
 	flags.String("price", "", "the hardware's price in `USD` an hour")
 	flags.String("token-price", "", "an API's `PRICES` in USD for 1M tokens, such as input=0.15,output=0.60")

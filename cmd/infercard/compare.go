@@ -63,6 +63,8 @@ func (a app) compareCommand() *cobra.Command {
 		},
 	}
 	f.addFlags(command)
+	const whoseUsage = "take @latest and @previous from the runs of this credit, as `TEXT` (default: the plan's, or none)"
+	command.Flags().StringVar(&f.credit, "credit", "", whoseUsage)
 	flags := command.Flags()
 	flags.StringVar(&f.tolerance, "fail-if-worse", "", "exit 3 if B is worse by more than this `SHARE` and the noise")
 	flags.StringVar(&f.format, "format", "text", "the output's `FORM`: text, markdown or json")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,7 @@ func (a app) importCommand() *cobra.Command {
 		Example: importExamples,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
+			f.Run.Credit = strings.TrimSpace(f.Run.Credit) // as collect does, so that both are one contributor's
 			if command.Flags().Changed("gpus") {
 				f.Run.GPUCount = &gpus
 			}

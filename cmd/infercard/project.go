@@ -24,6 +24,8 @@ const defaultResults = "content/results"
 // A project is the plan and the results folder that a command's flags name.
 type project struct {
 	config, results string
+	// credit is the flag's, in a command that has one. It wins over the plan's.
+	credit string
 }
 
 func (p *project) addFlags(command *cobra.Command) {
@@ -64,13 +66,16 @@ func termsOf(p *plan.Plan) func(results.Run) judge.Terms {
 	}
 }
 
-// readRun finds a run by its id or folder. The plan is read only if it is needed to find the results.
+// readRun finds a run by its id or folder. A plan that cannot be read is passed over.
 func (p *project) readRun(name string) (results.Stored, error) {
-	dir, err := results.Find(p.resultsDir(&plan.Plan{}), name)
+	from, err := p.optionalPlan()
+	if err != nil {
+		from = &plan.Plan{}
+	}
+	credit := cmp.Or(p.credit, from.Credit())
+	dir, err := results.FindAs(credit, p.resultsDir(&plan.Plan{}), name)
 	if err != nil && p.results == "" {
-		if from, planErr := p.optionalPlan(); planErr == nil {
-			dir, err = results.Find(p.resultsDir(from), name)
-		}
+		dir, err = results.FindAs(credit, p.resultsDir(from), name)
 	}
 	if err != nil {
 		return results.Stored{}, err

@@ -39,13 +39,18 @@ func (a app) submitCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&f.selection.Hardware, "hardware", "", "submit only the pairs of the hardware of this `NAME`")
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "submit only the pair of this `NAME` (repeatable)")
+	flags.StringVar(&f.credit, "credit", "", creditUsage)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the scripts, and submit nothing")
 	flags.BoolVar(&f.noWait, "no-wait", false, "do not wait for the jobs to end")
 	return command
 }
 
 func (a app) submit(ctx context.Context, f submitFlags) error {
-	p, err := f.readPlan(nil)
+	settings := plan.Flags{}
+	if f.credit != "" {
+		settings["credit"] = f.credit
+	}
+	p, err := f.readPlan(settings)
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,16 @@ func (j Judged) HasExamplePrice() bool {
 	return j.Run.PricePerHour != nil && results.OrZero(j.Run.ExamplePrice)
 }
 
+// IsContributed is true of a run that someone other than the site's owner collected. An import has marks of its own.
+func (j Judged) IsContributed() bool { return j.Run.Credit != "" && j.Run.Source != results.Imported }
+
 // Flags are the words that go wherever the run's figures do, such as "simulated".
 func (j Judged) Flags() (flags []string) {
 	if j.Run.Source != results.Measured {
 		flags = append(flags, cmp.Or(j.Run.Source, "source unknown"))
+	}
+	if j.IsContributed() {
+		flags = append(flags, "contributed")
 	}
 	if j.Run.TokenPrice.IsSet() {
 		flags = append(flags, "API")
@@ -55,6 +61,9 @@ func (j Judged) Notices() (notices []string) {
 		tool := cmp.Or(j.Run.Tool, "another tool")
 		notice := "Imported: these figures were measured by " + tool + ", under its rules."
 		notices = append(notices, figure.Join(" Credit: ", notice, j.Run.Credit))
+	}
+	if j.IsContributed() {
+		notices = append(notices, "Contributed by "+j.Run.Credit)
 	}
 	switch j.Run.Status {
 	case results.Complete: // needs no notice

@@ -65,6 +65,7 @@ var meanings = map[string]string{
 		"`reasoning_effort` (the task's own, or temperature 0 and 4,096 tokens)",
 	"thinking": "`true` or `false` (left to the model)",
 	"labels":   "Your own words for the setup, such as `{ kv = \"fp8\" }`. They are published",
+	"credit":   "Who measures, for a contribution to another's site. It is published. Runs without one are the owner's",
 	"publish":  "`false` keeps the pair off the site (`true`)",
 	"skip":     "The reason not to run a pair",
 

@@ -143,6 +143,7 @@ var keys = map[string]key{
 	"thinking":    sets(anyPair, pointerTo(boolean), func(d *draft) **bool { return &d.Server.Thinking }),
 	"labels":      merges(anyPair, labels, func(d *draft) *map[string]string { return &d.Labels }),
 	"publish":     sets(anyPair, boolean, func(d *draft) *bool { return &d.Publish }),
+	"credit":      sets(inTop, credit, func(d *draft) *string { return &d.Credit }),
 	"skip":        sets(ofModel|inHardware, text, func(d *draft) *string { return &d.Skip }),
 
 	"repo":            sets(ofModel, text, func(d *draft) *string { return &d.Server.Repo }),

@@ -75,3 +75,12 @@ func checkLabel(name, value string, redactor redact.Redactor) error {
 	}
 	return nil
 }
+
+// credit never shows its value, which may be a key.
+func credit(value any) (string, error) {
+	who, err := text(value)
+	if err == nil && redact.New("").HoldsKey(who) {
+		return "", errors.New("holds what looks like a key, and a credit is published; leave that out")
+	}
+	return who, err
+}

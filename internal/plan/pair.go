@@ -54,6 +54,8 @@ type Pair struct {
 	// Skip is the reason why the pair is not run.
 	Skip    string
 	Publish bool
+	// Credit says who measures, and is empty for the site's owner. It is the same for all of a plan's pairs.
+	Credit string
 
 	Profiles     []Profile
 	SLO          slo.SLO

@@ -24,6 +24,14 @@ func (p *Plan) TermsFor(run results.Run) Terms {
 	return Terms{Hardware: p.hardware[run.Hardware], SLO: p.slo}.pricedFor(run)
 }
 
+// Credit is empty for the plan of a site's owner.
+func (p *Plan) Credit() string {
+	if len(p.Pairs) == 0 {
+		return ""
+	}
+	return p.Pairs[0].Credit
+}
+
 func termsOf(pair Pair) Terms {
 	profileSLO := map[string]slo.SLO{}
 	for _, profile := range pair.Profiles {

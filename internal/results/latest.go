@@ -32,10 +32,15 @@ func NamesPrevious(text string) bool { return strings.HasSuffix(text, "@"+previo
 
 // findByAge passes over retracted runs. The latest may be unfinished, so that a gate
 // never judges an older run in its place. The previous is the complete one before it.
-func findByAge(dirs []string, name, age string) (string, error) {
-	all, err := newestOf(dirs)
+func findByAge(dirs []string, name, age, credit string) (string, error) {
+	ofAnyone, err := newestOf(dirs)
 	if err != nil {
 		return "", err
+	}
+	all := ownRuns(ofAnyone, credit)
+	if len(all) == 0 {
+		const notOwn = "every run of %q has another credit than yours; name one by its id, such as %s"
+		return "", badinput.Errorf(notOwn, name, ofAnyone[0].Run.RunID)
 	}
 	runs := slices.DeleteFunc(slices.Clone(all), func(s Stored) bool { return s.Run.Retracted != "" })
 	if len(runs) == 0 {
@@ -55,6 +60,17 @@ func findByAge(dirs []string, name, age string) (string, error) {
 	return "", badinput.Errorf("%s@%s: no complete run comes before %s; %s", name, age, newest.Run.RunID, remedy)
 }
 
+// ownRuns keeps those of a credit. Where none is given and the owner has no run, a lone contributor's are meant.
+func ownRuns(runs []Stored, credit string) []Stored {
+	byCredit := GroupBy(runs, func(s Stored) string { return s.Run.Credit })
+	for _, own := range byCredit {
+		if own[0].Run.Credit == credit || credit == "" && len(byCredit) == 1 {
+			return own
+		}
+	}
+	return nil
+}
+
 // OnlyCalibrates is true of a run that a later one cannot be held to. Only its run.parquet need have been read.
 func (s Stored) OnlyCalibrates() bool {
 	if len(s.Run.Profiles) != 1 || !s.Run.Profiles[0].Protocol.IsCalibration() {
@@ -64,8 +80,10 @@ func (s Stored) OnlyCalibrates() bool {
 	return err == nil && len(whole.Scores) == 0
 }
 
-// isSameSubject holds for runs of one pair or, without a plan, of one setup.
-func isSameSubject(a, b Run) bool { return a.Pair == b.Pair && (a.Pair != "" || a.Key() == b.Key()) }
+// isSameSubject holds for one credit's runs of one pair or, without a plan, of one setup.
+func isSameSubject(a, b Run) bool {
+	return a.Credit == b.Credit && a.Pair == b.Pair && (a.Pair != "" || a.Key() == b.Key())
+}
 
 // newestOf reads only each run.parquet, and puts the newest first.
 func newestOf(dirs []string) (runs []Stored, err error) {

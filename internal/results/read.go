@@ -86,8 +86,11 @@ func exists(dir, name string) bool {
 }
 
 // Find returns the folder that a user means by a path, a run's id, a pair's name, or a part of only one id.
-// Where a name fits several, NAME@latest and NAME@previous pick one.
-func Find(root, name string) (string, error) {
+// Where a name fits several, NAME@latest and NAME@previous pick one of the owner's.
+func Find(root, name string) (string, error) { return FindAs("", root, name) }
+
+// FindAs is Find for a contributor, whose own runs those then pick from.
+func FindAs(credit, root, name string) (string, error) {
 	for _, dir := range []string{name, filepath.Join(root, name)} {
 		if isRun(dir) {
 			return dir, nil
@@ -100,7 +103,7 @@ func Find(root, name string) (string, error) {
 	name, age, hasAge := splitAge(name)
 	matches := bestMatches(dirs, name)
 	if hasAge && len(matches) > 0 {
-		return findByAge(matches, name, age)
+		return findByAge(matches, name, age, credit)
 	}
 	switch len(matches) {
 	case 0:

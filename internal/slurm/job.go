@@ -90,11 +90,15 @@ func genericResource(pair plan.Pair) (resource string, count int) {
 }
 
 func collectCommand(site Site, pair plan.Pair) string {
-	return shellescape.QuoteCommand([]string{
+	words := []string{
 		site.Program,
 		"collect",
 		"--config=" + site.Plan,
 		"--results=" + site.Results,
 		"--pair=" + pair.Name,
-	})
+	}
+	if pair.Credit != "" {
+		words = append(words, "--credit="+pair.Credit)
+	}
+	return shellescape.QuoteCommand(words)
 }

@@ -11,6 +11,7 @@
  * @property {number} colour
  * @property {string[]} [flags]
  * @property {string[]} [caveats]
+ * @property {string[]} [credits] the last fields of its line in the CSV
  * @property {Record<string, string>} facets
  * @property {string} priceNote
  * @property {Record<string, Cited>} scores

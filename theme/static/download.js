@@ -25,7 +25,7 @@ const download = (() => {
   function csv(rows, columns, { step, judgedBy }) {
     const headings = columns.map((column) => column.heading);
     const header = ["Rank", "Setup", "Hardware and engine", "Flags", ...headings];
-    header.push("First fail", "Tied", "Notes", "Judged by");
+    header.push("First fail", "Tied", "Notes", "Judged by", "Credit", "Run date", "Replications");
     const records = rows.map((shown) => {
       const { row, standing } = shown;
       const allCells = format.boardCells(shown, step);
@@ -33,7 +33,7 @@ const download = (() => {
       const notes = cells.map((cell) => cell.note).filter(Boolean);
       const names = [number(standing.rank), row.title, row.detail, (row.flags ?? []).join(", ")];
       const remarks = [number(standing.firstFail), String(standing.tied), notes.join("; "), judgedBy];
-      return [...names, ...cells.map(figureOf), ...remarks];
+      return [...names, ...cells.map(figureOf), ...remarks, ...(row.credits ?? [])];
     });
     const lines = [header, ...records].map((record) => `${record.map(field).join(",")}\n`);
     return `\ufeff${lines.join("")}`;

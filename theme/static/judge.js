@@ -61,7 +61,7 @@
 
 /**
  * @typedef {{hardware: string, kind: string, price?: number, gpus?: number, rates?: number[]}} Priced APIs have rates
- * @typedef {Priced & {levels: Level[], complete: boolean}} Entry
+ * @typedef {Priced & {levels: Level[], complete: boolean, guest?: boolean}} Entry
  * @typedef {Record<string, number>} Limits
  * @typedef {"monthly" | "cost" | "perGPU" | "tokS"} RankedBy
  * @typedef {{standings: Standing[], order: number[], by: RankedBy, batch: boolean, noneMeetsSLO: boolean}} Ranking

@@ -6,14 +6,15 @@ import (
 	"strconv"
 	"strings"
 
+	"infercard/internal/plan"
 	"infercard/internal/results"
 )
 
 // Say tells the user of something that does not stop the work.
 type Say func(format string, args ...any)
 
-// Runs lists the runs of a pair, newest first, with only their run.parquet read.
-func Runs(folder, pair string, say Say) (runs []results.Stored) {
+// Runs lists the runs of a pair, newest first, with only their run.parquet read. Another credit's are not its own.
+func Runs(folder string, pair plan.Pair, say Say) (runs []results.Stored) {
 	dirs, _ := results.Dirs(folder) // a folder that cannot be read cannot be written either
 	for _, dir := range dirs {
 		run, err := results.ReadRun(dir)
@@ -21,7 +22,8 @@ func Runs(folder, pair string, say Say) (runs []results.Stored) {
 			say("Passing over a run: %v", err)
 			continue
 		}
-		if run.Pair == pair && run.Source != results.Imported && run.Retracted == "" {
+		isOwn := run.Pair == pair.Name && run.Credit == pair.Credit
+		if isOwn && run.Source != results.Imported && run.Retracted == "" {
 			runs = append(runs, results.Stored{Dir: dir, Run: run})
 		}
 	}
