@@ -24,10 +24,15 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require gonum.org/v1/gonum v0.18.0
+require (
+	go.abhg.dev/goldmark/frontmatter v0.2.0
+	golang.org/x/image v0.49.0
+	gonum.org/v1/gonum v0.18.0
+	gopkg.in/yaml.v3 v3.0.1
+)
 
 require (
-	golang.org/x/image v0.49.0 // indirect
+	github.com/kr/text v0.2.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
 

@@ -31,6 +31,8 @@ type cardPage struct {
 	HistoryPath string
 	// Plan is the text of a plan that would measure the run again.
 	Plan string
+	// Address leads to the card from a page that embeds its headline.
+	Address string
 }
 
 type profileSection struct {
@@ -57,7 +59,7 @@ func profileAnchor(name string, protocol results.Protocol, status string) string
 	return results.Slug(name) + "-" + results.Checksum(identity)[:4]
 }
 
-func (s *site) writeCard(c card.Card, downloads []download) error {
+func (s *site) newCardPage(c card.Card, downloads []download) cardPage {
 	view := cardPage{
 		Card:         c,
 		Colour:       s.index.colour[modelName(c.Run)],
@@ -70,7 +72,6 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 	if len(view.History) > 0 {
 		view.HistoryPath = historyPath(c.Run)
 	}
-	hasCharts := false
 	for i, profile := range c.Explained {
 		section := profileSection{
 			Profile: profile,
@@ -87,13 +88,16 @@ func (s *site) writeCard(c card.Card, downloads []download) error {
 			section.Doubts = strings.Join(level.Doubts(profile.Limits), ", ")
 		}
 		view.Sections = append(view.Sections, section)
-		if len(section.Charts) > 0 {
-			hasCharts = true
-		}
 	}
 	for _, score := range c.HeadlineScores() {
 		view.Bars = append(view.Bars, barOf(score))
 	}
+	return view
+}
+
+func (s *site) writeCard(c card.Card, downloads []download) error {
+	view := s.newCardPage(c, downloads)
+	hasCharts := slices.ContainsFunc(view.Sections, func(p profileSection) bool { return len(p.Charts) > 0 })
 	return s.writePage("card.html", page{
 		Path:        cardPath(c.Run),
 		Title:       c.Title() + " · " + c.Subtitle(),

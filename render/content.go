@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,8 +12,10 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
+	"infercard/internal/board"
 )
 
+// Files of these kinds are published even where no page links to them.
 var copiedExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf"}
 
 // A note is the user's Markdown that is shown on a generated page.
@@ -23,65 +24,96 @@ type note struct {
 	source string
 }
 
-// writeContent publishes the content folder's pages and images. It keeps as notes
-// index.md, and the files that have the name of a model's or a hardware's page.
-func (s *site) writeContent() error {
+// A userPage is a Markdown file of the content folder.
+type userPage struct {
+	document
+	// path is where it is published, or the generated page that it is a note on.
+	path           string
+	isNote, isPost bool
+}
+
+// readContent finds the pages, the posts and the navigation, and copies the files that go with them.
+func (s *site) readContent() error {
 	names, err := s.contentFiles()
-	if err != nil {
-		return err
-	}
-	var pages []page
+	errs := []error{err, s.readFooter()}
 	for _, name := range names {
-		if isCopied(name) {
-			if err := s.copyContent(name); err != nil {
-				return err
-			}
-		}
 		if !isMarkdown(name) {
 			continue
 		}
-		source := filepath.Join(s.Content, name)
-		title, body, err := readMarkdown(s.Context, source)
-		if err != nil {
-			return err
+		doc, err := readMarkdown(s.Context, filepath.Join(s.Content, name))
+		if errors.Is(err, errTooSlow) || s.Context.Err() != nil {
+			return err // its conversion is still going
 		}
-
-		published := pagePath(name)
-		lower := strings.ToLower(published)
-		switch {
-		case s.takesNote(lower):
-			s.notes[lower] = note{html: body, source: source}
-			continue
-		case strings.HasPrefix(lower, "models/") || strings.HasPrefix(lower, "hardware/"):
-			s.warnOfStrayNote(source)
-		case lower == methodologyPath:
-			// The note tells writeMethodology that this page takes the place of its own.
-			s.notes[lower] = note{html: body, source: source}
-			published = lower
-		case !strings.Contains(name, "/"):
-			s.Nav = append(s.Nav, link{Text: title, Path: url.PathEscape(published)})
-		}
-		pages = append(pages, page{
-			Path:        published,
-			Title:       title,
-			Description: title + " · " + s.Title,
-			Data:        body,
-			source:      source,
-		})
-	}
-
-	// Pages are written last, as each shows the whole navigation.
-	for _, p := range pages {
-		if err := s.writePage("page.html", p); err != nil {
-			return err
+		errs = append(errs, err)
+		if err == nil && !doc.isDraft {
+			s.userPages = append(s.userPages, &userPage{document: doc, path: pagePath(name)})
 		}
 	}
-	return nil
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	s.placePages()
+	return s.copyFiles(names)
 }
 
-func isCopied(name string) bool {
-	extension := strings.ToLower(path.Ext(name))
-	return slices.Contains(copiedExtensions, extension)
+func (s *site) placePages() {
+	var ownLinks []link
+	for _, p := range s.userPages {
+		lower := strings.ToLower(p.path)
+		switch {
+		case lower == "index.html" || s.index.isTopicPage(lower):
+			p.path, p.isNote = lower, true
+		case lower == methodologyPath:
+			p.path = lower
+		case lower == postsPath: // it is a note if there are posts
+		case !p.date.IsZero():
+			p.isPost = true
+			s.posts = append(s.posts, post{Path: p.path, Title: p.title, Summary: p.summary, Date: p.date})
+		case strings.HasPrefix(lower, "models/") || strings.HasPrefix(lower, "hardware/"):
+			s.warnOfStrayNote(p.source)
+		case !strings.Contains(p.path, "/"):
+			ownLinks = append(ownLinks, link{Text: p.title, Path: escapePath(p.path)})
+		}
+	}
+	s.listPosts()
+	s.Nav = append(s.Nav, ownLinks...)
+}
+
+// copyFiles publishes the pictures, and each other file that a page or the footer links to.
+func (s *site) copyFiles(names []string) error {
+	linkedFrom := map[string]string{}
+	noteLinks := func(pagePath, source string, html template.HTML) {
+		for target := range referencesIn(pagePath, source, []byte(html)) {
+			linkedFrom[target] = source
+		}
+	}
+	noteLinks("index.html", footerSource, s.footer)
+	for _, p := range s.userPages {
+		noteLinks(p.path, p.source, p.html)
+	}
+
+	var errs []error
+	for _, name := range names {
+		source, isLinked := linkedFrom[name]
+		switch {
+		case slices.Contains(copiedExtensions, strings.ToLower(path.Ext(name))):
+			errs = append(errs, s.copyContent(name))
+		case !isLinked || isMarkdown(name):
+		case s.mayBePrivate(name):
+			const refusal = "%s: links to %s, which is a symbolic link or among a run's replies; link to a copy"
+			errs = append(errs, badinput.Errorf(refusal, source, name))
+		default:
+			errs = append(errs, s.copyContent(name))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// mayBePrivate holds for the replies of a run outside the results folder, and for a file that could lead anywhere.
+func (s *site) mayBePrivate(name string) bool {
+	info, err := os.Lstat(filepath.Join(s.Content, name))
+	isPlainFile := err == nil && info.Mode().IsRegular()
+	return !isPlainFile || slices.Contains(strings.Split(path.Dir(name), "/"), "replies")
 }
 
 func (s *site) copyContent(name string) error {
@@ -92,9 +124,38 @@ func (s *site) copyContent(name string) error {
 	return s.out.write(name, data)
 }
 
-// takesNote reports whether the path is that of a generated page with room for a note.
-func (s *site) takesNote(published string) bool {
-	return published == "index.html" || s.index.isTopicPage(published)
+// writeContent fills in the embeds, writes the user's pages, and keeps the notes for the generated ones.
+func (s *site) writeContent(boards []placedBoard, tasks []board.Task) error {
+	var errs []error
+	for _, p := range s.userPages {
+		errs = append(errs, embedder{site: s, doc: p, boards: boards, tasks: tasks}.fill())
+		// A note on the methodology tells writeMethodology that the user's page takes the place of its own.
+		if p.isNote || p.path == methodologyPath {
+			s.notes[p.path] = note{html: p.html, source: p.source}
+		}
+		if !p.isNote {
+			errs = append(errs, s.writeUserPage(p))
+		}
+	}
+	return errors.Join(append(errs, s.writePostList())...)
+}
+
+func (s *site) writeUserPage(p *userPage) (err error) {
+	written := page{Path: p.path, Title: p.title, Description: p.summary, Data: p.html, source: p.source}
+	if p.summary == "" {
+		written.Description = p.title + " · " + s.Title
+	}
+	if slices.ContainsFunc(p.embeds, func(e embed) bool { return e.kind == chartKey }) {
+		written.HasCharts = true
+		written.Scripts = []string{"judge", "curves", "embed"}
+	}
+	if p.isPost {
+		written.Section = postsPath
+		if written.Data, err = s.withDate(p); err != nil {
+			return err
+		}
+	}
+	return s.writePage("page.html", written)
 }
 
 func (s *site) warnOfStrayNote(source string) {

@@ -32,6 +32,8 @@ type index struct {
 	// spellings has each way in which a run writes its hardware, oldest first.
 	spellings    []spelling
 	builtInTasks []string
+	// hidden has the ids of the runs that are not published.
+	hidden []string
 }
 
 var safeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
@@ -47,6 +49,11 @@ func (s *site) readIndex() error {
 	})
 	published, idErr := s.publishedRuns(all)
 	s.index = newIndex(published)
+	for _, stored := range all {
+		if stored.Run.RunID != "" && s.hides(stored.Run) {
+			s.index.hidden = append(s.index.hidden, stored.Run.RunID)
+		}
+	}
 	return errors.Join(listErr, readErr, idErr)
 }
 

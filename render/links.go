@@ -24,13 +24,7 @@ type pageList struct {
 type reference struct{ source, written string }
 
 func (l *pageList) add(pagePath, source string, content []byte) {
-	found := map[string]reference{}
-	for _, written := range linksIn(content) {
-		if target, inside := linkTarget(pagePath, written); inside {
-			found[target] = reference{source: source, written: written}
-		}
-	}
-
+	found := referencesIn(pagePath, source, content)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.paths = append(l.paths, pagePath)
@@ -39,6 +33,20 @@ func (l *pageList) add(pagePath, source string, content []byte) {
 	}
 	maps.Copy(l.targets, found)
 }
+
+// referencesIn gives a page's links within the site, by the paths that they lead to.
+func referencesIn(pagePath, source string, content []byte) map[string]reference {
+	found := map[string]reference{}
+	for _, written := range linksIn(content) {
+		if target, inside := linkTarget(pagePath, written); inside {
+			found[target] = reference{source: source, written: written}
+		}
+	}
+	return found
+}
+
+// escapePath makes a relative link of a path.
+func escapePath(name string) string { return (&url.URL{Path: name}).String() }
 
 // linksIn gives the value of every href and src attribute.
 func linksIn(content []byte) []string {

@@ -26,7 +26,7 @@ func TestAPageIsHeldToItsSizeAndDepth(t *testing.T) {
 
 func TestAPageMayNotMakeTooMuchHTML(t *testing.T) {
 	longTitle := `[a]: b "` + strings.Repeat("x", 100_000) + "\"\n\n"
-	if _, _, err := convertMarkdown(longTitle + strings.Repeat("[a] ", 200)); !errors.Is(err, errTooLong) {
+	if _, err := convertMarkdown("a.md", longTitle+strings.Repeat("[a] ", 200)); !errors.Is(err, errTooLong) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -63,15 +63,15 @@ func (s *site) writeMethodology() error {
 	if err != nil {
 		return err
 	}
-	title, body, err := convertMarkdown(markdown)
+	doc, err := convertMarkdown(methodologyPath, markdown)
 	if err != nil {
 		return err
 	}
 	return s.writePage("page.html", page{
 		Path:        methodologyPath,
-		Title:       title,
+		Title:       doc.title,
 		Description: "How every figure on this site is measured, judged and ranked.",
-		Data:        body,
+		Data:        doc.html,
 	})
 }
 

@@ -109,6 +109,9 @@ func (s *site) writeAssets() error {
 		if name != theme.Runtime && path.Ext(name) == ".js" {
 			data = withRules(path.Base(name), sourceLayout.ReplaceAll(typeComment.ReplaceAll(data, nil), nil))
 		}
+		if path.Base(name) == "site.css" {
+			data = append(data, s.accentStyles()...)
+		}
 		if path.Ext(name) == ".css" {
 			data = styleLayout.ReplaceAll(sourceLayout.ReplaceAll(data, nil), []byte("$1$2$3"))
 		}

@@ -62,7 +62,7 @@ func (p *Preview) sourcesDigest() uint64 {
 		}
 		return nil
 	}
-	for _, root := range []string{p.Plan, p.built.Content, p.built.Results, p.built.Theme} {
+	for _, root := range []string{p.Plan, p.built.Logo, p.built.Content, p.built.Results, p.built.Theme} {
 		_ = filepath.WalkDir(root, visit) // an absent source adds nothing
 	}
 	return digest.Sum64()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"html/template"
 	"io"
+	"maps"
 	"net/url"
 	"runtime"
 	"runtime/debug"
@@ -30,8 +31,8 @@ type Options struct {
 	RawURL string
 	// License names the licence of the published data.
 	License string
-	// Accent, if set, is the owner's colour, as #rrggbb.
-	Accent string
+	// Logo is a picture's file, Accent a colour as #rrggbb, and Footer is Markdown. Each may be empty.
+	Logo, Accent, Footer string
 	// Terms, if set, overrides the SLO and price of a run.
 	Terms func(results.Run) judge.Terms
 	// Hidden, if set, keeps further runs off the site.
@@ -56,8 +57,11 @@ type site struct {
 	notes map[string]note
 	// posts are newest first. They are known before any page is written.
 	posts []post
-	pages pageList
-	fits  fits
+	// userPages leaves out drafts.
+	userPages []*userPage
+	footer    template.HTML
+	pages     pageList
+	fits      fits
 }
 
 type link struct{ Text, Path string }
@@ -82,6 +86,8 @@ func Site(options Options) (err error) {
 	if err := s.build(); err != nil {
 		return err
 	}
+	// Every page has the footer's links, and none is to blame for them.
+	maps.Copy(s.pages.targets, referencesIn("index.html", footerSource, []byte(s.footer)))
 	if err := s.pages.checkLinks(s.out); err != nil {
 		return err
 	}
@@ -148,8 +154,9 @@ func (s *site) address(name string) string {
 func (s *site) build() error {
 	// The assets and the content come first, as every page depends on them.
 	assetsErr := s.writeAssets()
-	contentErr := s.writeContent()
-	if err := cmp.Or(assetsErr, contentErr); err != nil {
+	logoErr := s.writeLogo()
+	contentErr := s.readContent()
+	if err := cmp.Or(assetsErr, logoErr, contentErr); err != nil {
 		return err
 	}
 
@@ -166,6 +173,9 @@ func (s *site) build() error {
 	ranked := slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool { return run.Run.Retracted != "" })
 	boards := placeBoards(board.Boards(ranked))
 	tasks := board.Tasks(ranked)
+	if err := s.writeContent(boards, tasks); err != nil {
+		return err
+	}
 	jobs := []func() error{
 		func() error { return s.writeHistories(runs) },
 		func() error { return s.writeBoards(boards, tasks) },

@@ -53,10 +53,15 @@ func ReadTOML(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if bracketDepth(text) > maxNesting || longDottedKey.MatchString(text) {
+	if NestsTooDeep(text) {
 		return "", badinput.Errorf("%s: nests over %d deep; is it the right file?", path, maxNesting)
 	}
 	return text, nil
+}
+
+// NestsTooDeep reports whether TOML is too deep to parse safely.
+func NestsTooDeep(text string) bool {
+	return bracketDepth(text) > maxNesting || longDottedKey.MatchString(text)
 }
 
 func bracketDepth(text string) (deepest int) {
