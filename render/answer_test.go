@@ -51,7 +51,8 @@ func TestWhenNothingMeetsTheSLOTheBatchViewRanks(t *testing.T) {
 		got[name] = capacity[1][i]
 	}
 	want := map[string]string{
-		"max_users": "0", "first_fail": "1", "output_tok_s": "", "peak_output_tok_s": "500", "peak_usd_per_mtok": "2",
+		"max_users": "0", "first_fail": "1", "capacity_output_tok_s": "",
+		"peak_output_tok_s": "500", "peak_usd_per_mtok": "2",
 	}
 	for name, value := range want {
 		if got[name] != value {

@@ -8,16 +8,16 @@ import (
 type capacityRow struct {
 	RunID          string `json:"run_id" doc:"The run that the row belongs to."`
 	Profile        string `json:"profile" doc:"The profile's name."`
-	Status         string `json:"status" doc:"The profile's status: complete, unfinished, failed or skipped."`
+	Status         string `json:"profile_status" doc:"The profile's status: complete, unfinished, failed or skipped."`
 	Limits         string `json:"slo_limits" doc:"The limits that the profile was judged by."`
-	Pause          string `json:"pause" doc:"The users' pause between turns. Null where they never pause."`
+	Pause          string `json:"profile_pause" doc:"The users' pause between turns. Null where they never pause."`
 	MaxLoad        judge.MaxLoad
-	OutputTokS     *float64 `json:"output_tok_s" unit:"tok/s" doc:"Output tokens a second at the highest load within the SLO."`
-	InputTokS      *float64 `json:"input_tok_s" unit:"tok/s" doc:"Prompt tokens a second at that load."`
-	RequestS       *float64 `json:"request_s" unit:"req/s" doc:"Requests served a second at that load."`
-	USDPerMTok     *float64 `json:"usd_per_mtok" unit:"USD/Mtok" doc:"The cost of a million output tokens at that load or, for embeddings, of input tokens."`
-	USDPerKRequest *float64 `json:"usd_per_krequest" unit:"USD" doc:"The cost of 1,000 requests at that load."`
-	Warnings       []string `json:"warnings" doc:"Codes of the doubts about that load, as a JSON list."`
+	OutputTokS     *float64 `json:"capacity_output_tok_s" unit:"tok/s" doc:"Output tokens a second at the highest load within the SLO."`
+	InputTokS      *float64 `json:"capacity_input_tok_s" unit:"tok/s" doc:"Prompt tokens a second at that load."`
+	RequestS       *float64 `json:"capacity_request_s" unit:"req/s" doc:"Requests served a second at that load."`
+	USDPerMTok     *float64 `json:"capacity_usd_per_mtok" unit:"USD/Mtok" doc:"The cost of a million output tokens at that load or, for embeddings, of input tokens."`
+	USDPerKRequest *float64 `json:"capacity_usd_per_krequest" unit:"USD" doc:"The cost of 1,000 requests at that load."`
+	Warnings       []string `json:"capacity_warnings" doc:"Codes of the doubts about that load, as a JSON list."`
 	PeakUsers      *int     `json:"peak_users" doc:"The users that gave the highest throughput, with no latency limit and at most 1% of requests lost."`
 	PeakRate       *float64 `json:"peak_rate" unit:"req/s" doc:"The same, for an open loop."`
 	PeakSpeed      *float64 `json:"peak_speed" unit:"times" doc:"The same, for a trace."`

@@ -3,12 +3,10 @@ package render
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 
+	"infercard/internal/board"
 	"infercard/internal/results"
 )
 
@@ -17,36 +15,31 @@ const dataDescription = "Measured latency, throughput, energy, cost and accuracy
 
 // dataPage is the data of data.html.
 type dataPage struct {
-	Tables   []tableDescription
-	Snippets []snippet
+	Tables  []tableDescription
+	Queries []query
 	// Metadata is a schema.org Dataset.
 	Metadata map[string]any
 }
 
-// A tableDescription is a table's entry in the data dictionary.
-type tableDescription struct {
-	Name string
-	// Row completes the words "A row for each".
-	Row string
-	// Consolidated is true of a table that is published for all runs together.
-	Consolidated bool
-	Columns      []results.Column
-}
-
-type snippet struct{ Name, Code string }
-
-func (s *site) writeData(tables *dataTables) error {
-	runs, runsErr := tables.runs.write(s, "runs")
-	levels, levelsErr := tables.levels.write(s, "levels")
-	scores, scoresErr := tables.scores.write(s, "scores")
-	capacity, capacityErr := tables.capacity.write(s, "capacity")
-	if err := errors.Join(runsErr, levelsErr, scoresErr, capacityErr); err != nil {
+func (s *site) writeData(tables *dataTables, boards []placedBoard, tasks []board.Task) error {
+	settle(tables.standings, boards, tasks)
+	errs := []error{
+		tables.leaderboard.add(newTablePart(leaderboardTable, s.leaderboardRows(boards, tasks), nil)),
+		tables.accuracy.add(newTablePart(accuracyDataTable, s.accuracyRows(tasks), nil)),
+	}
+	var tableFiles []download
+	for _, table := range tables.all() {
+		files, err := table.write(s)
+		tableFiles = append(tableFiles, files...)
+		errs = append(errs, err)
+	}
+	cardFile, cardErr := s.writeDatasetCard(tables)
+	if err := errors.Join(append(errs, cardErr)...); err != nil {
 		return err
 	}
-	consolidated := slices.Concat(runs, levels, scores, capacity)
 
-	manifestErr := s.writeManifest(slices.Concat(consolidated, tables.runDownloads))
-	view := dataPage{Tables: dataDictionary(), Snippets: s.snippets(), Metadata: s.metadata(consolidated)}
+	manifestErr := s.writeManifest(slices.Concat(tableFiles, []download{cardFile}, tables.runDownloads))
+	view := dataPage{Tables: dataDictionary(), Queries: queries(s.tableAddress), Metadata: s.metadata(tableFiles)}
 	pageErr := s.writePage("data.html", page{
 		Path:        "data/index.html",
 		Title:       "Data",
@@ -57,6 +50,14 @@ func (s *site) writeData(tables *dataTables) error {
 	return errors.Join(manifestErr, pageErr)
 }
 
+// tableAddress is on the site or, where that has no address, beside a reader who has downloaded the file.
+func (s *site) tableAddress(file string) string {
+	if s.URL == "" {
+		return file
+	}
+	return s.address("data/" + file)
+}
+
 func (s *site) writeManifest(downloads []download) error {
 	manifest := map[string]any{"format_version": results.FormatVersion, "files": downloads}
 	encoded, err := json.MarshalIndent(manifest, "", " ")
@@ -65,58 +66,6 @@ func (s *site) writeManifest(downloads []download) error {
 	}
 	return s.out.write("data/manifest.json", append(encoded, '\n'))
 }
-
-func dataDictionary() []tableDescription {
-	return []tableDescription{
-		describeConsolidated[capacityRow]("capacity", "run and profile: max users, peak throughput and their costs"),
-		describeConsolidated[results.Run]("runs", "run, with the price and SLO that this site uses"),
-		describeConsolidated[levelRow]("levels", "profile, load and repeat, each judged alone"),
-		describeConsolidated[scoreRow]("scores", "task, metric and subject"),
-		describePerRun[results.Request]("requests", "request, failed ones too"),
-		describePerRun[results.Gap]("gaps", "level and bucket of inter-token times"),
-		describePerRun[results.Telemetry]("telemetry", "reading of the GPUs, the server or the client"),
-		describePerRun[results.Sample]("samples", "question"),
-	}
-}
-
-func describeConsolidated[Row any](name, row string) tableDescription {
-	return tableDescription{Name: name, Row: row, Consolidated: true, Columns: results.Columns[Row]()}
-}
-
-func describePerRun[Row any](name, row string) tableDescription {
-	return tableDescription{Name: name, Row: row, Columns: results.Columns[Row]()}
-}
-
-// Each snippet takes the quoted addresses of the levels and of the runs.
-const (
-	duckDBSnippet = `SELECT run_id, model, hardware, profile, max(output_tok_s) AS output_tok_s
-FROM %s AS levels
-JOIN %s AS runs USING (run_id)
-WHERE levels.slo = 'pass' AND runs.source <> 'simulated'
-GROUP BY ALL ORDER BY output_tok_s DESC;`
-
-	pandasSnippet = `import pandas as pd
-
-levels = pd.read_parquet(%s)
-runs = pd.read_parquet(%s, columns=["run_id", "model", "hardware"])
-passing = levels[(levels.slo == "pass") & (levels.source != "simulated")].merge(runs)
-best = passing.groupby(["run_id", "model", "hardware", "profile"], dropna=False).output_tok_s.max()
-print(best.sort_values(ascending=False))`
-)
-
-// snippets read from the site's address or, where it has none, from files that the reader has downloaded.
-func (s *site) snippets() []snippet {
-	levels, runs := "levels.parquet", "runs.parquet"
-	if s.URL != "" {
-		levels, runs = s.address("data/"+levels), s.address("data/"+runs)
-	}
-	return []snippet{
-		{Name: "DuckDB", Code: fmt.Sprintf(duckDBSnippet, quoteSQL(levels), quoteSQL(runs))},
-		{Name: "pandas", Code: fmt.Sprintf(pandasSnippet, strconv.Quote(levels), strconv.Quote(runs))},
-	}
-}
-
-func quoteSQL(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 func (s *site) metadata(downloads []download) map[string]any {
 	var distribution []map[string]any

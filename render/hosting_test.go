@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
-	"html"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path"
 	"regexp"
 	"slices"
@@ -17,7 +15,6 @@ import (
 	"testing"
 
 	"infercard/internal/results"
-	"infercard/internal/testenv"
 	"infercard/render"
 	"infercard/render/internal/fixture"
 )
@@ -51,7 +48,7 @@ func TestManifestAndRawURL(t *testing.T) {
 			Files []struct{ URL, SHA256 string }
 		}
 		must(t, json.Unmarshal([]byte(site["data/manifest.json"]), &manifest))
-		if len(manifest.Files) != 13 { // four tables in two forms, card.json, and the run's four
+		if len(manifest.Files) != 18 { // six tables in two forms, README.md, card.json, and the run's four
 			t.Errorf("got %+v", manifest)
 		}
 		site[address] = "rows" // what that address would serve
@@ -138,38 +135,6 @@ func TestACardIsUnder150KB(t *testing.T) {
 	t.Log(size, "bytes with its styles and scripts")
 	if size >= 150_000 {
 		t.Fail()
-	}
-}
-
-func TestTheDataPagesSnippetsRun(t *testing.T) {
-	python := testenv.Program(t, "python3")
-	if err := exec.Command(python, "-c", "import duckdb, pandas, pyarrow").Run(); err != nil {
-		testenv.Missing(t, "needs Python with duckdb, pandas and pyarrow")
-	}
-	o := project(t)
-	addRun(t, o, "real", 123, func(s *results.Stored) { s.Levels[2].OutputTokS = new(999.0) }) // the level that fails
-	addRun(t, o, "sim", 999, func(s *results.Stored) { s.Run.Source = results.Simulated })
-	page := build(t, o)["data/index.html"]
-
-	runners := map[string]string{
-		"DuckDB": "import duckdb, sys; print(duckdb.sql(sys.argv[1]).fetchall())",
-		"pandas": "import sys; exec(sys.argv[1])",
-	}
-	for name, runner := range runners {
-		snippet := regexp.MustCompile(`(?s)data-snippet="` + name + `"[^>]*><code>(.*?)</code>`)
-		match := snippet.FindStringSubmatch(page)
-		if match == nil {
-			t.Fatal("no snippet for", name)
-		}
-		code := html.UnescapeString(match[1])
-		command := exec.CommandContext(t.Context(), python, "-c", runner, code)
-		command.Dir = o.Out + "/data"
-		out, err := command.CombinedOutput()
-		showsPassing := strings.Contains(string(out), "123.0")
-		showsOthers := strings.Contains(string(out), "999")
-		if err != nil || !showsPassing || showsOthers {
-			t.Errorf("%s: %v\n%s", name, err, out)
-		}
 	}
 }
 

@@ -65,8 +65,9 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 		return runRows{}, nil, err
 	}
 
-	rows := newRunRows(c, judge.Levels(stored, terms), downloads)
 	boardRun := board.NewDigest(c)
+	rows := newRunRows(c, boardRun, judge.Levels(stored, terms))
+	rows.downloads = downloads
 	cardErr := s.writeCard(c.WithStandIns(stored, terms), downloads)
 	comparedErr := s.writeCompared(c, boardRun)
 	return rows, boardRun, errors.Join(cardErr, comparedErr)

@@ -166,14 +166,14 @@ func (s *site) build() error {
 		return err
 	}
 
-	// The tables go first, so that their memory is free before the boards need theirs.
-	if err := s.writeData(tables); err != nil {
-		return err
-	}
 	ranked := slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool { return run.Run.Retracted != "" })
 	boards := placeBoards(board.Boards(ranked))
 	tasks := board.Tasks(ranked)
 	if err := s.writeContent(boards, tasks); err != nil {
+		return err
+	}
+	// The tables go first, so that their memory is free before the pages need theirs.
+	if err := s.writeData(tables, boards, tasks); err != nil {
 		return err
 	}
 	jobs := []func() error{

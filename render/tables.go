@@ -4,86 +4,49 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
-	"infercard/internal/card"
-	"infercard/internal/judge"
 	"infercard/internal/results"
 )
 
-// origin is added to levels and scores, so that a reader can tell a simulated or unfinished row without its run.
-type origin struct {
-	Source    string `json:"source" doc:"The run's source: measured, imported or simulated."`
-	RunStatus string `json:"run_status" doc:"The run's status: complete, unfinished or failed."`
-	// Unverified is of the row, and not of its whole run.
-	Unverified bool `json:"unverified" doc:"The row is imported, or check cannot confirm it from the run's own files."`
+// A tablePart is some rows of one table. Its CSV is encoded early, as that can be done in parallel.
+type tablePart struct {
+	// rows and standings run side by side.
+	rows, standings []any
+	// lines have no endings.
+	lines [][]byte
 }
 
-type levelRow struct {
-	judge.Level
-	Origin origin
-}
-
-type scoreRow struct {
-	judge.Score
-	Origin origin
-}
-
-// runRows is what one run adds to the data tables.
-type runRows struct {
-	run       tablePart[results.Run]
-	capacity  tablePart[capacityRow]
-	levels    tablePart[levelRow]
-	scores    tablePart[scoreRow]
-	downloads []download
-}
-
-// A tablePart is one run's rows of one table. Its CSV is encoded early, as that can be done in parallel.
-type tablePart[Row any] struct {
-	rows []Row
-	csv  []byte
-}
-
-func newRunRows(c card.Card, levels []judge.Level, downloads []download) runRows {
-	isImported := c.Run.Source == results.Imported
-	from := origin{Source: c.Run.Source, RunStatus: c.Run.Status, Unverified: isImported || c.Unverified.Levels}
-	levelRows := make([]levelRow, len(levels))
-	for i, level := range levels {
-		levelRows[i] = levelRow{Level: level, Origin: from}
-	}
-	scoreRows := make([]scoreRow, len(c.Scores))
-	for i, score := range c.Scores {
-		scoreRows[i] = scoreRow{Score: score, Origin: from}
-		scoreRows[i].Origin.Unverified = isImported || c.Unverified.HasTask(score.Task)
-	}
-	var capacityRows []capacityRow
-	for _, profile := range c.Rated() {
-		capacityRows = append(capacityRows, newCapacityRow(c.Run.RunID, profile, from))
-	}
-	return runRows{
-		capacity:  newTablePart(capacityRows),
-		run:       newTablePart([]results.Run{c.Run}),
-		levels:    newTablePart(levelRows),
-		scores:    newTablePart(scoreRows),
-		downloads: downloads,
-	}
-}
-
-func newTablePart[Row any](rows []Row) tablePart[Row] {
-	columns := results.Columns[Row]()
-	var text bytes.Buffer
-	writer := csv.NewWriter(&text)
-	record := make([]string, len(columns))
-	for i := range rows {
-		for j := range columns {
-			record[j] = csvField(columns[j].Value(&rows[i]))
+func newTablePart[Row any](table tableDescription, rows []Row, standings []any) tablePart {
+	part := tablePart{rows: results.Pointers(rows), standings: standings}
+	var line bytes.Buffer
+	writer := csv.NewWriter(&line)
+	record := make([]string, len(table.own))
+	for _, row := range part.rows {
+		for i := range table.own {
+			record[i] = csvField(table.own[i].Value(row))
 		}
 		_ = writer.Write(record) // a buffer does not fail
+		writer.Flush()
+		part.lines = append(part.lines, bytes.Clone(bytes.TrimSuffix(line.Bytes(), []byte("\n"))))
+		line.Reset()
 	}
-	writer.Flush()
-	return tablePart[Row]{rows: rows, csv: bytes.Clone(text.Bytes())}
+	return part
+}
+
+// csv ends each line with the late columns, which need no quoting.
+func (p tablePart) csv(late []results.Column) []byte {
+	var text []byte
+	for i, line := range p.lines {
+		text = append(text, line...)
+		for _, column := range late {
+			text = append(text, ',')
+			text = append(text, csvField(column.Value(p.standings[i]))...)
+		}
+		text = append(text, '\n')
+	}
+	return text
 }
 
 func csvField(value any) string {
@@ -116,70 +79,87 @@ func encodeCSV(records [][]string) []byte {
 	return out.Bytes()
 }
 
-// A dataTable holds rows of all runs, as Parquet and as CSV. It grows a batch of runs at a time.
-type dataTable[Row any] struct {
-	parquet *results.Encoder[Row]
-	csv     [][]byte
+// A dataTable holds rows of all runs, as Parquet and as CSV. It grows a batch of runs at a time,
+// and gets its late columns when it is written.
+type dataTable struct {
+	tableDescription
+	parquet *results.Encoder
+	// parts no longer hold their rows.
+	parts    []tablePart
+	rowCount int
 }
 
-func newDataTable[Row any]() dataTable[Row] {
+func newDataTable(table tableDescription) *dataTable {
+	return &dataTable{tableDescription: table, parquet: results.NewEncoder(table.Columns())}
+}
+
+func (t *dataTable) add(parts ...tablePart) error {
+	var rows []any
+	for _, part := range parts {
+		rows = append(rows, part.rows...)
+		part.rows = nil
+		t.parts = append(t.parts, part)
+	}
+	t.rowCount += len(rows)
+	return t.parquet.Add(t.own, rows)
+}
+
+// write empties the table as it goes, so that its text is not held twice.
+func (t *dataTable) write(s *site) ([]download, error) {
 	var names []string
-	for _, column := range results.Columns[Row]() {
+	for _, column := range t.Columns() {
 		names = append(names, column.Name)
 	}
-	header := encodeCSV([][]string{names})
-	return dataTable[Row]{parquet: results.NewEncoder[Row](), csv: [][]byte{header}}
-}
-
-func (t *dataTable[Row]) add(parts []tablePart[Row]) error {
-	var rows [][]Row
-	for _, part := range parts {
-		rows = append(rows, part.rows)
-		t.csv = append(t.csv, part.csv)
+	text := [][]byte{encodeCSV([][]string{names})}
+	var standings []any
+	for i, part := range t.parts {
+		text = append(text, part.csv(t.late))
+		standings = append(standings, part.standings...)
+		t.parts[i] = tablePart{}
 	}
-	return t.parquet.Add(slices.Concat(rows...))
-}
-
-func (t *dataTable[Row]) write(s *site, name string) ([]download, error) {
-	encoded, err := t.parquet.Finish()
-	if err != nil {
+	lateErr := t.parquet.Add(t.late, standings)
+	encoded, finishErr := t.parquet.Finish()
+	if err := errors.Join(lateErr, finishErr); err != nil {
 		return nil, err
 	}
-	parquetFile, parquetErr := s.writeDownload("data/", name+".parquet", encoded)
-	csvFile, csvErr := s.writeDownload("data/", name+".csv", t.csv...)
+	parquetFile, parquetErr := s.writeDownload("data/", t.Name+".parquet", encoded)
+	csvFile, csvErr := s.writeDownload("data/", t.Name+".csv", text...)
 	return []download{parquetFile, csvFile}, errors.Join(parquetErr, csvErr)
 }
 
 // dataTables is all that the data folder publishes.
 type dataTables struct {
-	runs     dataTable[results.Run]
-	capacity dataTable[capacityRow]
-	levels   dataTable[levelRow]
-	scores   dataTable[scoreRow]
+	leaderboard, accuracy, runs, capacity, levels, scores *dataTable
+	// standings are those that the rows point to.
+	standings []*standing
 	// runDownloads lists each run's own files, for the manifest.
 	runDownloads []download
 }
 
 func newDataTables() *dataTables {
 	return &dataTables{
-		runs:     newDataTable[results.Run](),
-		capacity: newDataTable[capacityRow](),
-		levels:   newDataTable[levelRow](),
-		scores:   newDataTable[scoreRow](),
+		leaderboard: newDataTable(leaderboardTable),
+		accuracy:    newDataTable(accuracyDataTable),
+		runs:        newDataTable(runsTable),
+		capacity:    newDataTable(capacityTable),
+		levels:      newDataTable(levelsTable),
+		scores:      newDataTable(scoresTable),
 	}
 }
 
+func (t *dataTables) all() []*dataTable {
+	return []*dataTable{t.leaderboard, t.accuracy, t.runs, t.capacity, t.levels, t.scores}
+}
+
 func (t *dataTables) add(batch []runRows) error {
-	var runs []tablePart[results.Run]
-	var capacity []tablePart[capacityRow]
-	var levels []tablePart[levelRow]
-	var scores []tablePart[scoreRow]
+	var runs, capacity, levels, scores []tablePart
 	for _, rows := range batch {
 		runs = append(runs, rows.run)
 		capacity = append(capacity, rows.capacity)
 		levels = append(levels, rows.levels)
 		scores = append(scores, rows.scores)
+		t.standings = append(t.standings, rows.standings...)
 		t.runDownloads = append(t.runDownloads, rows.downloads...)
 	}
-	return errors.Join(t.runs.add(runs), t.capacity.add(capacity), t.levels.add(levels), t.scores.add(scores))
+	return errors.Join(t.runs.add(runs...), t.capacity.add(capacity...), t.levels.add(levels...), t.scores.add(scores...))
 }

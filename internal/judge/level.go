@@ -122,6 +122,11 @@ func (l Level) Failing() bool { return slo.TooManyFailed(l.Figures) }
 // Doubts lists the level's warnings under the limits, and says so if it had very few requests.
 func (l Level) Doubts(limits slo.SLO) []string { return l.point.Doubts(limits.Milliseconds()) }
 
+// Merges reports whether the stored level is one of the repeats that this one rests on.
+func (l Level) Merges(levelID string) bool {
+	return slices.ContainsFunc(l.repeats, func(repeat results.Level) bool { return repeat.LevelID == levelID })
+}
+
 // OverRepeats lists a figure's value in each repeat.
 func (l Level) OverRepeats(column results.Column) []float64 { return summary.Values(l.repeats, column) }
 

@@ -32,6 +32,9 @@ func parseLength(stored string) (l length) {
 	return l
 }
 
+// MeanLength is the mean that a protocol's length states, or 0.
+func MeanLength(stored string) float64 { return parseLength(stored).mean }
+
 // measured scales the length to the mean that the server counted. Without a stated one, it takes a wide range.
 func (l length) measured(mean *float64) length {
 	switch {

@@ -15,6 +15,8 @@ const (
 	TypeInt    = "int64"
 	TypeFloat  = "double"
 	TypeBool   = "boolean"
+	// TypeTime may be given to a column of ISO 8601 text, to publish it as a timestamp. No stored column has it.
+	TypeTime = "timestamp"
 )
 
 // Column describes one field of a row type.

@@ -20,6 +20,9 @@ func escaped(text string) string {
 	return strings.ReplaceAll(text, `@`, "@&#8203;") // a mention is found even after a backslash
 }
 
+// EscapeMarkdown does so for Markdown that is written elsewhere.
+func EscapeMarkdown(text string) string { return escaped(text) }
+
 type markdown struct{ strings.Builder }
 
 // ComparisonMarkdown prints a comparison for a pull request or a job's summary.
