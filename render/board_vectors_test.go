@@ -101,6 +101,7 @@ func (d dice) entry(terms judge.View, step float64) judge.Entry {
 		Price:    oneOf(d, 0, 0, 0, 0.9, 3.6, 20*d.Float64()),
 		GPUs:     oneOf(d, 0.0, 0, 1, 3),
 		Complete: !d.oneIn(6),
+		Guest:    d.oneIn(3),
 	}
 	load := oneOf(d, 0.0, 1, 4, 20, 40, 1000) // an imported level may have no load
 	for range 1 + d.IntN(4) {

@@ -38,18 +38,22 @@ func AgreementOf(first, second Entry, view View, kind results.LoadKind) Agreemen
 	shown := max(0, ofFirst.At)
 	at, like := nearestAlike(first, second, first.Levels[shown].Load, kind)
 
-	found := Agreement{Verdict: NotKnown, Figures: figure.Join(", ", second.inBrief(ofSecond, kind), "no load in common")}
+	found := Agreement{Verdict: NotKnown}
+	found.Figures = figure.Join(", ", second.inBrief(ofSecond, kind), "no load to compare at")
 	if at >= 0 {
 		found = agreementAt(first.Levels[at], like, kind)
 	}
+	const holds = "holds %s against %s within the site's SLO"
+	capacities := fmt.Sprintf(holds, ofSecond.WithSign(kind), ofFirst.WithSign(kind))
 	switch {
 	case !first.Complete || !second.Complete:
 		found.Verdict = NotKnown
 		found.Figures += ", and a run is unfinished"
 	case found.Verdict == Disagrees:
-	case !view.Batch && (first.holdsMore(ofFirst, ofSecond) || second.holdsMore(ofSecond, ofFirst)):
-		const holds = "holds %s against %s, within the site's SLO"
-		return Agreement{Verdict: Disagrees, Figures: fmt.Sprintf(holds, ofSecond.WithSign(kind), ofFirst.WithSign(kind))}
+	case first.holdsMore(ofFirst, ofSecond), second.holdsMore(ofSecond, ofFirst):
+		return Agreement{Verdict: Disagrees, Figures: capacities}
+	case mayHoldFarMore(ofFirst, ofSecond, kind), mayHoldFarMore(ofSecond, ofFirst, kind):
+		return Agreement{Verdict: NotKnown, Figures: capacities}
 	case found.Verdict == Agrees && at != shown:
 		found.Verdict = NotKnown
 		found.Figures += ", which is not the row's load"
@@ -75,6 +79,11 @@ func (e Entry) holdsMore(s, other Standing) bool {
 	}
 	scatter := e.Levels[s.At].Scatter
 	return s.Max*(1-scatter) > other.FirstFail*(1+scatter)
+}
+
+// mayHoldFarMore reports whether one passed a load at which the other failed, by a margin that was not measured.
+func mayHoldFarMore(s, other Standing, kind results.LoadKind) bool {
+	return other.FirstFail > 0 && s.Max >= other.FirstFail && !other.IsExact(kind.Step)
 }
 
 // pace is the figure that tells of the server. Where requests come at their own rate, throughput only repeats that.
@@ -113,11 +122,12 @@ func ratioOf(a, b float64) float64 { return max(a, b) / min(a, b) }
 func agreementAt(a, b Point, kind results.LoadKind) Agreement {
 	ofA, unit := a.pace(kind)
 	ofB, _ := b.pace(kind)
+	textA, textB := figure.Brief(ofA), figure.Brief(ofB)
 	found := Agreement{Verdict: Agrees}
-	found.Figures = fmt.Sprintf("%s against %s %s at %s", figure.Brief(ofB), figure.Brief(ofA), unit, loadName(a, kind))
+	found.Figures = fmt.Sprintf("%s against %s %s at %s", textB, textA, unit, loadName(a, kind))
 	if a.Load != b.Load {
 		const atBoth = "%s %s at %s, against %s at %s"
-		found.Figures = fmt.Sprintf(atBoth, figure.Brief(ofB), unit, loadName(b, kind), figure.Brief(ofA), loadName(a, kind))
+		found.Figures = fmt.Sprintf(atBoth, textB, unit, loadName(b, kind), textA, loadName(a, kind))
 	}
 	leastA, mostA := a.reach()
 	leastB, mostB := b.reach()
