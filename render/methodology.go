@@ -35,6 +35,7 @@ type manualSection struct{ page, heading, title, lead string }
 // methodologySections are taken whole from the manual, so that each is written once, and for readers.
 var methodologySections = []manualSection{
 	{page: "site.md", heading: "Ranking", title: "Ranking"},
+	{page: "site.md", heading: "Replications", title: "Replications"},
 	{page: "site.md", heading: "Reading max users", title: "Reading max users"},
 	{page: "method.md", heading: "Figures", title: "Figures", lead: figuresLead},
 	{page: "method.md", heading: "Timing", title: "Timing"},

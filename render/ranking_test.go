@@ -18,9 +18,10 @@ func boards(t *testing.T, site map[string]string) (tables []string) {
 	for name, text := range site {
 		if strings.HasPrefix(name, "boards/") && strings.HasSuffix(name, ".csv") {
 			var rows []string
-			for _, record := range records(t, text)[1:] {
+			table := records(t, text)
+			for _, record := range table[1:] {
 				place := cmp.Or(record[0], "–")
-				if isTied := record[len(record)-3] == "true"; isTied {
+				if isTied := record[slices.Index(table[0], "Tied")] == "true"; isTied {
 					place = "tied " + place
 				}
 				rows = append(rows, place+" "+record[1])

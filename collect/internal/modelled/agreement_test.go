@@ -17,30 +17,41 @@ func searched(server Server, arrivals string, repeats int, seed uint64) judge.En
 	return judge.Entry{Levels: bench.Search(profile).Best.Points(), Complete: true}
 }
 
-// replicate gives the share of each verdict, by how many times slower the second server is.
-func replicate(arrivals string, repeats, servers int, noise float64) map[float64]map[string]float64 {
-	shares := map[float64]map[string]float64{1: {}, 1.2: {}, 2: {}}
+// replicate counts each verdict, by how many times slower the second server is.
+func replicate(arrivals string, repeats, servers int, noise float64) map[float64]map[string]int {
+	counts := map[float64]map[string]int{1: {}, 1.2: {}, 2: {}}
 	view := judge.View{Limits: slo.Default().Milliseconds()}
 	for seed := range servers {
 		server, _ := seededServer(seed, 100)
 		server.Noise, server.Stall = noise, Stall{}
 		first := searched(server, arrivals, repeats, uint64(2*seed))
-		for times, verdicts := range shares {
+		for times, verdicts := range counts {
 			other := server
 			other.Engine = server.Slowed(times)
 			second := searched(other, arrivals, repeats, uint64(2*seed+1))
-			verdicts[judge.AgreementOf(first, second, view, results.LoadKindOf(arrivals)).Verdict] += 1 / float64(servers)
+			verdicts[judge.AgreementOf(first, second, view, results.LoadKindOf(arrivals)).Verdict]++
 		}
 	}
-	return shares
+	return counts
+}
+
+func BenchmarkReplications(b *testing.B) {
+	for _, noise := range []float64{0.02, 0.04} {
+		for _, repeats := range []int{1, 3} {
+			b.Logf("users, %v noise, %d repeats: %v", noise, repeats, replicate(results.Closed, repeats, 200, noise))
+		}
+	}
+	for _, arrivals := range []string{results.Poisson, results.Paused} {
+		b.Logf("%s, 0.02 noise: %v", arrivals, replicate(arrivals, 1, 30, 0.02))
+	}
 }
 
 func TestReplicationsAreJudgedAgainstTheTruth(t *testing.T) {
-	for _, arrivals := range []string{results.Closed, results.Poisson, results.Paused} {
-	for _, repeats := range []int{1, 3} {
-	for _, noise := range []float64{0.01, 0.02, 0.04} {
-		servers := 200
-		if arrivals != results.Closed { servers = 30; if noise != 0.02 || repeats > 1 { continue } }
-		t.Logf("%s %d %v %.3v", arrivals, repeats, noise, replicate(arrivals, repeats, servers, noise))
-	}}}
+	const servers = 40
+	counts := replicate(results.Closed, 1, servers, 0.02)
+	equal, slower, half := counts[1], counts[1.2], counts[2]
+	flattered := slower[judge.Agrees] + half[judge.Agrees]
+	if equal[judge.Agrees] < 37 || slower[judge.Disagrees] < 37 || half[judge.Disagrees] < servers || flattered > 0 {
+		t.Errorf("of %d: %v", servers, counts)
+	}
 }
