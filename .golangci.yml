@@ -264,7 +264,8 @@ linters:
             infercard/internal/compare$, infercard/internal/dataset$, infercard/internal/drift$,
             infercard/internal/engine$, infercard/internal/figure$, infercard/internal/judge$,
             infercard/internal/predict$, infercard/internal/reproduce$, infercard/internal/results$,
-            infercard/internal/slo$, infercard/internal/task$, infercard/internal/terminal$, infercard/theme$]
+            infercard/internal/slo$, infercard/internal/task$, infercard/internal/terminal$,
+            infercard/render/internal/picture$, infercard/theme$]
         render-fixture:
           <<: *listed
           files: ["**/render/internal/fixture/*.go", "!$test"]

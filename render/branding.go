@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"html/template"
+	"image/color"
 	"math"
 	"os"
 	"path/filepath"
@@ -57,8 +58,9 @@ type rgb [3]float64
 var (
 	black = rgb{0, 0, 0}
 	white = rgb{255, 255, 255}
-	// darkPage is --page in site.css.
-	darkPage = rgb{0x11, 0x16, 0x1c}
+	// builtInAccent and darkPage are --accent and --page in site.css.
+	builtInAccent = rgb{0x0b, 0x62, 0xb8}
+	darkPage      = rgb{0x11, 0x16, 0x1c}
 )
 
 const (
@@ -70,22 +72,41 @@ const (
 
 // accentStyles go after site.css. They keep the accent's hue, and darken or lighten it until text in it is readable.
 func (s *site) accentStyles() string {
-	var red, green, blue uint8
-	if _, err := fmt.Sscanf(s.Accent, "#%02x%02x%02x", &red, &green, &blue); err != nil {
-		return "" // there is none
+	accent, isSet := s.accent()
+	if !isSet {
+		return ""
 	}
-	accent := rgb{float64(red), float64(green), float64(blue)}
 	const styles = ":root { %s }\n@media screen and (prefers-color-scheme: dark) { :root:not(.printing) { %s } }\n"
 	return fmt.Sprintf(styles, accent.properties(white, black), accent.properties(darkPage, white))
 }
 
+func (s *site) accent() (accent rgb, isSet bool) {
+	var red, green, blue uint8
+	if _, err := fmt.Sscanf(s.Accent, "#%02x%02x%02x", &red, &green, &blue); err != nil {
+		return builtInAccent, false
+	}
+	return rgb{float64(red), float64(green), float64(blue)}, true
+}
+
+// pictureAccent is the accent of a light page.
+func (s *site) pictureAccent() color.RGBA {
+	accent, _ := s.accent()
+	readable, _ := accent.readableOn(white, black)
+	return color.RGBA{R: uint8(readable[0]), G: uint8(readable[1]), B: uint8(readable[2]), A: 0xff}
+}
+
 func (c rgb) properties(page, ink rgb) string {
-	highlight := page.mixedWith(c, highlightShare)
-	readable := c
+	readable, highlight := c.readableOn(page, ink)
+	return fmt.Sprintf("--accent: %s; --highlight: %s;", readable, highlight)
+}
+
+func (c rgb) readableOn(page, ink rgb) (readable, highlight rgb) {
+	highlight = page.mixedWith(c, highlightShare)
+	readable = c
 	for percent := 1.0; contrast(readable, highlight) < leastContrast; percent++ {
 		readable = c.mixedWith(ink, percent/100)
 	}
-	return fmt.Sprintf("--accent: %s; --highlight: %s;", readable, highlight)
+	return readable, highlight
 }
 
 func (c rgb) mixedWith(other rgb, share float64) rgb {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -33,6 +32,8 @@ type cardPage struct {
 	Plan string
 	// Address leads to the card from a page that embeds its headline.
 	Address string
+	// BadgePath is that of the setup's badge, and BadgeMarkdown shows it in a README.
+	BadgePath, BadgeMarkdown string
 }
 
 type profileSection struct {
@@ -69,6 +70,7 @@ func (s *site) newCardPage(c card.Card, downloads []download) cardPage {
 		History:      s.otherRunsOfSetup(c.Run),
 		Plan:         reproduce.Plan(c.Judged, s.index.builtInTasks),
 	}
+	view.BadgePath, view.BadgeMarkdown = badgePath(c.Run), s.badgeMarkdown(c.Run)
 	if len(view.History) > 0 {
 		view.HistoryPath = historyPath(c.Run)
 	}
@@ -98,14 +100,18 @@ func (s *site) newCardPage(c card.Card, downloads []download) cardPage {
 func (s *site) writeCard(c card.Card, downloads []download) error {
 	view := s.newCardPage(c, downloads)
 	hasCharts := slices.ContainsFunc(view.Sections, func(p profileSection) bool { return len(p.Charts) > 0 })
-	return s.writePage("card.html", page{
+	preview := s.cardPreview(view)
+	own := page{
 		Path:        cardPath(c.Run),
 		Title:       c.Title() + " · " + c.Subtitle(),
-		Description: fmt.Sprintf("Capacity, latency, cost and accuracy of %s (%s).", c.Title(), c.Subtitle()),
+		Description: describe(*preview),
 		HasCharts:   hasCharts,
 		Scripts:     []string{"copy", "judge", "runs", "card"},
 		Data:        view,
-	})
+		preview:     preview,
+	}
+	s.addToFeed(c.Run, own)
+	return s.writePage("card.html", own)
 }
 
 // headingOf names a run of which only run.parquet has been read.

@@ -151,6 +151,7 @@ func (s *site) writeUserPage(p *userPage) (err error) {
 	}
 	if p.isPost {
 		written.Section = postsPath
+		written.preview = s.postPreview(p)
 		if written.Data, err = s.withDate(p); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ type sitemapEntry struct {
 	Address string `xml:"loc"`
 }
 
-// writeForHosts writes the files that hosts and crawlers look for.
+// writeForHosts writes the files that hosts, crawlers and feed readers look for.
 func (s *site) writeForHosts() error {
 	notFound, err := s.execute("404.html", page{Path: "404.html"})
 	if err != nil {
@@ -32,7 +32,8 @@ func (s *site) writeForHosts() error {
 	}
 	notFoundErr := s.out.write("404.html", notFound)
 	noJekyllErr := s.out.writeUnlessUsersFile(".nojekyll", nil)
-	if err := errors.Join(notFoundErr, noJekyllErr); err != nil {
+	pictureErr := s.writePicture(sitePicturePath, s.sitePreview())
+	if err := errors.Join(notFoundErr, noJekyllErr, pictureErr, s.writeFeed()); err != nil {
 		return err
 	}
 	if s.URL == "" {

@@ -134,7 +134,7 @@ func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 	return inParallel(len(boards), func(i int) error {
 		view := s.newBoardPage(boards[i], tasks)
 		view.Tabs = tabs
-		pageErr := s.writePage("leaderboard.html", view.ownPage())
+		pageErr := s.writePage("leaderboard.html", s.pageOfBoard(view))
 		csvErr := s.out.write(view.CSV, view.csv())
 		if err := errors.Join(pageErr, csvErr); err != nil {
 			return err
@@ -142,21 +142,22 @@ func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
 		if i > 0 {
 			return nil
 		}
-		first := view.ownPage()
+		first := s.pageOfBoard(view)
 		first.Path = boardsPath
 		return s.writePage("leaderboard.html", first)
 	})
 }
 
-func (p boardPage) ownPage() page {
+func (s *site) pageOfBoard(p boardPage) page {
 	return page{
 		Path:        p.Path,
 		Title:       p.Label,
-		Description: fmt.Sprintf("%d setups ranked by %s: %s.", len(p.Rows), p.RankedBy, p.Shape),
+		Description: describeBoard(p),
 		HasCharts:   true,
 		Section:     boardsPath,
 		Scripts:     []string{"judge", "answer", "curves", "breakeven", "download", "board"},
 		Data:        p,
+		preview:     s.boardPreview(p),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
+	"infercard/render/internal/picture"
 	"infercard/theme"
 )
 
@@ -28,6 +29,8 @@ type page struct {
 	// Style names a stylesheet of the theme that only this page needs.
 	Style string
 	Data  any
+	// preview is what the page's picture says, if it has one of its own.
+	preview *picture.Preview
 	// source is the user's file that the page comes from, for messages.
 	source string
 }
@@ -89,7 +92,10 @@ func (s *site) writePage(templateName string, p page) error {
 	}
 	source := cmp.Or(p.source, s.notes[p.Path].source, "the theme's "+templateName)
 	s.pages.add(p.Path, source, html)
-	return s.out.write(p.Path, html)
+	if p.preview != nil {
+		err = s.writePicture(p.picturePath(), *p.preview)
+	}
+	return cmp.Or(s.out.write(p.Path, html), err)
 }
 
 // writeAssets writes the theme's styles and scripts.

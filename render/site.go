@@ -62,6 +62,7 @@ type site struct {
 	footer    template.HTML
 	pages     pageList
 	fits      fits
+	feed      runEntries
 }
 
 type link struct{ Text, Path string }
@@ -181,6 +182,7 @@ func (s *site) build() error {
 		func() error { return s.writeBoards(boards, tasks) },
 		func() error { return s.writeFront(runs, boards, tasks) },
 		func() error { return s.writeTopics(runs, boards, tasks) },
+		func() error { return s.writeBadges(runs, boards, tasks) },
 		func() error { return s.writeSinglePages(runs, boards, tasks) },
 	}
 	if err := inParallel(len(jobs), func(i int) error { return jobs[i]() }); err != nil {

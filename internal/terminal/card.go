@@ -10,35 +10,26 @@ import (
 	"infercard/internal/figure"
 )
 
+// A cardForm lays out the parts of a card, as plain text or as Markdown.
+type cardForm interface {
+	title(text string)
+	heading(text string)
+	subheading(text string)
+	line(text string)
+	// headline is a line whose figure may be stressed.
+	headline(fact card.Fact, conditions string)
+	finding(text string)
+	items(lines ...string)
+	notes(notes []string)
+	facts(facts []card.Fact)
+	command(text string)
+	table(t figure.Table)
+}
+
 // Card prints a run's card.
 func Card(w io.Writer, c card.Card) error {
 	var out page
-	out.line(c.Title())
-	out.line(c.Subtitle())
-	out.notes(c.Notices())
-	out.heading("Configuration")
-	for _, fact := range c.Configuration() {
-		out.line(fmt.Sprintf("  %-18s%s", fact.Label, fact.Value))
-	}
-	if c.Run.LaunchCommand != "" {
-		out.heading("Launch command")
-		out.line("  " + c.Run.LaunchCommand)
-		out.lineIfAny("  ", c.LaunchNote())
-	}
-	for _, profile := range c.Explained {
-		out.profile(profile)
-	}
-	if lines := c.MachineLines(); lines != nil {
-		out.heading("How this machine works")
-		for _, line := range lines {
-			out.line("  " + line)
-		}
-		out.notes(c.OutlierLines())
-	}
-	out.scores(c)
-	if c.HasCalibration() {
-		out.heading("To predict a workload: infercard predict " + c.Run.RunID + " --profile chat-512-128")
-	}
+	cardPrinter{&out}.card(c)
 	_, err := io.WriteString(w, out.String())
 	return err
 }
@@ -46,18 +37,89 @@ func Card(w io.Writer, c card.Card) error {
 // Scores prints a card's accuracy alone.
 func Scores(w io.Writer, c card.Card) error {
 	var out page
-	out.scores(c)
+	cardPrinter{&out}.scores(c)
 	_, err := io.WriteString(w, strings.TrimPrefix(out.String(), "\n"))
 	return err
 }
 
-func (p *page) scores(c card.Card) {
-	p.titled("Accuracy", c.Accuracy())
-	p.titled("By subject", c.Subjects())
+// A cardPrinter says what a card holds, in whichever form.
+type cardPrinter struct{ cardForm }
+
+func (p cardPrinter) card(c card.Card) {
+	p.title(c.Title())
+	p.line(c.Subtitle())
+	p.notes(c.Notices())
+	p.heading("Configuration")
+	p.facts(c.Configuration())
+	if c.Run.LaunchCommand != "" {
+		p.heading("Launch command")
+		p.command(c.Run.LaunchCommand)
+	}
+	if note := c.LaunchNote(); note != "" {
+		p.items(note)
+	}
+	for _, profile := range c.Explained {
+		p.profile(profile)
+	}
+	if lines := c.MachineLines(); lines != nil {
+		p.heading("How this machine works")
+		p.items(lines...)
+		p.notes(c.OutlierLines())
+	}
+	p.scores(c)
+	if c.HasCalibration() {
+		p.heading("To predict a workload: infercard predict " + c.Run.RunID + " --profile chat-512-128")
+	}
+}
+
+func (p cardPrinter) scores(c card.Card) {
+	p.tableUnder(p.heading, "Accuracy", c.Accuracy())
+	p.tableUnder(p.heading, "By subject", c.Subjects())
 	needles := c.Needles()
-	p.titled("Long context: "+needles.Answer, needles.Table)
+	p.tableUnder(p.heading, "Long context: "+needles.Answer, needles.Table)
 	if note := c.DriftNote(); note != "" {
 		p.heading("Drift: " + note)
+	}
+}
+
+func (p cardPrinter) profile(profile card.Profile) {
+	p.heading(profile.Name)
+	for _, headline := range profile.Headlines() {
+		p.headline(headline, profile.Conditions())
+	}
+	p.lineIfAny(profile.Answer.Limit)
+	if cause := profile.Cause(); cause != nil {
+		p.finding(cause.Code + ": " + cause.Text)
+	}
+	p.lineIfAny(profile.Answer.Advice)
+	p.notes(profile.Notes)
+	if len(profile.Levels) > 0 {
+		p.table(profile.Table())
+	}
+	p.tableUnder(p.subheading, card.IntervalsTitle, profile.Intervals())
+	p.tableUnder(p.subheading, profile.ByTurnTitle(), profile.ByTurn())
+	p.tableUnder(p.subheading, "Telemetry", profile.Telemetry())
+	var others []string
+	for _, finding := range profile.OtherFindings() {
+		others = append(others, finding.Code+": "+finding.Text)
+	}
+	if others != nil {
+		p.subheading("Other findings, which did not set the capacity")
+		p.items(others...)
+	}
+}
+
+func (p cardPrinter) lineIfAny(text string) {
+	if text != "" {
+		p.line(text)
+	}
+}
+
+// tableUnder prints nothing for a table without rows.
+func (p cardPrinter) tableUnder(heading func(string), title string, t figure.Table) {
+	if len(t.Rows) > 0 {
+		heading(title)
+		p.table(t)
 	}
 }
 
@@ -72,9 +134,25 @@ func (p *page) lineIfAny(opening, text string) {
 	}
 }
 
+func (p *page) title(text string) { p.line(text) }
+
 func (p *page) heading(text string) {
 	p.line("")
 	p.line(text)
+}
+
+func (p *page) subheading(text string) { p.heading("  " + text) }
+
+func (p *page) headline(fact card.Fact, conditions string) {
+	p.line(fact.Label + ": " + fact.Value + " " + conditions)
+}
+
+func (p *page) finding(text string) { p.line("> " + text) }
+
+func (p *page) items(lines ...string) {
+	for _, line := range lines {
+		p.line("  " + line)
+	}
 }
 
 func (p *page) notes(notes []string) {
@@ -83,35 +161,12 @@ func (p *page) notes(notes []string) {
 	}
 }
 
-// titled prints nothing for a table without rows.
-func (p *page) titled(title string, t figure.Table) {
-	if len(t.Rows) > 0 {
-		p.heading(title)
-		p.table(t)
+func (p *page) facts(facts []card.Fact) {
+	for _, fact := range facts {
+		p.line(fmt.Sprintf("  %-18s%s", fact.Label, fact.Value))
 	}
 }
 
-func (p *page) profile(profile card.Profile) {
-	p.heading(profile.Name)
-	for _, headline := range profile.Headlines() {
-		p.line(headline.Label + ": " + headline.Value + " " + profile.Conditions())
-	}
-	p.lineIfAny("", profile.Answer.Limit)
-	if cause := profile.Cause(); cause != nil {
-		p.line("> " + cause.Code + ": " + cause.Text)
-	}
-	p.lineIfAny("", profile.Answer.Advice)
-	p.notes(profile.Notes)
-	if len(profile.Levels) > 0 {
-		p.table(profile.Table())
-	}
-	p.titled("  "+card.IntervalsTitle, profile.Intervals())
-	p.titled("  "+profile.ByTurnTitle(), profile.ByTurn())
-	p.titled("  Telemetry", profile.Telemetry())
-	if others := profile.OtherFindings(); len(others) > 0 {
-		p.heading("  Other findings, which did not set the capacity")
-		for _, finding := range others {
-			p.line("  " + finding.Code + ": " + finding.Text)
-		}
-	}
-}
+func (p *page) command(text string) { p.items(text) }
+
+func (p *page) titled(title string, t figure.Table) { cardPrinter{p}.tableUnder(p.heading, title, t) }

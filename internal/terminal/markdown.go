@@ -17,6 +17,7 @@ var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#@!$:]")
 // escaped keeps users' and models' text as text.
 func escaped(text string) string {
 	text = markup.ReplaceAllString(Clean(text), `\$0`)
+	text = strings.ReplaceAll(text, "www.", `www\.`) // GitHub would make it a link
 	return strings.ReplaceAll(text, `@`, "@&#8203;") // a mention is found even after a backslash
 }
 
