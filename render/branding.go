@@ -64,8 +64,8 @@ var (
 )
 
 const (
-	// leastContrast is WCAG's for text, and a little more, as a panel is a shade off the page.
-	leastContrast = 5.0
+	// leastContrast is WCAG's 4.5 for text and a margin, since a panel can be further off the page than a highlight is.
+	leastContrast = 5.25
 	// A highlight is the page with this share of the accent.
 	highlightShare = 0.1
 )

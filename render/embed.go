@@ -67,6 +67,17 @@ type embeddedRun struct {
 	Changes []string
 }
 
+// SLOs names each that the run's profiles are judged by.
+func (r embeddedRun) SLOs() string {
+	var described []string
+	for _, section := range r.Sections {
+		if words := judge.DescribeSLO(section.Limits); !slices.Contains(described, words) {
+			described = append(described, words)
+		}
+	}
+	return strings.Join(described, "; ")
+}
+
 // fill reports every wrong reference of the page.
 func (e embedder) fill() error {
 	texts := strings.Split(string(e.doc.html), embedMark)

@@ -43,7 +43,8 @@ func TestAnEmbeddedBoardIsTheSitesOwn(t *testing.T) {
 	site := build(t, o)
 	rows := between(t, site["boards/index.html"], "<tbody>", "</tbody>")
 	holds(t, rows, "2.78", "5.56")
-	holds(t, site["posts/a.html"], rows, "static/embed.js", `href="../runs/fast/index.html#chat-`)
+	holds(t, site["posts/a.html"], rows, "static/embed.js", "this run, with the SLO (p99 TTFT ≤ 2.00 s",
+		`href="../runs/fast/index.html#chat-`)
 	holds(t, site["posts/live.html"], rows)
 	omits(t, site["posts/live.html"], "charts.js")
 	holds(t, site["index.html"], strings.ReplaceAll(rows, `href="../`, `href="`))

@@ -44,8 +44,8 @@ func (p place) below(line int) place { return place{file: p.file, line: p.line +
 type fields map[string]yaml.Node
 
 var (
-	openingFence = regexp.MustCompile(`\A(\s*\n)?(---|\+\+\+)[ \t]*\n`)
-	closingFence = regexp.MustCompile(`(?m)^(---|\+\+\+|\.\.\.)[ \t]*$`)
+	openingFence = regexp.MustCompile(`\A(\s*\n)? *(---|\+\+\+)[-+]*[ \t]*\n`)
+	closingFence = regexp.MustCompile(`(?m)^(-{3,}|\+{3,}|\.\.\.)[ \t]*$`)
 )
 
 // tidyFences writes them as the extension needs them, and moves no other line.
