@@ -78,7 +78,8 @@ func readEmbed(fence place, text []byte) (embed, error) {
 			}
 		case boardKey, chartKey, runKey:
 			if e.kind != "" {
-				return e, at.errorf("a block shows one thing, and this has %s and %s; to pin runs, write runs", e.kind, key)
+				const two = "a block shows one thing, and this has %s and %s; to pin runs, write runs"
+				return e, at.errorf(two, e.kind, key)
 			}
 			if node.Kind != yaml.ScalarNode || node.Value == "" {
 				return e, at.errorf("%s takes one name; for more, write a block for each", key)

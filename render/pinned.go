@@ -79,7 +79,8 @@ func changesSince(date time.Time, stored results.Stored) (changes []string) {
 			continue
 		}
 		from, to := cmp.Or(edit.From, figure.Dash), cmp.Or(edit.To, figure.Dash)
-		changes = append(changes, fmt.Sprintf("Edited on %s: %s, from %s to %s.", dayOf(edit.At), edit.Column, from, to))
+		change := fmt.Sprintf("Edited on %s: %s, from %s to %s.", dayOf(edit.At), edit.Column, from, to)
+		changes = append(changes, change)
 	}
 	lastDay := ""
 	for _, level := range stored.Levels {

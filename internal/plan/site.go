@@ -65,7 +65,8 @@ func checkLogo(file string) error {
 	if file == "" || isPicture && !strings.Contains(file, "://") {
 		return nil
 	}
-	return fmt.Errorf("must be a file from the plan's folder, which ends in one of: %s", strings.Join(logoExtensions, ", "))
+	endings := strings.Join(logoExtensions, ", ")
+	return fmt.Errorf("must be a file from the plan's folder, which ends in one of: %s", endings)
 }
 
 var hexDigits = regexp.MustCompile(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
