@@ -50,6 +50,11 @@ func (t taskRunner) concurrency(task *task.Task) int {
 // measure asks what is missing of a task, and stores its scores however far that gets.
 func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	store := t.run.store
+	if set.Task.Dataset.Private {
+		if err := store.KeepFromGit(set.Task.Name); err != nil {
+			return fatalError{err}
+		}
+	}
 	runner := resume.PlannedTask(t.pair, set, store.Run)
 	runner.Model = t.server.model(set.Task)
 	if t.pair.Samples > 1 && runner.Model.Sampling.IsGreedy() && set.Task.SampleCount(1) == 1 {

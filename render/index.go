@@ -91,7 +91,7 @@ func unsafeIDError(stored results.Stored) error {
 }
 
 func (s *site) hides(run results.Run) bool {
-	if run.Publish != nil && !*run.Publish {
+	if run.IsUnpublished() {
 		return true
 	}
 	return s.Hidden != nil && s.Hidden(run)

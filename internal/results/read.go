@@ -209,7 +209,7 @@ func (s Stored) ReadRaw() (Raw, error) {
 		readInto(&raw.Gaps, s, GapsFile, "upper_us"),
 		readInto(&raw.Telemetry, s, TelemetryFile, "at_us"),
 		readInto(&raw.Samples, s, SamplesFile, "correct"))
-	// Replies are private by default, so a copy of a run may lack them.
+	// A copy of a run may lack its replies.
 	for _, name := range s.repliesFiles() {
 		var replies []Reply
 		err = errors.Join(err, readInto(&replies, s, name, "response"))

@@ -32,6 +32,9 @@ func (s *Store) Save() error {
 
 // writeTables writes raw rows before the summaries that rest on them.
 func (s *Store) writeTables() (err error) {
+	if err := s.ignoreUnpublishedReplies(); err != nil {
+		return err
+	}
 	checksums := map[string]string{}
 	write := func(name string, encode func() ([]byte, error)) {
 		if err == nil {
