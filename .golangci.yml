@@ -31,7 +31,7 @@ linters:
             "!**/internal/drift/*.go", "!**/internal/engine/*.go", "!**/internal/figure/*.go",
             "!**/internal/fits/*.go", "!**/internal/hub/*.go", "!**/internal/importer/*.go",
             "!**/internal/judge/*.go", "!**/internal/llm/*.go", "!**/internal/plan/*.go", "!**/internal/predict/*.go",
-            "!**/internal/reproduce/*.go", "!**/internal/results/*.go", "!**/internal/sim/*.go",
+            "!**/internal/reproduce/*.go", "!**/internal/results/*.go", "!**/internal/review/*.go", "!**/internal/sim/*.go",
             "!**/internal/sim/batched/*.go", "!**/internal/sim/simtest/*.go", "!**/internal/slo/*.go",
             "!**/internal/slurm/*.go", "!**/internal/summary/*.go", "!**/internal/task/*.go",
             "!**/internal/terminal/*.go", "!**/internal/workload/*.go", "!**/render/*.go",
@@ -217,6 +217,11 @@ linters:
           <<: *listed
           files: ["**/internal/results/*.go", "!$test"]
           allow: [infercard/internal/badinput$]
+        review:
+          <<: *listed
+          files: ["**/internal/review/*.go", "!$test"]
+          allow: [infercard/internal/board$, infercard/internal/card$, infercard/internal/check$,
+            infercard/internal/figure$, infercard/internal/judge$, infercard/internal/results$]
         sim:
           <<: *listed
           files: ["**/internal/sim/*.go", "!$test"]
@@ -251,7 +256,7 @@ linters:
           files: ["**/internal/terminal/*.go", "!$test"]
           allow: [infercard/internal/board$, infercard/internal/card$, infercard/internal/compare$,
             infercard/internal/figure$, infercard/internal/judge$, infercard/internal/results$,
-            infercard/internal/task$]
+            infercard/internal/review$, infercard/internal/task$]
         workload:
           <<: *listed
           files: ["**/internal/workload/*.go", "!$test"]

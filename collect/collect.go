@@ -25,6 +25,8 @@ type Options struct {
 	Results string
 	// Fresh starts new runs, where existing ones could be continued.
 	Fresh bool
+	// Since, a time as a run stores it, passes over the runs that began before it.
+	Since string
 	// Smoke sends one request of each kind to each pair, and stores nothing.
 	Smoke bool
 	// PlanPath is empty where there is no plan.

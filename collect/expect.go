@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"strconv"
 	"strings"
 
 	"infercard/collect/internal/resume"
@@ -56,6 +57,9 @@ func (f forecaster) expect(
 	gpus := gpuInfo{name: run.GPUName}
 	if run.GPUName != "" {
 		gpus.count = results.OrZero(run.GPUCount)
+		if counted, wasEdited := run.BeforeEdits("gpu_count"); wasEdited {
+			gpus.count, _ = strconv.Atoi(counted) // none is 0
+		}
 	}
 	redactor := f.host.redactorFor(pair).WithPaths(privatePaths(*spec, identity.Path)...)
 	described := describeServer(pair, identity, gpus, redactor)
@@ -98,6 +102,9 @@ func identityIn(run results.Run, pair plan.Pair) engine.Identity {
 		PP:        results.OrZero(run.PP),
 		DP:        results.OrZero(run.DP),
 		EP:        results.OrZero(run.EP),
+	}
+	if said, wasEdited := run.BeforeEdits("precision"); wasEdited {
+		identity.Precision = said
 	}
 	words := strings.Join(launchWords(pair.Server), "=")
 	for word := range strings.SplitSeq(words, "=") {

@@ -3,6 +3,7 @@ package collect
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"infercard/collect/internal/resume"
@@ -68,5 +69,6 @@ func storedRuns(j job, options Options) []results.Stored {
 	if options.Fresh {
 		return nil
 	}
-	return resume.Runs(options.Results, j.Pair, options.Progress.Line)
+	runs := resume.Runs(options.Results, j.Pair, options.Progress.Line)
+	return slices.DeleteFunc(runs, func(s results.Stored) bool { return s.Run.StartedAt < options.Since })
 }

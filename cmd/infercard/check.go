@@ -1,25 +1,34 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"infercard/collect"
+	"infercard/internal/badinput"
 	"infercard/internal/check"
 	"infercard/internal/results"
+	"infercard/internal/review"
 	"infercard/internal/terminal"
 )
 
 type checkFlags struct {
 	project
-	datasets         string
-	download, asJSON bool
+	formatFlags
+	datasets, against string
+	download          bool
 }
 
 const checkHelp = `Recompute each summary from the raw rows, and regrade stored replies where the dataset is at hand.
-It exits with 1 for an edited figure, a missing or damaged file, an unfinished or simulated run, or a leaked key.`
+It exits with 1 for an edited figure, a missing or damaged file, an unfinished or simulated run, or a leaked key.
+With --against, check only what is new or changed, and sum up what that would do to the leaderboards.`
+
+const checkExamples = `  infercard check
+  infercard check --download qwen3-8b-fp8-h100
+  infercard check --against ../main/content/results --format markdown`
 
 func (a app) checkCommand() *cobra.Command {
 	var f checkFlags
@@ -27,14 +36,21 @@ func (a app) checkCommand() *cobra.Command {
 		Use:     "check [RUN...]",
 		Short:   "Recompute stored runs, and say whether they are fit to publish",
 		Long:    checkHelp,
-		Example: "  infercard check\n  infercard check --download qwen3-8b-fp8-h100",
-		RunE:    func(command *cobra.Command, args []string) error { return a.check(command.Context(), f, args) },
+		Example: checkExamples,
+		RunE: func(command *cobra.Command, args []string) error {
+			// An empty value is as from a variable that is not set.
+			if f.against == "" && (command.Flags().Changed("against") || f.wantsMarkdown()) {
+				return badinput.Errorf("a change is summed up against the results that it is to join; give --against DIR")
+			}
+			return a.check(command.Context(), f, args)
+		},
 	}
 	f.addFlags(command)
 	flags := command.Flags()
 	flags.StringVar(&f.datasets, "datasets", "", "regrade with the datasets in this `DIR`, and not those in the cache")
 	flags.BoolVar(&f.download, "download", false, "download a dataset that is not in the cache")
-	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
+	flags.StringVar(&f.against, "against", "", "the results that the runs are to join, or their checkout, as a `DIR`")
+	f.addFormatFlags(command)
 	return command
 }
 
@@ -58,39 +74,48 @@ func (a app) check(ctx context.Context, f checkFlags, names []string) error {
 	}
 	graders := check.Graders{Find: p.Task, Regrade: source.Regrade}
 	redactor := collect.PlanRedactor(p.Pairs, a.getenv)
+	checkRun := func(dir string) check.Report {
+		defer a.progress.Clear()
+		return check.Run(ctx, dir, graders, redactor)
+	}
+	if f.against != "" {
+		change := review.Change{Proposed: sideOf(p, dirs), OnlyAdds: len(names) > 0, Check: checkRun}
+		return a.checkAgainst(ctx, f, p, change)
+	}
 	reports := []check.Report{} // JSON shows none as [], not null
-	failed := 0
 	for _, dir := range dirs {
-		report := check.Run(ctx, dir, graders, redactor)
+		report := checkRun(dir)
 		reports = append(reports, report)
-		if len(report.Problems) > 0 {
-			failed++
-		}
-		a.progress.Clear()
-		if !f.asJSON {
+		if !f.wantsJSON() {
 			a.printReport(report)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
-	if f.asJSON {
+	if f.wantsJSON() {
 		err = a.printJSON(reports)
 	}
 	if len(dirs) == 0 {
 		a.progress.Line("There are no runs in %s.", f.resultsDir(p))
 	}
-	if failed > 0 {
-		return fmt.Errorf("%d of %d runs failed the check", failed, len(dirs))
+	return cmp.Or(checkOutcome(reports), err)
+}
+
+func checkOutcome(reports []check.Report) error {
+	if failed := check.CountFailed(reports); failed > 0 {
+		return fmt.Errorf("%d of %d runs failed the check", failed, len(reports))
 	}
-	return err
+	return nil
 }
 
 func (a app) printReport(r check.Report) {
-	const passed = "%s: ok (%d levels and %d scores recomputed, %d replies regraded)\n"
-	text := fmt.Sprintf(passed, r.Dir, r.Levels, r.Scores, r.Regraded)
-	if len(r.Problems) > 0 {
+	text := fmt.Sprintf("%s: ok (%s)\n", r.Dir, r.Counts())
+	switch {
+	case r.Failed():
 		text = r.Dir + ": FAILED\n"
+	case len(r.Unverified) > 0:
+		text = fmt.Sprintf("%s: NOT FULLY VERIFIED (%s)\n", r.Dir, r.Counts())
 	}
 	for _, problem := range r.Problems {
 		text += "  " + problem + "\n"

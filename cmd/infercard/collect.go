@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -24,6 +25,7 @@ type collectFlags struct {
 	project
 	selection                          plan.Selection
 	fresh, dryRun, smoke, list, asJSON bool
+	since                              time.Time
 	// settings are the flags that set a key of the plan.
 	settings *pflag.FlagSet
 }
@@ -49,6 +51,8 @@ func (a app) collectCommand() *cobra.Command {
 	flags.StringVar(&f.selection.Hardware, "hardware", "", hardwareUsage)
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "run only the pair of this `NAME` (repeatable)")
 	flags.BoolVar(&f.fresh, "fresh", false, "start new runs, and each API's budget, instead of continuing")
+	const sinceUsage = "continue only runs begun since this `TIME`: --fresh for a job that may be started again"
+	flags.TimeVar(&f.since, "since", time.Time{}, []string{time.RFC3339}, sinceUsage)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list the pairs, whether they fit, and the hours and cost left")
 	flags.BoolVar(&f.smoke, "smoke", false, "start every pair, send one request of each kind, and store nothing")
 	flags.BoolVar(&f.list, "list", false, "print the pairs' names, for a scheduler, and start nothing")
@@ -57,6 +61,7 @@ func (a app) collectCommand() *cobra.Command {
 	command.InitDefaultHelpFlag()
 	command.SetUsageFunc(groupedUsage(collectFlagGroups))
 	command.MarkFlagsMutuallyExclusive("url", "pair")
+	command.MarkFlagsMutuallyExclusive("fresh", "since")
 	command.MarkFlagsMutuallyExclusive("smoke", "dry-run", "list")
 	return command
 }
@@ -66,13 +71,16 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	if err != nil {
 		return errors.Join(err, f.noteRefusal(p))
 	}
+	options := a.collectOptions(p, f.resultsDir(p))
+	if !f.since.IsZero() {
+		options.Since = f.since.UTC().Format(results.TimeLayout)
+	}
 	if f.list {
-		return a.printList(ctx, pairs, a.collectOptions(p, f.resultsDir(p)), f.asJSON)
+		return a.printList(ctx, pairs, options, f.asJSON)
 	}
 	if f.asJSON && (f.dryRun || f.smoke) {
 		return badinput.Errorf("--json prints cards, and --dry-run and --smoke make none; leave it out")
 	}
-	options := a.collectOptions(p, f.resultsDir(p))
 	options.Fresh = f.fresh
 	options.Smoke = f.smoke
 	if f.dryRun {
@@ -85,7 +93,7 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	}
 	var outcomes []collect.Outcome
 	isOneOfSeveral := len(pairs) > 1 || len(pairs[0].Tunings) > 0
-	printer := cardPrinter{app: a, asJSON: f.asJSON, cards: []card.Card{}}
+	printer := cardPrinter{app: a, project: f.project, asJSON: f.asJSON, cards: []card.Card{}}
 	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
 		if attempt, isBegun := attempts[outcome.Pair.Name]; isBegun && outcome.Err == nil {
 			outcome.Err = attempt.Succeed(outcome.Dir)
@@ -175,8 +183,9 @@ func (a app) printList(ctx context.Context, pairs []plan.Pair, options collect.O
 // A cardPrinter prints each run as it ends or, as JSON, all of them at the end.
 type cardPrinter struct {
 	app
-	asJSON bool
-	cards  []card.Card
+	project project
+	asJSON  bool
+	cards   []card.Card
 }
 
 func (p *cardPrinter) printRun(dir string) error {
@@ -194,7 +203,19 @@ func (p *cardPrinter) printRun(dir string) error {
 		err = terminal.Card(p.stdout, c)
 	}
 	p.progress.Line("Stored in %s", dir)
+	p.noteOtherTerms(stored, c)
 	return err
+}
+
+// noteOtherTerms is for a run measured by flags that differ from the plan: its card answers what the flags asked.
+func (p *cardPrinter) noteOtherTerms(stored results.Stored, asMeasured card.Card) {
+	onSite, err := p.project.cardOf(stored)
+	if err != nil { // --url needs no plan
+		return
+	}
+	if differences := onSite.TermsUnlike(asMeasured); len(differences) > 0 {
+		p.progress.Line("The site, show and compare go by the plan: %s", strings.Join(differences, "; "))
+	}
 }
 
 // printEnd ranks the runs. Beside JSON, the rankings go with the progress.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"io"
 	"strconv"
 	"strings"
 
@@ -16,7 +15,8 @@ import (
 const compareHelp = "" +
 	"Say which of two runs is ahead on capacity, speed, cost and accuracy, and in which settings they differ.\n" +
 	"More runs are ranked side by side, in each workload and task that some of them share.\n" +
-	"Runs are named as for show. With --fail-if-worse it exits 3 if B is worse, and 2 if B cannot be judged.\n" +
+	"Runs are named as for show, and judged by the plan's prices and SLO, as on the site.\n" +
+	"With --fail-if-worse it exits 3 if B is worse, and 2 if B cannot be judged.\n" +
 	"NAME@previous then stands for the last run that passed, or was accepted with edit."
 
 const compareExamples = `  infercard compare qwen3-8b-bf16-h100 qwen3-8b-fp8-h100
@@ -30,8 +30,8 @@ var errWorse = errors.New("run B is worse than run A")
 type compareFlags struct {
 	project
 	questionFlags
-	asJSON                       bool
-	format, tolerance, questions string
+	formatFlags
+	tolerance, questions string
 }
 
 func (a app) compareCommand() *cobra.Command {
@@ -67,11 +67,9 @@ func (a app) compareCommand() *cobra.Command {
 	command.Flags().StringVar(&f.credit, "credit", "", whoseUsage)
 	flags := command.Flags()
 	flags.StringVar(&f.tolerance, "fail-if-worse", "", "exit 3 if B is worse by more than this `SHARE` and the noise")
-	flags.StringVar(&f.format, "format", "text", "the output's `FORM`: text, markdown or json")
-	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
+	f.addFormatFlags(command)
 	flags.StringVar(&f.questions, "questions", "", "list the questions that B has `lost`, or gained, with the replies")
 	f.addQuestionFlags(command)
-	command.MarkFlagsMutuallyExclusive("format", "json")
 	command.MarkFlagsMutuallyExclusive("questions", "fail-if-worse")
 	return command
 }
@@ -80,8 +78,15 @@ func (a app) compare(f compareFlags, names []string) error {
 	var runs []compare.Run
 	var errs []error
 	for _, name := range names {
-		c, err := f.readCard(name)
-		errs = append(errs, err)
+		stored, err := f.readRun(name)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		c, err := f.cardOf(stored)
+		if err != nil {
+			return err
+		}
 		runs = append(runs, compare.NewRun(c.Judged))
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -90,23 +95,11 @@ func (a app) compare(f compareFlags, names []string) error {
 	if len(runs) == 2 {
 		return a.printComparison(f, compare.Runs(runs[0], runs[1]))
 	}
-	return printInFormat(a, f, compare.Several(runs), terminal.SideBySide, terminal.SideBySideMarkdown)
+	return printInFormat(a, f.formatFlags, compare.Several(runs), terminal.SideBySide, terminal.SideBySideMarkdown)
 }
 
 func (a app) printComparison(f compareFlags, comparison compare.Comparison) error {
-	return printInFormat(a, f, comparison, terminal.Comparison, terminal.ComparisonMarkdown)
-}
-
-func printInFormat[R any](a app, f compareFlags, report R, text, markdown func(io.Writer, R) error) error {
-	switch {
-	case f.asJSON || f.format == "json":
-		return a.printJSON(report)
-	case f.format == "markdown":
-		return markdown(a.stdout, report)
-	case f.format == "text":
-		return text(a.stdout, report)
-	}
-	return badinput.Errorf("--format is %q; give text, markdown or json", f.format)
+	return printInFormat(a, f.formatFlags, comparison, terminal.Comparison, terminal.ComparisonMarkdown)
 }
 
 var errTolerance = badinput.Errorf("--fail-if-worse needs a percentage with its sign, such as 5%%")

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"infercard/internal/badinput"
+	"infercard/internal/plan"
 	"infercard/internal/results"
 )
 
@@ -19,15 +20,18 @@ const maxEditLength = 1000
 
 const editExamples = `  infercard edit nightly@latest --retract "noisy neighbour"
   infercard edit nightly@latest --accept "the larger model is slower"
-  infercard edit qwen3-8b-fp8-h100 --price 2.10 --note "the provider's price fell"`
+  infercard edit qwen3-8b-fp8-h100 --price 2.10 --note "the provider's price fell"
+  infercard edit qwen3-8b-h100 --precision fp8 --gpus 2`
 
 // editedColumns gives the column of run.parquet that each flag sets.
 var editedColumns = map[string]string{
-	"retract":  "retracted",
-	"accept":   "accepted",
-	"note":     "note",
-	"hardware": "hardware",
-	"price":    "price_per_hour",
+	"retract":   "retracted",
+	"accept":    "accepted",
+	"note":      "note",
+	"hardware":  "hardware",
+	"price":     "price_per_hour",
+	"precision": "precision",
+	"gpus":      "gpu_count",
 }
 
 // remarks are the columns of free text. One that is cleared or replaced may have held a secret.
@@ -37,8 +41,8 @@ func (a app) editCommand() *cobra.Command {
 	var p project
 	command := &cobra.Command{
 		Use:     "edit RUN",
-		Short:   "Retract or accept a run, or change its price, hardware or note",
-		Long:    "Retract or accept a run, or change its price, hardware or note. No measurement changes.",
+		Short:   "Retract or accept a run, or mend its price, labels or note",
+		Long:    "Retract or accept a run, or mend its price, hardware, precision, GPUs or note. No measurement changes.",
 		Example: editExamples,
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(command *cobra.Command, args []string) error { return a.edit(p, args[0], command.Flags()) },
@@ -50,7 +54,9 @@ func (a app) editCommand() *cobra.Command {
 	flags.String("note", "", "a remark, as `TEXT`, for the top of its card")
 	flags.String("hardware", "", "the hardware's `NAME`")
 	flags.String("price", "", "the hardware's price in `USD` an hour")
-	command.MarkFlagsOneRequired("retract", "accept", "note", "hardware", "price")
+	flags.String("precision", "", "the weights' `FORMAT`, such as bf16 or fp8")
+	flags.String("gpus", "", "the `NUMBER` of GPUs that the server had")
+	command.MarkFlagsOneRequired("retract", "accept", "note", "hardware", "price", "precision", "gpus")
 	return command
 }
 
@@ -72,6 +78,11 @@ func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
 	}
 	if values["price_per_hour"] != nil && stored.Run.TokenPrice.IsSet() {
 		return badinput.Errorf("%s is of an API; change its token_price in the plan", stored.Run.RunID)
+	}
+	if gpus, isEdited := values["gpu_count"].(int); isEdited {
+		if err := checkGPUs(stored.Run, gpus); err != nil {
+			return err
+		}
 	}
 	if flags.Changed("accept") && stored.Run.Status != results.Complete {
 		return badinput.Errorf("%s is not complete, so no run can be held to it; finish it first", stored.Run.RunID)
@@ -105,6 +116,19 @@ func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
 	return nil
 }
 
+// checkGPUs refuses a count on which the run cannot have been measured.
+func checkGPUs(run results.Run, gpus int) error {
+	if run.TokenPrice.IsSet() {
+		return badinput.Errorf("%s is of an API, which has no GPUs to count", run.RunID)
+	}
+	// Replicas may share GPUs, so dp does not count.
+	used := max(1, results.OrZero(run.TP)) * max(1, results.OrZero(run.PP))
+	if gpus < used {
+		return badinput.Errorf("%s used %d GPUs for its tp and pp; give --gpus %[2]d or more", run.RunID, used)
+	}
+	return nil
+}
+
 // refuseOtherRetracted names the run that was probably meant, since @latest and @previous pass over it.
 func refuseOtherRetracted(named results.Stored) error {
 	history, err := results.History(named)
@@ -132,7 +156,23 @@ func (a app) editedValue(flag, text string) (any, error) {
 	case a.secrets.HoldsKey(text):
 		return nil, badinput.Errorf("--%s holds what looks like a key, and would be published; leave that out", flag)
 	}
-	return strings.ToValidUTF8(text, "?"), nil
+	text = strings.ToValidUTF8(text, "?")
+	if flag == "precision" || flag == "gpus" {
+		return asCollected(flag, text)
+	}
+	return text, nil
+}
+
+// asCollected reads --precision or --gpus as collect does, so that a mended run joins the row of its like.
+func asCollected(flag, text string) (any, error) {
+	p, err := plan.ForURL(plan.Flags{"url": anyServer, flag: text})
+	if err != nil {
+		return nil, err
+	}
+	if flag == "gpus" {
+		return p.Pairs[0].Hardware.GPUs, nil
+	}
+	return p.Pairs[0].Server.Precision, nil
 }
 
 func applyEdits(run *results.Run, values map[string]any, now time.Time) {

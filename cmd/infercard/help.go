@@ -21,7 +21,7 @@ var commandGroups = []group{
 }
 
 var collectFlagGroups = []group{
-	{"What to run", "config pair hardware results credit fresh dry-run smoke list json help"},
+	{"What to run", "config pair hardware results credit fresh since dry-run smoke list json help"},
 	{"A running server", "url model key-env engine precision label thinking timeout ignore-eos"},
 	{"Cost and GPUs", "price token-price budget gpus devices metrics dcgm"},
 	{"Workload", "profile endpoint batch pause trace window seed"},

@@ -6,8 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"infercard/internal/card"
-	"infercard/internal/engine"
 	"infercard/internal/figure"
 	"infercard/internal/judge"
 	"infercard/internal/results"
@@ -66,7 +64,7 @@ func (a app) list(p project, asJSON bool) error {
 		table.Columns = append(table.Columns, results.Column{Label: label, Type: results.TypeString})
 	}
 	for _, stored := range runs {
-		c := card.Of(stored, judge.Terms{}, engine.About(stored.Run))
+		c := cardUnder(from, stored)
 		run := listedRun{Run: c.Run, Dir: stored.Dir}
 		found := c.Flags()
 		if c.HasCalibration() {

@@ -45,7 +45,7 @@ func (a app) predictCommand() *cobra.Command {
 	}
 	f.addFlags(command)
 	f.settings.Lookup("profile").Usage = "a `PROFILE` to predict: " + profileForms + " (repeatable)"
-	f.settings.Lookup("slo").Usage = "the `LIMITS` on latency (default: the run's)"
+	f.settings.Lookup("slo").Usage = "the `LIMITS` on latency (default: the plan's, or else the run's)"
 	for name := range strings.FieldsSeq(predictSettings) {
 		command.Flags().AddFlag(f.settings.Lookup(name))
 	}
@@ -116,7 +116,7 @@ func (f predictFlags) runToFit(name string) (card.Card, error) {
 func (f predictFlags) askedPair(run results.Run) (plan.Pair, error) {
 	values := planFlags(f.settings)
 	withURL := maps.Clone(values)
-	withURL["url"] = "http://localhost" // a pair needs a server, though none is asked
+	withURL["url"] = anyServer
 	fromFlags, err := plan.ForURL(withURL)
 	if err == nil && f.config == "" {
 		return fromFlags.Pairs[0], nil
@@ -145,6 +145,9 @@ func (f predictFlags) question(profile plan.Profile, model *predict.Model) predi
 	q.BurstRequests = note.Window.BurstRequests
 	if own, err := slo.Parse(run.SLO); err == nil && profile.SLO == nil {
 		q.Limits = own
+	}
+	if planned := f.judging.TermsFor(run).ProfileSLO[profile.Name]; planned != nil && profile.SLO == nil {
+		q.Limits = planned
 	}
 	if run.Source == results.Imported && !f.settings.Changed("start") && !f.settings.Changed("arrivals") {
 		q.Level = model.AsSent(q.Level)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -21,11 +22,16 @@ import (
 
 const defaultResults = "content/results"
 
+// anyServer lets flags be read as a pair's, though no server is asked.
+const anyServer = "http://localhost"
+
 // A project is the plan and the results folder that a command's flags name.
 type project struct {
 	config, results string
 	// credit is the flag's, in a command that has one. It wins over the plan's.
 	credit string
+	// judging is the plan that cardOf has read.
+	judging *plan.Plan
 }
 
 func (p *project) addFlags(command *cobra.Command) {
@@ -66,6 +72,10 @@ func termsOf(p *plan.Plan) func(results.Run) judge.Terms {
 	}
 }
 
+func hiddenBy(p *plan.Plan) func(results.Run) bool {
+	return func(run results.Run) bool { return p.TermsFor(run).Hidden }
+}
+
 // readRun finds a run by its id or folder. A plan that cannot be read is passed over.
 func (p *project) readRun(name string) (results.Stored, error) {
 	from, err := p.optionalPlan()
@@ -83,7 +93,6 @@ func (p *project) readRun(name string) (results.Stored, error) {
 	return results.Read(dir)
 }
 
-// readCard shows a run as it was measured, or under the terms of a plan named with -c.
 func (p *project) readCard(name string) (card.Card, error) {
 	stored, err := p.readRun(name)
 	if err != nil {
@@ -92,16 +101,21 @@ func (p *project) readCard(name string) (card.Card, error) {
 	return p.cardOf(stored)
 }
 
-func (p *project) cardOf(stored results.Stored) (c card.Card, err error) {
-	from := &plan.Plan{}
-	if p.config != "" {
-		from, err = p.readPlan(nil)
+// cardOf judges a run as the site does. A plan that cannot be read is an error, as it is for render.
+func (p *project) cardOf(stored results.Stored) (card.Card, error) {
+	if p.judging == nil {
+		from, err := p.optionalPlan()
 		if err != nil {
-			return card.Card{}, err
+			const remedy = "The plan gives the prices and the SLO. Mend it, or judge runs as measured with -c %s"
+			return card.Card{}, fmt.Errorf("%w\n"+remedy, err, os.DevNull)
 		}
+		p.judging = from
 	}
-	termsFor := termsOf(from)
-	return card.Of(stored, termsFor(stored.Run), engine.About(stored.Run)), nil
+	return cardUnder(p.judging, stored), nil
+}
+
+func cardUnder(p *plan.Plan, stored results.Stored) card.Card {
+	return card.Of(stored, termsOf(p)(stored.Run), engine.About(stored.Run))
 }
 
 // taskFinder finds a stored score's task: the one named, or else the plan's or a built-in one.

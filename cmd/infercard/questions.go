@@ -139,7 +139,7 @@ func (a app) compareQuestions(ctx context.Context, f compareFlags, nameA, nameB 
 	if shared == 0 {
 		return badinput.Errorf("the runs have no task in common; measure both by one plan")
 	}
-	return a.printQuestions(f.questions+" by B", list, f.asJSON || f.format == "json")
+	return a.printQuestions(f.questions+" by B", list, f.wantsJSON())
 }
 
 func (a app) printQuestions(what string, list []task.Reviewed, asJSON bool) error {

@@ -24,7 +24,7 @@ func (a app) showCommand() *cobra.Command {
 		Short: "Print a run's card",
 		Long: "Print a run's card. RUN is a folder, an id, a pair's name, or a part of only one id.\n" +
 			"Where a name fits several runs, add @latest or @previous.\n" +
-			"It is judged by the SLO and price that it was measured under, or by those of the plan that -c names.",
+			"As on the site, the plan's SLO and prices win over those that it was measured under.",
 		Example: showExamples,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {

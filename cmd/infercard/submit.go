@@ -1,24 +1,28 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"infercard/collect"
 	"infercard/internal/plan"
+	"infercard/internal/results"
 	"infercard/internal/slurm"
 	"infercard/internal/terminal"
 )
 
 type submitFlags struct {
 	project
-	selection      plan.Selection
-	dryRun, noWait bool
+	selection             plan.Selection
+	fresh, dryRun, noWait bool
 }
 
 const submitHelp = "" +
@@ -31,7 +35,7 @@ func (a app) submitCommand() *cobra.Command {
 		Use:     "submit",
 		Short:   "Run the plan's pairs as Slurm jobs",
 		Long:    submitHelp,
-		Example: "  infercard submit --dry-run\n  infercard submit --hardware h100",
+		Example: "  infercard submit --dry-run\n  infercard submit --hardware h100 --fresh",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.submit(command.Context(), f) },
 	}
@@ -40,6 +44,7 @@ func (a app) submitCommand() *cobra.Command {
 	flags.StringVar(&f.selection.Hardware, "hardware", "", "submit only the pairs of the hardware of this `NAME`")
 	flags.StringArrayVar(&f.selection.Pairs, "pair", nil, "submit only the pair of this `NAME` (repeatable)")
 	flags.StringVar(&f.credit, "credit", "", creditUsage)
+	flags.BoolVar(&f.fresh, "fresh", false, "start a new run of each pair that is not queued, finished or not")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the scripts, and submit nothing")
 	flags.BoolVar(&f.noWait, "no-wait", false, "do not wait for the jobs to end")
 	return command
@@ -57,6 +62,9 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 	// All the mistakes are reported together.
 	pairs, selectErr := p.Select(f.selection)
 	site, siteErr := a.slurmSite(ctx, p.Path, f.resultsDir(p))
+	if f.fresh {
+		site.Since = time.Now().UTC().Format(results.TimeLayout)
+	}
 	jobs, jobsErr := a.slurmJobs(site, pairs)
 	if err := errors.Join(selectErr, siteErr, jobsErr); err != nil {
 		return err
@@ -71,23 +79,33 @@ func (a app) submit(ctx context.Context, f submitFlags) error {
 		return nil
 	}
 	launched := slices.DeleteFunc(pairs, func(pair plan.Pair) bool { return !pair.Server.Launched })
-	finished := func() map[string]string {
-		standings := map[string]string{}
-		for _, forecast := range a.foresee(ctx, launched, a.collectOptions(p, site.Results)) {
+	options := a.collectOptions(p, site.Results)
+	campaign := slurm.Campaign{
+		Cluster:  slurm.Cluster{Dir: filepath.Dir(site.Plan)},
+		Jobs:     jobs,
+		Finished: func() map[string]string { return a.finishedPairs(ctx, launched, options) },
+		Progress: a.progress.Line,
+		Report:   report,
+	}
+	if f.fresh {
+		campaign.Order = func(pair string) error { return results.OrderRun(site.Results, pair, site.Since) }
+	}
+	return campaign.Run(ctx, !f.noWait)
+}
+
+// finishedPairs says what each is finished for. The old runs of a pair that is owed a new one do not count.
+func (a app) finishedPairs(ctx context.Context, pairs []plan.Pair, options collect.Options) map[string]string {
+	since := func(pair plan.Pair) string { return results.OrderedSince(options.Results, pair.Name) }
+	standings := map[string]string{}
+	for _, group := range results.GroupBy(pairs, since) {
+		options.Since = since(group[0])
+		for _, forecast := range a.foresee(ctx, group, options) {
 			if forecast.Finished {
 				standings[forecast.Pair.Name] = forecast.Standing()
 			}
 		}
-		return standings
 	}
-	campaign := slurm.Campaign{
-		Cluster:  slurm.Cluster{Dir: filepath.Dir(site.Plan)},
-		Jobs:     jobs,
-		Finished: finished,
-		Progress: a.progress.Line,
-		Report:   report,
-	}
-	return campaign.Run(ctx, !f.noWait)
+	return standings
 }
 
 func (a app) slurmSite(ctx context.Context, planPath, resultsDir string) (slurm.Site, error) {
@@ -118,7 +136,9 @@ func (a app) slurmJobs(site slurm.Site, pairs []plan.Pair) ([]slurm.Job, error) 
 			a.progress.Line(note, pair.Name)
 			continue
 		}
-		job, err := slurm.NewJob(site, pair)
+		pairsSite := site
+		pairsSite.Since = cmp.Or(site.Since, results.OrderedSince(site.Results, pair.Name))
+		job, err := slurm.NewJob(pairsSite, pair)
 		if err != nil {
 			mistakes = append(mistakes, err)
 			continue

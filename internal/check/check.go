@@ -38,6 +38,24 @@ type Report struct {
 // MarshalJSON writes every key.
 func (r Report) MarshalJSON() ([]byte, error) { return results.MarshalRow(r), nil }
 
+// Failed reports whether the run is unfit to publish.
+func (r Report) Failed() bool { return len(r.Problems) > 0 }
+
+// CountFailed counts the runs that are.
+func CountFailed(reports []Report) (failed int) {
+	for _, report := range reports {
+		if report.Failed() {
+			failed++
+		}
+	}
+	return failed
+}
+
+// Counts says how much was recomputed.
+func (r Report) Counts() string {
+	return fmt.Sprintf("%d levels and %d scores recomputed, %d replies regraded", r.Levels, r.Scores, r.Regraded)
+}
+
 func (r *Report) problem(format string, args ...any) {
 	if len(r.Problems) < maxProblems {
 		r.Problems = append(r.Problems, fmt.Sprintf(format, args...))
@@ -127,7 +145,7 @@ func (r *Report) checkFiles(run results.Run) {
 		if err != nil {
 			return err
 		}
-		if entry.IsDir() || name == results.RunFile || entry.Name() == ".DS_Store" {
+		if entry.IsDir() || name == results.RunFile || IsIncidental(entry.Name()) {
 			return nil
 		}
 		return r.checkFile(run, name, entry)
@@ -136,6 +154,9 @@ func (r *Report) checkFiles(run results.Run) {
 		r.problem("%v", err)
 	}
 }
+
+// IsIncidental reports whether a file of this name may lie in a run's folder, and be no part of the run.
+func IsIncidental(name string) bool { return name == ".DS_Store" || name == results.IgnoreFile }
 
 // checkFile holds one file to the run's checksums. It returns an error only if the file cannot be read.
 func (r *Report) checkFile(run results.Run, name string, entry fs.DirEntry) error {

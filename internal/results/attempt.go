@@ -19,24 +19,52 @@ type Attempt struct {
 	// Pair is empty where it has no name, or the plan could not be read.
 	Pair string `json:"pair"`
 	At   string `json:"at"`
-	path string
+	// Ordered is true where submit --fresh has asked for the run, whose collect may not have begun.
+	Ordered bool `json:"ordered,omitempty"`
+	path    string
+}
+
+func newAttempt(root, pair, url string) Attempt {
+	if pair != "" {
+		url = ""
+	}
+	name := Slug(pair) + "_" + Checksum([]byte(pair + url))[:8]
+	now := time.Now().UTC().Format(TimeLayout)
+	return Attempt{Pair: pair, At: now, path: filepath.Join(root, attemptsFolder, name)}
 }
 
 // BeginAttempt notes one for a pair's name, or else for a URL. Only a fresh one replaces an earlier
 // attempt, since any other may succeed by finding an old run.
 func BeginAttempt(root, pair, url string, fresh bool) (Attempt, error) {
-	if pair != "" {
-		url = ""
-	}
-	folder := filepath.Join(root, attemptsFolder)
-	name := Slug(pair) + "_" + Checksum([]byte(pair + url))[:8]
-	attempt := Attempt{Pair: pair, At: time.Now().UTC().Format(TimeLayout), path: filepath.Join(folder, name)}
+	attempt := newAttempt(root, pair, url)
 	runs, _ := Dirs(root) // without any, no old run can be taken for this one
-	if len(runs) == 0 || !fresh && exists(folder, name) {
+	if len(runs) == 0 || !fresh && exists(filepath.Split(attempt.path)) {
 		return attempt, nil
 	}
-	text, _ := json.Marshal(attempt) // it holds only strings
-	return attempt, writeFile(folder, name, text)
+	return attempt, attempt.write()
+}
+
+// OrderRun notes that a pair is owed a run begun since the given time, until a collect has made one.
+func OrderRun(root, pair, since string) error {
+	attempt := newAttempt(root, pair, "")
+	attempt.At = since
+	attempt.Ordered = true
+	return attempt.write()
+}
+
+// OrderedSince gives the time of the pair's open order, or "" if it has none.
+func OrderedSince(root, pair string) string {
+	attempt, err := readAttempt(newAttempt(root, pair, "").path)
+	if err != nil || !attempt.Ordered {
+		return ""
+	}
+	return attempt.At
+}
+
+func (a Attempt) write() error {
+	text, _ := json.Marshal(a) // it holds only strings and a flag
+	folder, name := filepath.Split(a.path)
+	return writeFile(folder, name, text)
 }
 
 // Succeed removes the trace, unless it is another attempt's that the run in dir does not make up for.

@@ -21,6 +21,16 @@ func (r Run) WasEdited(column string) bool {
 	return slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Column == column })
 }
 
+// BeforeEdits gives a column as the run first stored it, if a user has set it since.
+func (r Run) BeforeEdits(column string) (text string, wasEdited bool) {
+	for _, edit := range r.Edits {
+		if edit.Column == column {
+			return edit.From, true
+		}
+	}
+	return "", false
+}
+
 // Amend changes a run's own row, and no other file.
 func Amend(dir string, change func(*Run)) (err error) {
 	journal, err := lockJournal(dir)

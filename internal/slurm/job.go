@@ -21,6 +21,8 @@ const LogFolder = "slurm-logs"
 type Site struct {
 	Program, Plan, Results string
 	Nodes                  []Node
+	// Since, if set, is the time before which the job's collect passes over runs.
+	Since string
 	// Getenv reads the environment that sbatch will have.
 	Getenv func(string) string
 }
@@ -99,6 +101,9 @@ func collectCommand(site Site, pair plan.Pair) string {
 	}
 	if pair.Credit != "" {
 		words = append(words, "--credit="+pair.Credit)
+	}
+	if site.Since != "" { // with --fresh, every requeue would start again
+		words = append(words, "--since="+site.Since)
 	}
 	return shellescape.QuoteCommand(words)
 }

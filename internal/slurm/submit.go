@@ -15,6 +15,8 @@ type Campaign struct {
 	Jobs []Job
 	// Finished names the pairs whose stored runs have all that the plan asks, each with what it is finished for.
 	Finished func() map[string]string
+	// Order, if set, has every pair that is not queued measured anew. It is called before each is sent.
+	Order func(pair string) error
 	// Progress prints what is under way, and Report prints how each pair ended.
 	Progress, Report func(format string, args ...any)
 }
@@ -50,11 +52,11 @@ func (c Campaign) submitMissing(ctx context.Context, queued map[string]string) (
 			jobs[id] = job
 			continue
 		}
-		if standing := finished[job.Pair]; standing != "" {
+		if standing := finished[job.Pair]; standing != "" && c.Order == nil {
 			c.Report("%s: already %s", job.Pair, standing)
 			continue
 		}
-		id, err := c.Submit(ctx, job)
+		id, err := c.send(ctx, job)
 		if err != nil {
 			c.Report("%s: not submitted: %v", job.Pair, err)
 			c.explainDefaults(job)
@@ -65,6 +67,15 @@ func (c Campaign) submitMissing(ctx context.Context, queued map[string]string) (
 		jobs[id] = job
 	}
 	return jobs, failed
+}
+
+func (c Campaign) send(ctx context.Context, job Job) (id string, err error) {
+	if c.Order != nil {
+		if err := c.Order(job.Pair); err != nil {
+			return "", err
+		}
+	}
+	return c.Submit(ctx, job)
 }
 
 func (c Campaign) explainDefaults(job Job) {

@@ -14,10 +14,14 @@ import (
 // markup holds what could start a link, a tag, a mention, emphasis or a table's cell.
 var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#@!$:]")
 
+// issueNumber becomes a link on GitHub even after a backslash.
+var issueNumber = regexp.MustCompile(`#(\d)`)
+
 // escaped keeps users' and models' text as text.
 func escaped(text string) string {
 	text = markup.ReplaceAllString(Clean(text), `\$0`)
 	text = strings.ReplaceAll(text, "www.", `www\.`) // GitHub would make it a link
+	text = issueNumber.ReplaceAllString(text, "#&#8203;$1")
 	return strings.ReplaceAll(text, `@`, "@&#8203;") // a mention is found even after a backslash
 }
 

@@ -1,4 +1,5 @@
 # Checks the runs that a pull request brings, and that the site still builds.
+# The job's summary says what merging it would change.
 name: Check
 
 on:
@@ -17,6 +18,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 2 # the merge commit and its parents, of which the first is the base branch
+          persist-credentials: false
       - uses: actions/setup-go@v6
         with:
           go-version: stable
@@ -44,5 +48,11 @@ jobs:
           make build
       - name: Check the runs
         run: |
-          "$RUNNER_TEMP/infercard/bin/infercard" check --download
-          "$RUNNER_TEMP/infercard/bin/infercard" render
+          set -o pipefail
+          PATH="$RUNNER_TEMP/infercard/bin:$PATH"
+          # What contributors wrote is printed below, and must not be taken for workflow commands.
+          echo "::stop-commands::$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')"
+          trap 'echo "**This job failed. Its log has the error.**" >>"$GITHUB_STEP_SUMMARY"' ERR
+          git worktree add -q --detach "$RUNNER_TEMP/base" HEAD^1
+          infercard check --download --against "$RUNNER_TEMP/base" --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+          infercard render
