@@ -9,11 +9,14 @@ import (
 	"maps"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"infercard/internal/badinput"
 )
@@ -25,6 +28,7 @@ const (
 	stagingFolder = ".infercard-staging"
 
 	lockPollInterval = 100 * time.Millisecond
+	movesInARow      = 100
 )
 
 // output is the site's folder. No name can lead out of it.
@@ -179,10 +183,13 @@ func (o *output) publish() error {
 	if err := o.saveFileList(slices.Concat(newNames, oldNames)); err != nil {
 		return err
 	}
-	for _, name := range newNames {
-		if err := o.moveIntoPlace(name); err != nil {
-			return err
-		}
+	var moves errgroup.Group
+	moves.SetLimit(runtime.GOMAXPROCS(0))
+	for names := range slices.Chunk(newNames, movesInARow) {
+		moves.Go(func() error { return o.moveIntoPlace(names...) })
+	}
+	if err := moves.Wait(); err != nil {
+		return err
 	}
 	for _, name := range oldNames {
 		if _, kept := o.written[name]; kept {
@@ -195,11 +202,16 @@ func (o *output) publish() error {
 	return o.saveFileList(newNames)
 }
 
-func (o *output) moveIntoPlace(name string) error {
-	if err := o.makeFolderOf(name); err != nil {
-		return err
+func (o *output) moveIntoPlace(names ...string) error {
+	for _, name := range names {
+		if err := o.makeFolderOf(name); err != nil {
+			return err
+		}
+		if err := o.root.Rename(path.Join(stagingFolder, name), name); err != nil {
+			return err
+		}
 	}
-	return o.root.Rename(path.Join(stagingFolder, name), name)
+	return nil
 }
 
 // removeOld removes a file of the old site, and the folders that this leaves empty.

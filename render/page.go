@@ -78,7 +78,9 @@ func (s *site) execute(templateName string, p page) ([]byte, error) {
 	p.Site = s
 	p.Section = cmp.Or(p.Section, p.Path)
 	p.Scripts = slices.Concat(commonScripts, p.Scripts)
+	const bytesOfACard = 80 << 10
 	var html bytes.Buffer
+	html.Grow(bytesOfACard)
 	if err := s.templates.ExecuteTemplate(&html, templateName, p); err != nil {
 		return nil, s.themeError(err)
 	}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"infercard/internal/badinput"
 	"infercard/internal/board"
 	"infercard/internal/card"
@@ -26,9 +28,11 @@ func cardPath(run results.Run) string  { return runFolder(run) + "index.html" }
 func (s *site) writeRuns(tables *dataTables) ([]*board.Digest, error) {
 	var runs []*board.Digest
 	var errs []error
+	// A batch joins the tables while the next is written.
+	var adding errgroup.Group
 	for batch := range slices.Chunk(s.index.runs, runsAtOnce) {
 		if err := s.Context.Err(); err != nil {
-			return nil, err
+			return nil, errors.Join(err, adding.Wait())
 		}
 		rows := make([]runRows, len(batch))
 		boardRuns := make([]*board.Digest, len(batch))
@@ -36,13 +40,13 @@ func (s *site) writeRuns(tables *dataTables) ([]*board.Digest, error) {
 			rows[i], boardRuns[i], err = s.writeRun(batch[i])
 			return err
 		})
-		if err == nil {
-			err = tables.add(rows)
+		if adding.Wait() == nil && err == nil {
+			adding.Go(func() error { return tables.add(rows) })
 		}
 		runs = append(runs, boardRuns...)
 		errs = append(errs, err)
 	}
-	return runs, errors.Join(errs...)
+	return runs, errors.Join(append(errs, adding.Wait())...)
 }
 
 // writeRun reads the rest of a run of the index, and writes its folder.

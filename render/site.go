@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -99,7 +100,7 @@ func Site(options Options) (err error) {
 // collectGarbageRarely lets the heap grow to a size that suits the site, until the returned function is called.
 // Nearly all that a build allocates is short-lived, and collecting it as it comes takes a quarter of the time.
 func collectGarbageRarely(runs int) (restore func()) {
-	const baseBytes, bytesForARun = 150 << 20, 230 << 10
+	const baseBytes, bytesForARun = 150 << 20, 450 << 10
 	limit := debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), baseBytes+bytesForARun*int64(runs)))
 	percent := debug.SetGCPercent(800)
 	return func() {
@@ -168,19 +169,20 @@ func (s *site) build() error {
 	}
 
 	ranked := slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool { return run.Run.Retracted != "" })
+	var tasks []board.Task
+	var ranking sync.WaitGroup
+	ranking.Go(func() { tasks = board.Tasks(ranked) })
 	boards := placeBoards(board.Boards(ranked))
-	tasks := board.Tasks(ranked)
+	ranking.Wait()
 	if err := s.writeContent(boards, tasks); err != nil {
 		return err
 	}
-	// The tables go first, so that their memory is free before the pages need theirs.
-	if err := s.writeData(tables, boards, tasks); err != nil {
-		return err
-	}
+	// The longest jobs go first.
 	jobs := []func() error{
+		func() error { return s.writeData(tables, boards, tasks) },
+		func() error { return s.writeFront(runs, boards, tasks) },
 		func() error { return s.writeHistories(runs) },
 		func() error { return s.writeBoards(boards, tasks) },
-		func() error { return s.writeFront(runs, boards, tasks) },
 		func() error { return s.writeTopics(runs, boards, tasks) },
 		func() error { return s.writeBadges(runs, boards, tasks) },
 		func() error { return s.writeSinglePages(runs, boards, tasks) },

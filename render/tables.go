@@ -37,7 +37,12 @@ func newTablePart[Row any](table tableDescription, rows []Row, standings []any) 
 
 // csv ends each line with the late columns, which need no quoting.
 func (p tablePart) csv(late []results.Column) []byte {
-	var text []byte
+	const bytesForALateCell = 8
+	size := 0
+	for _, line := range p.lines {
+		size += len(line) + bytesForALateCell*len(late) + 1
+	}
+	text := make([]byte, 0, size)
 	for i, line := range p.lines {
 		text = append(text, line...)
 		for _, column := range late {

@@ -53,6 +53,9 @@ func (r TaskRow) finishedQuestions() int {
 
 // preferredScore is preferred within the first credit, but a smaller sample never displaces a larger one.
 func preferredScore(history []TaskRow) TaskRow {
+	if len(history) == 1 { // as nearly always, and a site asks for each cell
+		return history[0]
+	}
 	history = OfFirstCredit(history)
 	slices.SortStableFunc(history, func(a, b TaskRow) int { return b.finishedQuestions() - a.finishedQuestions() })
 	return preferred(history)

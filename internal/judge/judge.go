@@ -27,8 +27,9 @@ type Judged struct {
 // New judges a run on the given terms.
 func New(stored results.Stored, terms Terms) Judged {
 	j := Judged{Run: terms.apply(stored.Run), Unverified: unverifiedOf(stored)}
+	var levels []results.Level // a profile copies those that it keeps
 	for _, note := range profileNotes(stored) {
-		var levels []results.Level
+		levels = levels[:0]
 		for i := range stored.Levels {
 			if note.Covers(stored.Levels[i]) {
 				levels = append(levels, stored.Levels[i])
@@ -55,7 +56,7 @@ func Levels(stored results.Stored, terms Terms) []Level {
 	for i, level := range stored.Levels {
 		note, _ := noteCovering(run.Profiles, level)
 		limits := terms.limits(stored.Run, level.Profile, level.Protocol, note.SLO)
-		levels[i] = NewLevel([]results.Level{level}, limits, PriceOf(run))
+		levels[i] = NewLevel(stored.Levels[i:i+1], limits, PriceOf(run))
 	}
 	return levels
 }

@@ -11,14 +11,14 @@ import (
 func Identity(row any) []byte {
 	fields := reflect.ValueOf(row)
 	columns := slices.DeleteFunc(slices.Clone(columnsOf(fields.Type())), func(c Column) bool {
-		isLater := c.Name != "" && !slices.Contains(firstColumns, c.Name)
-		return isLater && fields.FieldByIndex(c.path).IsZero()
+		_, isFirst := slices.BinarySearch(firstColumns, c.Name)
+		return c.Name != "" && !isFirst && fields.FieldByIndex(c.path).IsZero()
 	})
 	return appendColumns(nil, fields, columns)
 }
 
 // firstColumns are those of the first release's runs, levels and scores. The list never changes.
-var firstColumns = strings.Fields(`
+var firstColumns = slices.Sorted(strings.FieldsSeq(`
 	model revision precision hardware gpu_count engine settings max_len thinking slots tp pp dp ep run_id
 	format_version status error source pair publish started_at engine_version launch_command startup_s
 	kv_cache_tokens gpu gpu_name driver cuda machine spot price_per_hour price_date slo profiles git_commit tool
@@ -32,4 +32,4 @@ var firstColumns = strings.Fields(`
 	short_outputs tokens_per_chunk watts gpu_util_mean gpu_memory_mib_max throttled_share running_mean running_max
 	waiting_mean waiting_max kv_use_mean kv_use_max kv_use_climb preemptions cache_hit_rate client_lag_ms
 	read_lag_ms merged_share data prompt shots scorer scorer_version task task_label metric subject headline score
-	stderr n n_planned n_total no_answer cut_off thought only_thinking dataset sampling verdicts`)
+	stderr n n_planned n_total no_answer cut_off thought only_thinking dataset sampling verdicts`))
