@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"html/template"
 	"maps"
 	"slices"
@@ -83,7 +84,15 @@ func (s *site) writeFrontModel(m frontModel) error {
 	if err != nil {
 		return err
 	}
-	return s.out.write(m.Script(), []byte("frontModels.push("), encoded, []byte(");\n"))
+	script := [][]byte{[]byte("frontModels.push("), encoded, []byte(");\n")}
+	// The grids are JSON already, and most of the file. encoding/json would check every byte of them again.
+	for i, setup := range m.Setups {
+		if setup.grid != nil {
+			opening := fmt.Appendf(nil, `Object.assign(frontModels.at(-1).setups[%d], {"grid":`, i)
+			script = append(script, opening, setup.grid, []byte("});\n"))
+		}
+	}
+	return s.out.write(m.Script(), script...)
 }
 
 // frontSentences are also those of theme/static/advice.js, which words the answer to a reader's own question.

@@ -40,11 +40,11 @@ func (m frontModel) Script() string {
 // A frontSetup has no levels. Its price and its link are those of the run that predicts for it.
 type frontSetup struct {
 	scriptRow
-	Grid json.RawMessage `json:"grid,omitempty"`
 	// WhyNot says why it has no grid.
 	WhyNot string `json:"whyNot,omitempty"`
 
-	run *board.Digest
+	grid json.RawMessage
+	run  *board.Digest
 }
 
 // A basis is what results are judged by, until a reader sets other limits.
@@ -150,7 +150,7 @@ func (s *site) newFrontSetup(history []*board.Digest, namesEngine bool) frontSet
 	found := s.fits.byRun[run.Run.RunID]
 	row := newScriptRow(board.Row{Digest: run, Entry: entry}, s.rowFor(run, ""))
 	row.Name = s.nameInSentence(run, namesEngine)
-	return frontSetup{scriptRow: row, Grid: found.Grid, WhyNot: found.WhyNot, run: run}
+	return frontSetup{scriptRow: row, grid: found.Grid, WhyNot: found.WhyNot, run: run}
 }
 
 // addTask gives each setup its score, and offers the task if one has a score that can be set against a limit.

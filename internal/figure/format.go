@@ -101,8 +101,8 @@ func Fixed(value float64, decimals int) string {
 		decimals = min(9, firstDigitAt)
 	}
 	text := strconv.FormatFloat(value, 'f', decimals, 64)
-	wholeEnd := len(strings.Split(text, ".")[0])
-	for at := wholeEnd - 3; at > strings.Count(text, "-"); at -= 3 {
+	whole, _, _ := strings.Cut(text, ".")
+	for at := len(whole) - 3; at > strings.Count(text, "-"); at -= 3 {
 		text = text[:at] + "," + text[at:]
 	}
 	return text
