@@ -100,7 +100,7 @@ func (a app) showWrong(ctx context.Context, f showFlags, name string) error {
 		}
 		list = append(list, l.Review(ctx, wrong, side)...)
 	}
-	return a.printQuestions("not right", list, f.asJSON)
+	return a.printQuestions("not right", list, f.wantsJSON())
 }
 
 func (a app) compareQuestions(ctx context.Context, f compareFlags, nameA, nameB string) error {

@@ -8,13 +8,15 @@ import (
 )
 
 const showExamples = `  infercard show qwen3-8b-fp8-h100
+  infercard show qwen3-8b-fp8-h100 --format markdown >> README.md
   infercard show qwen3-8b-fp8-h100 --task gsm8k --wrong
   infercard show --json content/results/20260924T125045Z_qwen3-8b-bf16-h100_k3vq7a`
 
 type showFlags struct {
 	project
 	questionFlags
-	asJSON, wrong bool
+	formatFlags
+	wrong bool
 }
 
 func (a app) showCommand() *cobra.Command {
@@ -28,6 +30,9 @@ func (a app) showCommand() *cobra.Command {
 		Example: showExamples,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if f.wrong && f.wantsMarkdown() {
+				return badinput.Errorf("--wrong lists questions as text or JSON; leave out --format markdown")
+			}
 			if f.wrong {
 				return a.showWrong(command.Context(), f, args[0])
 			}
@@ -38,16 +43,12 @@ func (a app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			c = c.WithMachine()
-			if f.asJSON {
-				return a.printJSON(c)
-			}
-			return terminal.Card(a.stdout, c)
+			return printInFormat(a, f.formatFlags, c.WithMachine(), terminal.Card, terminal.CardMarkdown)
 		},
 	}
 	f.addFlags(command)
 	f.addQuestionFlags(command)
 	command.Flags().BoolVar(&f.wrong, "wrong", false, "list the questions that were not right, with their replies")
-	command.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
+	f.addFormatFlags(command)
 	return command
 }
