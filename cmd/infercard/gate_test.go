@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -127,7 +128,8 @@ func TestAFailedCollectLeavesNoOldRunToPassInItsPlace(t *testing.T) {
 			f.storeNight(10)
 			f.write("infercard.toml", plan)
 			_ = f.start("collect --fresh --dry-run").Wait()
-			f.run(exitDone, nightlyGate)
+			gateWithNoPlan := nightlyGate + " -c " + os.DevNull // a broken one would stop it by itself
+			f.run(exitDone, gateWithNoPlan)
 			if f.start("collect --fresh").Wait() == nil {
 				t.Fatal("collect did not fail")
 			}

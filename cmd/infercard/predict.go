@@ -90,7 +90,7 @@ func (a app) predict(f predictFlags, name string) error {
 
 // runToFit takes a name that fits several runs, as it does once a prediction is confirmed, for the newest run of
 // the same server that has a calibration.
-func (f predictFlags) runToFit(name string) (card.Card, error) {
+func (f *predictFlags) runToFit(name string) (card.Card, error) {
 	named, err := f.readCard(name)
 	if err == nil {
 		return named, nil
@@ -113,7 +113,7 @@ func (f predictFlags) runToFit(name string) (card.Card, error) {
 }
 
 // askedPair reads the flags as collect would. It needs the plan only for a profile that is the plan's own.
-func (f predictFlags) askedPair(run results.Run) (plan.Pair, error) {
+func (f *predictFlags) askedPair(run results.Run) (plan.Pair, error) {
 	values := planFlags(f.settings)
 	withURL := maps.Clone(values)
 	withURL["url"] = anyServer
@@ -137,7 +137,7 @@ func (f predictFlags) askedPair(run results.Run) (plan.Pair, error) {
 }
 
 // question takes from the run what the flags and the plan leave open.
-func (f predictFlags) question(profile plan.Profile, model *predict.Model) predict.Question {
+func (f *predictFlags) question(profile plan.Profile, model *predict.Model) predict.Question {
 	run := model.Run()
 	note := profile.Note()
 	q := predict.Question{Loads: profile.Given(), Search: profile.Search, Limits: profile.Limits()}

@@ -53,6 +53,12 @@ func TestPredict(t *testing.T) {
 		}
 	}
 
+	f.write("infercard.toml", "slo.ttft_p99 = '700ms'\nhardware.'"+f.runs()[0].Run.Hardware+"'.price = 7.2")
+	planned := predict("--profile rag-3000-400 --start steady").Profiles[0]
+	if l := planned.Levels[0]; math.Abs(l.Cost*l.TokS-2000) > 1e-6 || planned.MaxUsers >= c.Profiles[0].MaxUsers {
+		t.Errorf("under the plan's terms: %+v", planned)
+	}
+
 	const ownProfile = "[profile.own]\nscenario = 'U(100,300)/(40,60)'\n"
 	f.write("infercard.toml", "[attach.a]\nurl = 'http://localhost:1'\n"+ownProfile)
 	if levels := predict("--profile own --rates 2,5").Profiles[0].Levels; len(levels) != 2 || levels[1].Rate != 5 {
