@@ -69,7 +69,7 @@ func (e embedder) noSuchRun(run mention) error {
 }
 
 // remarkColumns can be edited with no effect on a figure or a name.
-var remarkColumns = []string{"note", "accepted", "retracted"}
+var remarkColumns = []string{"note", "accepted", "retracted", "price_date"}
 
 // changesSince lists the edits made on or after a day, and any loads measured after it.
 func changesSince(date time.Time, stored results.Stored) (changes []string) {
@@ -146,7 +146,7 @@ func (e embedder) pinnedBoard(block embed) (embeddedBoard, error) {
 
 // notices name the run, as they stand over several.
 func (p pinnedRun) notices() (notices []string) {
-	name := figure.Join(" on ", p.card.Title(), p.card.Hardware())
+	name := figure.Join(", ", p.card.Title(), p.card.Hardware(), runInBrief(p.stored.Run))
 	if reason := p.stored.Run.Retracted; reason != "" {
 		notices = append(notices, name+". Retracted: "+reason)
 	}
@@ -156,11 +156,16 @@ func (p pinnedRun) notices() (notices []string) {
 	return notices
 }
 
+// runInBrief tells a run from its lookalikes by the end of its id.
+func runInBrief(run results.Run) string {
+	return "run " + run.RunID[strings.LastIndex(run.RunID, "_")+1:]
+}
+
 // setApart makes a run a setup of its own, so that a post can show one setup before and after a change.
 func (x *index) setApart(run *board.Digest) {
 	distinction := x.distinctions[run.Setup]
 	if len(x.history[run.Setup]) > 1 {
-		distinction = figure.Join(", ", distinction, "run "+run.Run.RunID[strings.LastIndex(run.Run.RunID, "_")+1:])
+		distinction = figure.Join(", ", distinction, runInBrief(run.Run))
 	}
 	run.Setup = run.Run.RunID
 	x.distinctions[run.Setup] = distinction
