@@ -93,10 +93,16 @@ func (s *site) badgeOfRow(b placedBoard, row board.Row) picture.Badge {
 	if warnings := row.WarningsAt(row.Standing); len(warnings) > 0 {
 		marks = append(marks, figure.Plural(len(warnings), "warning"))
 	}
-	if !row.Standing.Known {
-		return newBadge(row.Digest, b.Label, "", append([]string{"no verdict"}, marks...))
+	if b.StandInNote() != "" && !b.Ranking.Batch {
+		marks = append(marks, "adapted SLO")
 	}
-	return newBadge(row.Digest, b.Label, figures, marks)
+	if !row.Standing.Known {
+		figures, marks = "", append(marks, "no verdict")
+	}
+	badge := newBadge(row.Digest, b.Label, figures, marks)
+	badge.Title += ", SLO " + judge.DescribeSLO(b.Limits)
+	badge.InDoubt = badge.InDoubt || b.Ranking.Batch
+	return badge
 }
 
 func badgeOfScore(row board.TaskRow) picture.Badge {

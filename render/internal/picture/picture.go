@@ -60,24 +60,28 @@ func (p Preview) PNG(accent color.RGBA) []byte {
 	byline := fit(p.Byline, textWidth/2, 1, regular24)
 	c.write(Width-margin-byline.width(), siteY+4, quietInk, byline)
 	c.write(margin, siteY, accentInk, fit(p.Site, textWidth-byline.width()-gutter, 1, bold28))
-	y := c.write(margin, titleY, darkInk, p.fitTitle())
-	y = c.write(margin, y+4, quietInk, fit(p.Subtitle, textWidth, 1, regular30))
 	if len(p.Figures) > 0 {
+		y := c.write(margin, titleY, darkInk, fit(p.Title, textWidth, 1, bold72, bold60, bold48, bold36))
+		c.write(margin, y+4, quietInk, fit(p.Subtitle, textWidth, 1, regular30))
 		c.figures(p.Figures[:min(len(p.Figures), MostFigures)])
 	} else {
-		y += 24
-		c.write(margin, y, darkInk, fit(p.Text, textWidth, (footerY-y)/regular36.lineHeight(), regular36))
+		c.prose(p)
 	}
 	c.footer(p)
 	return c.png(palette(accent))
 }
 
-// fitTitle gives a title the room of the figures, where there are none.
-func (p Preview) fitTitle() block {
-	if len(p.Figures) > 0 {
-		return fit(p.Title, textWidth, 1, bold72, bold60, bold48, bold36)
-	}
-	return fit(p.Title, textWidth, 3, bold60, bold48)
+// prose stands in the middle of the room that the title and the figures would have.
+func (c *canvas) prose(p Preview) {
+	const gap = 24
+	title := fit(p.Title, textWidth, 3, bold60, bold48)
+	subtitle := fit(p.Subtitle, textWidth, 1, regular30)
+	room := footerY - titleY - title.height() - subtitle.height() - 2*gap
+	text := fit(p.Text, textWidth, room/regular36.lineHeight(), regular36)
+
+	y := c.write(margin, titleY+(room-text.height())/2, darkInk, title)
+	y = c.write(margin, y, quietInk, subtitle)
+	c.write(margin, y+gap, darkInk, text)
 }
 
 func (c *canvas) figures(figures []Figure) {

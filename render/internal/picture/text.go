@@ -90,6 +90,8 @@ type block struct {
 	lines []string
 }
 
+func (b block) height() int { return len(b.lines) * b.face.lineHeight() }
+
 func (b block) width() (widest int) {
 	for _, line := range b.lines {
 		widest = max(widest, b.face.width(line))
