@@ -3,29 +3,39 @@ package collect
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
 	"infercard/internal/llm"
 	"infercard/internal/redact"
 	"infercard/internal/results"
-	"infercard/internal/workload"
 )
 
-// noteSent records in a level's row how its requests are written.
-func (s *server) noteSent(row *results.Level, prompts workload.Prompts) {
-	first, _ := prompts.At(0) // the level itself reports a prompt that cannot be read
-	fields := s.dialect.LoadFields(row.Endpoint, first)
-	delete(fields, "cache_salt")
-	row.Sent = publicFields(fields, s.redactor)
+// firstPrompt stands for all. The level itself reports one that cannot be read.
+func (c class) firstPrompt() llm.Prompt {
+	first, _ := c.prompts.At(0)
+	return first
+}
 
-	// Tasks use the chat endpoint too, and may have had other fields refused.
-	usual := s.dialect
-	usual.Negotiation = nil
-	wouldSend := usual.LoadFields(row.Endpoint, first)
-	refused := s.negotiation.Refused(row.Endpoint)
+// sentBy says how a class's requests are written, for a level's row.
+func (s *server) sentBy(c class) string {
+	fields := c.dialect.LoadFields(c.Endpoint, c.firstPrompt())
+	delete(fields, "cache_salt")
+	return publicFields(fields, s.redactor)
+}
+
+// refusedOf lists the refused fields that the classes would have sent. Tasks may have had others refused.
+func (s *server) refusedOf(classes []class) string {
+	wouldSend := llm.Fields{}
+	for _, c := range classes {
+		usual := c.dialect
+		usual.Negotiation = nil
+		maps.Copy(wouldSend, usual.LoadFields(c.Endpoint, c.firstPrompt()))
+	}
+	refused := s.negotiation.Refused(classes[0].Endpoint)
 	refused = slices.DeleteFunc(refused, func(field string) bool { return wouldSend[field] == nil })
-	row.Refused = strings.Join(refused, ",")
+	return strings.Join(refused, ",")
 }
 
 // publicFields writes fields as JSON that is fit to publish, or nothing if there are none.

@@ -45,7 +45,7 @@ func (p *profileRunner) measureCalibrationLevel(ctx context.Context, profile pla
 	if mayNotFit && users == 1 {
 		err = part.prepare(ctx)
 	} else {
-		part.prompts, err = p.server.promptsFor(ctx, profile)
+		part.classes, err = p.server.classesOf(ctx, profile)
 	}
 	if err != nil {
 		return err

@@ -64,17 +64,21 @@ func (h *host) keyFor(pair plan.Pair) string { return strings.TrimSpace(h.getenv
 func (h *host) clientFor(pair plan.Pair, address string) *llm.Client {
 	client := llm.NewClient(address, h.keyFor(pair), h.dial)
 	client.Silence = pair.Timeout
-	client.BodyHoldsKey = holdsCredential(pair.Body)
-	client.Headers, _ = headersOf(pair, h.getenv) // preflight has checked them
+	client.Headers, _ = filledIn(pair.Headers, h.getenv) // preflight has checked them
+	for _, changes := range pair.RequestChanges() {
+		headers, _ := filledIn(changes.Headers, h.getenv)
+		client.ProfileHeaders = append(client.ProfileHeaders, headers)
+		client.BodyHoldsKey = client.BodyHoldsKey || holdsCredential(changes.Body)
+	}
 	return client
 }
 
 var variableInHeader = regexp.MustCompile(`\$\{(\w+)\}`)
 
-// headersOf fills in each ${VARIABLE}, so that a secret need not stand in the plan.
-func headersOf(pair plan.Pair, getenv func(string) string) (headers map[string]string, err error) {
+// filledIn fills in each ${VARIABLE}, so that a secret need not stand in the plan.
+func filledIn(planned map[string]string, getenv func(string) string) (headers map[string]string, err error) {
 	headers = map[string]string{}
-	for name, written := range pair.Headers {
+	for name, written := range planned {
 		headers[name] = variableInHeader.ReplaceAllStringFunc(written, func(marker string) string {
 			value := strings.TrimSpace(getenv(strings.Trim(marker, "${}")))
 			if value == "" {

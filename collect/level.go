@@ -2,32 +2,21 @@ package collect
 
 import (
 	"context"
-	"math"
-	"net/http"
 	"slices"
 
 	"infercard/collect/internal/load"
 	"infercard/collect/internal/search"
 	"infercard/internal/diagnose"
 	"infercard/internal/judge"
-	"infercard/internal/llm"
 	"infercard/internal/results"
 	"infercard/internal/summary"
 	"infercard/internal/workload"
 )
 
-// conversationHeaders are those by which routers keep a conversation on one replica: most, and SGLang's two.
-var conversationHeaders = []string{"X-Session-ID", "X-SMG-Routing-Key", "X-SGL-Routing-Key"}
-
 // measureLevel measures one load once, and stores it.
 func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error {
-	p.prompts.Batch = t.Batch
-	prompts := p.prompts.Salted()
-	if t.Kind == results.PeopleLoad {
-		prompts.Seed += t.Repeat - 1 // so that one unlucky run of pauses is not met again
-	}
-	row := p.levelRow(t, prompts)
-	p.server.noteSent(&row, prompts)
+	classes := p.salted(t)
+	row := p.levelRow(t, classes)
 	// A search's heaviest load is not known before the run, so preflight cannot check these.
 	if err := checkDescriptors(p.profile, results.OrZero(row.Users)); err != nil {
 		return err
@@ -39,7 +28,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	m, err := driveLevel(ctx, p.server, p.loadModel(t, prompts, abandon), t.Ending, row)
+	m, err := driveLevel(ctx, p.server, p.loadModel(t, classes, abandon), t.Ending, row)
 	if err != nil {
 		return err
 	}
@@ -56,25 +45,47 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 	return p.run.save()
 }
 
+// salted gives the classes the prompts of a new attempt. One salt and one seed decide them all.
+func (p *profileRunner) salted(t search.Target) []class {
+	classes := slices.Clone(p.classes)
+	for i := range classes {
+		prompts := classes[i].prompts.Salted()
+		prompts.Batch = t.Batch
+		if i > 0 {
+			prompts.Salt = classes[0].prompts.Salt + i
+		}
+		if t.Kind == results.PeopleLoad {
+			prompts.Seed += t.Repeat - 1 // so that one unlucky run of pauses is not met again
+		}
+		classes[i].prompts = prompts
+	}
+	return classes
+}
+
 // loadModel is the one place that chooses how a level's requests are sent.
-func (p *profileRunner) loadModel(t search.Target, prompts workload.Prompts, abandon func(error)) load.Model {
+func (p *profileRunner) loadModel(t search.Target, classes []class, abandon func(error)) load.Model {
 	profile := p.profile
 	retries := p.search().Retries(t)
-	script := p.script(prompts, p.firstRepeated(retries), abandon)
+	script := p.script(t, classes, retries, abandon)
 	maxInFlight := min(profile.MaxInFlight, mostStreams())
 	timing := load.Timing{
 		RequestTime: p.search().RequestTimeAt(t.Load, p.loneRequestTime),
 		Least:       load.DefaultDuration,
 		Warmup:      profile.Warmup,
 		Duration:    profile.Duration,
-	}.Doubled(retries[judge.LongerWindow])
+	}
+	if len(classes) > 1 { // the window stretches by the median request, which may be of the quickest class
+		timing.Least = max(timing.Least, 2*timing.RequestTime)
+	}
+	timing = timing.Doubled(retries[judge.LongerWindow])
 	var model load.Model
 	switch {
 	case t.Kind == results.PeopleLoad:
-		model = load.People{Users: int(t.Amount), Prompts: prompts, Write: p.write, Timing: timing}
+		model = load.People{Groups: p.groups(t, classes), Timing: timing}
 	case t.Kind == results.SpeedLoad:
-		warmup := results.OrZero(profile.Warmup)
-		timed := load.Timed{Prompts: prompts, Write: p.write, Speed: t.Amount, MaxInFlight: maxInFlight, Warmup: warmup}
+		timed := load.Timed{Prompts: classes[0].prompts, Write: classes[0].write, Speed: t.Amount}
+		timed.MaxInFlight = maxInFlight
+		timed.Warmup = results.OrZero(profile.Warmup)
 		if t.Ending.Limits != nil {
 			timed.Usual = p.search().WindowAt(t.Amount)
 		}
@@ -91,67 +102,70 @@ func (p *profileRunner) loadModel(t search.Target, prompts workload.Prompts, aba
 	return model
 }
 
-// script writes a request for each prompt. It tells abandon of one that cannot be read.
-func (p *profileRunner) script(prompts workload.Prompts, firstRepeated int, abandon func(error)) load.Script {
-	return func(index int) load.Step {
-		prompt, err := prompts.At(index)
+func (p *profileRunner) groups(t search.Target, classes []class) (groups []load.Group) {
+	for i, users := range workload.Apportion(int(t.Amount), p.profile.Shares()) {
+		c := classes[i]
+		groups = append(groups, load.Group{Users: users, Class: c.Label, Prompts: c.prompts, Write: c.write})
+	}
+	return groups
+}
+
+// script writes each class's prompts in turn, as they are dealt. It tells abandon of one that cannot be read.
+func (p *profileRunner) script(
+	t search.Target, classes []class, retries map[judge.Retry]int, abandon func(error),
+) load.Script {
+	dealer := workload.NewDealer(p.profile.Shares(), p.seed+t.Repeat, p.profile.Arrivals == results.Poisson)
+	var firstRepeated []int
+	for _, c := range classes {
+		firstRepeated = append(firstRepeated, c.firstRepeated(retries, p.run.store.Levels))
+	}
+	return func(int) load.Step {
+		dealt, index := dealer.Next()
+		prompt, err := classes[dealt].prompts.At(index)
 		if err != nil {
 			abandon(err)
 		}
-		if index >= firstRepeated && prompt.CacheSalt != "" {
+		if index >= firstRepeated[dealt] && prompt.CacheSalt != "" {
 			prompt = prompt.Marked()
 		}
-		return p.write(prompt)
+		return classes[dealt].write(prompt)
 	}
-}
-
-// firstRepeated is the index from which a replay's prompts may be in the server's cache, and so get a mark.
-func (p *profileRunner) firstRepeated(retries map[judge.Retry]int) int {
-	isOfProfile := func(l results.Level) bool { return l.PromptSource == p.profile.Note().Protocol.PromptSource }
-	switch {
-	case retries[judge.FreshPrompts] > 0:
-		return 0
-	case p.profile.Replay == nil || p.server.dialect.Uncached != nil: // a salt keeps them apart
-		return math.MaxInt
-	case slices.ContainsFunc(p.run.store.Levels, isOfProfile):
-		return 0
-	}
-	return p.profile.Replay.Len()
-}
-
-func (p *profileRunner) write(prompt llm.Prompt) load.Step {
-	request := p.server.dialect.Request(p.profile.Endpoint, prompt)
-	if prompt.Conversation != "" {
-		request.Header = http.Header{}
-		names := conversationHeaders
-		if own := p.server.pair.ConversationHeader; own != "" {
-			names = []string{own}
-		}
-		for _, name := range names {
-			request.Header.Set(name, prompt.Conversation)
-		}
-	}
-	return load.Step{Request: request, Prompt: prompt}
 }
 
 // levelRow fills the columns that are known before the level is measured.
-func (p *profileRunner) levelRow(t search.Target, prompts workload.Prompts) results.Level {
+func (p *profileRunner) levelRow(t search.Target, classes []class) results.Level {
+	prompts := classes[0].prompts
 	note := p.profile.Note()
 	row := results.Level{
-		Profile:        p.profile.Name,
-		Repeat:         t.Repeat,
-		Protocol:       note.Protocol,
-		Window:         note.Window,
-		MethodVersion:  summary.MethodVersion,
-		Seed:           prompts.Seed,
-		Salt:           prompts.Salt,
-		TemplateTokens: nilIfZero(prompts.Vocabulary.Template),
-		Retry:          nilIfZero(t.Retry),
-		LeftOut:        prompts.LeftOut(),
+		Profile:       p.profile.Name,
+		Repeat:        t.Repeat,
+		Protocol:      note.Protocol,
+		Window:        note.Window,
+		MethodVersion: summary.MethodVersion,
+		Seed:          prompts.Seed,
+		Salt:          prompts.Salt,
+		Retry:         nilIfZero(t.Retry),
+		Refused:       p.server.refusedOf(classes),
 	}
 	row.SetLoad(t.Load)
 	if t.Kind == results.RateLoad {
 		row.GoodputSLO = note.SLO
+	}
+	if !row.IsMix() {
+		row.TemplateTokens = nilIfZero(prompts.Vocabulary.Template)
+		row.Sent = p.server.sentBy(classes[0])
+		row.LeftOut = prompts.LeftOut()
+		return row
+	}
+	for i, c := range classes {
+		own := results.Class{Name: c.Label, Sent: p.server.sentBy(c)}
+		own.TemplateTokens = nilIfZero(c.prompts.Vocabulary.Template)
+		if t.Kind == results.PeopleLoad {
+			own.People = &p.groups(t, classes)[i].Users
+		}
+		row.Classes = append(row.Classes, own)
+		row.TemplateTokens = nilIfZero(max(results.OrZero(row.TemplateTokens), c.prompts.Vocabulary.Template))
+		row.LeftOut = row.LeftOut.Plus(c.prompts.LeftOut(), c.Share)
 	}
 	return row
 }

@@ -104,8 +104,10 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		f.note(badinput.Errorf(unset, pair.KeyEnv))
 	}
 	f.note(prefixed(pair.Name, checkBudget(pair)))
-	_, err := headersOf(pair, f.host.getenv)
-	f.note(err)
+	for _, changes := range pair.RequestChanges() {
+		_, err := filledIn(changes.Headers, f.host.getenv)
+		f.note(err)
+	}
 	if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
 		_, err := f.host.gpus.Pick(pair.Hardware.Devices)
 		f.noteOfMachine(prefixed("devices", err))
@@ -192,13 +194,21 @@ func (f *preflight) checkGPUs(hardware plan.Hardware) error {
 // loadProfiles reads the files that profiles name. Only then is a trace's kind of load known.
 func (f *preflight) loadProfiles(planned []plan.Profile) (loaded []plan.Profile) {
 	for _, profile := range planned {
-		f.note(f.loadReplay(profile))
-		if profile.Trace != nil {
-			f.note(f.loadTrace(&profile))
+		f.loadFiles(&profile)
+		profile.Mix = slices.Clone(profile.Mix)
+		for i := range profile.Mix {
+			f.loadFiles(&profile.Mix[i].Profile)
 		}
 		loaded = append(loaded, profile)
 	}
 	return loaded
+}
+
+func (f *preflight) loadFiles(profile *plan.Profile) {
+	f.note(f.loadReplay(*profile))
+	if profile.Trace != nil {
+		f.note(f.loadTrace(profile))
+	}
 }
 
 func (f *preflight) loadTrace(profile *plan.Profile) error {

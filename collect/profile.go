@@ -8,7 +8,6 @@ import (
 	"infercard/collect/internal/search"
 	"infercard/internal/plan"
 	"infercard/internal/results"
-	"infercard/internal/workload"
 )
 
 // A profileRunner measures the levels that one profile lacks.
@@ -22,7 +21,7 @@ type profileRunner struct {
 	progress Progress
 
 	// prepare sets these. loneRequestTime is that of one request on the idle server.
-	prompts         workload.Prompts
+	classes         []class
 	loneRequestTime time.Duration
 	guess           search.Guess
 }
@@ -112,10 +111,10 @@ func (p *profileRunner) measureLevels(ctx context.Context) error {
 }
 
 func (p *profileRunner) prepare(ctx context.Context) (err error) {
-	p.prompts, err = p.server.promptsFor(ctx, p.profile)
+	p.classes, err = p.server.classesOf(ctx, p.profile)
 	if err != nil {
 		return err
 	}
-	p.loneRequestTime, err = p.server.prober().timeOneRequest(ctx, p.prompts)
+	p.loneRequestTime, err = p.server.timeSlowest(ctx, p.classes)
 	return err
 }

@@ -43,13 +43,27 @@ func (h *host) redactorFor(pair plan.Pair) redact.Redactor {
 // withSecretsOf is the one list of the places in which a plan may have a secret.
 func withSecretsOf(pair plan.Pair, redactor redact.Redactor, getenv func(string) string) redact.Redactor {
 	redactor = redactor.WithKeys(getenv(keyVariable(pair)))
-	redactor = withBody(pair.Body, redactor)
 	redactor = redactor.WithCommand(launchWords(pair.Server))
 	redactor = redactor.WithRealKeysOf(redact.Redactor{}.WithCommand(pair.AfterSave))
 
-	// A header may pick the model at a gateway.
+	// A header may pick the model at a gateway, or name a class.
 	published := []string{pair.Name, pair.Server.Repo, pair.Server.ServedName}
-	headers, _ := headersOf(pair, getenv)
+	for _, profile := range pair.Profiles {
+		for _, class := range profile.Classes() {
+			published = append(published, class.Name, class.Changes.Model)
+		}
+	}
+	for _, changes := range pair.RequestChanges() {
+		redactor = withBody(changes.Body, redactor)
+		redactor = withHeaders(changes.Headers, published, redactor, getenv)
+	}
+	return redactor
+}
+
+func withHeaders(
+	planned map[string]string, published []string, redactor redact.Redactor, getenv func(string) string,
+) redact.Redactor {
+	headers, _ := filledIn(planned, getenv)
 	for name, value := range headers {
 		if slices.Contains(published, value) {
 			continue
@@ -59,7 +73,7 @@ func withSecretsOf(pair plan.Pair, redactor redact.Redactor, getenv func(string)
 		if isNamed || longToken.MatchString(value) {
 			redactor = redactor.WithCredential(value)
 		}
-		for _, marker := range variableInHeader.FindAllStringSubmatch(pair.Headers[name], -1) {
+		for _, marker := range variableInHeader.FindAllStringSubmatch(planned[name], -1) {
 			redactor = redactor.WithCredential(getenv(marker[1]))
 		}
 	}

@@ -31,7 +31,7 @@ type server struct {
 	dialect     llm.Dialect
 	instruments instruments
 
-	vocabularies map[string]workload.Vocabulary // by endpoint
+	vocabularies map[string]workload.Vocabulary
 	negotiation  llm.Negotiation
 	answerer     evals.Answerer
 }
@@ -75,7 +75,7 @@ func (s *server) disconnect() {
 // learn finds out what the server is, and what can be read of it.
 func (s *server) learn(ctx context.Context) (err error) {
 	if err := s.identify(ctx); err != nil {
-		return s.withRemedy(err)
+		return s.withRemedy(err, s.dialect)
 	}
 	s.host.progress.Line("Measuring %v", s.identity)
 	finder := instrumentFinder{
@@ -146,16 +146,16 @@ func checkInterface(e *engine.Engine, pair plan.Pair) error {
 }
 
 // withRemedy adds what to do about the failures that a first request meets.
-func (s *server) withRemedy(err error) error {
+func (s *server) withRemedy(err error, dialect llm.Dialect) error {
 	failure := llm.FailureOf(err)
 	address := s.client.Base
-	refusedOfBody := failure.Names(s.pair.Body)
+	refusedOfBody := failure.Names(dialect.Body)
 	switch {
 	case failure.Unauthorized():
 		return keyRefused(s.client, s.pair, err)
 	case failure.Status == http.StatusNotFound:
 		const remedy = "check the model's name, the URL and the profile's endpoint"
-		return badinput.Errorf("%s does not serve %q there (%w); %s", address, s.dialect.Model, err, remedy)
+		return badinput.Errorf("%s does not serve %q there (%w); %s", address, dialect.Model, err, remedy)
 	case len(refusedOfBody) > 0:
 		return badinput.Errorf("%s refuses %s (%w); mend it in the plan's body", address, refusedOfBody[0], err)
 	case failure.Class == llm.Connection || failure.Class == llm.Timeout:

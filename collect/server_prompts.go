@@ -11,8 +11,8 @@ import (
 	"infercard/internal/workload"
 )
 
-func (s *server) prober() prober {
-	return prober{client: s.client, dialect: s.dialect, progress: s.host.progress}
+func (s *server) prober(dialect llm.Dialect) prober {
+	return prober{client: s.client, dialect: dialect, progress: s.host.progress}
 }
 
 // sendShortest sends the shortest request of a kind that the pair will use.
@@ -21,11 +21,13 @@ func (s *server) sendShortest(ctx context.Context) (llm.Result, error) {
 	if len(s.pair.Profiles) > 0 {
 		endpoint = s.pair.Profiles[0].Endpoint
 	}
-	return s.prober().sendText(ctx, endpoint, "Hello")
+	return s.prober(s.dialect).sendText(ctx, endpoint, "Hello")
 }
 
 // promptsFor checks that a profile fits the server, and finds the words for its prompts.
-func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts workload.Prompts, err error) {
+func (s *server) promptsFor(
+	ctx context.Context, profile plan.Profile, dialect llm.Dialect,
+) (prompts workload.Prompts, err error) {
 	prompts = workload.Prompts{
 		Shape:   profile.Shape,
 		Seed:    s.pair.Seed,
@@ -33,7 +35,7 @@ func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts 
 		Context: cmp.Or(s.identity.MaxLen, s.pair.Server.MaxLen),
 	}
 	if profile.LoadKind().UsesCache {
-		return s.fittedPrompts(ctx, profile, prompts)
+		return s.fittedPrompts(ctx, profile, dialect, prompts)
 	}
 	needed := profile.Input.Stated() + profile.Output.Stated()
 	if prompts.Context > 0 && needed > prompts.Context {
@@ -45,7 +47,7 @@ func (s *server) promptsFor(ctx context.Context, profile plan.Profile) (prompts 
 		return prompts, nil
 	}
 
-	prompts.Vocabulary, err = s.vocabulary(ctx, profile.Endpoint)
+	prompts.Vocabulary, err = s.vocabulary(ctx, profile.Endpoint, dialect)
 	if err != nil {
 		return prompts, err
 	}
@@ -66,12 +68,12 @@ func (s *server) remarkOnReplay(profile plan.Profile) {
 
 // fittedPrompts is for conversations and traces, of which a server is sent what fits.
 func (s *server) fittedPrompts(
-	ctx context.Context, profile plan.Profile, prompts workload.Prompts,
+	ctx context.Context, profile plan.Profile, dialect llm.Dialect, prompts workload.Prompts,
 ) (_ workload.Prompts, err error) {
 	if profile.Replay != nil {
 		s.remarkOnReplay(profile)
 	} else {
-		prompts.Vocabulary, err = s.vocabulary(ctx, profile.Endpoint)
+		prompts.Vocabulary, err = s.vocabulary(ctx, profile.Endpoint, dialect)
 	}
 	if err != nil {
 		return prompts, err
@@ -86,15 +88,16 @@ func (s *server) fittedPrompts(
 	return prompts, nil
 }
 
-// vocabulary calibrates each endpoint once.
-func (s *server) vocabulary(ctx context.Context, endpoint string) (workload.Vocabulary, error) {
-	if vocabulary, calibrated := s.vocabularies[endpoint]; calibrated {
+// vocabulary calibrates each endpoint once for each model.
+func (s *server) vocabulary(ctx context.Context, endpoint string, dialect llm.Dialect) (workload.Vocabulary, error) {
+	key := fmt.Sprint(endpoint, dialect.Model, dialect.Body) // a field may change the chat template
+	if vocabulary, calibrated := s.vocabularies[key]; calibrated {
 		return vocabulary, nil
 	}
-	vocabulary, err := s.prober().calibrate(ctx, endpoint)
+	vocabulary, err := s.prober(dialect).calibrate(ctx, endpoint)
 	if err != nil {
-		return vocabulary, s.withRemedy(err)
+		return vocabulary, s.withRemedy(err, dialect)
 	}
-	s.vocabularies[endpoint] = vocabulary
+	s.vocabularies[key] = vocabulary
 	return vocabulary, nil
 }

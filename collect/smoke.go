@@ -39,15 +39,18 @@ func smoke(ctx context.Context, j job, s *server, progress Progress) error {
 }
 
 func smokeProfile(ctx context.Context, s *server, profile plan.Profile) error {
-	prompts, err := s.promptsFor(ctx, profile)
+	classes, err := s.classesOf(ctx, profile)
 	if err != nil {
 		return err
 	}
-	if profile.Endpoint != llm.Embeddings {
-		planned := cmp.Or(profile.Output.Mean, smokeTokens)
-		prompts.Shape.Output = workload.Fixed(min(smokeTokens, planned))
+	for i := range classes {
+		prompts := &classes[i].prompts
+		if profile.Endpoint != llm.Embeddings {
+			planned := cmp.Or(prompts.Shape.Output.Mean, smokeTokens)
+			prompts.Shape.Output = workload.Fixed(min(smokeTokens, planned))
+		}
+		prompts.Batch = slices.Max(profile.Batches())
 	}
-	prompts.Batch = slices.Max(profile.Batches())
-	_, err = s.prober().timeOneRequest(ctx, prompts)
+	_, err = s.timeSlowest(ctx, classes)
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 // trialsFolder, under the results, is passed over by every command, as its name starts with a dot.
@@ -169,7 +170,8 @@ func (t tuner) profileIn(dir string, failure error) (tuned judge.Profile, err er
 		return tuned, fmt.Errorf("failed: %w", err)
 	}
 	planned := t.defaults.Pair.Profiles[0]
-	terms := judge.Terms{SLO: planned.Limits(), Price: t.defaults.Pair.Hardware.Price}
+	terms := judge.Terms{Price: t.defaults.Pair.Hardware.Price}
+	terms.ProfileSLO = map[string]slo.SLO{planned.Name: planned.Limits()}
 	for _, p := range judge.New(stored, terms).Profiles {
 		if p.Name == planned.Name && p.Protocol == planned.Note().Protocol && tuned.AtCapacity() == nil {
 			tuned = p

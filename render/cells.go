@@ -70,11 +70,14 @@ func shape(p results.Protocol, batch int) string {
 	if p.Images != "" {
 		parts = append(parts, "images "+p.Images)
 	}
-	parts = append(parts, p.Endpoint, card.StartLabel(p))
+	parts = append(parts, p.Changes, p.Endpoint, card.StartLabel(p))
 	return figure.Join(", ", parts...)
 }
 
 func lengthsInWords(p results.Protocol) string {
+	if p.IsMix() {
+		return card.MixInWords(p, lengthsInWords)
+	}
 	if digest, isReplay := strings.CutPrefix(p.PromptSource, "replay:"); isReplay {
 		return "Recorded prompts " + digest[:min(6, len(digest))]
 	}

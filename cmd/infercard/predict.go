@@ -139,16 +139,14 @@ func (f *predictFlags) askedPair(run results.Run) (plan.Pair, error) {
 // question takes from the run what the flags and the plan leave open.
 func (f *predictFlags) question(profile plan.Profile, model *predict.Model) predict.Question {
 	run := model.Run()
+	profile = profile.WithDefaultSLO(f.judging.TermsFor(run).ProfileSLO[profile.Name].Of(""))
+	if own, err := slo.Parse(run.SLO); err == nil {
+		profile = profile.WithDefaultSLO(own)
+	}
 	note := profile.Note()
 	q := predict.Question{Loads: profile.Given(), Search: profile.Search, Limits: profile.Limits()}
 	q.Profile, q.Protocol = note.Name, note.Protocol
 	q.BurstRequests = note.Window.BurstRequests
-	if own, err := slo.Parse(run.SLO); err == nil && profile.SLO == nil {
-		q.Limits = own
-	}
-	if planned := f.judging.TermsFor(run).ProfileSLO[profile.Name]; planned != nil && profile.SLO == nil {
-		q.Limits = planned
-	}
 	if run.Source == results.Imported && !f.settings.Changed("start") && !f.settings.Changed("arrivals") {
 		q.Level = model.AsSent(q.Level)
 	}

@@ -128,12 +128,19 @@ func (p Profile) meanLengthsNote() string {
 
 // Workload puts the protocol's requests into words.
 func (p Profile) Workload() string {
+	if p.IsMix() {
+		return figure.Join(" · ", MixInWords(p.Protocol, requestsInWords), p.Endpoint)
+	}
+	return figure.Join(" · ", requestsInWords(p.Protocol), p.Changes, p.Endpoint)
+}
+
+func requestsInWords(p results.Protocol) string {
 	var source, input, output, prefix, images string
 	if strings.HasPrefix(p.PromptSource, "replay") || strings.HasPrefix(p.PromptSource, "trace") {
 		source = p.PromptSource
 	}
 	if p.Turns != "" {
-		input = TurnsInWords(p.Protocol)
+		input = TurnsInWords(p)
 	}
 	if p.Input != "" {
 		input = p.Input + " tokens in"
@@ -147,8 +154,7 @@ func (p Profile) Workload() string {
 	if p.Images != "" {
 		images = "images " + p.Images
 	}
-	requests := figure.Join(", ", source, input, output, prefix, images)
-	return figure.Join(" · ", requests, p.Endpoint)
+	return figure.Join(", ", source, input, output, prefix, images)
 }
 
 // TurnsInWords describes the messages of a generated conversation.

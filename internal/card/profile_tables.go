@@ -23,6 +23,8 @@ func (p Profile) loadColumnNames() []string {
 // delayColumnNames are the delays that a profile of this kind always shows.
 func (p Profile) delayColumnNames() []string {
 	switch {
+	case p.IsMix(): // the delays of unlike requests together say little
+		return nil
 	case p.IsEmbedding():
 		return []string{"e2e_p50_ms", "e2e_p95_ms", "e2e_p99_ms"}
 	case !p.LoadKind().SetsInFlight:
@@ -40,7 +42,8 @@ var meanColumnNames = []string{"ttft_mean_ms", "itl_mean_ms", "tpot_mean_ms", "e
 
 // HasOnlyMeans is true for a source that gave none of the usual percentiles, but did give means.
 func (p Profile) HasOnlyMeans() bool {
-	return len(p.measuredColumns(p.delayColumnNames())) == 0 && len(p.measuredColumns(meanColumnNames)) > 0
+	lacksPercentiles := !p.IsMix() && len(p.measuredColumns(p.delayColumnNames())) == 0
+	return lacksPercentiles && len(p.measuredColumns(meanColumnNames)) > 0
 }
 
 func (p Profile) workColumnNames() []string {
@@ -180,7 +183,8 @@ func levelCell(l *judge.Level, column results.Column) figure.Cell {
 		return figure.Cell{Text: verdictText[l.Verdict], Verdict: l.Verdict}
 	}
 	cell := figure.Cell{Text: figure.Text(column, l), Value: column.Number(l)}
-	isWait := strings.HasPrefix(column.Name, "ttft_") || strings.HasPrefix(column.Name, "e2e_")
+	delay := slo.Limit{Figure: column.Name}.Delay()
+	isWait := delay == "ttft" || delay == "e2e"
 	if l.Stopped != "" && isWait && cell.Value != nil {
 		cell.Text = AtLeast + cell.Text
 	}
@@ -214,6 +218,7 @@ func (p Profile) footnoteTexts(l judge.Level) (texts []string) {
 	if results.OrZero(l.Failed)+results.OrZero(l.FailedOutside) > 0 {
 		texts = append(texts, failuresFootnote(l))
 	}
+	texts = append(texts, classFootnotes(l)...)
 	if l.Repeats > 1 {
 		texts = append(texts, p.repeatsFootnote(l))
 	}

@@ -68,8 +68,10 @@ func (r *Report) checkLevel(m results.Measurement) {
 	}
 	recomputed := level
 	recomputed.Figures = summary.Level(m)
-	recomputed.Upgrade() // as the stored level was, on reading
+	recomputed.Upgrade()                         // as the stored level was, on reading
+	level.Classes, recomputed.Classes = nil, nil // each is checked below, as a level
 	compare(r, place, level.Figures, recomputed.Figures)
+	r.checkClasses(place, m)
 	if load.Kind == results.PeopleLoad {
 		r.checkPausedUsers(place, m)
 	} else {

@@ -148,7 +148,11 @@ func (g *Gate) checkSeries(p judge.Profile, a judge.Series, inB *judge.Series) {
 	g.checkCapacity(p, a, b)
 }
 
-type sharedLevel struct{ a, b judge.Level }
+type sharedLevel struct {
+	a, b judge.Level
+	// ofClass follows a figure's name, where the levels are those of one class of a mix.
+	ofClass string
+}
 
 // sharedLevels returns the heaviest load that neither run stopped, and the heaviest of those that A passes, if any.
 func sharedLevels(a, b judge.Series) (heaviest, withinSLO *sharedLevel) {

@@ -23,6 +23,26 @@ var (
 
 // WorkLacking names what level b lacks of the work of level a, or is empty. Their loads may differ.
 func WorkLacking(a, b judge.Level) string {
+	for _, at := range (sharedLevel{a: a, b: b}).byClass() {
+		if lack := classWorkLacking(at.a, at.b); lack != "" {
+			return lack + at.ofClass
+		}
+	}
+	return ""
+}
+
+// byClass pairs the classes of one mix. Any other level is its own only class.
+func (at sharedLevel) byClass() (classes []sharedLevel) {
+	if !at.a.IsMix() || len(at.a.Classes) != len(at.b.Classes) {
+		return []sharedLevel{at}
+	}
+	for i, ofA := range at.a.Classes {
+		classes = append(classes, sharedLevel{a: ofA.Level, b: at.b.Classes[i].Level, ofClass: " of " + ofA.Name})
+	}
+	return classes
+}
+
+func classWorkLacking(a, b judge.Level) string {
 	// The share of what was asked for does not depend on which lengths were drawn.
 	length, upTo := outputRatio, alikeLengths
 	if a.OutputRatio == nil || b.OutputRatio == nil {
@@ -80,19 +100,24 @@ func workLacking(a, b judge.Series) string {
 
 // checkFailures looks at every load, within the SLO or not. The tolerance is not for lost requests.
 func (g *Gate) checkFailures(profile string, a, b judge.Series) {
-	for _, at := range levelsInCommon(a, b) {
-		name := "Failed requests at " + at.a.Name()
-		if at.a.Failed != nil && at.b.Failed == nil {
-			g.miss(profile, name)
+	for _, level := range levelsInCommon(a, b) {
+		for _, at := range level.byClass() {
+			g.checkFailuresAt(profile, "Failed requests"+at.ofClass+" at "+level.a.Name(), at)
 		}
-		if !slo.LostTooMany(at.b.Figures) {
-			continue
-		}
-		ofA, sentByA := failedShare(at.a)
-		ofB, sentByB := failedShare(at.b)
-		chance := stats.Normal95 * math.Sqrt(ofA*(1-ofA)*(1/sentByA+1/sentByB))
-		g.addFinding(GateCheck{Subject: profile, Figure: name, A: &ofA, B: &ofB, unit: "share"}, ofB > ofA+chance)
 	}
+}
+
+func (g *Gate) checkFailuresAt(profile, name string, at sharedLevel) {
+	if at.a.Failed != nil && at.b.Failed == nil {
+		g.miss(profile, name)
+	}
+	if !slo.LostTooMany(at.b.Figures) {
+		return
+	}
+	ofA, sentByA := failedShare(at.a)
+	ofB, sentByB := failedShare(at.b)
+	chance := stats.Normal95 * math.Sqrt(ofA*(1-ofA)*(1/sentByA+1/sentByB))
+	g.addFinding(GateCheck{Subject: profile, Figure: name, A: &ofA, B: &ofB, unit: "share"}, ofB > ofA+chance)
 }
 
 func failedShare(l judge.Level) (share, requests float64) {

@@ -62,6 +62,9 @@ func (d Diagnosis) OtherFindings() []Finding {
 // Profile finds the causes that a profile's levels show, and the one that set its capacity.
 func Profile(p judge.Profile, run results.Run, advice Advice) Diagnosis {
 	var d Diagnosis
+	if p.FirstToFail != "" {
+		p = p.SeenBy(p.FirstToFail)
+	}
 	if !p.IsCalibration() { // its loads are not meant to find a limit
 		d = explain(p, levelViews(p, run, advice), advice)
 	}
@@ -98,17 +101,33 @@ func explain(p judge.Profile, views []levelView, advice Advice) (d Diagnosis) {
 	}
 	failed := judged[firstFail]
 	d.Answer.Limit = fmt.Sprintf("At %s, %s.", failed.Name(), failed.brokenLimits(p.Limits))
+	if p.FirstToFail != "" {
+		d.Answer.Limit = whoGivesWay(*failed.Level) + " " + d.Answer.Limit
+	}
 	cause, isKnown := causeOfFailure(failed, advice)
 	if isKnown {
 		d.lead(cause)
 	}
 	switch {
 	case firstFail == 0 || failed.Failing():
-		d.Answer.Advice = nextStep(*failed.Level, p.Limits)
+		d.Answer.Advice = nextStep(*failed.Level, p.Limits, p.FirstToFail)
 	case !isKnown:
 		d.Answer.Advice = figure.Join(" ", "The figures at that load show no one cause.", failed.missingEvidence())
 	}
 	return d
+}
+
+// whoGivesWay names the classes of a mix that failed at its lightest failing load.
+func whoGivesWay(level judge.Level) string {
+	var names []string
+	for _, class := range level.FailedClasses() {
+		names = append(names, class.Name)
+	}
+	if len(names) == 1 {
+		return "The class " + names[0] + " gives way first."
+	}
+	const together = "The class %s gives way most, and %s at the same load."
+	return fmt.Sprintf(together, names[0], strings.Join(names[1:], " and "))
 }
 
 // missingEvidence asks only for what the run lacks.

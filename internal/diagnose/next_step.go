@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -11,7 +12,8 @@ import (
 )
 
 // nextStep says what to try when even the lightest load fails, or a load fails by its errors.
-func nextStep(lightest judge.Level, limits slo.SLO) string {
+// In a mix, the limits are those of one class.
+func nextStep(lightest judge.Level, limits slo.SLO, class string) string {
 	if lightest.Failing() {
 		return "Too many of its requests failed: mend the error under the table first."
 	}
@@ -26,7 +28,11 @@ func nextStep(lightest judge.Level, limits slo.SLO) string {
 		return "Measure with --thorough to learn which limits it would keep, or " + remedy
 	}
 	looser := limitsThatPass(lightest.Figures, limits)
-	return "It would pass with --slo " + looser.String() + ". If that is too slow, " + remedy
+	setting := "--slo " + looser.String()
+	if class != "" {
+		setting = fmt.Sprintf("slo = %q in [profile.%s]", looser, class)
+	}
+	return "It would pass with " + setting + ". If that is too slow, " + remedy
 }
 
 // limitsThatPass raises each broken limit to a round time with some room for noise.

@@ -23,6 +23,8 @@ type Engine struct {
 
 	// LoadsOnRequest marks a server that can describe a model only after it has served it.
 	LoadsOnRequest bool
+	// AnswersToAnyName marks an engine that serves its own model, whichever a request names.
+	AnswersToAnyName bool
 	// GenerateOnly marks Triton's own interface, which has no chat and no embeddings.
 	GenerateOnly bool
 	Advice       diagnose.Advice

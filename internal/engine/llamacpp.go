@@ -11,8 +11,9 @@ import (
 )
 
 var llamaCpp = &Engine{
-	Name:  "llama.cpp",
-	Label: "llama.cpp",
+	Name:             "llama.cpp",
+	Label:            "llama.cpp",
+	AnswersToAnyName: true,
 	Advice: diagnose.Advice{
 		Slots:       "--parallel",
 		KVCache:     "--ctx-size",

@@ -31,9 +31,10 @@ func Load(load results.Load) string {
 
 // Name turns a latency column's label, such as "TTFT p99", into words for a sentence: "p99 TTFT".
 func Name(column string) string {
+	class, column := results.SplitClass(column)
 	label := results.ColumnNamed[results.Figures](column).Label
 	delay, rank, _ := strings.Cut(label, " ")
-	return rank + " " + strings.Replace(delay, "Inter", "inter", 1)
+	return Join(" ", class, rank, strings.Replace(delay, "Inter", "inter", 1))
 }
 
 // LeftOut says how much of a workload was too long to send, or nothing.

@@ -19,17 +19,24 @@ type Level struct {
 	USDPerKRequest  *float64 `json:"usd_per_krequest" label:"$/1K req" unit:"USD" better:"lower" doc:"The cost of 1,000 requests at this load: the hardware's time, or an API's tokens."`
 	USDPerMTok      *float64 `json:"usd_per_mtok" label:"$/1M tok" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million output tokens at this load, or an API's for them and their prompts."`
 	USDPerMTokInput *float64 `json:"usd_per_mtok_input" label:"$/1M input" unit:"USD/Mtok" better:"lower" doc:"The hardware's price for a million tokens embedded at this load."`
-	Verdict         string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing, or a doubt could flatter one."`
-	Limits          string   `json:"slo_limits" doc:"The limits that the level was judged by."`
-	Broken          []string `json:"broken_limits" doc:"The columns whose limits are broken, as a JSON list."`
-	Warnings        []string `json:"warnings" doc:"Codes of the doubts about the level, as a JSON list."`
-	Repeats         int      `json:"repeats" doc:"Measurements merged into the row: latencies are pooled, other figures are medians, and counts are sums."`
+	Judgement
+	Repeats int `json:"repeats" doc:"Measurements merged into the row: latencies are pooled, other figures are medians, and counts are sums."`
 
 	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
+
+	Classes []Class `json:"classes" doc:"For each class of a mix: its name, the same figures, and its own slo, as a JSON list."`
 
 	repeats []results.Level
 	doubts  doubts
 	point   Point
+}
+
+// A Judgement is how a level, or a class of one, stands under some limits.
+type Judgement struct {
+	Verdict  string   `json:"slo" label:"SLO" doc:"pass if every limit holds and at most 1% of requests failed; null if a figure is missing, or a doubt could flatter one."`
+	Limits   string   `json:"slo_limits" doc:"The limits that the level was judged by."`
+	Broken   []string `json:"broken_limits" doc:"The columns whose limits are broken, as a JSON list."`
+	Warnings []string `json:"warnings" doc:"Codes of the doubts about the level, as a JSON list."`
 }
 
 // MarshalJSON writes every column.
@@ -52,7 +59,11 @@ func NewLevel(repeats []results.Level, limits slo.SLO, price Price) Level {
 		l.TokensPerJoule = results.Ratio(l.OutputTokS, l.Watts, 1)
 	}
 	l.doubts = doubtsOf(l.Level)
+	l.addClasses()
 	l.point = newPoint(&l)
+	for _, class := range l.Classes {
+		l.point.include(class.Level.point)
+	}
 	if price.Rates == nil { // an API's bill rests on its own count alone
 		l.point.Tokens = cmp.Or(l.point.Tokens, l.statedRequest())
 	}
@@ -75,6 +86,7 @@ func (l Level) Under(limits slo.SLO) Level {
 	l.Warnings = l.point.WarningsUnder(byFigure)
 	l.Verdict = Unknown
 	l.Broken = nil
+	l.Classes = l.classesUnder(limits)
 	if limits != nil {
 		l.Verdict = l.point.Verdict(byFigure)
 		l.Broken = l.brokenBy(limits)

@@ -11,7 +11,7 @@ import (
 
 // memoryLimit is the requests that fit in the KV cache, at their stated lengths or else their measured means.
 func (p Profile) memoryLimit(kvTokens *int) *int {
-	if kvTokens == nil || p.IsEmbedding() || p.LoadKind().UsesCache {
+	if kvTokens == nil || p.IsEmbedding() || p.IsMix() || p.LoadKind().UsesCache {
 		return nil
 	}
 	input := p.Length(p.Input, p.PromptsAreAsAsked(), Level.InputTokens)

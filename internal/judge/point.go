@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"infercard/internal/figure"
 	"infercard/internal/results"
@@ -128,7 +127,8 @@ func (p Point) Verdict(limits Limits) string {
 // mayBreakUnseen reports whether the time between tokens keeps a limit only without its leeway.
 func (p Point) mayBreakUnseen(limits Limits) bool {
 	for name, limit := range limits {
-		isPace := strings.HasPrefix(name, "itl_") || strings.HasPrefix(name, "tpot_")
+		delay := slo.Limit{Figure: name}.Delay()
+		isPace := delay == "itl" || delay == "tpot"
 		if isPace && p.MS[name] <= limit && p.MS[name]*p.Leeway > limit {
 			return true
 		}

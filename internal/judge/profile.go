@@ -21,6 +21,8 @@ type Profile struct {
 	MaxLoad
 	MemoryLimit *int      `json:"memory_limit"`
 	Batches     []MaxLoad `json:"batches"`
+	// FirstToFail is the class of a mix that gives way first.
+	FirstToFail string `json:"first_to_fail"`
 
 	Limits slo.SLO `json:"-"`
 	Levels []Level `json:"-"`
@@ -45,6 +47,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 	}
 	p.Series = splitByBatch(p.Levels)
 	p.findBest()
+	p.FirstToFail = p.Best.firstToFail()
 	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)
 	return p
 }

@@ -56,7 +56,14 @@ func (t Terms) limits(run results.Run, profile string, protocol results.Protocol
 	if protocol.IsCalibration() {
 		return nil
 	}
-	override := cmp.Or(t.ProfileSLO[profile].String(), t.SLO.String())
+	if protocol.IsMix() { // one SLO for all profiles would erase what sets the classes apart
+		stored, err := slo.Parse(measuredUnder)
+		if err != nil {
+			stored = nil
+		}
+		return limitsOfMix(protocol, t.ProfileSLO[profile], stored)
+	}
+	override := cmp.Or(t.ProfileSLO[profile].Of("").String(), t.SLO.String())
 	stored := cmp.Or(measuredUnder, run.SLO)
 	limits, err := slo.Parse(cmp.Or(override, stored, slo.Default().String()))
 	if err != nil {

@@ -106,7 +106,10 @@ func hasHiddenTokens(l results.Level) bool {
 }
 
 func hasCacheHits(l results.Level) bool {
-	allowed := float64(results.OrZero(l.TemplateTokens) + l.SharedPrefix + cacheSlackTokens)
+	if l.IsMix() && (l.CachedTokensMean != nil || l.LoadKind().UsesCache) {
+		return false // its classes tell, each by its own prompts
+	}
+	allowed := float64(results.OrZero(l.TemplateTokens) + sharedTokens(l) + cacheSlackTokens)
 	if l.LoadKind().UsesCache {
 		// What recorded conversations share is only guessed from their size.
 		isKnown := !strings.HasPrefix(l.PromptSource, "replay")

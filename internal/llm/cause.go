@@ -62,7 +62,7 @@ func (f *Failure) RateLimited() bool {
 	case f.Class == ErrorEvent: // a gateway has sent 200 before its provider refuses
 		return f.Code == "429" || aboutRate.MatchString(f.Code)
 	}
-	return f.Status == http.StatusTooManyRequests
+	return f.Status == http.StatusTooManyRequests && !f.shed
 }
 
 // OutOfCredit reports whether the account with the provider is empty or at its limit, which no wait mends.

@@ -41,7 +41,9 @@ type Client struct {
 	HTTP *http.Client
 	// Headers go with every request.
 	Headers map[string]string
-	// BodyHoldsKey is true where the plan puts a credential in every request's body.
+	// ProfileHeaders go only with some requests. Like the others, they reach no other origin and no message.
+	ProfileHeaders []map[string]string
+	// BodyHoldsKey is true where the plan puts a credential in a request's body.
 	BodyHoldsKey bool
 	// Meter is nil unless the server charges by the token.
 	Meter Meter
@@ -91,10 +93,20 @@ func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
 		return fmt.Errorf(refusal, originOf(next.URL))
 	}
 	next.Header.Del("Authorization")
-	for name := range c.Headers {
+	for name := range c.privateHeaders() {
 		next.Header.Del(name)
 	}
 	return nil
+}
+
+func (c *Client) privateHeaders() http.Header {
+	all := http.Header{}
+	for _, headers := range append([]map[string]string{c.Headers}, c.ProfileHeaders...) {
+		for name, value := range headers {
+			all.Add(name, value)
+		}
+	}
+	return all
 }
 
 func originOf(u *url.URL) string {
@@ -247,9 +259,14 @@ func decodePage(path string, page []byte, out any) error {
 // withoutHeaders hides the values of the user's headers, which a server may quote in an error. f may be nil.
 func (c *Client) withoutHeaders(f *Failure) *Failure {
 	const shortest = 3 // anything less would be found in any text
-	for _, value := range c.Headers {
-		if f != nil && len(value) >= shortest {
-			f.Message = strings.ReplaceAll(f.Message, value, redact.Hidden)
+	if f == nil {
+		return nil
+	}
+	for _, values := range c.privateHeaders() {
+		for _, value := range values {
+			if len(value) >= shortest {
+				f.Message = strings.ReplaceAll(f.Message, value, redact.Hidden)
+			}
 		}
 	}
 	return f

@@ -35,6 +35,8 @@ type Failure struct {
 	Param, Code, Type string
 	// RetryAfter is how long the server asks to be left alone, or 0.
 	RetryAfter time.Duration
+	// shed is set where a router dropped the request as its servers were full, which is no quota.
+	shed bool
 }
 
 // ErrNoCredit explains a failure that is OutOfCredit.
@@ -86,5 +88,6 @@ func statusFailure(response *http.Response) *Failure {
 	failure.Status = response.StatusCode
 	failure.Message = cmp.Or(failure.Message, http.StatusText(response.StatusCode))
 	failure.RetryAfter = retryAfter(response.Header)
+	failure.shed = response.Header.Get("X-Llm-D-Request-Dropped-Reason") != ""
 	return failure
 }

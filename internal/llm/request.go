@@ -63,6 +63,8 @@ type Dialect struct {
 	Generic bool
 	// Body holds the user's changes to every request. A field that is nil is left out.
 	Body Fields
+	// Header goes with every request. It is shared, so it is never changed.
+	Header http.Header
 	// Negotiation holds the fields that the server refuses.
 	Negotiation *Negotiation
 }
@@ -82,6 +84,12 @@ type object = map[string]any
 
 // Request writes a request for the prompt.
 func (d Dialect) Request(endpoint string, prompt Prompt) Request {
+	request := d.withoutHeader(endpoint, prompt)
+	request.Header = d.Header
+	return request
+}
+
+func (d Dialect) withoutHeader(endpoint string, prompt Prompt) Request {
 	body := d.LoadFields(endpoint, prompt)
 	if endpoint == Embeddings {
 		return d.embeddingRequest(prompt, body)

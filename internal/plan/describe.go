@@ -41,6 +41,7 @@ var meanings = map[string]string{
 	"ignore_eos":    "`false` lets a load's replies end before their length (`true`)",
 	"body":          "Fields to add to every request, and a list to `remove`",
 
+	"mix":                 "Profiles to send together, each with its weight: `{ chat = 4, digest = 1 }`",
 	"scenario":            "A shape in genai-bench's notation, such as `D(100,100)`",
 	"input":               "Prompt tokens: a number or a range. In a conversation, those of each later turn",
 	"output":              "Reply tokens, in the same form",

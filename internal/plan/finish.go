@@ -91,18 +91,34 @@ func (s *source) resolveProfile(d draft, name string) (Profile, error) {
 	if name == results.Calibration && !isDefined {
 		return calibration(d)
 	}
+	return s.resolveEntry(d, name, own)
+}
+
+func (s *source) resolveEntry(d draft, name string, own entry) (Profile, error) {
 	shape, err := s.startingShape(name)
 	if err != nil {
 		return Profile{}, err
 	}
 	shape.Endpoint = endpointOf(shape, d.profile.Endpoint)
 	d.profile.Shape = shape
+	d.profile.Changes = d.profile.Changes.with(own.layer)
+	if d.profile.Changes.Model != "" && d.TokenPrice.IsSet() {
+		const remedy = "give each model of an API its own attach entry, with its own token_price"
+		return Profile{}, fmt.Errorf("profile %q names a model whose price is not known; %s", name, remedy)
+	}
 	own.applyTo(&d)
 	shapeBeforeFlags := d.profile.Shape
 	s.flags.applyTo(&d)
 
+	d.profile.Endpoint = endpointOf(shapeBeforeFlags, d.profile.Endpoint)
+	d.profile.statedSearch = d.search
+	d.profile.decideSearch()
+	if d.weights != nil {
+		d.profile.Shape = workload.Shape{Name: name, Endpoint: d.profile.Endpoint}
+		return s.resolveMix(d, own)
+	}
+
 	profile := d.profile
-	profile.Endpoint = endpointOf(shapeBeforeFlags, profile.Endpoint)
 	profile.Arrivals = arrivalsOf(profile, d.arrivals)
 	if err := s.resolveTalk(&profile, d.slice, own); err != nil {
 		return Profile{}, fmt.Errorf("profile %q %w", name, err)
@@ -121,7 +137,6 @@ func (s *source) resolveProfile(d draft, name string) (Profile, error) {
 			return Profile{}, fmt.Errorf("profile %q: %w", name, err)
 		}
 	}
-	profile.statedSearch = d.search
 	profile.decideSearch()
 	return profile, nil
 }

@@ -28,6 +28,7 @@ type draft struct {
 	search       *bool
 	arrivals     string
 	slice        traceSlice
+	weights      map[string]float64
 	precisions   []string
 	profileNames []string
 	taskNames    []string
@@ -50,10 +51,11 @@ const (
 	launching = inTop | inModel | inHardware | inExcept
 	anyPair   = launching | inAttach
 	// ofLoad is for how a profile is measured, which its own table may say too.
-	ofLoad    = anyPair | inProfile
-	ofModel   = inModel | inExcept | inAttach
-	ofMachine = inHardware | inExcept | inAttach
-	ofEngine  = launching | inEngine
+	ofLoad     = anyPair | inProfile
+	ofModel    = inModel | inExcept | inAttach
+	ofRequests = ofModel | inHardware | inProfile
+	ofMachine  = inHardware | inExcept | inAttach
+	ofEngine   = launching | inEngine
 )
 
 // A change is a setting that has been read and checked.
@@ -115,8 +117,9 @@ var keys = map[string]key{
 	"timeout":       sets(anyPair, someTime, func(d *draft) *time.Duration { return &d.Timeout }),
 	"seed":          sets(anyPair, whole(0, maxCount), func(d *draft) *int { return &d.Seed }),
 	"ignore_eos":    {in: anyPair, read: ignoreEOS},
-	"body":          merges(anyPair, body, func(d *draft) *llm.Fields { return &d.Body }),
+	"body":          merges(ofLoad, body, func(d *draft) *llm.Fields { return &d.Body }),
 
+	"mix":           sets(inProfile, weights, func(d *draft) *map[string]float64 { return &d.weights }),
 	"scenario":      {in: inProfile, read: scenario},
 	"input":         sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Input }),
 	"output":        sets(inProfile, length, func(d *draft) *workload.Length { return &d.profile.Output }),
@@ -149,7 +152,7 @@ var keys = map[string]key{
 	"repo":            sets(ofModel, text, func(d *draft) *string { return &d.Server.Repo }),
 	"revision":        sets(ofModel, text, func(d *draft) *string { return &d.Server.Revision }),
 	"file":            sets(inModel|inExcept, text, func(d *draft) *string { return &d.Server.File }),
-	"model":           sets(ofModel, text, func(d *draft) *string { return &d.Server.ServedName }),
+	"model":           sets(ofModel|inProfile, text, func(d *draft) *string { return &d.Server.ServedName }),
 	"precision":       sets(anyPair, setOf(lowerText), func(d *draft) *[]string { return &d.precisions }),
 	"max_len":         sets(anyPair, whole(1, maxCount), func(d *draft) *int { return &d.Server.MaxLen }),
 	"kv_cache_tokens": sets(ofModel|inHardware, whole(1, maxCount), func(d *draft) *int { return &d.KVTokens }),
@@ -173,7 +176,7 @@ var keys = map[string]key{
 
 	"token_price": sets(ofModel|inHardware, tokenPrice, func(d *draft) *results.TokenPrice { return &d.TokenPrice }),
 	"budget":      sets(anyPair, positive, func(d *draft) *float64 { return &d.Budget }),
-	"headers":     merges(ofModel|inHardware, headers, func(d *draft) *map[string]string { return &d.Headers }),
+	"headers":     merges(ofRequests, headers, func(d *draft) *map[string]string { return &d.Headers }),
 
 	"partition":  sets(launching, partitionName, func(d *draft) *string { return &d.Slurm.Partition }),
 	"gres":       sets(launching, resourceName, func(d *draft) *string { return &d.Slurm.GRES }),

@@ -14,6 +14,9 @@ import (
 // A Profile is a shape of request, and the loads at which to measure it.
 type Profile struct {
 	workload.Shape
+	Changes Changes
+	// Mix, if set, has the profiles that are sent together. The shape then has only a name and an endpoint.
+	Mix []Class
 	// Users is empty for a search.
 	Users []int
 	// Arrivals is closed or paused for a profile with Users, and timed for one with Speeds. Any other has Rates.
@@ -57,6 +60,9 @@ func (p *Profile) SuitTrace() error {
 	problem := ""
 	if p.Trace.IsTimed() {
 		p.Users = nil
+		if p.Arrivals == results.Paused {
+			problem = "has the times of its requests, so it cannot be a class of a mix"
+		}
 		if p.ownLoad == results.PeopleLoad.Key || p.Talk.Pause > 0 {
 			problem = "has the times of its requests, so it takes speeds, and no users or pause"
 		}
@@ -89,10 +95,25 @@ func (p Profile) Limits() slo.SLO {
 	if p.Calibrates {
 		return nil
 	}
+	if p.Mix != nil {
+		return p.limitsOfMix()
+	}
 	if p.SLO == nil {
 		return slo.Default().For(p.Endpoint)
 	}
 	return p.SLO.For(p.Endpoint)
+}
+
+// WithDefaultSLO gives limits to the profile, or to those of its classes, for which the plan states none.
+func (p Profile) WithDefaultSLO(limits slo.SLO) Profile {
+	if p.SLO == nil {
+		p.SLO = limits
+	}
+	p.Mix = slices.Clone(p.Mix)
+	for i, class := range p.Mix {
+		p.Mix[i].Profile = class.WithDefaultSLO(limits)
+	}
+	return p
 }
 
 // Batches lists the batch sizes to measure. Where none applies, that is one 0.
@@ -124,6 +145,10 @@ func (p Profile) Note() results.ProfileNote {
 		SLO:      p.Limits().String(),
 		Status:   results.Unfinished,
 	}
+	if p.Mix != nil {
+		note.Protocol = p.mixProtocol()
+	}
+	note.Protocol.Changes = p.Changes.String()
 	note.Protocol.Arrivals = p.Arrivals
 	note.Protocol.Start = p.Start
 	switch {

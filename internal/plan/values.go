@@ -184,6 +184,14 @@ func tableOf[T any](read reader[T]) reader[map[string]T] {
 func anything(value any) (any, error) { return value, nil }
 
 func limits(value any) (slo.SLO, error) {
+	read, err := anyLimits(value)
+	if err == nil && len(read.Of("")) < len(read) {
+		return nil, errors.New("has a limit for a class; give that as slo in the class's own [profile] table")
+	}
+	return read, err
+}
+
+func anyLimits(value any) (slo.SLO, error) {
 	if written, ok := value.(string); ok {
 		return slo.Parse(written)
 	}

@@ -64,10 +64,24 @@ const furthestPrompt = 2.0
 
 func (m *Model) whyOutOfReach(level results.Level) error {
 	w, canServe := WorkloadOf(level)
+	hasChanges := func(part results.Part) bool { return part.Changes != "" }
+	if level.Changes != "" || slices.ContainsFunc(level.Parts(), hasChanges) {
+		const why = "the model serves all requests alike, and knows no profile's own model, body or headers; "
+		return errors.New(why + measureItself)
+	}
 	if !canServe {
 		const why = "the model knows only generated text, and no embeddings, images, replays or traces; "
 		return errors.New(why + measureItself)
 	}
+	for _, kind := range w.kinds() {
+		if err := m.whyTooLong(kind.Workload); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Model) whyTooLong(w Workload) error {
 	needed := w.meanPrompt() + w.output.mean
 	if most := float64(results.OrZero(m.run.MaxLen)); most > 0 && needed > most {
 		const tooLong = "its requests have about %s, and the server takes %s; " +
@@ -123,6 +137,7 @@ func fastest(p Prediction) results.Figures   { return delaysOf(p.Low, p.Figures)
 
 func delaysOf(from, into results.Figures) results.Figures {
 	into.TTFT, into.ITL, into.TPOT, into.E2E = from.TTFT, from.ITL, from.TPOT, from.E2E
+	into.Classes = from.Classes
 	return into
 }
 
@@ -143,17 +158,26 @@ const lightestRate = 0.001
 // search doubles the load until it fails, and then halves the gap.
 func (a asking) search(view outlook) judge.Capacity {
 	kind := a.LoadKind()
-	for loads := []float64{1}; ; {
+	for loads := []float64{a.lightest()}; ; {
 		c := a.capacityAmong(loads, view)
 		next := a.rounded((c.Max + c.FirstFail) / 2)
 		if c.FirstFail == 0 {
 			next = min(2*c.Max, kind.Ceiling)
 		}
-		if next < lightestRate || slices.Contains(loads, next) {
+		isTooLight := next < lightestRate || kind.Whole && next < a.lightest()
+		if isTooLight || slices.Contains(loads, next) {
 			return c
 		}
 		loads = append(loads, next)
 	}
+}
+
+// lightest is the first load of a search. In a mix of people, each class has one.
+func (a asking) lightest() float64 {
+	if a.LoadKind() == results.PeopleLoad {
+		return float64(max(1, len(a.Parts())))
+	}
+	return 1
 }
 
 // rounded keeps three digits, which is more than a prediction is good for.
@@ -175,7 +199,8 @@ func (a asking) curveUpTo(c judge.Capacity) []float64 {
 		power /= 2
 	}
 	if a.LoadKind().Whole {
-		loads[1] = true
+		loads[a.lightest()] = true
+		maps.DeleteFunc(loads, func(load float64, _ bool) bool { return load < a.lightest() })
 	}
 	delete(loads, 0)
 	return slices.Collect(maps.Keys(loads))

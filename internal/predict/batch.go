@@ -21,6 +21,7 @@ type Request struct {
 	order    int
 	lag      float64
 	user     *user
+	class    int
 }
 
 func (r *Request) context() float64 { return r.Input + r.written }

@@ -18,6 +18,8 @@ const (
 // An outcome is a record's samples, in milliseconds.
 type outcome struct {
 	Record
+	// ended has the requests that count, in the order of ttft and e2e until those are sorted.
+	ended           []*Request
 	ttft, tpot, e2e []float64
 	tokS, requestS  float64
 }
@@ -31,18 +33,26 @@ func outcomeOf(e Engine, w Workload, requests float64) outcome {
 			continue
 		}
 		endedTokens += r.Output
-		o.ttft = append(o.ttft, 1000*(r.First-r.Due))
-		o.e2e = append(o.e2e, 1000*(r.Last-r.Due))
-		if r.Output > 1 {
-			o.tpot = append(o.tpot, 1000*(r.Last-r.First)/(r.Output-1))
-		}
+		o.add(r, 1000*(r.First-r.Due), 1000*(r.Last-r.Due))
 	}
 	o.tokS = o.Tokens / (o.End - o.Start)
 	if w.Seconds > 0 {
 		o.tokS = endedTokens / w.Seconds
 	}
 	o.requestS = o.tokS / w.output.mean
+	if w.classes != nil && endedTokens > 0 { // people's shares are not those of their requests
+		o.requestS = o.tokS * float64(len(o.ended)) / endedTokens
+	}
 	return o
+}
+
+func (o *outcome) add(r *Request, ttft, e2e float64) {
+	o.ended = append(o.ended, r)
+	o.ttft = append(o.ttft, ttft)
+	o.e2e = append(o.e2e, e2e)
+	if r.Output > 1 {
+		o.tpot = append(o.tpot, (e2e-ttft)/(r.Output-1))
+	}
 }
 
 // trial lets the load settle, and then lasts for about so many requests, and for two at least from each user.
@@ -172,6 +182,20 @@ func (o outcome) corrected(w Workload, ofWaits, ofPaces float64) outcome {
 
 // figures gives a level's columns, as collect would have measured them.
 func (o *outcome) figures(w Workload) results.Figures {
+	inOrder := *o
+	inOrder.ttft, inOrder.e2e = slices.Clone(o.ttft), slices.Clone(o.e2e)
+	f := o.served(w)
+	if w.Load.Kind.Open {
+		o.addBacklog(&f, w)
+	}
+	if w.classes != nil {
+		inOrder.addClasses(&f, w)
+	}
+	return f
+}
+
+// served gives the delays and the throughput.
+func (o *outcome) served(w Workload) results.Figures {
 	f := results.Figures{
 		Failed:           new(0),
 		TTFT:             summary.Latency(o.ttft),
@@ -183,9 +207,6 @@ func (o *outcome) figures(w Workload) results.Figures {
 		InFlightMean:     new(o.requestS * mean(o.e2e) / 1000),
 		InputTokensMean:  new(w.meanPrompt()),
 		OutputTokensMean: &w.output.mean,
-	}
-	if w.Load.Kind.Open {
-		o.addBacklog(&f, w)
 	}
 	if len(o.tpot) > 0 {
 		f.ITL = results.Latency{P50: new(o.gapAt(0.5)), P90: new(o.gapAt(0.9)), P95: new(o.gapAt(0.95))}

@@ -61,7 +61,7 @@ type Prediction struct {
 // Intervals gives them by the figures' names.
 func (p Prediction) Intervals() map[string][2]float64 {
 	intervals := map[string][2]float64{}
-	for _, column := range predictedColumns {
+	for _, column := range columnsOf(p.Figures) {
 		if low := column.Number(&p.Low); low != nil {
 			intervals[column.Name] = [2]float64{*low, *column.Number(&p.High)}
 		}
@@ -88,16 +88,22 @@ func (m *Model) predict(w Workload, requests float64) Prediction {
 		worst = figuresOf(outcomeOf(tight, w, requests))
 	}
 	p.Low, p.High = p.Figures, p.Figures
-	for _, column := range predictedColumns {
+	p.Low.Classes, p.High.Classes = slices.Clone(p.Classes), slices.Clone(p.Classes)
+	for _, column := range columnsOf(p.Figures) {
 		value := results.OrZero(column.Number(&p.Figures))
 		if value == 0 {
 			continue
 		}
-		if !m.measured[column.Name] {
+		class, name := results.SplitClass(column.Name)
+		own := p.Figures
+		if class != "" {
+			own = *p.OfClass(class)
+		}
+		if !m.measured[name] {
 			p.Unchecked = append(p.Unchecked, column.Name)
 		}
 		sensitivity := math.Abs(math.Log(results.OrZero(column.Number(&slower))/value)) / math.Log(slowdown)
-		factor := math.Exp(m.halfWidthOf(column.Name, p.Figures) * doubtAt(distance, sensitivity))
+		factor := math.Exp(m.halfWidthOf(name, own) * doubtAt(distance, sensitivity))
 		ifTight := results.OrZero(column.Number(&worst))
 		_ = column.Set(&p.Low, min(value/factor, ifTight)) // a number always fits
 		_ = column.Set(&p.High, max(value*factor, ifTight))
@@ -129,6 +135,17 @@ var predictedColumns = func() (columns []results.Column) {
 	}
 	return columns
 }()
+
+// columnsOf adds those of each class of a mix.
+func columnsOf(f results.Figures) []results.Column {
+	columns := slices.Clip(predictedColumns)
+	for _, class := range f.Classes {
+		for _, column := range predictedColumns {
+			columns = append(columns, results.ColumnNamed[results.Figures](results.InClass(class.Name, column.Name)))
+		}
+	}
+	return columns
+}
 
 // halfWidthOf is that of the figure's family. It is wider for one that the run never measured.
 func (m *Model) halfWidthOf(column string, f results.Figures) float64 {
@@ -170,8 +187,12 @@ func (m *Model) predictLevel(level results.Level, requests float64) (Prediction,
 	}
 	if !math.IsInf(m.template, 1) {
 		w.cached = w.shared + m.template
+		for i := range w.classes {
+			w.classes[i].cached = w.classes[i].shared + m.template
+		}
 	}
-	p := m.predict(w, requests)
+	const mostTimes = 10
+	p := m.predict(w, requests*min(1/slices.Min(w.shares()), mostTimes)) // the rarest class needs its tail too
 	level.Figures = p.Figures
 	p.Level = level
 	return p, true

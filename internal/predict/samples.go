@@ -18,7 +18,7 @@ func samplesOf(j judge.Judged) (samples []sample) {
 			w, canServe := WorkloadOf(level.Level)
 			isWhole := level.Stopped == "" && !level.Failing()
 			isSound := isWhole && !level.IsVoid() && !judge.ClientSetsMedians(level.Level)
-			if !canServe || !isSound {
+			if !canServe || !isSound || level.IsMix() || level.Changes != "" {
 				continue
 			}
 			s := sample{Workload: w, group: group, profile: p.Name, load: level.Name(), readings: readingsOf(level)}

@@ -6,6 +6,9 @@ import (
 	"container/list"
 	"math"
 	"math/rand/v2"
+
+	"infercard/internal/results"
+	"infercard/internal/workload"
 )
 
 // A Record is what one level's requests got from an engine.
@@ -39,6 +42,7 @@ type Trial struct {
 
 // A user sends one request at a time. In a conversation it has a history, which the cache may hold meanwhile.
 type user struct {
+	class              int
 	turnsLeft, history float64
 	cached             *list.Element
 }
@@ -51,6 +55,9 @@ type traffic struct {
 	batch  Batch
 	random *rand.Rand
 	due    byDue
+	kinds  []class
+	// dealer is nil unless requests of several classes are mixed.
+	dealer *workload.Dealer
 	// open counts the window's requests that have not ended.
 	open int
 	// idle lists the users whose histories the cache holds, oldest first, and idleTokens adds those up.
@@ -61,6 +68,10 @@ type traffic struct {
 // Serve sends a workload to an engine.
 func Serve(e Engine, w Workload, trial Trial) Record {
 	t := &traffic{Workload: w, Trial: trial, batch: Batch{Engine: e}, random: rand.New(rand.NewPCG(trial.Seed, 1))}
+	t.kinds = w.kinds()
+	if w.classes != nil && w.Load.Kind != results.PeopleLoad {
+		t.dealer = workload.NewDealer(w.shares(), int(trial.Seed), w.Load.Kind.Open && w.Poisson)
+	}
 	t.Start, t.End = trial.Warmup, trial.Warmup+trial.Window
 	if w.Burst {
 		t.Start, t.End = 0, math.Inf(1)
@@ -102,14 +113,18 @@ func (t *traffic) begin() {
 		return
 	}
 	spread := cmp.Or(t.Spread, t.Start/2)
-	for i := range int(t.Load.Amount) {
-		u := &user{}
+	classes := make([]int, int(t.Load.Amount))
+	if t.classes != nil && t.dealer == nil {
+		classes = t.classOfEachUser()
+	}
+	for i, class := range classes {
+		u := &user{class: class}
 		start := spread * float64(i) / t.Load.Amount
-		if t.turns.mean > 0 { // it joins part-way through a conversation
+		if k := &t.kinds[class]; k.turns.mean > 0 { // it joins part-way through a conversation
 			t.newConversation(u)
 			done := math.Floor(t.random.Float64() * u.turnsLeft)
 			u.turnsLeft -= done
-			u.history = done * (t.first.mean + t.output.mean + (done-1)*(t.input.mean+t.output.mean)) / max(1, done)
+			u.history = done * (k.first.mean + k.output.mean + (done-1)*(k.input.mean+k.output.mean)) / max(1, done)
 			t.keep(u)
 		}
 		t.send(start, u)
@@ -139,15 +154,22 @@ func (t *traffic) send(due float64, u *user) {
 	}
 	_, inputShare := math.Modf(0.5 + sent*inputStep)
 	_, outputShare := math.Modf(0.5 + sent*outputStep)
-	r := &Request{Due: due, Input: t.input.at(inputShare), Output: t.output.at(outputShare), user: u}
-	r.Cached, r.Shared = t.shared, t.shared
-	if t.turns.mean > 0 {
+	r := &Request{Due: due, user: u}
+	if t.dealer != nil {
+		r.class, _ = t.dealer.Next()
+	} else if u != nil {
+		r.class = u.class
+	}
+	k := &t.kinds[r.class]
+	r.Input, r.Output = k.input.at(inputShare), k.output.at(outputShare)
+	r.Cached, r.Shared = k.shared, k.shared
+	if k.turns.mean > 0 {
 		if u.history == 0 {
-			r.Input = t.first.at(inputShare)
+			r.Input = k.first.at(inputShare)
 		}
-		r.Input += t.shared + u.history
+		r.Input += k.shared + u.history
 	} else {
-		r.Cached = max(r.Cached, min(t.cached, r.Input-1))
+		r.Cached = max(r.Cached, min(k.cached, r.Input-1))
 	}
 	t.Requests = append(t.Requests, r)
 	if t.Holds(r) {
@@ -214,23 +236,24 @@ func (t *traffic) disturb(from float64, steps *Steps) {
 
 // endTurn returns the pause before the user's next request.
 func (t *traffic) endTurn(r *Request) float64 {
-	if t.turns.mean == 0 {
+	k := &t.kinds[r.class]
+	if k.turns.mean == 0 {
 		return 0
 	}
 	u := r.user
 	u.turnsLeft--
-	u.history = r.Input + r.Output - t.shared
+	u.history = r.Input + r.Output - k.shared
 	if u.turnsLeft <= 0 {
 		t.keep(&user{history: u.history}) // the cache does not know that the conversation is over
 		t.newConversation(u)
 	}
 	t.keep(u)
-	return t.pause * t.random.ExpFloat64()
+	return k.pause * t.random.ExpFloat64()
 }
 
 func (t *traffic) newConversation(u *user) {
 	u.history = 0
-	u.turnsLeft = t.turns.at(t.random.Float64())
+	u.turnsLeft = t.kinds[u.class].turns.at(t.random.Float64())
 }
 
 func (t *traffic) keep(u *user) {

@@ -74,6 +74,8 @@ type Workload struct {
 	// A conversation has a first message, later ones of the input's length, and pauses.
 	first, turns length
 	pause        float64
+	// classes is nil unless it is a mix.
+	classes []class
 }
 
 // WorkloadOf reads a level's protocol and load, and any lengths that were measured.
@@ -88,6 +90,9 @@ func WorkloadOf(l results.Level) (w Workload, ok bool) {
 		output:    parseLength(l.Output).measured(l.OutputTokensMean),
 		shared:    float64(l.SharedPrefix),
 		cached:    results.OrZero(l.CachedTokensMean),
+	}
+	if l.IsMix() {
+		return mixOf(l, w)
 	}
 	if w.Load.Kind == results.PeopleLoad {
 		pause, err := time.ParseDuration(l.Pause)

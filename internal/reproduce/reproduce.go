@@ -46,6 +46,29 @@ func Plan(j judge.Judged, builtIn []string) string {
 type plannedProfiles struct {
 	quotedNames  []string
 	seed, tables string
+	// tableNames also has those of the classes of mixes.
+	tableNames []string
+}
+
+func (p *plannedProfiles) freeName(name string) string {
+	for slices.Contains(p.tableNames, name) {
+		name += "-again"
+	}
+	p.tableNames = append(p.tableNames, name)
+	return name
+}
+
+// addClasses writes a table for each class of a mix, and returns their weights as the key mix takes them.
+func (p *plannedProfiles) addClasses(mix judge.Profile) (weights []string) {
+	for _, part := range mix.Parts() {
+		name := quoted(p.freeName(part.Name))
+		weights = append(weights, fmt.Sprint(name, " = ", part.Share))
+		var table tomlTable
+		planRequests(part.Protocol, &table)
+		table.set("slo", quoted(mix.Limits.Of(part.Name).String()))
+		p.tables += fmt.Sprintf("\n[profile.%s]\n%s", name, table.String())
+	}
+	return weights
 }
 
 func planProfiles(profiles []judge.Profile) (planned plannedProfiles) {
@@ -60,12 +83,10 @@ func planProfiles(profiles []judge.Profile) (planned plannedProfiles) {
 			}
 			continue
 		}
-		name := p.Name
-		for slices.Contains(planned.quotedNames, quoted(name)) {
-			name += "-again"
-		}
+		weights := planned.addClasses(p)
+		name := planned.freeName(p.Name)
 		planned.quotedNames = append(planned.quotedNames, quoted(name))
-		planned.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(name), planTable(p))
+		planned.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(name), planTable(p, weights))
 	}
 	return planned
 }
@@ -119,18 +140,16 @@ func sharedFields(objects []string) string {
 }
 
 // planTable is the body of the profile's table in a plan. It leaves out what is the default.
-func planTable(p judge.Profile) string {
+func planTable(p judge.Profile, weights []string) string {
 	var table tomlTable
 	if p.Endpoint != "chat" {
 		table.set("endpoint", quoted(p.Endpoint))
 	}
-	table.set("input", planLength(p.Input))
-	table.set("output", planLength(p.Output))
-	if p.SharedPrefix != 0 && p.Arrivals != results.Paused {
-		table.set("shared_prefix", fmt.Sprint(p.SharedPrefix))
+	if p.IsMix() {
+		table.set("mix", tomlInline(weights))
+	} else {
+		planRequests(p.Protocol, &table)
 	}
-	table.set("image", planImage(p.Images))
-	planSource(p, &table)
 
 	loads, batches := loadsAndBatches(p.Levels)
 	wasQuick := slices.ContainsFunc(p.Levels, func(l judge.Level) bool { return !l.IsWhole() })
@@ -149,12 +168,26 @@ func planTable(p judge.Profile) string {
 	table.set("requests", optional(window.BurstRequests))
 	table.set("warmup", planSeconds(window.WarmupS))
 	table.set("duration", planSeconds(window.DurationS))
-	table.set("slo", quoted(p.LimitsText))
+	table.set("slo", quoted(p.Limits.Of("").String()))
 	return table.String()
 }
 
+// planRequests writes the keys that say what is sent.
+func planRequests(p results.Protocol, table *tomlTable) {
+	table.set("input", planLength(p.Input))
+	table.set("output", planLength(p.Output))
+	if p.SharedPrefix != 0 && p.Arrivals != results.Paused {
+		table.set("shared_prefix", fmt.Sprint(p.SharedPrefix))
+	}
+	table.set("image", planImage(p.Images))
+	planSource(p, table)
+	if p.Changes != "" {
+		table.WriteString("# add its own " + tomlValue(p.Changes) + "\n")
+	}
+}
+
 // planSource writes the keys of a replay, a trace or a conversation.
-func planSource(p judge.Profile, table *tomlTable) {
+func planSource(p results.Protocol, table *tomlTable) {
 	isReplay := strings.HasPrefix(p.PromptSource, "replay:")
 	switch {
 	case isReplay && p.Arrivals == results.Paused:

@@ -30,6 +30,8 @@ type Column struct {
 	// Summed marks a count, which adds up over repeats where a figure takes the median.
 	Summed bool
 	path   []int
+	// class is set on a figure of one class of a mix.
+	class string
 }
 
 var columnsByType, columnsByName sync.Map
@@ -42,8 +44,15 @@ type columnKey struct {
 // Columns lists the columns of a row type, in order.
 func Columns[Row any]() []Column { return columnsOf(reflect.TypeFor[Row]()) }
 
-// ColumnNamed returns a column that the program knows to exist.
+// ColumnNamed returns a column that the program knows to exist. A figure may be one class's, as InClass names it.
 func ColumnNamed[Row any](name string) Column {
+	if class, figure := SplitClass(name); class != "" {
+		column := ColumnNamed[Figures](figure)
+		column.Name = name
+		column.Label = class + " " + column.Label
+		column.class = class
+		return column
+	}
 	key := columnKey{reflect.TypeFor[Row](), name}
 	if known, ok := columnsByName.Load(key); ok {
 		return *known.(*Column)
@@ -79,8 +88,8 @@ func columnsOf(row reflect.Type) []Column {
 // flatten prefixes the columns of a named struct field with that field's tags.
 func flatten(row reflect.Type, parent Column) []Column {
 	var columns []Column
-	for field := range row.Fields() {
-		if !field.IsExported() || field.Tag.Get("json") == "-" {
+	for _, field := range reflect.VisibleFields(row) { // as in Go, an outer field hides an embedded one
+		if field.Anonymous || !field.IsExported() || field.Tag.Get("json") == "-" {
 			continue
 		}
 		column := Column{
@@ -118,6 +127,9 @@ func typeOf(t reflect.Type) string {
 }
 
 func (c Column) field(row any) reflect.Value {
+	if c.class != "" {
+		row = row.(interface{ OfClass(string) *Figures }).OfClass(c.class)
+	}
 	return reflect.Indirect(reflect.ValueOf(row)).FieldByIndex(c.path)
 }
 

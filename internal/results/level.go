@@ -25,7 +25,7 @@ type Protocol struct {
 	Endpoint     string `json:"endpoint" doc:"chat, completions or embeddings."`
 	Input        string `json:"input" doc:"Prompt length asked for, in tokens, template included: 128, a uniform 10..99, or a normal N(mean,sd) with its bounds."`
 	Output       string `json:"output" doc:"Output length asked for, in the same form."`
-	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, calibration the same in a calibration, replay:DIGEST a user's file, and trace:DIGEST a trace."`
+	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, calibration the same in a calibration, replay:DIGEST a user's file, trace:DIGEST a trace, and mix those of its classes."`
 	SharedPrefix int    `json:"shared_prefix" unit:"tokens" doc:"Tokens that every prompt of a level has in common, on purpose."`
 	Images       string `json:"images" doc:"Generated images in each request, as WIDTHxHEIGHTxCOUNT."`
 	Arrivals     string `json:"arrivals" doc:"closed: each user sends again as soon as it is answered. poisson or constant: an open loop at a set rate. paused: users pause between turns. timed: the times of a trace."`
@@ -35,6 +35,9 @@ type Protocol struct {
 	TurnInput  string `json:"turn_input" doc:"Tokens in each of its later messages."`
 	Turns      string `json:"turns" doc:"Requests in a conversation, in the same form."`
 	Pause      string `json:"pause" doc:"The mean of a user's exponential pauses, such as 15s, or else the rule for recorded ones."`
+
+	Changes string `json:"request_changes" doc:"The profile's own model, and the names of its own fields and headers, with a digest of their values."`
+	Mix     string `json:"mix" doc:"A mix's classes, each with its name, its share and these same columns, as a JSON list."`
 }
 
 // IsEmbedding reports whether the requests have no output tokens.
@@ -151,4 +154,6 @@ type Figures struct {
 	ClientLagMS *float64 `json:"client_lag_ms" unit:"ms" better:"lower" doc:"How late the client itself woke from a short sleep, on average."`
 	ReadLagMS   *float64 `json:"read_lag_ms" unit:"ms" better:"lower" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. It is in no latency. Null where chunks were timed by the clock."`
 	MergedShare *float64 `json:"merged_share" unit:"share" better:"lower" doc:"The share of chunks that piled up unread, and so lost their own arrival time."`
+
+	Classes []Class `json:"classes" doc:"The same figures for each class of a mix, with its name, as a JSON list."`
 }

@@ -20,6 +20,7 @@ const Dropped = "dropped"
 type Request struct {
 	RunID            string `json:"run_id" doc:"The run that the row belongs to."`
 	LevelID          string `json:"level_id" doc:"The level that the row belongs to."`
+	Class            string `json:"class" doc:"The request's class, in a mix."`
 	Phase            string `json:"phase" doc:"warm-up, window or tail, by when the request was sent. Latency counts only window."`
 	ScheduledUS      int    `json:"scheduled_us" unit:"µs" doc:"When the request was due. Latencies count from here; for users who never pause it equals sent_us."`
 	SentUS           int    `json:"sent_us" unit:"µs" doc:"When it was sent."`
@@ -63,6 +64,7 @@ func (r Request) HasFailed() bool { return r.Outcome != OK && r.Outcome != Cance
 type Gap struct {
 	RunID   string `json:"run_id" doc:"The run that the row belongs to."`
 	LevelID string `json:"level_id" doc:"The level that the row belongs to."`
+	Class   string `json:"class" doc:"The class of the requests, in a mix."`
 	UpperUS int    `json:"upper_us" unit:"µs" doc:"The bucket's upper bound, included. A bucket is at most 1% wide."`
 	Count   int    `json:"count" doc:"Gaps in the bucket, from the successful requests started in the window."`
 }

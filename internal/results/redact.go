@@ -13,7 +13,7 @@ type Redactor interface {
 var (
 	messageColumns = []string{"error", "first_error"}
 	// keyColumns tie rows together. The plan and its data give them, and never a server.
-	keyColumns = []string{"run_id", "level_id", "profile", "task", "id", "subject"}
+	keyColumns = []string{"run_id", "level_id", "profile", "mix", "request_changes", "task", "id", "subject"}
 )
 
 // redactRow edits every text of a row, so that a new column needs no thought. The redactor may be nil.

@@ -15,8 +15,8 @@ type Requests struct {
 }
 
 // fields lists every field of a row, by kind.
-func (r *Request) fields() (texts [5]*string, numbers [5]*int, optional [25]**int) {
-	texts = [...]*string{&r.RunID, &r.LevelID, &r.Phase, &r.Outcome, &r.Error}
+func (r *Request) fields() (texts [6]*string, numbers [5]*int, optional [25]**int) {
+	texts = [...]*string{&r.RunID, &r.LevelID, &r.Class, &r.Phase, &r.Outcome, &r.Error}
 	numbers = [...]*int{&r.ScheduledUS, &r.SentUS, &r.EndUS, &r.Chunks, &r.ChunksInWindow}
 	optional = [...]**int{
 		&r.FirstUS, &r.LastUS, &r.LastShownUS,

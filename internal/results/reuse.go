@@ -7,6 +7,17 @@ type LeftOut struct {
 	LeftOutTokenShare *float64 `json:"left_out_token_share" unit:"share" doc:"The share of its tokens that those hold."`
 }
 
+// Plus adds what a class of a mix leaves out, by that class's share.
+func (l LeftOut) Plus(class LeftOut, share float64) LeftOut {
+	if class.LeftOutShare == nil {
+		return l
+	}
+	return LeftOut{
+		LeftOutShare:      new(OrZero(l.LeftOutShare) + share*OrZero(class.LeftOutShare)),
+		LeftOutTokenShare: new(OrZero(l.LeftOutTokenShare) + share*OrZero(class.LeftOutTokenShare)),
+	}
+}
+
 // Reuse holds the figures that only conversations and traces have.
 type Reuse struct {
 	CachedShare     *float64 `json:"cached_share" label:"Cached" unit:"share" better:"higher" doc:"The share of prompt tokens that the server found in its cache: by its count for each request, or else by its metrics."`

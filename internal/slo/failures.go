@@ -1,6 +1,10 @@
 package slo
 
-import "infercard/internal/results"
+import (
+	"slices"
+
+	"infercard/internal/results"
+)
 
 const (
 	// MaxFailedShare is the share of failed requests above which any SLO fails.
@@ -40,20 +44,35 @@ func isOverShare(count int, f results.Figures) bool {
 }
 
 // TooManyFailed reports whether so many requests failed that the level fails any SLO.
-func TooManyFailed(f results.Figures) bool {
-	return isOverShare(failedCount(f), f) && !cannotBeJudged(f)
+func TooManyFailed(f results.Figures) bool { return LostTooMany(f) && !cannotBeJudged(f) }
+
+// LostTooMany reports whether over 1% of the requests, or of one class's, failed, for whatever reason.
+func LostTooMany(f results.Figures) bool {
+	return inAnyClass(f, func(f results.Figures) bool { return isOverShare(failedCount(f), f) })
 }
 
-// LostTooMany reports whether over 1% of requests failed, for whatever reason.
-func LostTooMany(f results.Figures) bool { return isOverShare(failedCount(f), f) }
-
 // RateLimited reports whether a rate limit refused too many requests. The level then measured that limit.
-func RateLimited(f results.Figures) bool { return isOverShare(results.OrZero(f.RateLimited), f) }
+func RateLimited(f results.Figures) bool {
+	return inAnyClass(f, func(f results.Figures) bool { return isOverShare(results.OrZero(f.RateLimited), f) })
+}
 
 // FewErrorsAreOverShare reports whether one or two errors, which may be bad luck, are over the allowed share.
 func FewErrorsAreOverShare(f results.Figures) bool {
-	failed := failedCount(f)
-	return failed <= maxStrayErrors && isOverShare(failed, f)
+	areMany := func(f results.Figures) bool {
+		failed := failedCount(f)
+		return failed > maxStrayErrors && isOverShare(failed, f)
+	}
+	return LostTooMany(f) && !inAnyClass(f, areMany)
+}
+
+// WithoutFailures gives the figures as they would be judged if no request had failed.
+func WithoutFailures(f results.Figures) results.Figures {
+	f.Failed = nil
+	f.Classes = slices.Clone(f.Classes)
+	for i := range f.Classes {
+		f.Classes[i].Failed = nil
+	}
+	return f
 }
 
 // ErrorsUndecided reports whether one or two errors are still over the allowed share after many clean repeats.
@@ -67,7 +86,9 @@ func cannotBeJudged(f results.Figures) bool { return RateLimited(f) || ErrorsUnd
 func FailsAnySLO(f results.Figures) bool { return TooManyFailed(f) || FellBehind(f) }
 
 // FellBehind reports whether completions trailed arrivals by over 5% while the backlog kept growing.
-func FellBehind(f results.Figures) bool {
+func FellBehind(f results.Figures) bool { return inAnyClass(f, fellBehind) }
+
+func fellBehind(f results.Figures) bool {
 	if f.ArrivalS == nil || f.RequestS == nil || f.BacklogGrowth == nil || f.Stopped != "" {
 		return false
 	}

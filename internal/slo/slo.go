@@ -2,6 +2,7 @@
 package slo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"infercard/internal/results"
 )
 
-// A Limit caps one latency figure, such as ttft_p99 or tpot_mean.
+// A Limit caps one latency figure, such as ttft_p99 or tpot_mean, or that of one class of a mix: chat.ttft_p99.
 type Limit struct {
 	Figure string
 	Max    time.Duration
@@ -54,9 +55,15 @@ func (s SLO) Adjustable(endpoint string) []string {
 		usual = []string{"e2e_p50", "e2e_p99", "e2e_mean"}
 	}
 	own := s.Milliseconds()
-	return slices.DeleteFunc(slices.Clone(figures), func(figure string) bool {
+	adjustable := slices.DeleteFunc(slices.Clone(figures), func(figure string) bool {
 		return own[figure] == 0 && !slices.Contains(usual, figure)
 	})
+	for _, limit := range s.ofClasses() {
+		if !slices.Contains(adjustable, limit.Figure) {
+			adjustable = append(adjustable, limit.Figure)
+		}
+	}
+	return adjustable
 }
 
 // Figures lists what a limit can cap, in the order in which limits are shown.
@@ -88,17 +95,23 @@ func Parse(text string) (SLO, error) {
 		limits = append(limits, limit)
 	}
 	slices.SortFunc(limits, func(a, b Limit) int {
-		return slices.Index(figures, a.Figure) - slices.Index(figures, b.Figure)
+		byFigure := slices.Index(figures, a.bareFigure()) - slices.Index(figures, b.bareFigure())
+		return cmp.Or(strings.Compare(a.Class(), b.Class()), byFigure)
 	})
 	return limits, errors.Join(mistakes...)
 }
 
 // parseLimit returns as much as it could read, even with an error.
 func parseLimit(text string) (Limit, error) {
-	text = strings.ReplaceAll(strings.ToLower(text), " ", "")
-	figure, value, _ := strings.Cut(text, "=")
+	name, value, _ := strings.Cut(strings.ReplaceAll(text, " ", ""), "=")
+	class, figure := results.SplitClass(name)
+	figure = strings.ToLower(figure)
+	value = strings.ToLower(value)
 	duration, err := time.ParseDuration(value)
-	limit := Limit{Figure: figure, Max: duration}
+	limit := Limit{Figure: results.InClass(class, figure), Max: duration}
+	if class != "" && !results.ClassName.MatchString(class) {
+		return limit, fmt.Errorf("unknown limit %q; %s", name, badinput.Suggest(name, Figures()))
+	}
 	if !slices.Contains(Figures(), figure) {
 		return limit, fmt.Errorf("unknown limit %q; %s", figure, badinput.Suggest(figure, Figures()))
 	}
@@ -122,11 +135,14 @@ func (l Limit) Millis() float64 { return float64(l.Max) / float64(time.Milliseco
 
 // Column is the figure that the limit is judged on: TPOT stands in where gaps are not those of tokens.
 func (l Limit) Column(f results.Figures) results.Column {
-	figure := l.Figure
+	if l.Class() != "" {
+		f = *f.OfClass(l.Class())
+	}
+	figure := l.bareFigure()
 	if GapsMislead(f) {
 		figure = strings.Replace(figure, "itl_", "tpot_", 1)
 	}
-	return results.ColumnNamed[results.Figures](figure + "_ms")
+	return results.ColumnNamed[results.Figures](results.InClass(l.Class(), figure+"_ms"))
 }
 
 // Value is the figure that the limit is judged on, or nil.
@@ -157,6 +173,11 @@ func Latencies(f results.Figures) map[string]float64 {
 			if ms != nil {
 				latencies[figures[d*len(ranks)+r]] = *ms
 			}
+		}
+	}
+	for _, class := range f.Classes {
+		for figure, ms := range Latencies(class.Figures) {
+			latencies[results.InClass(class.Name, figure)] = ms
 		}
 	}
 	return latencies

@@ -62,5 +62,5 @@ func (s SLO) With(standIns StandIns) (moved SLO) {
 			moved = append(moved, tightest)
 		}
 	}
-	return moved
+	return append(moved, s.ofClasses()...)
 }

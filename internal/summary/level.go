@@ -48,6 +48,9 @@ func Level(m results.Measurement) results.Figures {
 			f.InputsS = new(*f.RequestS * countOr(m.Level.Batch, 1))
 		}
 	}
+	if m.Level.IsMix() {
+		measureClasses(&f, m)
+	}
 	return f
 }
 

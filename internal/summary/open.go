@@ -51,7 +51,7 @@ func measureBacklog(f *results.Figures, requests iter.Seq[results.Request], w wi
 func goodput(requests iter.Seq[results.Request], limits slo.SLO, w window) float64 {
 	good := 0
 	for r := range requests {
-		if timed(r) && meets(r, limits) {
+		if timed(r) && meets(r, limits.Of(r.Class)) {
 			good++
 		}
 	}

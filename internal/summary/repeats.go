@@ -73,6 +73,7 @@ func Merge(repeats []results.Level) results.Level {
 		poolLatencies(&merged.Figures, repeats)
 	}
 	merged.Undecided = repeats[len(repeats)-1].Undecided
+	merged.Classes = mergeClasses(repeats)
 	merged.Failures = map[string]int{}
 	for _, repeat := range repeats {
 		merged.FirstError = cmp.Or(merged.FirstError, repeat.FirstError)

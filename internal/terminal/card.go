@@ -96,6 +96,7 @@ func (p cardPrinter) profile(profile card.Profile) {
 	if len(profile.Levels) > 0 {
 		p.table(profile.Table())
 	}
+	p.tableUnder(p.subheading, card.ByClassTitle, profile.ByClass())
 	p.tableUnder(p.subheading, card.IntervalsTitle, profile.Intervals())
 	p.tableUnder(p.subheading, profile.ByTurnTitle(), profile.ByTurn())
 	p.tableUnder(p.subheading, "Telemetry", profile.Telemetry())

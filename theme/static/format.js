@@ -60,8 +60,10 @@ const format = (() => {
    * @param {string} name
    */
   function figureName(name) {
-    const [delay, rank = ""] = name.split("_");
-    return `${rank.replace("p50", "median")} ${delay === "itl" ? "inter-token" : delay.toUpperCase()}`;
+    const dot = name.lastIndexOf("."); // a mix's class comes before it
+    const [delay, rank = ""] = name.slice(dot + 1).split("_");
+    const words = `${rank.replace("p50", "median")} ${delay === "itl" ? "inter-token" : delay.toUpperCase()}`;
+    return dot < 0 ? words : `${name.slice(0, dot)} ${words}`;
   }
 
   /** @param {Limits} limits */

@@ -86,7 +86,7 @@ const judging = (() => {
 
   /** @type {(level: Level, limits: Limits) => boolean} */
   function mayBreakUnseen({ ms, leeway = 0 }, limits) {
-    const paces = Object.keys(limits).filter((figure) => /^(itl|tpot)_/.test(figure));
+    const paces = Object.keys(limits).filter((figure) => /(^|\.)(itl|tpot)_[^.]*$/.test(figure));
     return paces.some((figure) => ms[figure] <= limits[figure] && ms[figure] * leeway > limits[figure]);
   }
 
@@ -110,7 +110,7 @@ const judging = (() => {
   /** @type {(level: Level, limits: Limits) => boolean} */
   function hasFewSamples(level, limits) {
     if (level.stopped || !level.requests || level.requests >= enoughRequests) return false;
-    const tails = Object.keys(limits).filter((figure) => /_p9/.test(figure));
+    const tails = Object.keys(limits).filter((figure) => /_p9.$/.test(figure));
     return tails.some((figure) => level.ms[figure] > limits[figure] / 2);
   }
 
@@ -354,6 +354,9 @@ const judging = (() => {
     for (const figure of judgeRules.figures) {
       const meeting = limited.filter((other) => (standIns[other] ?? other) === figure);
       if (meeting.length > 0) limits[figure] = Math.min(...meeting.map((other) => asked[other]));
+    }
+    for (const [figure, ms] of Object.entries(asked)) {
+      if (figure.includes(".") && ms > 0) limits[figure] = ms; // a mix's classes need no stand-ins
     }
     const moved = limited.filter((figure) => standIns[figure]);
     if (moved.length === 0) return { limits, standInNote: "" };

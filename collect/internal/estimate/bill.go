@@ -36,7 +36,10 @@ func Bill(left resume.Left) (usd float64) {
 	for _, profile := range left.Profiles {
 		whole := levelCount(profile.Profile) * len(profile.Batches())
 		share := float64(levelsLeft(profile)) / float64(whole)
-		usd += share * requestCount(profile.Profile) * requestTokens(profile.Profile).CostAt(rates)
+		requests := share * requestCount(profile.Profile)
+		for _, class := range profile.Classes() {
+			usd += class.Share * requests * requestTokens(class.Profile).CostAt(rates)
+		}
 	}
 	for _, task := range left.Tasks {
 		output := task.SamplingUnder(pair.StatedSampling).RoughReplyTokens()

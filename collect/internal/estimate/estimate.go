@@ -107,10 +107,13 @@ func levelCount(profile plan.Profile) int {
 	return given * repeats
 }
 
-func requestTime(profile plan.Profile) time.Duration {
-	reading := time.Duration(profile.Input.Mean) * assumedPromptToken
-	writing := time.Duration(profile.Output.Mean) * assumedToken
-	return reading + writing
+func requestTime(profile plan.Profile) (mean time.Duration) {
+	for _, class := range profile.Classes() {
+		reading := time.Duration(class.Input.Mean) * assumedPromptToken
+		writing := time.Duration(class.Output.Mean) * assumedToken
+		mean += time.Duration(class.Share * float64(reading+writing))
+	}
+	return mean
 }
 
 func assumedLevelTime(profile plan.Profile) time.Duration {

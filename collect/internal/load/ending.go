@@ -48,7 +48,7 @@ type Count struct{ Seen, Late int }
 // A Tally is what a level's window has shown, requests in flight included.
 type Tally struct {
 	Elapsed, Usual time.Duration
-	// History has the counts at each tick: one for each limit, and last that of the requests and their failures.
+	// History has the counts at each tick: one for each limit, and then each class's requests and their failures.
 	History [][]Count
 	// Replayed is the share of a trace that has been sent once, and MidRound is true unless a round of it is ending.
 	// For other loads they are 1 and false.
@@ -83,7 +83,8 @@ func (e Ending) Decide(t Tally) Decision {
 	isWhole := t.Elapsed >= t.Usual
 	isWithin, broken := true, ""
 	limits := e.Counted()
-	for i := range len(limits) + 1 {
+	classes := e.Limits.Classes()
+	for i := range len(limits) + len(classes) {
 		allowed, name := slo.MaxFailedShare, slo.Errors
 		if i < len(limits) {
 			allowed, name = 1-limits[i].Share(), limits[i:i+1].String()
@@ -92,10 +93,11 @@ func (e Ending) Decide(t Tally) Decision {
 		if e.NeedsProof && low < high && high > 0 {
 			high += unseenLate / float64(t.History[len(t.History)-1][i].Seen)
 		}
+		isAbsentClass := i >= len(limits) && len(classes) > 1     // a rare one may yet come
 		if low*t.Replayed > allowed && t.Elapsed >= e.FailAfter { // the rest of a trace might yet be on time
 			broken = name
 		}
-		isWithin = isWithin && high <= allowed && (hasSamples || isWhole)
+		isWithin = isWithin && high <= allowed && (hasSamples || isWhole && !isAbsentClass)
 	}
 	switch {
 	case broken != "" && !e.WholeFail:

@@ -23,6 +23,8 @@ type Model interface {
 type Step struct {
 	Request llm.Request
 	Prompt  llm.Prompt
+	// Class is empty unless the level is of a mix.
+	Class string
 }
 
 // A Script builds a level's request of this index. It is called outside the timed path.

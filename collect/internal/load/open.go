@@ -50,7 +50,7 @@ func (o Open) TimeLeft(r *Recorder) time.Duration { return o.Timing.timeLeft(r) 
 func sendArrivals(ctx context.Context, r *Recorder, maxInFlight int, arrivals iter.Seq[arrival]) {
 	// The level also waits for the next arrival, so that one that is sent late is still measured.
 	upcoming := r.newPending()
-	r.expect(upcoming, r.origin)
+	r.expect(upcoming, r.origin, "")
 
 	sending, stop := context.WithCancel(ctx)
 	built := make(chan arrival, builtAhead)
@@ -81,7 +81,7 @@ func dispatch(ctx context.Context, r *Recorder, maxInFlight int, upcoming *pendi
 	idle := make(chan *sender, maxInFlight)
 	senders := 0
 	for next := range arrivals {
-		r.expect(upcoming, next.due)
+		r.expect(upcoming, next.due, "")
 		if !sleep(ctx, time.Until(next.due)) {
 			return
 		}
@@ -91,19 +91,20 @@ func dispatch(ctx context.Context, r *Recorder, maxInFlight int, upcoming *pendi
 		}
 		select {
 		case s := <-idle:
-			r.expect(s.pending, next.due)
+			r.expect(s.pending, next.due, next.step.Class)
 			inFlight.Go(func() {
 				s.sendDue(ctx, next.step, next.due)
 				idle <- s
 			})
 		default:
-			r.record(droppedRow(r.at(next.due)), nil)
+			r.record(droppedRow(r.at(next.due), next.step.Class), nil)
 		}
 	}
 }
 
-func droppedRow(dueUS int) results.Request {
+func droppedRow(dueUS int, class string) results.Request {
 	return results.Request{
+		Class:       class,
 		ScheduledUS: dueUS,
 		SentUS:      dueUS,
 		EndUS:       dueUS,

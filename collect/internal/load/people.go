@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,19 +25,34 @@ const (
 
 // People is a closed loop whose users hold conversations, and pause after each reply.
 type People struct {
-	Users   int
-	Prompts workload.Prompts
-	Write   Writer
-	Timing  Timing
+	// Groups has one for each class of a mix, and else only one.
+	Groups []Group
+	Timing Timing
 }
 
-// cycle is the expected time from one of a user's requests to the next.
-func (p People) cycle() time.Duration { return p.Timing.RequestTime + p.Prompts.Shape.MeanPause() }
+// A Group is the users whose conversations are of one shape.
+type Group struct {
+	Users   int
+	Class   string
+	Prompts workload.Prompts
+	Write   Writer
+}
+
+// cycle is the expected time from one of a user's requests to the next, in the slowest group.
+func (p People) cycle() (longest time.Duration) {
+	for _, group := range p.Groups {
+		longest = max(longest, p.Timing.RequestTime+group.Prompts.Shape.MeanPause())
+	}
+	return longest
+}
 
 func (p People) timing() Timing {
 	timing := p.Timing
-	cycles := max(fewestCycles, float64(fewestTurns)/float64(p.Users))
-	timing.Least = max(timing.Least, time.Duration(cycles*float64(p.cycle())))
+	for _, group := range p.Groups {
+		cycles := max(fewestCycles, float64(fewestTurns)/float64(group.Users))
+		cycle := p.Timing.RequestTime + group.Prompts.Shape.MeanPause()
+		timing.Least = max(timing.Least, time.Duration(cycles*float64(cycle)))
+	}
 	return timing
 }
 
@@ -52,19 +68,19 @@ func (p People) Drive(ctx context.Context, r *Recorder) {
 	if p.Timing.Warmup == nil {
 		spread = p.cycle()
 	}
-	c := &crowd{People: p, recorder: r, allStarted: begin.Add(spread)}
-	c.yetToFinishATurn.Store(int64(p.Users))
+	c := &crowd{recorder: r, allStarted: begin.Add(spread)}
+	c.yetToFinishATurn.Store(int64(len(people)))
 
 	sending, stop := context.WithCancel(ctx)
 	var users sync.WaitGroup
 	// In the order of their priming, each would evict the next from a cache that is only just too small.
-	order := rand.New(rand.NewPCG(uint64(p.Prompts.Seed), 0)).Perm(p.Users)
+	order := rand.New(rand.NewPCG(uint64(p.Groups[0].Prompts.Seed), 0)).Perm(len(people))
 	for i, first := range people {
-		start := begin.Add(spread * time.Duration(order[i]+1) / time.Duration(p.Users))
-		if p.Users == 1 && p.Timing.Warmup == nil { // one user has nobody to be out of step with
+		start := begin.Add(spread * time.Duration(order[i]+1) / time.Duration(len(people)))
+		if len(people) == 1 && p.Timing.Warmup == nil { // one user has nobody to be out of step with
 			start, c.allStarted = begin, begin
 		}
-		u := &person{crowd: c, sender: r.newSender(), startsAt: start}
+		u := &person{crowd: c, Group: first.group, sender: r.newSender(), startsAt: start}
 		users.Go(func() { u.live(sending, i, first) })
 	}
 	r.awaitEnd(ctx)
@@ -77,27 +93,32 @@ func (p People) TimeLeft(r *Recorder) time.Duration { return p.timing().timeLeft
 
 // A place is a conversation, and the turn that it has reached.
 type place struct {
+	group        *Group
 	conversation *workload.Conversation
 	turn         int
 }
 
 // prime puts each user's made-up history in the server's cache, with a request for one token that is not measured.
 func (p People) prime(ctx context.Context, r *Recorder) []place {
-	places := make([]place, p.Users)
+	var places []place
+	for i, group := range p.Groups {
+		places = append(places, slices.Repeat([]place{{group: &p.Groups[i]}}, group.Users)...)
+	}
 	var taken atomic.Int64
 	var primers sync.WaitGroup
 	for range primersAtOnce {
 		primers.Go(func() {
 			stream := llm.Stream{Client: r.client}
-			for user := int(taken.Add(1)) - 1; user < p.Users; user = int(taken.Add(1)) - 1 {
-				conversation, turn := p.Prompts.FirstConversation(user)
-				places[user] = place{conversation: conversation, turn: turn}
+			for user := int(taken.Add(1)) - 1; user < len(places); user = int(taken.Add(1)) - 1 {
+				group := places[user].group
+				conversation, turn := group.Prompts.FirstConversation(user)
+				places[user] = place{group: group, conversation: conversation, turn: turn}
 				if turn == 0 || ctx.Err() != nil {
 					continue
 				}
 				prompt := conversation.Prompt(turn - 1)
 				prompt.OutputTokens = 1
-				result := stream.Do(ctx, p.Write(prompt).Request) // if it fails, so will the first turn
+				result := stream.Do(ctx, group.Write(prompt).Request) // if it fails, so will the first turn
 				conversation.Hear(turn-1, "", result.Usage)
 			}
 		})
@@ -108,7 +129,6 @@ func (p People) prime(ctx context.Context, r *Recorder) []place {
 
 // A crowd is what the users of one level share.
 type crowd struct {
-	People
 	recorder         *Recorder
 	allStarted       time.Time
 	yetToFinishATurn atomic.Int64
@@ -119,6 +139,7 @@ type crowd struct {
 // A person is a user, or one of a user's sub-agents.
 type person struct {
 	*crowd
+	*Group
 	sender   *sender
 	startsAt time.Time
 	// lastEnd is zero until the first reply.
@@ -145,7 +166,7 @@ func (u *person) converse(ctx context.Context, from place) {
 		}
 		for _, own := range c.SubAgents(turn) {
 			hasSubAgents = true
-			sub := &person{crowd: u.crowd, sender: u.recorder.newSender(), lastEnd: u.lastEnd}
+			sub := &person{crowd: u.crowd, Group: u.Group, sender: u.recorder.newSender(), lastEnd: u.lastEnd}
 			subAgents.Go(func() { sub.converse(ctx, place{conversation: own}) })
 		}
 	}
@@ -172,7 +193,7 @@ func (u *person) dueAfter(pause time.Duration) time.Time {
 
 func (u *person) takeTurn(ctx context.Context, c *workload.Conversation, number, turn int) (served bool) {
 	due := u.dueAfter(c.Turns[turn].Pause)
-	u.recorder.expect(u.sender.pending, due)
+	u.recorder.expect(u.sender.pending, due, u.Class)
 	if !sleep(ctx, time.Until(due)-buildAhead) {
 		return false
 	}
@@ -183,14 +204,14 @@ func (u *person) takeTurn(ctx context.Context, c *workload.Conversation, number,
 	}
 
 	isAlone := u.inFlight.Add(1) == 1
-	result := u.sender.do(ctx, step.Request)
+	result := u.sender.do(ctx, step)
 	u.inFlight.Add(-1)
 	if isAlone { // the pause closed our idle connection, and opening another is no delay of the server's
 		due = due.Add(result.Connecting)
 		result.Sent = result.Sent.Add(result.Connecting)
 	}
 
-	row := u.sender.row(step.Prompt, result, due)
+	row := u.sender.row(step, result, due)
 	row.Conversation = &number
 	row.Turn = new(turn + 1)
 	served = row.Outcome == results.OK

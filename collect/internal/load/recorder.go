@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,7 +24,7 @@ type Recorder struct {
 	mu       sync.Mutex
 	window   *window
 	requests results.Requests
-	gaps     summary.GapCounts
+	gaps     map[string]*summary.GapCounts // by class
 	failed   int
 	pending  []*pending
 	watch    watch
@@ -33,6 +34,7 @@ type Recorder struct {
 type pending struct {
 	active bool
 	dueUS  int
+	class  string
 	// The sender sets these without the lock. firstUS is 0 until the first token.
 	isSent  atomic.Bool
 	firstUS atomic.Int64
@@ -46,6 +48,7 @@ func NewRecorder(client *llm.Client, origin time.Time, onFailure func()) *Record
 		onFailure: onFailure,
 		changed:   make(chan struct{}, 1),
 		window:    newWindow(),
+		gaps:      map[string]*summary.GapCounts{},
 	}
 }
 
@@ -70,11 +73,21 @@ func (r *Recorder) Measure(ctx context.Context, model Model) (Recording, error) 
 		WindowStartUS: r.window.start(),
 		WindowEndUS:   r.window.end(),
 		Requests:      r.requests,
-		Gaps:          r.gaps.Rows(),
+		Gaps:          r.gapRows(),
 		Stopped:       r.watch.decision.Stopped,
 		Undecided:     r.watch.decision.Undecided,
 		Shortened:     r.watch.shortened,
 	}, nil
+}
+
+func (r *Recorder) gapRows() (rows []results.Gap) {
+	for _, class := range slices.Sorted(maps.Keys(r.gaps)) {
+		for _, row := range r.gaps[class].Rows() {
+			row.Class = class
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // Status is a level's progress.
@@ -112,9 +125,13 @@ func (r *Recorder) record(row results.Request, gaps *summary.GapCounts) {
 		return
 	}
 	r.watch.count(row)
-	if !row.HasFailed() {
-		r.gaps.Merge(gaps)
+	if row.HasFailed() {
+		return
 	}
+	if r.gaps[row.Class] == nil {
+		r.gaps[row.Class] = &summary.GapCounts{}
+	}
+	r.gaps[row.Class].Merge(gaps)
 }
 
 func (r *Recorder) setWindowLength(length windowLength) {
@@ -192,11 +209,12 @@ func (r *Recorder) newPending() *pending {
 }
 
 // expect makes the level wait for a request, if that is due before the window closes.
-func (r *Recorder) expect(p *pending, due time.Time) {
+func (r *Recorder) expect(p *pending, due time.Time, class string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p.active = true
 	p.dueUS = r.at(due)
+	p.class = class
 	if r.window.phase(p.dueUS) == results.Tail {
 		r.wake()
 	}

@@ -48,31 +48,31 @@ func (s *sender) onToken(arrived time.Time) {
 
 // sendNow sends a request whose latencies count from its sending.
 func (s *sender) sendNow(ctx context.Context, step Step) results.Request {
-	s.recorder.expect(s.pending, time.Now())
-	result := s.do(ctx, step.Request)
-	row := s.row(step.Prompt, result, result.Sent)
+	s.recorder.expect(s.pending, time.Now(), step.Class)
+	result := s.do(ctx, step)
+	row := s.row(step, result, result.Sent)
 	s.finish(row)
 	return row
 }
 
 // sendDue sends a request that the recorder already expects. Its latencies count from when it was due.
 func (s *sender) sendDue(ctx context.Context, step Step, due time.Time) {
-	result := s.do(ctx, step.Request)
-	s.finish(s.row(step.Prompt, result, due))
+	result := s.do(ctx, step)
+	s.finish(s.row(step, result, due))
 }
 
-func (s *sender) do(ctx context.Context, request llm.Request) llm.Result {
+func (s *sender) do(ctx context.Context, step Step) llm.Result {
 	s.lastChunk = time.Time{}
 	s.chunksInWindow = 0
 	s.gaps.Reset()
 	s.gapCounters = nil
 	if s.recorder.window.holds(s.recorder.now()) {
-		s.gapCounters = s.recorder.watch.gaps
+		s.gapCounters = s.recorder.watch.gaps[step.Class]
 	}
 	s.pending.firstUS.Store(0)
 	s.pending.isSent.Store(true)
 	defer s.pending.isSent.Store(false)
-	return s.stream.Do(ctx, request)
+	return s.stream.Do(ctx, step.Request)
 }
 
 func (s *sender) finish(row results.Request) {
@@ -80,9 +80,11 @@ func (s *sender) finish(row results.Request) {
 	s.recorder.release(s.pending)
 }
 
-func (s *sender) row(prompt llm.Prompt, result llm.Result, due time.Time) results.Request {
+func (s *sender) row(step Step, result llm.Result, due time.Time) results.Request {
+	prompt := step.Prompt
 	at := s.recorder.at
 	row := results.Request{
+		Class:            step.Class,
 		ScheduledUS:      at(due),
 		SentUS:           at(result.Sent),
 		EndUS:            at(result.End),

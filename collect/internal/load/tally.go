@@ -10,9 +10,9 @@ import (
 
 // A counter counts one limit's samples. Gaps are counted on the timed path, so it takes no lock.
 type counter struct {
-	delay      string
-	limitUS    int
-	seen, late atomic.Int64
+	class, delay string
+	limitUS      int
+	seen, late   atomic.Int64
 }
 
 func (c *counter) add(us int) {
@@ -26,10 +26,10 @@ func (c *counter) add(us int) {
 type watch struct {
 	rule     Ending
 	counters []*counter
-	// gaps are those of the counters that are for the time between tokens.
-	gaps []*counter
-	// requests counts those that have ended. The late ones are the failures.
-	requests  Count
+	// gaps are those of the counters that are for the time between tokens, by class.
+	gaps map[string][]*counter
+	// requests counts those of each class that have ended. The late ones are the failures.
+	requests  map[string]Count
 	history   [][]Count
 	decision  Decision
 	shortened bool
@@ -39,14 +39,16 @@ type watch struct {
 func (r *Recorder) EndBy(rule Ending) {
 	w := &r.watch
 	w.rule = rule
+	w.gaps = map[string][]*counter{}
+	w.requests = map[string]Count{}
 	r.window.isOpenEnded = rule.Limits != nil
 	for _, limit := range rule.Counted() {
-		c := &counter{delay: limit.Delay(), limitUS: micros(limit.Max)}
+		c := &counter{class: limit.Class(), delay: limit.Delay(), limitUS: micros(limit.Max)}
 		if c.delay == "itl" && rule.TPOTForGaps {
 			c.delay = "tpot"
 		}
 		if c.delay == "itl" {
-			w.gaps = append(w.gaps, c)
+			w.gaps[c.class] = append(w.gaps[c.class], c)
 		}
 		w.counters = append(w.counters, c)
 	}
@@ -54,14 +56,22 @@ func (r *Recorder) EndBy(rule Ending) {
 
 // count hears of a request of the window that has ended.
 func (w *watch) count(row results.Request) {
-	w.requests.Seen++
-	if row.HasFailed() {
-		w.requests.Late++
+	if w.rule.Limits == nil {
+		return
 	}
+	requests := w.requests[row.Class]
+	requests.Seen++
+	if row.HasFailed() {
+		requests.Late++
+	}
+	w.requests[row.Class] = requests
 	if row.Outcome != results.OK {
 		return
 	}
 	for _, c := range w.counters {
+		if c.class != row.Class {
+			continue
+		}
 		switch c.delay {
 		case "ttft":
 			c.add(*row.FirstUS - row.ScheduledUS)
@@ -81,21 +91,26 @@ func (r *Recorder) counts(now int) (counts []Count) {
 	for _, c := range w.counters {
 		counts = append(counts, Count{Seen: int(c.seen.Load()), Late: int(c.late.Load())})
 	}
-	requests := w.requests
+	inFlight := map[string]int{}
 	for _, p := range r.pending {
 		if !p.active || !p.isSent.Load() || r.window.phase(p.dueUS) != results.InWindow {
 			continue
 		}
-		requests.Seen++
+		inFlight[p.class]++
 		for i, c := range w.counters {
 			p.addTo(&counts[i], c, now)
 		}
 	}
-	return append(counts, requests)
+	for _, class := range w.rule.Limits.Classes() {
+		requests := w.requests[class]
+		requests.Seen += inFlight[class]
+		counts = append(counts, requests)
+	}
+	return counts
 }
 
 func (p *pending) addTo(count *Count, c *counter, now int) {
-	if c.delay != "ttft" && c.delay != "e2e" {
+	if c.class != p.class || c.delay != "ttft" && c.delay != "e2e" {
 		return
 	}
 	waited := now - p.dueUS

@@ -29,7 +29,7 @@ func (s Search) nextLoad(measured []Measured) (load float64, isOpen bool) {
 	pass, fail := bracket(measured)
 	switch {
 	case len(measured) == 0:
-		return min(cmp.Or(s.Start, 1), s.Kind.Ceiling), true
+		return min(max(cmp.Or(s.Start, 1), s.Fewest), s.Kind.Ceiling), true
 	case fail != nil && !fail.boundsTheSearch(): // other loads would get no verdict either
 		return 0, false
 	case fail == nil:
@@ -38,7 +38,8 @@ func (s Search) nextLoad(measured []Measured) (load float64, isOpen bool) {
 	case pass == nil:
 		load = min(s.stepDown(fail.Load), s.rounded(fail.Load/s.strideFrom(fail.Load, measured)))
 		if s.Kind.Whole {
-			return max(1, load), fail.Load > 1
+			fewest := max(1, s.Fewest)
+			return max(fewest, load), fail.Load > fewest
 		}
 		return load, load >= slowestRate
 	case fail.Load <= s.stepUp(pass.Load):
@@ -58,12 +59,13 @@ func (s Search) nextLoad(measured []Measured) (load float64, isOpen bool) {
 func (s Search) strideFrom(load float64, measured []Measured) float64 {
 	const fewUsers = 16
 	first := slices.MinFunc(measured, func(a, b Measured) int { return a.order - b.order }).Load
+	hadNoGuess := first == max(1, s.Fewest)
 	switch {
 	case len(s.Given) > 0:
 		return 2
-	case first == 1 && s.Kind.Whole && load < fewUsers:
+	case hadNoGuess && s.Kind.Whole && load < fewUsers:
 		return Usual.Stride
-	case first == 1:
+	case hadNoGuess:
 		return s.Stride
 	}
 	distance := max(load/first, first/load)

@@ -36,7 +36,7 @@ func MeasuredOf(levels []results.Level, limits slo.SLO, windowAt func(float64) t
 		judged := judge.NewLevel(repeats, limits, judge.Price{})
 		level, verdict := judged.Level, judged.Verdict
 		butForErrors := level
-		butForErrors.Failed = nil
+		butForErrors.Figures = slo.WithoutFailures(level.Figures)
 		isUndecided := slo.ErrorsUndecided(level.Figures)
 		if isUndecided { // the card gives it no verdict, and the search goes on past it
 			verdict = Verdict(butForErrors, limits)
@@ -129,6 +129,9 @@ func requestTimeAt(load float64, measured []Measured, limits slo.SLO, alone time
 		return 0
 	}
 	ms := *nearest.level.E2E.P50
+	for _, class := range nearest.level.Classes { // a mix settles with its slowest
+		ms = max(ms, results.OrZero(class.E2E.P50))
+	}
 	wait := slices.IndexFunc(limits, func(l slo.Limit) bool { return l.Delay() == "ttft" })
 	switch {
 	case load <= nearest.Load/2:

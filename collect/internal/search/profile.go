@@ -77,7 +77,7 @@ const longestWindow = 2 * load.DefaultDuration
 // WindowAt is the length that a search counts its evidence in. It is 0 where that is a level of a set length.
 // Random arrivals need enough of them to show a tail, which takes longer where they are few.
 func (p Profile) WindowAt(amount float64) time.Duration {
-	rate := amount
+	rate := amount * slices.Min(p.Shares()) // the rarest class needs its requests too
 	if p.LoadKind() == results.PeopleLoad {
 		rate /= p.MeanPause().Seconds() + 1
 	}
@@ -141,6 +141,9 @@ func (p Profile) Next() (Target, bool) {
 		Finds:     p.Search,
 		Start:     cmp.Or(results.OrZero(p.Trial).Start, p.Guess.Load),
 		Repeats:   p.Repeats,
+	}
+	if kind.Whole {
+		picker.Fewest = float64(p.FewestUsers())
 	}
 	for _, batch := range p.Batches() {
 		measured := p.Measured(batch)

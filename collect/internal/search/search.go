@@ -57,6 +57,8 @@ type Search struct {
 	Finds bool
 	// Start is a guess at the capacity, or 0.
 	Start float64
+	// Fewest is the lightest count of users that can be measured, if that is over 1.
+	Fewest float64
 	// Repeats is how often each level that counts is measured, at least.
 	Repeats int
 }
@@ -187,7 +189,7 @@ func (s Search) nextOfCurve(measured []Measured, c judge.Capacity) (load float64
 	}
 	var wanted []float64
 	if s.Kind.Whole {
-		wanted = append(wanted, 1)
+		wanted = append(wanted, max(1, s.Fewest))
 	}
 	overload := min(2*c.FirstFail, s.Kind.Ceiling)
 	if s.Precision == Thorough && s.Kind.Whole && measured[len(measured)-1].Load < 0.75*overload {
@@ -199,7 +201,9 @@ func (s Search) nextOfCurve(measured []Measured, c judge.Capacity) (load float64
 			wanted = append(wanted, s.rounded(share*c.Max))
 		}
 	}
-	i := slices.IndexFunc(wanted, func(load float64) bool { return load > 0 && find(measured, load) == nil })
+	i := slices.IndexFunc(wanted, func(load float64) bool {
+		return load > 0 && load >= s.Fewest && find(measured, load) == nil
+	})
 	if i < 0 {
 		return 0, false
 	}

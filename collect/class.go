@@ -1,0 +1,121 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"net/http"
+	"slices"
+	"time"
+
+	"infercard/collect/internal/load"
+	"infercard/internal/engine"
+	"infercard/internal/judge"
+	"infercard/internal/llm"
+	"infercard/internal/plan"
+	"infercard/internal/results"
+	"infercard/internal/workload"
+)
+
+// conversationHeaders are those by which routers keep a conversation on one replica: most, and SGLang's two.
+var conversationHeaders = []string{"X-Session-ID", "X-SMG-Routing-Key", "X-SGL-Routing-Key"}
+
+// A class writes one kind of request for a server. A profile has one, unless it is a mix.
+type class struct {
+	plan.Class
+	dialect llm.Dialect
+	prompts workload.Prompts
+	// conversationHeaders carry a conversation's id.
+	conversationHeaders []string
+}
+
+// classesOf checks that each class of a profile fits the server.
+func (s *server) classesOf(ctx context.Context, profile plan.Profile) (classes []class, err error) {
+	for _, planned := range profile.Classes() {
+		c := class{Class: planned, dialect: s.dialectWith(planned.Changes), conversationHeaders: conversationHeaders}
+		if own := s.pair.ConversationHeader; own != "" {
+			c.conversationHeaders = []string{own}
+		}
+		if err := s.checkServes(ctx, planned.Changes.Model); err != nil {
+			return nil, c.named(err)
+		}
+		c.prompts, err = s.promptsFor(ctx, planned.Profile, c.dialect)
+		if err != nil {
+			return nil, c.named(err)
+		}
+		classes = append(classes, c)
+	}
+	return classes, nil
+}
+
+// named says which class of a mix an error is of.
+func (c class) named(err error) error {
+	if c.Label == "" {
+		return err
+	}
+	return prefixed(c.Label, err)
+}
+
+func (s *server) dialectWith(changes plan.Changes) llm.Dialect {
+	dialect := s.dialect
+	dialect.Model = cmp.Or(changes.Model, dialect.Model)
+	dialect.Body = llm.Fields{}
+	maps.Copy(dialect.Body, s.dialect.Body)
+	maps.Copy(dialect.Body, changes.Body)
+
+	headers, _ := filledIn(changes.Headers, s.host.getenv) // preflight has checked them
+	dialect.Header = http.Header{}
+	for name, value := range headers {
+		dialect.Header.Set(name, value)
+	}
+	return dialect
+}
+
+// checkServes keeps an engine's own model from being measured under an adapter's name.
+func (s *server) checkServes(ctx context.Context, model string) error {
+	if model == "" || !s.identity.Engine.AnswersToAnyName {
+		return nil
+	}
+	_, err := engine.Identify(ctx, s.client, engine.Spec{ServedName: model})
+	return err
+}
+
+// timeSlowest sends one request of each class, and returns the longest time.
+func (s *server) timeSlowest(ctx context.Context, classes []class) (slowest time.Duration, err error) {
+	for _, c := range classes {
+		took, err := s.prober(c.dialect).timeOneRequest(ctx, c.prompts)
+		if err != nil {
+			return 0, c.named(err)
+		}
+		slowest = max(slowest, took)
+	}
+	return slowest, nil
+}
+
+// firstRepeated is the index from which a replay's prompts may be in the server's cache, and so get a mark.
+func (c class) firstRepeated(retries map[judge.Retry]int, stored []results.Level) int {
+	source := c.Note().Protocol.PromptSource
+	isOfSource := func(l results.Level) bool { return l.PromptSource == source }
+	sentThem := func(l results.Level) bool { return isOfSource(l) || slices.ContainsFunc(l.ByClass(), isOfSource) }
+	switch {
+	case retries[judge.FreshPrompts] > 0:
+		return 0
+	case c.Replay == nil || c.dialect.Uncached != nil: // a salt keeps them apart
+		return math.MaxInt
+	case slices.ContainsFunc(stored, sentThem):
+		return 0
+	}
+	return c.Replay.Len()
+}
+
+func (c class) write(prompt llm.Prompt) load.Step {
+	request := c.dialect.Request(c.Endpoint, prompt)
+	if prompt.Conversation != "" {
+		request.Header = request.Header.Clone()
+		for _, name := range c.conversationHeaders {
+			request.Header.Set(name, prompt.Conversation)
+		}
+	}
+	return load.Step{Request: request, Prompt: prompt, Class: c.Label}
+}
