@@ -119,7 +119,7 @@ func (p *profileRunner) script(
 	for _, c := range classes {
 		firstRepeated = append(firstRepeated, c.firstRepeated(retries, p.run.store.Levels))
 	}
-	return func(int) load.Step {
+	return func() load.Step {
 		dealt, index := dealer.Next()
 		prompt, err := classes[dealt].prompts.At(index)
 		if err != nil {

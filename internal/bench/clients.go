@@ -23,6 +23,7 @@ var clients = []client{
 	{name: "floor", command: `"$BENCH" floor $URL $USERS`},
 	{name: "infercard", command: steadyCommand},
 	{name: "infercard-burst", command: infercardCommand + ` --start burst --requests $REQUESTS`},
+	{name: "infercard-mix", command: mixCommand},
 	{name: "vllm", command: vllmCommand, imports: "report.json"},
 	{name: "genai-bench", command: genaiBenchCommand, imports: "report"},
 	{name: "aiperf", command: aiperfCommand, imports: "report/profile_export_aiperf.json"},
@@ -32,6 +33,15 @@ var clients = []client{
 const infercardCommand = `"$INFERCARD" collect --url $URL --results runs --profile chat-$IN-$OUT --users $USERS`
 
 const steadyCommand = infercardCommand + ` --duration 10s`
+
+// mixCommand's classes have the lengths of the others' requests, so that only the mixing costs more.
+const mixCommand = `cat >infercard.toml <<END
+attach.server = { url = "$URL", profiles = ["day"] }
+profile.day.mix = { chat = 4, digest = 1 }
+profile.chat = { input = $IN, output = $OUT, headers = { X-Tenant = "first" } }
+profile.digest = { input = $IN, output = $OUT, body = { priority = 5 } }
+END
+"$INFERCARD" collect --results runs --users $USERS --duration 10s`
 
 const vllmCommand = `vllm bench serve \
 	--backend openai --base-url $URL --model $MODEL --tokenizer "$TOKENIZER" \

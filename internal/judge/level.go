@@ -24,7 +24,7 @@ type Level struct {
 
 	Spread map[string][2]float64 `json:"spread" doc:"Each figure's lowest and highest value over those repeats, as a JSON object."`
 
-	Classes []Class `json:"classes" doc:"For each class of a mix: its name, the same figures, and its own slo, as a JSON list."`
+	Classes []Class `json:"classes" hides:"classes" doc:"For each class of a mix: its name, the same figures, and its own slo, as a JSON list."`
 
 	repeats []results.Level
 	doubts  doubts

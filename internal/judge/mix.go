@@ -15,12 +15,10 @@ type Class struct {
 	Name   string `json:"name" label:"Class" doc:"The class's name."`
 	People *int   `json:"people" label:"People" doc:"The class's own users, in a mix of conversations."`
 	results.Figures
-	// Classes hides that of the figures, as a class has none.
-	Classes struct{} `json:"-"`
 	Judgement
 
 	// Level is the class as a level of its own.
-	Level Level `json:"-"`
+	Level Level `json:"-" hides:"classes"`
 }
 
 // MarshalJSON writes every column.

@@ -86,10 +86,12 @@ func columnsOf(row reflect.Type) []Column {
 }
 
 // flatten prefixes the columns of a named struct field with that field's tags.
+// The tag hides drops an earlier column of that name, such as an embedded row's.
 func flatten(row reflect.Type, parent Column) []Column {
 	var columns []Column
-	for _, field := range reflect.VisibleFields(row) { // as in Go, an outer field hides an embedded one
-		if field.Anonymous || !field.IsExported() || field.Tag.Get("json") == "-" {
+	for field := range row.Fields() {
+		columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Name == field.Tag.Get("hides") })
+		if !field.IsExported() || field.Tag.Get("json") == "-" {
 			continue
 		}
 		column := Column{

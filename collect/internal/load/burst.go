@@ -28,11 +28,10 @@ func (b Burst) size() int {
 func (b Burst) Drive(ctx context.Context, r *Recorder) {
 	var issued atomic.Int64
 	next := func() (Step, bool) {
-		index := int(issued.Add(1)) - 1
-		if index >= b.size() {
+		if int(issued.Add(1)) > b.size() {
 			return Step{}, false
 		}
-		return b.Script(index), true
+		return b.Script(), true
 	}
 
 	r.openEndlessWindow()

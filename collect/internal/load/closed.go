@@ -3,7 +3,6 @@ package load
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -25,11 +24,7 @@ func (c Closed) Drive(ctx context.Context, r *Recorder) {
 	warmup := &automaticWarmup{recorder: r, usersToStart: c.Users}
 	spread := min(c.Timing.RequestTime, c.Timing.warmup())
 
-	var issued atomic.Int64
-	next := func() (Step, bool) {
-		index := int(issued.Add(1)) - 1
-		return c.Script(index), true
-	}
+	next := func() (Step, bool) { return c.Script(), true }
 
 	sending, stop := context.WithCancel(ctx)
 	var users sync.WaitGroup

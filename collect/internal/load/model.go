@@ -27,8 +27,8 @@ type Step struct {
 	Class string
 }
 
-// A Script builds a level's request of this index. It is called outside the timed path.
-type Script func(index int) Step
+// A Script builds a level's next request. It is called outside the timed path, by many users at once.
+type Script func() Step
 
 // A Writer turns a prompt into a step, for a model that makes its own prompts.
 type Writer func(llm.Prompt) Step

@@ -14,7 +14,7 @@ import (
 // requestTime is that of six tokens: 50 ms to the first, and 10 ms to each other.
 const requestTime = 100 * time.Millisecond
 
-func sixTokens(int) Step {
+func sixTokens() Step {
 	prompt := llm.Prompt{Text: "Hello", OutputTokens: 6}
 	dialect := llm.Dialect{Model: "simulated-model"}
 	return Step{Request: dialect.Request(llm.Chat, prompt), Prompt: prompt}

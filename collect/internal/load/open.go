@@ -33,12 +33,10 @@ func (o Open) Drive(ctx context.Context, r *Recorder) {
 	r.openWindowAt(begin.Add(o.Timing.warmup()))
 
 	sendArrivals(ctx, r, o.MaxInFlight, func(yield func(arrival) bool) {
-		index := 0
 		for offset := range o.Schedule.Offsets(o.Timing.warmup(), o.Timing.windowLength().least) {
-			if !yield(arrival{due: begin.Add(offset), step: o.Script(index)}) {
+			if !yield(arrival{due: begin.Add(offset), step: o.Script()}) {
 				return
 			}
-			index++
 		}
 	})
 }

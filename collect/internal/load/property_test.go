@@ -167,7 +167,9 @@ func (d draw) measure(t *testing.T) judge.Level {
 	client := simtest.Serve(t, d.server()).Client()
 	defer client.HTTP.CloseIdleConnections()
 	dialect := llm.Dialect{Model: "simulated-model", ExactLength: map[string]any{"ignore_eos": true}}
-	script := func(index int) Step {
+	var issued atomic.Int64
+	script := func() Step {
+		index := issued.Add(1) - 1
 		if d.repeats {
 			index = 0
 		}
