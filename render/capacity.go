@@ -12,6 +12,7 @@ type capacityRow struct {
 	Limits         string `json:"slo_limits" doc:"The limits that the profile was judged by."`
 	Pause          string `json:"profile_pause" doc:"The users' pause between turns. Null where they never pause."`
 	MaxLoad        judge.MaxLoad
+	FirstToFail    string   `json:"first_to_fail" doc:"The class of a mix that gives way first."`
 	OutputTokS     *float64 `json:"capacity_output_tok_s" unit:"tok/s" doc:"Output tokens a second at the highest load within the SLO."`
 	InputTokS      *float64 `json:"capacity_input_tok_s" unit:"tok/s" doc:"Prompt tokens a second at that load."`
 	RequestS       *float64 `json:"capacity_request_s" unit:"req/s" doc:"Requests served a second at that load."`
@@ -30,13 +31,14 @@ type capacityRow struct {
 
 func newCapacityRow(runID string, p judge.Profile, from origin) capacityRow {
 	row := capacityRow{
-		RunID:   runID,
-		Profile: p.Name,
-		Status:  p.Status,
-		Limits:  p.LimitsText,
-		Pause:   p.Pause,
-		MaxLoad: p.MaxLoad,
-		Origin:  from,
+		RunID:       runID,
+		Profile:     p.Name,
+		Status:      p.Status,
+		Limits:      p.LimitsText,
+		Pause:       p.Pause,
+		MaxLoad:     p.MaxLoad,
+		FirstToFail: p.FirstToFail,
+		Origin:      from,
 	}
 	if level := p.AtCapacity(); level != nil {
 		row.OutputTokS = level.OutputTokS

@@ -33,12 +33,14 @@ var (
 		renames{"batch": "capacity_batch"}, "board_id", "is_current")
 	levelsTable = consolidated[levelRow]("levels", "profile, load and repeat, each judged alone",
 		renames{"started_at": "level_started_at"}, "board_id", "is_current")
+	classesTable = consolidated[classRow]("classes", "class of a mix, in each of its levels",
+		renames{"class_name": "class"}, "board_id", "is_current")
 	scoresTable = consolidated[scoreRow]("scores", "task, metric and subject", nil, "board_id", "is_current")
 )
 
 func dataDictionary() []tableDescription {
 	return []tableDescription{
-		leaderboardTable, accuracyDataTable, runsTable, capacityTable, levelsTable, scoresTable,
+		leaderboardTable, accuracyDataTable, runsTable, capacityTable, levelsTable, classesTable, scoresTable,
 		perRun[results.Request]("requests", "request, failed ones too"),
 		perRun[results.Gap]("gaps", "level and bucket of inter-token times"),
 		perRun[results.Telemetry]("telemetry", "reading of the GPUs, the server or the client"),

@@ -41,6 +41,14 @@ type levelRow struct {
 	Superseded bool `json:"superseded" doc:"A retry or a fuller measurement of the same load took this one's place, so no card or board rests on it."`
 }
 
+// A classRow's figures have a prefix, so that it joins its level by the ids alone.
+type classRow struct {
+	RunID   string      `json:"run_id" doc:"The run that the row belongs to."`
+	LevelID string      `json:"level_id" doc:"The level that the row belongs to."`
+	Class   judge.Class `json:"class"`
+	Setup   setupID
+}
+
 // statedLengths are those of a protocol as numbers, since its text may hold a range.
 type statedLengths struct {
 	Input      *float64 `json:"input_length" unit:"tokens" doc:"The column input as a number: the mean that it states."`
@@ -76,9 +84,9 @@ type scoreRow struct {
 
 // runRows is what one run adds to the data tables.
 type runRows struct {
-	run, capacity, levels, scores tablePart
-	standings                     []*standing
-	downloads                     []download
+	run, capacity, levels, classes, scores tablePart
+	standings                              []*standing
+	downloads                              []download
 }
 
 // A runTabulator makes the rows of one run.
@@ -106,6 +114,7 @@ func newRunRows(c card.Card, digest *board.Digest, levels []judge.Level) runRows
 		run:       newTablePart(runsTable, []runRow{{Run: c.Run, SetupID: t.setup}}, []any{t.ofRun}),
 		capacity:  t.capacity(),
 		levels:    t.levels(levels),
+		classes:   t.classes(levels),
 		scores:    t.scores(),
 		standings: slices.Concat(t.ofResults, t.ofScores, []*standing{t.ofRun}),
 	}
@@ -147,6 +156,18 @@ func (t runTabulator) levels(levels []judge.Level) tablePart {
 		standings[i] = t.standingOf(profile, level.Batch)
 	}
 	return newTablePart(levelsTable, rows, standings)
+}
+
+func (t runTabulator) classes(levels []judge.Level) tablePart {
+	var rows []classRow
+	var standings []any
+	for _, level := range levels {
+		for _, class := range level.Classes {
+			rows = append(rows, classRow{RunID: level.RunID, LevelID: level.LevelID, Class: class, Setup: t.setup})
+			standings = append(standings, t.standingOf(profileOf(level, t.card.Measured()), nil))
+		}
+	}
+	return newTablePart(classesTable, rows, standings)
 }
 
 // profileOf is empty for a level that is in none of the profiles, which must have levels.

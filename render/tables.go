@@ -134,7 +134,7 @@ func (t *dataTable) write(s *site) ([]download, error) {
 
 // dataTables is all that the data folder publishes.
 type dataTables struct {
-	leaderboard, accuracy, runs, capacity, levels, scores *dataTable
+	leaderboard, accuracy, runs, capacity, levels, classes, scores *dataTable
 	// standings are those that the rows point to.
 	standings []*standing
 	// runDownloads lists each run's own files, for the manifest.
@@ -148,23 +148,28 @@ func newDataTables() *dataTables {
 		runs:        newDataTable(runsTable),
 		capacity:    newDataTable(capacityTable),
 		levels:      newDataTable(levelsTable),
+		classes:     newDataTable(classesTable),
 		scores:      newDataTable(scoresTable),
 	}
 }
 
 func (t *dataTables) all() []*dataTable {
-	return []*dataTable{t.leaderboard, t.accuracy, t.runs, t.capacity, t.levels, t.scores}
+	return []*dataTable{t.leaderboard, t.accuracy, t.runs, t.capacity, t.levels, t.classes, t.scores}
 }
 
 func (t *dataTables) add(batch []runRows) error {
-	var runs, capacity, levels, scores []tablePart
+	var runs, capacity, levels, classes, scores []tablePart
 	for _, rows := range batch {
 		runs = append(runs, rows.run)
 		capacity = append(capacity, rows.capacity)
 		levels = append(levels, rows.levels)
+		classes = append(classes, rows.classes)
 		scores = append(scores, rows.scores)
 		t.standings = append(t.standings, rows.standings...)
 		t.runDownloads = append(t.runDownloads, rows.downloads...)
 	}
-	return errors.Join(t.runs.add(runs...), t.capacity.add(capacity...), t.levels.add(levels...), t.scores.add(scores...))
+	return errors.Join(
+		t.runs.add(runs...), t.capacity.add(capacity...),
+		t.levels.add(levels...), t.classes.add(classes...), t.scores.add(scores...),
+	)
 }
