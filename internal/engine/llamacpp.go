@@ -34,6 +34,7 @@ var llamaCpp = &Engine{
 		waiting: []string{"llamacpp:requests_deferred"},
 
 		outputTokens: []string{"llamacpp:tokens_predicted_total"},
+		speculation:  "llamacpp:spec_",
 	},
 }
 

@@ -57,6 +57,8 @@ type metricNames struct {
 	running, waiting, kvUse, preemptions, cacheHits, cacheTotal []string
 	// promptTokens counts cached ones too.
 	promptTokens, outputTokens []string
+	// speculation is the start of the names of those for speculative decoding.
+	speculation string
 	// path is the page's, where that is not /metrics.
 	path string
 	// lateCounters marks an engine that lists a counter only from its first event on.
@@ -88,6 +90,7 @@ func (e *Engine) Gauges(page Page) results.ServerGauges {
 		OutputTokens: page.sum(names.outputTokens),
 		CacheBlock:   vllmCacheBlock(page),
 	}
+	gauges.SpeculationGauges = page.speculation(names.speculation)
 	if names.lateCounters && gauges.Running != nil {
 		gauges.Preemptions = new(results.OrZero(gauges.Preemptions))
 		gauges.CacheHits = new(results.OrZero(gauges.CacheHits))

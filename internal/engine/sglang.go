@@ -38,6 +38,7 @@ var sglang = &Engine{
 
 		promptTokens: []string{"sglang:prompt_tokens_total"},
 		outputTokens: []string{"sglang:generation_tokens_total"},
+		speculation:  "sglang:spec_",
 		lateCounters: true,
 	},
 }

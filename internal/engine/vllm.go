@@ -44,6 +44,7 @@ var vllmMetrics = metricNames{
 
 	promptTokens: []string{"vllm:prompt_tokens_total"},
 	outputTokens: []string{"vllm:generation_tokens_total"},
+	speculation:  "vllm:spec_",
 }
 
 // vllmCacheBlock is the step in which cache hits come. Hybrid models have one of many hundred tokens.

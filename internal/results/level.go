@@ -151,6 +151,8 @@ type Figures struct {
 
 	Readings
 
+	Speculation
+
 	ClientLagMS *float64 `json:"client_lag_ms" unit:"ms" better:"lower" doc:"How late the client itself woke from a short sleep, on average."`
 	ReadLagMS   *float64 `json:"read_lag_ms" unit:"ms" better:"lower" doc:"Mean time from a chunk's arrival, by the kernel's stamp, to its reading. It is in no latency. Null where chunks were timed by the clock."`
 	MergedShare *float64 `json:"merged_share" unit:"share" better:"lower" doc:"The share of chunks that piled up unread, and so lost their own arrival time."`

@@ -25,6 +25,7 @@ type ServerGauges struct {
 	PromptTokens *float64 `json:"prompt_tokens" unit:"tokens" doc:"Its count of prompt tokens so far."`
 	OutputTokens *float64 `json:"output_tokens" unit:"tokens" doc:"Its count of output tokens so far."`
 	CacheBlock   *float64 `json:"cache_block_tokens" unit:"tokens" doc:"Its prefix cache finds tokens only in whole blocks of this size."`
+	SpeculationGauges
 }
 
 // Readings are the figures of a level that come from its telemetry.
