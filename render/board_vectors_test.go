@@ -71,7 +71,7 @@ func (d dice) boardVector() boardVector {
 	return v
 }
 
-var vectorFigures = []string{"ttft_p99", "itl_p50", "e2e_p90", "tpot_mean"}
+var vectorFigures = []string{"ttft_p99", "itl_p50", "e2e_p90", "tpot_mean", "a.itl_p50", "itl_p9.1.ttft_p50"}
 
 func (d dice) terms() judge.View {
 	terms := judge.View{

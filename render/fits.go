@@ -82,7 +82,7 @@ func newFit(judged judge.Judged, figures []string) fit {
 func predictedFigures(judged judge.Judged) []string {
 	figures := slo.Default().Adjustable("chat")
 	for _, p := range judged.Profiles {
-		for _, limit := range p.Limits {
+		for _, limit := range p.Limits.Of("") {
 			figures = append(figures, limit.Figure)
 		}
 	}

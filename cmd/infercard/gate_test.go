@@ -208,3 +208,20 @@ args = { slots = [-1, 8, 2] }
 	f.allSay(true, strings.Replace(plan, "-1, ", "", 1))
 	f.allSay(false, strings.Replace(plan, "-1, 8, 2", "8, 2, 16", 1))
 }
+
+func TestATunerHoldsEachClassOfAMix(t *testing.T) {
+	f := newFolder(t)
+	f.write("infercard.toml", `profiles = "day"
+duration = "800ms"
+profile.day.mix = { chat = 1, digest = 1 }
+profile.chat = { input = 20, output = 2, slo = "ttft_p90=50ms" }
+profile.digest = { input = 40, output = 2, slo = "ttft_p90=10s" }
+[model.m]
+engine = { name = "simulator", args = { ttft = "1ms", itl = "100ms", slots = 1 } }
+[[sweep]]
+goal = "users"
+args = { slots = [3] }
+`)
+	stdout, _ := f.run(exitDone, "collect")
+	contains(t, stdout, "slots=3 wins, with", "The class chat gives way first")
+}

@@ -149,6 +149,7 @@ func scaled(value float64) int { return int(math.Round(GridScale * math.Log(valu
 func GridLengths(p results.Protocol) (input, output float64, ok bool) {
 	w, canServe := WorkloadOf(results.Level{Protocol: p})
 	isGenerated := !strings.Contains(p.PromptSource, ":") // a replay and a trace name their files
-	ok = canServe && isGenerated && w.Load.Kind != results.PeopleLoad && w.shared == 0
+	isPlain := isGenerated && !p.IsMix() && p.Changes == ""
+	ok = canServe && isPlain && w.Load.Kind != results.PeopleLoad && w.shared == 0
 	return math.Round(w.input.mean), math.Round(w.output.mean), ok
 }

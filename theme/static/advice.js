@@ -124,7 +124,7 @@ const advice = (() => {
   /** @type {(option: Option, question: Question) => Vital[]} */
   function vitalsOf({ row, standing, level, interval }, { terms, basis }) {
     const about = interval ? "≈ " : "";
-    const figures = judgeRules.figures.filter((name) => basis.limits[name] || terms.limits[name]);
+    const figures = plainWords.limited(basis.limits, terms.limits);
     const vitals = figures.map((name) => ({
       label: plainWords.heading(name),
       text: level.ms[name] ? about + plainWords.amount(name, level.ms[name]) : format.dash,

@@ -9,17 +9,36 @@ const plainWords = (() => {
     pace: { subject: "a reply is written at", limit: "Writing speed" },
   };
 
-  /** @param {string} name */
-  const isPace = (name) => /^(itl|tpot)_/.test(name);
+  /**
+   * A mix's class comes before the last dot.
+   * @param {string} name
+   */
+  function partsOf(name) {
+    const dot = name.lastIndexOf(".");
+    const [delay, rank] = name.slice(dot + 1).split("_");
+    return { delay, rank, ofClass: dot < 0 ? "" : `, for ${name.slice(0, dot)}` };
+  }
+
+  /**
+   * The figures that have a limit in any of these.
+   * @param {Limits[]} all
+   */
+  function limited(...all) {
+    const names = new Set([...judgeRules.figures, ...all.flatMap(Object.keys)]);
+    return [...names].filter((name) => all.some((limits) => limits[name]));
+  }
 
   /** @param {string} name */
-  const delayOf = (name) => delays[isPace(name) ? "pace" : name.split("_")[0]];
+  const isPace = (name) => ["itl", "tpot"].includes(partsOf(name).delay);
+
+  /** @param {string} name */
+  const delayOf = (name) => delays[isPace(name) ? "pace" : partsOf(name).delay];
 
   /** @param {string} name */
   function howOften(name) {
-    const rank = name.split("_")[1];
-    if (rank === "mean") return "on average";
-    return rank === "p50" ? "typically" : `${rank.slice(1)} times in 100`;
+    const { rank, ofClass } = partsOf(name);
+    if (rank === "mean") return `on average${ofClass}`;
+    return (rank === "p50" ? "typically" : `${rank.slice(1)} times in 100`) + ofClass;
   }
 
   /**
@@ -46,8 +65,8 @@ const plainWords = (() => {
   /** @param {string} name */
   function heading(name) {
     if (isPace(name)) return "Writing speed";
-    return name.startsWith("ttft") ? "Reply starts after" : "Whole reply takes";
+    return partsOf(name).delay === "ttft" ? "Reply starts after" : "Whole reply takes";
   }
 
-  return { isPace, howOften, fromMS, toMS, unit, amount, reading, limit, heading };
+  return { limited, isPace, howOften, fromMS, toMS, unit, amount, reading, limit, heading };
 })();

@@ -128,7 +128,7 @@ const asking = (() => {
   /** @param {Question} question */
   function showLimits({ basis, terms }) {
     const holder = view.part("limits");
-    const figures = judgeRules.figures.filter((figure) => basis.limits[figure] || terms.limits[figure]);
+    const figures = plainWords.limited(basis.limits, terms.limits);
     if (holder.dataset.figures !== figures.join() && !holder.contains(document.activeElement)) {
       holder.dataset.figures = figures.join();
       holder.replaceChildren(...figures.map(limitField));
