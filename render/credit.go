@@ -101,7 +101,8 @@ func creditFields(run *board.Digest, b byline) []string {
 
 // speakingFor keeps those of a setup's runs that speak for it: the first credit's, and if possible none retracted.
 func speakingFor(history []*board.Digest) []*board.Digest {
-	standing := slices.DeleteFunc(slices.Clone(history), func(run *board.Digest) bool { return run.Run.Retracted != "" })
+	isRetracted := func(run *board.Digest) bool { return run.Run.Retracted != "" }
+	standing := slices.DeleteFunc(slices.Clone(history), isRetracted)
 	if len(standing) == 0 {
 		return history
 	}

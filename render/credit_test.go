@@ -10,7 +10,9 @@ import (
 )
 
 // addCredited stores a run of the model "m", on a day of 2026 or undated.
-func addCredited(t *testing.T, o render.Options, id, credit, day string, tokS float64, changes ...func(*results.Stored)) {
+func addCredited(
+	t *testing.T, o render.Options, id, credit, day string, tokS float64, changes ...func(*results.Stored),
+) {
 	t.Helper()
 	addRun(t, o, id, tokS, func(s *results.Stored) {
 		s.Run.Model, s.Run.Credit, s.Run.StartedAt = "m", credit, ""

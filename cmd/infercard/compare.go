@@ -63,7 +63,7 @@ func (a app) compareCommand() *cobra.Command {
 		},
 	}
 	f.addFlags(command)
-	const whoseUsage = "take @latest and @previous from the runs of this credit, as `TEXT` (default: the plan's, or none)"
+	const whoseUsage = "take @latest and @previous from the runs with this credit's `TEXT` (default: the plan's)"
 	command.Flags().StringVar(&f.credit, "credit", "", whoseUsage)
 	flags := command.Flags()
 	flags.StringVar(&f.tolerance, "fail-if-worse", "", "exit 3 if B is worse by more than this `SHARE` and the noise")

@@ -130,7 +130,8 @@ func trialsLast(a, b TaskTable) int {
 	largerFirst := b.Rows[0].finishedQuestions() - a.Rows[0].finishedQuestions()
 	defaultFirst := trueFirst(maps.Equal(a.Asking, defaultAsking), maps.Equal(b.Asking, defaultAsking))
 	olderFirst := cmp.Compare(a.Rows[0].Run.StartedAt, b.Rows[0].Run.StartedAt)
-	return cmp.Or(trueFirst(aIsOwners, bIsOwners), fullerFirst(a, b), measuredFirst, largerFirst, defaultFirst, olderFirst)
+	ownersFirst := trueFirst(aIsOwners, bIsOwners)
+	return cmp.Or(ownersFirst, fullerFirst(a, b), measuredFirst, largerFirst, defaultFirst, olderFirst)
 }
 
 var defaultAsking = judge.AskingOf(task.Sampling{}.WithDefaults().String())

@@ -31,7 +31,7 @@ func TestReplicatedScoresAreJudgedAgainstTheTruth(t *testing.T) {
 		again.Verdicts = ""
 		unpairedEquals += disagrees(first, again)
 	}
-	t.Logf("disagree: %.1f%% of equals, %.1f%% if imported, %.1f%% of those a fifth worse", equals, unpairedEquals, worse)
+	t.Logf("disagree: %.1f%% of equals, %.1f%% if imported, %.1f%% if a fifth worse", equals, unpairedEquals, worse)
 	if equals > 6 || unpairedEquals > 4 || worse < 98 {
 		t.Error("the verdict is off")
 	}

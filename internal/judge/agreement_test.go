@@ -10,10 +10,13 @@ func TestAgreementIsEarned(t *testing.T) {
 	at := func(load, tokS, ttft float64) Point {
 		return Point{Load: load, TokS: tokS, Speed: 50, Scatter: leastScatter, MS: Limits{"ttft_p99": ttft}}
 	}
-	with := func(p Point, change func(*Point)) Point {
-		change(&p)
+	repeated := func(tokS float64, spread ...float64) Point {
+		p := at(64, tokS, 900)
+		p.Spread = spread
 		return p
 	}
+	void := at(64, 6000, 900)
+	void.Void = true
 	owners := []Point{at(8, 1000, 100), at(64, 6000, 900)}
 	for name, c := range map[string]struct {
 		levels []Point
@@ -28,9 +31,9 @@ func TestAgreementIsEarned(t *testing.T) {
 		"unlike at a light load":   {[]Point{at(8, 500, 100)}, Disagrees},
 		"fails far sooner":         {[]Point{at(16, 2000, 3000), at(64, 6000, 9000)}, Disagrees},
 		"fails at the row's load":  {[]Point{at(8, 1000, 100), at(64, 6000, 9000)}, NotKnown},
-		"a void level":             {[]Point{with(at(64, 6000, 900), func(p *Point) { p.Void = true })}, NotKnown},
-		"erratic repeats":          {[]Point{with(at(64, 4000, 900), func(p *Point) { p.Spread = []float64{3000, 7000} })}, NotKnown},
-		"within its repeats' span": {[]Point{with(at(64, 5500, 900), func(p *Point) { p.Spread = []float64{5400, 5900} })}, Agrees},
+		"a void level":             {[]Point{void}, NotKnown},
+		"erratic repeats":          {[]Point{repeated(4000, 3000, 7000)}, NotKnown},
+		"within its repeats' span": {[]Point{repeated(5500, 5400, 5900)}, Agrees},
 	} {
 		first, second := Entry{Levels: owners, Complete: true}, Entry{Levels: c.levels, Complete: true}
 		view := View{Limits: Limits{"ttft_p99": 2000}}
