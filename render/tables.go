@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,21 +38,16 @@ func newTablePart[Row any](table tableDescription, rows []Row, standings []any) 
 
 // csv ends each line with the late columns, which need no quoting.
 func (p tablePart) csv(late []results.Column) []byte {
-	const bytesForALateCell = 8
-	size := 0
-	for _, line := range p.lines {
-		size += len(line) + bytesForALateCell*len(late) + 1
-	}
-	text := make([]byte, 0, size)
+	var pieces [][]byte
 	for i, line := range p.lines {
-		text = append(text, line...)
+		var ending []byte
 		for _, column := range late {
-			text = append(text, ',')
-			text = append(text, csvField(column.Value(p.standings[i]))...)
+			ending = append(ending, ',')
+			ending = append(ending, csvField(column.Value(p.standings[i]))...)
 		}
-		text = append(text, '\n')
+		pieces = append(pieces, line, append(ending, '\n'))
 	}
-	return text
+	return slices.Concat(pieces...)
 }
 
 func csvField(value any) string {
