@@ -234,7 +234,8 @@ func TestANaturalJoinKeepsItsRows(t *testing.T) {
 		if pair[1] == "runs" {
 			ids = "run_id"
 		}
-		const merge = "import pandas as pd; print(pd.DataFrame({'n': [len(pd.read_parquet(%s).merge(pd.read_parquet(%s)))]}))"
+		const merge = "import pandas as pd; rows = pd.read_parquet(%s).merge(pd.read_parquet(%s))\n" +
+			"print(pd.DataFrame({'n': [len(rows)]}))"
 		jobs = append(jobs,
 			job{"DuckDB", fmt.Sprintf("SELECT count(*) n FROM %s ANTI JOIN %s USING (%s)", a, b, ids)},
 			job{"DuckDB", fmt.Sprintf("SELECT count(*) n FROM %s JOIN %s USING (%s)", a, b, ids)},
@@ -279,7 +280,8 @@ func TestTheTablesSayWhatIsCurrent(t *testing.T) {
 		},
 		{
 			"concat_ws(' | ', epoch_ms(price_date), started_at - price_date, level_started_at - measured_at) x " +
-				"FROM 'runs.parquet' NATURAL JOIN 'levels.parquet' NATURAL JOIN 'leaderboard.parquet' WHERE run_id = 'twin'",
+				"FROM 'runs.parquet' NATURAL JOIN 'levels.parquet' NATURAL JOIN 'leaderboard.parquet' " +
+				"WHERE run_id = 'twin'",
 			"1767657600000 | 08:30:00.25 | 00:29:59.75",
 		},
 	}

@@ -40,8 +40,8 @@ func TestANameHasOneMeaning(t *testing.T) {
 	}
 	for _, pair := range JoinedTables {
 		for _, c := range columns[pair[0]] {
-			isInBoth := slices.ContainsFunc(columns[pair[1]], func(other results.Column) bool { return other.Name == c.Name })
-			if isInBoth && !slices.Contains(shared, c.Name) {
+			isNamesake := func(other results.Column) bool { return other.Name == c.Name }
+			if slices.ContainsFunc(columns[pair[1]], isNamesake) && !slices.Contains(shared, c.Name) {
 				t.Errorf("%s and %s both have %s, so they would join on it; rename one", pair[0], pair[1], c.Name)
 			}
 		}

@@ -162,5 +162,10 @@ func (t *dataTables) add(batch []runRows) error {
 		t.standings = append(t.standings, rows.standings...)
 		t.runDownloads = append(t.runDownloads, rows.downloads...)
 	}
-	return errors.Join(t.runs.add(runs...), t.capacity.add(capacity...), t.levels.add(levels...), t.scores.add(scores...))
+	return errors.Join(
+		t.runs.add(runs...),
+		t.capacity.add(capacity...),
+		t.levels.add(levels...),
+		t.scores.add(scores...),
+	)
 }
