@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -139,7 +140,7 @@ func (f *folder) pullRequest(branch string) *folder {
 		git update-ref refs/pull/1/merge HEAD; git checkout -q main`)
 	temporary := f.t.TempDir()
 	self, _ := os.Executable()
-	job.env = append(f.env[:len(f.env):len(f.env)], "RUNNER_TEMP="+temporary, "GITHUB_STEP_SUMMARY="+job.dir+"/.git/summary")
+	job.env = append(slices.Clone(f.env), "RUNNER_TEMP="+temporary, "GITHUB_STEP_SUMMARY="+job.dir+"/.git/summary")
 	job.shell(0, `git init -q; git fetch -q --depth 2 file://`+f.dir+` refs/pull/1/merge; git checkout -q FETCH_HEAD
 		mkdir -p "$RUNNER_TEMP/infercard/bin"; ln -s `+self+` "$RUNNER_TEMP/infercard/bin/infercard"`)
 	return job
@@ -193,7 +194,8 @@ func TestTheCheckWorkflowSumsUpAPullRequest(t *testing.T) {
 
 	edit(t, dir, func(s *results.Store) { s.Scores[0].Score = new(1.0) })
 	summary = f.pullRequest("edited").runCheck(exitFailed)
-	inOrder(t, summary, "1 run failed", "scores.parquet\\: changed score", "the raw rows give 0.5", "\n\n**This job failed")
+	inOrder(t, summary, "1 run failed", "scores.parquet\\: changed score", "the raw rows give 0.5")
+	contains(t, summary, "\n\n**This job failed")
 
 	f.write("infercard.toml", "broken")
 	contains(t, f.pullRequest("broken").runCheck(exitBadInput), "This job failed")

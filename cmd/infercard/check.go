@@ -40,7 +40,7 @@ func (a app) checkCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			// An empty value is as from a variable that is not set.
 			if f.against == "" && (command.Flags().Changed("against") || f.wantsMarkdown()) {
-				return badinput.Errorf("a change is summed up against the results that it is to join; give --against DIR")
+				return badinput.Errorf("give --against DIR: the results that the change is to join")
 			}
 			return a.check(command.Context(), f, args)
 		},

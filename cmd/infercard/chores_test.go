@@ -94,7 +94,8 @@ func TestEveryCommandTakesThePlansTerms(t *testing.T) {
 	}
 
 	f.write("infercard.toml", "hardware.h100.prise = 6")
-	for _, line := range []string{"show", "compare " + b, "compare --fail-if-worse 5% " + b, "predict --profile a-8-8"} {
+	lines := []string{"show", "compare " + b, "compare --fail-if-worse 5% " + b, "predict --profile a-8-8"}
+	for _, line := range lines {
 		_, stderr := f.run(exitBadInput, line, a)
 		contains(t, stderr, "prise", "-c "+os.DevNull)
 	}

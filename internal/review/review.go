@@ -74,7 +74,8 @@ type NewRun struct {
 // MarshalJSON writes every key.
 func (r NewRun) MarshalJSON() ([]byte, error) { return results.MarshalRow(r), nil }
 
-// Of reviews a change. It checks only the runs that are new, changed or named. unknown is what the caller could not tell.
+// Of reviews a change. It checks only the runs that are new, changed or named.
+// unknown is what the caller could not tell.
 func Of(ctx context.Context, change Change, unknown ...string) (Review, error) {
 	r := reviewer{Change: change, credits: map[string]bool{}, touched: map[string]bool{}, terms: map[string]int{}}
 	r.Unverified = unknown
