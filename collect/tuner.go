@@ -51,6 +51,11 @@ type tuner struct {
 func (t tuner) run(ctx context.Context) Outcome {
 	outcome := Outcome{Pair: t.defaults.Pair}
 	defaults, work := t.measureDefaults(ctx)
+	if judge.SpeculatedOnRandomWords(work.Level) {
+		const misleads = "the server speculates, and random words would pick the wrong setting; tune on the profile %s"
+		outcome.Err = fmt.Errorf(misleads, results.Natural)
+		return outcome
+	}
 	t.work = work
 	report := tune.Tuning{ByUsers: t.Goal == plan.GoalUsers, Candidates: len(t.candidates)}.Run(
 		defaults, func(trial tune.Trial) tune.Result { return t.try(ctx, trial) })

@@ -17,7 +17,7 @@ const fewModels = 4
 var answerSentences = figure.Sentences{
 	"noneMeets":  "No setup meets this SLO.",
 	"soBatch":    " So this is the batch view, which has no latency limit.",
-	"noRank":     "no setup has a rank, for want of a price or of a finished measurement.",
+	"noRank":     "no setup has a rank, for want of a price, or of a finished measurement beyond doubt.",
 	"allLossy":   "no setup has a throughput with under 1%% of its requests lost.",
 	"noCapacity": "no setup meets this SLO.",
 

@@ -131,7 +131,7 @@ func (d dice) level(load float64, terms judge.View) judge.Point {
 		Load:        load,
 		MS:          map[string]float64{},
 		FailsAnySLO: d.oneIn(8),
-		OffLength:   d.oneIn(8),
+		Unranked:    map[bool]string{true: "it did other work"}[d.oneIn(8)],
 		Void:        d.oneIn(8),
 		Scatter:     oneOf(d, 0.025, 0.025, 0.11),
 		Leeway:      oneOf(d, 0, 0, 0, 1.2, 2),

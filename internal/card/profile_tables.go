@@ -150,7 +150,7 @@ func (p Profile) sloTableColumns() []results.Column {
 			delays = append(delays, column.Name)
 		}
 	}
-	names = append(names, delays...)
+	names = append(names, p.withAcceptance(delays)...)
 	if p.IsEmbedding() && !p.LoadKind().Open {
 		names = append(names, "request_s")
 	}
@@ -160,6 +160,19 @@ func (p Profile) sloTableColumns() []results.Column {
 	}
 	names = append(names, "slo")
 	return p.withLoadExplained(results.ColumnsNamed[judge.Level](names...))
+}
+
+// withAcceptance puts the figures of speculative decoding, where they are known, after TPOT.
+func (p Profile) withAcceptance(delays []string) []string {
+	var known []string
+	for _, column := range p.measuredColumns([]string{"acceptance_rate", "accepted_length"}) {
+		known = append(known, column.Name)
+	}
+	at := len(delays)
+	if i := slices.IndexFunc(delays, func(name string) bool { return strings.HasPrefix(name, "tpot") }); i >= 0 {
+		at = i + 1
+	}
+	return slices.Insert(delays, at, known...)
 }
 
 // withLoadExplained says in the first column, that of the load, what this profile's users do.

@@ -23,6 +23,9 @@ var (
 
 // WorkLacking names what level b lacks of the work of level a, or is empty. Their loads may differ.
 func WorkLacking(a, b judge.Level) string {
+	if judge.SpeculatedOnRandomWords(b.Level) && !judge.SpeculatedOnRandomWords(a.Level) {
+		return "real text to speculate on, as in the profile " + results.Natural
+	}
 	for _, at := range (sharedLevel{a: a, b: b}).byClass() {
 		if lack := classWorkLacking(at.a, at.b); lack != "" {
 			return lack + at.ofClass

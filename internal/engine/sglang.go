@@ -66,7 +66,8 @@ func launchSGLang(s Spec) ([]string, []flag) {
 type sglangInfo struct {
 	Version, Revision, Dtype, Quantization string
 
-	Path string `json:"model_path"`
+	Path        string `json:"model_path"`
+	Speculation string `json:"speculative_algorithm"`
 
 	TP int `json:"tp_size"`
 	PP int `json:"pp_size"`
@@ -121,6 +122,9 @@ func describeSGLang(ctx context.Context, client *llm.Client, _ Spec, id *Identit
 	if info.AttentionDP > 1 {
 		id.DP = info.replicas()
 		id.Settings["attn-dp-size"] = strconv.Itoa(info.AttentionDP)
+	}
+	if info.Speculation != "" {
+		id.Settings["speculative-algorithm"] = info.Speculation
 	}
 	id.KVTokens = info.KVTokens * max(1, id.DP)
 	id.Precision = cmp.Or(info.Quantization, precisionOf[info.Dtype])

@@ -38,7 +38,11 @@ func readVLLM(doc node) (part, error) {
 		return part{}, err
 	}
 	fillFromDetails(doc, &l)
-	l.TokensPerChunk = tokensPerChunk(l, doc.at("spec_decode_acceptance_length").number())
+	acceptedLength := doc.at("spec_decode_acceptance_length").number()
+	l.TokensPerChunk = tokensPerChunk(l, acceptedLength)
+	if results.OrZero(acceptedLength) > 0 {
+		l.Speculation = results.Speculation{Speculated: new(1), AcceptedLength: acceptedLength}
+	}
 	run := results.Run{Tool: "vllm bench serve"}
 	run.Model = doc.at("model_id").text()
 	return part{run: run, levels: []results.Level{l}}, nil

@@ -89,7 +89,7 @@ func mayHoldFarMore(s, other Standing, kind results.LoadKind) bool {
 // pace is the figure that tells of the server. Where requests come at their own rate, throughput only repeats that.
 func (p Point) pace(kind results.LoadKind) (value float64, unit string) {
 	switch {
-	case p.Void || p.Lossy || p.OffLength:
+	case p.Void || p.Lossy || p.Unranked != "":
 		return 0, ""
 	case kind.SetsInFlight:
 		return p.TokS, "tok/s"

@@ -26,6 +26,7 @@ type Judged struct {
 
 // New judges a run on the given terms.
 func New(stored results.Stored, terms Terms) Judged {
+	stored = withSpeculation(stored)
 	j := Judged{Run: terms.apply(stored.Run), Unverified: unverifiedOf(stored)}
 	var levels []results.Level // a profile copies those that it keeps
 	for _, note := range profileNotes(stored) {
@@ -51,6 +52,7 @@ func New(stored results.Stored, terms Terms) Judged {
 
 // Levels judges every stored level alone, where a profile merges repeats.
 func Levels(stored results.Stored, terms Terms) []Level {
+	stored = withSpeculation(stored)
 	run := terms.apply(stored.Run)
 	levels := make([]Level, len(stored.Levels))
 	for i, level := range stored.Levels {

@@ -51,7 +51,7 @@ func (d *doubts) include(other doubts) {
 		}
 	}
 	d.voidedBy = cmp.Or(d.voidedBy, other.voidedBy)
-	d.unranked = d.unranked || other.unranked
+	d.unranked = cmp.Or(d.unranked, other.unranked)
 }
 
 // include makes a mix's point as uncertain as that of a class.

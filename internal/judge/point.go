@@ -41,13 +41,13 @@ type Point struct {
 	Scatter float64 `json:"scatter"`
 	// Leeway, if set, is how many times its figure the time between tokens may truly have been.
 	Leeway float64 `json:"leeway,omitempty"`
-	// OffLength is set where replies were so long that the cost is too good to rank.
-	OffLength bool      `json:"offLength,omitempty"`
-	Requests  int       `json:"requests,omitempty"`
-	TokS      float64   `json:"tokS,omitempty"`
-	Spread    []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
-	RequestS  float64   `json:"requestS,omitempty"`
-	InFlight  float64   `json:"inFlight,omitempty"`
+	// Unranked says why a doubt keeps the level from any rank, or is empty.
+	Unranked string    `json:"unranked,omitempty"`
+	Requests int       `json:"requests,omitempty"`
+	TokS     float64   `json:"tokS,omitempty"`
+	Spread   []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
+	RequestS float64   `json:"requestS,omitempty"`
+	InFlight float64   `json:"inFlight,omitempty"`
 	// Tokens are those of the mean request. A machine that counted none has the workload's stated lengths.
 	Tokens results.Tokens `json:"tokens,omitzero"`
 	// People is the load, where users pause. Cached is a percentage.
@@ -73,7 +73,7 @@ func newPoint(l *Level) Point {
 		Void:        l.doubts.voidedBy != nil,
 		Scatter:     figure.Digits(scatterOf(l.Level), 2),
 		Leeway:      leewayOf(l.Level),
-		OffLength:   l.doubts.unranked,
+		Unranked:    l.doubts.unranked,
 		Requests:    results.OrZero(l.Requests),
 		RequestS:    results.OrZero(results.Finite(l.Served())),
 		InFlight:    results.OrZero(l.InFlightMean),

@@ -66,7 +66,9 @@ func rankUnder(entries []Entry, view View) Ranking {
 }
 
 // canRank leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
-func (e Entry) canRank(s Standing) bool { return e.Complete && s.At >= 0 && !e.Levels[s.At].OffLength }
+func (e Entry) canRank(s Standing) bool {
+	return e.Complete && s.At >= 0 && e.Levels[s.At].Unranked == ""
+}
 
 // rankedBy is the first of these figures that such an entry has. Guests count only where no other can rank.
 func rankedBy(entries []Entry, standings []Standing) string {

@@ -22,8 +22,9 @@ type warning struct {
 	applies    func(results.Level) bool
 	// voids says when the doubt can flatter a figure. The level then has no pass and no rank. A fail still stands.
 	voids func(results.Level) bool
-	// unranks says when it can flatter the cost alone.
-	unranks func(results.Level) bool
+	// unranks says when it can flatter the level against others. whyUnranked then says so, of the setup.
+	unranks     func(results.Level) bool
+	whyUnranked string
 	// retry is how collect tries to remove the doubt, if it can.
 	retry Retry
 }
@@ -99,6 +100,17 @@ var warnings = []warning{
 		text:    "the server wrote past the token limit, so the load was not the one that the profile says.",
 		applies: hasLongOutputs,
 		unranks: slo.OffLength,
+
+		whyUnranked: "its replies were not of the length asked for",
+	},
+	{
+		code: "speculated",
+		text: "the server decoded speculatively on random words, which misstates its gain on real text, " +
+			"so the level has no rank. Measure --profile " + results.Natural + ", or a replay of your own.",
+		applies: SpeculatedOnRandomWords,
+		unranks: always,
+
+		whyUnranked: "it speculated on random words; measure the profile " + results.Natural,
 	},
 	{
 		code: "no-usage",
@@ -178,7 +190,8 @@ type doubts struct {
 	codes []string
 	// voidedBy is the first warning that takes away the pass, or nil.
 	voidedBy *warning
-	unranked bool
+	// unranked says why the level has no rank, or is empty.
+	unranked string
 }
 
 func doubtsOf(l results.Level) (d doubts) {
@@ -187,7 +200,9 @@ func doubtsOf(l results.Level) (d doubts) {
 			continue
 		}
 		d.codes = append(d.codes, w.code)
-		d.unranked = d.unranked || w.unranks != nil && w.unranks(l)
+		if w.unranks != nil && w.unranks(l) {
+			d.unranked = w.whyUnranked
+		}
 		if w.voids != nil && w.voids(l) && d.voidedBy == nil {
 			d.voidedBy = &warnings[i]
 		}

@@ -20,6 +20,7 @@ type chunk struct {
 	finish      []byte
 	fingerprint []byte
 	usage       Usage
+	drafts      Drafts
 	isError     bool
 	// moreOutput means that usage.Output adds to the count so far, as Triton's does.
 	moreOutput bool
@@ -40,6 +41,8 @@ func parseChunk(event []byte) (c chunk, ok bool) {
 			c.readChoices(&s)
 		case "usage":
 			c.usage.read(&s)
+		case "timings":
+			c.drafts.read(&s)
 		case "system_fingerprint":
 			c.fingerprint = s.text()
 		case "error":

@@ -39,6 +39,7 @@ type Result struct {
 	// Merged counts the chunks that share an arrival time with the one before, because the client read late.
 	Merged int
 	Usage  Usage
+	Drafts Drafts
 	// Fingerprint is the last system_fingerprint, where some engines describe themselves.
 	Fingerprint string
 	// Failure is nil if the request was served or cancelled.

@@ -113,6 +113,9 @@ func (s *Stream) record(c *chunk, result *Result) {
 		result.Usage = usage
 		result.Fingerprint = string(c.fingerprint)
 	}
+	if c.drafts.AreKnown {
+		result.Drafts = c.drafts
+	}
 	arrived := s.events.lines.arrived
 	if len(c.finish) > 0 && s.unseen.finished.IsZero() {
 		s.unseen.finished = arrived

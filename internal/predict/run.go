@@ -3,7 +3,6 @@ package predict
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"infercard/internal/figure"
@@ -25,8 +24,6 @@ const (
 	calibrate     = "measure `infercard collect --profile calibration` on the same server"
 	measureItself = "measure the workload itself, with `infercard collect --profile`"
 )
-
-var speculationSetting = regexp.MustCompile(`(?i)speculative|draft`)
 
 // Fit fits the model to a run's levels. Its error says why the run cannot be trusted to predict, and what to measure.
 func Fit(run judge.Judged) (*Model, error) {
@@ -62,16 +59,17 @@ func whyUnfit(run judge.Judged, samples []sample) error {
 	return nil
 }
 
-// speculates goes by most levels, as a busy server may pack chunks for other reasons.
+// speculates goes by the chunks of most levels, where no setting or counter tells, as a busy server may pack chunks for other reasons.
 func speculates(run judge.Judged) bool {
-	for name := range run.Run.SettingsMap() {
-		if speculationSetting.MatchString(name) {
-			return true
-		}
+	if run.Run.IsSetToSpeculate() {
+		return true
 	}
 	packed, all := 0, 0
 	for _, p := range run.Profiles {
 		for _, level := range p.Levels {
+			if results.OrZero(level.Speculated) > 0 {
+				return true
+			}
 			all++
 			if slo.GapsMislead(level.Figures) {
 				packed++

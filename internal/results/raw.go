@@ -36,6 +36,8 @@ type Request struct {
 	Thought          *int   `json:"thought" doc:"1 if the model reasoned, and else null."`
 	CachedTokens     *int   `json:"cached_tokens" unit:"tokens" doc:"Prompt tokens that the server found in its prefix cache."`
 	CacheWriteTokens *int   `json:"cache_write_tokens" unit:"tokens" doc:"Prompt tokens that an API put in its cache, and may bill higher. Null for none."`
+	DraftTokens      *int   `json:"draft_tokens" unit:"tokens" doc:"Tokens that speculative decoding drafted, where the reply says, as llama.cpp's does."`
+	AcceptedTokens   *int   `json:"accepted_tokens" unit:"tokens" doc:"Those that were accepted."`
 	Words            *int   `json:"words" doc:"Words, numbers and symbols that were streamed: about the fewest tokens that the stream can have held."`
 	EarlyWords       *int   `json:"early_words" doc:"Those that came in the first chunk, or together with it. TPOT leaves them out."`
 	Chunks           int    `json:"chunks" doc:"Chunks that carried tokens."`

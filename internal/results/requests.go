@@ -15,7 +15,7 @@ type Requests struct {
 }
 
 // fields lists every field of a row, by kind.
-func (r *Request) fields() (texts [6]*string, numbers [5]*int, optional [25]**int) {
+func (r *Request) fields() (texts [6]*string, numbers [5]*int, optional [27]**int) {
 	texts = [...]*string{&r.RunID, &r.LevelID, &r.Class, &r.Phase, &r.Outcome, &r.Error}
 	numbers = [...]*int{&r.ScheduledUS, &r.SentUS, &r.EndUS, &r.Chunks, &r.ChunksInWindow}
 	optional = [...]**int{
@@ -25,6 +25,7 @@ func (r *Request) fields() (texts [6]*string, numbers [5]*int, optional [25]**in
 		&r.ReadLagUS, &r.MergedChunks, &r.BunchedChunks, &r.EarlyChunks,
 		&r.Thought, &r.RateLimited, &r.CacheWriteTokens, &r.Words, &r.EarlyWords,
 		&r.Conversation, &r.Turn, &r.LastTurn, &r.PauseUS, &r.IdealTokens, &r.IdealLeast, &r.MadeUpReply,
+		&r.DraftTokens, &r.AcceptedTokens,
 	}
 	return texts, numbers, optional
 }

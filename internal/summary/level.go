@@ -147,6 +147,7 @@ func measureWindow(f *results.Figures, m results.Measurement, w window) {
 	f.FailedFromWarmup = new(failedFromWarmup(m.Requests.All, w))
 	measureThroughput(f, m.Requests.All, w)
 	measureTelemetry(f, m, w)
+	measureSpeculation(f, m, w)
 	f.InFlightMean = new(inFlight(m.Requests.All, w))
 	if isMeantToBeSteady(m.Level, *f) {
 		f.LatencyClimb = latencyClimb(m.Requests.All, w)

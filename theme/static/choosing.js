@@ -87,7 +87,7 @@ const choosing = (() => {
   /** @type {(option: Option, isPriced: boolean) => string} */
   function whyUnranked({ row, standing, level }, isPriced) {
     if (!row.complete) return "its measurement is unfinished";
-    if (level.offLength) return "its replies were not of the length asked for";
+    if (level.unranked) return level.unranked;
     if (!standing.machines && !standing.monthly) return "its run does not tell how much of such a load it serves";
     const machines = format.countOf(standing.machines, "machine");
     if (isPriced && !standing.monthly) return `it has no price, and takes ${machines}`;

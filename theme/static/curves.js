@@ -234,7 +234,7 @@ const curves = (() => {
     const measure = measureOf(setups, page);
     const lines = setups.map((setup) => {
       const { at, max } = judging.standingUnder(setup, terms);
-      const trusted = setup.levels.filter((level) => !level.void && !level.lossy && !level.offLength);
+      const trusted = setup.levels.filter((level) => !level.void && !level.lossy && !level.unranked);
       return trusted.map((level) => {
         const x = level.speed ?? 0;
         const y = measure.of(setup, level);

@@ -12,7 +12,7 @@
  * @property {boolean} [void] a doubt can flatter its figures
  * @property {number} [scatter] the share by which a capacity that rests on it may be off by chance
  * @property {number} [leeway] how many times its figure the time between tokens may truly have been
- * @property {boolean} [offLength] its replies were so long that its cost is too good to rank
+ * @property {string} [unranked] why a doubt keeps it from any rank
  * @property {number} [requests]
  * @property {number} [tokS]
  * @property {number[]} [spread] the least and most tokS of its repeats
@@ -217,7 +217,7 @@ const judging = (() => {
    * @type {(entry: Entry, standing: Standing) => boolean}
    */
   function canRank(entry, standing) {
-    return entry.complete && standing.at >= 0 && !entry.levels[standing.at].offLength;
+    return entry.complete && standing.at >= 0 && !entry.levels[standing.at].unranked;
   }
 
   /** @type {(entries: Entry[], standings: Standing[]) => RankedBy} */

@@ -109,6 +109,10 @@ func (s *sender) row(step Step, result llm.Result, due time.Time) results.Reques
 	if result.Usage.Cached >= 0 {
 		row.CachedTokens = new(result.Usage.Cached)
 	}
+	if drafts := result.Drafts; drafts.AreKnown {
+		row.DraftTokens = new(drafts.Tokens)
+		row.AcceptedTokens = new(drafts.Accepted)
+	}
 	if result.Chunks > 0 {
 		row.FirstUS = new(at(result.First))
 		row.LastUS = new(at(result.Last))
