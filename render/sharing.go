@@ -64,7 +64,7 @@ func marksInWords(marks []string) string {
 	if len(marks) == 0 {
 		return ""
 	}
-	return "Marked " + strings.Join(marks, ", ")
+	return "Marked: " + strings.Join(marks, ", ")
 }
 
 func figureInWords(f picture.Figure) string {

@@ -87,7 +87,7 @@ func TestASharedFigureKeepsItsMarks(t *testing.T) {
 		of := func(id string) string { return metaOf(t, site["runs/"+id+"/index.html"], name) }
 		holds(t, of("plain"), "chat: 4 max users", "123 tok/s", "12.3%", "SLO: p99 TTFT")
 		lacksAll(t, of("plain"), "Marked")
-		holds(t, of("sim"), "Marked simulated", "chat: ≥ 4 max users", "10 of 50")
+		holds(t, of("sim"), "Marked: simulated", "chat: ≥ 4 max users", "10 of 50")
 		holds(t, of("gone"), "Retracted: a bad driver")
 		lacksAll(t, of("gone"), "123", "12.3", "users")
 		holds(t, of("guest"), "contributed", "Measured by Ana")
