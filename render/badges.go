@@ -13,7 +13,7 @@ import (
 	"infercard/render/internal/picture"
 )
 
-func badgePath(run results.Run) string { return "badges/" + run.Setup.ID() + ".svg" }
+func badgePath(run results.Run) string { return "badges/" + run.ID() + ".svg" }
 
 // badgeMarkdown leads to the model's page, since a card is of one run and the badge moves on to the next.
 func (s *site) badgeMarkdown(run results.Run) string {

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"html"
 	"image/png"
@@ -101,7 +102,7 @@ func textOfXML(t *testing.T, file, elements string) string {
 	decoder := xml.NewDecoder(strings.NewReader(file))
 	for {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return text.String()
 		}
 		must(t, err)

@@ -147,7 +147,7 @@ func (f *face) breakLine(text string, width int) (line, rest string) {
 	return text, ""
 }
 
-// drawable puts one ellipsis for each stretch of characters that the font lacks, and drops what is not meant to be seen.
+// drawable puts one ellipsis for each stretch of characters that the font lacks, and drops invisible ones.
 func drawable(text string) string {
 	var kept strings.Builder
 	for _, r := range norm.NFC.String(text) {
