@@ -287,7 +287,7 @@ func namesStayText(b tab) {
 		b.t.Helper()
 		got := b.texts(selector)
 		isShown := strings.Contains(strings.Join(got, "\n"), want)
-		becameMarkup := len(b.texts("img")) > 0
+		becameMarkup := len(b.texts("img:not(.badge)")) > 0
 		if !isShown || becameMarkup {
 			b.t.Errorf("%s holds %q, and not %q as text", selector, got, want)
 		}

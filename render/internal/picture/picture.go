@@ -113,4 +113,3 @@ func (c *canvas) footer(p Preview) {
 	}
 	c.write(x, textY, quietInk, fit(cmp.Or(p.Footer, "Made with infercard"), Width-margin-x, 1, regular24))
 }
-
