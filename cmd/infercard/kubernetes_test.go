@@ -20,7 +20,7 @@ func unusedAddress(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
+	_ = listener.Close()
 	return listener.Addr().String()
 }
 
@@ -108,7 +108,8 @@ func TestKubernetesTakesTheManifestsAndEndsTheJobAsThePageSays(t *testing.T) {
 		kubectl label namespace gate pod-security.kubernetes.io/{enforce,warn}=restricted`)
 	const validate = "kubectl create --dry-run=server --validate=strict --warnings-as-errors -f "
 	f.shell(0, validate+"deploy/kubernetes")
-	for mistake, refusal := range map[string]string{"backoffLimit/backofLimit": "unknown field", "ALL/KILL": "restricted"} {
+	refusals := map[string]string{"backoffLimit/backofLimit": "unknown field", "ALL/KILL": "restricted"}
+	for mistake, refusal := range refusals {
 		contains(t, f.shell(1, "sed s/"+mistake+"/ deploy/kubernetes/job.yaml | "+validate+"- 2>&1"), refusal)
 	}
 

@@ -92,7 +92,7 @@ func TestThePublicRoundWorksAsItsPageSays(t *testing.T) {
 	post := board.read("public/posts/repeated.html")
 	contains(t, post, owners.RunID, "Ann Lee", "https://example.org/board/posts/repeated.preview.png")
 	contains(t, board.read("public/feed.xml"), owners.RunID, anns.RunID, "Ann repeated our result")
-	contains(t, board.read("public/badges/"+owners.Setup.ID()+".svg"), "chat-32-16")
+	contains(t, board.read("public/badges/"+owners.ID()+".svg"), "chat-32-16")
 	contains(t, board.read("README.md"), "Max concurrent users")
 	lacks(t, board.read("README.md"), "Ann Lee")
 
