@@ -90,7 +90,9 @@ func columnsOf(row reflect.Type) []Column {
 func flatten(row reflect.Type, parent Column) []Column {
 	var columns []Column
 	for field := range row.Fields() {
-		columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Name == field.Tag.Get("hides") })
+		if hidden, hides := field.Tag.Lookup("hides"); hides {
+			columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Name == hidden })
+		}
 		if !field.IsExported() || field.Tag.Get("json") == "-" {
 			continue
 		}
