@@ -109,7 +109,7 @@ func TestTheTutorialsCommandsWork(t *testing.T) {
 }
 
 func TestEveryJobsPlanIsValid(t *testing.T) {
-	for name := range strings.FieldsSeq("choose conversations tuning quality gate api fleet") {
+	for name := range strings.FieldsSeq("choose conversations mix tuning quality gate api fleet") {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
 			f.write("infercard.toml", blocksIn(manualPage(t, name+".md"), "toml")[0])

@@ -77,7 +77,7 @@ func (e Entry) holdsMore(s, other Standing) bool {
 	if s.At < 0 || other.FirstFail == 0 {
 		return false
 	}
-	scatter := e.Levels[s.At].Scatter
+	scatter := e.Levels[s.At].scatterWhenRepeated()
 	return s.Max*(1-scatter) > other.FirstFail*(1+scatter)
 }
 
@@ -144,9 +144,17 @@ func agreementAt(a, b Point, kind results.LoadKind) Agreement {
 
 // reach gives how many times its figures a level may give when measured again: by its scatter, or its repeats if wider.
 func (p Point) reach() (least, most float64) {
-	least, most = 1-p.Scatter, 1+p.Scatter
+	least, most = 1-p.scatterWhenRepeated(), 1+p.scatterWhenRepeated()
 	if p.Spread != nil && p.TokS > 0 {
 		return min(least, p.Spread[0]/p.TokS), max(most, p.Spread[1]/p.TokS)
 	}
 	return least, most
+}
+
+// scatterWhenRepeated is wider for a level of a handful of requests, each of which moves its figures far.
+func (p Point) scatterWhenRepeated() float64 {
+	if p.Requests == 0 || p.Requests >= EnoughForPercentiles {
+		return p.Scatter
+	}
+	return max(p.Scatter, 1/float64(p.Requests))
 }

@@ -55,3 +55,14 @@ func TestAnOpenLoopsThroughputShowsNoAgreement(t *testing.T) {
 		t.Errorf("half the speed at the same rate: %+v", got)
 	}
 }
+
+func TestAHandfulOfRequestsShowNoDisagreement(t *testing.T) {
+	for requests, want := range map[int]string{3: NotKnown, 300: Disagrees} {
+		entry := func(tokS float64) Entry {
+			return Entry{Complete: true, Levels: []Point{{Load: 2, TokS: tokS, Requests: requests, Scatter: 0.04}}}
+		}
+		if got := AgreementOf(entry(20), entry(28), View{}, results.UsersLoad); got.Verdict != want {
+			t.Errorf("%d requests: %+v", requests, got)
+		}
+	}
+}
