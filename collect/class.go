@@ -19,7 +19,12 @@ import (
 )
 
 // conversationHeaders are those by which routers keep a conversation on one replica: most, and SGLang's two.
-var conversationHeaders = []string{"X-Session-ID", "X-SMG-Routing-Key", "X-SGL-Routing-Key"}
+func (s *server) conversationHeaders() []string {
+	if own := s.pair.ConversationHeader; own != "" {
+		return []string{own}
+	}
+	return []string{"X-Session-ID", "X-SMG-Routing-Key", "X-SGL-Routing-Key"}
+}
 
 // A class writes one kind of request for a server. A profile has one, unless it is a mix.
 type class struct {
@@ -33,10 +38,7 @@ type class struct {
 // classesOf checks that each class of a profile fits the server.
 func (s *server) classesOf(ctx context.Context, profile plan.Profile) (classes []class, err error) {
 	for _, planned := range profile.Classes() {
-		c := class{Class: planned, dialect: s.dialectWith(planned.Changes), conversationHeaders: conversationHeaders}
-		if own := s.pair.ConversationHeader; own != "" {
-			c.conversationHeaders = []string{own}
-		}
+		c := class{Class: planned, dialect: s.dialectWith(planned.Changes), conversationHeaders: s.conversationHeaders()}
 		if err := s.checkServes(ctx, planned.Changes.Model); err != nil {
 			return nil, c.named(err)
 		}

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 
 	"infercard/collect/internal/process"
+	"infercard/collect/internal/telemetry"
 	"infercard/internal/badinput"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
@@ -37,8 +38,9 @@ type Options struct {
 	Cache    string
 	Getenv   func(string) string
 	Progress Progress
-	// Dial is nil outside tests.
-	Dial llm.DialFunc
+	// Dial and Lookup are nil outside tests.
+	Dial   llm.DialFunc
+	Lookup telemetry.LookupFunc
 }
 
 // An Outcome is how one pair ended.

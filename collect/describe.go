@@ -108,6 +108,7 @@ func describeSetup(pair plan.Pair, live engine.Identity, gpus gpuInfo, redactor 
 		PP:        nilIfZero(cmp.Or(live.PP, spec.PP)),
 		DP:        nilIfZero(cmp.Or(live.DP, spec.DP)),
 		EP:        nilIfZero(cmp.Or(live.EP, spec.EP)),
+		Replicas:  nilIfZero(live.Replicas),
 		Body:      publicFields(pair.Body, redactor),
 
 		Labels:      publicLabels(pair.Labels, redactor),

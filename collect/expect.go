@@ -14,7 +14,7 @@ import (
 
 // glance is nil unless an attached server describes itself. One that has never told its version is not asked.
 func (f forecaster) glance(ctx context.Context, pair plan.Pair, stored []results.Stored) *engine.Identity {
-	if pair.Server.Launched || len(stored) == 0 || !hasVersion(identityIn(stored[0].Run, pair)) {
+	if pair.Server.Launched || len(stored) == 0 || !identityIn(stored[0].Run, pair).HasVersion() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
@@ -22,14 +22,11 @@ func (f forecaster) glance(ctx context.Context, pair plan.Pair, stored []results
 	client := f.host.clientFor(pair, pair.URL)
 	defer client.HTTP.CloseIdleConnections()
 	live, err := engine.Identify(ctx, client, pair.Server)
-	if err != nil || !hasVersion(live) {
+	if err != nil || !live.HasVersion() {
 		return nil
 	}
 	return &live
 }
-
-// hasVersion is true of the simulator too, which tells all that it does.
-func hasVersion(server engine.Identity) bool { return server.Version != "" || server.Engine.Simulated }
 
 // expect describes the pair's server as collect would, with all that is not known taken from a stored run.
 func (f forecaster) expect(
@@ -37,9 +34,12 @@ func (f forecaster) expect(
 ) (server resume.Server, assumes []string, fits bool) {
 	spec := &pair.Server
 	identity := identityIn(run, pair)
-	if live == nil {
+	switch {
+	case live == nil:
 		assumes = []string{"engine version"}
-	} else {
+	case identity.Replicas > 0: // a glance at their router shows one of them at best
+		identity.Version = live.Version
+	default:
 		if live.TP == 0 && identity.TP > 0 { // vLLM tells them only in a reply
 			assumes = []string{"parallel widths"}
 		}
@@ -49,6 +49,12 @@ func (f forecaster) expect(
 		live.DP = cmp.Or(live.DP, identity.DP)
 		live.EP = cmp.Or(live.EP, identity.EP)
 		identity = live
+	}
+	if identity.Replicas > 0 {
+		assumes = append(assumes, "replicas")
+	}
+	if !mayHaveReplicasOf(run, pair) {
+		return server, nil, false
 	}
 	if spec.Launched && !isPinned(spec.Revision) && isPinned(run.Revision) {
 		spec.Revision = run.Revision
@@ -80,6 +86,11 @@ func (f forecaster) expect(
 	return server, assumes, isSameLaunch && server.Made(run)
 }
 
+// mayHaveReplicasOf takes each page of a list for one replica, and a single name for any number.
+func mayHaveReplicasOf(run results.Run, pair plan.Pair) bool {
+	return len(pair.Metrics) == 1 || max(1, len(pair.Metrics)) == run.ReplicaCount()
+}
+
 // isPinned reports whether the revision is a commit or a file's digest, and no name that may move.
 func isPinned(revision string) bool { return len(revision) >= 40 }
 
@@ -102,6 +113,7 @@ func identityIn(run results.Run, pair plan.Pair) engine.Identity {
 		PP:        results.OrZero(run.PP),
 		DP:        results.OrZero(run.DP),
 		EP:        results.OrZero(run.EP),
+		Replicas:  results.OrZero(run.Replicas),
 	}
 	if said, wasEdited := run.BeforeEdits("precision"); wasEdited {
 		identity.Precision = said

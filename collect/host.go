@@ -2,6 +2,7 @@ package collect
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	"infercard/collect/internal/gpu"
 	"infercard/collect/internal/process"
+	"infercard/collect/internal/telemetry"
 	"infercard/internal/badinput"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
@@ -28,6 +30,7 @@ type host struct {
 	stateDir string
 	getenv   func(string) string
 	dial     llm.DialFunc
+	lookup   telemetry.LookupFunc
 	progress Progress
 	// planKeys knows the keys of the whole plan, and not only of the pairs that are run.
 	planKeys redact.Redactor
@@ -39,6 +42,7 @@ func openHost(options Options) *host {
 		stateDir: filepath.Join(options.Cache, "servers", cmp.Or(name, "localhost")),
 		getenv:   options.Getenv,
 		dial:     options.Dial,
+		lookup:   options.Lookup,
 		progress: options.Progress,
 		planKeys: RedactorOfFile(options.PlanPath, options.Getenv),
 	}
@@ -71,6 +75,11 @@ func (h *host) clientFor(pair plan.Pair, address string) *llm.Client {
 		client.BodyHoldsKey = client.BodyHoldsKey || holdsCredential(changes.Body)
 	}
 	return client
+}
+
+// locate gives a page for each address that the names stand for.
+func (h *host) locate(ctx context.Context, names []string) []telemetry.Address {
+	return telemetry.Locate(ctx, names, h.dial, h.lookup)
 }
 
 var variableInHeader = regexp.MustCompile(`\$\{(\w+)\}`)

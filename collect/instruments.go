@@ -2,25 +2,24 @@ package collect
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/url"
 	"strconv"
 
 	"infercard/collect/internal/gpu"
 	"infercard/collect/internal/telemetry"
+	"infercard/internal/badinput"
 	"infercard/internal/engine"
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 )
 
-// instruments are what is read beside a server's replies. Each is nil where there is none.
+// instruments are what is read beside a server's replies. Each is empty where there is none.
 type instruments struct {
-	// metrics reads the server's own page.
-	metrics telemetry.Source
-	// gpus reads the server's GPUs, from this machine's driver or from a dcgm-exporter.
-	gpus    telemetry.Source
+	pages telemetry.Pages
+	// gpus read the server's GPUs, from this machine's driver or from dcgm-exporters.
+	gpus    []telemetry.Source
 	gpuInfo gpuInfo
 }
 
@@ -32,45 +31,41 @@ type gpuInfo struct {
 
 // sources are for one level, which ends with ctx.
 func (in instruments) sources(ctx context.Context) []telemetry.Source {
-	sources := []telemetry.Source{telemetry.ClientLag(ctx)}
-	if in.gpus != nil {
-		sources = append(sources, in.gpus)
-	}
-	if in.metrics != nil {
-		sources = append(sources, in.metrics)
+	sources := append([]telemetry.Source{telemetry.ClientLag(ctx)}, in.gpus...)
+	if len(in.pages.Replicas) > 0 {
+		sources = append(sources, in.pages.Read)
 	}
 	return sources
 }
 
-// requestsInServer counts those running or waiting, where the server says.
+// requestsInServer counts those running or waiting, where every replica says.
 func (in instruments) requestsInServer(ctx context.Context) (requests float64, known bool) {
-	if in.metrics == nil {
-		return 0, false
+	rows := in.pages.Read(ctx)
+	for _, row := range rows {
+		if row.Running == nil {
+			return 0, false
+		}
+		requests += *row.Running + results.OrZero(row.Waiting)
 	}
-	gauges, _ := in.metrics(ctx)
-	if gauges.Running == nil {
-		return 0, false
-	}
-	return *gauges.Running + results.OrZero(gauges.Waiting), true
+	return requests, len(rows) > 0
 }
 
-// An instrumentFinder finds a server's instruments, and tells the user of those that it lacks.
+// An instrumentFinder finds a server's GPUs, and tells the user where it cannot.
 type instrumentFinder struct {
-	pair   plan.Pair
-	host   *host
-	client *llm.Client
-	engine *engine.Engine
+	pair     plan.Pair
+	host     *host
+	client   *llm.Client
+	identity engine.Identity
 	// launcher is nil for a server that is attached to.
 	launcher *launcher
 }
 
 func (f instrumentFinder) find(ctx context.Context) (found instruments, err error) {
-	found.metrics, err = f.findMetrics(ctx)
-	if err != nil {
+	if err := f.checkGPUsOfReplicas(); err != nil {
 		return found, err
 	}
-	if f.pair.DCGM != "" {
-		found.gpus, found.gpuInfo, err = f.findExporter(ctx)
+	if len(f.pair.DCGM) > 0 {
+		found.gpus, found.gpuInfo, err = f.findExporters(ctx)
 		return found, prefixed("dcgm", err)
 	}
 	gpus := f.findLocalGPUs()
@@ -83,45 +78,47 @@ func (f instrumentFinder) find(ctx context.Context) (found instruments, err erro
 	f.reportGPUs(len(gpus))
 	if len(gpus) > 0 {
 		machine := f.host.gpus
-		found.gpus = telemetry.NVML(gpus)
+		found.gpus = []telemetry.Source{telemetry.NVML(gpus)}
 		found.gpuInfo = gpuInfo{count: len(gpus), name: gpus[0].Name, driver: machine.Driver, cuda: machine.CUDA}
 	}
 	return found, nil
 }
 
-// findMetrics looks once for the page, so that a server without one is not asked all through a level.
-func (f instrumentFinder) findMetrics(ctx context.Context) (telemetry.Source, error) {
-	client := f.client
-	path := f.engine.MetricsPath()
-	if f.pair.Metrics != "" {
-		path = engine.DefaultMetricsPath
-		client = llm.NewClient(f.pair.Metrics, "", f.host.dial)
-	}
-	page, err := telemetry.ReadPage(ctx, client, path)
-	switch {
-	case llm.FailureOf(err).Class == llm.Timeout: // it is there, and slow
-	case err != nil && f.pair.Metrics != "":
-		return nil, fmt.Errorf("metrics: cannot read %s/metrics: %w", f.pair.Metrics, err)
-	case f.engine.Gauges(page) == results.ServerGauges{}:
-		f.host.progress.Line("The server has no metrics page, so its queue and KV cache are not recorded")
-		return nil, nil
-	}
-	return telemetry.Server(client, path, f.engine), nil
+// tooFewForReplicas reports whether so many GPUs can only be some replicas', unless devices says that they share.
+func (f instrumentFinder) tooFewForReplicas(gpus int) bool {
+	id := f.identity
+	return len(f.pair.Hardware.Devices) == 0 && gpus < id.Replicas*max(1, id.TP)*max(1, id.PP)
 }
 
-func (f instrumentFinder) findExporter(ctx context.Context) (telemetry.Source, gpuInfo, error) {
-	client := llm.NewClient(f.pair.DCGM, "", f.host.dial)
-	exporter, err := telemetry.FindExporter(ctx, client, f.pair.Hardware.Devices, f.pair.Hardware.GPUs)
+// checkGPUsOfReplicas keeps the throughput of all replicas from being credited to the GPUs and the price of one.
+func (f instrumentFinder) checkGPUsOfReplicas() error {
+	const tooFew = "gpus is %d, too few for %d replicas; give gpus and price for all of them together. " +
+		"If they share GPUs, name those with devices, or leave gpu and gpus out"
+	if gpus := f.pair.Hardware.GPUs; gpus > 0 && f.tooFewForReplicas(gpus) {
+		return badinput.Errorf(tooFew, gpus, f.identity.Replicas)
+	}
+	return nil
+}
+
+func (f instrumentFinder) findExporters(ctx context.Context) ([]telemetry.Source, gpuInfo, error) {
+	const tooFew = "No energy figures: dcgm shows %d× %s, too few for %d replicas. " +
+		"Name every node's exporter or, if the replicas share GPUs, name those with devices"
+	addresses := f.host.locate(ctx, f.pair.DCGM)
+	gpus, err := telemetry.FindGPUs(ctx, addresses, f.pair.Hardware.Devices, f.pair.Hardware.GPUs)
 	if err != nil {
 		return nil, gpuInfo{}, err
 	}
-	info := gpuInfo{count: len(exporter.UUIDs), name: exporter.Name, driver: exporter.Driver}
-	if exporter.Partitioned {
+	info := gpuInfo{count: len(gpus.UUIDs), name: gpus.Name, driver: gpus.Driver}
+	switch {
+	case gpus.Partitioned:
 		f.host.progress.Line("No energy figures: the %s is split by MIG, and its meters cover all of it", info.name)
 		return nil, info, nil
+	case f.tooFewForReplicas(info.count):
+		f.host.progress.Line(tooFew, info.count, info.name, f.identity.Replicas)
+		return nil, gpuInfo{}, nil
 	}
 	f.host.progress.Line("Reading %d× %s from the dcgm-exporter", info.count, info.name)
-	return exporter.Source(), info, nil
+	return gpus.Sources(), info, nil
 }
 
 // localPort reports whether the server is on this machine. The port is 0 if its address names none.
@@ -169,7 +166,7 @@ func (f instrumentFinder) reportGPUs(found int) {
 	_, isLocal := f.localPort()
 	planned := f.pair.Hardware.GPUs
 	switch {
-	case f.engine.Simulated && found == 0:
+	case f.identity.Engine.Simulated && found == 0:
 	case !isLocal:
 		say("No energy figures: %s", remote)
 	case found == 0 && f.host.gpus == nil:

@@ -33,6 +33,10 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 		return err
 	}
 
+	if err := p.server.checkReplicasStayed(ctx, m.Telemetry); err != nil {
+		return err
+	}
+
 	m.Level.Figures = summary.Level(m)
 	p.search().KeepIfFailed(&m.Level)
 	if err := p.run.store.AddLevel(m); err != nil {

@@ -108,7 +108,7 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 		_, err := filledIn(changes.Headers, f.host.getenv)
 		f.note(err)
 	}
-	if len(pair.Hardware.Devices) > 0 && pair.DCGM == "" {
+	if len(pair.Hardware.Devices) > 0 && len(pair.DCGM) == 0 {
 		_, err := f.host.gpus.Pick(pair.Hardware.Devices)
 		f.noteOfMachine(prefixed("devices", err))
 	}

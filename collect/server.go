@@ -74,28 +74,43 @@ func (s *server) disconnect() {
 
 // learn finds out what the server is, and what can be read of it.
 func (s *server) learn(ctx context.Context) (err error) {
-	if err := s.identify(ctx); err != nil {
+	if err := s.identify(ctx, nil); err != nil {
 		return s.withRemedy(err, s.dialect)
+	}
+	pages, err := s.findPages(ctx)
+	if err != nil {
+		return err
+	}
+	if len(pages.Replicas) > 1 {
+		if err := s.identify(ctx, pages.Clients()); err != nil {
+			return s.withRemedy(err, s.dialect)
+		}
+		pages.Engine = s.identity.Engine
 	}
 	s.host.progress.Line("Measuring %v", s.identity)
 	finder := instrumentFinder{
 		pair:     s.pair,
 		host:     s.host,
 		client:   s.client,
-		engine:   s.identity.Engine,
+		identity: s.identity,
 		launcher: s.launcher,
 	}
 	s.instruments, err = finder.find(ctx)
+	s.instruments.pages = pages
 	return err
 }
 
-func (s *server) identify(ctx context.Context) (err error) {
+// identify takes the replicas behind the server's address, once they are known.
+func (s *server) identify(ctx context.Context, replicas []*llm.Client) (err error) {
 	s.client.OnWait = func(wait time.Duration) {
 		s.host.progress.Status("The server is limiting requests; waiting %v", wait)
 	}
 	s.identity, err = engine.Identify(ctx, s.client, s.pair.Server)
 	if err != nil {
 		return err
+	}
+	if len(replicas) > 0 {
+		s.identity = s.identity.OfReplicas(ctx, s.client, replicas, s.pair.Server)
 	}
 	s.redactor = s.redactor.WithPaths(privatePaths(s.pair.Server, s.identity.Path)...)
 	if s.identity.Doubt != "" {
@@ -112,7 +127,7 @@ func (s *server) identify(ctx context.Context) (err error) {
 		return err
 	}
 	s.forgetUnsentThinking()
-	if s.identity.Engine.LoadsOnRequest {
+	if s.identity.Engine.LoadsOnRequest && len(replicas) == 0 {
 		s.identity, err = engine.Identify(ctx, s.client, s.pair.Server)
 		if err != nil {
 			return err

@@ -17,11 +17,15 @@ func (s *server) prober(dialect llm.Dialect) prober {
 
 // sendShortest sends the shortest request of a kind that the pair will use.
 func (s *server) sendShortest(ctx context.Context) (llm.Result, error) {
+	return s.sendShortestAs(ctx, s.dialect)
+}
+
+func (s *server) sendShortestAs(ctx context.Context, dialect llm.Dialect) (llm.Result, error) {
 	endpoint := llm.Chat
 	if len(s.pair.Profiles) > 0 {
 		endpoint = s.pair.Profiles[0].Endpoint
 	}
-	return s.prober(s.dialect).sendText(ctx, endpoint, "Hello")
+	return s.prober(dialect).sendText(ctx, endpoint, "Hello")
 }
 
 // promptsFor checks that a profile fits the server, and finds the words for its prompts.

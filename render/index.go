@@ -160,7 +160,7 @@ func lookalikeKey(run results.Run) string {
 // settingColumns are the columns of a run that can tell apart setups which look alike.
 var settingColumns = []string{
 	"revision", "path_digest", "hardware", "max_len", "thinking", "slots",
-	"tp", "pp", "dp", "ep", "body", "unpublished",
+	"tp", "pp", "dp", "ep", "replicas", "body", "unpublished",
 }
 
 // settingsOf lists a setup's settings as name=value, in order of name.

@@ -43,6 +43,7 @@ func (c Card) Configuration() []Fact {
 		{"Labels", c.Labels()},
 		stored("path_digest"),
 		stored("gpu_name"),
+		stored("replicas"),
 		stored("slots"),
 		stored("startup_s"),
 		{"Settings", c.Settings()},
@@ -88,6 +89,9 @@ func (c Card) Price() string {
 		return ""
 	}
 	price := figure.Join(" ", figure.Format("USD/h", *c.Run.PricePerHour), c.spotMark())
+	if c.Run.Replicas != nil {
+		price += fmt.Sprintf(" for all %d replicas", *c.Run.Replicas)
+	}
 	if c.HasExamplePrice() {
 		price += " (example)"
 	}

@@ -107,6 +107,7 @@ func Run(ctx context.Context, dir string, graders Graders, redactor redact.Redac
 		r.checkImport(raw)
 	default:
 		r.checkLevels(stored.Levels, raw)
+		r.checkReplicas(run, stored.Levels)
 		r.checkScores(stored.Scores, raw.Samples)
 		r.checkReplies(ctx, stored, raw, graders)
 	}

@@ -82,6 +82,16 @@ func (r *Report) checkLevel(m results.Measurement) {
 	r.Levels++
 }
 
+// checkReplicas holds the setup's number of replicas to those that each level read.
+func (r *Report) checkReplicas(run results.Run, levels []results.Level) {
+	for _, level := range levels {
+		if read := max(1, len(level.ByReplica)); read != run.ReplicaCount() {
+			const differs = "%s: replicas is %d, and the level %s read %d"
+			r.problem(differs, results.RunFile, run.ReplicaCount(), level.LevelID, read)
+		}
+	}
+}
+
 // checkUsers holds the stored number of users to the requests that were in flight.
 func (r *Report) checkUsers(place string, m results.Measurement) {
 	if m.Level.Users == nil || m.Level.InFlightMean == nil {

@@ -149,14 +149,15 @@ func (v levelView) missingEvidence() string {
 func coverageAdvice(p judge.Profile) string {
 	const (
 		part = "At %s the metrics page covered only part of the load, as one replica's does behind a router, " +
-			"so no finding rests on it. Measure one replica directly to see its queue and cache."
+			"so no finding rests on it. Name every replica's page with metrics or --metrics; " +
+			"until then the card's slots and KV cache are not of them all."
 		more = "At %s the metrics page counted %s times this load's tokens, so no finding rests on it. " +
 			"The server had other work: measure it while it has none."
 	)
 	for _, level := range slices.Backward(p.Levels) {
 		switch {
 		case !level.MetricsMislead():
-		case *level.MetricsCoverage < 1:
+		case level.MetricsArePart():
 			return fmt.Sprintf(part, level.Name())
 		default:
 			return fmt.Sprintf(more, level.Name(), figure.OneDecimal(*level.MetricsCoverage))

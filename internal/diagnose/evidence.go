@@ -141,7 +141,7 @@ func (v levelView) cacheHasNoRoom() bool {
 	if peak >= 0.9 {
 		return true
 	}
-	running := results.OrNaN(v.RunningMax)
+	running := results.OrNaN(v.RunningMax) / float64(max(1, len(v.ByReplica))) // the peak is one replica's
 	usePerRequest := peak / running
 	oneMoreOverflows := running > 0 && peak+usePerRequest > 1
 	return peak > 0.5 && oneMoreOverflows && !v.slotsFull()

@@ -39,6 +39,7 @@ const (
 
 // causes that set in at the same load are listed in this order.
 var causes = []cause{
+	{"uneven-replicas", unevenReplicas, unevenRemedy, unevenMayBreak},
 	{"cache-evicted", cacheEvicted, cacheEvictedRemedy, includesWaiting},
 	{cacheUnusedCode, cacheUnused, cacheUnusedRemedy, includesWaiting},
 	{"kv-cache-full", kvCacheFull, kvCacheRemedy, isAnyColumn},

@@ -58,10 +58,14 @@ func queueing(v levelView) string {
 	if kvCacheFull(v) != "" && !gaugeShowsSlotsFull {
 		return "" // they wait for cache, and more slots would not help
 	}
-	if v.engineSaysNoQueue() {
+	if v.engineSaysNoQueue() || v.queuesBesideIdleReplica() {
 		return ""
 	}
 	switch {
+	case v.hasQueue() && gaugeShowsSlotsFull && len(v.ByReplica) > 0:
+		const sentence = "At %s all %s slots of the %d replicas were full, while on average %s requests waited."
+		slots, waiting := figure.OneDecimal(v.slots), figure.OneDecimal(*v.WaitingMean)
+		return fmt.Sprintf(sentence, v.Name(), slots, len(v.ByReplica), waiting)
 	case v.hasQueue() && v.RunningMax != nil:
 		const sentence = "At %s the engine ran at most %s requests at once, while on average %s waited in its queue."
 		return fmt.Sprintf(sentence, v.Name(), figure.OneDecimal(*v.RunningMax), figure.OneDecimal(*v.WaitingMean))

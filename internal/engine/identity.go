@@ -26,7 +26,9 @@ type Identity struct {
 	Revision, Precision     string
 	MaxLen, KVTokens, Slots int
 	TP, PP, DP, EP          int
-	Settings                map[string]string
+	// Replicas is 0 for one server. With several, KVTokens and Slots are of them all.
+	Replicas int
+	Settings map[string]string
 	// Doubt says why the server may not serve the model. The first request decides.
 	Doubt string
 	// Path is where the server has the weights, or their repository. It is private.
@@ -74,6 +76,43 @@ func Identify(ctx context.Context, client *llm.Client, spec Spec) (Identity, err
 	}
 	return id, nil
 }
+
+// OfReplicas turns what a router says into the identity of all that stand behind it. A router passes on one
+// replica's pages or has its own, so replicas that describe themselves are believed. It sets router.OneShot.
+func (id Identity) OfReplicas(ctx context.Context, router *llm.Client, replicas []*llm.Client, spec Spec) Identity {
+	whole := id
+	var slots, kvTokens []int
+	for i, replica := range replicas {
+		own, err := Identify(ctx, replica, spec)
+		if err != nil || own.Doubt != "" || !own.HasVersion() {
+			own = id
+		}
+		if i == 0 {
+			whole = own
+		}
+		slots = append(slots, own.Slots)
+		kvTokens = append(kvTokens, own.KVTokens)
+	}
+	whole.ServedName = id.ServedName
+	whole.Replicas = len(replicas)
+	whole.Slots = totalIfKnown(slots)
+	whole.KVTokens = totalIfKnown(kvTokens)
+	router.OneShot = whole.Engine.oneShot
+	return whole
+}
+
+func totalIfKnown(counts []int) (total int) {
+	if slices.Contains(counts, 0) {
+		return 0
+	}
+	for _, count := range counts {
+		total += count
+	}
+	return total
+}
+
+// HasVersion is true of the simulator too, which tells all that it does.
+func (id Identity) HasVersion() bool { return id.Version != "" || id.Engine.Simulated }
 
 // modelName prefers a repository's name to the served one, and the served one to a folder's, which may be "model".
 func modelName(model llm.ListedModel) string {
@@ -218,7 +257,7 @@ func (id *Identity) LearnFromLog(log []byte) {
 	}
 	if match := id.Engine.kvInLog.FindSubmatch(log); match != nil {
 		perReplica := parseCount(strings.ReplaceAll(string(match[1]), ",", ""))
-		id.KVTokens = perReplica * max(1, id.DP)
+		id.KVTokens = perReplica * max(1, id.DP) * max(1, id.Replicas)
 	}
 }
 
@@ -233,5 +272,9 @@ func parseCount(text string) int {
 
 // String names the model and engine for a progress line.
 func (id Identity) String() string {
-	return strings.TrimSpace(fmt.Sprintf("%s on %s %s", id.Model, id.Engine.Label, id.Version))
+	name := strings.TrimSpace(fmt.Sprintf("%s on %s %s", id.Model, id.Engine.Label, id.Version))
+	if id.Replicas > 0 {
+		return fmt.Sprintf("%d replicas of %s", id.Replicas, name)
+	}
+	return name
 }

@@ -10,8 +10,11 @@ import (
 )
 
 // memoryLimit is the requests that fit in the KV cache, at their stated lengths or else their measured means.
-func (p Profile) memoryLimit(kvTokens *int) *int {
+func (p Profile) memoryLimit(kvTokens *int, replicas int) *int {
 	if kvTokens == nil || p.IsEmbedding() || p.IsMix() || p.LoadKind().UsesCache {
+		return nil
+	}
+	if slices.ContainsFunc(p.Levels, Level.MetricsArePart) { // the cache is then only some replicas'
 		return nil
 	}
 	input := p.Length(p.Input, p.PromptsAreAsAsked(), Level.InputTokens)
@@ -24,8 +27,8 @@ func (p Profile) memoryLimit(kvTokens *int) *int {
 	if !(perRequest > 0) {
 		return nil
 	}
-	free := max(0, float64(*kvTokens)-heldOnce)
-	return new(int(free / perRequest))
+	freeInEach := max(0, float64(*kvTokens)/float64(replicas)-heldOnce)
+	return new(replicas * int(freeInEach/perRequest))
 }
 
 // prefixWasCached reports whether, at some level, the server found over half of the shared prefix in its cache.

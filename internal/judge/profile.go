@@ -48,7 +48,7 @@ func newProfile(run results.Run, note results.ProfileNote, limits slo.SLO, level
 	p.Series = splitByBatch(p.Levels)
 	p.findBest()
 	p.FirstToFail = p.Best.firstToFail()
-	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens)
+	p.MemoryLimit = p.memoryLimit(run.KVCacheTokens, run.ReplicaCount())
 	return p
 }
 

@@ -90,8 +90,8 @@ var meanings = map[string]string{
 	"port":          "The server's port (a free one)",
 	"ready_timeout": "How long a launch may take (`30m`)",
 	"url":           "The address of a running server",
-	"metrics":       "Its metrics page, where that is apart",
-	"dcgm":          "A dcgm-exporter for its GPUs",
+	"metrics":       "Its metrics page, where that is apart, or a list of its replicas' pages",
+	"dcgm":          "A dcgm-exporter for its GPUs, or a list of them",
 	"after_save":    "A command to run whenever work is stored, with `{run_dir}` and `{run_id}`",
 	"key_env":       "The variable that holds the server's key (`INFERCARD_API_KEY`)",
 

@@ -169,8 +169,8 @@ var keys = map[string]key{
 	"port":          sets(ofEngine, whole(1, 65535), func(d *draft) *int { return &d.Server.Port }),
 	"ready_timeout": sets(ofEngine, someTime, func(d *draft) *time.Duration { return &d.ReadyTimeout }),
 	"url":           sets(ofModel|inHardware, address, func(d *draft) *string { return &d.URL }),
-	"metrics":       sets(ofModel|inHardware, address, func(d *draft) *string { return &d.Metrics }),
-	"dcgm":          sets(ofMachine, address, func(d *draft) *string { return &d.DCGM }),
+	"metrics":       sets(ofModel|inHardware, setOf(address), func(d *draft) *[]string { return &d.Metrics }),
+	"dcgm":          sets(ofMachine, setOf(address), func(d *draft) *[]string { return &d.DCGM }),
 	"after_save":    sets(anyPair, hook, func(d *draft) *[]string { return &d.AfterSave }),
 	"key_env":       sets(anyPair, variableName, func(d *draft) *string { return &d.KeyEnv }),
 

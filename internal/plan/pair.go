@@ -44,10 +44,10 @@ type Pair struct {
 	RenewsBudget bool
 	// Headers are never stored.
 	Headers map[string]string
-	// Metrics is the address of the server's metrics page, where that is not under URL.
-	Metrics string
-	// DCGM is the address of the exporter for the server's GPUs.
-	DCGM string
+	// Metrics has the address of each replica's metrics page, where that is not the one under URL.
+	Metrics []string
+	// DCGM has the addresses of the exporters for the server's GPUs.
+	DCGM []string
 	// AfterSave is a command to run whenever work is stored.
 	AfterSave []string
 	Slurm     Slurm

@@ -54,7 +54,9 @@ func (t Terms) pricedFor(run results.Run) Terms {
 	if gpus == 0 && t.Hardware.GPU != "" {
 		gpus = 1
 	}
-	if gpus > 0 && run.GPUCount != nil && *run.GPUCount != gpus {
+	isOtherCount := run.GPUCount != nil && *run.GPUCount != gpus
+	mayBeOneReplicas := run.GPUCount == nil && gpus < run.ReplicaCount()
+	if gpus > 0 && (isOtherCount || mayBeOneReplicas) {
 		t.Hardware = Hardware{}
 	}
 	return t

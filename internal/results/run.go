@@ -43,22 +43,26 @@ type Setup struct {
 	Revision  string `json:"revision" label:"Revision" doc:"The model's commit, or the SHA-256 of its file."`
 	Precision string `json:"precision" label:"Precision" doc:"The weights' number format, such as bf16, fp8 or q8_0."`
 	Hardware  string `json:"hardware" label:"Hardware" doc:"The hardware's name in the plan or on the command line, or else the GPU's own name."`
-	GPUCount  *int   `json:"gpu_count" label:"GPUs" doc:"GPUs that the server had."`
+	GPUCount  *int   `json:"gpu_count" label:"GPUs" doc:"GPUs that the server had, over all replicas."`
 	Engine    string `json:"engine" label:"Engine" doc:"The serving engine."`
 	Settings  string `json:"settings" label:"Settings" doc:"The engine's other settings, as a JSON object."`
 	MaxLen    *int   `json:"max_len" label:"Max model length" unit:"tokens" doc:"The longest prompt plus output that the server takes."`
 	Thinking  *bool  `json:"thinking" label:"Thinking mode" doc:"Whether thinking was asked for. Null leaves it to the model."`
-	Slots     *int   `json:"slots" label:"Slots" doc:"Requests that the engine runs at once, where it says."`
+	Slots     *int   `json:"slots" label:"Slots" doc:"Requests that the engine runs at once, where it says, over all replicas."`
 	TP        *int   `json:"tp" label:"TP" doc:"Tensor-parallel width."`
 	PP        *int   `json:"pp" label:"PP" doc:"Pipeline-parallel depth."`
 	DP        *int   `json:"dp" label:"DP" doc:"Data-parallel replicas."`
 	EP        *int   `json:"ep" label:"EP" doc:"Expert-parallel width."`
+	Replicas  *int   `json:"replicas" label:"Replicas" doc:"Servers behind the router, each with its own metrics page. Null for one, or where they were not named."`
 	Body      string `json:"body" label:"Request changes" doc:"The fields that the plan adds to every request, as a JSON object. One that is null is left out."`
 
 	Labels      map[string]string `json:"labels" label:"Labels" doc:"The user's own labels, as a JSON object."`
 	PathDigest  string            `json:"path_digest" label:"Path digest" doc:"A digest of the weights' path, of which only the last part is published."`
 	Unpublished string            `json:"unpublished" label:"Unpublished" doc:"A salted digest of the launch's variables, flags' values and URLs that are not published. Credentials do not count."`
 }
+
+// ReplicaCount is 1 where the setup names none.
+func (s Setup) ReplicaCount() int { return max(1, OrZero(s.Replicas)) }
 
 // Key is equal for equal setups. It is derived on reading and never stored.
 func (s Setup) Key() string { return string(MarshalRow(s)) }

@@ -5,6 +5,9 @@ type Telemetry struct {
 	RunID        string   `json:"run_id" doc:"The run that the row belongs to."`
 	LevelID      string   `json:"level_id" doc:"The level that the row belongs to."`
 	AtUS         int      `json:"at_us" unit:"µs" doc:"When the reading was taken, from the level's time zero."`
+	Replica      *int     `json:"replica" doc:"Which of several replicas was read, from 1. All are read at one at_us, and one that did not answer has no figures."`
+	Exporter     *int     `json:"exporter" doc:"Which of several dcgm-exporters was read, from 1. It has no figures where it had nothing new."`
+	GPUs         *int     `json:"gpus" doc:"The server's GPUs at that exporter."`
 	EnergyJ      *float64 `json:"energy_j" unit:"J" doc:"The energy counters of the server's GPUs, added up."`
 	Watts        *float64 `json:"watts" unit:"W" doc:"Their power, added up."`
 	GPUUtil      *float64 `json:"gpu_util" unit:"share" doc:"Their mean utilisation."`
@@ -28,6 +31,14 @@ type ServerGauges struct {
 	SpeculationGauges
 }
 
+// Tokens is all that the engine has counted so far. It falls only at a restart.
+func (g ServerGauges) Tokens() *float64 {
+	if g.PromptTokens == nil && g.OutputTokens == nil {
+		return nil
+	}
+	return new(OrZero(g.PromptTokens) + OrZero(g.OutputTokens))
+}
+
 // Readings are the figures of a level that come from its telemetry.
 type Readings struct {
 	Watts           *float64 `json:"watts" label:"Power" unit:"W" better:"lower" doc:"Mean power of the server's GPUs in the window, from their energy counters where those can be read."`
@@ -44,20 +55,37 @@ type Readings struct {
 	Preemptions     *float64 `json:"preemptions" label:"Preemptions" better:"lower" doc:"Requests that the engine set aside for want of KV cache, from the window's start to the level's end."`
 	CacheHitRate    *float64 `json:"cache_hit_rate" label:"Cache hits" unit:"share" doc:"The share of prompt tokens found in the prefix cache, by the server's metrics."`
 	CacheBlock      *float64 `json:"cache_block_tokens" unit:"tokens" doc:"The size of the prefix cache's blocks, by the server's metrics."`
-	MetricsCoverage *float64 `json:"metrics_coverage" unit:"share" doc:"Tokens that the metrics page counted, over those of the level's requests; 0 if its count fell. Outside 0.8 to 1.25, the page's queue, KV and cache figures are null."`
+	MetricsCoverage *float64 `json:"metrics_coverage" unit:"share" doc:"Tokens that the metrics page counted, over those of the level's requests; 0 if its count fell. Outside 0.8 to 1.25, or half a replica's share, the page's queue, KV and cache figures are null."`
+
+	ByReplica []Replica `json:"by_replica" doc:"Each replica's share of the tokens, queue and cache, as a JSON list. Empty for one."`
 }
 
-// A metrics page is of a level's load while its coverage is between these.
+// A Replica is what one of several servers behind a router did at a level.
+type Replica struct {
+	Number       int      `json:"replica" label:"Replica" doc:"Its place in metrics, and then by address."`
+	Share        *float64 `json:"share" label:"Share" unit:"share" doc:"Its share of the tokens that all replicas counted."`
+	RunningMean  *float64 `json:"running_mean" label:"Running" doc:"Requests that it had running, on average."`
+	WaitingMean  *float64 `json:"waiting_mean" label:"Waiting" doc:"Requests in its queue, on average."`
+	KVUseMax     *float64 `json:"kv_use_max" label:"KV peak" unit:"share" doc:"The most of its KV cache in use."`
+	CacheHitRate *float64 `json:"cache_hit_rate" label:"Cache hits" unit:"share" doc:"The share of its prompt tokens found in its prefix cache."`
+}
+
+// Metrics pages are of a level's load while their coverage is this near to 1.
 const (
-	leastCoverage = 0.8
-	mostCoverage  = 1.25
+	widestMargin    = 0.2
+	narrowestMargin = 0.03
 )
 
 // MetricsMislead reports whether the metrics page was shown to count only part of the load, or other work too.
 func (r Readings) MetricsMislead() bool {
+	halfAReplica := 0.5 / float64(max(1, len(r.ByReplica))) // so that one left out, or counted twice, shows
+	least := 1 - min(max(halfAReplica, narrowestMargin), widestMargin)
 	coverage := OrNaN(r.MetricsCoverage)
-	return coverage < leastCoverage || coverage > mostCoverage
+	return coverage < least || coverage > 1/least
 }
+
+// MetricsArePart reports whether some of the load went to a replica whose page was not read.
+func (r Readings) MetricsArePart() bool { return r.MetricsMislead() && *r.MetricsCoverage < 1 }
 
 // UsualCacheBlock is the most tokens that a cache loses by keeping only whole blocks, unless it says more:
 // vLLM's on a CPU.

@@ -26,6 +26,7 @@ func windowOf(level results.Level) (w window, ok bool) {
 
 // Level computes a level's figures from its window bounds and raw rows.
 func Level(m results.Measurement) results.Figures {
+	m.Telemetry = withWholeServer(m.Telemetry)
 	f := results.Figures{ITL: gapLatency(m.Gaps)}
 	countOutcomes(&f, m.Requests.All)
 	f.Stopped = whyStopped(m)

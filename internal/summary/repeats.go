@@ -74,6 +74,7 @@ func Merge(repeats []results.Level) results.Level {
 	}
 	merged.Undecided = repeats[len(repeats)-1].Undecided
 	merged.Classes = mergeClasses(repeats)
+	merged.ByReplica = mergeReplicas(repeats)
 	merged.Failures = map[string]int{}
 	for _, repeat := range repeats {
 		merged.FirstError = cmp.Or(merged.FirstError, repeat.FirstError)

@@ -14,10 +14,12 @@ type reading struct {
 	value float64
 }
 
+// seriesOf is of the whole server, and so leaves out the rows of one replica or exporter.
 func seriesOf(rows []results.Telemetry, name string) (s series) {
 	column := results.ColumnNamed[results.Telemetry](name)
 	for i := range rows {
-		if value := column.Number(&rows[i]); value != nil {
+		isWhole := rows[i].Replica == nil && rows[i].Exporter == nil
+		if value := column.Number(&rows[i]); value != nil && isWhole {
 			s = append(s, reading{at: rows[i].AtUS, value: *value})
 		}
 	}
@@ -124,21 +126,43 @@ func energyWindow(energy series, w window) window {
 	return spanned
 }
 
+// gpuReadings takes the rows of one machine's GPUs.
+func gpuReadings(rows []results.Telemetry, w window) results.Readings {
+	gauge := func(name string) series { return seriesOf(rows, name).inside(w) }
+	return results.Readings{
+		Watts:           watts(rows, w),
+		GPUUtilMean:     gauge("gpu_util").mean(),
+		GPUMemoryMiBMax: gauge("gpu_memory_mib").peak(),
+		ThrottledShare:  gauge("throttled").mean(),
+	}
+}
+
 func measureTelemetry(f *results.Figures, m results.Measurement, w window) {
 	rows := m.Telemetry
-	gauge := func(name string) series { return seriesOf(rows, name).inside(w) }
-	f.Watts = watts(rows, w)
-	f.GPUUtilMean = gauge("gpu_util").mean()
-	f.GPUMemoryMiBMax = gauge("gpu_memory_mib").peak()
-	f.ThrottledShare = gauge("throttled").mean()
-	f.ClientLagMS = gauge("client_lag_ms").mean()
+	f.Readings = gpuReadings(rows, w)
+	if exporters := splitByExporter(rows); len(exporters) > 0 {
+		f.Readings = joinExporters(exporters, w)
+	}
+	f.ClientLagMS = seriesOf(rows, "client_lag_ms").inside(w).mean()
 
 	f.CacheBlock = seriesOf(rows, "cache_block_tokens").peak()
 	f.MetricsCoverage = metricsCoverage(m)
-	if f.MetricsMislead() {
+	if RestartedReplica(rows) > 0 {
+		f.MetricsCoverage = new(0.0)
+	}
+	f.ByReplica = measureReplicas(rows, w)
+	if !f.MetricsMislead() {
+		measureEngine(&f.Readings, rows, w)
 		return
 	}
+	for i, replica := range f.ByReplica {
+		f.ByReplica[i] = results.Replica{Number: replica.Number}
+	}
+}
 
+// measureEngine takes the rows of one replica, or of all as one.
+func measureEngine(f *results.Readings, rows []results.Telemetry, w window) {
+	gauge := func(name string) series { return seriesOf(rows, name).inside(w) }
 	running := gauge("running")
 	f.RunningMean = running.mean()
 	f.RunningMax = running.peak()

@@ -100,6 +100,7 @@ func (p cardPrinter) profile(profile card.Profile) {
 	p.tableUnder(p.subheading, card.IntervalsTitle, profile.Intervals())
 	p.tableUnder(p.subheading, profile.ByTurnTitle(), profile.ByTurn())
 	p.tableUnder(p.subheading, "Telemetry", profile.Telemetry())
+	p.tableUnder(p.subheading, profile.ByReplicaTitle(), profile.ByReplica())
 	var others []string
 	for _, finding := range profile.OtherFindings() {
 		others = append(others, finding.Code+": "+finding.Text)

@@ -11,14 +11,13 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/engine"
-	"infercard/internal/llm"
 	"infercard/internal/sim/simtest"
 	"infercard/internal/testenv"
 )
 
-func exporterOf(t *testing.T, page func() string) *llm.Client {
+func exporterOf(t *testing.T, page func() string) []Address {
 	serve := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page()) }
-	return simtest.Serve(t, http.HandlerFunc(serve)).Client()
+	return []Address{{Client: simtest.Serve(t, http.HandlerFunc(serve)).Client()}}
 }
 
 // threeGPUs has an idle GPU, one at its power cap, and one that is too hot.
@@ -45,12 +44,12 @@ func TestCapturedExporter(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := FindExporter(t.Context(), exporterOf(t, func() string { return string(text) }), nil, 0)
+	e, err := FindGPUs(t.Context(), exporterOf(t, func() string { return string(text) }), nil, 0)
 	if err != nil || e.Name != "Tesla T4" || e.Driver != "460.106.00" || len(e.UUIDs) != 1 {
 		t.Fatalf("got %+v, %v", e, err)
 	}
 	page, _ := engine.ParsePage(text)
-	row := e.read(page)
+	row := e.exporters[0].read(page)
 	rightMeters := near(row.EnergyJ, 128996.013) && near(row.Watts, 8.969) && near(row.GPUUtil, 0)
 	if !rightMeters || row.GPUMemoryMiB != nil || row.Throttled != nil {
 		t.Errorf("got %+v", row)
@@ -71,7 +70,7 @@ func TestPickingAnExportersGPUs(t *testing.T) {
 		{nil, 1, ""},
 		{[]int{2, 7}, 0, ""},
 	} {
-		e, err := FindExporter(t.Context(), client, c.indices, c.count)
+		e, err := FindGPUs(t.Context(), client, c.indices, c.count)
 		asExpected := badinput.Is(err)
 		if c.want != "" {
 			asExpected = err == nil && strings.Join(e.UUIDs, " ") == c.want
@@ -81,7 +80,7 @@ func TestPickingAnExportersGPUs(t *testing.T) {
 		}
 	}
 	other := exporterOf(t, func() string { return "up 1" })
-	if _, err := FindExporter(t.Context(), other, nil, 0); !badinput.Is(err) {
+	if _, err := FindGPUs(t.Context(), other, nil, 0); !badinput.Is(err) {
 		t.Errorf("another program's page: got %v", err)
 	}
 }
@@ -89,31 +88,40 @@ func TestPickingAnExportersGPUs(t *testing.T) {
 func TestOnlyFreshReadingsCount(t *testing.T) {
 	var energy atomic.Int64
 	client := exporterOf(t, func() string { return threeGPUs(energy.Load()) })
-	e, err := FindExporter(t.Context(), client, nil, 0)
+	e, err := FindGPUs(t.Context(), client, nil, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := e.Source()
+	source := e.Sources()[0]
 	for i, step := range []struct {
 		millijoules int64
 		fresh       bool
 	}{{1000, false}, {1000, false}, {5000, true}, {5000, false}, {6000, true}} {
 		energy.Store(step.millijoules)
-		row, fresh := source(t.Context())
-		if fresh != step.fresh || !near(row.EnergyJ, float64(step.millijoules)/500) {
-			t.Errorf("reading %d: got %+v, %v", i, row, fresh)
+		rows := source(t.Context())
+		if fresh := len(rows) == 1; fresh != step.fresh {
+			t.Fatalf("reading %d: got %+v", i, rows)
+		}
+		if !step.fresh {
+			continue
+		}
+		row := rows[0]
+		if !near(row.EnergyJ, float64(step.millijoules)/500) {
+			t.Errorf("reading %d: got %+v", i, row)
 		}
 		rightMeters := near(row.Watts, 700) && near(row.GPUUtil, 0.75) && near(row.GPUMemoryMiB, 3000)
 		if !rightMeters || *row.Throttled != 1 {
 			t.Errorf("reading %d: got %+v", i, row)
 		}
 	}
-	e, err = FindExporter(t.Context(), client, []int{1}, 0)
+	e, err = FindGPUs(t.Context(), client, []int{1}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	source = e.Source()
-	if row, _ := source(t.Context()); *row.Throttled != 0 {
+	source = e.Sources()[0]
+	source(t.Context())
+	energy.Add(1000)
+	if *source(t.Context())[0].Throttled != 0 {
 		t.Error("the ordinary power cap counts as throttling")
 	}
 }

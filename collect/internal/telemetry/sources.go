@@ -19,7 +19,7 @@ const (
 
 // NVML reads this machine's GPUs.
 func NVML(gpus gpu.Set) Source {
-	return func(context.Context) (results.Telemetry, bool) {
+	return func(context.Context) []results.Telemetry {
 		r := gpus.Read()
 		row := results.Telemetry{
 			EnergyJ:      r.EnergyJ,
@@ -30,7 +30,7 @@ func NVML(gpus gpu.Set) Source {
 		if r.Throttled != nil {
 			row.Throttled = oneOrZero(*r.Throttled)
 		}
-		return row, row != results.Telemetry{}
+		return unlessEmpty(row)
 	}
 }
 
@@ -42,8 +42,8 @@ func oneOrZero(yes bool) *int {
 	return new(0)
 }
 
-// ReadPage fetches a Prometheus page under a client's address.
-func ReadPage(ctx context.Context, client *llm.Client, path string) (engine.Page, error) {
+// readPage fetches a Prometheus page under a client's address.
+func readPage(ctx context.Context, client *llm.Client, path string) (engine.Page, error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
 	text, err := client.Get(ctx, path)
@@ -51,15 +51,6 @@ func ReadPage(ctx context.Context, client *llm.Client, path string) (engine.Page
 		return nil, err
 	}
 	return engine.ParsePage(text)
-}
-
-// Server reads an engine's own metrics.
-func Server(client *llm.Client, path string, e *engine.Engine) Source {
-	return func(ctx context.Context) (results.Telemetry, bool) {
-		page, _ := ReadPage(ctx, client, path) // an empty page has no gauges
-		gauges := e.Gauges(page)
-		return results.Telemetry{ServerGauges: gauges}, gauges != results.ServerGauges{}
-	}
 }
 
 // ClientLag measures how late this process wakes from a short sleep, until ctx ends.
@@ -85,7 +76,8 @@ func ClientLag(ctx context.Context) Source {
 			mu.Unlock()
 		}
 	}()
-	return func(context.Context) (row results.Telemetry, ok bool) {
+	return func(context.Context) []results.Telemetry {
+		var row results.Telemetry
 		mu.Lock()
 		defer mu.Unlock()
 		if wakes > 0 {
@@ -93,6 +85,6 @@ func ClientLag(ctx context.Context) Source {
 			late = 0
 			wakes = 0
 		}
-		return row, row.ClientLagMS != nil
+		return unlessEmpty(row)
 	}
 }

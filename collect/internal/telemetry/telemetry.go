@@ -12,8 +12,15 @@ import (
 
 const interval = 500 * time.Millisecond
 
-// A Source takes one reading. It returns false where it could not, which is a missing sample.
-type Source func(context.Context) (results.Telemetry, bool)
+// A Source takes one reading. Its rows are of one moment, and none is a missing sample.
+type Source func(context.Context) []results.Telemetry
+
+func unlessEmpty(row results.Telemetry) []results.Telemetry {
+	if row == (results.Telemetry{}) {
+		return nil
+	}
+	return []results.Telemetry{row}
+}
 
 // A Recording is a level's readings so far.
 type Recording struct {
@@ -49,10 +56,15 @@ func Record(ctx context.Context, origin time.Time, sources ...Source) *Recording
 }
 
 func (r *Recording) read(ctx context.Context, source Source) {
-	if row, ok := source(ctx); ok {
-		row.AtUS = int(time.Since(r.origin).Microseconds())
-		r.mu.Lock()
-		defer r.mu.Unlock()
+	rows := source(ctx)
+	if ctx.Err() != nil { // the level's end cut the reading short
+		return
+	}
+	at := int(time.Since(r.origin).Microseconds())
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, row := range rows {
+		row.AtUS = at
 		r.rows = append(r.rows, row)
 	}
 }
