@@ -1,7 +1,7 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X main.version=$(VERSION) -X main.buildSource=$(shell scripts/build-source)
 CHARTS := theme/runtime/echarts.min.js
-REAL_ENGINES := try-vllm try-triton try-ollama try-nginx try-conversations bench-people compare-vllm-bench
+REAL_ENGINES := try-vllm try-triton try-ollama try-nginx try-routers try-conversations bench-people compare-vllm-bench
 # go-nvml calls functions that its own header marks as deprecated.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 

@@ -12,11 +12,11 @@ import (
 
 const (
 	// The busiest replica must hold this many more requests than the idlest, or there was nothing to spread,
-	leastGap = 1.5
+	leastGap = 1.8
 	// and run this many times as many.
 	leastRatio = 1.5
-	// leastSurprise is the log-likelihood ratio of 4 standard deviations.
-	leastSurprise = 8
+	// leastSurprise is the log-likelihood ratio of 3.5 standard deviations.
+	leastSurprise = 6
 	// readingsPerSecond is how often the gauges are read.
 	readingsPerSecond = 2
 )

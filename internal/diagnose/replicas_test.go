@@ -105,12 +105,12 @@ func TestUnevenReplicasOnSeededRouters(t *testing.T) {
 		least, most float64
 	}{
 		{"round robin", roundRobin, anyLoad, 0, 0.01},
-		{"random", atRandom, anyLoad, 0, 0.03},
+		{"random", atRandom, anyLoad, 0, 0.01},
 		{"least connections", leastConnections, anyLoad, 0, 0.01},
-		{"sticky, with one user", sticky, oneUser, 0, 0.03},
-		{"sticky", sticky, nearCapacity, 0.95, 1},
-		{"skewed", skewed, nearCapacity, 0.6, 1},
-		{"one replica skipped", skipsOne, nearCapacity, 0.8, 1},
+		{"sticky, with one request in flight", sticky, oneUser, 0, 0.05},
+		{"sticky", sticky, nearCapacity, 0.98, 1},
+		{"skewed", skewed, nearCapacity, 0.75, 1},
+		{"one replica skipped", skipsOne, nearCapacity, 0.92, 1},
 	} {
 		var raised float64
 		for seed := range uint64(seeds) {

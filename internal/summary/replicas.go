@@ -2,7 +2,6 @@ package summary
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"infercard/internal/results"
@@ -103,22 +102,14 @@ func measureReplicas(rows []results.Telemetry, w window) (replicas []results.Rep
 		measureEngine(&readings, own, w)
 		replicas = append(replicas, results.Replica{
 			Number:       i + 1,
-			Share:        roundedOrNil(results.Finite(tokens[i] / sum(tokens))),
-			RunningMean:  roundedOrNil(readings.RunningMean),
-			WaitingMean:  roundedOrNil(readings.WaitingMean),
-			KVUseMax:     roundedOrNil(readings.KVUseMax),
-			CacheHitRate: roundedOrNil(readings.CacheHitRate),
+			Share:        rounded(results.Finite(tokens[i] / sum(tokens))),
+			RunningMean:  rounded(readings.RunningMean),
+			WaitingMean:  rounded(readings.WaitingMean),
+			KVUseMax:     rounded(readings.KVUseMax),
+			CacheHitRate: rounded(readings.CacheHitRate),
 		})
 	}
 	return replicas
-}
-
-// roundedOrNil is for figures that are stored as text, which must be the same on any processor.
-func roundedOrNil(value *float64) *float64 {
-	if value == nil {
-		return nil
-	}
-	return new(math.Round(*value*1e4) / 1e4)
 }
 
 // mergeReplicas takes each figure's mean, so that the shares still add up to 1.
@@ -132,7 +123,7 @@ func mergeReplicas(repeats []results.Level) []results.Replica {
 					m.add(*column.Number(&repeat.ByReplica[i]))
 				}
 			}
-			if value := roundedOrNil(m.value()); value != nil {
+			if value := rounded(m.value()); value != nil {
 				_ = column.Set(&merged[i], *value) // a number always fits a numeric column
 			}
 		}
