@@ -261,7 +261,7 @@ linters:
           <<: *listed
           files: ["**/internal/workload/*.go", "!$test"]
           allow: [infercard/internal/badinput$, infercard/internal/dataset$, infercard/internal/llm$,
-            infercard/internal/results$]
+            infercard/internal/redact$, infercard/internal/results$]
         render:
           <<: *listed
           files: ["**/render/*.go", "!$test"]

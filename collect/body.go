@@ -18,10 +18,16 @@ func (c class) firstPrompt() llm.Prompt {
 	return first
 }
 
-// sentBy says how a class's requests are written, for a level's row.
+// sentBy says how a class's requests are written, for a level's row. Of a log's own fields, it has only the sampling.
 func (s *server) sentBy(c class) string {
-	fields := c.dialect.LoadFields(c.Endpoint, c.firstPrompt())
-	delete(fields, "cache_salt")
+	first := c.firstPrompt()
+	first.Recorded.Fields = maps.Clone(first.Recorded.Fields)
+	maps.DeleteFunc(first.Recorded.Fields, func(name string, value any) bool {
+		_, isNumber := value.(json.Number)
+		return !isNumber || !slices.Contains(llm.Sampling, name)
+	})
+	fields := c.dialect.LoadFields(c.Endpoint, first)
+	delete(fields, llm.CacheSalt)
 	return publicFields(fields, s.redactor)
 }
 

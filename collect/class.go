@@ -71,6 +71,9 @@ func (s *server) dialectWith(changes plan.Changes) llm.Dialect {
 	for name, value := range headers {
 		dialect.Header.Set(name, value)
 	}
+	for name := range s.pair.Headers {
+		dialect.ClientHeaders = append(dialect.ClientHeaders, http.CanonicalHeaderKey(name))
+	}
 	return dialect
 }
 
@@ -103,7 +106,7 @@ func (c class) firstRepeated(retries map[judge.Retry]int, stored []results.Level
 	switch {
 	case retries[judge.FreshPrompts] > 0:
 		return 0
-	case c.Replay == nil || c.dialect.Uncached != nil: // a salt keeps them apart
+	case c.Replay == nil || c.dialect.TakesSalt: // a salt keeps them apart
 		return math.MaxInt
 	case slices.ContainsFunc(stored, sentThem):
 		return 0

@@ -115,7 +115,7 @@ func (f *preflight) checkPair(ctx context.Context, pair plan.Pair) job {
 	if pair.Server.Launched {
 		f.checkLaunch(ctx, &pair)
 	}
-	pair.Profiles = f.loadProfiles(pair.Profiles)
+	pair.Profiles = f.loadProfiles(ctx, pair)
 	for _, profile := range pair.Profiles {
 		if len(profile.Users) > 0 {
 			f.noteOfMachine(checkDescriptors(profile, slices.Max(profile.Users)))
@@ -192,23 +192,34 @@ func (f *preflight) checkGPUs(hardware plan.Hardware) error {
 }
 
 // loadProfiles reads the files that profiles name. Only then is a trace's kind of load known.
-func (f *preflight) loadProfiles(planned []plan.Profile) (loaded []plan.Profile) {
-	for _, profile := range planned {
-		f.loadFiles(&profile)
+func (f *preflight) loadProfiles(ctx context.Context, pair plan.Pair) (loaded []plan.Profile) {
+	for _, profile := range pair.Profiles {
+		f.loadFiles(ctx, &profile, pair.Datasets)
 		profile.Mix = slices.Clone(profile.Mix)
 		for i := range profile.Mix {
-			f.loadFiles(&profile.Mix[i].Profile)
+			f.loadFiles(ctx, &profile.Mix[i].Profile, pair.Datasets)
 		}
 		loaded = append(loaded, profile)
 	}
 	return loaded
 }
 
-func (f *preflight) loadFiles(profile *plan.Profile) {
-	f.note(f.loadReplay(*profile))
-	if profile.Trace != nil {
+func (f *preflight) loadFiles(ctx context.Context, profile *plan.Profile, datasets string) {
+	switch {
+	case profile.Trace != nil:
 		f.note(f.loadTrace(profile))
+	case profile.Replay == nil:
+	case profile.Replay.Natural:
+		rowsOf := func(task string) ([]dataset.Row, error) { return f.source(datasets).Rows(ctx, task) }
+		f.note(prefixed("profile "+profile.Name, profile.Replay.LoadNatural(rowsOf)))
+	default:
+		f.note(f.loadReplay(*profile))
 	}
+}
+
+func (f *preflight) source(datasets string) evals.Source {
+	progress := f.options.Progress
+	return evals.Source{Hub: f.hub, Dir: datasets, Progress: DownloadProgress(progress), Note: progress.Line}
 }
 
 func (f *preflight) loadTrace(profile *plan.Profile) error {
@@ -224,9 +235,6 @@ func (f *preflight) loadTrace(profile *plan.Profile) error {
 
 func (f *preflight) loadReplay(profile plan.Profile) error {
 	replay := profile.Replay
-	if replay == nil {
-		return nil
-	}
 	remark, err := replay.Load()
 	if remark != "" {
 		f.options.Progress.Line("%s", remark)
@@ -243,9 +251,7 @@ func (f *preflight) prepareTask(ctx context.Context, task *task.Task, datasets s
 	if set, tried := f.questionSets[key]; tried {
 		return set
 	}
-	source := evals.Source{Hub: f.hub, Dir: datasets, Progress: DownloadProgress(f.options.Progress)}
-	source.Note = f.options.Progress.Line
-	set, err := source.Prepare(ctx, task)
+	set, err := f.source(datasets).Prepare(ctx, task)
 	f.note(err)
 	f.questionSets[key] = set
 	return set

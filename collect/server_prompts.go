@@ -48,7 +48,8 @@ func (s *server) promptsFor(
 	}
 	if profile.Replay != nil {
 		s.remarkOnReplay(profile)
-		return prompts, nil
+		prompts.Vocabulary.Template, err = s.templateTokens(ctx, profile.Endpoint, dialect)
+		return prompts.Arranged(), err
 	}
 
 	prompts.Vocabulary, err = s.vocabulary(ctx, profile.Endpoint, dialect)
@@ -64,10 +65,21 @@ func (s *server) promptsFor(
 }
 
 func (s *server) remarkOnReplay(profile plan.Profile) {
-	takesOnlyText := profile.Endpoint != llm.Chat || s.dialect.Triton
-	if remark := profile.Replay.TextOnlyRemark(profile.Endpoint); takesOnlyText && remark != "" {
-		s.host.progress.Line("%s", remark)
+	if remark := profile.TextOnlyRemark(s.dialect); remark != "" {
+		s.host.progress.Line("%s: %s, as only text can be sent here", cmp.Or(profile.Replay.File, profile.Name), remark)
 	}
+}
+
+// templateTokens is the length of the shortest prompt, most of which any two prompts share.
+func (s *server) templateTokens(ctx context.Context, endpoint string, dialect llm.Dialect) (int, error) {
+	if endpoint == llm.Embeddings {
+		return 0, nil
+	}
+	result, err := s.prober(dialect).sendText(ctx, endpoint, "Hello")
+	if err != nil {
+		return 0, s.withRemedy(err, dialect)
+	}
+	return max(0, result.Usage.Input), nil
 }
 
 // fittedPrompts is for conversations and traces, of which a server is sent what fits.

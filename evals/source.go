@@ -24,6 +24,16 @@ type Source struct {
 	Note dataset.Note
 }
 
+// Rows returns those of a built-in task's dataset.
+func (s Source) Rows(ctx context.Context, name string) ([]dataset.Row, error) {
+	t, err := task.Load(name, "")
+	if err != nil {
+		return nil, err
+	}
+	rows, _, err := s.questions(ctx, newBuilder(t))
+	return rows, err
+}
+
 // questions returns the rows of all the task's parts, and where they came from.
 func (s Source) questions(ctx context.Context, t builder) (all []dataset.Row, origin string, err error) {
 	if generate := generators[t.Dataset.Generate]; generate != nil {

@@ -103,6 +103,10 @@ func (d dice) entry(terms judge.View, step float64) judge.Entry {
 		Complete: !d.oneIn(6),
 		Guest:    d.oneIn(3),
 	}
+	if d.oneIn(2) {
+		low := oneOf(d, 50.0, 100, 110, 111, 300)
+		entry.Replies = &judge.Replies{Model: oneOf(d, "m", "m", "n"), Low: low, High: low + oneOf(d, 0.0, 20)}
+	}
 	load := oneOf(d, 0.0, 1, 4, 20, 40, 1000) // an imported level may have no load
 	for range 1 + d.IntN(4) {
 		level := d.level(load, terms)

@@ -78,6 +78,9 @@ func lengthsInWords(p results.Protocol) string {
 	if p.IsMix() {
 		return card.MixInWords(p, lengthsInWords)
 	}
+	if p.IsNatural() {
+		return card.NaturalInWords(p)
+	}
 	if digest, isReplay := strings.CutPrefix(p.PromptSource, "replay:"); isReplay {
 		return "Recorded prompts " + digest[:min(6, len(digest))]
 	}

@@ -35,6 +35,8 @@ var sharedRules = []struct {
 		"enoughForPercentiles": judge.EnoughForPercentiles,
 		"fewQuestions":         judge.FewQuestions,
 		"fewSamples":           judge.FewSamplesCode,
+		"writesLess":           judge.WritesLessCode,
+		"alikeLengths":         judge.AlikeLengths,
 		"breakEven":            judge.BreakEvenSentences,
 	}},
 	{"answer.js", "answerRules", map[string]any{"fewModels": fewModels, "sentences": answerSentences}},

@@ -24,6 +24,8 @@ declare const judgeRules: {
   enoughForPercentiles: number;
   fewQuestions: number;
   fewSamples: string;
+  writesLess: string;
+  alikeLengths: number;
   breakEven: Sentences;
 };
 declare const hardwareSpellings: [written: string, name: string][];

@@ -15,7 +15,7 @@ import (
 const (
 	devicesUsage = "the server's GPUs on this machine, as a `LIST` of indices, where they are not found"
 	creditUsage  = "`TEXT` that says who measures, for a contribution to another's site; it is published"
-	profileForms = "NAME-IN-OUT, conversation, agent, calibration, a scenario such as D(8,50) or E(8), " +
+	profileForms = "NAME-IN-OUT, natural, conversation, agent, calibration, a scenario such as D(8,50) or E(8), " +
 		"or one of the plan's"
 	profileUsage = "a `PROFILE` to measure: " + profileForms + " (repeatable)"
 	warmupUsage  = "each level's warm-up `TIME` (default: until every user has started and one has finished)"

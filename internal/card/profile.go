@@ -139,6 +139,9 @@ func requestsInWords(p results.Protocol) string {
 	if strings.HasPrefix(p.PromptSource, "replay") || strings.HasPrefix(p.PromptSource, "trace") {
 		source = p.PromptSource
 	}
+	if p.IsNatural() {
+		source = NaturalInWords(p)
+	}
 	if p.Turns != "" {
 		input = TurnsInWords(p)
 	}
@@ -155,6 +158,12 @@ func requestsInWords(p results.Protocol) string {
 		images = "images " + p.Images
 	}
 	return figure.Join(", ", source, input, output, prefix, images)
+}
+
+// NaturalInWords names the built-in profile's prompts. Other copies of their datasets may have another digest.
+func NaturalInWords(p results.Protocol) string {
+	digest := strings.TrimPrefix(p.PromptSource, results.NaturalSource)
+	return fmt.Sprintf("Real text from IFEval and GSM8K (%.6s)", digest)
 }
 
 // TurnsInWords describes the messages of a generated conversation.

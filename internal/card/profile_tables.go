@@ -138,6 +138,10 @@ func (p Profile) sloTableColumns() []results.Column {
 	case p.LoadKind().Open:
 		names = append(names, "request_s", "goodput_s", "backlog")
 	}
+	sharesPrefixes := func(l judge.Level) bool { return results.OrZero(l.IdealShare) > judge.FallenHits }
+	if !p.LoadKind().UsesCache && slices.ContainsFunc(p.Levels, sharesPrefixes) {
+		names = append(names, "cached_share", "ideal_share")
+	}
 	delays := p.delayColumnNames()
 	for _, column := range p.JudgedColumns() {
 		if !slices.Contains(delays, column.Name) {

@@ -18,6 +18,14 @@ func (p Profile) sentNotes() (notes []string) {
 		}
 	}
 	for _, level := range p.Levels {
+		if level.Replayed != "" {
+			add(level.Replayed)
+		}
+		for _, class := range level.Level.Classes {
+			if class.Replayed != "" {
+				add("Of " + class.Name + ": " + class.Replayed)
+			}
+		}
 		if level.Refused != "" {
 			for field := range strings.SplitSeq(level.Refused, ",") {
 				add("The server refuses " + results.Remedy(field) + ".")

@@ -64,6 +64,7 @@ var sentences = figure.Sentences{
 	"withinSLO":    "within the SLO",
 	"atPeak":       "at peak throughput",
 	"noCost":       "Not known: a run has no cost %s.",
+	"noRank":       "Not known: a run has no rank, for its speculation or the length of its replies.",
 	"noPrice":      "Not known: a run has no price, or no throughput.",
 	"costs":        "%s, 1M tokens cost $%s on A and $%s on B.",
 	"same":         "About the same: %s",

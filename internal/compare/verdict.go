@@ -138,6 +138,9 @@ func costVerdict(a, b side) (Verdict, *judge.BreakEven) {
 	if a.standing.At < 0 || b.standing.At < 0 {
 		return Verdict{Topic: costTopic, Text: say("noCost", where)}, nil
 	}
+	if a.Entry.DidOtherWork(a.standing) || b.Entry.DidOtherWork(b.standing) {
+		return Verdict{Topic: costTopic, Text: say("noRank")}, nil
+	}
 	costA, costB := a.standing.Cost, b.standing.Cost
 	if costA == 0 || costB == 0 {
 		return Verdict{Topic: costTopic, Text: say("noPrice")}, nil

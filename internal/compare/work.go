@@ -12,9 +12,6 @@ import (
 	"infercard/internal/stats"
 )
 
-// alikeLengths is the ratio up to which prompts, or replies, are the same work.
-const alikeLengths = 1.1
-
 var (
 	outputRatio  = results.ColumnNamed[results.Figures]("output_ratio")
 	outputTokens = results.ColumnNamed[results.Figures]("output_tokens_mean")
@@ -47,9 +44,14 @@ func (at sharedLevel) byClass() (classes []sharedLevel) {
 
 func classWorkLacking(a, b judge.Level) string {
 	// The share of what was asked for does not depend on which lengths were drawn.
-	length, upTo := outputRatio, alikeLengths
+	length, upTo := outputRatio, judge.AlikeLengths
 	if a.OutputRatio == nil || b.OutputRatio == nil {
 		length, upTo = outputTokens, alikeWhenDrawn(a.Output, a, b)
+	}
+	if a.OutputTokensError != nil && b.OutputTokensError != nil { // replies end by themselves
+		const errors = 2.5
+		chance := errors * math.Hypot(*a.OutputTokensError, *b.OutputTokensError)
+		length, upTo = outputTokens, judge.AlikeLengths+chance/results.OrNaN(a.OutputTokensMean)
 	}
 	switch {
 	case slo.OffLength(b.Level) && !slo.OffLength(a.Level), !areAlike(a, b, length, upTo):
@@ -65,10 +67,10 @@ func classWorkLacking(a, b judge.Level) string {
 // alikeWhenDrawn allows for the chance in a mean of lengths that vary.
 func alikeWhenDrawn(lengths string, a, b judge.Level) float64 {
 	if _, err := strconv.Atoi(lengths); err == nil {
-		return alikeLengths
+		return judge.AlikeLengths
 	}
 	fewest := min(results.OrZero(a.Requests)/max(1, a.Repeats), results.OrZero(b.Requests)/max(1, b.Repeats))
-	return alikeLengths + 3/math.Sqrt(float64(max(1, fewest)))
+	return judge.AlikeLengths + 3/math.Sqrt(float64(max(1, fewest)))
 }
 
 // areAlike holds each of b's repeats to a's figure. What a counted and b did not is not shown to be alike.

@@ -94,6 +94,19 @@ func (r Row) JSON(column string) (string, error) {
 	return text, nil
 }
 
+// Inner returns a column that holds a JSON object, as a value or as text, as a row of its own.
+func (r Row) Inner(column string) (inner Row, isObject bool) {
+	if _, found := r.Value(column); !found {
+		return inner, false
+	}
+	text, _ := r.JSON(column) // what is not JSON leaves no text
+	inner = Row{Place: r.Place, record: []byte(text)}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	err := decoder.Decode(&inner.Fields)
+	return inner, err == nil && inner.Fields != nil
+}
+
 // AsText writes a value as a prompt would show it.
 func AsText(value any) string {
 	switch value := value.(type) {

@@ -47,7 +47,7 @@ type Engine struct {
 	readyPath   string
 	exactLength map[string]any
 	thinking    func(on bool) map[string]any
-	uncached    func(salt string) map[string]any
+	takesSalt   bool
 	oneShot     bool
 	metrics     metricNames
 }
@@ -94,8 +94,6 @@ var generic = &Engine{
 }
 
 var ignoreEOS = map[string]any{llm.IgnoreEOS: true}
-
-func cacheSalt(salt string) map[string]any { return map[string]any{"cache_salt": salt} }
 
 // templateThinking sets both names: Qwen's and GLM's templates read the first, DeepSeek's and Kimi's the second.
 func templateThinking(on bool) map[string]any {

@@ -233,7 +233,7 @@ func (id Identity) Dialect(thinking *bool) llm.Dialect {
 	dialect := llm.Dialect{
 		Model:       id.ServedName,
 		ExactLength: id.Engine.exactLength,
-		Uncached:    id.Engine.uncached,
+		TakesSalt:   id.Engine.takesSalt,
 		Triton:      id.Engine.GenerateOnly,
 		Generic:     id.Engine == generic,
 	}

@@ -21,7 +21,6 @@ var llamaCpp = &Engine{
 		PrefixCache: "--cache-prompt",
 		Offload:     "--cache-ram",
 	},
-	uncached:    func(string) map[string]any { return map[string]any{"cache_prompt": false} },
 	ownedBy:     []string{"llamacpp"},
 	launch:      launchLlamaCpp,
 	describe:    describeLlamaCpp,

@@ -27,7 +27,7 @@ var sglang = &Engine{
 	readyPath:   "/health",
 	exactLength: ignoreEOS,
 	thinking:    templateThinking,
-	uncached:    cacheSalt,
+	takesSalt:   true,
 	metrics: metricNames{
 		running:     []string{"sglang:num_running_reqs"},
 		waiting:     []string{"sglang:num_queue_reqs"},

@@ -19,7 +19,7 @@ var simulator = &Engine{
 	Label:       "Simulator",
 	Simulated:   true,
 	Advice:      diagnose.Advice{Slots: "--slots", KVCache: "--kv-tokens", PrefixCache: "--no-prefix-cache"},
-	uncached:    cacheSalt,
+	takesSalt:   true,
 	ownedBy:     []string{sim.OwnedBy},
 	launch:      launchSimulator,
 	describe:    describeSimulator,

@@ -22,7 +22,7 @@ var vllm = &Engine{
 		PrefixCache: "--enable-prefix-caching",
 		Offload:     "--kv-offloading-size",
 	},
-	uncached:    cacheSalt,
+	takesSalt:   true,
 	ownedBy:     []string{"vllm", "vllm-frontend-rs"},
 	launch:      launchVLLM,
 	describe:    describeVLLM,

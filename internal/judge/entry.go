@@ -21,6 +21,8 @@ type Entry struct {
 	Rates *results.Tokens `json:"rates,omitempty"`
 	// Guest is set for a contributor's row on another's board. It has no say in what the board is ranked by.
 	Guest bool `json:"guest,omitempty"`
+	// Replies is nil unless they end by themselves.
+	Replies *Replies `json:"replies,omitempty"`
 }
 
 // Entry gives one series of the run for ranking and comparing.
@@ -34,6 +36,7 @@ func (j Judged) Entry(p Profile, series Series) Entry {
 		GPUs:     float64(results.OrZero(j.Run.GPUCount)),
 		Complete: p.Status == results.Complete,
 		Rates:    price.Rates,
+		Replies:  repliesOf(j.Run.Model, series.Levels),
 	}
 }
 
@@ -59,6 +62,7 @@ type View struct {
 type Standing struct {
 	Capacity
 	FewSamples  bool    `json:"fewSamples"`
+	WritesLess  bool    `json:"writesLess"`
 	Price       float64 `json:"price"`
 	TokS        float64 `json:"tokS"`
 	PerGPU      float64 `json:"perGPU"`
@@ -71,7 +75,7 @@ type Standing struct {
 	Place
 }
 
-// Standing has all but the place, which depends on the other entries.
+// Standing has all but the place and WritesLess, which depend on the other entries.
 func (e Entry) Standing(view View) Standing {
 	s := Standing{Capacity: peakOf(e.Levels)}
 	if !view.Batch {
@@ -114,11 +118,15 @@ func (e Entry) WarningsAt(s Standing) []string {
 	if at < 0 {
 		at = slices.IndexFunc(e.Levels, func(p Point) bool { return p.Void })
 	}
-	switch {
-	case at < 0:
+	if at < 0 {
 		return nil
-	case s.FewSamples:
-		return append([]string{FewSamplesCode}, e.Levels[at].Warnings...)
 	}
-	return e.Levels[at].Warnings
+	codes := slices.Clip(e.Levels[at].Warnings)
+	if s.FewSamples {
+		codes = append([]string{FewSamplesCode}, codes...)
+	}
+	if s.WritesLess {
+		codes = append(codes, WritesLessCode)
+	}
+	return codes
 }

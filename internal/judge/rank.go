@@ -52,6 +52,7 @@ func rankUnder(entries []Entry, view View) Ranking {
 	standings := make([]Standing, len(entries))
 	for i, entry := range entries {
 		standings[i] = entry.Standing(view)
+		standings[i].WritesLess = standings[i].At >= 0 && entry.writesLess(entries)
 	}
 	by := rankedBy(entries, standings)
 	estimates := make([]estimate, len(entries))
@@ -66,9 +67,10 @@ func rankUnder(entries []Entry, view View) Ranking {
 }
 
 // canRank leaves out an entry that is unfinished, or that did other work than the board's at its capacity.
-func (e Entry) canRank(s Standing) bool {
-	return e.Complete && s.At >= 0 && e.Levels[s.At].Unranked == ""
-}
+func (e Entry) canRank(s Standing) bool { return e.Complete && s.At >= 0 && !e.DidOtherWork(s) }
+
+// DidOtherWork reports whether a doubt keeps a standing from any rank. The standing must rest on a level.
+func (e Entry) DidOtherWork(s Standing) bool { return e.Levels[s.At].Unranked != "" || s.WritesLess }
 
 // rankedBy is the first of these figures that such an entry has. Guests count only where no other can rank.
 func rankedBy(entries []Entry, standings []Standing) string {

@@ -116,6 +116,7 @@ func hasCacheHits(l results.Level) bool {
 		beyondIdeal := results.OrNaN(l.CachedShare) - results.OrNaN(l.IdealShare) - FallenHits
 		return isKnown && beyondIdeal*results.OrNaN(l.InputTokensMean) > allowed-float64(l.SharedPrefix)
 	}
+	allowed += sharedInReplay(l)
 	if l.CachedTokensMean != nil {
 		return *l.CachedTokensMean > allowed+hitRateSlack*results.OrZero(l.InputTokensMean)
 	}
@@ -125,6 +126,18 @@ func hasCacheHits(l results.Level) bool {
 	}
 	hitRate := results.OrNaN(l.CacheHitRate) - hitRateSlack
 	return hitRate*meanLength(l.InputTokensMean, l.Input) > allowed
+}
+
+// sharedInReplay is the most tokens that a replay's mean prompt has in common with earlier ones. Their share is
+// worked out from bytes, so it allows for shared text that has twice as many tokens to a byte as the rest.
+func sharedInReplay(l results.Level) float64 {
+	if l.IdealShare == nil {
+		return 0
+	}
+	const markTokens = 11
+	shared := 2 * *l.IdealShare
+	own := 1 - *l.IdealShare
+	return markTokens + shared/(shared+own)*results.OrZero(l.InputTokensMean)
 }
 
 func isNotSteady(l results.Level) bool {

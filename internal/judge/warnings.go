@@ -113,6 +113,12 @@ var warnings = []warning{
 		whyUnranked: "it speculated on random words; measure the profile " + results.Natural,
 	},
 	{
+		code: WritesLessCode,
+		text: "its replies end sooner than those of the model's other setups, so it does less work, and has no rank. " +
+			"Compare their sampling, thinking and chat template, or force the lengths with output.",
+		applies: func(results.Level) bool { return false }, // the other entries decide it: see Entry.writesLess
+	},
+	{
 		code: "no-usage",
 		text: "the server did not count its tokens, so the replies' length is not known, " +
 			"and a chunk that is timed as one token may hold several.",

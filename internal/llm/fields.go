@@ -16,6 +16,9 @@ const (
 // IgnoreEOS is the field that makes most engines write all of the token limit.
 const IgnoreEOS = results.IgnoreEOS
 
+// CacheSalt is the field by which some engines keep a prefix cache for each of its values.
+const CacheSalt = "cache_salt"
+
 // These fields hold a question's own JSON. Messages then takes the place of its turns.
 const (
 	Tools    = "tools"
@@ -31,16 +34,22 @@ func (d Dialect) LoadFields(endpoint string, prompt Prompt) Fields {
 		// base64 is what OpenAI's own clients ask for, and spares the server writing floats as text.
 		return d.settle(endpoint, Fields{"encoding_format": "base64"})
 	}
-	// Servers and models disagree on default sampling, and it changes speed.
-	fields := Fields{MaxTokens: prompt.OutputTokens, "temperature": 0, "top_p": 1}
+	fields := d.recordedFields(endpoint, prompt)
+	fields[MaxTokens] = prompt.OutputTokens
+	if prompt.Recorded.IsLogged {
+		d.Generic = false // which would drop a logged top_p
+	} else { // servers and models disagree on default sampling, and it changes speed
+		fields["temperature"] = 0
+		fields["top_p"] = 1
+	}
 	if !prompt.MayStop {
 		maps.Copy(fields, d.ExactLength)
 	}
 	if d.Triton {
 		return d.settle(endpoint, fields)
 	}
-	if prompt.CacheSalt != "" && d.Uncached != nil {
-		maps.Copy(fields, d.Uncached(prompt.CacheSalt))
+	if prompt.CacheSalt != "" && d.TakesSalt {
+		fields[CacheSalt] = prompt.CacheSalt
 	}
 	return d.streamFields(endpoint, fields)
 }
@@ -52,7 +61,9 @@ func (d Dialect) streamFields(endpoint string, own Fields) Fields {
 	fields := Fields{"stream_options": object{"include_usage": true}}
 	maps.Copy(fields, own)
 	if endpoint == Chat {
-		maps.Copy(fields, d.Fields)
+		for name, value := range d.Fields {
+			fields[name] = overlay(fields[name], value)
+		}
 	}
 	return d.settle(endpoint, fields)
 }

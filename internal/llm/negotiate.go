@@ -87,7 +87,7 @@ func (d Dialect) mayChange(field string, failure *Failure) bool {
 		// If its value is the trouble, a new name could get past the check by being ignored.
 		return !failure.says(otherBound)
 	}
-	isQuestion := field == Tools || field == Messages
+	isQuestion := field == Messages || field == "response_format" || slices.Contains(toolFields, field)
 	return field != MaxCompletionTokens && !isQuestion && d.Body[field] == nil
 }
 

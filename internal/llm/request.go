@@ -23,7 +23,7 @@ type Prompt struct {
 	// Before is the conversation that leads up to Text.
 	Before []Turn
 	Text   string
-	// Recorded is the rest of a replayed chat request.
+	// Recorded is the rest of a replayed request.
 	Recorded Recorded
 	// Images are whole files, such as JPEG or PNG.
 	Images [][]byte
@@ -34,12 +34,14 @@ type Prompt struct {
 	OutputTokens int
 	// MayStop lets the model end its reply before OutputTokens.
 	MayStop bool
-	// CacheSalt, if set, keeps a prompt that was sent before from being found in the prefix cache.
+	// CacheSalt, if set, lets the prefix cache find only what was sent with the same salt.
 	CacheSalt string
 	// Conversation names the conversation that the prompt is a turn of, for a router.
 	Conversation string
 	// Ideal is nil for a prompt that is not meant to be found in the prefix cache.
 	Ideal *IdealHits
+	// SharedPart stands for Ideal in a replayed prompt: the share of its bytes that an earlier one began with.
+	SharedPart *float64
 }
 
 // IdealHits is how many of a prompt's tokens a cache of unlimited size would hold.
@@ -55,8 +57,8 @@ type Dialect struct {
 	Fields map[string]any
 	// ExactLength holds the fields that make the server write all of max_tokens.
 	ExactLength map[string]any
-	// Uncached returns the fields that bypass the prefix cache. It is nil where there are none.
-	Uncached func(salt string) map[string]any
+	// TakesSalt marks a server that knows cache_salt.
+	TakesSalt bool
 	// Triton selects Triton's own generate_stream.
 	Triton bool
 	// Generic marks a server of no known engine, which may be a hosted API.
@@ -65,6 +67,8 @@ type Dialect struct {
 	Body Fields
 	// Header goes with every request. It is shared, so it is never changed.
 	Header http.Header
+	// ClientHeaders names, in canonical form, the plan's headers that the client adds itself.
+	ClientHeaders []string
 	// Negotiation holds the fields that the server refuses.
 	Negotiation *Negotiation
 }
@@ -85,7 +89,7 @@ type object = map[string]any
 // Request writes a request for the prompt.
 func (d Dialect) Request(endpoint string, prompt Prompt) Request {
 	request := d.withoutHeader(endpoint, prompt)
-	request.Header = d.Header
+	request.Header = d.headerWith(prompt.Recorded.Header)
 	return request
 }
 
@@ -104,7 +108,9 @@ func (d Dialect) withoutHeader(endpoint string, prompt Prompt) Request {
 		return Request{Path: "/v1/completions", Body: encode(body)}
 	}
 	body["messages"] = prompt.messages()
-	prompt.addRecorded(body)
+	if len(prompt.Recorded.Messages) > 0 {
+		body["messages"] = prompt.recordedMessages()
+	}
 	return Request{Path: "/v1/chat/completions", Body: encode(body)}
 }
 

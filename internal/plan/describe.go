@@ -47,7 +47,7 @@ var meanings = map[string]string{
 	"output":              "Reply tokens, in the same form",
 	"shared_prefix":       "Tokens that every prompt of a level starts with",
 	"image":               "Generated images in each request",
-	"replay":              "A file of your own prompts or conversations",
+	"replay":              "A file of your own requests, prompts or conversations",
 	"system":              "Tokens that every conversation starts with",
 	"first_input":         "Tokens in a conversation's first message (as `input`)",
 	"turns":               "Requests in a conversation",

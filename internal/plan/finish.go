@@ -81,6 +81,9 @@ func (s *source) startingShape(name string) (workload.Shape, error) {
 	if shape.HasConversations() && (isOneTurn || own.has("scenario", "replay", "trace")) {
 		shape = workload.Shape{}
 	}
+	if shape.Replay != nil && own.has("input", "scenario", "replay", "trace") {
+		shape = workload.Shape{}
+	}
 	shape.Name = name
 	return shape, nil
 }

@@ -56,18 +56,22 @@ func replay(value any) (*workload.Replay, error) {
 	if file, ok := value.(string); ok {
 		value = table{"file": file}
 	}
-	conversations := false
-	if written, isTable := value.(table); isTable && written["conversations"] != nil {
-		var err error
-		conversations, err = boolean(written["conversations"])
-		if err != nil {
-			return nil, fmt.Errorf("conversations %w", err)
-		}
+	switches := map[string]bool{"conversations": false, "recorded_lengths": false}
+	if written, isTable := value.(table); isTable {
 		rest := maps.Clone(written)
-		delete(rest, "conversations")
+		for name := range switches {
+			if written[name] == nil {
+				continue
+			}
+			var err error
+			if switches[name], err = boolean(written[name]); err != nil {
+				return nil, fmt.Errorf("%s %w", name, err)
+			}
+			delete(rest, name)
+		}
 		value = rest
 	}
-	fields, err := fieldsOf(value, word, "file", "images", "template", "conversations")
+	fields, err := fieldsOf(value, word, "file", "images", "template", "conversations", "recorded_lengths")
 	switch {
 	case err == nil && fields["file"] == "":
 		err = errors.New(`needs file, such as { file = "prompts.jsonl" }`)
@@ -75,10 +79,11 @@ func replay(value any) (*workload.Replay, error) {
 		err = errors.New("its template must hold {{prompt}}")
 	}
 	return &workload.Replay{
-		File:          fields["file"],
-		Images:        fields["images"],
-		Template:      fields["template"],
-		Conversations: conversations,
+		File:            fields["file"],
+		Images:          fields["images"],
+		Template:        fields["template"],
+		Conversations:   switches["conversations"],
+		RecordedLengths: switches["recorded_lengths"],
 	}, err
 }
 
@@ -94,6 +99,7 @@ func scenario(value any) (change, error) {
 		own.Input = cmp.Or(own.Input, shape.Input)
 		own.Output = cmp.Or(own.Output, shape.Output)
 		own.Image = cmp.Or(own.Image, shape.Image)
+		own.Replay = cmp.Or(own.Replay, shape.Replay)
 		own.Endpoint = endpointOf(shape, own.Endpoint)
 	}, err
 }

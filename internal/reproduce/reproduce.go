@@ -189,9 +189,17 @@ func planRequests(p results.Protocol, table *tomlTable) {
 // planSource writes the keys of a replay, a trace or a conversation.
 func planSource(p results.Protocol, table *tomlTable) {
 	isReplay := strings.HasPrefix(p.PromptSource, "replay:")
+	var lengths string
+	if p.Output == results.RecordedLengths {
+		lengths = ", recorded_lengths = true"
+	}
 	switch {
+	case p.IsNatural():
+		table.set("scenario", quoted(results.Natural))
 	case isReplay && p.Arrivals == results.Paused:
-		table.set("replay", `{ file = "chats.jsonl", conversations = true }`+replayComment)
+		table.set("replay", `{ file = "chats.jsonl", conversations = true`+lengths+" }"+replayComment)
+	case isReplay && lengths != "":
+		table.set("replay", `{ file = "prompts.jsonl"`+lengths+" }"+replayComment)
 	case isReplay:
 		table.set("replay", quoted("prompts.jsonl")+replayComment)
 	case strings.HasPrefix(p.PromptSource, "trace:"):

@@ -24,8 +24,8 @@ const Embeddings = "embeddings"
 type Protocol struct {
 	Endpoint     string `json:"endpoint" doc:"chat, completions or embeddings."`
 	Input        string `json:"input" doc:"Prompt length asked for, in tokens, template included: 128, a uniform 10..99, or a normal N(mean,sd) with its bounds."`
-	Output       string `json:"output" doc:"Output length asked for, in the same form."`
-	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, calibration the same in a calibration, replay:DIGEST a user's file, trace:DIGEST a trace, and mix those of its classes."`
+	Output       string `json:"output" doc:"Output length asked for, in the same form, or recorded. Null where a replay's replies end by themselves."`
+	PromptSource string `json:"prompt_source" doc:"Where the prompts came from: random is random one-token words, calibration the same in a calibration, replay:DIGEST a user's file, replay:natural-DIGEST the built-in real text, trace:DIGEST a trace, and mix those of its classes."`
 	SharedPrefix int    `json:"shared_prefix" unit:"tokens" doc:"Tokens that every prompt of a level has in common, on purpose."`
 	Images       string `json:"images" doc:"Generated images in each request, as WIDTHxHEIGHTxCOUNT."`
 	Arrivals     string `json:"arrivals" doc:"closed: each user sends again as soon as it is answered. poisson or constant: an open loop at a set rate. paused: users pause between turns. timed: the times of a trace."`
@@ -42,6 +42,9 @@ type Protocol struct {
 
 // IsEmbedding reports whether the requests have no output tokens.
 func (p Protocol) IsEmbedding() bool { return p.Endpoint == Embeddings }
+
+// RecordedLengths is the output of a replay that forces each reply to its recorded length.
+const RecordedLengths = "recorded"
 
 // Calibration names the profile that is measured to predict others, and is the prompt source of its levels.
 const Calibration = "calibration"
@@ -84,7 +87,8 @@ type Level struct {
 	Seed           int    `json:"seed" doc:"With the salt, determines the prompts."`
 	Salt           int    `json:"salt" doc:"New for each attempt at a level, so that no prompt is sent twice."`
 	TemplateTokens *int   `json:"template_tokens" unit:"tokens" doc:"The shortest prompt: the chat template and one fixed word."`
-	Sent           string `json:"sent" doc:"The fields of the level's first request, but for its model, prompt and salt, as a JSON object."`
+	Sent           string `json:"sent" doc:"The fields of the level's first request, but for its model, prompt and salt, as a JSON object. Of a log's own, only the sampling."`
+	Replayed       string `json:"replay_changes" doc:"How a replay's requests differed from its records, with counts."`
 	Refused        string `json:"refused" doc:"The fields that were renamed or left out because the server refused them, with commas between."`
 	GoodputSLO     string `json:"goodput_slo" doc:"The limits that goodput_s was counted by."`
 	StartedAt      string `json:"started_at" doc:"The level's time zero, in UTC, as RFC 3339."`
@@ -133,6 +137,7 @@ type Figures struct {
 
 	InputTokensMean      *float64 `json:"input_tokens_mean" unit:"tokens" doc:"Mean prompt length, by the server's count."`
 	OutputTokensMean     *float64 `json:"output_tokens_mean" unit:"tokens" doc:"Mean output length, by the server's count."`
+	OutputTokensError    *float64 `json:"output_tokens_error" unit:"tokens" doc:"The standard error of that mean, where replies end by themselves."`
 	CachedTokensMean     *float64 `json:"cached_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that the server found in its prefix cache."`
 	CacheWriteTokensMean *float64 `json:"cache_write_tokens_mean" unit:"tokens" doc:"Mean prompt tokens that an API put in its cache. Null for none."`
 	ShortOutputs         *int     `json:"short_outputs" merge:"sum" doc:"Requests that got fewer tokens than they asked for."`

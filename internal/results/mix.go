@@ -47,6 +47,7 @@ type Class struct {
 	People         *int   `json:"people"`
 	TemplateTokens *int   `json:"template_tokens"`
 	Sent           string `json:"sent"`
+	Replayed       string `json:"replay_changes"`
 	Figures
 }
 
@@ -94,6 +95,7 @@ func (l Level) ByClass() (levels []Level) {
 		}
 		own.TemplateTokens = class.TemplateTokens
 		own.Sent = class.Sent
+		own.Replayed = class.Replayed
 		own.Figures = class.Figures
 		levels = append(levels, own)
 	}

@@ -18,7 +18,7 @@ func (l LeftOut) Plus(class LeftOut, share float64) LeftOut {
 	}
 }
 
-// Reuse holds the figures that only conversations and traces have.
+// Reuse holds the figures that only conversations and traces have. A replay has the first two.
 type Reuse struct {
 	CachedShare     *float64 `json:"cached_share" label:"Cached" unit:"share" better:"higher" doc:"The share of prompt tokens that the server found in its cache: by its count for each request, or else by its metrics."`
 	IdealShare      *float64 `json:"ideal_share" label:"Ideal" unit:"share" doc:"The share that a cache of unlimited size would hold. It is worked out, and not measured."`

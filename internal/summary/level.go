@@ -42,6 +42,7 @@ func Level(m results.Measurement) results.Figures {
 	if m.Level.MethodVersion > 2 {
 		addSinceVersion2(&f, m)
 	}
+	measureReplay(&f, m)
 	if m.Level.IsEmbedding() {
 		f.TTFT = results.Latency{}
 		f.OutputTokS = nil

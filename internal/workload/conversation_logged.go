@@ -17,8 +17,8 @@ const fewestBytesPerToken = 3
 // A chat is a recorded conversation, and the requests that it took.
 type chat struct {
 	turns []turn
-	// fields are each request's own, such as tools.
-	fields   map[string]any
+	// request goes with each turn.
+	request
 	requests []chatRequest
 }
 
@@ -32,7 +32,7 @@ type chatRequest struct {
 }
 
 func readChat(row dataset.Row) (chat, unsent, error) {
-	source := newFields(row)
+	source, outer := openRecord(row)
 	all, isScript, err := readAllTurns(source)
 	if err != nil {
 		return chat{}, unsent{}, err
@@ -41,8 +41,11 @@ func readChat(row dataset.Row) (chat, unsent, error) {
 	if isScript {
 		turns = fromFirstUser(all)
 	}
-	c := chat{turns: turns, fields: readRequestFields(source)}
-	left := unsent{turns: len(all) - len(turns), fields: source.rest()}
+	c := chat{turns: turns}
+	left := unsent{turns: len(all) - len(turns)}
+	if c.request, left.fields, err = readRequest(source, outer); err != nil {
+		return chat{}, unsent{}, err
+	}
 	size := len(dataset.AsText(c.fields))
 	for i, t := range turns {
 		left.fields = append(left.fields, t.unsent...)
@@ -73,12 +76,24 @@ func (t turn) callsTool() bool {
 	return t.fields["tool_calls"] != nil || t.fields["function_call"] != nil
 }
 
+// lengthOf is a turn's forced length or, if its reply may stop by itself, its token limit.
+func (p Prompts) lengthOf(recorded chat, turn int) (tokens int, mayStop bool) {
+	asked := recorded.requests[turn]
+	switch {
+	case p.Shape.Output != Length{}:
+		return p.Shape.Output.draw(seeded(p.Seed, asked.atMost, turn)), false
+	case p.Shape.Replay.RecordedLengths && asked.output > 0:
+		return asked.output, false
+	}
+	return cmp.Or(recorded.limit, roomyLimit(asked.output)), true
+}
+
 func (p Prompts) loggedConversation(id string, recorded chat) *Conversation {
 	turns := make([]PlannedTurn, len(recorded.requests))
-	for i, request := range recorded.requests {
-		turns[i].output = request.output
-		if p.Shape.Output != (Length{}) {
-			turns[i].output = p.Shape.Output.draw(seeded(p.Seed, request.atMost, i))
+	for i, asked := range recorded.requests {
+		turns[i].output = asked.output
+		if tokens, mayStop := p.lengthOf(recorded, i); !mayStop {
+			turns[i].output = tokens
 		}
 	}
 	write := func(c *Conversation, turn int) llm.Prompt { return p.writeLogged(c, recorded, turn) }
@@ -107,9 +122,9 @@ func (p Prompts) writeLogged(c *Conversation, recorded chat, number int) llm.Pro
 	turns[own] = turns[own].marked(c.id)
 
 	rec := newRecord(exchange{sent: turns})
-	rec.fields = recorded.fields
-	rec.outputTokens = c.Turns[number].output
-	prompt, _ := rec.prompt() // only an image can fail, and it has none
+	rec.request = recorded.request
+	prompt, _ := rec.prompt(p.Shape.Replay.isLog) // only an image can fail, and it has none
+	prompt.OutputTokens, prompt.MayStop = p.lengthOf(recorded, number)
 	prompt.Ideal = &llm.IdealHits{WithReplies: shared}
 	if number > 0 {
 		prompt.Ideal = c.idealAfter(lastIsSentBack)
@@ -127,15 +142,4 @@ func (t turn) marked(name string) turn {
 		t.content = mark + t.text()
 	}
 	return t
-}
-
-func digestOfChats(chats []chat) string {
-	hash := sha256.New()
-	for _, c := range chats {
-		fmt.Fprintln(hash, dataset.AsText(c.fields))
-		for _, t := range c.turns {
-			fmt.Fprintln(hash, dataset.AsText(t.message()))
-		}
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }

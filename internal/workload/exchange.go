@@ -22,8 +22,11 @@ func readExchange(source *fields) (asked exchange, otherTurns int, err error) {
 		return exchange{}, 0, err
 	}
 	asked = lastExchange(turns)
-	if isScript {
+	switch {
+	case isScript:
 		asked = firstExchange(turns)
+	case source.isBody: // a closing turn of the assistant's is then the start of its reply
+		asked = exchange{sent: turns}
 	}
 	return asked, countRecorded(turns) - len(asked.sent) - countRecorded(asked.reply), nil
 }
@@ -109,6 +112,8 @@ func withSystem(source *fields, turns []turn) []turn {
 
 var errNoPrompt = errors.New("has no prompt; give each record prompt, instruction, messages, conversations or turns")
 
+var errListedPrompt = errors.New("its body has a list as its prompt or input; give the body messages, or one text")
+
 // readPrompt reads a record that is no conversation.
 func readPrompt(source *fields) ([]turn, error) {
 	instruction, hasInstruction := source.take("instruction")
@@ -117,6 +122,9 @@ func readPrompt(source *fields) ([]turn, error) {
 		return readInstructed(source, order), nil
 	}
 	text, found := source.take(promptColumns...)
+	if _, isList := text.([]any); isList && source.isBody {
+		return nil, errListedPrompt
+	}
 	if !found && !hasInstruction {
 		return nil, errNoPrompt
 	}

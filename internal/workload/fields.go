@@ -12,6 +12,8 @@ import (
 type fields struct {
 	row   dataset.Row
 	taken []string
+	// isBody marks a request's body, of which every field was sent.
+	isBody bool
 }
 
 func newFields(row dataset.Row) *fields { return &fields{row: row} }

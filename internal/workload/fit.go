@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -71,8 +72,11 @@ func (p Prompts) fitGenerated() {
 func (p Prompts) fitChats() {
 	for _, c := range p.Shape.Replay.chats {
 		fitting := 0
+		beyondRecorded := 0 // the server's replies, which make the history, may each reach their limit
 		for i, request := range c.requests {
-			tokens := request.atMost + (i+1)*p.Shape.Output.Stated()
+			length, _ := p.lengthOf(c, i)
+			beyondRecorded += max(0, length-cmp.Or(request.output, openEndedTokens))
+			tokens := request.atMost + beyondRecorded
 			if p.fit.count(tokens, fitting == i && p.fits(tokens)) {
 				fitting++
 			}

@@ -5,15 +5,19 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"infercard/internal/redact"
 )
 
 // maxNamedFields keeps a remark short, and its counts small, whatever a file holds.
-const maxNamedFields = 20
+const maxNamedFields = 40
 
 // leftOut counts what a replay's file holds, and does not send.
 type leftOut struct {
 	noPrompt, noImage int // records
-	turns             int
+	// hasMore is set where the file has records past those that are used.
+	hasMore bool
+	turns   int
 	// fields counts, for each name, the records that have it.
 	fields      map[string]int
 	otherFields int
@@ -26,6 +30,9 @@ func (l *leftOut) add(unsent unsent) {
 		if l.fields[name] == 0 && len(l.fields) == maxNamedFields {
 			l.otherFields++
 			continue
+		}
+		if l.fields == nil {
+			l.fields = map[string]int{}
 		}
 		l.fields[name]++
 	}
@@ -42,7 +49,8 @@ func (l *leftOut) parts() string {
 		parts = append(parts, fmt.Sprintf("turns outside the exchange that is replayed (%d)", l.turns))
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.fields)) {
-		parts = append(parts, fmt.Sprintf("%.40q (%d)", name, l.fields[name]))
+		public := redact.Redactor{}.Setting("", name) // a file may have a key where a name belongs
+		parts = append(parts, fmt.Sprintf("%.40q (%d)", public, l.fields[name]))
 	}
 	if l.otherFields > 0 {
 		parts = append(parts, fmt.Sprintf("other fields (%d)", l.otherFields))

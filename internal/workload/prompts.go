@@ -23,8 +23,10 @@ type Prompts struct {
 	Context int
 
 	painted []byte
-	order   []int
-	fit     *fit
+	// order lists a replay's records, and sharedParts what each has in common with those before it.
+	order       []int
+	sharedParts []float64
+	fit         *fit
 }
 
 // Salted returns the prompts of a new attempt. The salt is one that JSON readers hold exactly.
@@ -33,10 +35,7 @@ func (p Prompts) Salted() Prompts {
 	if p.Shape.Image.Count > 0 {
 		p.painted = p.Shape.Image.paint()
 	}
-	if p.Shape.Replay != nil {
-		p.order = seeded(p.Seed).Perm(len(p.Shape.Replay.records))
-	}
-	return p
+	return p.Arranged()
 }
 
 // seeded returns a generator that follows from the seeds alone.
@@ -65,25 +64,6 @@ func (p Prompts) At(index int) (llm.Prompt, error) {
 	return p.generated(lengths, content), nil
 }
 
-func (p Prompts) replayedBatch(index int) llm.Prompt {
-	var prompt llm.Prompt
-	first := index * p.Batch
-	for i := range p.Batch {
-		prompt.Inputs = append(prompt.Inputs, p.record(first+i).text)
-	}
-	return prompt
-}
-
-func (p Prompts) replayed(index int, lengths *rand.Rand) (llm.Prompt, error) {
-	prompt, err := p.record(index).prompt()
-	prompt.CacheSalt = fmt.Sprint(p.Salt, "-", index)
-	if p.Shape.Output != (Length{}) {
-		prompt.OutputTokens = p.Shape.Output.draw(lengths)
-		prompt.MayStop = false
-	}
-	return prompt, err
-}
-
 func (p Prompts) generatedBatch(lengths, content *rand.Rand) llm.Prompt {
 	var prompt llm.Prompt
 	for range p.Batch {
@@ -105,10 +85,6 @@ func (p Prompts) generated(lengths, content *rand.Rand) llm.Prompt {
 		prompt.Images = append(prompt.Images, vary(p.painted, content))
 	}
 	return prompt
-}
-
-func (p Prompts) record(index int) record {
-	return p.Shape.Replay.records[p.order[index%len(p.order)]]
 }
 
 // cutToContext shortens a length to what the context has left once some of it is taken.

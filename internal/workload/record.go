@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"infercard/internal/dataset"
@@ -17,26 +16,26 @@ const (
 	maxImageBytes = 32 << 20
 	// With no tokenizer at hand, a recorded reply's length is taken from its size.
 	bytesPerToken = 4
-	// openEndedTokens caps the reply to a prompt that comes with no length.
-	openEndedTokens = 512
 )
 
 var (
 	promptColumns = []string{"prompt", "text", "question", "input"}
 	// headerColumns tell a table's header from a title.
-	headerColumns = slices.Concat(promptColumns, []string{"instruction", "messages", "conversations", "turns"})
+	headerColumns = slices.Concat(promptColumns, []string{"instruction", "messages", "conversations", "turns", "body"})
 )
 
 // A record is one prompt of a replay.
 type record struct {
-	before       []llm.Turn
-	text         string
-	images       []string
+	before []llm.Turn
+	text   string
+	images []string
+	// outputTokens is the reply's length as recorded: as stated, or else its limit, or else by its size. It may be 0.
 	outputTokens int
 	// turns is the whole conversation, where before and text cannot hold all of it.
 	turns []turn
-	// fields are the request's own, such as tools.
-	fields map[string]any
+	request
+	// size is about the bytes of all that the server reads as the prompt.
+	size int
 }
 
 // unsent is what a record holds, and its request does not.
@@ -46,20 +45,24 @@ type unsent struct {
 }
 
 func readRecord(row dataset.Row, imageFolder string) (record, unsent, error) {
-	source := newFields(row)
+	source, outer := openRecord(row)
 	asked, otherTurns, err := readExchange(source)
 	if err != nil {
 		return record{}, unsent{}, err
 	}
 	rec := newRecord(asked)
-	rec.fields = readRequestFields(source)
-	if err := rec.readOutputTokens(source); err != nil {
+	statedTokens, err := takeLength(outer, "output_tokens")
+	if err != nil {
 		return record{}, unsent{}, err
 	}
 	if err := rec.findImages(source, imageFolder); err != nil {
 		return record{}, unsent{}, err
 	}
-	left := unsent{turns: otherTurns, fields: source.rest()}
+	left := unsent{turns: otherTurns}
+	if rec.request, left.fields, err = readRequest(source, outer); err != nil {
+		return record{}, unsent{}, err
+	}
+	rec.outputTokens = cmp.Or(statedTokens, rec.limit, rec.outputTokens)
 	for _, t := range asked.sent {
 		left.fields = append(left.fields, t.unsent...)
 	}
@@ -95,24 +98,6 @@ func (rec record) hasPrompt() bool {
 	last := rec.turns[len(rec.turns)-1]
 	parts, _ := last.content.([]any)
 	return last.isToolResult() || slices.ContainsFunc(parts, isNotText)
-}
-
-func (rec *record) readOutputTokens(source *fields) error {
-	stated := source.takeText("output_tokens", "max_tokens")
-	if stated == "" {
-		stated = source.takeText("max_completion_tokens")
-	}
-	if stated == "" {
-		return nil
-	}
-	tokens, _ := strconv.ParseFloat(stated, 64)
-	isWhole := float64(int(tokens)) == tokens && !dataset.MayBeGrouped(stated)
-	if !isWhole || tokens < 1 || tokens > MaxTokens {
-		const message = "its output length is %q; give a whole number from 1 to %d, in digits alone"
-		return fmt.Errorf(message, stated, MaxTokens)
-	}
-	rec.outputTokens = int(tokens)
-	return nil
 }
 
 func (rec *record) findImages(source *fields, folder string) error {
@@ -156,14 +141,10 @@ func imagePath(folder, name string) (string, error) {
 	return path, nil
 }
 
-func (rec record) prompt() (llm.Prompt, error) {
-	prompt := llm.Prompt{
-		Before:       rec.before,
-		Text:         rec.text,
-		Recorded:     rec.recorded(),
-		OutputTokens: cmp.Or(rec.outputTokens, openEndedTokens),
-		MayStop:      rec.outputTokens == 0,
-	}
+// prompt has no length yet.
+func (rec record) prompt(isLogged bool) (llm.Prompt, error) {
+	prompt := llm.Prompt{Before: rec.before, Text: rec.text, Recorded: rec.recorded()}
+	prompt.Recorded.IsLogged = isLogged
 	for _, path := range rec.images {
 		image, err := os.ReadFile(path)
 		if err != nil {
@@ -173,3 +154,19 @@ func (rec record) prompt() (llm.Prompt, error) {
 	}
 	return prompt, nil
 }
+
+// recorded is what the record sends beyond roles and text.
+func (rec record) recorded() llm.Recorded {
+	recorded := llm.Recorded{Fields: rec.fields, Header: rec.header}
+	for i, t := range rec.turns {
+		_, isText := t.content.(string)
+		if isText && i == len(rec.turns)-1 {
+			t.content = rec.text // which has its template
+		}
+		recorded.Messages = append(recorded.Messages, t.message())
+	}
+	return recorded
+}
+
+// hasTools reports whether the request loses anything where only text can be sent.
+func (r request) hasTools() bool { return r.fields[llm.Tools] != nil || r.fields["functions"] != nil }

@@ -12,7 +12,7 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/dataset"
-	"infercard/internal/llm"
+	"infercard/internal/results"
 )
 
 // MaxReplayed is how many of a file's records are used.
@@ -27,11 +27,21 @@ type Replay struct {
 	Template string
 	// Conversations sends each record's turns in order, where otherwise it gives one request.
 	Conversations bool
+	// RecordedLengths forces each reply to its recorded length, where otherwise it ends by itself.
+	RecordedLengths bool
+	// Natural marks the built-in profile of real text, which has no file.
+	Natural bool
 
 	records []record
 	chats   []chat
-	digest  string
+	// isLog is set where any record is a request, and no bare prompt.
+	isLog  bool
+	left   leftOut
+	digest string
 }
+
+// Len is the number of prompts that a loaded replay goes through before it sends one again.
+func (r *Replay) Len() int { return len(r.records) }
 
 // Load reads the file once. It returns a remark, of a line or more, if anything was left out.
 func (r *Replay) Load() (remark string, err error) {
@@ -40,12 +50,13 @@ func (r *Replay) Load() (remark string, err error) {
 	}
 	var remarks []string
 	note := func(format string, args ...any) { remarks = append(remarks, fmt.Sprintf(format, args...)) }
-	left := leftOut{fields: map[string]int{}}
-	r.records, r.chats = nil, nil
-	err = dataset.Read(r.File, headerColumns, note, func(row dataset.Row) error { return r.add(row, &left) })
+	r.records, r.chats, r.left = nil, nil, leftOut{}
+	left := &r.left
+	err = dataset.Read(r.File, headerColumns, note, r.add)
 	used := len(r.records) + len(r.chats)
 	switch {
 	case errors.Is(err, errEnough):
+		left.hasMore = true
 		note("%s: using its first %d prompts", r.File, MaxReplayed)
 	case err != nil && isTrace(r.File):
 		return "", badinput.Errorf("%s: is a trace, with lengths and no text; give it as trace, not as replay", r.File)
@@ -60,17 +71,18 @@ func (r *Replay) Load() (remark string, err error) {
 	if parts := left.parts(); parts != "" {
 		note("%s: not sent: %s", r.File, parts)
 	}
-	r.digest = digestOf(r.records)
-	if r.Conversations {
-		r.digest = digestOfChats(r.chats)
+	if remark := r.modelsRemark(); remark != "" {
+		note("%s: %s", r.File, remark)
 	}
+	r.digest = r.digestOfAll()
 	return strings.Join(remarks, "\n"), nil
 }
 
 var errEnough = errors.New("enough")
 
 // add keeps a record, or counts it as left out.
-func (r *Replay) add(row dataset.Row, left *leftOut) (err error) {
+func (r *Replay) add(row dataset.Row) (err error) {
+	left := &r.left
 	var rec record
 	var recorded chat
 	var unsent unsent
@@ -90,52 +102,58 @@ func (r *Replay) add(row dataset.Row, left *leftOut) (err error) {
 		return errEnough
 	case r.Conversations:
 		r.chats = append(r.chats, recorded)
+		r.isLog = r.isLog || recorded.isLogged()
 		left.add(unsent)
 	default:
 		template := cmp.Or(r.Template, "{{prompt}}")
 		rec.text = strings.Replace(template, "{{prompt}}", rec.text, 1)
+		rec.size = len(rec.flatTools()) + len(rec.flatTurns())
 		r.records = append(r.records, rec)
+		r.isLog = r.isLog || rec.isLogged()
 		left.add(unsent)
 	}
 	return nil
 }
 
-// digestOf is stored with each level, so a record of roles and text alone must always add the same line.
-func digestOf(records []record) string {
+// requests lists that of each record.
+func (r *Replay) requests() (all []request) {
+	for _, rec := range r.records {
+		all = append(all, rec.request)
+	}
+	for _, c := range r.chats {
+		all = append(all, c.request)
+	}
+	return all
+}
+
+// digestOfAll names the protocol. Its first line keeps it apart from that of releases which forced lengths.
+func (r *Replay) digestOfAll() string {
 	hash := sha256.New()
-	for _, rec := range records {
+	fmt.Fprintln(hash, "as logged", r.isLog)
+	for _, rec := range r.records {
 		fmt.Fprintf(hash, "%q %q %d %d\n", rec.before, rec.text, len(rec.images), rec.outputTokens)
-		if rec.exceedsText() {
-			recorded := rec.recorded()
-			fmt.Fprintln(hash, dataset.AsText(recorded.Messages), dataset.AsText(recorded.Fields))
+		fmt.Fprintln(hash, dataset.AsText(rec.recorded().Messages))
+	}
+	for _, c := range r.chats {
+		for _, t := range c.turns {
+			fmt.Fprint(hash, dataset.AsText(t.message()))
 		}
+		fmt.Fprintln(hash)
+	}
+	for _, request := range r.requests() {
+		fmt.Fprintln(hash, dataset.AsText(decoded(dataset.AsText(request.fields))), request.header, request.limit)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
-// TextOnlyRemark counts what a loaded replay loses where there is no chat API. It is empty if that is nothing.
-func (r *Replay) TextOnlyRemark(endpoint string) string {
-	count := 0
-	for _, rec := range r.records {
-		losesTurns := endpoint == llm.Embeddings && len(rec.before) > 0
-		if rec.exceedsText() || losesTurns {
-			count++
-		}
+func (r *Replay) describe(protocol *results.Protocol) {
+	protocol.PromptSource = "replay:" + r.digest
+	if r.Natural {
+		protocol.PromptSource = results.NaturalSource + r.digest
 	}
-	for _, c := range r.chats {
-		if len(c.fields) > 0 || slices.ContainsFunc(c.turns, turn.exceedsText) {
-			count++
-		}
+	if r.RecordedLengths {
+		protocol.Output = results.RecordedLengths
 	}
-	if count == 0 {
-		return ""
-	}
-	lost := "tools, tool calls or content parts"
-	if endpoint == llm.Embeddings {
-		lost = "earlier turns, " + lost
-	}
-	const message = "%s: %d of %d prompts have %s, which are left out, as only text can be sent here"
-	return fmt.Sprintf(message, r.File, count, len(r.records)+len(r.chats), lost)
 }
 
 // HasImages reports whether a loaded replay sends any.

@@ -74,6 +74,7 @@ func TestARecordedRequestIsSentAsRecorded(t *testing.T) {
 		{user(markedParts) + `, "image": "a.png"`, user("[" + imagePart + "," + textPart + "]")},
 	} {
 		replay, _ := loadReplay(t, "a.jsonl", "{"+c.record+"}")
+		replay.RecordedLengths = true
 		prompt, err := Prompts{Shape: Shape{Replay: replay}}.Salted().At(0)
 		if err != nil {
 			t.Fatal(err)
@@ -94,7 +95,7 @@ func TestARecordedRequestIsSentAsRecorded(t *testing.T) {
 func TestWhatAReplayLeavesOutIsCounted(t *testing.T) {
 	const rated = `{"messages": [{"role": "user", "content": "Hi", "stars": 5}], "temperature": 1, "stop": null}`
 	for _, c := range []struct{ name, text, want string }{
-		{"a.jsonl", rated + rated, `a.jsonl: not sent: "stars" (2), "temperature" (2)`},
+		{"a.jsonl", rated + rated, `a.jsonl: not sent: "stars" (2)`},
 		{"a.json", shareGPTFile, "not sent: turns outside the exchange that is replayed (2)"},
 		{"a.csv", "prompt,max_tokens\nHi,4\nTotal,4\n", `a.csv:3: left out the row "Total", which sums up the others`},
 	} {
@@ -104,7 +105,7 @@ func TestWhatAReplayLeavesOutIsCounted(t *testing.T) {
 	}
 	replay, remark := loadReplay(t, "a.jsonl", `{"messages": [`+clockTurns+"]}"+messagesLine)
 	for endpoint, want := range map[string]string{llm.Completions: "1 of 2", llm.Embeddings: "2 of 2"} {
-		if got := replay.TextOnlyRemark(endpoint); remark != "" || !strings.Contains(got, want) {
+		if got := (Shape{Replay: replay, Endpoint: endpoint}).TextOnlyRemark(llm.Dialect{}); remark != "" || !strings.Contains(got, want) {
 			t.Errorf("%s: got %q and %q", endpoint, remark, got)
 		}
 	}
@@ -113,7 +114,7 @@ func TestWhatAReplayLeavesOutIsCounted(t *testing.T) {
 func TestADigestChangesOnlyWithWhatIsSent(t *testing.T) {
 	const padded = `{"messages": [{"role": "user", "content": "Hi", "tool_calls": null}], "tools": [], "id": 1}`
 	whole, _ := loadReplay(t, "a.jsonl", messagesLine+padded+`{"input": "Hi", "output": "Hello"}`)
-	if whole.digest != "0fb633b6793f34fd" { // as stored runs have it
+	if whole.digest != "DIGEST" { // as stored runs have it; with forced lengths, it was 0fb633b6793f34fd
 		t.Errorf("got %s", whole.digest)
 	}
 	digests := map[string]bool{}
@@ -123,6 +124,9 @@ func TestADigestChangesOnlyWithWhatIsSent(t *testing.T) {
 		`{"messages": [` + clockTurns + "]}",
 		`{"messages": [` + strings.ReplaceAll(clockTurns, "clock", "watch") + "]}",
 		`{"instruction": "Say", "input": "Time?"}`,
+		`{"messages": [` + askTime + `], "temperature": 0.7}`,
+		`{"messages": [` + askTime + `], "model": "m"}`,
+		`{"messages": [` + askTime + `], "model": "m", "headers": {"X-Tenant": "a"}}`,
 	} {
 		replay, _ := loadReplay(t, "a.jsonl", record)
 		if digests[replay.digest] {

@@ -22,7 +22,7 @@ type Shape struct {
 	// SharedPrefix is how many of each prompt's tokens are the same through a level.
 	SharedPrefix int
 	Image        Image
-	// Replay, if set, gives the prompts. Output then overrides their reply lengths.
+	// Replay, if set, gives the prompts. Output then forces their replies' length.
 	Replay *Replay
 	// Talk makes the requests turns of conversations. Input is then each turn's new message.
 	Talk Talk
@@ -47,13 +47,16 @@ func BuiltIn() []string {
 }
 
 const howToName = "write NAME-IN-OUT such as chat-128-128, a scenario such as D(8,50) or E(8), " +
-	"conversation, agent or calibration, or define a [profile] table"
+	"natural, conversation, agent or calibration, or define a [profile] table"
 
 var nameWithLengths = regexp.MustCompile(`^[\w.-]+-(\d+)-(\d+)$`)
 
-// Parse reads a shape from a profile's name: a built-in conversation, NAME-IN-OUT, or a genai-bench scenario.
+// Parse reads a shape from a profile's name: a built-in one, NAME-IN-OUT, or a genai-bench scenario.
 func Parse(name string) (Shape, error) {
 	shape, ok := builtInTalks[name]
+	if name == results.Natural {
+		shape, ok = Shape{Endpoint: llm.Chat, Replay: &Replay{Natural: true}}, true
+	}
 	if !ok {
 		shape, ok = parseLengths(name)
 	}
@@ -108,6 +111,8 @@ func (s Shape) Check() error {
 	switch {
 	case replays && (hasInput || hasPrefix || generatesImages):
 		problem = "replays prompts, so it takes no input, shared_prefix or image"
+	case replays && hasOutput && s.Replay.RecordedLengths:
+		problem = "has both output and recorded_lengths; keep one"
 	case embeds && (hasOutput || hasPrefix):
 		problem = "is for embeddings, so it takes no output or shared_prefix"
 	case badInput || badOutput:
@@ -135,7 +140,7 @@ func (s Shape) Protocol() results.Protocol {
 		Images:       s.Image.String(),
 	}
 	if s.Replay != nil {
-		protocol.PromptSource = "replay:" + s.Replay.digest
+		s.Replay.describe(&protocol)
 	}
 	if s.Trace != nil {
 		protocol.PromptSource = "trace:" + s.Trace.digest

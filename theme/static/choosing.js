@@ -88,6 +88,7 @@ const choosing = (() => {
   function whyUnranked({ row, standing, level }, isPriced) {
     if (!row.complete) return "its measurement is unfinished";
     if (level.unranked) return level.unranked;
+    if (standing.writesLess) return "its replies end sooner than those of the model's other setups";
     if (!standing.machines && !standing.monthly) return "its run does not tell how much of such a load it serves";
     const machines = format.countOf(standing.machines, "machine");
     if (isPriced && !standing.monthly) return `it has no price, and takes ${machines}`;

@@ -74,7 +74,9 @@ const format = (() => {
 
   /** @type {(standing: Standing, level?: Level) => string[]} */
   function warningsAt(standing, level) {
-    return [...(standing.fewSamples ? [judgeRules.fewSamples] : []), ...(level?.doubts ?? [])];
+    const before = standing.fewSamples ? [judgeRules.fewSamples] : [];
+    const after = standing.writesLess ? [judgeRules.writesLess] : [];
+    return [...before, ...(level?.doubts ?? []), ...after];
   }
 
   /**

@@ -33,6 +33,7 @@
  * @property {number} firstFail
  * @property {number} at the index of the level at max, or -1
  * @property {boolean} fewSamples
+ * @property {boolean} writesLess than is usual for its model
  * @property {number} price
  * @property {number} tokS
  * @property {number} perGPU
@@ -61,7 +62,8 @@
 
 /**
  * @typedef {{hardware: string, kind: string, price?: number, gpus?: number, rates?: number[]}} Priced APIs have rates
- * @typedef {Priced & {levels: Level[], complete: boolean, guest?: boolean}} Entry
+ * @typedef {Priced & {levels: Level[], complete: boolean, guest?: boolean, replies?: Replies}} Entry
+ * @typedef {{model: string, low: number, high: number}} Replies their mean length, where they end by themselves
  * @typedef {Record<string, number>} Limits
  * @typedef {"monthly" | "cost" | "perGPU" | "tokS"} RankedBy
  * @typedef {{standings: Standing[], order: number[], by: RankedBy, batch: boolean, noneMeetsSLO: boolean}} Ranking
@@ -192,7 +194,7 @@ const judging = (() => {
   }
 
   /**
-   * All but the rank, which depends on the other entries.
+   * All but the rank and writesLess, which depend on the other entries.
    * @type {(entry: Entry, terms: Terms) => Standing}
    */
   function standingUnder(entry, terms) {
@@ -203,6 +205,7 @@ const judging = (() => {
     return {
       ...capacity,
       fewSamples: !terms.batch && hasFewSamples(level, terms.limits),
+      writesLess: false,
       price: priceOf(entry, terms),
       tokS,
       perGPU: divideOrZero(tokS, entry.gpus),
@@ -217,7 +220,20 @@ const judging = (() => {
    * @type {(entry: Entry, standing: Standing) => boolean}
    */
   function canRank(entry, standing) {
-    return entry.complete && standing.at >= 0 && !entry.levels[standing.at].unranked;
+    return entry.complete && standing.at >= 0 && !didOtherWork(entry, standing);
+  }
+
+  /** @type {(entry: Entry, standing: Standing) => boolean} */
+  function didOtherWork(entry, standing) {
+    return Boolean(entry.levels[standing.at].unranked) || standing.writesLess;
+  }
+
+  /** @type {(entry: Entry, all: Entry[]) => boolean} than the median entry of its model, or the wordier of two */
+  function writesLess({ replies, guest }, all) {
+    if (!replies) return false;
+    const peers = all.filter((other) => other.replies?.model === replies.model && (guest || !other.guest));
+    const lengths = peers.map((peer) => peer.replies?.low ?? 0).sort((a, b) => a - b);
+    return replies.high * judgeRules.alikeLengths < lengths[Math.floor(lengths.length / 2)];
   }
 
   /** @type {(entries: Entry[], standings: Standing[]) => RankedBy} */
@@ -296,6 +312,9 @@ const judging = (() => {
    */
   function judge(entries, terms) {
     const standings = entries.map((entry) => standingUnder(entry, terms));
+    for (const [i, standing] of standings.entries()) {
+      standing.writesLess = standing.at >= 0 && writesLess(entries[i], entries);
+    }
     const by = rankedBy(entries, standings);
     const estimates = entries.map((entry, i) => estimateOf(entry, standings[i], terms, by));
     const order = [...estimates.keys()].sort((a, b) => bestFirst(estimates[a], estimates[b]));

@@ -102,6 +102,8 @@ const verdicts = (() => {
     const [ofA, ofB] = judging.rank([a.curve.entry, b.curve.entry], { ...a.terms, batch }).standings;
     const where = say(batch ? "atPeak" : "withinSLO");
     if (ofA.at < 0 || ofB.at < 0) return verdict("Cost", say("noCost", where));
+    const didOtherWork = judging.didOtherWork(a.curve.entry, ofA) || judging.didOtherWork(b.curve.entry, ofB);
+    if (didOtherWork) return verdict("Cost", say("noRank"));
     if (!ofA.cost || !ofB.cost) return verdict("Cost", say("noPrice"));
     const rivalry = rivalryOf(a, b);
     const ending = rivalry ? ` ${breakEven.inWords(rivalry)}` : "";

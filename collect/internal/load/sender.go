@@ -106,6 +106,9 @@ func (s *sender) row(step Step, result llm.Result, due time.Time) results.Reques
 		row.IdealTokens = new(prompt.Ideal.WithReplies)
 		row.IdealLeast = new(prompt.Ideal.PromptsAlone)
 	}
+	if prompt.SharedPart != nil && row.InputTokens != nil {
+		row.IdealTokens = new(int(*prompt.SharedPart * float64(*row.InputTokens)))
+	}
 	if result.Usage.Cached >= 0 {
 		row.CachedTokens = new(result.Usage.Cached)
 	}

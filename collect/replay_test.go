@@ -1,0 +1,192 @@
+package collect
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"infercard/internal/check"
+	"infercard/internal/compare"
+	"infercard/internal/judge"
+	"infercard/internal/plan"
+	"infercard/internal/results"
+	"infercard/internal/sim"
+)
+
+func asIs(data []byte) []byte { return data }
+
+// writeLog holds requests whose system prompt is three quarters of their text.
+func writeLog(f *fixture, records int) {
+	var log strings.Builder
+	for i := range records {
+		const line = `{"body": {"messages": [{"role": "system", "content": %q}, {"role": "user", "content": %q}], ` +
+			`"temperature": 0.7, "stop": ["PRIVATE"], "user": "PRIVATE", "api_key": "PRIVATE"}}` + "\n"
+		fmt.Fprintf(&log, line, strings.Repeat("rule ", 384), strings.Repeat(fmt.Sprintf("%04d ", i*7919%10000), 128))
+	}
+	write(f.t, filepath.Join(f.options.Cache, "log.jsonl"), log.String())
+}
+
+func expectChecked(f *fixture) {
+	f.t.Helper()
+	if report := check.Run(f.t.Context(), f.runs()[0].Dir); len(report.Problems) > 0 {
+		f.t.Error(report.Problems)
+	}
+}
+
+const logProfile = `[profile.mine]; replay = "log.jsonl"`
+
+func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
+	for _, hidden := range []string{"^$", sim.OwnedBy} { // a server of no known engine gets marks
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, replacing(hidden, "other")))
+			writeLog(f, 20)
+			p := f.collect(`profiles = "mine"; users = [1, 4]; duration = "20s"`, logProfile).Explained[0]
+			for _, level := range p.Levels {
+				cached := *level.CachedShare
+				if level.Verdict != judge.Pass || cached < 0.67 || cached > 0.75 || level.Retry != nil {
+					t.Errorf("%s: %q, %v cached, %v", level.Name(), level.Verdict, cached, level.Warnings)
+				}
+			}
+			stored := string(results.MarshalRow(p)) + f.output()
+			const listed = `Records replayed: 20. Not sent: "api_key" (20). Added: a token limit (20)`
+			if strings.Contains(stored, "PRIVATE") || !strings.Contains(strings.Join(p.Notes, " "), listed) {
+				t.Error(stored)
+			}
+			expectChecked(f)
+		})
+	}
+}
+
+func TestHitsBeyondWhatALogSharesEarnNoPass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hitsAll := replacing(`"cached_tokens":\d+`, `"cached_tokens":512`)
+		f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, hitsAll))
+		writeLog(f, 20)
+		level := f.firstLevel(`profiles = "mine"; users = 2; duration = "10s"`, logProfile)
+		expectVerdict(t, level, judge.Unknown, "cache-hits")
+	})
+}
+
+func TestAServerThatWritesLessWinsNothing(t *testing.T) {
+	measure := func(words int) (run judge.Judged) {
+		synctest.Test(t, func(t *testing.T) {
+			reply := func(string) string { return strings.Repeat("word ", words) + "end" }
+			f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms, Reply: reply}))
+			writeLog(f, 20)
+			f.collect(`profiles = "mine"; users = 2; duration = "10s"`, logProfile)
+			run = judge.New(f.runs()[0], judge.Terms{})
+		})
+		return run
+	}
+	usual, alike, terse := measure(40), measure(38), measure(30)
+	entryOf := func(run judge.Judged) judge.Entry { return run.Entry(run.Profiles[0], run.Profiles[0].Best) }
+	otherModel := entryOf(terse)
+	otherModel.Replies.Model = "another"
+	entries := []judge.Entry{entryOf(usual), entryOf(alike), entryOf(terse), otherModel}
+	for i, standing := range judge.Rank(entries, judge.View{Batch: true}).Standings {
+		if isRanked := standing.Rank > 0; isRanked != (i != 2) {
+			t.Errorf("entry %d has the rank %d", i, standing.Rank)
+		}
+	}
+	work := usual.Profiles[0].Levels[0]
+	if compare.WorkLacking(work, terse.Profiles[0].Levels[0]) == "" {
+		t.Error("shorter replies are taken for the same work")
+	}
+	tuning := tuner{work: work}
+	tuning.Goal = plan.GoalUsers
+	if result := tuning.resultOfTrial(alike.Profiles[0], nil); result.Problem != "" || result.Score >= 2 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+// drafting adds vLLM's counters to the simulator's page. Each request has 5 drafts of so many tokens, and 6 are accepted.
+func drafting(tokens int) http.Handler {
+	server := sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms})
+	var requests atomic.Int64
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		server.ServeHTTP(w, r)
+		if r.URL.Path != "/metrics" {
+			requests.Add(int64(min(1, tokens)))
+			return
+		}
+		for name, each := range map[string]int{"drafts": 5, "draft_tokens": 5 * tokens, "accepted_tokens": 6} {
+			_, _ = io.WriteString(w, fmt.Sprintf("vllm:spec_decode_num_%s_total %d\n", name, each*int(requests.Load())))
+		}
+	})
+}
+
+func writeNaturalDatasets(f *fixture) {
+	for file, column := range map[string]string{"ifeval/input_data.jsonl": "prompt", "gsm8k/test.jsonl": "question"} {
+		path := filepath.Join(f.options.Cache, "data", file)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			f.t.Fatal(err)
+		}
+		write(f.t, path, fmt.Sprintf("{%q: \"What is a %s?\"}\n", column, column))
+	}
+}
+
+func TestSpeculationRanksOnlyOnRealText(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, drafting(3))
+		writeNaturalDatasets(f)
+		const mix = `[profile.day]; mix = { natural = 1, p-32-16 = 1 }`
+		card := f.collect(`profiles = ["p-32-16", "natural", "day"]; users = 2; duration = "9s"; datasets = "data"`, mix)
+		run := judge.New(f.runs()[0], judge.Terms{})
+		for _, p := range card.Explained {
+			expect(t, p.Levels[0], map[string]float64{"acceptance_rate": 0.4, "accepted_length": 2.2})
+			standing := judge.Rank([]judge.Entry{run.Entry(p.Profile, p.Best)}, judge.View{}).Standings[0]
+			isReal := p.Name == results.Natural
+			isShown := slices.ContainsFunc(p.Table().Columns, func(c results.Column) bool { return c.Name == "acceptance_rate" })
+			if (standing.Rank > 0) != isReal || p.Levels[0].Verdict != judge.Pass || !isShown {
+				t.Errorf("%s has the rank %d, with %v", p.Name, standing.Rank, p.Levels[0].Warnings)
+			}
+		}
+		if result := (tuner{}).resultOfTrial(run.Profiles[0], nil); !strings.Contains(result.Problem, results.Natural) {
+			t.Errorf("the tuner took %+v", result)
+		}
+		expectChecked(f)
+	})
+}
+
+func TestWhatShowsThatALevelSpeculated(t *testing.T) {
+	plain := sim.Config{TTFT: 50 * ms, ITL: 10 * ms}
+	timed := func(counts string) func() http.Handler {
+		timings := replacing(`"usage":`, `"timings":{"predicted_n":16`+counts+`},"usage":`)
+		return func() http.Handler { return edited(plain, nil, timings) }
+	}
+	silent := func() http.Handler { return edited(plain, nil, asIs) }
+	for name, c := range map[string]struct {
+		server   func() http.Handler
+		settings string
+		want     bool
+	}{
+		"replies":        {timed(`,"draft_n":8,"draft_n_accepted":2`), "", true},
+		"no draft":       {timed(""), `{"spec-type": "ngram-mod"}`, false},
+		"counters at 0":  {func() http.Handler { return drafting(0) }, `{"speculative-config": "{}"}`, false},
+		"a setting":      {silent, `{"speculative_algorithm": "EAGLE"}`, true},
+		"a command":      {silent, `{"command": "llama-server -m a.gguf -md b.gguf"}`, true},
+		"switched off":   {silent, `{"command": "llama-server --spec-type none --special -m draft.gguf"}`, false},
+		"nothing at all": {silent, "", false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t, c.server())
+			f.collect(`profiles = "p-32-16"; users = 2; duration = "9s"`)
+			stored := f.runs()[0]
+			stored.Run.Settings = c.settings
+			level := judge.New(stored, judge.Terms{}).Profiles[0].Levels[0]
+			if slices.Contains(level.Warnings, "speculated") != c.want {
+				t.Errorf("%s: got %v", name, level.Warnings)
+			}
+			if name == "replies" {
+				expect(t, level, map[string]float64{"acceptance_rate": 0.25})
+			}
+		})
+	}
+}

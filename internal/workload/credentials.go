@@ -1,0 +1,79 @@
+package workload
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+
+	"golang.org/x/net/http/httpguts"
+
+	"infercard/internal/dataset"
+	"infercard/internal/redact"
+)
+
+// schemaFields hold a JSON schema, in which a name such as password is only a property's.
+var schemaFields = []string{"parameters", "response_format", "guided_json", "structured_outputs", "json_schema"}
+
+// dropCredentials deletes the members, at any depth, that go by the name of a credential, and returns their names.
+func dropCredentials(value any) (dropped []string) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		dropped = append(dropped, dropCredentials(item)...)
+	}
+	object, _ := value.(map[string]any)
+	for name, member := range object {
+		switch {
+		case slices.Contains(schemaFields, name) || routingName.MatchString(name):
+		case (redact.Redactor{}).NamesCredential(name):
+			delete(object, name)
+			dropped = append(dropped, name)
+		default:
+			dropped = append(dropped, dropCredentials(member)...)
+		}
+	}
+	return dropped
+}
+
+var (
+	// routingName is that of an id by which a router or an API picks a cache.
+	routingName = regexp.MustCompile(
+		`(?i)^(prompt_cache_key|x-[\w-]*(routing-key|(session|conversation|tenant|user|fairness)-id))$`)
+	// ownHeader is one that a deployment has added to HTTP's. The others are the client's to set.
+	ownHeader = regexp.MustCompile(`(?i)^x-`)
+	// transitHeader describes the logged request's own journey.
+	transitHeader = regexp.MustCompile(`(?i)forwarded|real-ip|request-id|trace|^x-(stainless|envoy|amzn?|b3)-`)
+	// mayLetIn errs on the wide side, as a gateway may have a credential under any name.
+	mayLetIn = regexp.MustCompile(`(?i)auth|key|token|secret|jwt|sign|cred|cookie|pass|assertion|[cx]srf`)
+	// keyValue begins as credentials do.
+	keyValue = regexp.MustCompile(`^(?i:bearer |basic |sk-|hf_)|^eyJ`)
+)
+
+// takeHeaders returns the logged headers that may shape a request's treatment, and names the others.
+func takeHeaders(source *fields) (sent http.Header, unsent []string) {
+	logged, isObject := decoded(source.peek("headers")).(map[string]any)
+	if !isObject {
+		return nil, nil
+	}
+	source.take("headers")
+	sent = http.Header{}
+	for name, value := range logged {
+		if values, _ := value.([]any); len(values) == 1 { // as Go writes them
+			value = values[0]
+		}
+		if text := dataset.AsText(value); isFitToSend(name, text) {
+			sent.Set(name, text)
+		} else {
+			unsent = append(unsent, headerLabel(name))
+		}
+	}
+	return sent, unsent
+}
+
+func isFitToSend(name, value string) bool {
+	isValid := httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value)
+	mayBeCredential := mayLetIn.MatchString(name) || redact.IsOpaque(value)
+	isHarmless := ownHeader.MatchString(name) && !transitHeader.MatchString(name) && !mayBeCredential
+	return isValid && !keyValue.MatchString(value) && (isHarmless || routingName.MatchString(name))
+}
+
+func headerLabel(name string) string { return "header " + http.CanonicalHeaderKey(name) }

@@ -1,0 +1,122 @@
+package workload
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"infercard/internal/dataset"
+	"infercard/internal/llm"
+)
+
+const (
+	endOfTurn = "\x00"
+	// toolsPreamble stands for the instructions that a chat template puts before any tools.
+	toolsPreamble = 400
+	// A picture counts as this many copies of its digest, which is about 500 tokens of text.
+	copiesForAPicture = 32
+)
+
+// sharedParts gives, for each record, the share of its bytes that a cache could hold from the records before it.
+// Templates differ on whether tools or turns come first, so each is matched by itself.
+func sharedParts(count int, at func(index int) record) []float64 {
+	turns := make([]string, count)
+	tools := make([]string, count)
+	for i := range count {
+		turns[i] = at(i).flatTurns()
+		tools[i] = at(i).flatTools()
+	}
+	ofTurns := sharedWithEarlier(turns)
+	ofTools := sharedWithEarlier(tools)
+	parts := make([]float64, count)
+	for i := range parts {
+		parts[i] = float64(ofTurns[i]+ofTools[i]) / float64(len(turns[i])+len(tools[i]))
+	}
+	return parts
+}
+
+// sharedWithEarlier gives the most bytes that each text begins with in common with any before it.
+// In sorted order, that one is the nearest earlier text on either side.
+func sharedWithEarlier(texts []string) []int {
+	sorted := make([]int, len(texts))
+	for i := range sorted {
+		sorted[i] = i
+	}
+	slices.SortStableFunc(sorted, func(a, b int) int { return strings.Compare(texts[a], texts[b]) })
+	shared := make([]int, len(texts))
+	for range 2 {
+		var passed []int
+		for _, i := range sorted {
+			for len(passed) > 0 && passed[len(passed)-1] > i {
+				passed = passed[:len(passed)-1]
+			}
+			if len(passed) > 0 {
+				shared[i] = max(shared[i], cachedAfter(texts[passed[len(passed)-1]], texts[i]))
+			}
+			passed = append(passed, i)
+		}
+		slices.Reverse(sorted)
+	}
+	return shared
+}
+
+// cachedAfter counts the reply to a prompt that the text goes on from, since the server may have written the same.
+func cachedAfter(earlier, text string) (size int) {
+	for size < min(len(earlier), len(text)) && earlier[size] == text[size] {
+		size++
+	}
+	if size == len(earlier) && size > 0 {
+		size += strings.Index(text[size:], endOfTurn) + 1
+	}
+	return size
+}
+
+func (rec record) flatTools() string {
+	if !rec.hasTools() {
+		return ""
+	}
+	tools := dataset.AsText(rec.fields[llm.Tools]) + dataset.AsText(rec.fields["functions"])
+	return strings.Repeat(" ", toolsPreamble) + tools
+}
+
+// flatTurns writes the prompt in the order in which a server reads it.
+func (rec record) flatTurns() string {
+	var flat strings.Builder
+	for i, before := range rec.before {
+		if rec.turns == nil {
+			flat.WriteString(before.Content + endOfTurn)
+		} else {
+			flat.WriteString(rec.turns[i].flat() + endOfTurn)
+		}
+	}
+	for _, path := range rec.images {
+		flat.WriteString(flatPicture(path))
+	}
+	if rec.turns == nil {
+		flat.WriteString(rec.text)
+	} else {
+		flat.WriteString(rec.turns[len(rec.before)].flat())
+	}
+	return flat.String() + endOfTurn
+}
+
+func (t turn) flat() string {
+	parts, hasParts := t.content.([]any)
+	var flat strings.Builder
+	if !hasParts {
+		flat.WriteString(t.text())
+	}
+	for _, part := range parts {
+		if isNotText(part) {
+			flat.WriteString(flatPicture(dataset.AsText(part)))
+		} else {
+			flat.WriteString(turn{content: []any{part}}.text())
+		}
+	}
+	return flat.String() + dataset.AsText(t.fields["tool_calls"])
+}
+
+func flatPicture(source string) string {
+	return strings.Repeat(fmt.Sprintf("%x", sha256.Sum256([]byte(source))), copiesForAPicture)
+}
