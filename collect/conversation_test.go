@@ -272,7 +272,7 @@ func TestALoggedConversationSendsItsToolTurnsAndTheServersReplies(t *testing.T) 
 			{"role": "user", "content": "Thanks"}, {"role": "assistant", "content": "Bye"}]}`
 		write(t, filepath.Join(f.options.Cache, "chats.jsonl"), record)
 		c := f.collect(`conversation_header = "X-Route"; profiles = "logged"; [profile.logged]`,
-			`replay = { file = "chats.jsonl", conversations = true }; pause = "1s"; users = 2`)
+			`replay = { file = "chats.jsonl", conversations = true, recorded_lengths = true }; pause = "1s"; users = 2`)
 		sent := log.messages[log.ids[3]]
 		lengths := []int{len(sent[0]), len(sent[1]), len(sent[2])}
 		last := sent[2]

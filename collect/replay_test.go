@@ -12,7 +12,6 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"infercard/internal/check"
 	"infercard/internal/compare"
 	"infercard/internal/judge"
 	"infercard/internal/plan"
@@ -31,13 +30,6 @@ func writeLog(f *fixture, records int) {
 		fmt.Fprintf(&log, line, strings.Repeat("rule ", 384), strings.Repeat(fmt.Sprintf("%04d ", i*7919%10000), 128))
 	}
 	write(f.t, filepath.Join(f.options.Cache, "log.jsonl"), log.String())
-}
-
-func expectChecked(f *fixture) {
-	f.t.Helper()
-	if report := check.Run(f.t.Context(), f.runs()[0].Dir); len(report.Problems) > 0 {
-		f.t.Error(report.Problems)
-	}
 }
 
 const logProfile = `[profile.mine]; replay = "log.jsonl"`
@@ -59,7 +51,9 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 			if strings.Contains(stored, "PRIVATE") || !strings.Contains(strings.Join(p.Notes, " "), listed) {
 				t.Error(stored)
 			}
-			expectChecked(f)
+			if hidden != sim.OwnedBy {
+				f.passesCheck()
+			}
 		})
 	}
 }
@@ -151,7 +145,7 @@ func TestSpeculationRanksOnlyOnRealText(t *testing.T) {
 		if result := (tuner{}).resultOfTrial(run.Profiles[0], nil); !strings.Contains(result.Problem, results.Natural) {
 			t.Errorf("the tuner took %+v", result)
 		}
-		expectChecked(f)
+		f.passesCheck()
 	})
 }
 

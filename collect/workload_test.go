@@ -72,18 +72,19 @@ func writeChats(t *testing.T, dir string) {
 	write(t, filepath.Join(dir, "chats.json"), "["+strings.Join(records, ",\n")+"]")
 }
 
-func TestAReplaySendsEveryServerTheSamePromptsUncached(t *testing.T) {
+func TestAReplaySendsEveryServerTheSamePrompts(t *testing.T) {
 	var sent [2][]string
 	for i := range sent {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, sim.New(healthy))
 			writeChats(t, f.options.Cache)
 			const settings = `profiles = "mine"; users = 1; start = "burst"; requests = 10`
-			c := f.collect(settings, `[profile.mine]; replay = { file = "chats.json", images = "pictures" }`)
+			const replay = `replay = { file = "chats.json", images = "pictures", recorded_lengths = true }`
+			c := f.collect(settings, "[profile.mine]", replay)
 			expect(t, c.Explained[0].Levels[0], map[string]float64{
 				"input_tokens_mean":  100 + 23 + sim.TemplateTokens,
 				"output_tokens_mean": 5,
-				"cached_tokens_mean": 0,
+				"cached_tokens_mean": 12.8, // a block of 16, in all but the first of each pass
 			})
 			for r := range f.raw().Requests.All {
 				sent[i] = append(sent[i], fmt.Sprint(*r.InputTokens))

@@ -2,11 +2,15 @@ package workload
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"infercard/internal/llm"
 )
+
+// speakersName finds the one value among what is left out. It may be a person's name.
+var speakersName = regexp.MustCompile(`"role .*?, read as`)
 
 // ReplayChanges says how a replay's requests to a server differ from its records. It is published,
 // so it holds names and counts, and no value. It is empty for any other shape.
@@ -27,7 +31,7 @@ func (s Shape) ReplayChanges(d llm.Dialect) string {
 	if r.left.noPrompt+r.left.noImage > 0 {
 		add("Left out: ", r.left.records("its folder"))
 	}
-	add("Not sent: ", r.left.parts())
+	add("Not sent: ", speakersName.ReplaceAllString(r.left.parts(), `"an unknown role, read as`))
 	add("Overruled by the plan, the endpoint or the server: ", s.overruled(d))
 	add("Only text can be sent here: ", s.TextOnlyRemark(d))
 	add("Added: ", s.added(d))

@@ -92,7 +92,7 @@ func TestAUsersTurnsEachFollowTheServersReply(t *testing.T) {
 	if _, err := replay.Load(); err != nil {
 		t.Fatal(err)
 	}
-	c := Prompts{}.loggedConversation("id", replay.chats[0])
+	c := Prompts{Shape: Shape{Replay: replay}}.loggedConversation("id", replay.chats[0])
 	c.Hear(1, "Wren", llm.Usage{})
 	last := c.Prompt(2)
 	madeUp, heard := last.Before[1], last.Before[3]

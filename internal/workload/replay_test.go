@@ -114,7 +114,7 @@ func TestWhatAReplayLeavesOutIsCounted(t *testing.T) {
 func TestADigestChangesOnlyWithWhatIsSent(t *testing.T) {
 	const padded = `{"messages": [{"role": "user", "content": "Hi", "tool_calls": null}], "tools": [], "id": 1}`
 	whole, _ := loadReplay(t, "a.jsonl", messagesLine+padded+`{"input": "Hi", "output": "Hello"}`)
-	if whole.digest != "DIGEST" { // as stored runs have it; with forced lengths, it was 0fb633b6793f34fd
+	if whole.digest != "3cb03ccb69f22560" { // as stored runs have it; with forced lengths, it was 0fb633b6793f34fd
 		t.Errorf("got %s", whole.digest)
 	}
 	digests := map[string]bool{}

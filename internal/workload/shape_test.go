@@ -100,7 +100,7 @@ func TestReplayFormats(t *testing.T) {
 		{"a.jsonl", `{"prompt": "Hi", "image": "../secret"}`, "must be a path inside the images folder"},
 		{"a.jsonl", `{"prompt": "Hi", "image": "gone.png"}`, "no record can be sent"},
 	} {
-		replay := &Replay{File: filepath.Join(t.TempDir(), c.name)}
+		replay := &Replay{File: filepath.Join(t.TempDir(), c.name), RecordedLengths: true}
 		if err := os.WriteFile(replay.File, []byte(c.text), 0o644); err != nil {
 			t.Fatal(err)
 		}

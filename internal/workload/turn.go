@@ -70,7 +70,7 @@ func readTurn(object map[string]any) (t turn, ok bool) {
 	t.fields = source.takeFilled(messageFields)
 	t.unsent = source.rest()
 	if role == "" {
-		t.unsent = append(t.unsent, "an unknown role, read as assistant")
+		t.unsent = append(t.unsent, fmt.Sprintf("role %.16s, read as assistant", dataset.AsText(speaker)))
 	}
 	return t, ok && speaker != nil
 }

@@ -386,5 +386,5 @@ const judging = (() => {
 
   const sizing = { rangeOf, usable, averageLoad, requestsASecond };
   const costs = { costsOf, costAt, isByPrice };
-  return { rank, standingUnder, verdictOf, hasFewSamples, frontier, withStandIns, ...costs, ...sizing };
+  return { rank, standingUnder, verdictOf, hasFewSamples, didOtherWork, frontier, withStandIns, ...costs, ...sizing };
 })();
