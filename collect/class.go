@@ -66,9 +66,8 @@ func (s *server) dialectWith(changes plan.Changes) llm.Dialect {
 	maps.Copy(dialect.Body, s.dialect.Body)
 	maps.Copy(dialect.Body, changes.Body)
 
-	headers, _ := filledIn(changes.Headers, s.host.getenv) // preflight has checked them
 	dialect.Header = http.Header{}
-	for name, value := range headers {
+	for name, value := range changes.Filled {
 		dialect.Header.Set(name, value)
 	}
 	for name := range s.pair.Headers {
@@ -99,16 +98,17 @@ func (s *server) timeSlowest(ctx context.Context, classes []class) (slowest time
 }
 
 // firstRepeated is the index from which a replay's prompts may be in the server's cache, and so get a mark.
-func (c class) firstRepeated(retries map[judge.Retry]int, stored []results.Level) int {
+func (c class) firstRepeated(retries map[judge.Retry]int, stored []results.Level, siblings []class) int {
 	source := c.Note().Protocol.PromptSource
 	isOfSource := func(l results.Level) bool { return l.PromptSource == source }
 	sentThem := func(l results.Level) bool { return isOfSource(l) || slices.ContainsFunc(l.ByClass(), isOfSource) }
+	sendsThem := func(other class) bool { return other.Note().Protocol.PromptSource == source }
 	switch {
 	case retries[judge.FreshPrompts] > 0:
 		return 0
 	case c.Replay == nil || c.dialect.TakesSalt: // a salt keeps them apart
 		return math.MaxInt
-	case slices.ContainsFunc(stored, sentThem):
+	case slices.ContainsFunc(stored, sentThem), slices.ContainsFunc(siblings, sendsThem):
 		return 0
 	}
 	return c.Replay.Len()

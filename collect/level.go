@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -118,10 +119,15 @@ func (p *profileRunner) groups(t search.Target, classes []class) (groups []load.
 func (p *profileRunner) script(
 	t search.Target, classes []class, retries map[judge.Retry]int, abandon func(error),
 ) load.Script {
-	dealer := workload.NewDealer(p.profile.Shares(), p.seed+t.Repeat, p.profile.Arrivals == results.Poisson)
+	var randomArrivals float64
+	if p.profile.Arrivals == results.Poisson {
+		window := cmp.Or(t.Ending.Cap, results.OrZero(p.profile.Duration), load.DefaultDuration)
+		randomArrivals = t.Amount * window.Seconds()
+	}
+	dealer := workload.NewDealer(p.profile.Shares(), p.seed+t.Repeat, randomArrivals)
 	var firstRepeated []int
-	for _, c := range classes {
-		firstRepeated = append(firstRepeated, c.firstRepeated(retries, p.run.store.Levels))
+	for i, c := range classes {
+		firstRepeated = append(firstRepeated, c.firstRepeated(retries, p.run.store.Levels, classes[:i]))
 	}
 	return func() load.Step {
 		dealt, index := dealer.Next()

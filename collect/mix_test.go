@@ -74,7 +74,9 @@ func (v *witness) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var fields map[string]any
-	_ = json.NewDecoder(r.Body).Decode(&fields)
+	if json.NewDecoder(r.Body).Decode(&fields) != nil { // the level's end cut it off
+		return
+	}
 	seen := &witnessed{tenant: r.Header.Get("X-Tenant"), priority: fields["priority"], arrived: time.Now()}
 	seen.model, _ = fields["model"].(string)
 	fields["model"] = "simulated-model" // as if it held every adapter
@@ -216,10 +218,15 @@ func TestASmallClassThatIsShedFailsTheLevel(t *testing.T) {
 				return false
 			}
 			w.Header().Set("x-llm-d-request-dropped-reason", "rejected-saturated")
-			w.WriteHeader(http.StatusTooManyRequests)
+			http.Error(w, "10.1.2.3 is full", http.StatusTooManyRequests)
 			return true
 		}
-		got := newFixture(t, server).collect(dayPlan(`users = 4; duration = "30s"`, 2000, 2000))
+		f := newFixture(t, server)
+		got := f.collect(dayPlan(`users = 4; duration = "30s"`, 2000, 2000))
+		f.passesCheck()
+		if said := got.Profiles[0].Levels[0].Classes[1].FirstError; !strings.Contains(said, "ADDRESS is full") {
+			t.Error(said)
+		}
 		level := got.Profiles[0].Levels[0]
 		if 100**level.Failed > *level.Requests || level.Verdict != judge.Fail || level.Classes[0].Verdict != judge.Pass {
 			t.Errorf("%d of %d failed, and it is %q", *level.Failed, *level.Requests, level.Verdict)
@@ -235,6 +242,9 @@ func TestAClassThatNeverCameGivesNoPass(t *testing.T) {
 		got := newFixture(t, sim.New(eightSlots)).collect(`profiles = "day"
 [profile.day]; mix = { a-20-4 = 500, b-20-4 = 1 }; users = 1; duration = "5s"; slo = { ttft_p99 = "5s" }`)
 		table := got.Explained[0].Table()
+		if !slices.Contains(got.Profiles[0].Levels[0].Warnings, "off-share") {
+			t.Error(table)
+		}
 		if got.Profiles[0].Levels[0].Verdict != judge.Unknown || !strings.Contains(fmt.Sprint(table), "No request of b-20-4") {
 			t.Error(table)
 		}
@@ -246,11 +256,11 @@ func TestEachProfileSendsItsOwnModelBodyAndHeaders(t *testing.T) {
 	tables := `profiles = ["day", "sql"]; users = 2; duration = "5s"; headers = { X-Tenant = "nobody" }
 [profile.day]; mix = { sql = 1, plain-20-4 = 1 }; body = { priority = 1 }
 [profile.sql]; input = 20; output = 4; model = "sql-lora"; body = { priority = %d }
-headers = { x-tenant = "acme", X-Api-Key = "${TENANT_KEY}" }`
+headers = { x-tenant = "${TENANT}", X-Api-Key = "${TENANT_KEY}" }`
 	synctest.Test(t, func(t *testing.T) {
 		server := &witness{Handler: sim.New(healthy)}
 		f := newFixture(t, server)
-		f.env["TENANT_KEY"] = key
+		f.env["TENANT_KEY"], f.env["TENANT"] = key, "acme"
 		got := f.collect(fmt.Sprintf(tables, 9))
 		kinds := map[string]bool{}
 		for _, r := range server.seen[1:] { // the first is the server's own
@@ -268,6 +278,14 @@ headers = { x-tenant = "acme", X-Api-Key = "${TENANT_KEY}" }`
 		}
 		if again := f.collect(fmt.Sprintf(tables, 3)); f.said("already measured") || len(again.Measured()) < 2 {
 			t.Errorf("another priority was taken for the same work:\n%s", f.output())
+		}
+		f.env["TENANT"] = "other"
+		if f.collect(fmt.Sprintf(tables, 3)); f.said("already measured") {
+			t.Error("another tenant was taken for the same work")
+		}
+		f.env["TENANT_KEY"] = key + "x"
+		if f.collect(fmt.Sprintf(tables, 3)); !f.said("already measured") {
+			t.Error("a new key was taken for other work")
 		}
 	})
 }

@@ -205,6 +205,7 @@ func (f *preflight) loadProfiles(ctx context.Context, pair plan.Pair) (loaded []
 }
 
 func (f *preflight) loadFiles(ctx context.Context, profile *plan.Profile, datasets string) {
+	profile.Changes.Filled, _ = filledIn(profile.Changes.Headers, f.host.getenv) // checkPair names what is not set
 	switch {
 	case profile.Trace != nil:
 		f.note(f.loadTrace(profile))

@@ -16,7 +16,7 @@ func (r *Report) checkClasses(place string, m results.Measurement) {
 		r.problem("%s: classes does not list those of mix", place)
 		return
 	}
-	rowsInClasses := 0
+	rowsInClasses, shares := 0, 0.0
 	for i, class := range summary.ByClass(m) {
 		ofClass := place + ", class " + parts[i].Name
 		stored := m.Level.Classes[i].Figures
@@ -26,12 +26,20 @@ func (r *Report) checkClasses(place string, m results.Measurement) {
 			r.checkPausedUsers(ofClass, class)
 			r.checkShare(ofClass, parts[i], results.OrZero(class.Level.Users), results.OrZero(m.Level.Users), len(parts))
 		} else {
+			if m.Level.Classes[i].People != nil {
+				r.problem("%s: has people, and its users do not pause", ofClass)
+			}
 			sent := m.Requests.Len()
 			const spreads = 4 // requests are dealt with less scatter than chance alone would give
 			byChance := spreads * math.Sqrt(parts[i].Share*float64(sent))
 			r.checkShare(ofClass, parts[i], class.Requests.Len(), sent, int(byChance)+spreads)
 		}
+		shares += parts[i].Share
 		rowsInClasses += class.Requests.Len()
+	}
+	const rounding = 1e-4
+	if m.Level.IsMix() && math.Abs(shares-1) > rounding {
+		r.problem("%s: the shares of mix add up to %.3g", place, shares)
 	}
 	if m.Level.IsMix() && rowsInClasses != m.Requests.Len() {
 		r.problem("%s: some requests are of no class of its mix", place)

@@ -102,7 +102,8 @@ func explain(p judge.Profile, views []levelView, advice Advice) (d Diagnosis) {
 	failed := judged[firstFail]
 	d.Answer.Limit = fmt.Sprintf("At %s, %s.", failed.Name(), failed.brokenLimits(p.Limits))
 	if p.FirstToFail != "" {
-		d.Answer.Limit = whoGivesWay(*failed.Level) + " " + d.Answer.Limit
+		first := "The class " + p.FirstToFail + " gives way first."
+		d.Answer.Limit = figure.Join(" ", first, d.Answer.Limit, alsoFailed(failed))
 	}
 	cause, isKnown := causeOfFailure(failed, advice)
 	if isKnown {
@@ -117,17 +118,16 @@ func explain(p judge.Profile, views []levelView, advice Advice) (d Diagnosis) {
 	return d
 }
 
-// whoGivesWay names the classes of a mix that failed at its lightest failing load.
-func whoGivesWay(level judge.Level) string {
+// alsoFailed names a mix's other classes that fail at the same load, by less.
+func alsoFailed(level levelView) string {
 	var names []string
-	for _, class := range level.FailedClasses() {
+	for _, class := range level.FailedClasses()[1:] {
 		names = append(names, class.Name)
 	}
-	if len(names) == 1 {
-		return "The class " + names[0] + " gives way first."
+	if names == nil {
+		return ""
 	}
-	const together = "The class %s gives way most, and %s at the same load."
-	return fmt.Sprintf(together, names[0], strings.Join(names[1:], " and "))
+	return "That load is also too much for " + strings.Join(names, " and ") + "."
 }
 
 // missingEvidence asks only for what the run lacks.

@@ -27,6 +27,9 @@ func nextStep(lightest judge.Level, limits slo.SLO, class string) string {
 	if lightest.Stopped != "" {
 		return "Measure with --thorough to learn which limits it would keep, or " + remedy
 	}
+	if len(lightest.FailedClasses()) > 1 {
+		return "Loosen the slo of each class that fails, or " + remedy
+	}
 	looser := limitsThatPass(lightest.Figures, limits)
 	setting := "--slo " + looser.String()
 	if class != "" {

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -131,6 +132,22 @@ func (p Profile) SeenBy(class string) Profile {
 	}
 	p.Series = []Series{{Levels: p.Levels, Capacity: p.Best.Capacity}}
 	return p
+}
+
+// isOffShare reports whether some class had over a quarter more, or less, than its share of the requests or the people.
+func isOffShare(l results.Level) bool {
+	const tolerance = 0.25
+	parts := l.Parts()
+	for i, class := range l.Classes[:min(len(l.Classes), len(parts))] {
+		share := results.OrNaN(class.Requests) / results.OrNaN(l.Requests)
+		if class.People != nil {
+			share = results.OrNaN(class.People) / results.OrNaN(l.Users)
+		}
+		if math.Abs(share/parts[i].Share-1) > tolerance {
+			return true
+		}
+	}
+	return false
 }
 
 // sharedTokens is what the mean prompt has in common with others, on purpose.

@@ -168,6 +168,11 @@ var warnings = []warning{
 		retry:   LongerWindow,
 	},
 	{
+		code:    "off-share",
+		text:    "the level was too short, or of too few people, to hold each class of the mix in its share.",
+		applies: isOffShare,
+	},
+	{
 		code:    "mix-drifted",
 		text:    "the prompts' length or their hits differed between the halves of the window; try a longer duration.",
 		applies: mixDrifted,

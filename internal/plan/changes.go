@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -18,6 +19,8 @@ type Changes struct {
 	Model   string
 	Body    llm.Fields
 	Headers map[string]string
+	// Filled has the headers with their variables filled in, once collect has done that.
+	Filled map[string]string
 }
 
 // requestKeys change every request of a server or, in a profile's table, of that profile.
@@ -42,7 +45,7 @@ func (c Changes) String() string {
 		values = llm.Fields{}
 	}
 	for name, value := range c.Headers {
-		values[http.CanonicalHeaderKey(name)] = value
+		values[http.CanonicalHeaderKey(name)] = cmp.Or(c.Filled[name], value)
 	}
 	names := slices.Sorted(maps.Keys(values))
 	maps.DeleteFunc(values, func(name string, _ any) bool {

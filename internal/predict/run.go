@@ -50,7 +50,7 @@ func whyUnfit(run judge.Judged, samples []sample) error {
 			"where speed depends on the text; "
 		return errors.New(why + measureItself)
 	case len(samples) < fewestLevels:
-		const few = "a fit needs %d whole levels of text, with TPOT and no doubt, and it has %d; %s"
+		const few = "a fit needs %d whole levels of text outside any mix, with TPOT and no doubt, and it has %d; %s"
 		return fmt.Errorf(few, fewestLevels, len(samples), calibrate)
 	case run.Run.Engine == results.GenericEngine && !slowsUnderLoad(samples):
 		const why = "no load slowed its server, so that may be a hosted API; if it is your own, "

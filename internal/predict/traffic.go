@@ -70,7 +70,11 @@ func Serve(e Engine, w Workload, trial Trial) Record {
 	t := &traffic{Workload: w, Trial: trial, batch: Batch{Engine: e}, random: rand.New(rand.NewPCG(trial.Seed, 1))}
 	t.kinds = w.kinds()
 	if w.classes != nil && w.Load.Kind != results.PeopleLoad {
-		t.dealer = workload.NewDealer(w.shares(), int(trial.Seed), w.Load.Kind.Open && w.Poisson)
+		var randomArrivals float64
+		if w.Load.Kind.Open && w.Poisson {
+			randomArrivals = w.Load.Amount * trial.Window
+		}
+		t.dealer = workload.NewDealer(w.shares(), int(trial.Seed), randomArrivals)
 	}
 	t.Start, t.End = trial.Warmup, trial.Warmup+trial.Window
 	if w.Burst {

@@ -142,6 +142,9 @@ func (s *Store) AddLevel(m Measurement) error {
 		r.RunID, r.LevelID = runID, levelID
 		s.redactMessage(&r.Error)
 	})
+	for i := range m.Level.Classes {
+		redactRow(s.Redactor, &m.Level.Classes[i])
+	}
 	redactRow(s.Redactor, &m.Level)
 	err := s.journal.commit(func(add func(entry)) {
 		for request := range m.Requests.All {

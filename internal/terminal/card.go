@@ -92,6 +92,9 @@ func (p cardPrinter) profile(profile card.Profile) {
 		p.finding(cause.Code + ": " + cause.Text)
 	}
 	p.lineIfAny(profile.Answer.Advice)
+	if profile.IsMix() {
+		p.lineIfAny("The mix: " + profile.Workload())
+	}
 	p.notes(profile.Notes)
 	if len(profile.Levels) > 0 {
 		p.table(profile.Table())

@@ -7,11 +7,12 @@ import (
 	"sync"
 )
 
-// A block of requests holds the rarest class so many times. Random arrivals get long blocks,
-// so that long requests come together about as often as by chance.
+// A block of requests holds the rarest class so many times. Random arrivals get blocks as long as their
+// window allows, so that long requests come together about as often as by chance.
 const (
-	rarestInABlock       = 4
-	rarestInARandomBlock = 40
+	rarestInABlock     = 4
+	mostRarestInABlock = 40
+	blocksInAWindow    = 4
 )
 
 // A Dealer gives each request of a level its class. Each block of requests holds the shares
@@ -26,11 +27,12 @@ type Dealer struct {
 	planned, dealt []int
 }
 
-// NewDealer takes shares that add up to 1.
-func NewDealer(shares []float64, seed int, arrivalsAreRandom bool) *Dealer {
+// NewDealer takes shares that add up to 1, and the random arrivals that a window may hold, or 0 for any other load.
+func NewDealer(shares []float64, seed int, randomArrivals float64) *Dealer {
 	rarest := float64(rarestInABlock)
-	if arrivalsAreRandom {
-		rarest = rarestInARandomBlock
+	if randomArrivals > 0 {
+		fitting := math.Floor(randomArrivals * slices.Min(shares) / blocksInAWindow)
+		rarest = min(max(1, fitting), mostRarestInABlock)
 	}
 	return &Dealer{
 		shares:  shares,

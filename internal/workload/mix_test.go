@@ -8,7 +8,7 @@ import (
 
 func TestADealerKeepsTheSharesAndMixesTheOrder(t *testing.T) {
 	const requests = 20_000
-	dealer := NewDealer([]float64{0.8, 0.2}, 1, true)
+	dealer := NewDealer([]float64{0.8, 0.2}, 1, requests)
 	var counts [2]int
 	var pairs, last int
 	for range requests {
