@@ -3,6 +3,8 @@ package collect
 import (
 	"cmp"
 	"context"
+	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -42,6 +44,9 @@ func driveLevel(
 	close(watch.levelOver)
 	gauges := readings.Stop(ctx)
 	watching.Wait()
+	if row.LoadKind() == results.PeopleLoad {
+		gauges = withoutPriming(gauges, recorded.Requests)
+	}
 
 	row.StartedAt = origin.UTC().Format(results.TimeLayout)
 	row.WindowStartUS = &recorded.WindowStartUS
@@ -55,6 +60,19 @@ func driveLevel(
 	}
 	m := results.Measurement{Level: row, Requests: recorded.Requests, Gaps: recorded.Gaps, Telemetry: gauges}
 	return m, cmp.Or(err, context.Cause(loading))
+}
+
+// withoutPriming drops what the pages said before the first recorded request. The requests that
+// filled the caches until then have no rows, so their tokens would look like another client's.
+func withoutPriming(rows []results.Telemetry, requests results.Requests) []results.Telemetry {
+	firstSent := math.MaxInt
+	for request := range requests.All {
+		firstSent = min(firstSent, request.SentUS)
+	}
+	return slices.DeleteFunc(rows, func(row results.Telemetry) bool {
+		isOfAPage := row.Replica != nil || row.ServerGauges != results.ServerGauges{}
+		return isOfAPage && row.AtUS < firstSent && requests.Len() > 0
+	})
 }
 
 // A deathWatch finds out whether the server dies during a level.

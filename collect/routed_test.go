@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/check"
+	"infercard/internal/plan"
 	"infercard/internal/redact"
 	"infercard/internal/results"
 	"infercard/internal/sim"
@@ -209,6 +211,10 @@ func TestChangingReplicasStopTheRun(t *testing.T) {
 			if first.Err == nil || !strings.Contains(first.Err.Error(), want) || len(read(t, first.Dir).Levels) != 1 {
 				t.Fatalf("%s: got %v", want, first.Err)
 			}
+			stored := string(results.MarshalRow(read(t, first.Dir).Run))
+			if strings.Contains(stored, "10.0.0") || strings.Contains(stored, "pods") {
+				t.Errorf("an address is stored: %s", stored)
+			}
 			c.hosts["10.0.0.2"].Kill()
 			c.hosts["10.0.0.2"].Start(c.pods[1].Load())
 			second := c.try(t.Context(), routedLoad, everyPod, "users = [1, 4]")
@@ -234,6 +240,36 @@ func TestAMissedReadingGivesNoSum(t *testing.T) {
 		level := c.collect(routedLoad, everyPod, "users = 16").Explained[0].Levels[0]
 		if math.Abs(*level.RunningMean-4) > 0.2 {
 			t.Errorf("got %s", results.MarshalRow(level.Readings))
+		}
+	})
+}
+
+func TestPrimingIsNotAnotherClientsWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const talk = `profiles = "talk"; [profile.talk]; first_input = 200; input = 20; output = 4; turns = 8
+			pause = "10s"; users = 20; duration = "10s"`
+		level := newCluster(t, 2).collect(everyPod, talk).Explained[0].Levels[0]
+		if *level.MetricsCoverage != 1 {
+			t.Errorf("the coverage is %v", *level.MetricsCoverage)
+		}
+	})
+}
+
+func TestADryRunKnowsTheReplicas(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t, 2)
+		c.collect(oneUserOnly, everyPod)
+		for metrics, want := range map[string]bool{everyPod: true, "": false, `metrics = ["a", "b", "c"]`: false} {
+			path := filepath.Join(t.TempDir(), "infercard.toml")
+			settings := strings.ReplaceAll(oneUserOnly, "; ", "\n") + "\n" + metrics
+			write(t, path, "[attach.server]\nurl = \""+simtest.URL+"\"\n"+settings)
+			p, err := plan.Read(path, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if forecasts, _ := Foresee(t.Context(), p.Pairs, c.options); forecasts[0].Finished != want {
+				t.Errorf("with %q: finished is %v", metrics, !want)
+			}
 		}
 	})
 }

@@ -79,7 +79,13 @@ func joinGauge(name string, values []float64) float64 {
 	case "kv_use", "cache_block_tokens":
 		return slices.Max(values)
 	case "acceptance_rate", "accepted_length":
-		return sum(values) / float64(len(values))
+		var ofThoseSet mean // it reads 0 until its replica first drafts
+		for _, value := range values {
+			if value > 0 {
+				ofThoseSet.add(value)
+			}
+		}
+		return results.OrZero(ofThoseSet.value())
 	}
 	return sum(values)
 }
