@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -12,6 +13,9 @@ import (
 	"infercard/internal/results"
 	"infercard/internal/summary"
 )
+
+var errReplicasChanged = errors.New(
+	"the replicas changed during a level, which is not kept; once they are steady, run the same command to go on")
 
 // findPages looks once for the metrics pages, so that a server without one is not asked all through a level.
 func (s *server) findPages(ctx context.Context) (telemetry.Pages, error) {
@@ -52,12 +56,12 @@ func (s *server) probeAsNewUser(ctx context.Context, number int) error {
 
 // checkReplicasStayed ends the pair where a level was not served throughout by the replicas that its setup counts.
 func (s *server) checkReplicasStayed(ctx context.Context, rows []results.Telemetry) error {
-	const stopped = "the replicas changed, so the last level is not kept: %w. " +
-		"Once they are steady, run the same command to go on"
-	if err := s.replicasChange(ctx, rows); err != nil {
-		return fatalError{fmt.Errorf(stopped, err)}
+	change := s.replicasChange(ctx, rows)
+	if change == nil || ctx.Err() != nil {
+		return ctx.Err()
 	}
-	return nil
+	s.host.progress.Line("metrics: %v", change) // it may name an address, and a run's error is published
+	return fatalError{errReplicasChanged}
 }
 
 func (s *server) replicasChange(ctx context.Context, rows []results.Telemetry) error {
@@ -69,7 +73,7 @@ func (s *server) replicasChange(ctx context.Context, rows []results.Telemetry) e
 			return err
 		}
 		if before > 1 || len(now.Replicas) > 1 { // a lone server's addresses may change, as a load balancer's do
-			return fmt.Errorf("metrics has other addresses, for %d in place of %d", len(now.Replicas), before)
+			return fmt.Errorf("it now has other addresses, for %d in place of %d replicas", len(now.Replicas), before)
 		}
 		s.instruments.pages = now
 	}

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net"
@@ -208,7 +209,7 @@ func TestChangingReplicasStopTheRun(t *testing.T) {
 				}
 			}
 			first := c.try(t.Context(), routedLoad, everyPod, "users = [1, 4]")
-			if first.Err == nil || !strings.Contains(first.Err.Error(), want) || len(read(t, first.Dir).Levels) != 1 {
+			if !errors.Is(first.Err, errReplicasChanged) || !c.said(want) || len(read(t, first.Dir).Levels) != 1 {
 				t.Fatalf("%s: got %v", want, first.Err)
 			}
 			stored := string(results.MarshalRow(read(t, first.Dir).Run))

@@ -28,6 +28,9 @@ func Plan(j judge.Judged, builtIn []string) string {
 
 	var server tomlTable
 	server.set("url", quoted("http://localhost:8000"))
+	if j.Run.Replicas != nil {
+		server.set("metrics", fmt.Sprintf("[] # list the metrics pages of your %d replicas", *j.Run.Replicas))
+	}
 	server.set("labels", planLabels(j.Run.Labels))
 	server.set("thinking", optional(j.Run.Thinking))
 	ignoreEOS, body := planBody(j.Run.Body)

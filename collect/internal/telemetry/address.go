@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -12,22 +13,24 @@ import (
 	"infercard/internal/llm"
 )
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
 // A LookupFunc resolves a host's name, as net.Resolver's LookupNetIP does. Tests give their own.
 type LookupFunc func(ctx context.Context, network, host string) ([]netip.Addr, error)
 
 // An Address is one place at which a page is read.
 type Address struct {
 	Client *llm.Client
-	// ip is set where the name stands for several, and the client keeps to this one.
-	ip netip.Addr
+	// pinnedTo is set where the name stands for several addresses, and the client keeps to this one.
+	pinnedTo string
 	// place is equal for two names of one address, port and path.
 	place string
 }
 
-// String is for messages, which are not published.
+// String is for messages.
 func (a Address) String() string {
-	if a.ip.IsValid() {
-		return a.Client.Base + "/metrics at " + a.ip.String()
+	if a.pinnedTo != "" {
+		return a.Client.Base + "/metrics at " + a.pinnedTo
 	}
 	return a.Client.Base + "/metrics"
 }
@@ -45,9 +48,10 @@ func Locate(ctx context.Context, bases []string, dial llm.DialFunc, lookup Looku
 		}
 		for _, ip := range ips {
 			address := Address{Client: llm.NewClient(base, "", dial)}
-			address.place = net.JoinHostPort(ip.String(), named.Port()) + named.Path
+			socket := net.JoinHostPort(ip.String(), cmp.Or(named.Port(), defaultPorts[named.Scheme]))
+			address.place = socket + named.Path
 			if len(ips) > 1 {
-				address.ip = ip
+				address.pinnedTo = socket
 				address.Client = llm.NewClient(base, "", pinned(dial, named.Hostname(), ip))
 			}
 			addresses = append(addresses, address)
