@@ -47,7 +47,7 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 				}
 			}
 			stored := string(results.MarshalRow(p)) + f.output()
-			const listed = `Records replayed: 20. Not sent: "api_key" (20). Added: a token limit (20)`
+			const listed = `Records in the replay: 20. Not sent: "api_key" (20). Added: a token limit (20)`
 			if strings.Contains(stored, "PRIVATE") || !strings.Contains(strings.Join(p.Notes, " "), listed) {
 				t.Error(stored)
 			}

@@ -19,7 +19,7 @@ func (s Shape) ReplayChanges(d llm.Dialect) string {
 	if r == nil {
 		return ""
 	}
-	sentences := []string{fmt.Sprintf("Records replayed: %d", len(r.records)+len(r.chats))}
+	sentences := []string{fmt.Sprintf("Records in the replay: %d", len(r.records)+len(r.chats))}
 	add := func(heading, list string) {
 		if list != "" {
 			sentences = append(sentences, heading+list)
