@@ -100,7 +100,8 @@ func TestAServerThatWritesLessWinsNothing(t *testing.T) {
 	}
 }
 
-// drafting adds vLLM's counters to the simulator's page. Each request has 5 drafts of so many tokens, and 6 are accepted.
+// drafting adds vLLM's counters to the simulator's page.
+// Each request has 5 drafts of so many tokens, and 6 are accepted.
 func drafting(tokens int) http.Handler {
 	server := sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms})
 	var requests atomic.Int64
@@ -137,7 +138,8 @@ func TestSpeculationRanksOnlyOnRealText(t *testing.T) {
 			expect(t, p.Levels[0], map[string]float64{"acceptance_rate": 0.4, "accepted_length": 2.2})
 			standing := judge.Rank([]judge.Entry{run.Entry(p.Profile, p.Best)}, judge.View{}).Standings[0]
 			isReal := p.Name == results.Natural
-			isShown := slices.ContainsFunc(p.Table().Columns, func(c results.Column) bool { return c.Name == "acceptance_rate" })
+			isRate := func(c results.Column) bool { return c.Name == "acceptance_rate" }
+			isShown := slices.ContainsFunc(p.Table().Columns, isRate)
 			if (standing.Rank > 0) != isReal || p.Levels[0].Verdict != judge.Pass || !isShown {
 				t.Errorf("%s has the rank %d, with %v", p.Name, standing.Rank, p.Levels[0].Warnings)
 			}

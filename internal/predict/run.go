@@ -59,7 +59,8 @@ func whyUnfit(run judge.Judged, samples []sample) error {
 	return nil
 }
 
-// speculates goes by the chunks of most levels, where no setting or counter tells, as a busy server may pack chunks for other reasons.
+// speculates goes by the chunks of most levels, where no setting or counter tells,
+// as a busy server may pack chunks for other reasons.
 func speculates(run judge.Judged) bool {
 	if run.Run.IsSetToSpeculate() {
 		return true

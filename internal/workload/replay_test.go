@@ -105,7 +105,8 @@ func TestWhatAReplayLeavesOutIsCounted(t *testing.T) {
 	}
 	replay, remark := loadReplay(t, "a.jsonl", `{"messages": [`+clockTurns+"]}"+messagesLine)
 	for endpoint, want := range map[string]string{llm.Completions: "1 of 2", llm.Embeddings: "2 of 2"} {
-		if got := (Shape{Replay: replay, Endpoint: endpoint}).TextOnlyRemark(llm.Dialect{}); remark != "" || !strings.Contains(got, want) {
+		shape := Shape{Replay: replay, Endpoint: endpoint}
+		if got := shape.TextOnlyRemark(llm.Dialect{}); remark != "" || !strings.Contains(got, want) {
 			t.Errorf("%s: got %q and %q", endpoint, remark, got)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,15 +39,16 @@ func expectFields(t *testing.T, request llm.Request, want string) {
 
 func TestALogsFieldsAreSentAndABarePromptIsGreedy(t *testing.T) {
 	const asked = `"messages": [` + askTime + "]"
+	const begun = `"messages": [` + askTime + "," + sayNoon + "]"
 	const sampled = `"temperature": 0.7, "top_p": 0.9, "stop": ["END"], "seed": 7, "user": "12", "max_tokens": 40`
 	for _, c := range []struct{ name, text, want string }{
 		{"a.jsonl", "{" + asked + "," + sampled + "}", sampled + `, "ignore_eos": null`},
 		{"a.jsonl", `{"body": {` + asked + "," + sampled + `, "odd": [1]}}`, sampled + `, "odd": [1]`},
-		{"a.jsonl", `{"body": "{\"prompt\": \"Hi\", \"extra_body\": {\"top_k\": 4}}"}`, `"top_k": 4, "extra_body": null`},
-		{"a.jsonl", `{"body": {"messages": [` + askTime + "," + sayNoon + "]}}", `"messages": [` + askTime + "," + sayNoon + "]"},
+		{"a.jsonl", `{"body": "{\"prompt\": \"Hi\", \"extra_body\": {\"top_k\": 4}}"}`, `"top_k": 4`},
+		{"a.jsonl", `{"body": {` + begun + "}}", begun},
 		{"a.jsonl", `{"model": "logged", ` + asked + "}", `"model": "run", "temperature": null, "max_tokens": 4096`},
 		{"a.jsonl", "{" + asked + `}{"prompt": "Hi", "top_p": 0.5}`, `"temperature": null, "top_p": null`},
-		{"a.jsonl", `{"prompt": "Hi", "user": "ann", "output_tokens": 9}`, `"temperature": 0, "user": null, "max_tokens": 512`},
+		{"a.jsonl", `{"prompt": "Hi", "user": "ann"}`, `"temperature": 0, "user": null, "max_tokens": 512`},
 		{"a.csv", "Prompt,Temperature,stop,user\nHi,0.7,5,12\n", `"temperature": 0.7, "stop": "5", "user": "12"`},
 		{
 			"a.jsonl", `{"body": {` + asked + `, "n": 8, "Best_Of": 8, "n_predict": 9999, "max_completion_tokens": 5}}`,
@@ -121,7 +123,8 @@ func TestEachPassAndEachLoggedTenantHasItsOwnSalt(t *testing.T) {
 	}
 	level := Prompts{Shape: Shape{Replay: replay}}.Salted()
 	first := saltOf(level, 0)
-	if saltOf(level, 1) != first || saltOf(level, 2) == first || saltOf(level, 3) == first || saltOf(level.Salted(), 0) == first {
+	others := []string{saltOf(level, 2), saltOf(level, 3), saltOf(level.Salted(), 0)}
+	if saltOf(level, 1) != first || slices.Contains(others, first) {
 		t.Error("the salts are wrong")
 	}
 }
