@@ -38,7 +38,8 @@ type class struct {
 // classesOf checks that each class of a profile fits the server.
 func (s *server) classesOf(ctx context.Context, profile plan.Profile) (classes []class, err error) {
 	for _, planned := range profile.Classes() {
-		c := class{Class: planned, dialect: s.dialectWith(planned.Changes), conversationHeaders: s.conversationHeaders()}
+		c := class{Class: planned, dialect: s.dialectWith(planned.Changes)}
+		c.conversationHeaders = s.conversationHeaders()
 		if err := s.checkServes(ctx, planned.Changes.Model); err != nil {
 			return nil, c.named(err)
 		}

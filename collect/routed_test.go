@@ -114,7 +114,8 @@ func TestReplicasAddUp(t *testing.T) {
 		if table := p.ByReplica(); len(table.Rows) != 4 || math.Abs(*heavy.ByReplica[3].Share-0.25) > 0.02 {
 			t.Errorf("got %+v", table)
 		}
-		if report := check.Run(t.Context(), outcome.Dir, check.Graders{}, redact.New("")); len(report.Problems) > 1 { // it is simulated
+		report := check.Run(t.Context(), outcome.Dir, check.Graders{}, redact.New(""))
+		if len(report.Problems) > 1 { // the one is that it is simulated
 			t.Errorf("check found %v", report.Problems)
 		}
 	})

@@ -12,8 +12,12 @@ import (
 	"infercard/internal/results"
 )
 
-// probesPerPage are enough for a random router to reach a given replica, all but once in 3,000 times.
-const probesPerPage = 8
+const (
+	// probesPerPage are enough for a random router to reach a given replica, all but once in 3,000 times.
+	probesPerPage = 8
+	// fewestProbes give a load balancer's page the time to show several replicas' counts.
+	fewestProbes = 4
+)
 
 // Pages are the metrics pages of a server's replicas.
 type Pages struct {
@@ -87,7 +91,7 @@ func (p *Pages) DropAliases(ctx context.Context, probe func(number int) error) e
 				return err
 			}
 		}
-		if len(distinct(counts, counter.keptStepWith)) == len(counts) {
+		if number >= fewestProbes && len(distinct(counts, counter.keptStepWith)) == len(counts) {
 			return nil
 		}
 		if err := probe(number); err != nil {
