@@ -2,6 +2,11 @@ package estimate
 
 import (
 	"cmp"
+	"math"
+	"time"
+
+	"infercard/collect/internal/load"
+	"infercard/collect/internal/search"
 
 	"infercard/collect/internal/resume"
 	"infercard/internal/plan"
@@ -17,9 +22,6 @@ const (
 	assumedWorstCase = 5
 )
 
-// assumedLadder is a search on an API, which may never break the SLO.
-var assumedLadder = []float64{1, 4, 16, 64, 256, 1024, 4096}
-
 // assumedProbes is all the requests that come before a first level.
 var assumedProbes = results.Tokens{2000, 0, 800}
 
@@ -34,11 +36,11 @@ func Bill(left resume.Left) (usd float64) {
 		usd = assumedProbes.CostAt(rates)
 	}
 	for _, profile := range left.Profiles {
-		whole := levelCount(profile.Profile) * len(profile.Batches())
-		share := float64(levelsLeft(profile)) / float64(whole)
-		requests := share * requestCount(profile.Profile)
-		for _, class := range profile.Classes() {
-			usd += class.Share * requests * requestTokens(class.Profile).CostAt(rates)
+		for _, batch := range profile.Batches() {
+			requests := requestsLeft(profile, batch)
+			for _, class := range profile.Classes() {
+				usd += class.Share * requests * requestTokens(class.Profile, batch).CostAt(rates)
+			}
 		}
 	}
 	for _, task := range left.Tasks {
@@ -59,15 +61,10 @@ func meanPromptTokens(task resume.TaskLeft) (mean float64) {
 	return mean
 }
 
-// requestTokens adds up one request of each batch size.
-func requestTokens(profile plan.Profile) results.Tokens {
+func requestTokens(profile plan.Profile, batch int) results.Tokens {
 	input := cmp.Or(profile.Input.Mean, assumedInputTokens)
 	if profile.Endpoint == results.Embeddings {
-		inputs := 0
-		for _, batch := range profile.Batches() {
-			inputs += max(1, batch)
-		}
-		return results.Tokens{float64(input * inputs), 0, 0}
+		return results.Tokens{float64(input * max(1, batch)), 0, 0}
 	}
 	output := cmp.Or(profile.Output.Mean, assumedOutputTokens)
 	talk := profile.Talk
@@ -75,29 +72,37 @@ func requestTokens(profile plan.Profile) results.Tokens {
 	return results.Tokens{float64(input + history), 0, float64(output)}
 }
 
-func requestCount(profile plan.Profile) (requests float64) {
-	loads := profile.Given()
-	if profile.Search || len(loads) == 0 {
-		loads = assumedLadder
+// requestsLeft follows the search to its ceiling, as an API may never break the SLO.
+func requestsLeft(profile search.Profile, batch int) (requests float64) {
+	stored := map[float64]int{}
+	for _, measured := range profile.Measured(batch) {
+		stored[measured.Load] = measured.Repeats
 	}
-	level := assumedLevelTime(profile).Seconds()
-	cycle := max(requestTime(profile), assumedToken)
-	kind := profile.LoadKind()
-	if kind == results.PeopleLoad {
-		cycle += profile.MeanPause()
-	}
-	for _, load := range loads {
-		switch {
-		case kind == results.SpeedLoad:
-			requests += assumedTraceRequests
-		case kind.Open:
-			requests += load * level
-		case profile.Start == results.Burst:
-			requests += burstSize(profile, load)
-		default:
-			// A level's last requests are cancelled, and count at their worst.
-			requests += load * (level/cycle.Seconds() + assumedWorstCase)
+	profile.Search = profile.Search || len(profile.Given()) == 0
+	for _, target := range profile.IfAllPass(batch) {
+		if target.Repeat > stored[target.Amount] {
+			requests += requestsOf(profile.Profile, target)
 		}
 	}
-	return requests * float64(max(1, profile.Repeats))
+	return requests
+}
+
+func requestsOf(profile plan.Profile, target search.Target) float64 {
+	longer := max(0, target.Ending.PassAfter-load.DefaultDuration)
+	seconds := (assumedLevelTime(profile) + longer).Seconds()
+	cycle := max(requestTime(profile), assumedToken)
+	if target.Kind == results.PeopleLoad {
+		cycle += profile.MeanPause()
+	}
+	switch {
+	case target.Kind == results.SpeedLoad:
+		round := max(time.Second, profile.Trace.Span()).Seconds() / target.Amount
+		return assumedTraceRequests * max(1, math.Ceil(target.Ending.PassAfter.Seconds()/round))
+	case target.Kind.Open:
+		return target.Amount * seconds
+	case profile.Start == results.Burst:
+		return burstSize(profile, target.Amount)
+	}
+	// A level's last requests are cancelled, and count at their worst.
+	return target.Amount * (seconds/cycle.Seconds() + assumedWorstCase)
 }

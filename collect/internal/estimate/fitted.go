@@ -9,6 +9,9 @@ import (
 	"infercard/internal/results"
 )
 
+// assumedLadder is how a search climbs.
+var assumedLadder = []float64{1, 4, 16, 64, 256, 1024, 4096}
+
 // fittedLevelTime is the mean over the loads that are given, or else over a climb to the first that would fail.
 // It reports false without a model, or for a workload that the model cannot serve.
 func fittedLevelTime(profile plan.Profile, model *predict.Model) (time.Duration, bool) {

@@ -129,12 +129,10 @@ func (p Profile) RequestTimeAt(at results.Load, alone time.Duration) time.Durati
 	return cmp.Or(requestTimeAt(at.Amount, p.Measured(at.Batch), p.Limits(), alone), p.Guess.RequestTime, alone)
 }
 
-// Next searches each batch size in turn. It returns false when the profile is done.
-func (p Profile) Next() (Target, bool) {
-	kind := p.LoadKind()
+func (p Profile) picker() Search {
 	picker := Search{
 		Precision: p.precision(),
-		Kind:      kind,
+		Kind:      p.LoadKind(),
 		IsRandom:  p.isRandom(),
 		Limits:    p.Limits(),
 		Given:     p.Given(),
@@ -142,9 +140,15 @@ func (p Profile) Next() (Target, bool) {
 		Start:     cmp.Or(results.OrZero(p.Trial).Start, p.Guess.Load),
 		Repeats:   p.Repeats,
 	}
-	if kind.Whole {
+	if picker.Kind.Whole {
 		picker.Fewest = float64(p.FewestUsers())
 	}
+	return picker
+}
+
+// Next searches each batch size in turn. It returns false when the profile is done.
+func (p Profile) Next() (Target, bool) {
+	picker := p.picker()
 	for _, batch := range p.Batches() {
 		measured := p.Measured(batch)
 		choice, more := picker.retryOf(measured)
@@ -155,7 +159,7 @@ func (p Profile) Next() (Target, bool) {
 			continue
 		}
 		next := Target{Repeat: 1, Ending: p.ending(choice, batch), Retry: choice.retry}
-		next.Load = results.Load{Kind: kind, Amount: choice.Load, Batch: batch}
+		next.Load = results.Load{Kind: picker.Kind, Amount: choice.Load, Batch: batch}
 		for _, level := range p.covered(batch) {
 			if level.Load().Amount == choice.Load {
 				next.Repeat++
@@ -165,6 +169,29 @@ func (p Profile) Next() (Target, bool) {
 		return next, true
 	}
 	return Target{}, false
+}
+
+// IfAllPass lists the levels of one batch size, from the first, on a server that holds every load.
+func (p Profile) IfAllPass(batch int) (targets []Target) {
+	picker := p.picker()
+	var measured []Measured
+	for choice, more := picker.Next(nil); more; choice, more = picker.Next(measured) {
+		if find(measured, choice.Load) == nil {
+			passed := judge.Outcome{Load: choice.Load, Verdict: judge.Pass}
+			measured = append(measured, Measured{Outcome: passed, order: len(measured)})
+			slices.SortFunc(measured, func(a, b Measured) int { return cmp.Compare(a.Load, b.Load) })
+		}
+		m := find(measured, choice.Load)
+		m.Repeats++
+		if p.HasSetLength() {
+			m.Windows++
+		} else {
+			m.Windows += choice.PassAfter
+		}
+		at := results.Load{Kind: picker.Kind, Amount: choice.Load, Batch: batch}
+		targets = append(targets, Target{Load: at, Repeat: m.Repeats, Ending: p.ending(choice, batch)})
+	}
+	return targets
 }
 
 // mostRetries is how often a level is measured again to remove a doubt.
