@@ -73,6 +73,8 @@ type Decision struct {
 	Stopped string
 	// Undecided is true where the cap closed it.
 	Undecided bool
+	// Shortened is true of a pass that closes it before a usual window is over.
+	Shortened bool
 }
 
 // Decide is asked at each tick.
@@ -107,7 +109,8 @@ func (e Ending) Decide(t Tally) Decision {
 	case broken != "":
 		return Decision{Closes: isWhole}
 	case isWithin:
-		return Decision{Closes: e.PassAfter == 0 || isWhole && t.Elapsed >= e.PassAfter}
+		closes := e.PassAfter == 0 || isWhole && t.Elapsed >= e.PassAfter
+		return Decision{Closes: closes, Shortened: closes && !isWhole}
 	case isWhole && t.Elapsed >= max(e.Cap, e.PassAfter):
 		return Decision{Closes: true, Undecided: e.NeedsProof}
 	}

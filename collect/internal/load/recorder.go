@@ -57,9 +57,8 @@ type Recording struct {
 	WindowStartUS, WindowEndUS int
 	Requests                   results.Requests
 	Gaps                       []results.Gap
-	// These say how an Ending ended it, if one did.
-	Stopped              string
-	Shortened, Undecided bool
+	// Decision says how an Ending ended it, if one did.
+	Decision
 }
 
 // Measure has the model drive the level to its end.
@@ -74,9 +73,7 @@ func (r *Recorder) Measure(ctx context.Context, model Model) (Recording, error) 
 		WindowEndUS:   r.window.end(),
 		Requests:      r.requests,
 		Gaps:          r.gapRows(),
-		Stopped:       r.watch.decision.Stopped,
-		Undecided:     r.watch.decision.Undecided,
-		Shortened:     r.watch.shortened,
+		Decision:      r.watch.decision,
 	}, nil
 }
 

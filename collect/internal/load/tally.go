@@ -29,10 +29,9 @@ type watch struct {
 	// gaps are those of the counters that are for the time between tokens, by class.
 	gaps map[string][]*counter
 	// requests counts those of each class that have ended. The late ones are the failures.
-	requests  map[string]Count
-	history   [][]Count
-	decision  Decision
-	shortened bool
+	requests map[string]Count
+	history  [][]Count
+	decision Decision
 }
 
 // EndBy gives the level a rule, in place of a set length. Call it before Measure.
@@ -150,7 +149,6 @@ func (r *Recorder) endIfDue() {
 	if w.decision.Stopped != "" {
 		end = now + 1
 	}
-	w.shortened = w.decision.Stopped == "" && t.Elapsed < t.Usual
 	r.window.close(end)
 }
 

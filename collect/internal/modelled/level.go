@@ -33,14 +33,13 @@ func closeByRule(level *results.Level, record *predict.Record, rule load.Ending,
 		}
 		t.Elapsed = asDuration(now)
 		decision := rule.Decide(t)
-		stopped := decision.Stopped
-		if stopped != "" {
+		if decision.Stopped != "" {
 			end = now
 		}
 		if decision.Closes && record.Start+end <= record.End {
 			record.End = record.Start + end
-			level.Stopped, level.Undecided = stopped, &decision.Undecided
-			if stopped == "" && t.Elapsed < t.Usual {
+			level.Stopped, level.Undecided = decision.Stopped, &decision.Undecided
+			if decision.Shortened {
 				level.Shortened = new(true)
 			}
 			return true
