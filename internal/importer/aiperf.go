@@ -30,7 +30,7 @@ func (r *reader) readAIPerf(doc node) (part, error) {
 		return part{}, errors.New("mixes the requests of several models; measure one at a time")
 	}
 	run := results.Run{Tool: toolName("AIPerf", doc.at("aiperf_version"))}
-	run.Model = firstOf(models.first().at("name"), models.first()).text()
+	run.Model = cmp.Or(models.first().at("name"), models.first()).text()
 	r.aiperfPower(doc, &run, &l)
 	return part{run: run, levels: []results.Level{l}}, nil
 }
@@ -48,8 +48,7 @@ func (m *aiperfMetrics) latency(name string) results.Latency {
 	if !known && metric.value != nil {
 		m.err = fmt.Errorf("%s is in %q, which is no known unit of time", name, unit)
 	}
-	figure := func(name string) *float64 { return metric.key(name).times(toMS) }
-	return latencyOf(figure, "avg")
+	return metric.latency(toMS)
 }
 
 func (m *aiperfMetrics) mean(name, wantUnit string) *float64 {
@@ -137,7 +136,7 @@ var aiperfReplayKeys = []string{
 }
 
 func aiperfWorkload(config node, l *results.Level) {
-	data := firstOf(config.at("input"), config.at("datasets").first())
+	data := cmp.Or(config.at("input"), config.at("datasets").first())
 	input := data.at("prompt.input_tokens", "prompts.isl")
 	output := data.at("prompt.output_tokens", "prompts.osl")
 	if setting := data.at(aiperfReplayKeys...); setting.value != nil {
@@ -189,7 +188,7 @@ func aiperfGPUs(doc node) map[string]node {
 		for _, id := range listed.keys() {
 			gpu := listed.key(id)
 			uuid := cmp.Or(gpu.at("gpu_uuid").text(), exporter+id)
-			gpus[uuid] = firstOf(gpus[uuid], gpu)
+			gpus[uuid] = cmp.Or(gpus[uuid], gpu)
 		}
 	}
 	return gpus

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,15 +29,20 @@ func quotient(dividend, divisor *float64) *float64 {
 	return new(*dividend / *divisor)
 }
 
-// latencyOf reads a distribution. The tools agree on the percentiles' names, but not on the mean's.
-func latencyOf(figure func(name string) *float64, meanName string) results.Latency {
+// latencyOf reads a distribution, under the names that any of the tools gives its figures.
+func latencyOf(figure func(name string) *float64) results.Latency {
 	return results.Latency{
-		P50:  figure("p50"),
+		P50:  cmp.Or(figure("p50"), figure("median")),
 		P90:  figure("p90"),
 		P95:  figure("p95"),
 		P99:  figure("p99"),
-		Mean: figure(meanName),
+		Mean: cmp.Or(figure("mean"), figure("avg")),
 	}
+}
+
+// latency reads a distribution that is an object. GuideLLM keeps the percentiles in one of their own.
+func (n node) latency(toMS float64) results.Latency {
+	return latencyOf(func(name string) *float64 { return n.at("percentiles."+name, name).times(toMS) })
 }
 
 func toolName(name string, version node) string {

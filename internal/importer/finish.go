@@ -44,10 +44,8 @@ func finish(s results.Stored) results.Stored {
 
 // noteProfile lists the level's profile in the run, unless it is there already.
 func noteProfile(run *results.Run, l results.Level) {
-	for _, note := range run.Profiles {
-		if note.Covers(l) {
-			return
-		}
+	if slices.ContainsFunc(run.Profiles, func(note results.ProfileNote) bool { return note.Covers(l) }) {
+		return
 	}
 	run.Profiles = append(run.Profiles, results.ProfileNote{
 		Name:     l.Profile,
@@ -112,20 +110,13 @@ func compareLevels(a, b results.Level) int {
 
 // markHeadlines picks one metric of each task: the one marked, or else the built-in task's own, or else the first.
 func markHeadlines(scores []results.Score) {
-	type candidate struct {
-		metric string
-		rank   int
-	}
-	headlines := map[string]candidate{} // by task
-	for _, s := range scores {
-		rank := headlineRank(s)
-		best, seen := headlines[s.Task]
-		if !seen || rank < best.rank {
-			headlines[s.Task] = candidate{metric: s.Metric, rank: rank}
-		}
+	headlines := map[string]string{}
+	for _, ofTask := range results.GroupBy(scores, func(s results.Score) string { return s.Task }) {
+		best := slices.MinFunc(ofTask, func(a, b results.Score) int { return headlineRank(a) - headlineRank(b) })
+		headlines[best.Task] = best.Metric
 	}
 	for i, s := range scores {
-		scores[i].Headline = s.Metric == headlines[s.Task].metric
+		scores[i].Headline = s.Metric == headlines[s.Task]
 	}
 }
 

@@ -80,14 +80,11 @@ func genAIFigures(totals node, toMS float64, l *results.Level) {
 	stats := totals.at("stats")
 	l.Requests = totals.at("num_requests").count()
 	l.Failed = totals.at("num_error_requests").count()
-	l.TTFT = genAILatency(stats.at("ttft"), toMS)
-	l.TPOT = genAILatency(stats.at("tpot"), toMS)
-	l.E2E = genAILatency(stats.at("e2e_latency"), toMS)
+	l.TTFT = stats.at("ttft").latency(toMS)
+	l.TPOT = stats.at("tpot").latency(toMS)
+	l.E2E = stats.at("e2e_latency").latency(toMS)
 	perSecond := totals.at("requests_per_second")
-	l.RequestS = perSecond.number()
-	if l.RequestS == nil {
-		l.RequestS = totals.at("requests_per_minute").times(1.0 / 60)
-	}
+	l.RequestS = cmp.Or(perSecond.number(), totals.at("requests_per_minute").times(1.0/60))
 	// In older files, which lack run_duration, these two are one request's speeds and not the server's.
 	if totals.has("run_duration") {
 		l.OutputTokS = totals.at("mean_output_throughput_tokens_per_s").number()
@@ -99,11 +96,6 @@ func genAIFigures(totals node, toMS float64, l *results.Level) {
 		l.Batch = totals.at("batch_size").count()
 		l.InputsS = perSecond.times(inputsPerRequest(*l))
 	}
-}
-
-func genAILatency(stat node, toMS float64) results.Latency {
-	figure := func(name string) *float64 { return stat.key(name).times(toMS) }
-	return latencyOf(figure, "mean")
 }
 
 func genAIRun(meta node) results.Run {

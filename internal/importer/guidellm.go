@@ -45,7 +45,7 @@ func (r *reader) readGuideLLM(doc node) (part, error) {
 			l.Users = &peak
 		}
 		l.Endpoint = guideLLMEndpoint(benchmark)
-		sources := firstOf(doc.at("config.spec.data", "args.data"), benchmark.at("request_loader.data"))
+		sources := cmp.Or(doc.at("config.spec.data", "args.data"), benchmark.at("request_loader.data"))
 		guideLLMWorkload(sources, &l)
 		p.levels = append(p.levels, l)
 	}
@@ -61,10 +61,10 @@ func guideLLMFigures(benchmark node) results.Level {
 		l.Requests = new(totals.at("successful").countOrZero() + results.OrZero(l.Failed))
 	}
 	metrics := benchmark.at("metrics")
-	l.TTFT = guideLLMLatency(metrics.at("time_to_first_token_ms.successful"), 1)
+	l.TTFT = metrics.at("time_to_first_token_ms.successful").latency(1)
 	// GuideLLM's inter-token latency is a mean for each request, which is our TPOT. Its TPOT counts the first token.
-	l.TPOT = guideLLMLatency(metrics.at("inter_token_latency_ms.successful"), 1)
-	l.E2E = guideLLMLatency(metrics.at("request_latency.successful"), 1000)
+	l.TPOT = metrics.at("inter_token_latency_ms.successful").latency(1)
+	l.E2E = metrics.at("request_latency.successful").latency(1000)
 	l.RequestS = metrics.at("requests_per_second.successful.mean").number()
 	l.OutputTokS = metrics.at("output_tokens_per_second.successful.mean").number()
 	l.InputTokS = metrics.at("prompt_tokens_per_second.successful.mean").number()
@@ -72,15 +72,6 @@ func guideLLMFigures(benchmark node) results.Level {
 	l.OutputTokensMean = metrics.at("output_token_count.successful.mean").number()
 	l.InFlightMean = metrics.at("request_concurrency.total.mean").number()
 	return l
-}
-
-func guideLLMLatency(metric node, toMS float64) results.Latency {
-	figure := func(name string) *float64 { return metric.at("percentiles."+name, name).times(toMS) }
-	latency := latencyOf(figure, "mean")
-	if latency.P50 == nil {
-		latency.P50 = metric.at("median").times(toMS)
-	}
-	return latency
 }
 
 // guideLLMLoad sets the level's users or its rate, or neither where the strategy is unknown.

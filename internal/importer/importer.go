@@ -44,6 +44,8 @@ type part struct {
 	run    results.Run
 	levels []results.Level
 	scores []results.Score
+	// fileModel and fileGPU are what the file itself names, whatever the flags put in their place.
+	fileModel, fileGPU string
 }
 
 func (p part) describesRun() bool { return len(p.levels) == 0 && len(p.scores) == 0 }

@@ -20,22 +20,14 @@ func readInferencePerf(doc node) (part, error) {
 	served := doc.at("successes")
 	l.Failed = doc.at("failures.count").count()
 	l.Requests = new(served.at("count").countOrZero() + results.OrZero(l.Failed))
-	l.TTFT = inferencePerfLatency(served.at("latency.time_to_first_token"))
-	l.ITL = inferencePerfLatency(served.at("latency.inter_token_latency"))
-	l.TPOT = inferencePerfLatency(served.at("latency.time_per_output_token"))
-	l.E2E = inferencePerfLatency(served.at("latency.request_latency"))
+	l.TTFT = served.at("latency.time_to_first_token").latency(1000)
+	l.ITL = served.at("latency.inter_token_latency").latency(1000)
+	l.TPOT = served.at("latency.time_per_output_token").latency(1000)
+	l.E2E = served.at("latency.request_latency").latency(1000)
 	l.RequestS = served.at("throughput.requests_per_sec").number()
 	l.InputTokS = served.at("throughput.input_tokens_per_sec").number()
 	l.OutputTokS = served.at("throughput.output_tokens_per_sec").number()
 	l.InputTokensMean = served.at("prompt_len.mean", "prompt_tokens.mean").number()
 	l.OutputTokensMean = served.at("output_len.mean", "output_tokens.mean").number()
 	return part{run: results.Run{Tool: "inference-perf"}, levels: []results.Level{l}}, checkPercentiles(l)
-}
-
-func inferencePerfLatency(metric node) results.Latency {
-	latency := latencyOf(func(name string) *float64 { return metric.at(name).times(1000) }, "mean")
-	if latency.P50 == nil {
-		latency.P50 = metric.at("median").times(1000)
-	}
-	return latency
 }

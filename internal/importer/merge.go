@@ -31,43 +31,36 @@ func (r *reader) merge(parts []part) ([]results.Stored, error) {
 	if redactor.HoldsKey(r.Run.Credit) {
 		return nil, errors.New("--credit holds what looks like a key; leave that out")
 	}
-	var groups []*group
-	byRunColumns := map[string]*group{}
+	var completed []part
 	for _, p := range parts {
 		if p.describesRun() {
 			continue
 		}
-		fileModel := engine.PublicName(p.run.Model) // read first, since --model replaces it
-		fileGPU := strings.TrimPrefix(p.run.Hardware, "rtx")
+		p.fileModel = engine.PublicName(p.run.Model)
+		p.fileGPU = strings.TrimPrefix(p.run.Hardware, "rtx")
 		if err := r.complete(&p, described, redactor); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.place, err)
 		}
-		undated := p.run
-		undated.StartedAt = ""
-		key := string(results.MarshalRow(undated))
-		g := byRunColumns[key]
-		if g == nil {
-			g = &group{stored: results.Stored{Run: p.run}}
-			byRunColumns[key] = g
-			groups = append(groups, g)
-		}
-		modelErr := g.model.require(fileModel, p.place, "models")
-		gpuErr := g.gpu.require(fileGPU, p.place, "GPUs")
-		if err := cmp.Or(modelErr, gpuErr); err != nil {
-			return nil, err
-		}
-		if err := g.add(p); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.place, err)
-		}
+		completed = append(completed, p)
 	}
-	if len(groups) == 0 {
+	if len(completed) == 0 {
 		return nil, errors.New("the files describe a run, and hold no level or score; name a table of those too")
 	}
+
 	var runs []results.Stored
-	for _, g := range groups {
-		runs = append(runs, finish(g.stored))
+	for _, group := range results.GroupBy(completed, part.undatedRun) {
+		run, err := join(group)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, finish(run))
 	}
 	return runs, nil
+}
+
+func (p part) undatedRun() string {
+	p.run.StartedAt = ""
+	return string(results.MarshalRow(p.run))
 }
 
 // describedRun is the row of a run's table, if one is among the parts.
@@ -165,11 +158,24 @@ func earlier(a, b string) string {
 	return min(a, b)
 }
 
-// A group gathers the parts that become one run.
-type group struct {
-	stored results.Stored
-	// model and gpu keep flags from making one run of files that name different ones.
-	model, gpu agreement
+// join makes one run of a group. It refuses files of different models or GPUs, which only flags have made alike.
+func join(group []part) (results.Stored, error) {
+	run := results.Stored{Run: group[0].run}
+	var model, gpu agreement
+	for _, p := range group {
+		err := cmp.Or(model.require(p.fileModel, p.place, "models"), gpu.require(p.fileGPU, p.place, "GPUs"))
+		if err != nil {
+			return run, err
+		}
+		run.Run.StartedAt = earlier(run.Run.StartedAt, p.run.StartedAt)
+		run.Levels = append(run.Levels, p.levels...)
+		for _, s := range p.scores {
+			if err := addScore(&run, s); err != nil {
+				return run, fmt.Errorf("%s: %w", p.place, err)
+			}
+		}
+	}
+	return run, nil
 }
 
 // An agreement is the first name that a part's own file gave, and that part's place.
@@ -186,20 +192,9 @@ func (a *agreement) require(name, place, things string) error {
 	return nil
 }
 
-func (g *group) add(p part) error {
-	g.stored.Run.StartedAt = earlier(g.stored.Run.StartedAt, p.run.StartedAt)
-	g.stored.Levels = append(g.stored.Levels, p.levels...)
-	for _, s := range p.scores {
-		if err := g.addScore(s); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // addScore drops a copy of a score that the run has, and refuses one that differs from it.
-func (g *group) addScore(s results.Score) error {
-	for _, old := range g.stored.Scores {
+func addScore(run *results.Stored, s results.Score) error {
+	for _, old := range run.Scores {
 		if old.Task != s.Task || old.Metric != s.Metric || old.Subject != s.Subject {
 			continue
 		}
@@ -208,6 +203,6 @@ func (g *group) addScore(s results.Score) error {
 		}
 		return fmt.Errorf("gives a second %s for %s; import the two results one at a time", s.Metric, s.Task)
 	}
-	g.stored.Scores = append(g.stored.Scores, s)
+	run.Scores = append(run.Scores, s)
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"infercard/internal/results"
 )
 
-// A node is a JSON value. Whatever is absent from it reads as null.
+// A node is a JSON value. The zero node is null, and so is whatever is absent from one.
 type node struct{ value any }
 
 // A list or an object stays text until it is read, since decoded it takes tens of times its size.
@@ -187,12 +187,4 @@ func (n node) time() string {
 		}
 	}
 	return ""
-}
-
-// firstOf returns n unless it is null.
-func firstOf(n, otherwise node) node {
-	if n.value == nil {
-		return otherwise
-	}
-	return n
 }

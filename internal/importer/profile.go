@@ -133,20 +133,12 @@ func sameSweep(a, b results.Level) bool {
 	inputA, inputB := *a.InputTokensMean, *b.InputTokensMean
 	outputA, outputB := results.OrZero(a.OutputTokensMean), results.OrZero(b.OutputTokensMean)
 	tolerance := drawnLengthTolerance
-	if allWhole(inputA, inputB, outputA, outputB) { // only fixed lengths are likely to have whole means
+	hasFraction := func(mean float64) bool { return mean != math.Round(mean) }
+	if !slices.ContainsFunc([]float64{inputA, inputB, outputA, outputB}, hasFraction) { // as fixed lengths have none
 		tolerance = fixedLengthTolerance
 	}
 	near := func(x, y float64) bool { return math.Abs(x-y) <= tolerance*max(x, y) }
 	return near(inputA, inputB) && near(outputA, outputB)
-}
-
-func allWhole(numbers ...float64) bool {
-	for _, number := range numbers {
-		if number != math.Round(number) {
-			return false
-		}
-	}
-	return true
 }
 
 // measuredLength is 128 where every level's mean is exactly that, and otherwise ~128.

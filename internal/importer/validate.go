@@ -149,8 +149,10 @@ func (r *reader) limitUsers(place string, l *results.Level) {
 
 // dropUnmeasured makes null of the zeros that the tools write for what they could not time.
 func dropUnmeasured(l *results.Level) {
+	isMeasured := func(figure *float64) bool { return results.OrZero(figure) != 0 }
 	for _, latency := range []*results.Latency{&l.TTFT, &l.ITL, &l.TPOT, &l.E2E} {
-		if isAllZero(*latency) {
+		figures := []*float64{latency.P50, latency.P90, latency.P95, latency.P99, latency.Mean}
+		if !slices.ContainsFunc(figures, isMeasured) {
 			*latency = results.Latency{}
 		}
 	}
@@ -162,15 +164,6 @@ func dropUnmeasured(l *results.Level) {
 		l.OutputTokS = nil
 		l.OutputTokensMean = nil
 	}
-}
-
-func isAllZero(latency results.Latency) bool {
-	for _, figure := range []*float64{latency.P50, latency.P90, latency.P95, latency.P99, latency.Mean} {
-		if results.OrZero(figure) != 0 {
-			return false
-		}
-	}
-	return true
 }
 
 func checkScore(s results.Score) error {

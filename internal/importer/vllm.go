@@ -115,10 +115,7 @@ func vllmFigures(doc node, l *results.Level) {
 	l.TTFT = vllmLatency(doc, "ttft")
 	l.ITL = vllmLatency(doc, "itl")
 	l.TPOT = vllmLatency(doc, "tpot")
-	l.E2E = vllmLatency(doc, "e2el")
-	if l.E2E == (results.Latency{}) {
-		l.E2E = vllmLatency(doc, "e2e_latency") // as SGLang names it
-	}
+	l.E2E = cmp.Or(vllmLatency(doc, "e2el"), vllmLatency(doc, "e2e_latency")) // the second is SGLang's name
 	l.OutputTokS = doc.at("output_throughput").number()
 	completed := doc.at("completed").number()
 	l.RequestS = cmp.Or(doc.at("request_throughput").number(), quotient(completed, doc.at("duration").number()))
@@ -130,12 +127,7 @@ func vllmFigures(doc node, l *results.Level) {
 }
 
 func vllmLatency(doc node, metric string) results.Latency {
-	figure := func(name string) *float64 { return doc.key(name + "_" + metric + "_ms").number() }
-	latency := latencyOf(figure, "mean")
-	if latency.P50 == nil {
-		latency.P50 = figure("median")
-	}
-	return latency
+	return latencyOf(func(name string) *float64 { return doc.key(name + "_" + metric + "_ms").number() })
 }
 
 // fillFromDetails adds the percentiles that the summary lacks, from the arrays of --save-detailed.
