@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -255,29 +254,17 @@ func noiseOf(a []float64, repeatsOfB int) *float64 {
 	if len(a) < 2 || slices.Min(a) <= 0 {
 		return nil
 	}
+	var logs []float64
+	for _, value := range a {
+		logs = append(logs, math.Log(value))
+	}
 	freedom := len(a) - 1
-	deviation := math.Sqrt(squaredLogDeviations(a) / float64(freedom))
-	standardError := deviation * math.Sqrt(1/float64(len(a))+1/float64(repeatsOfB))
+	standardError := *stats.StandardError(logs) * math.Sqrt(1+float64(len(a))/float64(repeatsOfB))
 	return results.Finite(math.Expm1(stats.StudentQuantile(0.99, 2*freedom) * standardError))
 }
 
-func squaredLogDeviations(values []float64) (total float64) {
-	mean := 0.0
-	for _, value := range values {
-		mean += math.Log(value) / float64(len(values))
-	}
-	for _, value := range values {
-		deviation := math.Log(value) - mean
-		total += deviation * deviation
-	}
-	return total
-}
-
 func (g *Gate) checkScore(a judge.Score, inB []judge.Score) {
-	i := slices.IndexFunc(inB, func(b judge.Score) bool {
-		askedAlike := b.TaskProtocol == a.TaskProtocol && maps.Equal(a.Asking(), b.Asking())
-		return b.Task == a.Task && b.Metric == a.Metric && askedAlike && !b.IsIncomplete
-	})
+	i := slices.IndexFunc(inB, func(b judge.Score) bool { return askingOf(b) == askingOf(a) && !b.IsIncomplete })
 	if i < 0 {
 		g.miss(a.Label(), a.Metric)
 		return

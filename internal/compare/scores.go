@@ -41,6 +41,16 @@ type ScorePair struct {
 // MarshalJSON writes every key.
 func (s ScorePair) MarshalJSON() ([]byte, error) { return results.MarshalRow(s), nil }
 
+// An asking is equal for the scores of one metric that were put, sampled and graded alike.
+type asking struct {
+	task, metric, sampling string
+	protocol               results.TaskProtocol
+}
+
+func askingOf(s judge.Score) asking {
+	return asking{task: s.Task, metric: s.Metric, sampling: fmt.Sprintf("%#v", s.Asking()), protocol: s.TaskProtocol}
+}
+
 // pairScores compares the scores that both runs have.
 func (c *Comparison) pairScores(a, b []Score) {
 	for _, ofA := range a {
@@ -83,8 +93,9 @@ func (c *Comparison) warnOnce(text string) {
 
 // pairedShares holds the questions that both runs graded, each with the share of its samples that were right.
 type pairedShares struct {
-	positions []int
-	a, b      []float64
+	a, b []float64
+	// lost and gained are the positions in the task of those on which B did worse than A, and better.
+	lost, gained []int
 }
 
 // pairShares takes lists of different lengths to be of different questions.
@@ -93,11 +104,18 @@ func pairShares(a, b results.Score) (paired pairedShares) {
 	if len(sharesA) != len(sharesB) {
 		return paired
 	}
-	for i := range sharesA {
-		if sharesA[i] != nil && sharesB[i] != nil {
-			paired.positions = append(paired.positions, i)
-			paired.a = append(paired.a, *sharesA[i])
-			paired.b = append(paired.b, *sharesB[i])
+	for i, ofA := range sharesA {
+		ofB := sharesB[i]
+		if ofA == nil || ofB == nil {
+			continue
+		}
+		paired.a = append(paired.a, *ofA)
+		paired.b = append(paired.b, *ofB)
+		switch {
+		case *ofB < *ofA:
+			paired.lost = append(paired.lost, i)
+		case *ofB > *ofA:
+			paired.gained = append(paired.gained, i)
 		}
 	}
 	return paired
@@ -106,15 +124,7 @@ func pairShares(a, b results.Score) (paired pairedShares) {
 // ChangedQuestions gives the positions of the questions on which B did worse than A, and better.
 func ChangedQuestions(a, b results.Score) (lost, gained []int) {
 	paired := pairShares(a, b)
-	for i, position := range paired.positions {
-		switch {
-		case paired.b[i] < paired.a[i]:
-			lost = append(lost, position)
-		case paired.b[i] > paired.a[i]:
-			gained = append(gained, position)
-		}
-	}
-	return lost, gained
+	return paired.lost, paired.gained
 }
 
 // studentTest is the paired test for several samples a question. Differences that are all alike leave it no
@@ -139,15 +149,15 @@ func compareScores(a, b judge.Score) ScorePair {
 	pair.isHeadline = a.Headline
 	pair.noise = stats.Normal95 * math.Hypot(results.OrZero(a.Stderr), results.OrZero(b.Stderr))
 	paired := pairShares(a.Score, b.Score)
-	if questions := len(paired.positions); questions > 0 {
-		lost, gained := ChangedQuestions(a.Score, b.Score)
+	if questions := len(paired.a); questions > 0 {
+		lost, gained := len(paired.lost), len(paired.gained)
 		pair.A = stats.Mean(paired.a)
 		pair.B = stats.Mean(paired.b)
 		pair.N = &questions
-		pair.OnlyA = new(len(lost))
-		pair.OnlyB = new(len(gained))
-		pair.P = new(stats.McNemar(len(lost), len(gained)))
-		pair.noise = stats.Normal95 * math.Sqrt(float64(len(lost)+len(gained))) / float64(questions)
+		pair.OnlyA = &lost
+		pair.OnlyB = &gained
+		pair.P = new(stats.McNemar(lost, gained))
+		pair.noise = stats.Normal95 * math.Sqrt(float64(lost+gained)) / float64(questions)
 		if max(a.SampleCount(), b.SampleCount()) > 1 {
 			pair.studentTest(paired)
 		}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -71,7 +70,7 @@ type TaskRow struct {
 	Letter string  `json:"letter"`
 	Score  float64 `json:"score"`
 	name   string
-	score  Score
+	score  judge.Score
 }
 
 // A SettingRow has a setting's value in each run.
@@ -242,33 +241,21 @@ func newWorkloadRow(c contender, standing judge.Standing, atPeak bool) WorkloadR
 }
 
 func (s *SideBySide) addTasks() {
-	var groups [][]TaskRow
+	var all []TaskRow
 	for _, l := range s.Runs {
 		for _, score := range l.run.Scores {
-			if !score.Headline {
-				continue
-			}
-			row := TaskRow{Letter: l.Letter, Score: score.Share, name: l.Name, score: score}
-			isAlike := func(group []TaskRow) bool { return wereAskedAlike(group[0].score, score) }
-			if i := slices.IndexFunc(groups, isAlike); i >= 0 {
-				groups[i] = append(groups[i], row)
-			} else {
-				groups = append(groups, []TaskRow{row})
+			if score.Headline {
+				all = append(all, TaskRow{Letter: l.Letter, Score: score.Share, name: l.Name, score: score.judged})
 			}
 		}
 	}
-	for _, rows := range groups {
+	for _, rows := range results.GroupBy(all, func(row TaskRow) asking { return askingOf(row.score) }) {
 		if len(rows) == 1 {
-			s.Warnings = append(s.Warnings, say("ranAlone", rows[0].Letter, rows[0].score.Label))
+			s.Warnings = append(s.Warnings, say("ranAlone", rows[0].Letter, rows[0].score.Label()))
 			continue
 		}
 		s.Tasks = append(s.Tasks, newTaskTable(rows))
 	}
-}
-
-func wereAskedAlike(a, b Score) bool {
-	isSameMetric := a.Task == b.Task && a.Metric == b.Metric
-	return isSameMetric && len(differences(a.Protocol, b.Protocol)) == 0 && maps.Equal(a.Asking, b.Asking)
 }
 
 // newTaskTable names a best run only if the paired test puts it ahead of every other.
@@ -277,12 +264,12 @@ func newTaskTable(rows []TaskRow) TaskTable {
 	top := rows[0]
 	var unbeaten []string
 	for _, other := range rows[1:] {
-		pair := compareScores(top.score.judged, other.score.judged)
+		pair := compareScores(top.score, other.score)
 		if pair.Verdict != realDifference || pair.leader() != "A" {
 			unbeaten = append(unbeaten, other.Letter)
 		}
 	}
-	t := TaskTable{Task: top.score.Task, Label: top.score.Label, Answer: say("scoresBest", top.name), Rows: rows}
+	t := TaskTable{Task: top.score.Task, Label: top.score.Label(), Answer: say("scoresBest", top.name), Rows: rows}
 	if len(unbeaten) > 0 {
 		t.Answer = say("noneScoresBest", top.Letter, strings.Join(unbeaten, ", "))
 	}

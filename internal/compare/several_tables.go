@@ -69,9 +69,8 @@ func (task TaskTable) table() figure.Table {
 		figure.Headings(results.TypeFloat, "Score", "± stderr", "Questions"),
 	)}
 	for _, row := range task.Rows {
-		judged := row.score.judged
-		score, margin := figure.Format("share", row.Score), figure.OrDash("share", judged.Margin())
-		t.Rows = append(t.Rows, figure.RowOf(row.name, score, margin, judged.Coverage()))
+		score, margin := figure.Format("share", row.Score), figure.OrDash("share", row.score.Margin())
+		t.Rows = append(t.Rows, figure.RowOf(row.name, score, margin, row.score.Coverage()))
 	}
 	return t
 }

@@ -158,7 +158,7 @@ func lacksQuestions(a, b judge.Score) bool {
 		return true
 	}
 	hasVerdicts := a.Verdicts != "" && b.Verdicts != ""
-	return hasVerdicts && len(pairShares(a.Score, b.Score).positions) < len(pairShares(a.Score, a.Score).positions)
+	return hasVerdicts && len(pairShares(a.Score, b.Score).a) < len(pairShares(a.Score, a.Score).a)
 }
 
 // checkContext compares the length that each server claims, and the one in which it finds needles.
