@@ -2,7 +2,6 @@ package predict
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"infercard/internal/results"
@@ -114,16 +113,6 @@ func mean(samples []float64) (total float64) {
 	return total
 }
 
-func rankOf(samples []float64, share float64) float64 {
-	if len(samples) == 0 {
-		return 0
-	}
-	slices.Sort(samples)
-	position := share * float64(len(samples)-1)
-	below, above := samples[int(position)], samples[int(math.Ceil(position))]
-	return below + (position-math.Floor(position))*(above-below)
-}
-
 // gapAt is the time between tokens below which this share of them lie.
 func (o *outcome) gapAt(share float64) float64 {
 	slices.SortFunc(o.Gaps, func(a, b Gap) int { return cmp.Compare(a.Seconds, b.Seconds) })
@@ -144,16 +133,16 @@ func (o *outcome) gapAt(share float64) float64 {
 var choices = [][]gauge{
 	{
 		{"ttft_mean_ms", waits, func(o *outcome) float64 { return mean(o.ttft) }},
-		{"ttft_p50_ms", waits, func(o *outcome) float64 { return rankOf(o.ttft, 0.5) }},
-		{"ttft_p95_ms", waits, func(o *outcome) float64 { return rankOf(o.ttft, 0.95) }},
-		{"ttft_p90_ms", waits, func(o *outcome) float64 { return rankOf(o.ttft, 0.9) }},
+		{"ttft_p50_ms", waits, func(o *outcome) float64 { return summary.Percentile(o.ttft, 50) }},
+		{"ttft_p95_ms", waits, func(o *outcome) float64 { return summary.Percentile(o.ttft, 95) }},
+		{"ttft_p90_ms", waits, func(o *outcome) float64 { return summary.Percentile(o.ttft, 90) }},
 	},
-	{{"ttft_p99_ms", waits, func(o *outcome) float64 { return rankOf(o.ttft, 0.99) }}},
+	{{"ttft_p99_ms", waits, func(o *outcome) float64 { return summary.Percentile(o.ttft, 99) }}},
 	{
 		{"tpot_mean_ms", paces, func(o *outcome) float64 { return mean(o.tpot) }},
-		{"tpot_p50_ms", paces, func(o *outcome) float64 { return rankOf(o.tpot, 0.5) }},
-		{"tpot_p95_ms", paces, func(o *outcome) float64 { return rankOf(o.tpot, 0.95) }},
-		{"tpot_p99_ms", paces, func(o *outcome) float64 { return rankOf(o.tpot, 0.99) }},
+		{"tpot_p50_ms", paces, func(o *outcome) float64 { return summary.Percentile(o.tpot, 50) }},
+		{"tpot_p95_ms", paces, func(o *outcome) float64 { return summary.Percentile(o.tpot, 95) }},
+		{"tpot_p99_ms", paces, func(o *outcome) float64 { return summary.Percentile(o.tpot, 99) }},
 	},
 	{{"itl_p50_ms", paces, func(o *outcome) float64 { return o.gapAt(0.5) }}},
 	{{"output_tok_s", throughputs, func(o *outcome) float64 { return o.tokS }}},

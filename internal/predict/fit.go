@@ -91,28 +91,20 @@ type row struct {
 	reading
 }
 
+// errorsOf has one for each row.
 func (f *fitter) errorsOf(c candidate) []float64 {
-	errors := make([]float64, len(f.rows))
-	var both sync.WaitGroup
-	const workers = 4
-	for worker := range workers {
-		both.Go(func() {
-			var o outcome
-			served := -1
-			for i, r := range f.rows {
-				if r.sample%workers != worker {
-					continue
-				}
-				if served != r.sample {
-					served = r.sample
-					o = outcomeOf(c.Engine, c.workloadOf(f.samples[served]), requestsToFit)
-				}
-				errors[i] = r.errorOf(&o)
+	errors := make([][]float64, len(f.samples))
+	var serving sync.WaitGroup
+	for i, s := range f.samples {
+		serving.Go(func() {
+			o := outcomeOf(c.Engine, c.workloadOf(s), requestsToFit)
+			for _, r := range s.readings {
+				errors[i] = append(errors[i], r.errorOf(&o))
 			}
 		})
 	}
-	both.Wait()
-	return errors
+	serving.Wait()
+	return slices.Concat(errors...)
 }
 
 // worstError stands for that of a figure which the model did not give at all.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"infercard/internal/summary"
+
 	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -171,7 +173,7 @@ func TestTheTargetCardsCapacitiesArePredictedFromItsOtherProfiles(t *testing.T) 
 func TestALeftOutProfileIsPredictedWithinItsIntervals(t *testing.T) {
 	got := leaveEachOut(sweep(t, "llama-70b/h200x2-fp8-vllm.csv"))
 	got.add(leaveEachOut(sweep(t, "llama-70b/h200x8-fp8-vllm.csv")))
-	if rankOf(got.errors[waits], 0.5) > 0.1 || rankOf(got.errors[paces], 0.5) > 0.04 ||
+	if summary.Percentile(got.errors[waits], 50) > 0.1 || summary.Percentile(got.errors[paces], 50) > 0.04 ||
 		mean(got.covered[paces]) < 0.85 {
 		t.Error(&got)
 	}

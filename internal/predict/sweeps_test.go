@@ -9,6 +9,8 @@ import (
 	"testing"
 	"text/tabwriter"
 
+	"infercard/internal/summary"
+
 	"infercard/internal/importer"
 	"infercard/internal/judge"
 	"infercard/internal/results"
@@ -102,7 +104,7 @@ func leaveEachOut(runs []results.Stored) (t tally) {
 
 func (t *tally) String() (text string) {
 	for f := range families {
-		median, ninetieth := rankOf(t.errors[f], 0.5), rankOf(t.errors[f], 0.9)
+		median, ninetieth := summary.Percentile(t.errors[f], 50), summary.Percentile(t.errors[f], 90)
 		text += fmt.Sprintf("%.1f%% (%.0f%%), %.0f%% of %d\t",
 			100*median, 100*ninetieth, 100*mean(t.covered[f]), len(t.covered[f]))
 	}

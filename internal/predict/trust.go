@@ -3,6 +3,8 @@ package predict
 import (
 	"math"
 	"slices"
+
+	"infercard/internal/summary"
 )
 
 // A place is where a workload lies among others: the logarithms of its lengths, and of its requests in flight.
@@ -113,8 +115,8 @@ func (m *Model) checkOnLeftOut() {
 		if len(scaled[f]) == 0 {
 			continue
 		}
-		m.medianErrors[f] = math.Expm1(rankOf(errors[f], 0.5))
-		m.halfWidths[f] = (own*rankOf(scaled[f], Coverage) + usualWeight*usualHalfWidth[f]) / (own + usualWeight)
+		m.medianErrors[f] = math.Expm1(summary.Percentile(errors[f], 50))
+		m.halfWidths[f] = (own*summary.Percentile(scaled[f], 100*Coverage) + usualWeight*usualHalfWidth[f]) / (own + usualWeight)
 		m.halfWidths[f] *= 1 + fewProfiles/math.Pow(max(1, own-1), 2)
 	}
 }

@@ -41,6 +41,15 @@ func Latency(ms []float64) results.Latency {
 	return latencyByRank(len(ms), func(rank int) float64 { return ms[rank] }, sum(ms))
 }
 
+// Percentile is 0 for no values. It sorts them.
+func Percentile(values []float64, p float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return percentile(len(values), func(rank int) float64 { return values[rank] }, p)
+}
+
 // Median returns the middle of the values, or nil if there are none. It sorts them.
 func Median(values []float64) *float64 { return Latency(values).P50 }
 
