@@ -2,7 +2,6 @@
 package reproduce
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -31,7 +30,7 @@ func Plan(j judge.Judged, builtIn []string) string {
 	if j.Run.Replicas != nil {
 		server.set("metrics", fmt.Sprintf("[] # list the metrics pages of your %d replicas", *j.Run.Replicas))
 	}
-	server.set("labels", planLabels(j.Run.Labels))
+	server.set("labels", inlineTable(j.Run.Labels))
 	server.set("thinking", optional(j.Run.Thinking))
 	ignoreEOS, body := planBody(j.Run.Body)
 	server.set("ignore_eos", ignoreEOS)
@@ -126,20 +125,22 @@ func planTasks(scores []judge.Score, builtIn []string) (planned plannedTasks) {
 	return planned
 }
 
-// sharedFields keeps the fields on which JSON objects agree. The others are their tasks' own defaults.
-func sharedFields(objects []string) string {
-	var shared map[string]json.RawMessage
+// sharedFields keeps the plain fields on which JSON objects agree. The others are their tasks' own defaults.
+func sharedFields(objects []string) (shared map[string]any) {
 	for i, object := range objects {
-		var fields map[string]json.RawMessage
-		_ = json.Unmarshal([]byte(object), &fields) // what is not recorded has no fields
+		fields := results.DecodeObject(object)
 		if i == 0 {
 			shared = fields
 		}
-		differs := func(name string, value json.RawMessage) bool { return !slices.Equal(value, fields[name]) }
-		maps.DeleteFunc(shared, differs)
+		maps.DeleteFunc(shared, func(name string, value any) bool {
+			switch value.(type) {
+			case nil, []any, map[string]any:
+				return true
+			}
+			return value != fields[name] || !bareKey.MatchString(name)
+		})
 	}
-	encoded, _ := json.Marshal(shared)
-	return string(encoded)
+	return shared
 }
 
 // planTable is the body of the profile's table in a plan. It leaves out what is the default.
@@ -293,23 +294,9 @@ func planBody(stored string) (ignoreEOS, body string) {
 	if len(removed) > 0 {
 		fields["remove"] = removed
 	}
-	if len(fields) > 0 {
-		body = tomlValue(fields)
-	}
+	body = inlineTable(fields)
 	if strings.Contains(body, redact.Hidden) {
 		body += hiddenComment
 	}
 	return ignoreEOS, body
-}
-
-// planLabels writes labels as a plan's inline table, or nothing where there are none.
-func planLabels(labels map[string]string) string {
-	if len(labels) == 0 {
-		return ""
-	}
-	var fields []string
-	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		fields = append(fields, quoted(name)+" = "+quoted(labels[name]))
-	}
-	return tomlInline(fields)
 }

@@ -1,6 +1,7 @@
 package reproduce
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,21 +12,30 @@ import (
 
 // tomlValue writes a decoded JSON value on one line.
 func tomlValue(value any) string {
-	var parts []string
 	switch value := value.(type) {
 	case []any:
+		var items []string
 		for _, item := range value {
-			parts = append(parts, tomlValue(item))
+			items = append(items, tomlValue(item))
 		}
-		return tomlList(parts)
+		return tomlList(items)
 	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			parts = append(parts, tomlKey(name)+" = "+tomlValue(value[name]))
-		}
-		return tomlInline(parts)
+		return cmp.Or(inlineTable(value), "{}")
 	}
-	encoded, _ := json.Marshal(value) // text, numbers and booleans read the same in both
+	encoded, _ := json.Marshal(value) // text, numbers and booleans read the same in both, with every escape
 	return string(encoded)
+}
+
+// inlineTable is nothing for no fields.
+func inlineTable[Value any](fields map[string]Value) string {
+	if len(fields) == 0 {
+		return ""
+	}
+	var written []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		written = append(written, tomlKey(name)+" = "+tomlValue(fields[name]))
+	}
+	return tomlInline(written)
 }
 
 func tomlKey(name string) string {
@@ -36,23 +46,6 @@ func tomlKey(name string) string {
 }
 
 var bareKey = regexp.MustCompile(`^\w+$`)
-
-// inlineTable writes a JSON object as TOML, with only the fields that read the same in both.
-func inlineTable(object string) string {
-	var values map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(object), &values); err != nil || len(values) == 0 {
-		return ""
-	}
-	var fields []string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		value := string(values[name])
-		isNested := strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{")
-		if bareKey.MatchString(name) && !isNested && value != "null" {
-			fields = append(fields, name+" = "+value)
-		}
-	}
-	return tomlInline(fields)
-}
 
 // A tomlTable gathers the lines of a table. It leaves out a key whose value is empty.
 type tomlTable struct{ strings.Builder }
@@ -73,13 +66,12 @@ func tomlList(items []string) string { return "[" + strings.Join(items, ", ") + 
 
 func tomlInline(fields []string) string { return "{ " + strings.Join(fields, ", ") + " }" }
 
-// quoted is a TOML string, or nothing for no text. TOML reads every escape that JSON's encoder writes.
+// quoted is a TOML string, or nothing for no text.
 func quoted(text string) string {
 	if text == "" {
 		return ""
 	}
-	encoded, _ := json.Marshal(text) // text always encodes
-	return string(encoded)
+	return tomlValue(text)
 }
 
 // optional prints a value, or nothing for nil.
