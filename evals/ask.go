@@ -148,8 +148,3 @@ func (m Model) Try(ctx context.Context, set *QuestionSet) error {
 	_, err := m.ask(ctx, set.Task, set.Questions[0], newRoom(1))
 	return err
 }
-
-// thinkingOn reports whether the model was told to think.
-func thinkingOn(thinking *bool) bool {
-	return thinking != nil && *thinking
-}

@@ -24,7 +24,7 @@ func (r Runner) withoutKeys(q Question, reply llm.Reply, answer results.Answer) 
 		return answer
 	}
 	hidden.Tokens = nil // they spell the key out
-	regraded := r.Set.Grade(q, hidden, thinkingOn(r.Model.Thinking), r.Set.Task.Stop)
+	regraded := r.Set.Grade(q, hidden, results.OrZero(r.Model.Thinking), r.Set.Task.Stop)
 	answer.Sample.Extracted = regraded.Extracted
 	answer.Sample.Why = regraded.Why
 	answer.Sample.Tokens = regraded.Tokens

@@ -48,7 +48,7 @@ func (s *QuestionSet) regrade(q Question, old results.Answer, thinking *bool) re
 		CacheWriteTokens: old.Sample.CacheWriteTokens,
 		OutputTokens:     old.Sample.OutputTokens,
 	}
-	sample := s.Grade(q, reply, thinkingOn(thinking), s.Task.Stop)
+	sample := s.Grade(q, reply, results.OrZero(thinking), s.Task.Stop)
 	sample.RunID = old.Sample.RunID
 	sample.Asked = old.Sample.Asked
 	sample.Sampling = old.Sample.Sampling

@@ -259,7 +259,7 @@ func (r Runner) answer(q Question, reply response, failure error) (answer result
 	answer.Sample = r.Set.blankSample(q)
 	switch {
 	case failure == nil:
-		answer.Sample = r.Set.Grade(q, reply.Reply, thinkingOn(r.Model.Thinking), t.Stop)
+		answer.Sample = r.Set.Grade(q, reply.Reply, results.OrZero(r.Model.Thinking), t.Stop)
 		if !t.Dataset.Private || answer.Sample.Outcome == results.RequestFailed {
 			answer.Reply = storedReply(q, reply.Reply)
 		}

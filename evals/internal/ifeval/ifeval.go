@@ -13,45 +13,36 @@ import (
 // A rule reports whether a text, never blank, follows one instruction.
 type rule func(text string) bool
 
-type instruction struct {
-	build   func(*arguments) rule
-	detects bool // see NeedsDetection
-}
-
-var instructions = map[string]instruction{
-	"change_case:capital_word_frequency":            {build: capitalWordCount},
-	"change_case:english_capital":                   {build: withoutArguments(englishCapitals), detects: true},
-	"change_case:english_lowercase":                 {build: withoutArguments(englishLowerCase), detects: true},
-	"combination:repeat_prompt":                     {build: repeatsPrompt},
-	"combination:two_responses":                     {build: withoutArguments(twoResponses)},
-	"detectable_content:number_placeholders":        {build: placeholderCount},
-	"detectable_content:postscript":                 {build: postscript},
-	"detectable_format:constrained_response":        {build: withoutArguments(yesNoOrMaybe)},
-	"detectable_format:json_format":                 {build: withoutArguments(isJSON)},
-	"detectable_format:multiple_sections":           {build: sectionCount},
-	"detectable_format:number_bullet_lists":         {build: bulletCount},
-	"detectable_format:number_highlighted_sections": {build: highlightCount},
-	"detectable_format:title":                       {build: withoutArguments(hasTitle)},
-	"keywords:existence":                            {build: hasKeywords},
-	"keywords:forbidden_words":                      {build: avoidsWords},
-	"keywords:frequency":                            {build: keywordCount},
-	"keywords:letter_frequency":                     {build: letterCount},
-	"language:response_language":                    {build: responseLanguage, detects: true},
-	"length_constraints:nth_paragraph_first_word":   {build: paragraphFirstWord},
-	"length_constraints:number_paragraphs":          {build: paragraphCount},
-	"length_constraints:number_sentences":           {build: sentenceCount, detects: true},
-	"length_constraints:number_words":               {build: wordCount},
-	"punctuation:no_comma":                          {build: withoutArguments(noComma)},
-	"startend:end_checker":                          {build: endsWithPhrase},
-	"startend:quotation":                            {build: withoutArguments(isQuoted)},
+var instructions = map[string]func(*arguments) rule{
+	"change_case:capital_word_frequency":            capitalWordCount,
+	"change_case:english_capital":                   withoutArguments(englishCapitals),
+	"change_case:english_lowercase":                 withoutArguments(englishLowerCase),
+	"combination:repeat_prompt":                     repeatsPrompt,
+	"combination:two_responses":                     withoutArguments(twoResponses),
+	"detectable_content:number_placeholders":        placeholderCount,
+	"detectable_content:postscript":                 postscript,
+	"detectable_format:constrained_response":        withoutArguments(yesNoOrMaybe),
+	"detectable_format:json_format":                 withoutArguments(isJSON),
+	"detectable_format:multiple_sections":           sectionCount,
+	"detectable_format:number_bullet_lists":         bulletCount,
+	"detectable_format:number_highlighted_sections": highlightCount,
+	"detectable_format:title":                       withoutArguments(hasTitle),
+	"keywords:existence":                            hasKeywords,
+	"keywords:forbidden_words":                      avoidsWords,
+	"keywords:frequency":                            keywordCount,
+	"keywords:letter_frequency":                     letterCount,
+	"language:response_language":                    responseLanguage,
+	"length_constraints:nth_paragraph_first_word":   paragraphFirstWord,
+	"length_constraints:number_paragraphs":          paragraphCount,
+	"length_constraints:number_sentences":           sentenceCount,
+	"length_constraints:number_words":               wordCount,
+	"punctuation:no_comma":                          withoutArguments(noComma),
+	"startend:end_checker":                          endsWithPhrase,
+	"startend:quotation":                            withoutArguments(isQuoted),
 }
 
 // withoutArguments builds an instruction that takes no arguments.
 func withoutArguments(r rule) func(*arguments) rule { return func(*arguments) rule { return r } }
-
-// NeedsDetection reports whether an instruction depends on detecting a language or
-// sentences, where a verdict can differ from lm-eval's.
-func NeedsDetection(id string) bool { return instructions[id].detects }
 
 // A Checker holds the instructions of one prompt. It is safe for concurrent use.
 type Checker struct{ rules []rule }
@@ -67,13 +58,13 @@ func New(ids []string, kwargs []map[string]any) (*Checker, error) {
 	}
 	c := new(Checker)
 	for i, id := range ids {
-		known, ok := instructions[id]
+		build, ok := instructions[id]
 		if !ok {
 			suggestion := badinput.Suggest(id, slices.Collect(maps.Keys(instructions)))
 			return nil, badinput.Errorf("unknown instruction %q; %s", id, suggestion)
 		}
 		args := arguments{values: kwargs[i]}
-		c.rules = append(c.rules, known.build(&args))
+		c.rules = append(c.rules, build(&args))
 		if args.err != nil {
 			return nil, badinput.Errorf("instruction %q: %w", id, args.err)
 		}

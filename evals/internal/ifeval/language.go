@@ -1,6 +1,7 @@
 package ifeval
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -79,13 +80,6 @@ var address = regexp.MustCompile(`https?://[!-~]+|[\w.-]+@[\w-]+\.[\w.-]+`)
 
 // languageSample is the start of a text, without its web and mail addresses.
 func languageSample(text string) string {
-	n := 0
-	for i := range text {
-		n++
-		if n > sampleLength {
-			text = text[:i]
-			break
-		}
-	}
-	return address.ReplaceAllString(text, " ")
+	start := fmt.Sprintf("%.*s", sampleLength, text)
+	return address.ReplaceAllString(start, " ")
 }

@@ -2,6 +2,7 @@ package ifeval
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,24 +61,11 @@ func firstWord(paragraph string) string {
 	return strings.ToLower(word)
 }
 
+var placeholder = regexp.MustCompile(`\[[^\]\n]*\]`)
+
 func placeholderCount(a *arguments) rule {
 	want := a.count("num_placeholders")
-	return func(text string) bool {
-		n := 0
-		open := false
-		for _, r := range text {
-			switch {
-			case r == '[':
-				open = true
-			case r == ']' && open:
-				n++
-				open = false
-			case r == '\n':
-				open = false
-			}
-		}
-		return n >= want
-	}
+	return func(text string) bool { return len(placeholder.FindAllStringIndex(text, want)) >= want }
 }
 
 // bulletCount counts lines that open with a hyphen or a single asterisk, so a rule of

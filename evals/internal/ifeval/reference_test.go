@@ -89,7 +89,7 @@ func TestAgreesWithLMEval(t *testing.T) {
 		for i, id := range p.IDs {
 			sameStrict := strict[i] == row.Strict[i]
 			sameLoose := loose[i] == row.Loose[i]
-			if NeedsDetection(id) {
+			if slices.Contains(needDetection, id) {
 				if detected[id] == nil {
 					detected[id] = new(agreement)
 				}
@@ -112,4 +112,10 @@ func TestAgreesWithLMEval(t *testing.T) {
 	if whole.of == 0 || whole.strict*100 < whole.of*99 {
 		t.Errorf("strict verdicts agree on %d of %d responses, want 99%%", whole.strict, whole.of)
 	}
+}
+
+// needDetection lists the instructions that detect a language or sentences, and so may differ from lm-eval.
+var needDetection = []string{
+	"change_case:english_capital", "change_case:english_lowercase",
+	"language:response_language", "length_constraints:number_sentences",
 }

@@ -1,7 +1,6 @@
 package ifeval
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -37,81 +36,49 @@ func sentenceCount(a *arguments) rule {
 // countSentences counts no further than enough. Like NLTK, it shows the model only
 // the words around each possible end, which keeps a long reply quick.
 func countSentences(text string, enough int) int {
-	text = strings.TrimRightFunc(text, isSpace)
 	n := 0
-	rest := text                // what follows the last sentence end
+	// isOpen is true where a sentence follows the last end so far.
+	isOpen := strings.TrimLeft(strings.TrimRightFunc(text, isSpace), closers) != ""
 	judged := map[string]bool{} // a model that loops repeats the same few contexts
-	for end, context := range possibleEnds(text) {
-		ends, seen := judged[context]
-		if !seen {
-			ends = holdsSentenceEnd(context)
-			judged[context] = ends
-		}
-		if ends {
-			n++
-			rest = text[end:]
-		}
-		if n >= enough {
-			return n
-		}
-	}
-	if strings.TrimLeft(rest, closers) != "" {
-		n++
-	}
-	return n
-}
-
-// possibleEnds yields the place after each word's last stop that comes before space or a
-// standalone mark, with the word so far and the mark or word that follows.
-func possibleEnds(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		word := wordFrom(text, 0)
-		for !word.isEmpty() {
-			next := wordFrom(text, word.end)
-			at, context, found := lastStop(text, word, next)
-			if found && !yield(at, context) {
-				return
-			}
-			word = next
-		}
-	}
-}
-
-// lastStop returns the place after the last stop in word that could end a sentence, and the text around it.
-func lastStop(text string, word, next span) (at int, context string, found bool) {
-	for at = word.end; at > word.start; at-- {
-		if !isStop(text[at-1]) {
+	words := append(strings.FieldsFunc(text, isSpace), "")
+	for i := 0; words[i] != "" && n < enough; i++ {
+		context, after := lastStop(words[i], words[i+1])
+		if context == "" {
 			continue
 		}
-		from := max(word.start, at-maxContext)
-		if at == word.end && !next.isEmpty() {
-			until := min(next.end, next.start+maxContext)
-			return at, text[from:until], true
+		if _, seen := judged[context]; !seen {
+			judged[context] = holdsSentenceEnd(context)
 		}
-		mark, size := utf8.DecodeRuneInString(text[at:])
-		if strings.ContainsRune(standalone, mark) {
-			return at, text[from : at+size], true
+		if judged[context] {
+			n++
+			isOpen = words[i+1] != "" || strings.TrimLeft(after, closers) != ""
 		}
 	}
-	return 0, "", false
+	if isOpen {
+		n++
+	}
+	return min(n, enough)
+}
+
+// lastStop finds a word's last stop that comes before the next word or a standalone mark.
+// It gives the text around that stop, or nothing, and what of the word follows it.
+func lastStop(word, next string) (context, after string) {
+	for at := len(word); at > 0; at-- {
+		if !isStop(word[at-1]) {
+			continue
+		}
+		before, after := word[max(0, at-maxContext):at], word[at:]
+		if after == "" && next != "" {
+			return before + " " + next[:min(len(next), maxContext)], after
+		}
+		if mark, _ := utf8.DecodeRuneInString(after); strings.ContainsRune(standalone, mark) {
+			return before + string(mark), after
+		}
+	}
+	return "", ""
 }
 
 func isStop(b byte) bool { return b == '.' || b == '?' || b == '!' }
-
-// A span is the bounds of a word in a text.
-type span struct{ start, end int }
-
-func (s span) isEmpty() bool { return s.start == s.end }
-
-// wordFrom returns the next run without space, which is empty where there is none.
-func wordFrom(text string, from int) span {
-	rest := strings.TrimLeftFunc(text[from:], isSpace)
-	start := len(text) - len(rest)
-	if length := strings.IndexFunc(rest, isSpace); length >= 0 {
-		return span{start, start + length}
-	}
-	return span{start, len(text)}
-}
 
 func holdsSentenceEnd(context string) bool {
 	var spaced strings.Builder

@@ -12,12 +12,8 @@ func hasKeywords(a *arguments) rule {
 	keywords := a.words("keywords")
 	return func(text string) bool {
 		text = fold(text)
-		for _, keyword := range keywords {
-			if !strings.Contains(text, fold(keyword)) {
-				return false
-			}
-		}
-		return true
+		isMissing := func(keyword string) bool { return !strings.Contains(text, fold(keyword)) }
+		return !slices.ContainsFunc(keywords, isMissing)
 	}
 }
 

@@ -1,6 +1,8 @@
 package maths
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,7 +50,7 @@ const greekLetters = `αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θth
 var (
 	// vocabulary maps each spelling to its token.
 	vocabulary      = newVocabulary()
-	longestSpelling = longestKey(vocabulary)
+	longestSpelling = len(slices.MaxFunc(slices.Collect(maps.Keys(vocabulary)), byLength))
 )
 
 func newVocabulary() map[string]token {
@@ -91,10 +93,4 @@ func newVocabulary() map[string]token {
 	return words
 }
 
-func longestKey(words map[string]token) int {
-	longest := 0
-	for spelling := range words {
-		longest = max(longest, len(spelling))
-	}
-	return longest
-}
+func byLength(a, b string) int { return len(a) - len(b) }
