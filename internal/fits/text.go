@@ -2,7 +2,6 @@ package fits
 
 import (
 	"fmt"
-	"strconv"
 
 	"infercard/internal/figure"
 )
@@ -25,7 +24,7 @@ func (e Estimate) Lines() (answer, figures string) {
 	}
 	switch e.Verdict {
 	case Fits:
-		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", float64(e.Tokens)), 64) // it is no more exact
+		rounded := figure.Digits(float64(e.Tokens), 2) // it is no more exact
 		answer = "yes, by estimate, with room for about " + figure.Fixed(rounded, 0) + " KV tokens"
 	case TooClose:
 		answer = "too close to call; " + remedy

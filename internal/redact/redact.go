@@ -2,6 +2,7 @@
 package redact
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path"
@@ -73,12 +74,7 @@ func (r Redactor) WithPaths(paths ...string) Redactor {
 
 func withSlashes(text string) string { return strings.ReplaceAll(text, `\`, "/") }
 
-func longestFirst(a, b string) int {
-	if len(a) == len(b) {
-		return strings.Compare(a, b)
-	}
-	return len(b) - len(a)
-}
+func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 
 // Text makes text fit to publish.
 func (r Redactor) Text(text string) string {

@@ -78,13 +78,17 @@ func (s *nvmlSensor) read() Reading {
 	if s.isPartitioned() {
 		return Reading{} // the meters cover the whole GPU, of which the server has a part
 	}
-	return Reading{
-		EnergyJ:       s.energyJ(),
-		Watts:         s.watts(),
-		Utilisation:   s.utilisation(),
-		MemoryUsedMiB: s.memoryUsedMiB(),
-		Throttled:     s.throttled(),
+	r := Reading{MemoryUsedMiB: s.memoryUsedMiB(), Throttled: s.throttled()}
+	if mJ, ok := ask(s.library, "nvmlDeviceGetTotalEnergyConsumption", s.handle.GetTotalEnergyConsumption); ok {
+		r.EnergyJ = new(float64(mJ) / 1000)
 	}
+	if mW, ok := ask(s.library, "nvmlDeviceGetPowerUsage", s.handle.GetPowerUsage); ok {
+		r.Watts = new(float64(mW) / 1000)
+	}
+	if percent, ok := ask(s.library, "nvmlDeviceGetUtilizationRates", s.handle.GetUtilizationRates); ok {
+		r.Utilisation = new(float64(percent.Gpu) / 100)
+	}
+	return r
 }
 
 func (s *nvmlSensor) isPartitioned() bool {
@@ -93,30 +97,6 @@ func (s *nvmlSensor) isPartitioned() bool {
 		return current, status
 	})
 	return ok && mode == nvml.DEVICE_MIG_ENABLE
-}
-
-func (s *nvmlSensor) energyJ() *float64 {
-	millijoules, ok := ask(s.library, "nvmlDeviceGetTotalEnergyConsumption", s.handle.GetTotalEnergyConsumption)
-	if !ok {
-		return nil
-	}
-	return new(float64(millijoules) / 1000)
-}
-
-func (s *nvmlSensor) watts() *float64 {
-	milliwatts, ok := ask(s.library, "nvmlDeviceGetPowerUsage", s.handle.GetPowerUsage)
-	if !ok {
-		return nil
-	}
-	return new(float64(milliwatts) / 1000)
-}
-
-func (s *nvmlSensor) utilisation() *float64 {
-	percent, ok := ask(s.library, "nvmlDeviceGetUtilizationRates", s.handle.GetUtilizationRates)
-	if !ok {
-		return nil
-	}
-	return new(float64(percent.Gpu) / 100)
 }
 
 func (s *nvmlSensor) memoryUsedMiB() *float64 {
