@@ -116,7 +116,8 @@ func (m *Model) checkOnLeftOut() {
 			continue
 		}
 		m.medianErrors[f] = math.Expm1(summary.Percentile(errors[f], 50))
-		m.halfWidths[f] = (own*summary.Percentile(scaled[f], 100*Coverage) + usualWeight*usualHalfWidth[f]) / (own + usualWeight)
+		ownHalfWidth := summary.Percentile(scaled[f], 100*Coverage)
+		m.halfWidths[f] = (own*ownHalfWidth + usualWeight*usualHalfWidth[f]) / (own + usualWeight)
 		m.halfWidths[f] *= 1 + fewProfiles/math.Pow(max(1, own-1), 2)
 	}
 }
