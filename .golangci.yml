@@ -31,9 +31,9 @@ linters:
             "!**/internal/drift/*.go", "!**/internal/engine/*.go", "!**/internal/figure/*.go",
             "!**/internal/fits/*.go", "!**/internal/hub/*.go", "!**/internal/importer/*.go",
             "!**/internal/judge/*.go", "!**/internal/llm/*.go", "!**/internal/plan/*.go", "!**/internal/predict/*.go",
-            "!**/internal/reproduce/*.go", "!**/internal/results/*.go", "!**/internal/review/*.go", "!**/internal/sim/*.go",
-            "!**/internal/sim/batched/*.go", "!**/internal/sim/simtest/*.go", "!**/internal/slo/*.go",
-            "!**/internal/slurm/*.go", "!**/internal/summary/*.go", "!**/internal/task/*.go",
+            "!**/internal/reproduce/*.go", "!**/internal/results/*.go", "!**/internal/review/*.go",
+            "!**/internal/sim/*.go", "!**/internal/sim/batched/*.go", "!**/internal/sim/simtest/*.go",
+            "!**/internal/slo/*.go", "!**/internal/slurm/*.go", "!**/internal/summary/*.go", "!**/internal/task/*.go",
             "!**/internal/terminal/*.go", "!**/internal/workload/*.go", "!**/render/*.go",
             "!**/render/internal/fixture/*.go"]
         pure:
@@ -202,13 +202,14 @@ linters:
           <<: *listed
           files: ["**/internal/plan/*.go", "!$test"]
           allow: [infercard/internal/badinput$, infercard/internal/dataset$, infercard/internal/engine$,
-            infercard/internal/llm$, infercard/internal/redact$, infercard/internal/results$, infercard/internal/slo$,
-            infercard/internal/task$, infercard/internal/workload$]
+            infercard/internal/figure$, infercard/internal/llm$, infercard/internal/redact$,
+            infercard/internal/results$, infercard/internal/slo$, infercard/internal/task$,
+            infercard/internal/workload$]
         predict:
           <<: *listed
           files: ["**/internal/predict/*.go", "!$test"]
           allow: [infercard/internal/figure$, infercard/internal/judge$, infercard/internal/results$,
-            infercard/internal/slo$, infercard/internal/summary$]
+            infercard/internal/slo$, infercard/internal/summary$, infercard/internal/workload$]
         reproduce:
           <<: *listed
           files: ["**/internal/reproduce/*.go", "!$test"]
