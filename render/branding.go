@@ -44,6 +44,10 @@ func (s *site) readFooter() error {
 	return err
 }
 
+func (s *site) footerLinks() map[string]reference {
+	return referencesIn("index.html", footerSource, []byte(s.footer))
+}
+
 // relativeLink captures the start of an attribute whose address has no scheme, and is no anchor.
 var relativeLink = regexp.MustCompile(`( (?:href|src)=")([^"#/:?][^":/?#]*["/?#])`)
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 	"infercard/internal/board"
 )
 
-// Files of these kinds are published even where no page links to them.
+// Files of these kinds are published even where no page links to them, unless a draft does.
 var copiedExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf"}
 
 // A note is the user's Markdown that is shown on a generated page.
@@ -36,6 +37,7 @@ type userPage struct {
 func (s *site) readContent() error {
 	names, err := s.contentFiles()
 	errs := []error{err, s.readFooter()}
+	var drafts []*userPage
 	for _, name := range names {
 		if !isMarkdown(name) {
 			continue
@@ -45,15 +47,18 @@ func (s *site) readContent() error {
 			return err // its conversion is still going
 		}
 		errs = append(errs, err)
-		if err == nil && !doc.isDraft {
-			s.userPages = append(s.userPages, &userPage{document: doc, path: pagePath(name)})
+		p := &userPage{document: doc, path: pagePath(name)}
+		if doc.isDraft {
+			drafts = append(drafts, p)
+		} else {
+			s.userPages = append(s.userPages, p)
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
 	s.placePages()
-	return s.copyFiles(names)
+	return s.copyFiles(names, drafts)
 }
 
 func (s *site) placePages() {
@@ -79,34 +84,36 @@ func (s *site) placePages() {
 	s.Nav = append(s.Nav, ownLinks...)
 }
 
-// copyFiles publishes the pictures, and each other file that a page or the footer links to.
-func (s *site) copyFiles(names []string) error {
-	linkedFrom := map[string]string{}
-	noteLinks := func(pagePath, source string, html template.HTML) {
-		for target := range referencesIn(pagePath, source, []byte(html)) {
-			linkedFrom[target] = source
-		}
-	}
-	noteLinks("index.html", footerSource, s.footer)
-	for _, p := range s.userPages {
-		noteLinks(p.path, p.source, p.html)
-	}
+// copyFiles publishes each file that a page or the footer links to, and the pictures that belong to no draft.
+func (s *site) copyFiles(names []string, drafts []*userPage) error {
+	linked, ofDrafts := linksOf(s.userPages), linksOf(drafts)
+	maps.Copy(linked, s.footerLinks())
 
 	var errs []error
 	for _, name := range names {
-		source, isLinked := linkedFrom[name]
+		ref, isLinked := linked[name]
+		_, isOfDraft := ofDrafts[name]
 		switch {
+		case isOfDraft && !isLinked:
 		case slices.Contains(copiedExtensions, strings.ToLower(path.Ext(name))):
 			errs = append(errs, s.copyContent(name))
 		case !isLinked || isMarkdown(name):
 		case s.mayBePrivate(name):
 			const refusal = "%s: links to %s, which is a symbolic link or among a run's replies; link to a copy"
-			errs = append(errs, badinput.Errorf(refusal, source, name))
+			errs = append(errs, badinput.Errorf(refusal, ref.source, name))
 		default:
 			errs = append(errs, s.copyContent(name))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func linksOf(pages []*userPage) map[string]reference {
+	links := map[string]reference{}
+	for _, p := range pages {
+		maps.Copy(links, referencesIn(p.path, p.source, []byte(p.html)))
+	}
+	return links
 }
 
 // mayBePrivate holds for the replies of a run outside the results folder, and for a file that could lead anywhere.

@@ -82,7 +82,7 @@ func convertInTime(ctx context.Context, file, markdown string) (document, error)
 	}
 }
 
-// convertMarkdown reads no further than the front matter of a draft.
+// convertMarkdown leaves the embeds of a draft as code, since they may be unfinished.
 func convertMarkdown(file, markdown string) (document, error) {
 	doc := document{source: file}
 	markdown, hasFrontMatter, err := tidyFences(file, markdown)
@@ -102,11 +102,10 @@ func convertMarkdown(file, markdown string) (document, error) {
 	tree := converter.Parser().Parse(text.NewReader(source), parser.WithContext(parsed))
 	if hasFrontMatter {
 		doc.frontMatter, err = readFrontMatter(file, frontmatter.Get(parsed))
-		if err != nil || doc.isDraft {
-			return doc, err
-		}
 	}
-	doc.embeds, err = takeEmbeds(file, tree, source)
+	if err == nil && !doc.isDraft {
+		doc.embeds, err = takeEmbeds(file, tree, source)
+	}
 	if err != nil {
 		return doc, err
 	}

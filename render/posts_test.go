@@ -169,3 +169,22 @@ func TestTheSamplePostAgreesWithItsRuns(t *testing.T) {
 		fmt.Sprintf("$%.2f, against $%.2f on the H200s", cost[b200][256], cost[h200][256]),
 		fmt.Sprintf("$%.2f on the B200s, and $%.2f on the H200s", cost[b200][128], cost[h200][128]))
 }
+
+func TestADraftsPicturesStayOff(t *testing.T) {
+	o := project(t)
+	const links = "![a](<new chart.png>) [b](../paper.pdf#page=2) ![c][c]\n\n[c]: shared.png\n"
+	save(t, o.Content+"/posts/draft.md", "---\ndraft: true\n---\n"+links)
+	save(t, o.Content+"/about.md", "![c](posts/shared.png)")
+	published := map[string]bool{
+		"posts/new chart.png": false, "paper.pdf": false, "posts/shared.png": true, "posts/unlinked.png": true,
+	}
+	for name := range published {
+		save(t, o.Content+"/"+name, name)
+	}
+	site := build(t, o)
+	for name, want := range published {
+		if _, got := site[name]; got != want {
+			t.Errorf("%s is published: %t, want %t", name, got, want)
+		}
+	}
+}

@@ -89,7 +89,7 @@ func Site(options Options) (err error) {
 		return err
 	}
 	// Every page has the footer's links, and none is to blame for them.
-	maps.Copy(s.pages.targets, referencesIn("index.html", footerSource, []byte(s.footer)))
+	maps.Copy(s.pages.targets, s.footerLinks())
 	if err := s.pages.checkLinks(s.out); err != nil {
 		return err
 	}
