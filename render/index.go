@@ -47,27 +47,29 @@ func (s *site) readIndex() error {
 		all[i] = results.Stored{Dir: dirs[i], Run: run}
 		return err
 	})
-	published, idErr := s.publishedRuns(all)
-	s.index = newIndex(published)
+	var published []results.Stored
+	var hidden []string
 	for _, stored := range all {
-		if stored.Run.RunID != "" && s.hides(stored.Run) {
-			s.index.hidden = append(s.index.hidden, stored.Run.RunID)
+		switch run := stored.Run; {
+		case run.RunID == "": // it could not be read
+		case s.Terms(run).Hides(run):
+			hidden = append(hidden, run.RunID)
+		default:
+			published = append(published, stored)
 		}
 	}
+	idErr := checkIDs(published)
+	s.index = newIndex(published)
+	s.index.hidden = hidden
 	return errors.Join(listErr, readErr, idErr)
 }
 
-// publishedRuns leaves out hidden runs, and refuses one whose id cannot name a folder of its own.
-func (s *site) publishedRuns(all []results.Stored) ([]results.Stored, error) {
-	var published []results.Stored
+// checkIDs refuses a run whose id cannot name a folder of its own.
+func checkIDs(runs []results.Stored) error {
 	var errs []error
 	dirByID := map[string]string{}
-	for _, stored := range all {
+	for _, stored := range runs {
 		id := stored.Run.RunID
-		unreadable := id == ""
-		if unreadable || s.hides(stored.Run) {
-			continue
-		}
 		if !safeID.MatchString(id) {
 			errs = append(errs, unsafeIDError(stored))
 			continue
@@ -79,22 +81,14 @@ func (s *site) publishedRuns(all []results.Stored) ([]results.Stored, error) {
 			continue
 		}
 		dirByID[lowerID] = stored.Dir
-		published = append(published, stored)
 	}
-	return published, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 func unsafeIDError(stored results.Stored) error {
 	const remedy = "use letters, digits, '.', '_' and '-', or move the run away"
 	runFile := filepath.Join(stored.Dir, results.RunFile)
 	return badinput.Errorf("%s: the run_id %q cannot name a folder; %s", runFile, stored.Run.RunID, remedy)
-}
-
-func (s *site) hides(run results.Run) bool {
-	if run.IsUnpublished() {
-		return true
-	}
-	return s.Hidden != nil && s.Hidden(run)
 }
 
 // newIndex hands out colours and addresses oldest first, so that a new run changes none.

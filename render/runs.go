@@ -58,10 +58,7 @@ func (s *site) writeRun(indexed results.Stored) (runRows, *board.Digest, error) 
 	if err := stored.Verify(s.copiedTables()...); err != nil {
 		return runRows{}, nil, err
 	}
-	var terms judge.Terms
-	if s.Terms != nil {
-		terms = s.Terms(stored.Run)
-	}
+	terms := s.Terms(stored.Run)
 	c := card.Of(stored, terms, engine.About(stored.Run))
 	c.Machine = s.fitOf(stored, c.Judged).Machine
 	downloads, err := s.writeRunDownloads(c, stored.Dir)

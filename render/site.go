@@ -34,10 +34,8 @@ type Options struct {
 	License string
 	// Logo is a picture's file, Accent a colour as #rrggbb, and Footer is Markdown. Each may be empty.
 	Logo, Accent, Footer string
-	// Terms, if set, overrides the SLO and price of a run.
+	// Terms, if set, overrides the SLO and price of a run, or keeps it off the site.
 	Terms func(results.Run) judge.Terms
-	// Hidden, if set, keeps further runs off the site.
-	Hidden func(results.Run) bool
 	// Fits, if set, has each run's model fitted, to explain its machine and to predict other workloads.
 	Fits *FitCache
 	Log  io.Writer
@@ -116,6 +114,9 @@ func newSite(options Options) *site {
 	options.Context = cmp.Or(options.Context, context.Background())
 	if options.Log == nil {
 		options.Log = io.Discard
+	}
+	if options.Terms == nil {
+		options.Terms = func(results.Run) judge.Terms { return judge.Terms{} }
 	}
 	nav := []link{
 		{"Choose", "index.html"},

@@ -118,7 +118,7 @@ func TestPrivateThingsStayOff(t *testing.T) {
 	addRun(t, o, "secret-b", 100, nil)
 	save(t, o.Results+"/open/replies/quiz.parquet", "secret-reply")
 	save(t, o.Results+"/open/notes.md", "secret-note")
-	o.Hidden = func(r results.Run) bool { return r.RunID == "secret-b" }
+	o.Terms = func(r results.Run) judge.Terms { return judge.Terms{Hidden: r.RunID == "secret-b"} }
 	for name, text := range build(t, o) {
 		if strings.Contains(name+text, "secret-") {
 			t.Errorf("%s holds something private", name)

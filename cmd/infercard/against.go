@@ -48,7 +48,7 @@ func (a app) checkAgainst(ctx context.Context, f checkFlags, p *plan.Plan, chang
 }
 
 func sideOf(p *plan.Plan, dirs []string) review.Side {
-	return review.Side{Dirs: dirs, Terms: termsOf(p), Hidden: hiddenBy(p), Credit: p.Credit()}
+	return review.Side{Dirs: dirs, Terms: termsOf(p), Credit: p.Credit()}
 }
 
 // A base is the results that a change is to join. Its plan is nil where none can be read.

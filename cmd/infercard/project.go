@@ -68,12 +68,9 @@ func termsOf(p *plan.Plan) func(results.Run) judge.Terms {
 			TokenPrice: terms.TokenPrice,
 			PriceDate:  terms.Hardware.PriceDate,
 			Spot:       terms.Hardware.Spot,
+			Hidden:     terms.Hidden,
 		}
 	}
-}
-
-func hiddenBy(p *plan.Plan) func(results.Run) bool {
-	return func(run results.Run) bool { return p.TermsFor(run).Hidden }
 }
 
 // readRun finds a run by its id or folder. A plan that cannot be read is passed over.

@@ -66,7 +66,6 @@ func (a app) siteOptions(command *cobra.Command, f siteFlags) (render.Options, e
 		URL:     cmp.Or(f.url, p.Site.URL),
 		RawURL:  cmp.Or(f.rawURL, p.Site.RawURL),
 		Terms:   termsOf(p),
-		Hidden:  hiddenBy(p),
 		Fits:    &render.FitCache{Dir: filepath.Join(a.cache(), "fits"), Build: thisBuild()},
 		Log:     a.stderr,
 	}, nil

@@ -17,7 +17,12 @@ type Terms struct {
 	Spot       *bool
 	// ProfileSLO, by profile name, wins over SLO.
 	ProfileSLO map[string]slo.SLO
+	// Hidden keeps the run off the site.
+	Hidden bool
 }
+
+// Hides reports whether the run is kept off the site, by these terms or by its own.
+func (t Terms) Hides(run results.Run) bool { return t.Hidden || run.IsUnpublished() }
 
 func (t Terms) apply(run results.Run) results.Run {
 	if run.WasEdited("price_per_hour") { // an edit is for this one run, and so outranks a plan

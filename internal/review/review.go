@@ -15,9 +15,8 @@ import (
 // A Side is the results before the change, or after it.
 type Side struct {
 	Dirs []string
-	// Terms and Hidden are its plan's, as render has them.
-	Terms  func(results.Run) judge.Terms
-	Hidden func(results.Run) bool
+	// Terms are its plan's, as render has them.
+	Terms func(results.Run) judge.Terms
 	// Credit is what its plan gives to new runs.
 	Credit string
 }

@@ -79,14 +79,14 @@ func (r *reviewer) addTouched(dir string) results.Run {
 func (r *reviewer) addProposed(stored results.Stored) {
 	r.after = r.Proposed.appendRanked(r.after, stored)
 	run := stored.Run
-	was, will := r.Base.hides(run), r.Proposed.hides(run)
-	switch {
+	before, after := r.Base.Terms(run), r.Proposed.Terms(run)
+	switch was, will := before.Hides(run), after.Hides(run); {
 	case will && !was:
 		r.terms["taken off the site"]++
 	case was && !will:
 		r.terms["put on the site"]++
 	}
-	if reflect.DeepEqual(r.Base.Terms(run), r.Proposed.Terms(run)) {
+	if reflect.DeepEqual(before, after) {
 		return
 	}
 	for _, difference := range r.Proposed.judged(stored).TermsUnlike(r.Base.judged(stored)) {
@@ -113,15 +113,13 @@ func read(dir string) (results.Stored, error) {
 	return results.ReadRest(dir, run)
 }
 
-func (s Side) hides(run results.Run) bool { return run.IsUnpublished() || s.Hidden(run) }
-
 // judged is a card without findings, which no rank needs.
 func (s Side) judged(stored results.Stored) card.Card {
 	return card.Card{Judged: judge.New(stored, s.Terms(stored.Run))}
 }
 
 func (s Side) appendRanked(runs []*board.Digest, stored results.Stored) []*board.Digest {
-	if s.hides(stored.Run) || stored.Run.Retracted != "" {
+	if s.Terms(stored.Run).Hides(stored.Run) || stored.Run.Retracted != "" {
 		return runs
 	}
 	return append(runs, board.NewDigest(s.judged(stored)))
