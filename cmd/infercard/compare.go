@@ -63,8 +63,6 @@ func (a app) compareCommand() *cobra.Command {
 		},
 	}
 	f.addFlags(command)
-	const whoseUsage = "take @latest and @previous from the runs with this credit's `TEXT` (default: the plan's)"
-	command.Flags().StringVar(&f.credit, "credit", "", whoseUsage)
 	flags := command.Flags()
 	flags.StringVar(&f.tolerance, "fail-if-worse", "", "exit 3 if B is worse by more than this `SHARE` and the noise")
 	f.addFormatFlags(command)

@@ -28,8 +28,6 @@ const anyServer = "http://localhost"
 // A project is the plan and the results folder that a command's flags name.
 type project struct {
 	config, results string
-	// credit is the flag's, in a command that has one. It wins over the plan's.
-	credit string
 	// judging is the plan that cardOf has read.
 	judging *plan.Plan
 }
@@ -79,10 +77,9 @@ func (p *project) readRun(name string) (results.Stored, error) {
 	if err != nil {
 		from = &plan.Plan{}
 	}
-	credit := cmp.Or(p.credit, from.Credit())
-	dir, err := results.FindAs(credit, p.resultsDir(&plan.Plan{}), name)
+	dir, err := results.FindAs(from.Credit(), p.resultsDir(&plan.Plan{}), name)
 	if err != nil && p.results == "" {
-		dir, err = results.FindAs(credit, p.resultsDir(from), name)
+		dir, err = results.FindAs(from.Credit(), p.resultsDir(from), name)
 	}
 	if err != nil {
 		return results.Stored{}, err

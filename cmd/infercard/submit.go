@@ -22,6 +22,7 @@ import (
 type submitFlags struct {
 	project
 	selection             plan.Selection
+	credit                string
 	fresh, dryRun, noWait bool
 }
 
