@@ -44,9 +44,7 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	if row.Run.Credit != run.Run.Credit {
 		notes = append(notes, otherCredit(row.Run))
 	}
-	if bylineOf(row.Digest, row.Replications).IsDisputed() {
-		notes = append(notes, disputed)
-	}
+	notes = append(notes, row.Replications.Marks()...)
 	scoreIsImported := row.Run.Source == results.Imported
 	runIsImported := run.Run.Source == results.Imported
 	if scoreIsImported && !runIsImported {
@@ -131,10 +129,7 @@ func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accurac
 		shown := s.rowFor(row.Digest, "accuracy")
 		shown.Rank = row.Label()
 		shown.Byline = bylineOf(row.Digest, row.Replications)
-		if !row.Unverified.HasTask(task.Task) { // the run's flag is for another task
-			isOfGrading := func(flag string) bool { return flag == judge.GradingUnverified }
-			shown.Flags = slices.DeleteFunc(shown.Flags, isOfGrading)
-		}
+		shown.Flags = row.Flags()
 		shown.Cells = []cell{
 			{Text: percent(row.Score.Score.Score), Note: row.Score.DoubtsInBrief()},
 			{Text: row.Score.MarginText()},

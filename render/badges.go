@@ -32,9 +32,9 @@ type badgeChoice struct {
 
 // writeBadges takes all runs, retracted ones too, so that no badge loses its address.
 func (s *site) writeBadges(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
-	choices := s.badgeChoices(boards, tasks)
-	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
-		run := speakingFor(history)[0]
+	choices := badgeChoices(boards, tasks)
+	for _, history := range board.BySetup(runs) {
+		run := board.SpeakingFor(history)[0]
 		badge := picture.Badge{Title: run.Title(), Label: shortened(cmp.Or(run.Hardware(), run.Title()))}
 		badge.Message, badge.InDoubt = "no result", true
 		if run.Run.Retracted != "" {
@@ -51,11 +51,11 @@ func (s *site) writeBadges(runs []*board.Digest, boards []placedBoard, tasks []b
 }
 
 // badgeChoices are by setup: its rows in the leaderboards' order, and then in the tasks'.
-func (s *site) badgeChoices(boards []placedBoard, tasks []board.Task) map[string][]badgeChoice {
+func badgeChoices(boards []placedBoard, tasks []board.Task) map[string][]badgeChoice {
 	choices := map[string][]badgeChoice{}
 	for _, b := range boards {
 		for _, row := range b.Rows {
-			badge := func() picture.Badge { return s.badgeOfRow(b, row) }
+			badge := func() picture.Badge { return badgeOfRow(b, row) }
 			choice := badgeChoice{Digest: row.Digest, hasFigure: row.Complete && row.Standing.Known, badge: badge}
 			choices[row.Setup] = append(choices[row.Setup], choice)
 		}
@@ -74,7 +74,7 @@ func (s *site) badgeChoices(boards []placedBoard, tasks []board.Task) map[string
 
 // bestForBadge lets no simulation stand for a measurement, and no contributor's workload displace the owner's.
 func bestForBadge(choices []badgeChoice) badgeChoice {
-	isReal := func(c badgeChoice) bool { return !isSimulated(c.Digest) }
+	isReal := func(c badgeChoice) bool { return !c.IsSimulated() }
 	if slices.ContainsFunc(choices, isReal) {
 		choices = slices.DeleteFunc(choices, func(c badgeChoice) bool { return !isReal(c) })
 	}
@@ -83,13 +83,13 @@ func bestForBadge(choices []badgeChoice) badgeChoice {
 	})
 }
 
-func (s *site) badgeOfRow(b placedBoard, row board.Row) picture.Badge {
+func badgeOfRow(b placedBoard, row board.Row) picture.Badge {
 	figures := loadAt(b.Board, row)
 	if row.Standing.At >= 0 {
 		value, unit := rankedFigure(b.Board, row)
 		figures = figure.Join(" · ", figures, value+" "+unit)
 	}
-	marks := marksOf(s.rankedRowFor(row))
+	marks := marksOf(row)
 	if warnings := row.WarningsAt(row.Standing); len(warnings) > 0 {
 		marks = append(marks, figure.Plural(len(warnings), "warning"))
 	}
@@ -107,7 +107,7 @@ func (s *site) badgeOfRow(b placedBoard, row board.Row) picture.Badge {
 
 func badgeOfScore(row board.TaskRow) picture.Badge {
 	score := scoreFigure(row.Score)
-	marks := marksOf(setupRow{Flags: row.Flags(), Byline: bylineOf(row.Digest, row.Replications)})
+	marks := append(row.Flags(), row.Replications.Marks()...)
 	if score.Doubts != "" {
 		marks = append(marks, score.Doubts)
 	}

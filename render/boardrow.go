@@ -61,9 +61,7 @@ func (s *site) rankedRowFor(row board.Row) setupRow {
 	shown := s.rowFor(row.Digest, anchorOf(row.Result))
 	shown.Rank = row.Standing.Label()
 	shown.Byline = bylineOf(row.Digest, row.Replications)
-	if !row.Complete && row.Result.Status != row.Run.Status {
-		shown.Flags = append(shown.Flags, "profile "+row.Result.Status)
-	}
+	shown.Flags = row.Flags()
 	shown.Detail = figure.Join(" · ", shown.Detail, card.TokenPriceText(row.Run.TokenPrice))
 	if row.Older > 0 {
 		shown.Detail += fmt.Sprintf(" · %d older", row.Older)
@@ -73,17 +71,13 @@ func (s *site) rankedRowFor(row board.Row) setupRow {
 
 func newScriptRow(row board.Row, shown setupRow) scriptRow {
 	run := row.Run
-	caveats := caveatsOf(row.Digest)
-	if shown.Byline.IsDisputed() {
-		caveats = append(caveats, disputed)
-	}
 	return scriptRow{
 		Entry:     row.Entry,
 		Title:     shown.Title,
 		Detail:    shown.Detail,
 		Flags:     shown.Flags,
 		Model:     row.ModelName(),
-		Caveats:   caveats,
+		Caveats:   append(caveatsOf(row.Digest), row.Replications.Marks()...),
 		Href:      shown.Href,
 		Colour:    shown.Colour,
 		PriceNote: priceKindAndDate(run),

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"infercard/internal/board"
@@ -17,6 +16,7 @@ type byline struct {
 	Measured     string
 	Replications []replicationLine
 	Root         string
+	all          board.Replications
 }
 
 // From gives the byline's links the way from their page to the site's top.
@@ -43,8 +43,8 @@ func whenAndWho(run *board.Digest) string {
 	return cmp.Or(run.Date(), "undated") + " · " + byWhom(run.Run)
 }
 
-func bylineOf(run *board.Digest, replications []board.Replication) byline {
-	b := byline{Measured: whenAndWho(run)}
+func bylineOf(run *board.Digest, replications board.Replications) byline {
+	b := byline{Measured: whenAndWho(run), all: replications}
 	for _, other := range replications {
 		line := replicationLine{Agreement: other.Agreement, Measured: whenAndWho(other.Digest)}
 		line.Href = cardPath(other.Run) + "#accuracy"
@@ -59,20 +59,8 @@ func bylineOf(run *board.Digest, replications []board.Replication) byline {
 	return b
 }
 
-// disputed goes with a figure wherever its replications are not listed.
-const disputed = "a replication disagrees"
-
 // IsDisputed reports whether any replication disagrees.
-func (b byline) IsDisputed() bool { return b.count(judge.Disagrees) > 0 }
-
-func (b byline) count(verdict string) (n int) {
-	for _, line := range b.Replications {
-		if line.Verdict == verdict {
-			n++
-		}
-	}
-	return n
-}
+func (b byline) IsDisputed() bool { return b.all.Count(judge.Disagrees) > 0 }
 
 // Summary reads "Replication: agrees", or "Replications: disagrees (1), agrees (2)".
 func (b byline) Summary() string {
@@ -81,7 +69,7 @@ func (b byline) Summary() string {
 	}
 	var counts []string
 	for _, verdict := range []string{judge.Disagrees, judge.Agrees, judge.NotKnown} {
-		if n := b.count(verdict); n > 0 {
+		if n := b.all.Count(verdict); n > 0 {
 			counts = append(counts, fmt.Sprintf("%s (%d)", verdict, n))
 		}
 	}
@@ -97,14 +85,4 @@ func creditFields(run *board.Digest, b byline) []string {
 		replications = append(replications, fmt.Sprintf("%s: %s (%s)", line.Verdict, line.Figures, line.Measured))
 	}
 	return []string{run.Run.Credit, run.Date(), figure.Join("; ", replications...)}
-}
-
-// speakingFor keeps those of a setup's runs that speak for it: the first credit's, and if possible none retracted.
-func speakingFor(history []*board.Digest) []*board.Digest {
-	isRetracted := func(run *board.Digest) bool { return run.Run.Retracted != "" }
-	standing := slices.DeleteFunc(slices.Clone(history), isRetracted)
-	if len(standing) == 0 {
-		return history
-	}
-	return board.OfFirstCredit(standing)
 }

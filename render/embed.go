@@ -10,7 +10,6 @@ import (
 	"infercard/internal/badinput"
 	"infercard/internal/board"
 	"infercard/internal/judge"
-	"infercard/internal/results"
 )
 
 // An embed keeps to as many rows and lines as a board's own page first shows.
@@ -168,17 +167,12 @@ func (e embedder) chart(block embed) (embeddedBoard, error) {
 	return view, nil
 }
 
-// workloadDigest is the end of a board's id. It stays the same whatever most runs call the profile.
-func workloadDigest(b placedBoard) string {
-	return strings.TrimPrefix(b.ID(), results.Slug(b.Name))
-}
-
 // findBoard takes a board's id, or its profile's name. The holder is who has the boards, with its verb.
 func findBoard(wanted mention, boards []placedBoard, holder string) (placedBoard, error) {
 	var named []placedBoard
 	var known, choices []string
 	for _, b := range boards {
-		if strings.HasSuffix(wanted.name, workloadDigest(b)) {
+		if strings.HasSuffix(wanted.name, b.IDSuffix()) {
 			return b, nil
 		}
 		known = append(known, b.ID(), b.Name)

@@ -106,20 +106,16 @@ func (s *site) frontModels(runs []*board.Digest, boards []placedBoard, tasks []b
 	return models
 }
 
-func isSimulated(run *board.Digest) bool { return run.Run.Source == results.Simulated }
-
 func (s *site) newFrontModel(runs []*board.Digest, boards []placedBoard, tasks []board.Task) frontModel {
 	id := modelName(runs[0].Run)
 	m := frontModel{ID: id, Name: runs[0].ModelName(), Page: s.index.modelPages[id]}
 	m.Setups, m.Workloads, m.Tasks = []frontSetup{}, []frontWorkload{}, []link{}
-	m.Simulated = !slices.ContainsFunc(runs, func(run *board.Digest) bool { return !isSimulated(run) })
-	runs = slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool {
-		return run.Run.Retracted != "" || isSimulated(run) != m.Simulated
-	})
+	m.Simulated = !slices.ContainsFunc(runs, func(run *board.Digest) bool { return !run.IsSimulated() })
+	runs = slices.DeleteFunc(board.Ranked(runs), func(run *board.Digest) bool { return run.IsSimulated() != m.Simulated })
 	hasOtherEngine := func(run *board.Digest) bool { return run.Run.Engine != runs[0].Run.Engine }
 	namesEngine := slices.ContainsFunc(runs, hasOtherEngine)
-	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
-		m.Setups = append(m.Setups, s.newFrontSetup(speakingFor(history), namesEngine))
+	for _, history := range board.BySetup(runs) {
+		m.Setups = append(m.Setups, s.newFrontSetup(board.SpeakingFor(history), namesEngine))
 	}
 	for _, task := range tasks {
 		m.addTask(task)
@@ -170,7 +166,7 @@ func (m *frontModel) addTask(task board.Task) {
 
 func (s *site) addWorkload(m *frontModel, b placedBoard) {
 	w := frontWorkload{
-		ID:      strings.TrimSuffix(path.Base(b.Path), ".html"),
+		ID:      b.ID(),
 		Label:   b.Label,
 		Board:   b.Path,
 		limits:  b.Limits,

@@ -110,7 +110,7 @@ func (s *site) boardPreview(page boardPage) *picture.Preview {
 			Notes:  []string{unit, page.Script.Rows[i].Name, loadAt(page.Board, row)},
 			Doubts: strings.Join(row.WarningsAt(row.Standing), ", "),
 		})
-		marks = append(marks, marksOf(page.Rows[i]))
+		marks = append(marks, marksOf(row))
 	}
 	if len(p.Figures) == 0 {
 		p.Text = inSentences(page.Answer.Notice, "No setup has a rank.")
@@ -130,15 +130,12 @@ func describeBoard(p boardPage) string {
 	a := p.Answer
 	first := a.Lines[0]
 	line := first.Model + ": " + figure.Join(" ", first.Name, first.Text, first.Caveat, a.Caveat)
-	return inSentences(marksInWords(marksOf(p.Rows[0])), a.Notice, line, "The workload: "+p.Shape)
+	return inSentences(marksInWords(marksOf(p.Board.Rows[0])), a.Notice, line, "The workload: "+p.Shape)
 }
 
 // rankedFigure is the one that the board ranks by or, for a row that lacks it, the row's throughput.
 func rankedFigure(b board.Board, row board.Row) (value, unit string) {
-	tokens := "output"
-	if b.IsEmbedding() {
-		tokens = "input"
-	}
+	tokens := b.Tokens()
 	switch s := row.Standing; {
 	case b.By == judge.ByCost && s.Cost > 0:
 		return "$" + figure.Dollars(s.Cost), "per 1M " + tokens + " tok"
@@ -159,13 +156,7 @@ func loadAt(b board.Board, row board.Row) string {
 }
 
 // marksOf lists what a table says against a row.
-func marksOf(row setupRow) []string {
-	marks := slices.Clone(row.Flags)
-	if row.Byline.IsDisputed() {
-		marks = append(marks, disputed)
-	}
-	return marks
-}
+func marksOf(row board.Row) []string { return append(row.Flags(), row.Replications.Marks()...) }
 
 func (s *site) postPreview(p *userPage) *picture.Preview {
 	date := p.date.Format("2 January 2006")

@@ -49,7 +49,7 @@ func historyPath(run results.Run) string {
 
 // writeHistories gives each setup that has several runs a page. The runs come newest first.
 func (s *site) writeHistories(runs []*board.Digest) error {
-	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
+	for _, history := range board.BySetup(runs) {
 		if len(history) < 2 {
 			continue
 		}
@@ -69,7 +69,7 @@ func (s *site) writeHistories(runs []*board.Digest) error {
 }
 
 func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
-	newest := speakingFor(newestFirst)[0]
+	newest := board.SpeakingFor(newestFirst)[0]
 	colour := s.index.colour[modelName(newest.Run)]
 	view := historyPage{Title: newest.Title(), Hardware: newest.Hardware(), Colour: colour}
 	var timelines []*timeline
@@ -99,7 +99,7 @@ func (s *site) newHistoryPage(newestFirst []*board.Digest) historyPage {
 }
 
 func readingsOf(run *board.Digest) (readings []timelineReading) {
-	if run.Run.Retracted != "" || run.Run.Status != results.Complete {
+	if !run.IsRanked() || run.Run.Status != results.Complete {
 		return nil
 	}
 	for _, result := range run.Results {

@@ -162,16 +162,12 @@ func (s *site) pageOfBoard(p boardPage) page {
 }
 
 func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
-	tokens := "output"
-	if b.IsEmbedding() {
-		tokens = "input"
-	}
 	p := boardPage{
 		placedBoard: b,
 		Shape:       shape(b.Protocol, b.Workload.Batch),
 		SLO:         judge.DescribeSLO(b.Limits),
 		RankedBy:    judge.RankedByWords[b.By],
-		Script:      boardScript{Step: b.LoadKind().Step, Tokens: tokens, RankedBy: judge.RankedByWords},
+		Script:      boardScript{Step: b.LoadKind().Step, Tokens: b.Tokens(), RankedBy: judge.RankedByWords},
 	}
 	p.Script.LoadWords = loadWords(b.Protocol)
 	p.Script.Limits = b.Asked.Milliseconds()

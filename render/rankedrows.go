@@ -42,15 +42,10 @@ type replication struct {
 	Verdict string `json:"verdict"`
 }
 
-func replicationsOf(others []board.Replication) (r replications) {
+func replicationsOf(others board.Replications) replications {
+	r := replications{Agreeing: others.Count(judge.Agrees), Disagreeing: others.Count(judge.Disagrees)}
 	for _, other := range others {
 		r.All = append(r.All, replication{RunID: other.Run.RunID, Credit: other.Run.Credit, Verdict: other.Verdict})
-		switch other.Verdict {
-		case judge.Agrees:
-			r.Agreeing++
-		case judge.Disagrees:
-			r.Disagreeing++
-		}
 	}
 	return r
 }
@@ -64,6 +59,7 @@ func newRankedRow(run *board.Digest, shown setupRow, unverified bool) rankedRow 
 		MeasuredAt: run.Run.StartedAt,
 		RunID:      run.Run.RunID,
 		Origin:     originOf(run.Run, setupID{run.Run.ID()}, unverified),
+		Replicated: replicationsOf(shown.Byline.all),
 		IsCurrent:  true,
 	}
 }
@@ -156,7 +152,6 @@ func (s *site) unrankedRows(b placedBoard, tasks []board.Task) []leaderboardRow 
 		}
 		row.Ranked.BoardID = id
 		row.Ranked.Board = b.Label
-		row.Ranked.Replicated = replicationsOf(shown.Replications)
 		if firstTask >= 0 {
 			row.setCited(tasks[firstTask], shown.Digest)
 		}
@@ -244,7 +239,6 @@ func (s *site) rowsOfTable(task board.Task, table board.TaskTable) []accuracyRow
 		ranked := newRankedRow(row.Digest, shown.Rows[i], row.Unverified.HasTask(task.Task))
 		ranked.BoardID = id
 		ranked.Board = title
-		ranked.Replicated = replicationsOf(row.Replications)
 		ranked.setPlace(row.Place)
 		rows = append(rows, accuracyRow{
 			Ranked:    ranked,

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -169,7 +168,7 @@ func (s *site) build() error {
 		return err
 	}
 
-	ranked := slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool { return run.Run.Retracted != "" })
+	ranked := board.Ranked(runs)
 	var tasks []board.Task
 	var ranking sync.WaitGroup
 	ranking.Go(func() { tasks = board.Tasks(ranked) })

@@ -179,8 +179,8 @@ var bestWords = map[string]string{judge.ByCost: "cheapest", judge.ByPerGPU: "mos
 
 // newestOfEachSetup takes runs that are newest first.
 func newestOfEachSetup(runs []*board.Digest) (newest []*board.Digest) {
-	for _, history := range results.GroupBy(runs, func(run *board.Digest) string { return run.Setup }) {
-		newest = append(newest, speakingFor(history)[0])
+	for _, history := range board.BySetup(runs) {
+		newest = append(newest, board.SpeakingFor(history)[0])
 	}
 	return newest
 }

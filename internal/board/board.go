@@ -37,7 +37,16 @@ type Row struct {
 	// Others are the setup's runs of that credit that this one stands for, newer trials too.
 	Others []*Digest
 	// Replications has one result for each other credit.
-	Replications []Replication
+	Replications Replications
+}
+
+// Flags are the run's, and the status of a profile that was left unfinished.
+func (r Row) Flags() []string {
+	flags := r.Digest.Flags()
+	if !r.Complete && r.Result.Status != r.Run.Status {
+		flags = append(flags, "profile "+r.Result.Status)
+	}
+	return flags
 }
 
 // commonest returns the first of the largest group.
@@ -131,9 +140,17 @@ func (b *Board) chooseFigures(known []string) {
 }
 
 // ID is the board's profile and a digest of its workload, so that its address never moves.
-func (b Board) ID() string {
-	digest := results.Checksum(results.Identity(b.Workload))
-	return results.Slug(b.Name) + "-" + digest[:6]
+func (b Board) ID() string { return results.Slug(b.Name) + b.IDSuffix() }
+
+// IDSuffix stays the same whatever most runs call the profile.
+func (w Workload) IDSuffix() string { return "-" + results.Checksum(results.Identity(w))[:6] }
+
+// Tokens names those that the board's throughput and cost count.
+func (b Board) Tokens() string {
+	if b.IsEmbedding() {
+		return "input"
+	}
+	return "output"
 }
 
 // StandInNote says which figures the board uses, where its runs lack those of the SLO.

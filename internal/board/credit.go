@@ -17,6 +17,27 @@ type Replication struct {
 	Result Result
 }
 
+// Replications are those of one row.
+type Replications []Replication
+
+// Count gives the number that have the verdict.
+func (all Replications) Count(verdict string) (n int) {
+	for _, r := range all {
+		if r.Verdict == verdict {
+			n++
+		}
+	}
+	return n
+}
+
+// Marks go with the row's figures wherever its replications are not listed.
+func (all Replications) Marks() []string {
+	if all.Count(judge.Disagrees) == 0 {
+		return nil
+	}
+	return []string{"a replication disagrees"}
+}
+
 // A credited is a run, or a result of one.
 type credited interface{ digest() *Digest }
 
@@ -43,3 +64,11 @@ func ByCredit[Item credited](items []Item) [][]Item {
 
 // OfFirstCredit keeps the owner's items or, where there are none, those of the first contributor.
 func OfFirstCredit[Item credited](items []Item) []Item { return ByCredit(items)[0] }
+
+// SpeakingFor keeps those of a setup's runs that speak for it: the first credit's, and if possible none retracted.
+func SpeakingFor(history []*Digest) []*Digest {
+	if ranked := Ranked(history); len(ranked) > 0 {
+		return OfFirstCredit(ranked)
+	}
+	return history
+}

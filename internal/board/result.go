@@ -38,9 +38,27 @@ type Digest struct {
 	weights string
 }
 
-func (r *Digest) isSimulated() bool { return r.Run.Source == results.Simulated }
+// IsSimulated is true of a run of the simulator.
+func (r *Digest) IsSimulated() bool { return r.Run.Source == results.Simulated }
 
 func (r *Digest) isImported() bool { return r.Run.Source == results.Imported }
+
+// IsRanked is false for a published run that no board or table may show.
+func (r *Digest) IsRanked() bool { return r.Run.Retracted == "" }
+
+// Ranked keeps the runs that boards and tables are made of, and puts the newest first.
+func Ranked(published []*Digest) []*Digest {
+	ranked := slices.DeleteFunc(slices.Clone(published), func(run *Digest) bool { return !run.IsRanked() })
+	slices.SortFunc(ranked, func(a, b *Digest) int {
+		return results.NewestFirst(results.Stored{Run: a.Run}, results.Stored{Run: b.Run})
+	})
+	return ranked
+}
+
+// BySetup groups runs, and keeps their order.
+func BySetup(runs []*Digest) [][]*Digest {
+	return results.GroupBy(runs, func(run *Digest) string { return run.Setup })
+}
 
 // NewDigest reduces a card.
 func NewDigest(c card.Card) *Digest {
@@ -57,7 +75,7 @@ func NewDigest(c card.Card) *Digest {
 	r.Scores = c.HeadlineScores()
 	for _, p := range c.Rated() {
 		for _, series := range p.Series {
-			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.isSimulated()}
+			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.IsSimulated()}
 			workload.LeftOut = series.LeftOut()
 			r.Results = append(r.Results, Result{
 				Workload: workload,

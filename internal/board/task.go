@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -38,10 +39,17 @@ type TaskRow struct {
 	// Unlike is the sampling in which the row differs from its task's first table, or empty.
 	Unlike string
 	// Replications has one score for each other credit.
-	Replications []Replication
+	Replications Replications
 }
 
 func (r TaskRow) isComplete() bool { return r.Score.Whole() }
+
+// Flags are the run's, but for a doubt about the grading of another task.
+func (r TaskRow) Flags() []string {
+	return slices.DeleteFunc(r.Digest.Flags(), func(flag string) bool {
+		return flag == judge.GradingUnverified && !r.Unverified.HasTask(r.Score.Task)
+	})
+}
 
 // finishedQuestions is 0 for a score that is incomplete.
 func (r TaskRow) finishedQuestions() int {
@@ -80,7 +88,7 @@ func (r TaskRow) key() taskKey {
 		task:      r.Score.Task,
 		metric:    r.Score.Metric,
 		protocol:  r.Score.TaskProtocol,
-		simulated: r.isSimulated(),
+		simulated: r.IsSimulated(),
 	}
 }
 
@@ -146,7 +154,7 @@ func (t TaskTable) wholeRows() (n int) {
 }
 
 func newTask(all []TaskRow) Task {
-	t := Task{Score: OfFirstCredit(all)[0].Score, Simulated: all[0].isSimulated()}
+	t := Task{Score: OfFirstCredit(all)[0].Score, Simulated: all[0].IsSimulated()}
 	for _, rows := range results.GroupBy(all, func(r TaskRow) string { return r.Score.Asking().String() }) {
 		t.Tables = append(t.Tables, newTaskTable(rows))
 	}
@@ -203,7 +211,7 @@ func scoreOfSetup(history []TaskRow) TaskRow {
 // For returns a setup's own score, or else that of the same model and precision in another setup.
 // A third party's score never displaces one by the run's own credit, or by the owner.
 func (t Task) For(run *Digest) (row TaskRow, cited, found bool) {
-	if t.Simulated != run.isSimulated() {
+	if t.Simulated != run.IsSimulated() {
 		return row, false, false
 	}
 	var own, others []TaskRow
@@ -227,4 +235,13 @@ func (t Task) For(run *Digest) (row TaskRow, cited, found bool) {
 		return preferredScore(others), true, true
 	}
 	return row, false, false
+}
+
+// BoardID names the table that the row's score belongs in. It stays the same as runs are added.
+func (r TaskRow) BoardID() string {
+	key := r.key()
+	protocol := results.Identity(key.protocol)
+	asking := r.Score.Asking().String()
+	identity := fmt.Appendf(protocol, "%q %q %t %d %q", key.task, key.metric, key.simulated, key.questions, asking)
+	return results.Slug(key.task) + "-" + results.Checksum(identity)[:6]
 }

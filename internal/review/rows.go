@@ -77,10 +77,8 @@ func (row siteRow) standing() *Standing {
 	return &Standing{Place: row.place, RunID: row.run.RunID, Credit: row.run.Credit, Figures: row.figures}
 }
 
-func siteRows(runs []*board.Digest) (rows []siteRow) {
-	slices.SortFunc(runs, func(a, b *board.Digest) int {
-		return results.NewestFirst(results.Stored{Run: a.Run}, results.Stored{Run: b.Run})
-	})
+func siteRows(published []*board.Digest) (rows []siteRow) {
+	runs := board.Ranked(published)
 	for _, b := range board.Boards(runs) {
 		workload := string(results.Identity(b.Workload))
 		id := b.ID()

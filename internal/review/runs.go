@@ -17,7 +17,7 @@ import (
 type reviewer struct {
 	Change
 	Review
-	// before and after are the runs that each site ranks.
+	// before and after are the runs that each site publishes.
 	before, after []*board.Digest
 	// credits are those of the base, and touched has the ids of the runs that are new or changed.
 	credits, touched map[string]bool
@@ -32,7 +32,7 @@ func (r *reviewer) addExisting(name, baseDir, proposedDir string) {
 	if err != nil {
 		r.Unverified = append(r.Unverified, fmt.Sprintf("ranks leave out a run of the base: %v", err))
 	} else {
-		r.before = r.Base.appendRanked(r.before, old)
+		r.before = r.Base.appendPublished(r.before, old)
 	}
 	existing := ExistingRun{RunID: name, Credit: old.Run.Credit, Removed: proposedDir == "" && !r.OnlyAdds}
 	if proposedDir != "" {
@@ -52,14 +52,14 @@ func (r *reviewer) addExisting(name, baseDir, proposedDir string) {
 }
 
 func (r *reviewer) addNew(name, dir string) {
-	rankedSoFar := len(r.after)
+	publishedSoFar := len(r.after)
 	run := r.addTouched(dir)
 	r.New = append(r.New, NewRun{
 		RunID:       name,
 		Setup:       setupName(run),
 		Credit:      run.Credit,
 		KnownCredit: run.Credit != "" && r.credits[run.Credit],
-		Ranked:      len(r.after) > rankedSoFar,
+		Ranked:      len(board.Ranked(r.after[publishedSoFar:])) > 0,
 		Readable:    run.RunID != "",
 	})
 }
@@ -77,7 +77,7 @@ func (r *reviewer) addTouched(dir string) results.Run {
 
 // addProposed ranks a run that the results will hold, and notes where the two plans treat it differently.
 func (r *reviewer) addProposed(stored results.Stored) {
-	r.after = r.Proposed.appendRanked(r.after, stored)
+	r.after = r.Proposed.appendPublished(r.after, stored)
 	run := stored.Run
 	before, after := r.Base.Terms(run), r.Proposed.Terms(run)
 	switch was, will := before.Hides(run), after.Hides(run); {
@@ -118,8 +118,8 @@ func (s Side) judged(stored results.Stored) card.Card {
 	return card.Card{Judged: judge.New(stored, s.Terms(stored.Run))}
 }
 
-func (s Side) appendRanked(runs []*board.Digest, stored results.Stored) []*board.Digest {
-	if s.Terms(stored.Run).Hides(stored.Run) || stored.Run.Retracted != "" {
+func (s Side) appendPublished(runs []*board.Digest, stored results.Stored) []*board.Digest {
+	if s.Terms(stored.Run).Hides(stored.Run) {
 		return runs
 	}
 	return append(runs, board.NewDigest(s.judged(stored)))
