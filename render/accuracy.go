@@ -85,27 +85,24 @@ type accuracyTable struct {
 	Rows      []setupRow
 }
 
-// boardShowing gives the address of the first leaderboard on which some row has a score for the task.
-func boardShowing(task board.Task, boards []placedBoard) string {
-	hasScore := func(row board.Row) bool {
+// shows reports whether some row of the board has a score for the task.
+func (b placedBoard) shows(task board.Task) bool {
+	return slices.ContainsFunc(b.Rows, func(row board.Row) bool {
 		_, _, found := task.For(row.Digest)
 		return found
-	}
-	for _, b := range boards {
-		if slices.ContainsFunc(b.Rows, hasScore) {
-			return b.Path + "#task=" + taskID(task)
-		}
-	}
-	return ""
+	})
 }
 
-func (s *site) writeAccuracy(tasks []board.Task, boards []placedBoard) error {
+func (s *site) writeAccuracy() error {
 	var tables []accuracyTable
-	for _, task := range tasks {
+	for _, task := range s.tasks {
+		showing := slices.IndexFunc(s.boards, func(b placedBoard) bool { return b.shows(task) })
 		for _, ranked := range task.Tables {
 			table := s.newAccuracyTable(task, ranked)
 			table.Anchor = fmt.Sprint(taskID(task), "-", len(tables)+1)
-			table.Board = boardShowing(task, boards)
+			if showing >= 0 {
+				table.Board = s.boards[showing].Path + "#task=" + taskID(task)
+			}
 			tables = append(tables, table)
 		}
 	}

@@ -31,9 +31,9 @@ type badgeChoice struct {
 }
 
 // writeBadges takes all runs, retracted ones too, so that no badge loses its address.
-func (s *site) writeBadges(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
-	choices := badgeChoices(boards, tasks)
-	for _, history := range board.BySetup(runs) {
+func (s *site) writeBadges() error {
+	choices := badgeChoices(s.boards, s.tasks)
+	for _, history := range board.BySetup(s.runs) {
 		run := board.SpeakingFor(history)[0]
 		badge := picture.Badge{Title: run.Title(), Label: shortened(cmp.Or(run.Hardware(), run.Title()))}
 		badge.Message, badge.InDoubt = "no result", true

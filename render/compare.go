@@ -114,7 +114,7 @@ func (s *site) runChoices(runs []*board.Digest) (groups []runGroup) {
 	return groups
 }
 
-func (s *site) writeCompare(runs []*board.Digest) error {
+func (s *site) writeCompare() error {
 	const scripts = "judge runs paired drift breakeven comparison verdict several picker sides compare"
 	return s.writePage("compare.html", page{
 		Path:        "compare.html",
@@ -122,7 +122,7 @@ func (s *site) writeCompare(runs []*board.Digest) error {
 		Description: "Any runs side by side: settings, curves, and whether an accuracy gap is real.",
 		HasCharts:   true,
 		Scripts:     strings.Fields(scripts),
-		Data:        s.runChoices(runs),
+		Data:        s.runChoices(s.runs),
 	})
 }
 

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
-	"infercard/internal/board"
 )
 
 // Files of these kinds are published even where no page links to them, unless a draft does.
@@ -132,10 +131,10 @@ func (s *site) copyContent(name string) error {
 }
 
 // writeContent fills in the embeds, writes the user's pages, and keeps the notes for the generated ones.
-func (s *site) writeContent(boards []placedBoard, tasks []board.Task) error {
+func (s *site) writeContent() error {
 	var errs []error
 	for _, p := range s.userPages {
-		errs = append(errs, embedder{site: s, doc: p, boards: boards, tasks: tasks}.fill())
+		errs = append(errs, embedder{site: s, doc: p}.fill())
 		// A note on the methodology tells writeMethodology that the user's page takes the place of its own.
 		if p.isNote || p.path == methodologyPath {
 			s.notes[p.path] = note{html: p.html, source: p.source}

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"infercard/internal/board"
 	"infercard/internal/results"
 )
 
@@ -21,11 +20,11 @@ type dataPage struct {
 	Metadata map[string]any
 }
 
-func (s *site) writeData(tables *dataTables, boards []placedBoard, tasks []board.Task) error {
-	settle(tables.standings, boards, tasks)
+func (s *site) writeData(tables *dataTables) error {
+	s.settle(tables.standings)
 	errs := []error{
-		tables.leaderboard.add(newTablePart(leaderboardTable, s.leaderboardRows(boards, tasks), nil)),
-		tables.accuracy.add(newTablePart(accuracyDataTable, s.accuracyRows(tasks), nil)),
+		tables.leaderboard.add(newTablePart(leaderboardTable, s.leaderboardRows(), nil)),
+		tables.accuracy.add(newTablePart(accuracyDataTable, s.accuracyRows(), nil)),
 	}
 	var tableFiles []download
 	for _, table := range tables.all() {

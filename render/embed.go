@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
-	"infercard/internal/board"
 	"infercard/internal/judge"
 )
 
@@ -21,9 +20,7 @@ const (
 // An embedder fills in the embeds of one page.
 type embedder struct {
 	*site
-	doc    *userPage
-	boards []placedBoard
-	tasks  []board.Task
+	doc *userPage
 }
 
 // embeddedBoard is the data of a board's or a chart's template in embed.html.
@@ -139,7 +136,7 @@ func (e embedder) currentBoard(name mention) (embeddedBoard, error) {
 	if err != nil {
 		return embeddedBoard{}, err
 	}
-	return embeddedBoard{boardPage: e.newBoardPage(found, e.tasks), Current: found.Path}, nil
+	return embeddedBoard{boardPage: e.newBoardPage(found), Current: found.Path}, nil
 }
 
 func (e embedder) chart(block embed) (embeddedBoard, error) {

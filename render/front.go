@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"infercard/internal/board"
 	"infercard/internal/figure"
 	"infercard/internal/judge"
 )
@@ -50,16 +49,16 @@ type frontPage struct {
 	Users, HeadroomPercent float64
 }
 
-func (s *site) writeFront(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
+func (s *site) writeFront() error {
 	p := page{Path: "index.html", Description: frontPageDescription}
 	intro := s.notes[p.Path].html
 	hasGrid := func(found fit) bool { return found.Grid != nil }
-	if len(boards) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(s.fits.byRun)), hasGrid) {
+	if len(s.boards) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(s.fits.byRun)), hasGrid) {
 		p.Data = intro
 		return s.writePage("empty.html", p)
 	}
 
-	front := frontPage{Models: s.frontModels(runs, boards, tasks), Intro: intro}
+	front := frontPage{Models: s.frontModels(), Intro: intro}
 	front.Users, front.HeadroomPercent = defaultUsers, 100*judge.DefaultHeadroom
 	front.Answer = newFrontAnswer(front.Models[0])
 	var errs []error

@@ -96,9 +96,9 @@ type frontRow struct {
 }
 
 // frontModels puts real models before simulated ones, and those with more setups first.
-func (s *site) frontModels(runs []*board.Digest, boards []placedBoard, tasks []board.Task) (models []frontModel) {
-	for _, ofModel := range results.GroupBy(runs, func(run *board.Digest) string { return modelName(run.Run) }) {
-		models = append(models, s.newFrontModel(ofModel, boards, tasks))
+func (s *site) frontModels() (models []frontModel) {
+	for _, ofModel := range results.GroupBy(s.runs, func(run *board.Digest) string { return modelName(run.Run) }) {
+		models = append(models, s.newFrontModel(ofModel))
 	}
 	slices.SortStableFunc(models, func(a, b frontModel) int {
 		return cmp.Or(judge.TrueFirst(!a.Simulated, !b.Simulated), len(b.Setups)-len(a.Setups), cmp.Compare(a.ID, b.ID))
@@ -106,7 +106,7 @@ func (s *site) frontModels(runs []*board.Digest, boards []placedBoard, tasks []b
 	return models
 }
 
-func (s *site) newFrontModel(runs []*board.Digest, boards []placedBoard, tasks []board.Task) frontModel {
+func (s *site) newFrontModel(runs []*board.Digest) frontModel {
 	id := modelName(runs[0].Run)
 	m := frontModel{ID: id, Name: runs[0].ModelName(), Page: s.index.modelPages[id]}
 	m.Setups, m.Workloads, m.Tasks = []frontSetup{}, []frontWorkload{}, []link{}
@@ -117,10 +117,10 @@ func (s *site) newFrontModel(runs []*board.Digest, boards []placedBoard, tasks [
 	for _, history := range board.BySetup(runs) {
 		m.Setups = append(m.Setups, s.newFrontSetup(board.SpeakingFor(history), namesEngine))
 	}
-	for _, task := range tasks {
+	for _, task := range s.tasks {
 		m.addTask(task)
 	}
-	for _, b := range boards {
+	for _, b := range s.boards {
 		if b.Simulated == m.Simulated {
 			s.addWorkload(&m, b)
 		}

@@ -47,9 +47,9 @@ func historyPath(run results.Run) string {
 	return "history/" + results.Slug(headingOf(run).ModelName()) + "-" + digest + ".html"
 }
 
-// writeHistories gives each setup that has several runs a page. The runs come newest first.
-func (s *site) writeHistories(runs []*board.Digest) error {
-	for _, history := range board.BySetup(runs) {
+// writeHistories gives each setup that has several runs a page.
+func (s *site) writeHistories() error {
+	for _, history := range board.BySetup(s.runs) {
 		if len(history) < 2 {
 			continue
 		}

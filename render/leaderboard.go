@@ -123,28 +123,24 @@ type scriptRow struct {
 // boardsPath shows the first board, whichever that is.
 const boardsPath = "boards/index.html"
 
-func (s *site) writeBoards(boards []placedBoard, tasks []board.Task) error {
-	if len(boards) == 0 {
+func (s *site) writeBoards() error {
+	if len(s.boards) == 0 {
 		return s.writePage("empty.html", page{Path: boardsPath, Description: frontPageDescription})
 	}
 	var tabs []link
-	for _, b := range boards {
+	for _, b := range s.boards {
 		tabs = append(tabs, link{Text: b.Label, Path: b.Path})
 	}
-	return inParallel(len(boards), func(i int) error {
-		view := s.newBoardPage(boards[i], tasks)
+	return inParallel(len(s.boards), func(i int) error {
+		view := s.newBoardPage(s.boards[i])
 		view.Tabs = tabs
-		pageErr := s.writePage("leaderboard.html", s.pageOfBoard(view))
-		csvErr := s.out.write(view.CSV, view.csv())
-		if err := errors.Join(pageErr, csvErr); err != nil {
+		p := s.pageOfBoard(view)
+		err := errors.Join(s.writePage("leaderboard.html", p), s.out.write(view.CSV, view.csv()))
+		if err != nil || i > 0 {
 			return err
 		}
-		if i > 0 {
-			return nil
-		}
-		first := s.pageOfBoard(view)
-		first.Path = boardsPath
-		return s.writePage("leaderboard.html", first)
+		p.Path = boardsPath
+		return s.writePage("leaderboard.html", p)
 	})
 }
 
@@ -161,7 +157,7 @@ func (s *site) pageOfBoard(p boardPage) page {
 	}
 }
 
-func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
+func (s *site) newBoardPage(b placedBoard) boardPage {
 	p := boardPage{
 		placedBoard: b,
 		Shape:       shape(b.Protocol, b.Workload.Batch),
@@ -186,7 +182,7 @@ func (s *site) newBoardPage(b placedBoard, tasks []board.Task) boardPage {
 			p.Priced = true
 		}
 	}
-	for _, task := range tasks {
+	for _, task := range s.tasks {
 		p.addTask(task)
 	}
 	p.addFilters()

@@ -128,7 +128,8 @@ func (e embedder) pinnedBoard(block embed) (embeddedBoard, error) {
 		own.index.setApart(digest)
 		newestFirst = append(newestFirst, digest)
 	}
-	found, err := findBoard(block.subject, placeBoards(board.Boards(newestFirst)), "these runs have")
+	own.rank(newestFirst)
+	found, err := findBoard(block.subject, own.boards, "these runs have")
 	if err != nil {
 		return view, err
 	}
@@ -137,7 +138,7 @@ func (e embedder) pinnedBoard(block embed) (embeddedBoard, error) {
 			errs = append(errs, run.errorf("%s has no result on %s; take it out of runs", run.name, found.ID()))
 		}
 	}
-	view.boardPage = own.newBoardPage(found, board.Tasks(newestFirst))
+	view.boardPage = own.newBoardPage(found)
 	if i := slices.IndexFunc(e.boards, func(b placedBoard) bool { return b.Workload == found.Workload }); i >= 0 {
 		view.Current = e.boards[i].Path
 	}

@@ -105,10 +105,10 @@ var rankedColumns = map[string]string{
 	judge.ByTokS:   "tok_s",
 }
 
-func (s *site) leaderboardRows(boards []placedBoard, tasks []board.Task) []leaderboardRow {
+func (s *site) leaderboardRows() []leaderboardRow {
 	var rows []leaderboardRow
-	for _, b := range boards {
-		unranked := s.unrankedRows(b, tasks)
+	for _, b := range s.boards {
+		unranked := s.unrankedRows(b)
 		for i, ranking := range viewsOf(b) {
 			for _, k := range ranking.Order {
 				row := unranked[k]
@@ -136,12 +136,10 @@ func viewsOf(b placedBoard) []judge.Ranking {
 }
 
 // unrankedRows gives what a board's rows have in any view.
-func (s *site) unrankedRows(b placedBoard, tasks []board.Task) []leaderboardRow {
+func (s *site) unrankedRows(b placedBoard) []leaderboardRow {
 	id := b.ID()
 	stated := lengthsOf(b.Protocol)
-	firstTask := slices.IndexFunc(tasks, func(task board.Task) bool {
-		return boardShowing(task, []placedBoard{b}) != ""
-	})
+	firstTask := slices.IndexFunc(s.tasks, b.shows)
 	var rows []leaderboardRow
 	for _, shown := range b.Rows {
 		row := leaderboardRow{
@@ -153,7 +151,7 @@ func (s *site) unrankedRows(b placedBoard, tasks []board.Task) []leaderboardRow 
 		row.Ranked.BoardID = id
 		row.Ranked.Board = b.Label
 		if firstTask >= 0 {
-			row.setCited(tasks[firstTask], shown.Digest)
+			row.setCited(s.tasks[firstTask], shown.Digest)
 		}
 		rows = append(rows, row)
 	}
@@ -214,9 +212,9 @@ type accuracyRow struct {
 	Doubts    string   `json:"score_doubts" doc:"The site's doubts about the score, with commas between."`
 }
 
-func (s *site) accuracyRows(tasks []board.Task) []accuracyRow {
+func (s *site) accuracyRows() []accuracyRow {
 	var rows []accuracyRow
-	for _, task := range tasks {
+	for _, task := range s.tasks {
 		for _, table := range task.Tables {
 			rows = append(rows, s.rowsOfTable(task, table)...)
 		}

@@ -24,15 +24,14 @@ const runsAtOnce = 50
 func runFolder(run results.Run) string { return "runs/" + run.RunID + "/" }
 func cardPath(run results.Run) string  { return runFolder(run) + "index.html" }
 
-// writeRuns writes each run's folder, adds it to the tables, and returns what the boards need.
-func (s *site) writeRuns(tables *dataTables) ([]*board.Digest, error) {
-	var runs []*board.Digest
+// writeRuns writes each run's folder, adds it to the tables, and keeps what the boards need.
+func (s *site) writeRuns(tables *dataTables) error {
 	var errs []error
 	// A batch joins the tables while the next is written.
 	var adding errgroup.Group
 	for batch := range slices.Chunk(s.index.runs, runsAtOnce) {
 		if err := s.Context.Err(); err != nil {
-			return nil, errors.Join(err, adding.Wait())
+			return errors.Join(err, adding.Wait())
 		}
 		rows := make([]runRows, len(batch))
 		boardRuns := make([]*board.Digest, len(batch))
@@ -43,10 +42,10 @@ func (s *site) writeRuns(tables *dataTables) ([]*board.Digest, error) {
 		if adding.Wait() == nil && err == nil {
 			adding.Go(func() error { return tables.add(rows) })
 		}
-		runs = append(runs, boardRuns...)
+		s.runs = append(s.runs, boardRuns...)
 		errs = append(errs, err)
 	}
-	return runs, errors.Join(append(errs, adding.Wait())...)
+	return errors.Join(append(errs, adding.Wait())...)
 }
 
 // writeRun reads the rest of a run of the index, and writes its folder.

@@ -51,6 +51,10 @@ type site struct {
 	out       *output
 	templates *template.Template
 	index     index
+	// runs are the published ones, newest first. These three are known once every card is written.
+	runs   []*board.Digest
+	boards []placedBoard
+	tasks  []board.Task
 	// notes holds the user's Markdown for a generated page, by that page's path.
 	notes map[string]note
 	// posts are newest first. They are known before any page is written.
@@ -163,29 +167,18 @@ func (s *site) build() error {
 	}
 
 	tables := newDataTables()
-	runs, err := s.writeRuns(tables)
-	if err != nil {
+	if err := s.writeRuns(tables); err != nil {
 		return err
 	}
-
-	ranked := board.Ranked(runs)
-	var tasks []board.Task
-	var ranking sync.WaitGroup
-	ranking.Go(func() { tasks = board.Tasks(ranked) })
-	boards := placeBoards(board.Boards(ranked))
-	ranking.Wait()
-	if err := s.writeContent(boards, tasks); err != nil {
+	s.rank(board.Ranked(s.runs))
+	if err := s.writeContent(); err != nil {
 		return err
 	}
 	// The longest jobs go first.
 	jobs := []func() error{
-		func() error { return s.writeData(tables, boards, tasks) },
-		func() error { return s.writeFront(runs, boards, tasks) },
-		func() error { return s.writeHistories(runs) },
-		func() error { return s.writeBoards(boards, tasks) },
-		func() error { return s.writeTopics(runs, boards, tasks) },
-		func() error { return s.writeBadges(runs, boards, tasks) },
-		func() error { return s.writeSinglePages(runs, boards, tasks) },
+		func() error { return s.writeData(tables) },
+		s.writeFront, s.writeHistories, s.writeBoards, s.writeTopics, s.writeBadges,
+		s.writeAccuracy, s.writeCompare, s.writeGlossary, s.writeMethodology,
 	}
 	if err := inParallel(len(jobs), func(i int) error { return jobs[i]() }); err != nil {
 		return err
@@ -193,14 +186,12 @@ func (s *site) build() error {
 	return s.writeForHosts()
 }
 
-func (s *site) writeSinglePages(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
-	if err := s.writeAccuracy(tasks, boards); err != nil {
-		return err
-	}
-	if err := s.writeCompare(runs); err != nil {
-		return err
-	}
-	return errors.Join(s.writeGlossary(), s.writeMethodology())
+// rank makes the leaderboards and accuracy tables of runs that come newest first.
+func (s *site) rank(runs []*board.Digest) {
+	var ranking sync.WaitGroup
+	ranking.Go(func() { s.tasks = board.Tasks(runs) })
+	s.boards = placeBoards(board.Boards(runs))
+	ranking.Wait()
 }
 
 // inParallel does a job for each item, and returns every error in the items' order.

@@ -33,16 +33,16 @@ type standing struct {
 }
 
 // settle fills in the standings. A workload that only retracted runs have keeps the id that its board would take.
-func settle(standings []*standing, boards []placedBoard, tasks []board.Task) {
+func (s *site) settle(standings []*standing) {
 	boardIDs := map[board.Workload]string{}
 	shown := map[resultKey]bool{}
-	for _, b := range boards {
+	for _, b := range s.boards {
 		boardIDs[b.Workload] = b.ID()
 		for _, row := range b.Rows {
 			shown[keyOfResult(row.Digest, row.Result)] = true
 		}
 	}
-	for _, task := range tasks {
+	for _, task := range s.tasks {
 		for _, table := range task.Tables {
 			for _, row := range table.Rows {
 				shown[keyOfScore(row)] = true
@@ -54,11 +54,11 @@ func settle(standings []*standing, boards []placedBoard, tasks []board.Task) {
 		shownRuns[key.runID] = true
 	}
 
-	for _, s := range standings {
-		s.IsCurrent = shown[s.key]
-		s.RunIsCurrent = shownRuns[s.key.runID]
-		if isOfWorkload := s.key.status != ""; isOfWorkload {
-			s.BoardID = cmp.Or(boardIDs[s.key.workload], s.BoardID)
+	for _, late := range standings {
+		late.IsCurrent = shown[late.key]
+		late.RunIsCurrent = shownRuns[late.key.runID]
+		if isOfWorkload := late.key.status != ""; isOfWorkload {
+			late.BoardID = cmp.Or(boardIDs[late.key.workload], late.BoardID)
 		}
 	}
 }

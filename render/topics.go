@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
 	"infercard/internal/board"
 	"infercard/internal/figure"
@@ -32,40 +33,28 @@ type topicTable struct {
 
 // A topicKind is one way to group runs into pages: by model, or by hardware.
 type topicKind struct {
-	title  string
-	folder string
+	title string
 	// facet is the leaderboard's filter for this kind.
 	facet  string
 	pages  map[string]string // each page's path, by name
 	nameOf func(results.Run) string
 }
 
-// topicColumns are the columns that a topic's tables may have.
-type topicColumns struct {
-	boards []placedBoard
-	tasks  []board.Task
-}
+func (k topicKind) listingPath() string { return strings.ToLower(k.title) + "/index.html" }
 
 // topicRows is the most rows that a topic's page shows of one leaderboard.
 const topicRows = 10
 
-func (s *site) writeTopics(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
-	columns := topicColumns{boards: boards, tasks: tasks}
-	models := topicKind{facet: "model", title: "Models", folder: "models"}
-	models.pages = s.index.modelPages
-	models.nameOf = modelName
-	hardware := topicKind{facet: "hardware", title: "Hardware", folder: "hardware"}
-	hardware.pages = s.index.hardwarePages
-	hardware.nameOf = hardwareName
-	modelsErr := s.writeTopicsOfKind(models, runs, columns)
-	hardwareErr := s.writeTopicsOfKind(hardware, runs, columns)
-	return errors.Join(modelsErr, hardwareErr)
+func (s *site) writeTopics() error {
+	models := topicKind{title: "Models", facet: "model", pages: s.index.modelPages, nameOf: modelName}
+	hardware := topicKind{title: "Hardware", facet: "hardware", pages: s.index.hardwarePages, nameOf: hardwareName}
+	return errors.Join(s.writeTopicsOfKind(models), s.writeTopicsOfKind(hardware))
 }
 
 // writeTopicsOfKind writes a page for each name, and the page that lists them.
-func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Digest, columns topicColumns) error {
+func (s *site) writeTopicsOfKind(kind topicKind) error {
 	runsByName := map[string][]*board.Digest{}
-	for _, run := range runs {
+	for _, run := range s.runs {
 		name := kind.nameOf(run.Run)
 		runsByName[name] = append(runsByName[name], run)
 	}
@@ -75,11 +64,11 @@ func (s *site) writeTopicsOfKind(kind topicKind, runs []*board.Digest, columns t
 	for _, name := range slices.Sorted(maps.Keys(runsByName)) {
 		t := topic{kind: kind, name: name, path: kind.pages[name], runs: runsByName[name]}
 		t.setups = newestOfEachSetup(t.runs)
-		errs = append(errs, s.writeTopic(t, columns))
+		errs = append(errs, s.writeTopic(t))
 		listing = append(listing, t.listingRow())
 	}
 	listingErr := s.writePage("topics.html", page{
-		Path:        kind.folder + "/index.html",
+		Path:        kind.listingPath(),
 		Title:       kind.title,
 		Description: kind.title + " with measured results.",
 		Data:        listing,
@@ -105,12 +94,12 @@ func (t topic) listingRow() setupRow {
 	return setupRow{Title: t.name, Href: t.path, Cells: cells}
 }
 
-func (s *site) writeTopic(t topic, columns topicColumns) error {
+func (s *site) writeTopic(t topic) error {
 	var tables []topicTable
-	for _, b := range columns.boards {
+	for _, b := range s.boards {
 		tables = append(tables, s.workloadTable(t, b))
 	}
-	tables = append(tables, s.scoreTable(t.setups, columns.tasks), s.runTable(t.runs))
+	tables = append(tables, s.scoreTable(t.setups), s.runTable(t.runs))
 	isEmpty := func(table topicTable) bool { return len(table.Columns) == 0 }
 	tables = slices.DeleteFunc(tables, isEmpty)
 	paths := append([]string{t.path}, s.index.otherPaths(t.path)...)
@@ -122,7 +111,7 @@ func (s *site) writeTopic(t topic, columns topicColumns) error {
 	for _, path := range paths {
 		errs = append(errs, s.writePage("topic.html", page{
 			Path:        path,
-			Section:     t.kind.folder + "/index.html",
+			Section:     t.kind.listingPath(),
 			Title:       t.name,
 			Description: fmt.Sprintf("Capacity, cost and accuracy of %d setups of %s.", len(t.setups), t.name),
 			Data:        data,
@@ -214,9 +203,9 @@ func (s *site) newTopicTable(title string, runs []*board.Digest) topicTable {
 	return t
 }
 
-func (s *site) scoreTable(setups []*board.Digest, tasks []board.Task) topicTable {
+func (s *site) scoreTable(setups []*board.Digest) topicTable {
 	t := s.newTopicTable("Accuracy, %", setups)
-	for _, task := range tasks {
+	for _, task := range s.tasks {
 		t.addColumn(link{Text: task.Label()}, setups, func(run *board.Digest) cell {
 			score, _ := cite(task, run)
 			return cell{Text: score.Text, Note: score.Note}
