@@ -22,12 +22,11 @@ type dataPage struct {
 
 func (s *site) writeData(tables *dataTables) error {
 	s.settle(tables.standings)
-	errs := []error{
-		tables.leaderboard.add(newTablePart(leaderboardTable, s.leaderboardRows(), nil)),
-		tables.accuracy.add(newTablePart(accuracyDataTable, s.accuracyRows(), nil)),
-	}
+	leaderboard := newTablePart(leaderboardTable, s.leaderboardRows(), nil)
+	accuracy := newTablePart(accuracyDataTable, s.accuracyRows(), nil)
+	errs := []error{tables.add(leaderboard, accuracy)}
 	var tableFiles []download
-	for _, table := range tables.all() {
+	for _, table := range tables.all {
 		files, err := table.write(s)
 		tableFiles = append(tableFiles, files...)
 		errs = append(errs, err)

@@ -43,7 +43,7 @@ func (s *site) writeDatasetCard(tables *dataTables) (download, error) {
 		HubLicense:  hubLicenseOf(s.License),
 		Queries:     queries(func(file string) string { return file }),
 	}
-	for _, table := range tables.all() {
+	for _, table := range tables.all {
 		if table.rowCount > 0 {
 			view.Tables = append(view.Tables, table.tableDescription)
 		}

@@ -84,9 +84,9 @@ type scoreRow struct {
 
 // runRows is what one run adds to the data tables.
 type runRows struct {
-	run, capacity, levels, classes, scores tablePart
-	standings                              []*standing
-	downloads                              []download
+	parts     []tablePart
+	standings []*standing
+	downloads []download
 }
 
 // A runTabulator makes the rows of one run.
@@ -110,12 +110,10 @@ func newRunRows(c card.Card, digest *board.Digest, levels []judge.Level) runRows
 		row := board.TaskRow{Digest: digest, Score: score}
 		t.ofScores = append(t.ofScores, &standing{BoardID: row.BoardID(), key: keyOfScore(row)})
 	}
+	run := newTablePart(runsTable, []runRow{{Run: c.Run, SetupID: t.setup}}, []any{t.ofRun})
+	levelRows, classRows := t.levelsAndClasses(levels)
 	return runRows{
-		run:       newTablePart(runsTable, []runRow{{Run: c.Run, SetupID: t.setup}}, []any{t.ofRun}),
-		capacity:  t.capacity(),
-		levels:    t.levels(levels),
-		classes:   t.classes(levels),
-		scores:    t.scores(),
+		parts:     []tablePart{run, t.capacity(), levelRows, classRows, t.scores()},
 		standings: slices.Concat(t.ofResults, t.ofScores, []*standing{t.ofRun}),
 	}
 }
@@ -141,11 +139,13 @@ func (t runTabulator) capacity() tablePart {
 	return newTablePart(capacityTable, rows, standings)
 }
 
-func (t runTabulator) levels(levels []judge.Level) tablePart {
+func (t runTabulator) levelsAndClasses(levels []judge.Level) (tablePart, tablePart) {
 	from := originOf(t.card.Run, t.setup, t.card.Unverified.Levels)
 	profiles := t.card.Measured()
 	rows := make([]levelRow, len(levels))
 	standings := make([]any, len(levels))
+	var classes []classRow
+	var classStandings []any
 	var stated statedLengths
 	for i, level := range levels {
 		if i == 0 || level.Protocol != levels[i-1].Protocol {
@@ -154,20 +154,13 @@ func (t runTabulator) levels(levels []judge.Level) tablePart {
 		profile := profileOf(level, profiles)
 		rows[i] = levelRow{Level: level, Origin: from, Lengths: stated, Superseded: !restsOn(profile, level)}
 		standings[i] = t.standingOf(profile, level.Batch)
-	}
-	return newTablePart(levelsTable, rows, standings)
-}
-
-func (t runTabulator) classes(levels []judge.Level) tablePart {
-	var rows []classRow
-	var standings []any
-	for _, level := range levels {
 		for _, class := range level.Classes {
-			rows = append(rows, classRow{RunID: level.RunID, LevelID: level.LevelID, Class: class, Setup: t.setup})
-			standings = append(standings, t.standingOf(profileOf(level, t.card.Measured()), nil))
+			row := classRow{RunID: level.RunID, LevelID: level.LevelID, Class: class, Setup: t.setup}
+			classes = append(classes, row)
+			classStandings = append(classStandings, standings[i])
 		}
 	}
-	return newTablePart(classesTable, rows, standings)
+	return newTablePart(levelsTable, rows, standings), newTablePart(classesTable, classes, classStandings)
 }
 
 // profileOf is empty for a level that is in none of the profiles, which must have levels.

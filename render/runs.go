@@ -40,7 +40,7 @@ func (s *site) writeRuns(tables *dataTables) error {
 			return err
 		})
 		if adding.Wait() == nil && err == nil {
-			adding.Go(func() error { return tables.add(rows) })
+			adding.Go(func() error { return tables.addRuns(rows) })
 		}
 		s.runs = append(s.runs, boardRuns...)
 		errs = append(errs, err)

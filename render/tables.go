@@ -13,6 +13,7 @@ import (
 
 // A tablePart is some rows of one table. Its CSV is encoded early, as that can be done in parallel.
 type tablePart struct {
+	table string
 	// rows and standings run side by side.
 	rows, standings []any
 	// lines have no endings.
@@ -20,7 +21,7 @@ type tablePart struct {
 }
 
 func newTablePart[Row any](table tableDescription, rows []Row, standings []any) tablePart {
-	part := tablePart{rows: results.Pointers(rows), standings: standings}
+	part := tablePart{table: table.Name, rows: results.Pointers(rows), standings: standings}
 	var line bytes.Buffer
 	writer := csv.NewWriter(&line)
 	record := make([]string, len(table.own))
@@ -90,11 +91,7 @@ type dataTable struct {
 	rowCount int
 }
 
-func newDataTable(table tableDescription) *dataTable {
-	return &dataTable{tableDescription: table, parquet: results.NewEncoder(table.Columns())}
-}
-
-func (t *dataTable) add(parts ...tablePart) error {
+func (t *dataTable) add(parts []tablePart) error {
 	var rows []any
 	for _, part := range parts {
 		rows = append(rows, part.rows...)
@@ -130,7 +127,7 @@ func (t *dataTable) write(s *site) ([]download, error) {
 
 // dataTables is all that the data folder publishes.
 type dataTables struct {
-	leaderboard, accuracy, runs, capacity, levels, classes, scores *dataTable
+	all []*dataTable
 	// standings are those that the rows point to.
 	standings []*standing
 	// runDownloads lists each run's own files, for the manifest.
@@ -138,37 +135,30 @@ type dataTables struct {
 }
 
 func newDataTables() *dataTables {
-	return &dataTables{
-		leaderboard: newDataTable(leaderboardTable),
-		accuracy:    newDataTable(accuracyDataTable),
-		runs:        newDataTable(runsTable),
-		capacity:    newDataTable(capacityTable),
-		levels:      newDataTable(levelsTable),
-		classes:     newDataTable(classesTable),
-		scores:      newDataTable(scoresTable),
+	t := &dataTables{}
+	for _, table := range dataDictionary() {
+		if table.Consolidated {
+			t.all = append(t.all, &dataTable{tableDescription: table, parquet: results.NewEncoder(table.Columns())})
+		}
 	}
+	return t
 }
 
-func (t *dataTables) all() []*dataTable {
-	return []*dataTable{t.leaderboard, t.accuracy, t.runs, t.capacity, t.levels, t.classes, t.scores}
-}
-
-func (t *dataTables) add(batch []runRows) error {
-	var runs, capacity, levels, classes, scores []tablePart
+func (t *dataTables) addRuns(batch []runRows) error {
+	var parts []tablePart
 	for _, rows := range batch {
-		runs = append(runs, rows.run)
-		capacity = append(capacity, rows.capacity)
-		levels = append(levels, rows.levels)
-		classes = append(classes, rows.classes)
-		scores = append(scores, rows.scores)
+		parts = append(parts, rows.parts...)
 		t.standings = append(t.standings, rows.standings...)
 		t.runDownloads = append(t.runDownloads, rows.downloads...)
 	}
-	return errors.Join(
-		t.runs.add(runs...),
-		t.capacity.add(capacity...),
-		t.levels.add(levels...),
-		t.classes.add(classes...),
-		t.scores.add(scores...),
-	)
+	return t.add(parts...)
+}
+
+func (t *dataTables) add(parts ...tablePart) error {
+	var errs []error
+	for _, table := range t.all {
+		isOfAnother := func(part tablePart) bool { return part.table != table.Name }
+		errs = append(errs, table.add(slices.DeleteFunc(slices.Clone(parts), isOfAnother)))
+	}
+	return errors.Join(errs...)
 }
