@@ -48,6 +48,16 @@ type profileSection struct {
 	Charts []chart
 }
 
+// slosOf describes each SLO once.
+func slosOf(sections []profileSection) (described []string) {
+	for _, section := range sections {
+		if words := judge.DescribeSLO(section.Limits); !slices.Contains(described, words) {
+			described = append(described, words)
+		}
+	}
+	return described
+}
+
 // A bar is a headline score, in percent, with its standard error.
 type bar struct {
 	Label, Text, Doubts string

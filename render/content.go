@@ -205,13 +205,7 @@ func (s *site) isResultsOrOutput(name string) bool {
 }
 
 func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	if err != nil {
-		return false
-	}
-	return os.SameFile(first, second)
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

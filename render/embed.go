@@ -64,15 +64,7 @@ type embeddedRun struct {
 }
 
 // SLOs names each that the run's profiles are judged by.
-func (r embeddedRun) SLOs() string {
-	var described []string
-	for _, section := range r.Sections {
-		if words := judge.DescribeSLO(section.Limits); !slices.Contains(described, words) {
-			described = append(described, words)
-		}
-	}
-	return strings.Join(described, "; ")
-}
+func (r embeddedRun) SLOs() string { return strings.Join(slosOf(r.Sections), "; ") }
 
 // fill reports every wrong reference of the page.
 func (e embedder) fill() error {

@@ -137,9 +137,5 @@ func (s *site) writeFeed() error {
 	if len(newestFirst(feed.Entries)) > 0 {
 		feed.Updated = feed.Entries[0].Updated
 	}
-	encoded, err := xml.MarshalIndent(feed, "", " ")
-	if err != nil {
-		return err
-	}
-	return s.out.write(feedPath, []byte(xml.Header), encoded, []byte("\n"))
+	return s.writeXML(feedPath, feed)
 }

@@ -28,17 +28,16 @@ func (s *site) cardPreview(card cardPage) *picture.Preview {
 		return p
 	}
 
-	var slos []string
-	for _, section := range card.Sections {
-		if len(section.Levels) > 0 {
-			p.Figures = append(p.Figures, capacityFigure(section))
-			slos = append(slos, judge.DescribeSLO(section.Limits))
-		}
+	isEmpty := func(section profileSection) bool { return len(section.Levels) == 0 }
+	sections := slices.DeleteFunc(slices.Clone(card.Sections), isEmpty)
+	sections = sections[:min(len(sections), picture.MostFigures)]
+	for _, section := range sections {
+		p.Figures = append(p.Figures, capacityFigure(section))
 	}
 	for _, score := range card.HeadlineScores() {
 		p.Figures = append(p.Figures, scoreFigure(score))
 	}
-	switch slos = slices.Compact(slos[:min(len(slos), picture.MostFigures)]); len(slos) {
+	switch slos := slosOf(sections); len(slos) {
 	case 0:
 	case 1:
 		p.Footer = "SLO: " + slos[0]

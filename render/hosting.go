@@ -47,11 +47,15 @@ func (s *site) writeSitemap() error {
 	for _, name := range slices.Sorted(slices.Values(s.pages.paths)) {
 		list.Pages = append(list.Pages, sitemapEntry{Address: s.address(name)})
 	}
-	encoded, err := xml.MarshalIndent(list, "", " ")
+	return s.writeXML("sitemap.xml", list)
+}
+
+func (s *site) writeXML(name string, document any) error {
+	encoded, err := xml.MarshalIndent(document, "", " ")
 	if err != nil {
 		return err
 	}
-	return s.out.write("sitemap.xml", append([]byte(xml.Header), encoded...))
+	return s.out.write(name, []byte(xml.Header), encoded, []byte("\n"))
 }
 
 func (s *site) warnOfSize() {
