@@ -10,12 +10,14 @@ import (
 	"infercard/internal/figure"
 )
 
-// A cardForm lays out the parts of a card, as plain text or as Markdown.
-type cardForm interface {
+// A form lays out the parts of a card or a review, as plain text or as Markdown.
+type form interface {
 	title(text string)
 	heading(text string)
 	subheading(text string)
 	line(text string)
+	// answer is a line that may be stressed.
+	answer(text string)
 	// headline is a line whose figure may be stressed.
 	headline(fact card.Fact, conditions string)
 	finding(text string)
@@ -24,6 +26,8 @@ type cardForm interface {
 	facts(facts []card.Fact)
 	command(text string)
 	table(t figure.Table)
+	// String gives all that has been laid out.
+	String() string
 }
 
 // Card prints a run's card.
@@ -43,7 +47,7 @@ func Scores(w io.Writer, c card.Card) error {
 }
 
 // A cardPrinter says what a card holds, in whichever form.
-type cardPrinter struct{ cardForm }
+type cardPrinter struct{ form }
 
 func (p cardPrinter) card(c card.Card) {
 	p.title(c.Title())
@@ -140,6 +144,8 @@ func (p *page) lineIfAny(opening, text string) {
 }
 
 func (p *page) title(text string) { p.line(text) }
+
+func (p *page) answer(text string) { p.line(text) }
 
 func (p *page) heading(text string) {
 	p.line("")

@@ -25,23 +25,20 @@ func escaped(text string) string {
 	return strings.ReplaceAll(text, `@`, "@&#8203;") // a mention is found even after a backslash
 }
 
-// EscapeMarkdown does so for Markdown that is written elsewhere.
-func EscapeMarkdown(text string) string { return escaped(text) }
-
 type markdown struct{ strings.Builder }
 
 // ComparisonMarkdown prints a comparison for a pull request or a job's summary.
 func ComparisonMarkdown(w io.Writer, c compare.Comparison) error {
 	var out markdown
 	if c.Gate != nil {
-		out.WriteString("**" + escaped(c.Gate.Answer()) + "**\n\n")
+		out.answer(c.Gate.Answer())
 		out.table(c.Gate.Table())
 	}
 	lines := []string{"A: " + c.A, "B: " + c.B}
 	for _, v := range c.Verdicts {
 		lines = append(lines, v.Topic+": "+v.Text)
 	}
-	out.list(append(lines, c.Warnings...))
+	out.items(append(lines, c.Warnings...)...)
 	out.folded("Settings that differ", nil, c.SettingsTable())
 	for _, pair := range c.Profiles {
 		out.folded(pair.Title(), append(pair.Doubts, pair.Warnings...), pair.Table())
@@ -59,7 +56,7 @@ func SideBySideMarkdown(w io.Writer, s compare.SideBySide) error {
 	for _, run := range s.Runs {
 		lines = append(lines, run.Letter+": "+run.ID)
 	}
-	out.list(append(lines, s.Warnings...))
+	out.items(append(lines, s.Warnings...)...)
 	for _, t := range s.Tables() {
 		out.folded(t.Title, nil, t.Table)
 	}
@@ -67,19 +64,12 @@ func SideBySideMarkdown(w io.Writer, s compare.SideBySide) error {
 	return err
 }
 
-func (m *markdown) list(items []string) {
-	for _, item := range items {
-		m.WriteString("- " + escaped(item) + "\n")
-	}
-	m.WriteString("\n")
-}
-
 func (m *markdown) folded(title string, notes []string, t figure.Table) {
 	if len(t.Rows)+len(notes) == 0 {
 		return
 	}
 	m.WriteString("<details><summary>" + html.EscapeString(Clean(title)) + "</summary>\n\n")
-	m.list(notes)
+	m.items(notes...)
 	m.table(t)
 	m.WriteString("</details>\n\n")
 }

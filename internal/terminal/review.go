@@ -16,22 +16,19 @@ const (
 
 // Review prints what a change would do. hide takes keys out of a text, before any escape could disguise them.
 func Review(w io.Writer, r review.Review, hide func(string) string) error {
-	var out page
-	out.line(r.Answer)
-	for _, section := range r.Sections() {
-		out.titled(section.Title, abridged(section.Table, hide))
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return printReview(w, &page{}, r, hide)
 }
 
 // ReviewMarkdown does the same for a pull request or a job's summary.
 func ReviewMarkdown(w io.Writer, r review.Review, hide func(string) string) error {
-	var out markdown
-	out.WriteString("**" + escaped(r.Answer) + "**\n\n")
+	return printReview(w, &markdown{}, r, hide)
+}
+
+func printReview(w io.Writer, out form, r review.Review, hide func(string) string) error {
+	out.answer(r.Answer)
 	for _, section := range r.Sections() {
 		if len(section.Rows) > 0 {
-			out.WriteString("### " + section.Title + "\n\n")
+			out.heading(section.Title)
 			out.table(abridged(section.Table, hide))
 		}
 	}
