@@ -111,6 +111,9 @@ func siteRows(published []*board.Digest) (rows []siteRow) {
 }
 
 func boardFigures(b board.Board, s judge.Standing) string {
+	if !s.Known {
+		return "no verdict"
+	}
 	if s.TokS == 0 {
 		return "no load within the SLO"
 	}
