@@ -1,7 +1,6 @@
 package board
 
 import (
-	"maps"
 	"slices"
 
 	"infercard/internal/card"
@@ -95,8 +94,12 @@ func (r Result) entryWith(figures []string) judge.Entry {
 	entry := r.Entry
 	entry.Levels = slices.Clone(entry.Levels)
 	for i := range entry.Levels {
-		kept := maps.Clone(entry.Levels[i].MS)
-		maps.DeleteFunc(kept, func(name string, _ float64) bool { return !slices.Contains(figures, name) })
+		kept := map[string]float64{} // a clone would keep the room of those left out
+		for _, name := range figures {
+			if ms, isKnown := entry.Levels[i].MS[name]; isKnown {
+				kept[name] = ms
+			}
+		}
 		entry.Levels[i].MS = kept
 	}
 	return entry
