@@ -23,7 +23,7 @@ func (a app) checkAgainst(ctx context.Context, f checkFlags, p *plan.Plan, chang
 	if err != nil {
 		return err
 	}
-	if !change.OnlyAdds && isSameFolder(b.results, f.resultsDir(p)) {
+	if !change.OnlyAdds && isSameFile(b.results, f.resultsDir(p)) {
 		return badinput.Errorf("--against: %s holds the very runs that are checked; give the base branch's", f.against)
 	}
 	dirs, err := results.Dirs(b.results)
@@ -69,7 +69,7 @@ func (f checkFlags) findBase() (base, error) {
 	nested, _ := results.Dirs(asRoot.results) // most folders of runs have no such folder
 	isRoot := len(nested) > 0 || exists(dir, plan.DefaultPath) || exists(dir, ".git")
 	switch {
-	case isSameFolder(asRoot.results, dir):
+	case isSameFile(asRoot.results, dir):
 		return asRoot, nil
 	case len(own) > 0 && len(nested) > 0:
 		return base{}, badinput.Errorf("--against: both %s and %s hold runs; move one set away", dir, asRoot.results)
@@ -81,7 +81,7 @@ func (f checkFlags) findBase() (base, error) {
 	}
 	// A checkout's plan lies a folder or two above its results.
 	for _, up := range []string{"..", "../.."} {
-		if above := f.baseAt(filepath.Join(dir, up)); isSameFolder(above.results, dir) {
+		if above := f.baseAt(filepath.Join(dir, up)); isSameFile(above.results, dir) {
 			return above, nil
 		}
 	}
@@ -117,10 +117,4 @@ func belongsElsewhere(entry fs.DirEntry) bool {
 func exists(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
-}
-
-func isSameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -59,10 +59,7 @@ func (a app) list(p project, asJSON bool) error {
 		return err
 	}
 	listed := []listedRun{}
-	var table figure.Table
-	for _, label := range []string{"Run", "Model", "Hardware", "Results"} {
-		table.Columns = append(table.Columns, results.Column{Label: label, Type: results.TypeString})
-	}
+	table := figure.Table{Columns: figure.Headings(results.TypeString, "Run", "Model", "Hardware", "Results")}
 	for _, stored := range runs {
 		c := cardUnder(from, stored)
 		run := listedRun{Run: c.Run, Dir: stored.Dir}
@@ -81,8 +78,7 @@ func (a app) list(p project, asJSON bool) error {
 		}
 		listed = append(listed, run)
 		headlines := strings.Join(found, " · ")
-		cells := []figure.Cell{{Text: c.Run.RunID}, {Text: c.Title()}, {Text: c.Hardware()}, {Text: headlines}}
-		table.Rows = append(table.Rows, figure.Row{Cells: cells})
+		table.Rows = append(table.Rows, figure.RowOf(c.Run.RunID, c.Title(), c.Hardware(), headlines))
 	}
 	switch {
 	case asJSON:

@@ -171,3 +171,9 @@ func needFolder(flag, dir string) error {
 	}
 	return nil
 }
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

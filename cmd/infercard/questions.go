@@ -107,7 +107,7 @@ func (a app) compareQuestions(ctx context.Context, f compareFlags, nameA, nameB 
 	if f.questions != "lost" && f.questions != "gained" {
 		return badinput.Errorf("--questions is %q; give lost or gained", f.questions)
 	}
-	if f.format != "text" && f.format != "json" {
+	if f.wantsMarkdown() {
 		return badinput.Errorf("--format is %q; with --questions, give text or json", f.format)
 	}
 	l, err := a.newLister(f.project, f.questionFlags)

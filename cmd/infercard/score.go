@@ -112,18 +112,6 @@ func (a app) gradeFile(ctx context.Context, f scoreFlags, path string) ([]result
 	return scores, err
 }
 
-func isSameFile(a, b string) bool {
-	infoA, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	infoB, err := os.Stat(b)
-	if err != nil {
-		return false
-	}
-	return os.SameFile(infoA, infoB)
-}
-
 func (a app) regradeRun(ctx context.Context, f scoreFlags, name string) ([]results.Score, error) {
 	stored, err := f.readRun(name)
 	if err != nil {

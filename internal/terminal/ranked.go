@@ -10,7 +10,6 @@ import (
 	"infercard/internal/card"
 	"infercard/internal/figure"
 	"infercard/internal/judge"
-	"infercard/internal/results"
 )
 
 // Tuned prints a tuning's winner, its ranking, and the command that launches the winner.
@@ -33,11 +32,8 @@ func Rankings(w io.Writer, cards []card.Card) error {
 	for _, c := range cards {
 		runs = append(runs, board.NewDigest(c))
 	}
-	slices.SortStableFunc(runs, func(a, b *board.Digest) int {
-		return results.NewestFirst(results.Stored{Run: a.Run}, results.Stored{Run: b.Run})
-	})
 	var out page
-	for _, b := range board.Boards(runs) {
+	for _, b := range board.Boards(board.Ranked(runs)) {
 		if len(b.Rows)+len(b.Rows[0].Others) > 1 {
 			out.titled(rankingTitle(b), rankingTable(b))
 			if note := b.StandInNote(); note != "" {
