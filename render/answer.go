@@ -93,7 +93,7 @@ func newAnswer(script boardScript, ranking judge.Ranking) answer {
 	if ranking.NoneMeetsSLO && ranking.Batch {
 		a.Notice += say("soBatch")
 	}
-	models := w.byModel()
+	models := results.GroupBy(contendersOf(script.Rows, ranking), func(c contender) string { return c.Facets["model"] })
 	var caveats [][]string
 	for _, rivals := range models {
 		a.Lines = append(a.Lines, w.lineFor(rivals))
@@ -108,13 +108,12 @@ func newAnswer(script boardScript, ranking judge.Ranking) answer {
 	return a
 }
 
-// byModel groups the rows, best first.
-func (w answerer) byModel() [][]contender {
-	var all []contender
-	for _, i := range w.ranking.Order {
-		all = append(all, contender{scriptRow: w.Rows[i], standing: w.ranking.Standings[i]})
+// contendersOf puts the best first.
+func contendersOf(rows []scriptRow, ranking judge.Ranking) (all []contender) {
+	for _, i := range ranking.Order {
+		all = append(all, contender{scriptRow: rows[i], standing: ranking.Standings[i]})
 	}
-	return results.GroupBy(all, func(c contender) string { return c.Facets["model"] })
+	return all
 }
 
 func isUnranked(c contender) bool { return c.standing.Rank == 0 }

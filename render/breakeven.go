@@ -13,13 +13,8 @@ import (
 // Providers write a name in their own case.
 func (w answerer) breakEvens(view judge.View) []string {
 	view.Batch = w.ranking.Batch
-	var priced []contender
-	for _, i := range w.ranking.Order {
-		c := contender{scriptRow: w.Rows[i], standing: w.ranking.Standings[i]}
-		if !isUnranked(c) && c.standing.PerKRequest > 0 {
-			priced = append(priced, c)
-		}
-	}
+	isUnpriced := func(c contender) bool { return isUnranked(c) || c.standing.PerKRequest == 0 }
+	priced := slices.DeleteFunc(contendersOf(w.Rows, w.ranking), isUnpriced)
 	sentences := []string{}
 	seen := map[string]bool{}
 	for _, machine := range priced {

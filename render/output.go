@@ -28,7 +28,6 @@ const (
 	stagingFolder = ".infercard-staging"
 
 	lockPollInterval = 100 * time.Millisecond
-	movesInARow      = 100
 )
 
 // output is the site's folder. No name can lead out of it.
@@ -185,8 +184,8 @@ func (o *output) publish() error {
 	}
 	var moves errgroup.Group
 	moves.SetLimit(runtime.GOMAXPROCS(0))
-	for names := range slices.Chunk(newNames, movesInARow) {
-		moves.Go(func() error { return o.moveIntoPlace(names...) })
+	for _, name := range newNames {
+		moves.Go(func() error { return o.moveIntoPlace(name) })
 	}
 	if err := moves.Wait(); err != nil {
 		return err
@@ -202,16 +201,11 @@ func (o *output) publish() error {
 	return o.saveFileList(newNames)
 }
 
-func (o *output) moveIntoPlace(names ...string) error {
-	for _, name := range names {
-		if err := o.makeFolderOf(name); err != nil {
-			return err
-		}
-		if err := o.root.Rename(path.Join(stagingFolder, name), name); err != nil {
-			return err
-		}
+func (o *output) moveIntoPlace(name string) error {
+	if err := o.makeFolderOf(name); err != nil {
+		return err
 	}
-	return nil
+	return o.root.Rename(path.Join(stagingFolder, name), name)
 }
 
 // removeOld removes a file of the old site, and the folders that this leaves empty.

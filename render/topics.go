@@ -151,8 +151,7 @@ func (s *site) workloadTable(t topic, b placedBoard) topicTable {
 	table.Answer = fmt.Sprintf("Ranked by %s, within the SLO (%s).", by, judge.DescribeSLO(b.Limits))
 	if b.Ranking.Batch {
 		load = peakColumn(b.Protocol)
-		const atPeak = "No setup meets the SLO, so they are ranked by %s at peak throughput."
-		table.Answer = fmt.Sprintf(atPeak, judge.RankedByWords[b.By])
+		table.Answer = fmt.Sprintf("No setup meets the SLO, so they are ranked by %s at peak throughput.", by)
 	}
 	table.Answer = figure.Join(" ", table.Answer, b.StandInNote())
 	loadHeading := figure.Join(", ", load.Label, load.Unit)
