@@ -113,11 +113,18 @@ func (l Load) Compare(other Load) int {
 	return cmp.Or(cmp.Compare(l.Batch, other.Batch), cmp.Compare(l.Amount, other.Amount))
 }
 
-// Load is derived from the level's columns.
+// Load is derived from the level's columns. Reading one by its name would copy the whole level to the heap.
 func (l Level) Load() Load {
-	kind := l.LoadKind()
-	amount := ColumnNamed[Level](kind.Column).Number(&l)
-	return Load{Kind: kind, Amount: OrZero(amount), Batch: OrZero(l.Batch)}
+	load := Load{Kind: l.LoadKind(), Batch: OrZero(l.Batch)}
+	switch load.Kind.Column {
+	case RateLoad.Column:
+		load.Amount = OrZero(l.Rate)
+	case SpeedLoad.Column:
+		load.Amount = OrZero(l.Speed)
+	default:
+		load.Amount = float64(OrZero(l.Users))
+	}
+	return load
 }
 
 // SetLoad stores a load in the columns of its kind.
