@@ -48,7 +48,7 @@ func TestManifestAndRawURL(t *testing.T) {
 			Files []struct{ URL, SHA256 string }
 		}
 		must(t, json.Unmarshal([]byte(site["data/manifest.json"]), &manifest))
-		if len(manifest.Files) != 18 { // six tables in two forms, README.md, card.json, and the run's four
+		if len(manifest.Files) != 20 { // seven tables in two forms, README.md, card.json, and the run's four
 			t.Errorf("got %+v", manifest)
 		}
 		site[address] = "rows" // what that address would serve
