@@ -111,7 +111,8 @@ func (s *site) newFrontModel(runs []*board.Digest) frontModel {
 	m := frontModel{ID: id, Name: runs[0].ModelName(), Page: s.index.modelPages[id]}
 	m.Setups, m.Workloads, m.Tasks = []frontSetup{}, []frontWorkload{}, []link{}
 	m.Simulated = !slices.ContainsFunc(runs, func(run *board.Digest) bool { return !run.IsSimulated() })
-	runs = slices.DeleteFunc(board.Ranked(runs), func(run *board.Digest) bool { return run.IsSimulated() != m.Simulated })
+	isOtherKind := func(run *board.Digest) bool { return run.IsSimulated() != m.Simulated }
+	runs = slices.DeleteFunc(board.Ranked(runs), isOtherKind)
 	hasOtherEngine := func(run *board.Digest) bool { return run.Run.Engine != runs[0].Run.Engine }
 	namesEngine := slices.ContainsFunc(runs, hasOtherEngine)
 	for _, history := range board.BySetup(runs) {

@@ -43,7 +43,7 @@ type timelineReading struct {
 }
 
 func historyPath(run results.Run) string {
-	digest := run.Setup.ID()[:8]
+	digest := run.ID()[:8]
 	return "history/" + results.Slug(headingOf(run).ModelName()) + "-" + digest + ".html"
 }
 

@@ -18,6 +18,9 @@ import (
 
 const maxEditLength = 1000
 
+const editHelp = "" +
+	"Retract or accept a run, or mend its price, hardware, precision, GPUs or note. No measurement changes."
+
 const editExamples = `  infercard edit nightly@latest --retract "noisy neighbour"
   infercard edit nightly@latest --accept "the larger model is slower"
   infercard edit qwen3-8b-fp8-h100 --price 2.10 --note "the provider's price fell"
@@ -42,7 +45,7 @@ func (a app) editCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "edit RUN",
 		Short:   "Retract or accept a run, or mend its price, labels or note",
-		Long:    "Retract or accept a run, or mend its price, hardware, precision, GPUs or note. No measurement changes.",
+		Long:    editHelp,
 		Example: editExamples,
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(command *cobra.Command, args []string) error { return a.edit(p, args[0], command.Flags()) },
