@@ -44,9 +44,7 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	if row.Run.Credit != run.Run.Credit {
 		notes = append(notes, otherCredit(row.Run))
 	}
-	if bylineOf(row.Digest, row.Replications).IsDisputed() {
-		notes = append(notes, disputed)
-	}
+	notes = append(notes, row.Replications.Marks()...)
 	scoreIsImported := row.Run.Source == results.Imported
 	runIsImported := run.Run.Source == results.Imported
 	if scoreIsImported && !runIsImported {
@@ -87,27 +85,24 @@ type accuracyTable struct {
 	Rows      []setupRow
 }
 
-// boardShowing gives the address of the first leaderboard on which some row has a score for the task.
-func boardShowing(task board.Task, boards []placedBoard) string {
-	hasScore := func(row board.Row) bool {
+// shows reports whether some row of the board has a score for the task.
+func (b placedBoard) shows(task board.Task) bool {
+	return slices.ContainsFunc(b.Rows, func(row board.Row) bool {
 		_, _, found := task.For(row.Digest)
 		return found
-	}
-	for _, b := range boards {
-		if slices.ContainsFunc(b.Rows, hasScore) {
-			return b.Path + "#task=" + taskID(task)
-		}
-	}
-	return ""
+	})
 }
 
-func (s *site) writeAccuracy(tasks []board.Task, boards []placedBoard) error {
+func (s *site) writeAccuracy() error {
 	var tables []accuracyTable
-	for _, task := range tasks {
+	for _, task := range s.tasks {
+		showing := slices.IndexFunc(s.boards, func(b placedBoard) bool { return b.shows(task) })
 		for _, ranked := range task.Tables {
 			table := s.newAccuracyTable(task, ranked)
 			table.Anchor = fmt.Sprint(taskID(task), "-", len(tables)+1)
-			table.Board = boardShowing(task, boards)
+			if showing >= 0 {
+				table.Board = s.boards[showing].Path + "#task=" + taskID(task)
+			}
 			tables = append(tables, table)
 		}
 	}
@@ -131,10 +126,7 @@ func (s *site) newAccuracyTable(task board.Task, ranked board.TaskTable) accurac
 		shown := s.rowFor(row.Digest, "accuracy")
 		shown.Rank = row.Label()
 		shown.Byline = bylineOf(row.Digest, row.Replications)
-		if !row.Unverified.HasTask(task.Task) { // the run's flag is for another task
-			isOfGrading := func(flag string) bool { return flag == judge.GradingUnverified }
-			shown.Flags = slices.DeleteFunc(shown.Flags, isOfGrading)
-		}
+		shown.Flags = row.Flags()
 		shown.Cells = []cell{
 			{Text: percent(row.Score.Score.Score), Note: row.Score.DoubtsInBrief()},
 			{Text: row.Score.MarginText()},

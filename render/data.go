@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"infercard/internal/board"
 	"infercard/internal/results"
 )
 
@@ -21,14 +20,13 @@ type dataPage struct {
 	Metadata map[string]any
 }
 
-func (s *site) writeData(tables *dataTables, boards []placedBoard, tasks []board.Task) error {
-	settle(tables.standings, boards, tasks)
-	errs := []error{
-		tables.leaderboard.add(newTablePart(leaderboardTable, s.leaderboardRows(boards, tasks), nil)),
-		tables.accuracy.add(newTablePart(accuracyDataTable, s.accuracyRows(tasks), nil)),
-	}
+func (s *site) writeData(tables *dataTables) error {
+	s.settle(tables.standings)
+	leaderboard := newTablePart(leaderboardTable, s.leaderboardRows(), nil)
+	accuracy := newTablePart(accuracyDataTable, s.accuracyRows(), nil)
+	errs := []error{tables.add(leaderboard, accuracy)}
 	var tableFiles []download
-	for _, table := range tables.all() {
+	for _, table := range tables.all {
 		files, err := table.write(s)
 		tableFiles = append(tableFiles, files...)
 		errs = append(errs, err)

@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
-	"infercard/internal/board"
 	"infercard/internal/judge"
-	"infercard/internal/results"
 )
 
 // An embed keeps to as many rows and lines as a board's own page first shows.
@@ -22,9 +20,7 @@ const (
 // An embedder fills in the embeds of one page.
 type embedder struct {
 	*site
-	doc    *userPage
-	boards []placedBoard
-	tasks  []board.Task
+	doc *userPage
 }
 
 // embeddedBoard is the data of a board's or a chart's template in embed.html.
@@ -68,15 +64,7 @@ type embeddedRun struct {
 }
 
 // SLOs names each that the run's profiles are judged by.
-func (r embeddedRun) SLOs() string {
-	var described []string
-	for _, section := range r.Sections {
-		if words := judge.DescribeSLO(section.Limits); !slices.Contains(described, words) {
-			described = append(described, words)
-		}
-	}
-	return strings.Join(described, "; ")
-}
+func (r embeddedRun) SLOs() string { return strings.Join(slosOf(r.Sections), "; ") }
 
 // fill reports every wrong reference of the page.
 func (e embedder) fill() error {
@@ -140,7 +128,7 @@ func (e embedder) currentBoard(name mention) (embeddedBoard, error) {
 	if err != nil {
 		return embeddedBoard{}, err
 	}
-	return embeddedBoard{boardPage: e.newBoardPage(found, e.tasks), Current: found.Path}, nil
+	return embeddedBoard{boardPage: e.newBoardPage(found), Current: found.Path}, nil
 }
 
 func (e embedder) chart(block embed) (embeddedBoard, error) {
@@ -168,17 +156,12 @@ func (e embedder) chart(block embed) (embeddedBoard, error) {
 	return view, nil
 }
 
-// workloadDigest is the end of a board's id. It stays the same whatever most runs call the profile.
-func workloadDigest(b placedBoard) string {
-	return strings.TrimPrefix(b.ID(), results.Slug(b.Name))
-}
-
 // findBoard takes a board's id, or its profile's name. The holder is who has the boards, with its verb.
 func findBoard(wanted mention, boards []placedBoard, holder string) (placedBoard, error) {
 	var named []placedBoard
 	var known, choices []string
 	for _, b := range boards {
-		if strings.HasSuffix(wanted.name, workloadDigest(b)) {
+		if strings.HasSuffix(wanted.name, b.IDSuffix()) {
 			return b, nil
 		}
 		known = append(known, b.ID(), b.Name)

@@ -42,15 +42,10 @@ type replication struct {
 	Verdict string `json:"verdict"`
 }
 
-func replicationsOf(others []board.Replication) (r replications) {
+func replicationsOf(others board.Replications) replications {
+	r := replications{Agreeing: others.Count(judge.Agrees), Disagreeing: others.Count(judge.Disagrees)}
 	for _, other := range others {
 		r.All = append(r.All, replication{RunID: other.Run.RunID, Credit: other.Run.Credit, Verdict: other.Verdict})
-		switch other.Verdict {
-		case judge.Agrees:
-			r.Agreeing++
-		case judge.Disagrees:
-			r.Disagreeing++
-		}
 	}
 	return r
 }
@@ -64,6 +59,7 @@ func newRankedRow(run *board.Digest, shown setupRow, unverified bool) rankedRow 
 		MeasuredAt: run.Run.StartedAt,
 		RunID:      run.Run.RunID,
 		Origin:     originOf(run.Run, setupID{run.Run.ID()}, unverified),
+		Replicated: replicationsOf(shown.Byline.all),
 		IsCurrent:  true,
 	}
 }
@@ -109,10 +105,10 @@ var rankedColumns = map[string]string{
 	judge.ByTokS:   "tok_s",
 }
 
-func (s *site) leaderboardRows(boards []placedBoard, tasks []board.Task) []leaderboardRow {
+func (s *site) leaderboardRows() []leaderboardRow {
 	var rows []leaderboardRow
-	for _, b := range boards {
-		unranked := s.unrankedRows(b, tasks)
+	for _, b := range s.boards {
+		unranked := s.unrankedRows(b)
 		for i, ranking := range viewsOf(b) {
 			for _, k := range ranking.Order {
 				row := unranked[k]
@@ -140,12 +136,10 @@ func viewsOf(b placedBoard) []judge.Ranking {
 }
 
 // unrankedRows gives what a board's rows have in any view.
-func (s *site) unrankedRows(b placedBoard, tasks []board.Task) []leaderboardRow {
+func (s *site) unrankedRows(b placedBoard) []leaderboardRow {
 	id := b.ID()
 	stated := lengthsOf(b.Protocol)
-	firstTask := slices.IndexFunc(tasks, func(task board.Task) bool {
-		return boardShowing(task, []placedBoard{b}) != ""
-	})
+	firstTask := slices.IndexFunc(s.tasks, b.shows)
 	var rows []leaderboardRow
 	for _, shown := range b.Rows {
 		row := leaderboardRow{
@@ -156,9 +150,8 @@ func (s *site) unrankedRows(b placedBoard, tasks []board.Task) []leaderboardRow 
 		}
 		row.Ranked.BoardID = id
 		row.Ranked.Board = b.Label
-		row.Ranked.Replicated = replicationsOf(shown.Replications)
 		if firstTask >= 0 {
-			row.setCited(tasks[firstTask], shown.Digest)
+			row.setCited(s.tasks[firstTask], shown.Digest)
 		}
 		rows = append(rows, row)
 	}
@@ -219,9 +212,9 @@ type accuracyRow struct {
 	Doubts    string   `json:"score_doubts" doc:"The site's doubts about the score, with commas between."`
 }
 
-func (s *site) accuracyRows(tasks []board.Task) []accuracyRow {
+func (s *site) accuracyRows() []accuracyRow {
 	var rows []accuracyRow
-	for _, task := range tasks {
+	for _, task := range s.tasks {
 		for _, table := range task.Tables {
 			rows = append(rows, s.rowsOfTable(task, table)...)
 		}
@@ -244,7 +237,6 @@ func (s *site) rowsOfTable(task board.Task, table board.TaskTable) []accuracyRow
 		ranked := newRankedRow(row.Digest, shown.Rows[i], row.Unverified.HasTask(task.Task))
 		ranked.BoardID = id
 		ranked.Board = title
-		ranked.Replicated = replicationsOf(row.Replications)
 		ranked.setPlace(row.Place)
 		rows = append(rows, accuracyRow{
 			Ranked:    ranked,

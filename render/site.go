@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -34,10 +33,8 @@ type Options struct {
 	License string
 	// Logo is a picture's file, Accent a colour as #rrggbb, and Footer is Markdown. Each may be empty.
 	Logo, Accent, Footer string
-	// Terms, if set, overrides the SLO and price of a run.
+	// Terms, if set, overrides the SLO and price of a run, or keeps it off the site.
 	Terms func(results.Run) judge.Terms
-	// Hidden, if set, keeps further runs off the site.
-	Hidden func(results.Run) bool
 	// Fits, if set, has each run's model fitted, to explain its machine and to predict other workloads.
 	Fits *FitCache
 	Log  io.Writer
@@ -54,6 +51,10 @@ type site struct {
 	out       *output
 	templates *template.Template
 	index     index
+	// runs are the published ones, newest first. These three are known once every card is written.
+	runs   []*board.Digest
+	boards []placedBoard
+	tasks  []board.Task
 	// notes holds the user's Markdown for a generated page, by that page's path.
 	notes map[string]note
 	// posts are newest first. They are known before any page is written.
@@ -89,7 +90,7 @@ func Site(options Options) (err error) {
 		return err
 	}
 	// Every page has the footer's links, and none is to blame for them.
-	maps.Copy(s.pages.targets, referencesIn("index.html", footerSource, []byte(s.footer)))
+	maps.Copy(s.pages.targets, s.footerLinks())
 	if err := s.pages.checkLinks(s.out); err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func Site(options Options) (err error) {
 // collectGarbageRarely lets the heap grow to a size that suits the site, until the returned function is called.
 // Nearly all that a build allocates is short-lived, and collecting it as it comes takes a quarter of the time.
 func collectGarbageRarely(runs int) (restore func()) {
-	const baseBytes, bytesForARun = 150 << 20, 450 << 10
+	const baseBytes, bytesForARun = 150 << 20, 280 << 10
 	limit := debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), baseBytes+bytesForARun*int64(runs)))
 	percent := debug.SetGCPercent(800)
 	return func() {
@@ -116,6 +117,9 @@ func newSite(options Options) *site {
 	options.Context = cmp.Or(options.Context, context.Background())
 	if options.Log == nil {
 		options.Log = io.Discard
+	}
+	if options.Terms == nil {
+		options.Terms = func(results.Run) judge.Terms { return judge.Terms{} }
 	}
 	nav := []link{
 		{"Choose", "index.html"},
@@ -163,29 +167,18 @@ func (s *site) build() error {
 	}
 
 	tables := newDataTables()
-	runs, err := s.writeRuns(tables)
-	if err != nil {
+	if err := s.writeRuns(tables); err != nil {
 		return err
 	}
-
-	ranked := slices.DeleteFunc(slices.Clone(runs), func(run *board.Digest) bool { return run.Run.Retracted != "" })
-	var tasks []board.Task
-	var ranking sync.WaitGroup
-	ranking.Go(func() { tasks = board.Tasks(ranked) })
-	boards := placeBoards(board.Boards(ranked))
-	ranking.Wait()
-	if err := s.writeContent(boards, tasks); err != nil {
+	s.rank(board.Ranked(s.runs))
+	if err := s.writeContent(); err != nil {
 		return err
 	}
 	// The longest jobs go first.
 	jobs := []func() error{
-		func() error { return s.writeData(tables, boards, tasks) },
-		func() error { return s.writeFront(runs, boards, tasks) },
-		func() error { return s.writeHistories(runs) },
-		func() error { return s.writeBoards(boards, tasks) },
-		func() error { return s.writeTopics(runs, boards, tasks) },
-		func() error { return s.writeBadges(runs, boards, tasks) },
-		func() error { return s.writeSinglePages(runs, boards, tasks) },
+		func() error { return s.writeData(tables) },
+		s.writeFront, s.writeHistories, s.writeBoards, s.writeTopics, s.writeBadges,
+		s.writeAccuracy, s.writeCompare, s.writeGlossary, s.writeMethodology,
 	}
 	if err := inParallel(len(jobs), func(i int) error { return jobs[i]() }); err != nil {
 		return err
@@ -193,14 +186,12 @@ func (s *site) build() error {
 	return s.writeForHosts()
 }
 
-func (s *site) writeSinglePages(runs []*board.Digest, boards []placedBoard, tasks []board.Task) error {
-	if err := s.writeAccuracy(tasks, boards); err != nil {
-		return err
-	}
-	if err := s.writeCompare(runs); err != nil {
-		return err
-	}
-	return errors.Join(s.writeGlossary(), s.writeMethodology())
+// rank makes the leaderboards and accuracy tables of runs that come newest first.
+func (s *site) rank(runs []*board.Digest) {
+	var ranking sync.WaitGroup
+	ranking.Go(func() { s.tasks = board.Tasks(runs) })
+	s.boards = placeBoards(board.Boards(runs))
+	ranking.Wait()
 }
 
 // inParallel does a job for each item, and returns every error in the items' order.

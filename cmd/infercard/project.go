@@ -28,8 +28,6 @@ const anyServer = "http://localhost"
 // A project is the plan and the results folder that a command's flags name.
 type project struct {
 	config, results string
-	// credit is the flag's, in a command that has one. It wins over the plan's.
-	credit string
 	// judging is the plan that cardOf has read.
 	judging *plan.Plan
 }
@@ -68,12 +66,9 @@ func termsOf(p *plan.Plan) func(results.Run) judge.Terms {
 			TokenPrice: terms.TokenPrice,
 			PriceDate:  terms.Hardware.PriceDate,
 			Spot:       terms.Hardware.Spot,
+			Hidden:     terms.Hidden,
 		}
 	}
-}
-
-func hiddenBy(p *plan.Plan) func(results.Run) bool {
-	return func(run results.Run) bool { return p.TermsFor(run).Hidden }
 }
 
 // readRun finds a run by its id or folder. A plan that cannot be read is passed over.
@@ -82,10 +77,9 @@ func (p *project) readRun(name string) (results.Stored, error) {
 	if err != nil {
 		from = &plan.Plan{}
 	}
-	credit := cmp.Or(p.credit, from.Credit())
-	dir, err := results.FindAs(credit, p.resultsDir(&plan.Plan{}), name)
+	dir, err := results.FindAs(from.Credit(), p.resultsDir(&plan.Plan{}), name)
 	if err != nil && p.results == "" {
-		dir, err = results.FindAs(credit, p.resultsDir(from), name)
+		dir, err = results.FindAs(from.Credit(), p.resultsDir(from), name)
 	}
 	if err != nil {
 		return results.Stored{}, err
@@ -176,4 +170,10 @@ func needFolder(flag, dir string) error {
 		return badinput.Errorf("--%s: no folder %s; check the path", flag, dir)
 	}
 	return nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

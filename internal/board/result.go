@@ -1,7 +1,6 @@
 package board
 
 import (
-	"maps"
 	"slices"
 
 	"infercard/internal/card"
@@ -38,9 +37,27 @@ type Digest struct {
 	weights string
 }
 
-func (r *Digest) isSimulated() bool { return r.Run.Source == results.Simulated }
+// IsSimulated is true of a run of the simulator.
+func (r *Digest) IsSimulated() bool { return r.Run.Source == results.Simulated }
 
 func (r *Digest) isImported() bool { return r.Run.Source == results.Imported }
+
+// IsRanked is false for a published run that no board or table may show.
+func (r *Digest) IsRanked() bool { return r.Run.Retracted == "" }
+
+// Ranked keeps the runs that boards and tables are made of, and puts the newest first.
+func Ranked(published []*Digest) []*Digest {
+	ranked := slices.DeleteFunc(slices.Clone(published), func(run *Digest) bool { return !run.IsRanked() })
+	slices.SortFunc(ranked, func(a, b *Digest) int {
+		return results.NewestFirst(results.Stored{Run: a.Run}, results.Stored{Run: b.Run})
+	})
+	return ranked
+}
+
+// BySetup groups runs, and keeps their order.
+func BySetup(runs []*Digest) [][]*Digest {
+	return results.GroupBy(runs, func(run *Digest) string { return run.Setup })
+}
 
 // NewDigest reduces a card.
 func NewDigest(c card.Card) *Digest {
@@ -57,7 +74,7 @@ func NewDigest(c card.Card) *Digest {
 	r.Scores = c.HeadlineScores()
 	for _, p := range c.Rated() {
 		for _, series := range p.Series {
-			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.isSimulated()}
+			workload := Workload{Protocol: p.Protocol, Batch: series.Batch(), Simulated: r.IsSimulated()}
 			workload.LeftOut = series.LeftOut()
 			r.Results = append(r.Results, Result{
 				Workload: workload,
@@ -77,8 +94,12 @@ func (r Result) entryWith(figures []string) judge.Entry {
 	entry := r.Entry
 	entry.Levels = slices.Clone(entry.Levels)
 	for i := range entry.Levels {
-		kept := maps.Clone(entry.Levels[i].MS)
-		maps.DeleteFunc(kept, func(name string, _ float64) bool { return !slices.Contains(figures, name) })
+		kept := map[string]float64{} // a clone would keep the room of those left out
+		for _, name := range figures {
+			if ms, isKnown := entry.Levels[i].MS[name]; isKnown {
+				kept[name] = ms
+			}
+		}
 		entry.Levels[i].MS = kept
 	}
 	return entry
