@@ -176,7 +176,7 @@ func (p *profileRunner) levelRow(t search.Target, classes []class) results.Level
 		}
 		row.Classes = append(row.Classes, own)
 		row.TemplateTokens = nilIfZero(max(results.OrZero(row.TemplateTokens), c.prompts.Vocabulary.Template))
-		row.LeftOut = row.LeftOut.Plus(c.prompts.LeftOut(), c.Share)
+		row.LeftOut = row.WithLeftOut(c.prompts.LeftOut(), c.Share)
 	}
 	return row
 }

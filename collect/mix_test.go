@@ -122,6 +122,28 @@ func dayPlan(load string, chatTTFT, digestE2E int) string {
 
 var eightSlots = sim.Config{TTFT: 200 * ms, ITL: 300 * ms, Prefill: ms, Slots: 8}
 
+// confirm holds a level of dayPlan to the record. The limits are on chat's p99 TTFT, and on digest's p90 E2E.
+func (v *witness) confirm(t *testing.T, level judge.Level, limits []int) {
+	t.Helper()
+	chat, _ := v.waits(level.Level, "chat")
+	_, digest := v.waits(level.Level, "digest")
+	within(t, "chat's share", float64(len(chat))/float64(len(chat)+len(digest)), 0.8, 0.15)
+	truths := []float64{percentile(chat, 0.99), percentile(digest, 0.9)}
+	figures := []float64{*level.Classes[0].TTFT.P99, *level.Classes[1].E2E.P90}
+	someFails := false
+	for i, class := range level.Classes {
+		within(t, class.Name, figures[i], truths[i], 0.001)
+		fails := truths[i] > float64(limits[i]) || slices.Contains(class.Broken, "request_s")
+		someFails = someFails || fails
+		if fails != (class.Verdict == judge.Fail) {
+			t.Errorf("%s: %s is %q at %v ms", level.Name(), class.Name, class.Verdict, truths[i])
+		}
+	}
+	if someFails != (level.Verdict == judge.Fail) {
+		t.Errorf("%s is %q, with %v", level.Name(), level.Verdict, truths)
+	}
+}
+
 func TestAMixIsJudgedAsTheServersOwnRecordHasIt(t *testing.T) {
 	verdicts := map[string]int{}
 	for seed := range uint64(24) {
@@ -135,41 +157,13 @@ func TestAMixIsJudgedAsTheServersOwnRecordHasIt(t *testing.T) {
 			server := &witness{Handler: sim.New(config)}
 			f := newFixture(t, server)
 			for _, level := range f.collect(dayPlan(load, chatTTFT, digestE2E)).Profiles[0].Levels {
-				if level.Repeats > 1 {
-					continue
-				}
-				chat, _ := server.waits(level.Level, "chat")
-				_, digest := server.waits(level.Level, "digest")
-				truths := []float64{percentile(chat, 0.99), percentile(digest, 0.9)}
-				figures := []float64{*level.Classes[0].TTFT.P99, *level.Classes[1].E2E.P90}
-				allKeep := true
-				for i, limit := range []int{chatTTFT, digestE2E} {
-					class := level.Classes[i]
-					keeps := truths[i] <= float64(limit)
-					allKeep = allKeep && keeps
-					// A request that is sent at the very moment of a window's edge may be counted on either side.
-					counted := float64(len([][]float64{chat, digest}[i]))
-					if math.Abs(counted-float64(*class.Requests)) > 2 || math.Abs(figures[i]/truths[i]-1) > 0.001 {
-						verdicts["other figures"]++
-					}
-					fellBehind := slices.Contains(class.Broken, "request_s")
-					if keeps == (class.Verdict == judge.Fail) && !fellBehind {
-						t.Errorf("seed %d, %s: %s is %q at %v ms", seed, level.Name(), class.Name, class.Verdict, truths[i])
-					}
-				}
-				if !allKeep && level.Verdict != judge.Fail || allKeep && level.Verdict == judge.Fail && level.Rate == nil {
-					t.Errorf("seed %d, %s: %q, with %v", seed, level.Name(), level.Verdict, truths)
-				}
-				within(t, "chat's share", float64(len(chat))/float64(len(chat)+len(digest)), 0.8, 0.15)
+				server.confirm(t, level, []int{chatTTFT, digestE2E})
 				verdicts[level.Classes[0].Verdict+"/"+level.Classes[1].Verdict]++
 			}
 			f.passesCheck()
 		})
 	}
 	t.Log(verdicts)
-	if verdicts["other figures"] > 3 {
-		t.Error(verdicts)
-	}
 	for _, kind := range []string{"pass/pass", "pass/fail", "fail/pass", "fail/fail"} {
 		if verdicts[kind] == 0 {
 			t.Errorf("no level was %s: %v", kind, verdicts)
@@ -228,7 +222,8 @@ func TestASmallClassThatIsShedFailsTheLevel(t *testing.T) {
 			t.Error(said)
 		}
 		level := got.Profiles[0].Levels[0]
-		if 100**level.Failed > *level.Requests || level.Verdict != judge.Fail || level.Classes[0].Verdict != judge.Pass {
+		isOverShareOfAll := 100**level.Failed > *level.Requests
+		if isOverShareOfAll || level.Verdict != judge.Fail || level.Classes[0].Verdict != judge.Pass {
 			t.Errorf("%d of %d failed, and it is %q", *level.Failed, *level.Requests, level.Verdict)
 		}
 		if limit := got.Explained[0].Answer.Limit; !strings.Contains(limit, "digest gives way") {
@@ -245,7 +240,8 @@ func TestAClassThatNeverCameGivesNoPass(t *testing.T) {
 		if !slices.Contains(got.Profiles[0].Levels[0].Warnings, "off-share") {
 			t.Error(table)
 		}
-		if got.Profiles[0].Levels[0].Verdict != judge.Unknown || !strings.Contains(fmt.Sprint(table), "No request of b-20-4") {
+		verdict := got.Profiles[0].Levels[0].Verdict
+		if verdict != judge.Unknown || !strings.Contains(fmt.Sprint(table), "No request of b-20-4") {
 			t.Error(table)
 		}
 	})
@@ -280,11 +276,13 @@ headers = { x-tenant = "${TENANT}", X-Api-Key = "${TENANT_KEY}" }`
 			t.Errorf("another priority was taken for the same work:\n%s", f.output())
 		}
 		f.env["TENANT"] = "other"
-		if f.collect(fmt.Sprintf(tables, 3)); f.said("already measured") {
+		f.collect(fmt.Sprintf(tables, 3))
+		if f.said("already measured") {
 			t.Error("another tenant was taken for the same work")
 		}
 		f.env["TENANT_KEY"] = key + "x"
-		if f.collect(fmt.Sprintf(tables, 3)); !f.said("already measured") {
+		f.collect(fmt.Sprintf(tables, 3))
+		if !f.said("already measured") {
 			t.Error("a new key was taken for other work")
 		}
 	})

@@ -132,7 +132,8 @@ func TestSpeculationRanksOnlyOnRealText(t *testing.T) {
 		f := newFixture(t, drafting(3))
 		writeNaturalDatasets(f)
 		const mix = `[profile.day]; mix = { natural = 1, p-32-16 = 1 }`
-		card := f.collect(`profiles = ["p-32-16", "natural", "day"]; users = 2; duration = "9s"; datasets = "data"`, mix)
+		const settings = `profiles = ["p-32-16", "natural", "day"]; users = 2; duration = "9s"; datasets = "data"`
+		card := f.collect(settings, mix)
 		run := judge.New(f.runs()[0], judge.Terms{})
 		for _, p := range card.Explained {
 			expect(t, p.Levels[0], map[string]float64{"acceptance_rate": 0.4, "accepted_length": 2.2})

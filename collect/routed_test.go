@@ -104,7 +104,8 @@ func TestReplicasAddUp(t *testing.T) {
 		if *got.Run.Replicas != 4 || *got.Run.Slots != 8 || *got.Run.KVCacheTokens != 4*4096 || *p.MemoryLimit != 4*85 {
 			t.Errorf("got %s, with the memory limit %d", results.MarshalRow(got.Run), *p.MemoryLimit)
 		}
-		if p.Answer.Cause != "queueing" || len(p.Findings) != 1 || !strings.Contains(p.Findings[0].Text, "all 8 slots") {
+		isQueueingAlone := p.Answer.Cause == "queueing" && len(p.Findings) == 1
+		if !isQueueingAlone || !strings.Contains(p.Findings[0].Text, "all 8 slots") {
 			t.Errorf("got %+v", p.Diagnosis)
 		}
 		heavy := p.Levels[1]

@@ -58,7 +58,7 @@ func classFootnotes(l judge.Level) (texts []string) {
 	for _, class := range l.Classes {
 		switch {
 		case class.Requests != nil && *class.Requests == 0 && l.Stopped == "":
-			texts = append(texts, "No request of "+class.Name+" fell in the window; measure more requests, or for longer.")
+			texts = append(texts, "No request of "+class.Name+" fell in the window; measure a longer level.")
 		case class.Level.Failing():
 			texts = append(texts, "Over 1% of the requests of "+class.Name+" failed, which fails any SLO.")
 		}

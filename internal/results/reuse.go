@@ -7,8 +7,8 @@ type LeftOut struct {
 	LeftOutTokenShare *float64 `json:"left_out_token_share" unit:"share" doc:"The share of its tokens that those hold."`
 }
 
-// Plus adds what a class of a mix leaves out, by that class's share.
-func (l LeftOut) Plus(class LeftOut, share float64) LeftOut {
+// WithLeftOut adds what a class of a mix leaves out, by that class's share.
+func (l LeftOut) WithLeftOut(class LeftOut, share float64) LeftOut {
 	if class.LeftOutShare == nil {
 		return l
 	}
