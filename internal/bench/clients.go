@@ -36,7 +36,7 @@ const steadyCommand = infercardCommand + ` --duration 10s`
 
 // mixCommand's classes have the lengths of the others' requests, so that only the mixing costs more.
 const mixCommand = `cat >infercard.toml <<END
-attach.server = { url = "$URL", profiles = ["day"] }
+attach.$MODEL = { url = "$URL", profiles = ["day"] }
 profile.day.mix = { chat = 4, digest = 1 }
 profile.chat = { input = $IN, output = $OUT, headers = { X-Tenant = "first" } }
 profile.digest = { input = $IN, output = $OUT, body = { priority = 5 } }
