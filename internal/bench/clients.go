@@ -35,13 +35,12 @@ const infercardCommand = `"$INFERCARD" collect --url $URL --results runs --profi
 const steadyCommand = infercardCommand + ` --duration 10s`
 
 // mixCommand's classes have the lengths of the others' requests, so that only the mixing costs more.
-const mixCommand = `cat >infercard.toml <<END
+const mixCommand = `"$INFERCARD" collect --config /dev/stdin --results runs --users $USERS --duration 10s <<END
 attach.$MODEL = { url = "$URL", profiles = ["day"] }
 profile.day.mix = { chat = 4, digest = 1 }
 profile.chat = { input = $IN, output = $OUT, headers = { X-Tenant = "first" } }
 profile.digest = { input = $IN, output = $OUT, body = { priority = 5 } }
-END
-"$INFERCARD" collect --results runs --users $USERS --duration 10s`
+END`
 
 const vllmCommand = `vllm bench serve \
 	--backend openai --base-url $URL --model $MODEL --tokenizer "$TOKENIZER" \
