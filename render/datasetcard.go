@@ -44,7 +44,7 @@ func (s *site) writeDatasetCard(tables *dataTables) (download, error) {
 		Queries:     queries(func(file string) string { return file }),
 	}
 	for _, table := range tables.all {
-		if table.rowCount > 0 {
+		if len(table.lengths) > 0 {
 			view.Tables = append(view.Tables, table.tableDescription)
 		}
 	}
@@ -55,7 +55,7 @@ func (s *site) writeDatasetCard(tables *dataTables) (download, error) {
 	if err := datasetCardTemplate.Execute(&text, view); err != nil {
 		return download{}, err
 	}
-	return s.writeDownload("data/", "README.md", text.Bytes())
+	return s.writeDownload("data/", "README.md", piecesOf(text.Bytes()))
 }
 
 // A hubLicense is a licence as the Hub takes it: one of its own ids, or else "other" with a name and any link.

@@ -19,7 +19,10 @@ func TestANameHasOneMeaning(t *testing.T) {
 	shared := strings.Fields(`run_id setup_id board_id is_current source run_status unverified profile slo_limits task`)
 	columns := map[string][]results.Column{}
 	first := map[string]results.Column{}
-	for _, table := range newDataTables().all {
+	for _, table := range dataDictionary() {
+		if !table.Consolidated {
+			continue
+		}
 		columns[table.Name] = table.Columns()
 		seen := map[string]bool{}
 		for _, c := range table.Columns() {

@@ -95,43 +95,73 @@ func (o *output) readFileList() error {
 	return nil
 }
 
+// A filler writes a file's content.
+type filler func(io.Writer) error
+
+func piecesOf(pieces ...[]byte) filler {
+	return func(w io.Writer) error {
+		for _, piece := range pieces {
+			if _, err := w.Write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 func (o *output) write(name string, pieces ...[]byte) error {
+	_, err := o.fill(name, piecesOf(pieces...))
+	return err
+}
+
+func (o *output) fill(name string, content filler) (size int, err error) {
 	if err := o.ctx.Err(); err != nil {
-		return err
+		return 0, err
 	}
 	o.mu.Lock()
 	_, twice := o.written[name]
 	o.written[name] = 0
-	for _, piece := range pieces {
-		o.written[name] += len(piece)
-	}
 	o.mu.Unlock()
 	if twice {
-		return badinput.Errorf("two files would be published as %s; rename the one in the content folder", name)
+		return 0, badinput.Errorf("two files would be published as %s; rename the one in the content folder", name)
 	}
 	if o.isUsersFile(name) {
 		const inTheWay = "%s: is in the way, and %s does not list it as written by render"
 		file := path.Join(o.root.Name(), name)
-		return badinput.Errorf(inTheWay+"; move it, or give another --out", file, fileListName)
+		return 0, badinput.Errorf(inTheWay+"; move it, or give another --out", file, fileListName)
 	}
-	return o.stage(name, pieces...)
+	size, err = o.stage(name, content)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.written[name] = size
+	return size, err
 }
 
-func (o *output) stage(name string, pieces ...[]byte) error {
+func (o *output) stage(name string, content filler) (size int, err error) {
 	staged := path.Join(stagingFolder, name)
 	if err := o.makeFolderOf(staged); err != nil {
-		return err
+		return 0, err
 	}
 	file, err := o.root.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	for _, piece := range pieces {
-		if _, err := file.Write(piece); err != nil {
-			return errors.Join(err, file.Close())
-		}
+	contentErr := content(file)
+	end, seekErr := file.Seek(0, io.SeekCurrent)
+	return int(end), errors.Join(contentErr, seekErr, file.Close())
+}
+
+// scratch opens a file that has no name, and so is never published. The caller closes it.
+func (o *output) scratch() (*os.File, error) {
+	name := path.Join(stagingFolder, ".scratch")
+	if err := o.makeFolderOf(name); err != nil {
+		return nil, err
 	}
-	return file.Close()
+	file, err := o.root.Create(name)
+	if err != nil {
+		return nil, err
+	}
+	return file, o.root.Remove(name)
 }
 
 func (o *output) makeFolderOf(name string) error {
@@ -233,7 +263,7 @@ func (o *output) saveFileList(names []string) error {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	text := strings.Join(names, "\n") + "\n"
-	if err := o.stage(fileListName, []byte(text)); err != nil {
+	if _, err := o.stage(fileListName, piecesOf([]byte(text))); err != nil {
 		return err
 	}
 	return o.moveIntoPlace(fileListName)

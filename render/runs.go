@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -112,14 +113,9 @@ func (s *site) copiedTables() []string {
 	return slices.Concat(smallTables, rawTables)
 }
 
-// writeDownload takes a file in pieces, so that a large one is not held twice.
-func (s *site) writeDownload(folder, name string, pieces ...[]byte) (download, error) {
+func (s *site) writeDownload(folder, name string, content filler) (download, error) {
 	checksum := sha256.New()
-	size := 0
-	for _, piece := range pieces {
-		checksum.Write(piece)
-		size += len(piece)
-	}
+	size, err := s.out.fill(folder+name, func(w io.Writer) error { return content(io.MultiWriter(w, checksum)) })
 	file := download{
 		URL:    folder + name,
 		Bytes:  &size,
@@ -127,7 +123,7 @@ func (s *site) writeDownload(folder, name string, pieces ...[]byte) (download, e
 		Name:   name,
 		Href:   name,
 	}
-	return file, s.out.write(file.URL, pieces...)
+	return file, err
 }
 
 func (s *site) writeRunDownloads(c card.Card, dir string) ([]download, error) {
@@ -136,7 +132,7 @@ func (s *site) writeRunDownloads(c card.Card, dir string) ([]download, error) {
 		return nil, err
 	}
 	folder := runFolder(c.Run)
-	cardFile, err := s.writeDownload(folder, "card.json", encoded, []byte("\n"))
+	cardFile, err := s.writeDownload(folder, "card.json", piecesOf(encoded, []byte("\n")))
 	downloads := []download{cardFile}
 	errs := []error{err}
 
@@ -150,7 +146,7 @@ func (s *site) writeRunDownloads(c card.Card, dir string) ([]download, error) {
 			errs = append(errs, err)
 			continue
 		}
-		file, err := s.writeDownload(folder, name, data)
+		file, err := s.writeDownload(folder, name, piecesOf(data))
 		downloads = append(downloads, file)
 		errs = append(errs, err)
 	}

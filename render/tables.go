@@ -1,9 +1,12 @@
 package render
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,39 +19,28 @@ type tablePart struct {
 	table string
 	// rows and standings run side by side.
 	rows, standings []any
-	// lines have no endings.
-	lines [][]byte
+	// text has each row's line with no ending, and lengths says how long each is.
+	text    []byte
+	lengths []int
 }
 
 func newTablePart[Row any](table tableDescription, rows []Row, standings []any) tablePart {
 	part := tablePart{table: table.Name, rows: results.Pointers(rows), standings: standings}
-	var line bytes.Buffer
-	writer := csv.NewWriter(&line)
+	var text bytes.Buffer
+	writer := csv.NewWriter(&text)
 	record := make([]string, len(table.own))
 	for _, row := range part.rows {
 		for i := range table.own {
 			record[i] = csvField(table.own[i].Value(row))
 		}
+		start := text.Len()
 		_ = writer.Write(record) // a buffer does not fail
 		writer.Flush()
-		part.lines = append(part.lines, bytes.Clone(bytes.TrimSuffix(line.Bytes(), []byte("\n"))))
-		line.Reset()
+		text.Truncate(text.Len() - len("\n"))
+		part.lengths = append(part.lengths, text.Len()-start)
 	}
+	part.text = text.Bytes()
 	return part
-}
-
-// csv ends each line with the late columns, which need no quoting.
-func (p tablePart) csv(late []results.Column) []byte {
-	var pieces [][]byte
-	for i, line := range p.lines {
-		var ending []byte
-		for _, column := range late {
-			ending = append(ending, ',')
-			ending = append(ending, csvField(column.Value(p.standings[i]))...)
-		}
-		pieces = append(pieces, line, append(ending, '\n'))
-	}
-	return slices.Concat(pieces...)
 }
 
 func csvField(value any) string {
@@ -86,43 +78,59 @@ func encodeCSV(records [][]string) []byte {
 type dataTable struct {
 	tableDescription
 	parquet *results.Encoder
-	// parts no longer hold their rows.
-	parts    []tablePart
-	rowCount int
+	// lines holds the parts' text, which for a large site would crowd the memory.
+	lines     *os.File
+	lengths   []int
+	standings []any
 }
 
 func (t *dataTable) add(parts []tablePart) error {
 	var rows []any
 	for _, part := range parts {
 		rows = append(rows, part.rows...)
-		part.rows = nil
-		t.parts = append(t.parts, part)
+		t.lengths = append(t.lengths, part.lengths...)
+		t.standings = append(t.standings, part.standings...)
+		if _, err := t.lines.Write(part.text); err != nil {
+			return err
+		}
 	}
-	t.rowCount += len(rows)
 	return t.parquet.Add(t.own, rows)
 }
 
-// write empties the table as it goes, so that its text is not held twice.
 func (t *dataTable) write(s *site) ([]download, error) {
-	var names []string
-	for _, column := range t.Columns() {
-		names = append(names, column.Name)
-	}
-	text := [][]byte{encodeCSV([][]string{names})}
-	var standings []any
-	for i, part := range t.parts {
-		text = append(text, part.csv(t.late))
-		standings = append(standings, part.standings...)
-		t.parts[i] = tablePart{}
-	}
-	lateErr := t.parquet.Add(t.late, standings)
+	lateErr := t.parquet.Add(t.late, t.standings)
 	encoded, finishErr := t.parquet.Finish()
 	if err := errors.Join(lateErr, finishErr); err != nil {
 		return nil, err
 	}
-	parquetFile, parquetErr := s.writeDownload("data/", t.Name+".parquet", encoded)
-	csvFile, csvErr := s.writeDownload("data/", t.Name+".csv", text...)
+	parquetFile, parquetErr := s.writeDownload("data/", t.Name+".parquet", piecesOf(encoded))
+	csvFile, csvErr := s.writeDownload("data/", t.Name+".csv", t.writeCSV)
 	return []download{parquetFile, csvFile}, errors.Join(parquetErr, csvErr)
+}
+
+// writeCSV ends each line with the late columns, which need no quoting.
+func (t *dataTable) writeCSV(w io.Writer) error {
+	if _, err := t.lines.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	const bufferBytes = 1 << 18
+	lines := bufio.NewReaderSize(t.lines, bufferBytes)
+	out := bufio.NewWriterSize(w, bufferBytes) // it keeps its first error for Flush
+	var names []string
+	for _, column := range t.Columns() {
+		names = append(names, column.Name)
+	}
+	_, _ = out.Write(encodeCSV([][]string{names}))
+	for i, length := range t.lengths {
+		if _, err := io.CopyN(out, lines, int64(length)); err != nil {
+			return err
+		}
+		for _, column := range t.late {
+			_, _ = out.WriteString("," + csvField(column.Value(t.standings[i])))
+		}
+		_ = out.WriteByte('\n')
+	}
+	return out.Flush()
 }
 
 // dataTables is all that the data folder publishes.
@@ -134,14 +142,27 @@ type dataTables struct {
 	runDownloads []download
 }
 
-func newDataTables() *dataTables {
+// openDataTables returns tables that the caller closes, even after an error.
+func openDataTables(out *output) (*dataTables, error) {
 	t := &dataTables{}
 	for _, table := range dataDictionary() {
-		if table.Consolidated {
-			t.all = append(t.all, &dataTable{tableDescription: table, parquet: results.NewEncoder(table.Columns())})
+		if !table.Consolidated {
+			continue
 		}
+		lines, err := out.scratch()
+		if err != nil {
+			return t, err
+		}
+		parquet := results.NewEncoder(table.Columns())
+		t.all = append(t.all, &dataTable{tableDescription: table, parquet: parquet, lines: lines})
 	}
-	return t
+	return t, nil
+}
+
+func (t *dataTables) close() {
+	for _, table := range t.all {
+		_ = table.lines.Close() // its text is published by now, or not wanted
+	}
 }
 
 func (t *dataTables) addRuns(batch []runRows) error {

@@ -24,7 +24,8 @@ func (r *Report) checkClasses(place string, m results.Measurement) {
 		r.checkLengths(ofClass, class)
 		if m.Level.LoadKind() == results.PeopleLoad {
 			r.checkPausedUsers(ofClass, class)
-			r.checkShare(ofClass, parts[i], results.OrZero(class.Level.Users), results.OrZero(m.Level.Users), len(parts))
+			people := results.OrZero(class.Level.Users)
+			r.checkShare(ofClass, parts[i], people, results.OrZero(m.Level.Users), len(parts))
 		} else {
 			if m.Level.Classes[i].People != nil {
 				r.problem("%s: has people, and its users do not pause", ofClass)

@@ -24,7 +24,7 @@ func readMix(t *testing.T, tables string, flags Flags) (Profile, error) {
 func TestAClassTakesTheNearestSLO(t *testing.T) {
 	const classes = `; [profile.Chat]; input = 8; output = 8; users = 99; slo = "ttft_p99=1s"`
 	for tables, want := range map[string]string{
-		`[profile.day]; mix = { Chat = 1, "v1.2-8-8" = 1 }`:                "v1.2-8-8.ttft_p99=2s,v1.2-8-8.itl_p50=50ms",
+		`[profile.day]; mix = { Chat = 1, "v.2-8-8" = 1 }`:                 "v.2-8-8.ttft_p99=2s,v.2-8-8.itl_p50=50ms",
 		`slo = "e2e_p50=3s"; [profile.day]; mix = { Chat = 1, b-8-8 = 1 }`: "b-8-8.e2e_p50=3s",
 		`[profile.day]; slo = "e2e_p90=4s"; mix = { Chat = 1, b-8-8 = 1 }`: "b-8-8.e2e_p90=4s",
 	} {
