@@ -101,7 +101,7 @@ func Site(options Options) (err error) {
 // collectGarbageRarely lets the heap grow to a size that suits the site, until the returned function is called.
 // Nearly all that a build allocates is short-lived, and collecting it as it comes takes a quarter of the time.
 func collectGarbageRarely(runs int) (restore func()) {
-	const baseBytes, bytesForARun = 150 << 20, 230 << 10
+	const baseBytes, bytesForARun = 130 << 20, 230 << 10
 	limit := debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), baseBytes+bytesForARun*int64(runs)))
 	percent := debug.SetGCPercent(800)
 	return func() {
