@@ -4,7 +4,6 @@ import json
 import sys
 
 import duckdb
-import pandas as pd
 
 
 def records(frame):
@@ -15,7 +14,7 @@ def run(language, code):
     if language == "DuckDB":
         return records(duckdb.sql(code).df())
     printed = []
-    exec(code, {"print": printed.append})
+    exec(code, {"print": printed.append})  # noqa: S102 (running the page's snippet is the test)
     return records(printed[0])
 
 
