@@ -3,10 +3,12 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"infercard/collect/internal/load"
@@ -33,6 +35,8 @@ type class struct {
 	prompts workload.Prompts
 	// conversationHeaders carry a conversation's id.
 	conversationHeaders []string
+	// onPrivateFailure is nil unless the prompts are the user's own.
+	onPrivateFailure func(*llm.Failure)
 }
 
 // classesOf checks that each class of a profile fits the server.
@@ -40,6 +44,9 @@ func (s *server) classesOf(ctx context.Context, profile plan.Profile) (classes [
 	for _, planned := range profile.Classes() {
 		c := class{Class: planned, dialect: s.dialectWith(planned.Changes)}
 		c.conversationHeaders = s.conversationHeaders()
+		if planned.Replay != nil && !planned.Replay.Natural {
+			c.onPrivateFailure = s.printsFirstFailure(planned.Name)
+		}
 		if err := s.checkServes(ctx, planned.Changes.Model); err != nil {
 			return nil, c.named(err)
 		}
@@ -50,6 +57,14 @@ func (s *server) classesOf(ctx context.Context, profile plan.Profile) (classes [
 		classes = append(classes, c)
 	}
 	return classes, nil
+}
+
+// printsFirstFailure shows the user, once, what a run may not store.
+func (s *server) printsFirstFailure(profile string) func(*llm.Failure) {
+	var once sync.Once
+	return func(failure *llm.Failure) {
+		once.Do(func() { s.host.progress.Line("%s: a request failed: %s", profile, s.redactor.Keys(failure.Error())) })
+	}
 }
 
 // named says which class of a mix an error is of.
@@ -90,6 +105,10 @@ func (s *server) checkServes(ctx context.Context, model string) error {
 func (s *server) timeSlowest(ctx context.Context, classes []class) (slowest time.Duration, err error) {
 	for _, c := range classes {
 		took, err := s.prober(c.dialect).timeOneRequest(ctx, c.prompts)
+		if failure, isOfServer := errors.AsType[*llm.Failure](err); isOfServer && c.onPrivateFailure != nil {
+			c.onPrivateFailure(failure)
+			err = failure.Unquoted()
+		}
 		if err != nil {
 			return 0, c.named(err)
 		}
@@ -115,6 +134,14 @@ func (c class) firstRepeated(retries map[judge.Retry]int, stored []results.Level
 	return c.Replay.Len()
 }
 
+// records counts the prompts of a replay that sends them in turn, and is otherwise nil.
+func (c class) records() *int {
+	if c.Replay == nil {
+		return nil
+	}
+	return nilIfZero(c.Replay.Len())
+}
+
 func (c class) write(prompt llm.Prompt) load.Step {
 	request := c.dialect.Request(c.Endpoint, prompt)
 	if prompt.Conversation != "" {
@@ -123,5 +150,5 @@ func (c class) write(prompt llm.Prompt) load.Step {
 			request.Header.Set(name, prompt.Conversation)
 		}
 	}
-	return load.Step{Request: request, Prompt: prompt, Class: c.Label}
+	return load.Step{Request: request, Prompt: prompt, Class: c.Label, OnPrivateFailure: c.onPrivateFailure}
 }

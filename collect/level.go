@@ -164,12 +164,14 @@ func (p *profileRunner) levelRow(t search.Target, classes []class) results.Level
 	if !row.IsMix() {
 		row.TemplateTokens = nilIfZero(prompts.Vocabulary.Template)
 		row.Sent = p.server.sentBy(classes[0])
+		row.Records = classes[0].records()
 		row.Replayed = classes[0].ReplayChanges(classes[0].dialect)
 		row.LeftOut = prompts.LeftOut()
 		return row
 	}
 	for i, c := range classes {
 		own := results.Class{Name: c.Label, Sent: p.server.sentBy(c), Replayed: c.ReplayChanges(c.dialect)}
+		own.Records = c.records()
 		own.TemplateTokens = nilIfZero(c.prompts.Vocabulary.Template)
 		if t.Kind == results.PeopleLoad {
 			own.People = &p.groups(t, classes)[i].Users

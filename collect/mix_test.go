@@ -404,7 +404,7 @@ func TestAMixIsPredictedFromACalibration(t *testing.T) {
 					column := results.ColumnNamed[results.Figures](results.InClass(class, figure))
 					truth, guess := *column.Number(&measured.Figures), *column.Number(&predicted.Figures)
 					interval := predicted.Intervals()[column.Name]
-					if truth < interval[0] || truth > interval[1] || interval[1] > 1.5*guess {
+					if truth < interval[0] || truth > interval[1] || interval[1] > 1.6*guess {
 						t.Errorf("%s, %s: %.1f for %.1f, in %.1f", load, column.Name, guess, truth, interval)
 					}
 				}

@@ -42,6 +42,9 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 			p := f.collect(`profiles = "mine"; users = [1, 4]; duration = "20s"`, logProfile).Explained[0]
 			for _, level := range p.Levels {
 				cached := *level.CachedShare
+				if !slices.Contains(level.Warnings, "short-replay") {
+					t.Errorf("%d requests of 20 records: %v", *level.Requests, level.Warnings)
+				}
 				if level.Verdict != judge.Pass || cached < 0.67 || cached > 0.75 || level.Retry != nil {
 					t.Errorf("%s: %q, %v cached, %v", level.Name(), level.Verdict, cached, level.Warnings)
 				}
@@ -53,6 +56,31 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 			}
 			if hidden != sim.OwnedBy {
 				f.passesCheck()
+			}
+		})
+	}
+}
+
+func TestAnErrorThatQuotesALogIsPrintedAndNotStored(t *testing.T) {
+	for _, every := range []int64{1, 5} { // of a probe, and of a level
+		synctest.Test(t, func(t *testing.T) {
+			simulator := sim.New(healthy)
+			var logged atomic.Int64
+			f := newFixture(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				body, _ := io.ReadAll(r.Body)
+				if strings.Contains(string(body), "PRIVATE") && logged.Add(1)%every == 0 {
+					http.Error(w, "cannot take PRIVATE", http.StatusInternalServerError)
+					return
+				}
+				r.Body = io.NopCloser(strings.NewReader(string(body)))
+				simulator.ServeHTTP(w, r)
+			}))
+			writeLog(f, 20)
+			f.try(t.Context(), `profiles = "mine"; users = 2; duration = "10s"`, logProfile)
+			run := f.runs()[0]
+			stored := fmt.Sprint(run.Run, run.Levels, slices.Collect(f.raw().Requests.All))
+			if strings.Contains(stored, "PRIVATE") || !strings.Contains(stored, "HTTP 500") || !f.said("take PRIVATE") {
+				t.Errorf("%.2000s\n%s", stored, f.output())
 			}
 		})
 	}

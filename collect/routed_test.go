@@ -317,3 +317,15 @@ func TestTheGPUsAreThoseOfAllReplicas(t *testing.T) {
 		}
 	})
 }
+
+func TestAReplicaOfAnotherModelIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t, 3)
+		c.pods[2].Store(sim.New(sim.Config{Model: "other", TTFT: 50 * ms, ITL: 30 * ms}))
+		c.route = func(n int) int { return n % 2 }
+		err := c.try(t.Context(), `metrics = "http://pods:8000"; profiles = "p-20-4"; users = 2; duration = "2s"`).Err
+		if err == nil || !strings.Contains(err.Error(), "replica 3 serves other") {
+			t.Error(err)
+		}
+	})
+}

@@ -109,6 +109,9 @@ func (s *server) identify(ctx context.Context, replicas []*llm.Client) (err erro
 	if err != nil {
 		return err
 	}
+	if err := engine.CheckOneModel(ctx, replicas); err != nil {
+		return err
+	}
 	if len(replicas) > 0 {
 		s.identity = s.identity.OfReplicas(ctx, s.client, replicas, s.pair.Server)
 	}

@@ -98,6 +98,9 @@ func queueingRemedy(v levelView, advice Advice) string {
 	if v.slotsFull() {
 		return fmt.Sprintf("Try more slots%s.", settingHint(advice.Slots))
 	}
+	if len(v.ByReplica) > 1 && isRecorded(v.slots) {
+		return "Some replicas had free slots, so see whether the router spreads the load; a longer window would tell."
+	}
 	const remedy = "Try raising the limit on requests at once%s or on tokens in a step%s."
 	return fmt.Sprintf(remedy, settingHint(advice.Slots), settingHint(advice.Prefill))
 }

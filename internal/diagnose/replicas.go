@@ -47,7 +47,7 @@ func unevenReplicas(v levelView) string {
 
 func describeReplica(r results.Replica) string {
 	running, waiting := figure.OneDecimal(runningOn(r)), figure.OneDecimal(waitingOn(r))
-	text := fmt.Sprintf("replica %d had %s requests running and %s waiting", r.Number, running, waiting)
+	text := fmt.Sprintf("replica %d had %s running and %s waiting", r.Number, running, waiting)
 	if r.Share != nil {
 		text += " (" + figure.Format("share", *r.Share) + " of the tokens)"
 	}

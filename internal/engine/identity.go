@@ -101,6 +101,24 @@ func (id Identity) OfReplicas(ctx context.Context, router *llm.Client, replicas 
 	return whole
 }
 
+// CheckOneModel refuses replicas that say that they serve different models.
+func CheckOneModel(ctx context.Context, replicas []*llm.Client) error {
+	var first string
+	for i, replica := range replicas {
+		listed, err := listModels(ctx, replica)
+		if err != nil || len(listed) == 0 {
+			continue
+		}
+		model := modelName(listed[0])
+		first = cmp.Or(first, model)
+		if model != first {
+			const differs = "metrics: replica %d serves %s, and another %s; name only the replicas of one model"
+			return badinput.Errorf(differs, i+1, model, first)
+		}
+	}
+	return nil
+}
+
 func totalIfKnown(counts []int) (total int) {
 	if slices.Contains(counts, 0) {
 		return 0

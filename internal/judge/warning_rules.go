@@ -22,6 +22,8 @@ const (
 	unsteadyMix = 0.2
 	// fewestRepliesLong is how many replies, one after another, a trace should last.
 	fewestRepliesLong = 10
+	// sharedFrom is the share of a replay's tokens that its prompts must have in common for a cold cache to matter.
+	sharedFrom = 0.2
 	// silentFrom is the share of a reply's time after its last text that is worth a warning.
 	silentFrom = 0.1
 	// mostUnaccounted is the share of the tokens that a stream may leave unexplained.
@@ -151,6 +153,11 @@ func mixDrifted(l results.Level) bool { return results.OrZero(l.MixDrift) >= uns
 func isShortTrace(l results.Level) bool {
 	windowMS := (results.OrNaN(l.WindowEndUS) - results.OrNaN(l.WindowStartUS)) / 1000
 	return l.Arrivals == results.Timed && l.IsWhole() && windowMS < fewestRepliesLong*results.OrNaN(l.E2E.P50)
+}
+
+func isShortReplay(l results.Level) bool {
+	beganAgain := results.OrNaN(l.Requests) > results.OrNaN(l.Records)
+	return beganAgain && results.OrZero(l.IdealShare) >= sharedFrom
 }
 
 func isThrottled(l results.Level) bool {

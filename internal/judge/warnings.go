@@ -178,6 +178,12 @@ var warnings = []warning{
 		applies: mixDrifted,
 	},
 	{
+		code: "short-replay",
+		text: "the replay ran out and began again, and each pass reads its shared prefixes anew, " +
+			"so waits are longer than they would be in production. Replay more requests than a level sends.",
+		applies: isShortReplay,
+	},
+	{
 		code: "short-trace",
 		text: "at this speed the trace lasts under ten replies, so a queue has little time to build; " +
 			"replay a longer part of it.",

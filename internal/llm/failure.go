@@ -56,6 +56,16 @@ func (f *Failure) Error() string {
 	return text
 }
 
+// Unquoted leaves out the server's own words, which may repeat a private request.
+func (f *Failure) Unquoted() *Failure {
+	if f.Class == Connection || f.Class == Timeout { // those words are the client's
+		return f
+	}
+	unquoted := *f
+	unquoted.Message = "the server's message is not stored, as it may quote the replay"
+	return &unquoted
+}
+
 // FailureOf returns the Failure in err, or a zero one.
 func FailureOf(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {

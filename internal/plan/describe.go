@@ -18,7 +18,7 @@ func Keys() (all []Key) {
 
 // meanings gives each key's default in brackets.
 var meanings = map[string]string{
-	"profiles": "The workloads: `NAME-IN-OUT`, `conversation`, `agent`, `calibration`, a scenario, " +
+	"profiles": "The workloads: `NAME-IN-OUT`, `natural`, `conversation`, `agent`, `calibration`, a scenario, " +
 		"or a `[profile.NAME]` (five built-in ones; `chat-128-128` with `--url`)",
 	"slo": "Limits on `ttft`, `itl`, `tpot` or `e2e` at `p50`, `p90`, `p95`, `p99` or `mean`. " +
 		"It replaces the default whole " +

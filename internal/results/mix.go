@@ -47,6 +47,7 @@ type Class struct {
 	People         *int   `json:"people"`
 	TemplateTokens *int   `json:"template_tokens"`
 	Sent           string `json:"sent"`
+	Records        *int   `json:"replay_prompts"`
 	Replayed       string `json:"replay_changes"`
 	Figures
 }
@@ -95,6 +96,7 @@ func (l Level) ByClass() (levels []Level) {
 		}
 		own.TemplateTokens = class.TemplateTokens
 		own.Sent = class.Sent
+		own.Records = class.Records
 		own.Replayed = class.Replayed
 		own.Figures = class.Figures
 		levels = append(levels, own)

@@ -13,7 +13,7 @@ const TickLength = 500 * time.Millisecond
 const (
 	// shortestShare is the part of a usual window before which nothing is decided.
 	shortestShare = 1.0 / 6
-	// Requests that share a queue are late together, so the evidence is counted by this many stretches of time.
+	// Requests that share a queue are late together, so the evidence is counted over this many spans of time.
 	stretches = 5
 	// spreads is the half-width of an interval in standard errors. For five stretches, that holds 96% of the time.
 	spreads = 3.0

@@ -25,6 +25,8 @@ type Step struct {
 	Prompt  llm.Prompt
 	// Class is empty unless the level is of a mix.
 	Class string
+	// OnPrivateFailure, if set, is told of a failure in full. Its row then does not quote the server.
+	OnPrivateFailure func(*llm.Failure)
 }
 
 // A Script builds a level's next request. It is called outside the timed path, by many users at once.

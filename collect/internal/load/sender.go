@@ -137,6 +137,10 @@ func (s *sender) row(step Step, result llm.Result, due time.Time) results.Reques
 	case result.Failure != nil:
 		row.Outcome = result.Failure.Class
 		row.Error = result.Failure.Error()
+		if step.OnPrivateFailure != nil {
+			step.OnPrivateFailure(result.Failure)
+			row.Error = result.Failure.Unquoted().Error()
+		}
 		if result.Failure.RateLimited() {
 			row.RateLimited = new(1)
 		}
