@@ -76,7 +76,7 @@ func TestAnErrorThatQuotesALogIsPrintedAndNotStored(t *testing.T) {
 				simulator.ServeHTTP(w, r)
 			}))
 			writeLog(f, 20)
-			f.try(t.Context(), `profiles = "mine"; users = 2; duration = "10s"`, logProfile)
+			f.try(t.Context(), `profiles = ["p-20-4", "mine"]; users = 2; duration = "10s"`, logProfile)
 			run := f.runs()[0]
 			stored := fmt.Sprint(run.Run, run.Levels, slices.Collect(f.raw().Requests.All))
 			if strings.Contains(stored, "PRIVATE") || !strings.Contains(stored, "HTTP 500") || !f.said("take PRIVATE") {
