@@ -92,7 +92,7 @@ func TestHitsBeyondWhatALogSharesEarnNoPass(t *testing.T) {
 		f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, hitsAll))
 		writeLog(f, 20)
 		level := f.firstLevel(`profiles = "mine"; users = 2; duration = "10s"`, logProfile)
-		expectVerdict(t, level, judge.Unknown, "cache-hits")
+		expectVerdict(t, level, judge.Unknown, "cache-hits", "short-replay")
 	})
 }
 
