@@ -115,7 +115,6 @@ func (s *source) resolveEntry(d draft, name string, own entry) (Profile, error) 
 
 	d.profile.Endpoint = endpointOf(shapeBeforeFlags, d.profile.Endpoint)
 	d.profile.statedSearch = d.search
-	d.profile.decideSearch()
 	if d.weights != nil {
 		d.profile.Shape = workload.Shape{Name: name, Endpoint: d.profile.Endpoint}
 		return s.resolveMix(d, own)

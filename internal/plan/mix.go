@@ -134,6 +134,8 @@ func (s *source) resolveMix(d draft, own entry) (Profile, error) {
 	}
 	mix.Arrivals = mix.Mix[0].Arrivals
 	mix.Changes = Changes{} // each class has them
+	mix.Speeds = nil        // a flag's are for the plan's traces
+	mix.decideSearch()
 	return mix, mix.checkMix()
 }
 

@@ -39,6 +39,13 @@ func TestAClassTakesTheNearestSLO(t *testing.T) {
 	}
 }
 
+func TestSpeedsAreNotAMixsLoads(t *testing.T) {
+	p, err := readMix(t, `[profile.day]; mix = { a-8-8 = 1 }`, Flags{"speeds": "2"})
+	if err != nil || len(p.Given()) > 0 || !p.Search {
+		t.Error(p.Given(), err)
+	}
+}
+
 func TestEqualSharesAreOneMix(t *testing.T) {
 	a, _ := readMix(t, `[profile.day]; mix = { a-8-8 = 4, b-9-9 = 1 }`, nil)
 	b, _ := readMix(t, `[profile.day]; mix = { b-9-9 = 0.2, a-8-8 = 0.8 }`, nil)
