@@ -21,10 +21,10 @@ import (
 
 func asIs(data []byte) []byte { return data }
 
-// writeLog holds requests whose system prompt is three quarters of their text.
-func writeLog(f *fixture, records int) {
+// writeLog holds 20 requests whose system prompt is three quarters of their text.
+func writeLog(f *fixture) {
 	var log strings.Builder
-	for i := range records {
+	for i := range 20 {
 		const line = `{"body": {"messages": [{"role": "system", "content": %q}, {"role": "user", "content": %q}], ` +
 			`"temperature": 0.7, "stop": ["PRIVATE"], "user": "PRIVATE", "api_key": "PRIVATE"}}` + "\n"
 		fmt.Fprintf(&log, line, strings.Repeat("rule ", 384), strings.Repeat(fmt.Sprintf("%04d ", i*7919%10000), 128))
@@ -38,7 +38,7 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 	for _, hidden := range []string{"^$", sim.OwnedBy} { // a server of no known engine gets marks
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, replacing(hidden, "other")))
-			writeLog(f, 20)
+			writeLog(f)
 			p := f.collect(`profiles = "mine"; users = [1, 4]; duration = "20s"`, logProfile).Explained[0]
 			for _, level := range p.Levels {
 				cached := *level.CachedShare
@@ -75,7 +75,7 @@ func TestAnErrorThatQuotesALogIsPrintedAndNotStored(t *testing.T) {
 				r.Body = io.NopCloser(strings.NewReader(string(body)))
 				simulator.ServeHTTP(w, r)
 			}))
-			writeLog(f, 20)
+			writeLog(f)
 			f.try(t.Context(), `profiles = ["p-20-4", "mine"]; users = 2; duration = "10s"`, logProfile)
 			run := f.runs()[0]
 			stored := fmt.Sprint(run.Run, run.Levels, slices.Collect(f.raw().Requests.All))
@@ -90,7 +90,7 @@ func TestHitsBeyondWhatALogSharesEarnNoPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		hitsAll := replacing(`"cached_tokens":\d+`, `"cached_tokens":512`)
 		f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, hitsAll))
-		writeLog(f, 20)
+		writeLog(f)
 		level := f.firstLevel(`profiles = "mine"; users = 2; duration = "10s"`, logProfile)
 		expectVerdict(t, level, judge.Unknown, "cache-hits", "short-replay")
 	})
@@ -101,7 +101,7 @@ func TestAServerThatWritesLessWinsNothing(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			reply := func(string) string { return strings.Repeat("word ", words) + "end" }
 			f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms, Reply: reply}))
-			writeLog(f, 20)
+			writeLog(f)
 			f.collect(`profiles = "mine"; users = 2; duration = "10s"`, logProfile)
 			run = judge.New(f.runs()[0], judge.Terms{})
 		})
