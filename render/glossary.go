@@ -17,11 +17,11 @@ const headingsOnly = "Everyday words"
 
 // A word is an entry of the glossary, as glossary.js reads it.
 type word struct {
-	Anchor string `json:"anchor"`
+	Anchor string
 	// Spellings are the forms in which pages have the word.
-	Spellings      []string `json:"spellings"`
-	Meaning        string   `json:"meaning"`
-	InHeadingsOnly bool     `json:"inHeadingsOnly,omitempty"`
+	Spellings      []string
+	Meaning        string
+	InHeadingsOnly bool
 }
 
 // Title is the entry's heading.
@@ -33,10 +33,15 @@ type wordGroup struct {
 	Words         []word
 }
 
+// wordsScript names the fields once. Every page loads it, and naming them for each word would add a fifth.
+const wordsScript = `const glossaryWords = %s
+.map(([anchor, spellings, meaning, inHeadingsOnly]) => ({ anchor, spellings, meaning, inHeadingsOnly }));
+`
+
 // writeGlossary writes the page, and the script with which other pages explain its words in place.
 func (s *site) writeGlossary() error {
 	var groups []wordGroup
-	var all []word
+	var all [][]any
 	for _, entry := range docs.Entries("glossary.md", "findings.md") {
 		if len(groups) == 0 || groups[len(groups)-1].Title != entry.Section {
 			groups = append(groups, wordGroup{Title: entry.Section, Anchor: "on-" + results.Slug(entry.Section)})
@@ -50,13 +55,13 @@ func (s *site) writeGlossary() error {
 		}
 		group := &groups[len(groups)-1]
 		group.Words = append(group.Words, w)
-		all = append(all, w)
+		all = append(all, []any{w.Anchor, w.Spellings, w.Meaning, w.InHeadingsOnly})
 	}
 	encoded, err := json.Marshal(all)
 	if err != nil {
 		return err
 	}
-	scriptErr := s.out.write("static/words.js", fmt.Appendf(nil, "const glossaryWords = %s;\n", encoded))
+	scriptErr := s.out.write("static/words.js", fmt.Appendf(nil, wordsScript, encoded))
 	pageErr := s.writePage("glossary.html", page{
 		Path:        glossaryPath,
 		Title:       "Glossary",
