@@ -169,16 +169,18 @@ func (p *profileRunner) levelRow(t search.Target, classes []class) results.Level
 		row.LeftOut = prompts.LeftOut()
 		return row
 	}
-	for i, c := range classes {
+	for _, c := range classes {
 		own := results.Class{Name: c.Label, Sent: p.server.sentBy(c), Replayed: c.ReplayChanges(c.dialect)}
 		own.Records = c.records()
 		own.TemplateTokens = nilIfZero(c.prompts.Vocabulary.Template)
-		if t.Kind == results.PeopleLoad {
-			own.People = &p.groups(t, classes)[i].Users
-		}
 		row.Classes = append(row.Classes, own)
 		row.TemplateTokens = nilIfZero(max(results.OrZero(row.TemplateTokens), c.prompts.Vocabulary.Template))
 		row.LeftOut = row.WithLeftOut(c.prompts.LeftOut(), c.Share)
+	}
+	if t.Kind == results.PeopleLoad {
+		for i, group := range p.groups(t, classes) {
+			row.Classes[i].People = &group.Users
+		}
 	}
 	return row
 }

@@ -74,18 +74,6 @@ func (l Level) classesUnder(limits slo.SLO) (classes []Class) {
 	return classes
 }
 
-// Parts gives the levels of a mix's classes, or else the level itself.
-func (l Level) Parts() []Level {
-	if len(l.Classes) == 0 {
-		return []Level{l}
-	}
-	var parts []Level
-	for _, class := range l.Classes {
-		parts = append(parts, class.Level)
-	}
-	return parts
-}
-
 // strain is the most that the class took of any of its limits, as a multiple.
 func (c Class) strain() (most float64) {
 	limits, _ := slo.Parse(c.Limits) // it is the text of limits

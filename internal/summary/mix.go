@@ -26,29 +26,19 @@ func ByClass(m results.Measurement) (classes []results.Measurement) {
 // measureClasses gives each class its figures, and mends those of the whole that unlike requests would distort.
 func measureClasses(whole *results.Figures, m results.Measurement) {
 	whole.Classes = slices.Clone(m.Level.Classes)
-	var climbs, drifts, served, held []float64
+	var classes []results.Level
 	for i, class := range ByClass(m) {
 		class.Level.Stopped = whole.Stopped
-		f := Level(class)
-		whole.Classes[i].Figures = f
-		climbs = appendKnown(climbs, f.LatencyClimb)
-		drifts = appendKnown(drifts, f.MixDrift)
-		served = appendKnown(served, f.RequestS)
-		held = appendKnown(held, f.WorkingSet)
+		whole.Classes[i].Figures = Level(class)
+		classes = append(classes, results.Level{Figures: whole.Classes[i].Figures})
 	}
-	whole.LatencyClimb = combined(climbs, slices.Max)
-	whole.MixDrift = combined(drifts, slices.Max)
-	whole.WorkingSet = combined(held, sum)
-	if len(served) == len(whole.Classes) {
+	ofEach := func(figure string) []float64 { return Values(classes, results.ColumnNamed[results.Figures](figure)) }
+	whole.LatencyClimb = combined(ofEach("latency_climb"), slices.Max)
+	whole.MixDrift = combined(ofEach("mix_drift"), slices.Max)
+	whole.WorkingSet = combined(ofEach("working_set_tokens"), sum)
+	if served := ofEach("request_s"); len(served) == len(classes) {
 		whole.RequestS = combined(served, sum)
 	}
-}
-
-func appendKnown(values []float64, value *float64) []float64 {
-	if value == nil {
-		return values
-	}
-	return append(values, *value)
 }
 
 func combined(values []float64, combine func([]float64) float64) *float64 {

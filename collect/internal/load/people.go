@@ -38,10 +38,15 @@ type Group struct {
 	Write   Writer
 }
 
-// cycle is the expected time from one of a user's requests to the next, in the slowest group.
+// cycleOf is the expected time from one of a user's requests to the next.
+func (p People) cycleOf(group Group) time.Duration {
+	return p.Timing.RequestTime + group.Prompts.Shape.MeanPause()
+}
+
+// cycle is that of the slowest group.
 func (p People) cycle() (longest time.Duration) {
 	for _, group := range p.Groups {
-		longest = max(longest, p.Timing.RequestTime+group.Prompts.Shape.MeanPause())
+		longest = max(longest, p.cycleOf(group))
 	}
 	return longest
 }
@@ -50,8 +55,7 @@ func (p People) timing() Timing {
 	timing := p.Timing
 	for _, group := range p.Groups {
 		cycles := max(fewestCycles, float64(fewestTurns)/float64(group.Users))
-		cycle := p.Timing.RequestTime + group.Prompts.Shape.MeanPause()
-		timing.Least = max(timing.Least, time.Duration(cycles*float64(cycle)))
+		timing.Least = max(timing.Least, time.Duration(cycles*float64(p.cycleOf(group))))
 	}
 	return timing
 }
