@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/netip"
@@ -170,18 +171,23 @@ func TestEachReplicaCountsOnce(t *testing.T) {
 }
 
 func TestALoadBalancersPageIsRefused(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := newCluster(t, 3)
-		var turn atomic.Int64
-		for _, ip := range []string{"10.0.1.1", "10.0.1.2"} {
-			c.serve(ip, func(w http.ResponseWriter, r *http.Request) { c.pods[turn.Add(1)%3].Load().ServeHTTP(w, r) })
-		}
-		c.name("balancer", "10.0.1.1", "10.0.1.2")
-		err := c.try(t.Context(), oneUserOnly, `metrics = "balancer"`).Err
-		if err == nil || !strings.Contains(err.Error(), "load balancer") {
-			t.Errorf("got %v", err)
-		}
-	})
+	for seed := range uint64(60) {
+		synctest.Test(t, func(t *testing.T) {
+			c := newCluster(t, 2+int(seed%3))
+			for i, ip := range []string{"10.0.1.1", "10.0.1.2"} {
+				// Addresses are read at once, so a generator that they shared would be drawn from in any order.
+				random := rand.New(rand.NewPCG(seed, uint64(i)))
+				c.serve(ip, func(w http.ResponseWriter, r *http.Request) {
+					c.pods[random.IntN(len(c.pods))].Load().ServeHTTP(w, r)
+				})
+			}
+			c.name("balancer", "10.0.1.1", "10.0.1.2")
+			err := c.try(t.Context(), oneUserOnly, `metrics = "balancer"`).Err
+			if err == nil || !strings.Contains(err.Error(), "as a load balancer does") {
+				t.Errorf("seed %d: got %v", seed, err)
+			}
+		})
+	}
 }
 
 func TestOneReplicaLeftOutOfEightShows(t *testing.T) {

@@ -17,6 +17,8 @@ const (
 	probesPerPage = 8
 	// fewestProbes give a load balancer's page the time to show several replicas' counts.
 	fewestProbes = 4
+	// readingsPerProbe keep those counts from rising by chance, and show a page that lags another.
+	readingsPerProbe = 6
 )
 
 // Pages are the metrics pages of a server's replicas.
@@ -86,7 +88,7 @@ func (p Pages) ReadEvery(ctx context.Context) (gauges []results.ServerGauges, er
 func (p *Pages) DropAliases(ctx context.Context, probe func(number int) error) error {
 	counts := make([]counter, len(p.Replicas))
 	for number := range probesPerPage * len(counts) {
-		for range 2 { // a page that lags another shows only at the next reading
+		for range readingsPerProbe {
 			if err := p.extend(ctx, counts); err != nil {
 				return err
 			}
