@@ -134,14 +134,6 @@ func (c class) firstRepeated(retries map[judge.Retry]int, stored []results.Level
 	return c.Replay.Len()
 }
 
-// records counts the prompts of a replay that sends them in turn, and is otherwise nil.
-func (c class) records() *int {
-	if c.Replay == nil {
-		return nil
-	}
-	return nilIfZero(c.Replay.Len())
-}
-
 func (c class) write(prompt llm.Prompt) load.Step {
 	request := c.dialect.Request(c.Endpoint, prompt)
 	if prompt.Conversation != "" {

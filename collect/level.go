@@ -135,7 +135,7 @@ func (p *profileRunner) script(
 		if err != nil {
 			abandon(err)
 		}
-		if index >= firstRepeated[dealt] && prompt.CacheSalt != "" {
+		if index >= firstRepeated[dealt] {
 			prompt = prompt.Marked()
 		}
 		return classes[dealt].write(prompt)
@@ -164,14 +164,14 @@ func (p *profileRunner) levelRow(t search.Target, classes []class) results.Level
 	if !row.IsMix() {
 		row.TemplateTokens = nilIfZero(prompts.Vocabulary.Template)
 		row.Sent = p.server.sentBy(classes[0])
-		row.Records = classes[0].records()
+		row.ColdAfter = nilIfZero(prompts.ColdAfter())
 		row.Replayed = classes[0].ReplayChanges(classes[0].dialect)
 		row.LeftOut = prompts.LeftOut()
 		return row
 	}
 	for _, c := range classes {
 		own := results.Class{Name: c.Label, Sent: p.server.sentBy(c), Replayed: c.ReplayChanges(c.dialect)}
-		own.Records = c.records()
+		own.ColdAfter = nilIfZero(c.prompts.ColdAfter())
 		own.TemplateTokens = nilIfZero(c.prompts.Vocabulary.Template)
 		row.Classes = append(row.Classes, own)
 		row.TemplateTokens = nilIfZero(max(results.OrZero(row.TemplateTokens), c.prompts.Vocabulary.Template))

@@ -42,10 +42,10 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 			p := f.collect(`profiles = "mine"; users = [1, 4]; duration = "20s"`, logProfile).Explained[0]
 			for _, level := range p.Levels {
 				cached := *level.CachedShare
-				if !slices.Contains(level.Warnings, "short-replay") {
+				if *level.Requests <= 20 || slices.Contains(level.Warnings, "short-replay") {
 					t.Errorf("%d requests of 20 records: %v", *level.Requests, level.Warnings)
 				}
-				if level.Verdict != judge.Pass || cached < 0.67 || cached > 0.75 || level.Retry != nil {
+				if level.Verdict != judge.Pass || cached < 0.72 || cached > 0.76 || level.Retry != nil {
 					t.Errorf("%s: %q, %v cached, %v", level.Name(), level.Verdict, cached, level.Warnings)
 				}
 			}
@@ -59,6 +59,20 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALogOfManyTenantsIsMarkedWhenItBeginsAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}))
+		var log strings.Builder
+		for i := range 20 {
+			const line = `{"model": "m", "system": %q, "prompt": "Question %d", "max_tokens": 8}` + "\n"
+			fmt.Fprintf(&log, line, strings.Repeat(fmt.Sprint(i/2, " rule "), 100), i)
+		}
+		write(t, filepath.Join(f.options.Cache, "log.jsonl"), log.String())
+		level := f.firstLevel(`profiles = "mine"; users = 2; duration = "10s"`, logProfile)
+		expectVerdict(t, level, judge.Pass, "short-replay")
+	})
 }
 
 func TestAnErrorThatQuotesALogIsPrintedAndNotStored(t *testing.T) {
@@ -92,7 +106,7 @@ func TestHitsBeyondWhatALogSharesEarnNoPass(t *testing.T) {
 		f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, hitsAll))
 		writeLog(f)
 		level := f.firstLevel(`profiles = "mine"; users = 2; duration = "10s"`, logProfile)
-		expectVerdict(t, level, judge.Unknown, "cache-hits", "short-replay")
+		expectVerdict(t, level, judge.Unknown, "cache-hits")
 	})
 }
 

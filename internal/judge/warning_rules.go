@@ -22,8 +22,6 @@ const (
 	unsteadyMix = 0.2
 	// fewestRepliesLong is how many replies, one after another, a trace should last.
 	fewestRepliesLong = 10
-	// sharedFrom is the share of a replay's tokens that its prompts must have in common for a cold cache to matter.
-	sharedFrom = 0.2
 	// silentFrom is the share of a reply's time after its last text that is worth a warning.
 	silentFrom = 0.1
 	// mostUnaccounted is the share of the tokens that a stream may leave unexplained.
@@ -156,8 +154,7 @@ func isShortTrace(l results.Level) bool {
 }
 
 func isShortReplay(l results.Level) bool {
-	beganAgain := results.OrNaN(l.Requests) > results.OrNaN(l.Records)
-	return beganAgain && results.OrZero(l.IdealShare) >= sharedFrom
+	return results.OrNaN(l.Requests) > results.OrNaN(l.ColdAfter)
 }
 
 func isThrottled(l results.Level) bool {

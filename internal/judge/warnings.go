@@ -179,8 +179,8 @@ var warnings = []warning{
 	},
 	{
 		code: "short-replay",
-		text: "the replay ran out and began again, and each pass reads its shared prefixes anew, " +
-			"so waits are longer than they would be in production. Replay more requests than a level sends.",
+		text: "the replay ran out and began again, and each pass reads anew what a few of its prompts share, " +
+			"so waits may be longer than in production. Replay more requests than a level sends.",
 		applies: isShortReplay,
 	},
 	{

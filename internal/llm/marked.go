@@ -1,32 +1,46 @@
 package llm
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"slices"
 )
 
-// Marked starts the prompt with a few characters that follow from its salt, for a server that takes no salt.
+// A Mark is a few characters past which a prefix cache finds nothing of a prompt that was sent before.
+type Mark struct {
+	Text string
+	// Turn counts from 0, and Offset is in the bytes of its text. A list of parts is marked at its start.
+	Turn, Offset int
+}
+
+func (m Mark) into(text string) string {
+	offset := min(m.Offset, len(text))
+	return text[:offset] + m.Text + text[offset:]
+}
+
+// Marked puts the prompt's mark into it, once. A generated prompt has none.
 func (p Prompt) Marked() Prompt {
-	digest := sha256.Sum256([]byte(p.CacheSalt))
-	mark := fmt.Sprintf("[%x] ", digest[:4])
-	if len(p.Before) > 0 {
+	mark := p.Mark
+	p.Mark = Mark{}
+	if mark.Text == "" {
+		return p
+	}
+	if mark.Turn < len(p.Before) {
 		p.Before = slices.Clone(p.Before)
-		p.Before[0].Content = mark + p.Before[0].Content
+		p.Before[mark.Turn].Content = mark.into(p.Before[mark.Turn].Content)
 	} else {
-		p.Text = mark + p.Text
+		p.Text = mark.into(p.Text)
 	}
 	if len(p.Recorded.Messages) == 0 {
 		return p
 	}
-	first := maps.Clone(p.Recorded.Messages[0])
-	if parts, hasParts := first["content"].([]any); hasParts {
-		first["content"] = slices.Concat([]any{object{"type": "text", "text": mark}}, parts)
+	message := maps.Clone(p.Recorded.Messages[mark.Turn])
+	if parts, hasParts := message["content"].([]any); hasParts {
+		message["content"] = slices.Concat([]any{object{"type": "text", "text": mark.Text}}, parts)
 	} else {
-		text, _ := first["content"].(string)
-		first["content"] = mark + text
+		text, _ := message["content"].(string)
+		message["content"] = mark.into(text)
 	}
-	p.Recorded.Messages = slices.Concat([]object{first}, p.Recorded.Messages[1:])
+	p.Recorded.Messages = slices.Clone(p.Recorded.Messages)
+	p.Recorded.Messages[mark.Turn] = message
 	return p
 }

@@ -36,6 +36,8 @@ type Prompt struct {
 	MayStop bool
 	// CacheSalt, if set, lets the prefix cache find only what was sent with the same salt.
 	CacheSalt string
+	// Mark is not in the prompt until it is Marked.
+	Mark Mark
 	// Conversation names the conversation that the prompt is a turn of, for a router.
 	Conversation string
 	// Ideal is nil for a prompt that is not meant to be found in the prefix cache.

@@ -88,7 +88,7 @@ type Level struct {
 	Salt           int    `json:"salt" doc:"New for each attempt at a level, so that no prompt is sent twice."`
 	TemplateTokens *int   `json:"template_tokens" unit:"tokens" doc:"The shortest prompt: the chat template and one fixed word."`
 	Sent           string `json:"sent" doc:"The fields of the level's first request, but for its model, prompt and salt, as a JSON object. Of a log's own, only the sampling."`
-	Records        *int   `json:"replay_prompts" doc:"The prompts of a replay, which are sent again once they run out."`
+	ColdAfter      *int   `json:"cold_after" doc:"The requests after which a replay begins again, and reads anew beginnings that a few of its prompts share. Null where those are under a fifth of its text."`
 	Replayed       string `json:"replay_changes" doc:"How a replay's requests differed from its records, with counts."`
 	Refused        string `json:"refused" doc:"The fields that were renamed or left out because the server refused them, with commas between."`
 	GoodputSLO     string `json:"goodput_slo" doc:"The limits that goodput_s was counted by."`

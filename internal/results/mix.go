@@ -47,7 +47,7 @@ type Class struct {
 	People         *int   `json:"people"`
 	TemplateTokens *int   `json:"template_tokens"`
 	Sent           string `json:"sent"`
-	Records        *int   `json:"replay_prompts"`
+	ColdAfter      *int   `json:"cold_after"`
 	Replayed       string `json:"replay_changes"`
 	Figures
 }
@@ -96,7 +96,7 @@ func (l Level) ByClass() (levels []Level) {
 		}
 		own.TemplateTokens = class.TemplateTokens
 		own.Sent = class.Sent
-		own.Records = class.Records
+		own.ColdAfter = class.ColdAfter
 		own.Replayed = class.Replayed
 		own.Figures = class.Figures
 		levels = append(levels, own)

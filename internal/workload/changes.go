@@ -73,6 +73,7 @@ func (s Shape) added(d llm.Dialect) string {
 		return ""
 	}
 	r := s.Replay
+	const repeatMark = "a short mark in a prompt that is sent again"
 	var added []string
 	unlimited := slices.DeleteFunc(r.requests(), func(asked request) bool { return asked.limit > 0 })
 	switch {
@@ -90,10 +91,12 @@ func (s Shape) added(d llm.Dialect) string {
 	switch {
 	case r.Conversations:
 		added = append(added, "the server's own replies as history", "a short mark that starts each conversation")
-	case d.TakesSalt:
-		added = append(added, "a cache_salt for each pass through the prompts")
+	case !d.TakesSalt:
+		added = append(added, repeatMark)
+	case slices.ContainsFunc(r.records, func(rec record) bool { return rec.own.preamble > 0 }):
+		added = append(added, "a cache_salt", repeatMark)
 	default:
-		added = append(added, "a short mark that starts a prompt when it is sent again")
+		added = append(added, "a cache_salt")
 	}
 	return strings.Join(added, ", ")
 }

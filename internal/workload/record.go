@@ -36,6 +36,7 @@ type record struct {
 	request
 	// size is about the bytes of all that the server reads as the prompt.
 	size int
+	own  ownStart
 }
 
 // unsent is what a record holds, and its request does not.
@@ -86,6 +87,8 @@ func newRecord(asked exchange) (rec record) {
 	}
 	return rec
 }
+
+func (rec record) preambleShare() float64 { return float64(rec.own.preamble) / float64(rec.size) }
 
 // hasPrompt allows a last turn with no text where that turn is a tool's result, or has other parts.
 func (rec record) hasPrompt() bool {

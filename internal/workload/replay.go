@@ -74,6 +74,10 @@ func (r *Replay) Load() (remark string, err error) {
 	if remark := r.modelsRemark(); remark != "" {
 		note("%s: %s", r.File, remark)
 	}
+	preambles := findPreambles(r.records)
+	for i, rec := range r.records {
+		r.records[i].own = rec.ownStart(preambles)
+	}
 	r.digest = r.digestOfAll()
 	return strings.Join(remarks, "\n"), nil
 }
@@ -107,7 +111,7 @@ func (r *Replay) add(row dataset.Row) (err error) {
 	default:
 		template := cmp.Or(r.Template, "{{prompt}}")
 		rec.text = strings.Replace(template, "{{prompt}}", rec.text, 1)
-		rec.size = len(rec.flatTools()) + len(rec.flatTurns())
+		rec.size = len(rec.flatTools()) + len(strings.Join(rec.flatTurns(), ""))
 		r.records = append(r.records, rec)
 		r.isLog = r.isLog || rec.isLogged()
 		left.add(unsent)

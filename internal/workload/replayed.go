@@ -18,6 +18,9 @@ const (
 	densestBytesPerToken = 2
 )
 
+// sharingMattersFrom is the share of a replay's text that must be found in a cache for a cold one to matter.
+const sharingMattersFrom = 0.2
+
 // Arranged puts a replay's records in order: a log's own, as that decides what a cache finds, or else a seeded one.
 func (p Prompts) Arranged() Prompts {
 	replay := p.Shape.Replay
@@ -47,17 +50,11 @@ func (p Prompts) replayedBatch(index int) llm.Prompt {
 	return prompt
 }
 
-// replayed gives each pass through the file a cache of its own, in which a logged salt still keeps tenants apart.
 func (p Prompts) replayed(index int, lengths *rand.Rand) (llm.Prompt, error) {
 	replay := p.Shape.Replay
 	rec := p.record(index)
 	prompt, err := rec.prompt(replay.isLog)
-	pass := index / len(p.order)
-	prompt.CacheSalt = fmt.Sprint(p.Salt, "-", pass)
-	if own := rec.fields[llm.CacheSalt]; own != nil {
-		prompt.CacheSalt += fmt.Sprint("-", seeded(dataset.AsText(own)).Uint32())
-	}
-	prompt.SharedPart = &p.sharedParts[index%len(p.order)]
+	prompt = p.apartFromOtherPasses(prompt, index)
 	switch {
 	case p.Shape.Output != Length{}:
 		prompt.OutputTokens = p.Shape.Output.draw(lengths)
@@ -68,6 +65,45 @@ func (p Prompts) replayed(index int, lengths *rand.Rand) (llm.Prompt, error) {
 		prompt.MayStop = true
 	}
 	return prompt, err
+}
+
+// apartFromOtherPasses keeps a prompt that is sent again from finding itself in the cache. A new salt does that with
+// no change to its text, but would lose its preamble too. So one that has a preamble is marked after it.
+func (p Prompts) apartFromOtherPasses(prompt llm.Prompt, index int) llm.Prompt {
+	rec := p.record(index)
+	pass := index / len(p.order)
+	mark := fmt.Sprintf("[%08x] ", seeded(p.salt(rec, pass)).Uint32())
+	prompt.Mark = llm.Mark{Text: mark, Turn: rec.own.turn, Offset: rec.own.offset}
+	prompt.SharedPart = new(max(rec.preambleShare(), p.sharedParts[index%len(p.order)]))
+	if pass > 0 && rec.own.preamble > 0 {
+		prompt.CacheSalt = p.salt(rec, 0)
+		return prompt.Marked()
+	}
+	prompt.CacheSalt = p.salt(rec, pass)
+	return prompt
+}
+
+// salt keeps tenants apart as a logged one did.
+func (p Prompts) salt(rec record, pass int) string {
+	salt := fmt.Sprint(p.Salt, "-", pass)
+	if logged := rec.fields[llm.CacheSalt]; logged != nil {
+		salt += fmt.Sprint("-", seeded(dataset.AsText(logged)).Uint32())
+	}
+	return salt
+}
+
+// ColdAfter is the requests after which a replay reads anew much that its prompts share, and is no preamble. It may be 0.
+func (p Prompts) ColdAfter() int {
+	var rarelyShared, whole float64
+	for i, part := range p.sharedParts {
+		rec := p.record(i)
+		rarelyShared += max(0, part-rec.preambleShare()) * float64(rec.size)
+		whole += float64(rec.size)
+	}
+	if rarelyShared < sharingMattersFrom*whole {
+		return 0
+	}
+	return len(p.order)
 }
 
 // roomyLimit lets a reply be longer than the recorded one.

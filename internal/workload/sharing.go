@@ -12,8 +12,8 @@ import (
 
 const (
 	endOfTurn = "\x00"
-	// toolsPreamble stands for the instructions that a chat template puts before any tools.
-	toolsPreamble = 400
+	// toolsInstructions stands for the instructions that a chat template puts before any tools.
+	toolsInstructions = 400
 	// A picture counts as this many copies of its digest, which is about 500 tokens of text.
 	copiesForAPicture = 32
 )
@@ -24,7 +24,7 @@ func sharedParts(count int, at func(index int) record) []float64 {
 	turns := make([]string, count)
 	tools := make([]string, count)
 	for i := range count {
-		turns[i] = at(i).flatTurns()
+		turns[i] = strings.Join(at(i).flatTurns(), "")
 		tools[i] = at(i).flatTools()
 	}
 	ofTurns := sharedWithEarlier(turns)
@@ -62,12 +62,17 @@ func sharedWithEarlier(texts []string) []int {
 }
 
 // cachedAfter counts the reply to a prompt that the text goes on from, since the server may have written the same.
-func cachedAfter(earlier, text string) (size int) {
-	for size < min(len(earlier), len(text)) && earlier[size] == text[size] {
-		size++
-	}
+func cachedAfter(earlier, text string) int {
+	size := commonPrefix(earlier, text)
 	if size == len(earlier) && size > 0 {
 		size += strings.Index(text[size:], endOfTurn) + 1
+	}
+	return size
+}
+
+func commonPrefix(a, b string) (size int) {
+	for size < min(len(a), len(b)) && a[size] == b[size] {
+		size++
 	}
 	return size
 }
@@ -77,36 +82,43 @@ func (rec record) flatTools() string {
 		return ""
 	}
 	tools := dataset.AsText(rec.fields[llm.Tools]) + dataset.AsText(rec.fields["functions"])
-	return strings.Repeat(" ", toolsPreamble) + tools
+	return strings.Repeat(" ", toolsInstructions) + tools
 }
 
-// flatTurns writes the prompt in the order in which a server reads it.
-func (rec record) flatTurns() string {
-	var flat strings.Builder
-	for i, before := range rec.before {
-		if rec.turns == nil {
-			flat.WriteString(before.Content + endOfTurn)
-		} else {
-			flat.WriteString(rec.turns[i].flat() + endOfTurn)
+// flatTurns writes each turn of the prompt as a server reads it.
+func (rec record) flatTurns() []string {
+	last := len(rec.before)
+	turns := make([]string, last+1)
+	for _, path := range rec.images {
+		turns[last] += flatPicture(path)
+	}
+	for i := range turns {
+		text, _ := rec.textOf(i)
+		turns[i] += text
+		if rec.turns != nil {
+			turns[i] += rec.turns[i].flatBeyondText()
+		}
+		turns[i] += endOfTurn
+	}
+	return turns
+}
+
+// textOf gives a turn's content, unless that is a list of parts.
+func (rec record) textOf(turn int) (text string, isText bool) {
+	if rec.turns != nil {
+		if _, hasParts := rec.turns[turn].content.([]any); hasParts {
+			return "", false
 		}
 	}
-	for _, path := range rec.images {
-		flat.WriteString(flatPicture(path))
+	if turn < len(rec.before) {
+		return rec.before[turn].Content, true
 	}
-	if rec.turns == nil {
-		flat.WriteString(rec.text)
-	} else {
-		flat.WriteString(rec.turns[len(rec.before)].flat())
-	}
-	return flat.String() + endOfTurn
+	return rec.text, true
 }
 
-func (t turn) flat() string {
-	parts, hasParts := t.content.([]any)
+func (t turn) flatBeyondText() string {
+	parts, _ := t.content.([]any)
 	var flat strings.Builder
-	if !hasParts {
-		flat.WriteString(t.text())
-	}
 	for _, part := range parts {
 		if isNotText(part) {
 			flat.WriteString(flatPicture(dataset.AsText(part)))
