@@ -75,6 +75,12 @@ func (f instrumentFinder) find(ctx context.Context) (found instruments, err erro
 		f.host.progress.Line(elsewhere)
 		return found, nil
 	}
+	if len(gpus) > 0 && f.tooFewForReplicas(len(gpus)) {
+		const tooFew = "No energy figures: the server was found on %d GPUs, too few for %d replicas. " +
+			"Name them all with devices, or their exporters with dcgm"
+		f.host.progress.Line(tooFew, len(gpus), f.identity.Replicas)
+		return found, nil
+	}
 	f.reportGPUs(len(gpus))
 	if len(gpus) > 0 {
 		machine := f.host.gpus

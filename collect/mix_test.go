@@ -9,7 +9,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -367,20 +366,34 @@ func TestCheckSeesAnEditedClass(t *testing.T) {
 }
 
 func TestAMixsCardGivesThePlanThatMeasuresItAgain(t *testing.T) {
+	const sharedClasses = `profiles = ["day", "a-20-4", "night"]; users = 4; duration = "5s"
+		[profile.day]; mix = { a-20-4 = 1, b-20-4 = 1, c-20-4 = 4 }
+		[profile.night]; mix = { a-20-4 = 1, b-20-4 = 2 }`
+	for _, settings := range []string{fmt.Sprintf(peoplePlan, `users = 4; duration = "30s"`), sharedClasses} {
+		synctest.Test(t, func(t *testing.T) {
+			got := newFixture(t, sim.New(healthy)).collect(settings)
+			path := filepath.Join(t.TempDir(), "infercard.toml")
+			write(t, path, reproduce.Plan(got.Judged, nil))
+			again, err := plan.Read(path, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i, measured := range got.Profiles {
+				note := again.Pairs[0].Profiles[i].Note()
+				if note.Protocol != measured.Protocol || note.SLO != measured.LimitsText {
+					t.Errorf("%+v, for %+v", note, measured.Protocol)
+				}
+			}
+		})
+	}
+}
+
+func TestASearchNamesTheLimitThatNoRequestCanGive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := newFixture(t, sim.New(healthy))
-		got := f.collect(fmt.Sprintf(peoplePlan, `users = 4; duration = "30s"`))
-		path := filepath.Join(t.TempDir(), "infercard.toml")
-		if err := os.WriteFile(path, []byte(reproduce.Plan(got.Judged, nil)), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		again, err := plan.Read(path, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		note := again.Pairs[0].Profiles[0].Note()
-		if note.Protocol != got.Profiles[0].Protocol || note.SLO != got.Profiles[0].LimitsText {
-			t.Errorf("%+v", note)
+		const settings = `profiles = "day"; duration = "5s"; [profile.day]; mix = { a-20-4 = 1, b-20-1 = 1 }`
+		p := newFixture(t, sim.New(healthy)).collect(settings).Profiles[0]
+		if !strings.Contains(p.Reason, "a figure for b-20-1.itl_p50") {
+			t.Error(p.Reason)
 		}
 	})
 }

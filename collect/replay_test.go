@@ -142,6 +142,24 @@ func TestAServerThatWritesLessWinsNothing(t *testing.T) {
 	}
 }
 
+func TestAClassOfFixedLengthsHidesNoOtherThatWritesLess(t *testing.T) {
+	var entries []judge.Entry
+	for _, words := range []int{20, 10} {
+		synctest.Test(t, func(t *testing.T) {
+			reply := func(string) string { return strings.Repeat("word ", words) + "end" }
+			f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms, Reply: reply}))
+			writeLog(f)
+			const mix = `[profile.day]; mix = { mine = 4, long-20-400 = 1 }`
+			run := f.collect(`profiles = "day"; users = 4; duration = "20s"`, mix, logProfile)
+			entries = append(entries, run.Entry(run.Profiles[0], run.Profiles[0].Best))
+		})
+	}
+	got := judge.Rank(entries, judge.View{Batch: true}).Standings
+	if got[0].WritesLess || !got[1].WritesLess {
+		t.Errorf("got %+v and %+v", entries[0].Replies, entries[1].Replies)
+	}
+}
+
 // drafting adds vLLM's counters to the simulator's page.
 // Each request has 5 drafts of so many tokens, and 6 are accepted.
 func drafting(tokens int) http.Handler {
@@ -201,18 +219,30 @@ func TestWhatShowsThatALevelSpeculated(t *testing.T) {
 		return func() http.Handler { return edited(plain, nil, timings) }
 	}
 	silent := func() http.Handler { return edited(plain, nil, asIs) }
+	inTurn := func() http.Handler { // as a router shows its replicas' pages
+		replicas := []http.Handler{drafting(3), drafting(0)}
+		var reads atomic.Int64
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/metrics" {
+				replicas[0].ServeHTTP(w, r)
+				return
+			}
+			replicas[reads.Add(1)%2].ServeHTTP(w, r)
+		})
+	}
 	for name, c := range map[string]struct {
 		server   func() http.Handler
 		settings string
 		want     bool
 	}{
-		"replies":        {timed(`,"draft_n":8,"draft_n_accepted":2`), "", true},
-		"no draft":       {timed(""), `{"spec-type": "ngram-mod"}`, false},
-		"counters at 0":  {func() http.Handler { return drafting(0) }, `{"speculative-config": "{}"}`, false},
-		"a setting":      {silent, `{"speculative_algorithm": "EAGLE"}`, true},
-		"a command":      {silent, `{"command": "llama-server -m a.gguf -md b.gguf"}`, true},
-		"switched off":   {silent, `{"command": "llama-server --spec-type none --special -m draft.gguf"}`, false},
-		"nothing at all": {silent, "", false},
+		"replies":            {timed(`,"draft_n":8,"draft_n_accepted":2`), "", true},
+		"no draft":           {timed(""), `{"spec-type": "ngram-mod"}`, false},
+		"counters that fall": {inTurn, "", true},
+		"counters at 0":      {func() http.Handler { return drafting(0) }, `{"speculative-config": "{}"}`, false},
+		"a setting":          {silent, `{"speculative_algorithm": "EAGLE"}`, true},
+		"a command":          {silent, `{"command": "llama-server -m a.gguf -md b.gguf"}`, true},
+		"switched off":       {silent, `{"command": "llama-server --spec-type none --special -m draft.gguf"}`, false},
+		"nothing at all":     {silent, "", false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, c.server())

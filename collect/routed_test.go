@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -198,6 +199,9 @@ func TestOneReplicaLeftOutOfEightShows(t *testing.T) {
 		hasFigures := p.Levels[0].RunningMean != nil || p.MemoryLimit != nil || len(p.ByReplica().Rows) > 0
 		if hasFigures || !strings.Contains(p.Answer.Advice, "every replica's page") {
 			t.Errorf("got %s and %+v", results.MarshalRow(p.Levels[0].Readings), p.Answer)
+		}
+		if !slices.Contains(p.Levels[0].Warnings, "missing-replica") || p.Best.Points()[0].Unranked == "" {
+			t.Errorf("it ranks, with %v", p.Levels[0].Warnings)
 		}
 	})
 }

@@ -50,7 +50,7 @@ func (t taskRunner) concurrency(task *task.Task) int {
 // measure asks what is missing of a task, and stores its scores however far that gets.
 func (t taskRunner) measure(ctx context.Context, set *evals.QuestionSet) error {
 	store := t.run.store
-	if set.Task.Dataset.Private {
+	if !set.Task.IsPublicIn(t.pair.Dir) {
 		if err := store.KeepFromGit(set.Task.Name); err != nil {
 			return fatalError{err}
 		}

@@ -163,9 +163,10 @@ func (t tuner) resultAtCapacity(profile judge.Profile) tune.Result {
 	result := tune.ResultAt(t.Goal == plan.GoalUsers, profile.Best.Capacity.Max, results.OrZero(level.Throughput()))
 	result.Cost = level.Cost()
 	// Shorter replies let a server hold more load. That is no gain, even where chance could explain them.
-	written := level.OutputTokens() / t.work.OutputTokens()
-	if t.Goal == plan.GoalUsers && level.OutputTokensError != nil && written < 1 {
-		result.Score *= written
+	written, _ := level.FreeReplies()
+	usual, _ := t.work.FreeReplies()
+	if t.Goal == plan.GoalUsers && written > 0 && written < usual {
+		result.Score *= written / usual
 	}
 	return result
 }

@@ -31,6 +31,7 @@ var answerSentences = figure.Sentences{
 	"cost":      "$%s for 1M %s tokens",
 	"perGPU":    "%s tokens a second for each GPU",
 	"tokS":      "%s tokens a second",
+	"bestOther": "%s (the best on other hardware)",
 	"tied":      "%s is tied with it.",
 	"dearer":    "%s costs %s.",
 	"moreThan":  "That is %s than %s.",
@@ -138,6 +139,9 @@ func (w answerer) lineFor(rivals []contender) answerLine {
 	// A buyer chooses hardware, so the margin over other hardware says more than that over other settings.
 	otherHardware := slices.IndexFunc(ranked, func(c contender) bool { return c.Hardware != best.Hardware })
 	next := ranked[max(1, otherHardware)]
+	if otherHardware > 1 {
+		next.Name = say("bestOther", next.Name)
+	}
 	claim := "mostWork"
 	if w.isByPrice() {
 		claim = "cheapest"

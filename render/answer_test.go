@@ -33,6 +33,17 @@ func TestTheFrontPageAnswersForEachModel(t *testing.T) {
 		"large: 2× A10 is the cheapest, at $2.50 for 1M output tokens, with 4 users. 2× L4 costs 4 times as much.")
 }
 
+func TestAMarginThatSkipsARowSaysSo(t *testing.T) {
+	o := project(t)
+	addRun(t, o, "a", 1000, onGPU("small", "L4", 3.6))
+	addRun(t, o, "b", 900, func(s *results.Stored) {
+		onGPU("small", "L4", 3.6)(s)
+		s.Run.Precision = "int4"
+	})
+	addRun(t, o, "c", 500, onGPU("small", "A10", 3.6))
+	holds(t, plainText(build(t, o)["boards/index.html"]), "(the best on other hardware) costs 2 times as much.")
+}
+
 func TestWhenNothingMeetsTheSLOTheBatchViewRanks(t *testing.T) {
 	o := project(t)
 	addRun(t, o, "slow", 100, func(s *results.Stored) {

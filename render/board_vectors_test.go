@@ -145,6 +145,7 @@ func (d dice) level(load float64, terms judge.View) judge.Point {
 		TokS:        oneOf(d, 0, 96, 100, 104, 4000, 9000*d.Float64()),
 		RequestS:    oneOf(d, 0, 0.3, 50*d.Float64()),
 		InFlight:    load,
+		Even:        d.oneIn(4),
 		People:      oneOf(d, 0, 10*load),
 		Cached:      oneOf(d, nil, new(0.0), new(61.2)),
 		Speed:       oneOf(d, 0, 200*d.Float64()),

@@ -77,7 +77,7 @@ type frontWorkload struct {
 // sendingOf is also the key of the sentence that says so.
 func sendingOf(p results.Protocol) string {
 	switch {
-	case p.Arrivals == results.Poisson, p.Arrivals == results.Paused, p.Arrivals == results.Timed:
+	case p.ArrivesAtRandom():
 		return "random"
 	case p.LoadKind().Open:
 		return "paced"

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -209,17 +210,24 @@ func TestGitTakesNoPrivateReply(t *testing.T) {
 		"dataset = { file = 'private/secret.csv', private = true }"
 	f.write("secret.toml", secret)
 	f.write("private/secret.csv", f.read("sums.csv"))
+	elsewhere := &folder{t: t, dir: t.TempDir()}
+	elsewhere.write("sums.csv", f.read("sums.csv"))
+	const unmarked = "prompt = '{{question}}'\nscorer = 'exact'\ndataset.file = '%s'"
+	f.write("forgotten.toml", fmt.Sprintf(unmarked, "private/secret.csv"))
+	f.write("outside.toml", fmt.Sprintf(unmarked, filepath.Join(elsewhere.dir, "sums.csv")))
 	url := serve(t, config)
-	f.write("infercard.toml", "profiles = []\ntasks = ['sums.toml', 'secret.toml']\nattach.open.url = '"+url+"'\n"+
+	const tasks = "profiles = []\ntasks = ['sums.toml', 'forgotten.toml', 'outside.toml', 'secret.toml']\n"
+	f.write("infercard.toml", tasks+"attach.open.url = '"+url+"'\n"+
 		"attach.hidden = { publish = false, url = '"+url+"' }")
 	f.run(exitFailed, "collect")
 	waiting := f.shell(0, "ls content/results/*_open_*/replies/secret.parquet")
+	f.shell(0, "cd content/results/*_open_*/replies; ls forgotten.parquet outside.parquet")
 	// As after a kill.
 	f.shell(0, "cd content/results/*_open_*; touch journal.jsonl .secret.parquet123")
 	staged := f.shell(0, "git add -An .")
 	lacks(t, staged, "secret.csv")
 	staged += f.shell(0, "rm .gitignore; git add -An content")
-	lacks(t, staged, strings.TrimSpace(waiting), "secret.parquet", "journal")
+	lacks(t, staged, strings.TrimSpace(waiting), "secret.parquet", "journal", "forgotten.parquet", "outside.parquet")
 	if strings.Count(staged, "replies/sums.parquet") != 2 {
 		t.Errorf("want only the open run's replies, each time:\n%s", staged)
 	}

@@ -31,6 +31,18 @@ func lacks(t *testing.T, text string, unwanted ...string) {
 	}
 }
 
+func TestReplicasKeepTheirOwnGPUs(t *testing.T) {
+	var run results.Run
+	run.Replicas = new(4)
+	if err := checkGPUs(run, 1); err != nil {
+		t.Errorf("replicas that share a GPU: %v", err)
+	}
+	run.GPUCount = new(8)
+	if checkGPUs(run, 4) != nil || checkGPUs(run, 1) == nil {
+		t.Error("four replicas with GPUs of their own need four")
+	}
+}
+
 func TestAMendedRunJoinsTheRowOfItsLike(t *testing.T) {
 	f := newFolder(t)
 	mislabelled := f.importSpeed("h100", "6000", "01", "--precision", "bf16")

@@ -129,6 +129,11 @@ func checkGPUs(run results.Run, gpus int) error {
 	if gpus < used {
 		return badinput.Errorf("%s used %d GPUs for its tp and pp; give --gpus %[2]d or more", run.RunID, used)
 	}
+	ofReplicas := used * run.ReplicaCount()
+	if hadTheirOwn := results.OrZero(run.GPUCount) >= ofReplicas; hadTheirOwn && gpus < ofReplicas {
+		const tooFew = "%s is of %d replicas together; give --gpus %d or more"
+		return badinput.Errorf(tooFew, run.RunID, run.ReplicaCount(), ofReplicas)
+	}
 	return nil
 }
 

@@ -95,6 +95,8 @@ func (e *Engine) Gauges(page Page) results.ServerGauges {
 		gauges.Preemptions = new(results.OrZero(gauges.Preemptions))
 		gauges.CacheHits = new(results.OrZero(gauges.CacheHits))
 		gauges.CacheLookups = new(results.OrZero(gauges.CacheLookups))
+		gauges.PromptTokens = new(results.OrZero(gauges.PromptTokens))
+		gauges.OutputTokens = new(results.OrZero(gauges.OutputTokens))
 	}
 	return gauges
 }

@@ -25,6 +25,13 @@ func gauges(t *testing.T, e *Engine, text string) string {
 	return strings.Join(words, " ")
 }
 
+func TestAnSGLangThatWasNeverAskedHasCountedNoTokens(t *testing.T) {
+	page, _ := ParsePage([]byte("sglang:num_running_reqs 0\n"))
+	if tokens := sglang.Gauges(page).Tokens(); tokens == nil || *tokens != 0 {
+		t.Errorf("got %v", tokens)
+	}
+}
+
 func TestCapturedGauges(t *testing.T) {
 	for name, c := range map[string]struct {
 		engines []*Engine

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"infercard/internal/figure"
 	"infercard/internal/results"
@@ -78,7 +79,8 @@ func (e Entry) holdsMore(s, other Standing) bool {
 		return false
 	}
 	scatter := e.Levels[s.At].scatterWhenRepeated()
-	return s.Max*(1-scatter) > other.FirstFail*(1+scatter)
+	areApart := s.Max*(1-scatter) > other.FirstFail*(1+scatter)
+	return areApart && s.Max > other.FirstFail*mostNoise(e.Levels[s.At])
 }
 
 // mayHoldFarMore reports whether one passed a load at which the other failed, by a margin that was not measured.
@@ -132,14 +134,26 @@ func agreementAt(a, b Point, kind results.LoadKind) Agreement {
 	leastA, mostA := a.reach()
 	leastB, mostB := b.reach()
 	loadGap := ratioOf(a.Load, b.Load)
-	switch {
-	case ofA*leastA > ofB*mostB*loadGap, ofB*leastB > ofA*mostA*loadGap:
+	areApart := ofA*leastA > ofB*mostB*loadGap || ofB*leastB > ofA*mostA*loadGap
+	switch ratio := ratioOf(ofA, ofB); {
+	case areApart && ratio > mostNoise(a, b)*loadGap:
 		found.Verdict = Disagrees
-	case ratioOf(ofA, ofB) > widestAgreement:
+	case areApart:
+		found.Verdict = NotKnown
+		found.Figures += ", and it takes repeats of both to tell that from noise"
+	case ratio > widestAgreement:
 		found.Verdict = NotKnown
 		found.Figures += ", too noisy to tell"
 	}
 	return found
+}
+
+// mostNoise is the ratio that a machine's noise may explain, beyond any that the levels' own repeats show.
+func mostNoise(levels ...Point) float64 {
+	if slices.ContainsFunc(levels, func(p Point) bool { return p.Spread == nil }) {
+		return widestAgreement
+	}
+	return 1
 }
 
 // reach gives how many times its figures a level may give when measured again: by its scatter, or its repeats if wider.

@@ -25,6 +25,7 @@ func TestAgreementIsEarned(t *testing.T) {
 		"half the throughput":      {[]Point{at(64, 3000, 900)}, Disagrees},
 		"twice the throughput":     {[]Point{at(64, 12000, 900)}, Disagrees},
 		"1% less":                  {[]Point{at(64, 5940, 900)}, Agrees},
+		"8% less, measured once":   {[]Point{at(64, 5520, 900)}, NotKnown},
 		"a load close by":          {[]Point{at(62, 5850, 900)}, Agrees},
 		"no load in common":        {[]Point{at(32, 6000, 900)}, NotKnown},
 		"alike at a light load":    {[]Point{at(8, 1000, 100)}, NotKnown},

@@ -48,6 +48,8 @@ type Point struct {
 	Spread   []float64 `json:"spread,omitempty"` // the least and most TokS of its repeats
 	RequestS float64   `json:"requestS,omitempty"`
 	InFlight float64   `json:"inFlight,omitempty"`
+	// Even is set where requests never bunched by chance, so that RequestS is more than random traffic could have.
+	Even bool `json:"even,omitempty"`
 	// Tokens are those of the mean request. A machine that counted none has the workload's stated lengths.
 	Tokens results.Tokens `json:"tokens,omitzero"`
 	// People is the load, where users pause. Cached is a percentage.
@@ -77,6 +79,7 @@ func newPoint(l *Level) Point {
 		Requests:    results.OrZero(l.Requests),
 		RequestS:    results.OrZero(results.Finite(l.Served())),
 		InFlight:    results.OrZero(l.InFlightMean),
+		Even:        !l.ArrivesAtRandom(),
 		Tokens:      l.meanRequest(),
 		PerJoule:    results.OrZero(l.TokensPerJoule),
 		Warnings:    l.doubts.codes,

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"math"
 	"slices"
 
 	"infercard/internal/figure"
@@ -36,9 +37,28 @@ func repliesOf(model string, levels []Level) *Replies {
 	if surest == nil {
 		return nil
 	}
-	mean := results.OrZero(surest.OutputTokensMean)
-	margin := errorsEachWay * *surest.OutputTokensError
+	mean, standardError := surest.FreeReplies()
+	margin := errorsEachWay * standardError
 	return &Replies{Model: model, Low: figure.SevenDigits(max(0, mean-margin)), High: figure.SevenDigits(mean + margin)}
+}
+
+// FreeReplies gives the mean length of the replies that end by themselves, and its error. Both are 0 without any.
+func (l Level) FreeReplies() (mean, standardError float64) {
+	if l.OutputTokensError == nil {
+		return 0, 0
+	}
+	if !l.IsMix() {
+		return results.OrZero(l.OutputTokensMean), *l.OutputTokensError
+	}
+	var shares float64
+	for _, part := range l.Parts() {
+		if class := l.OfClass(part.Name); class.OutputTokensError != nil {
+			shares += part.Share
+			mean += part.Share * results.OrZero(class.OutputTokensMean)
+			standardError = math.Hypot(standardError, part.Share*results.OrZero(class.OutputTokensError))
+		}
+	}
+	return divideOrZero(mean, shares), divideOrZero(standardError, shares)
 }
 
 // writesLess reports whether an entry does less work than is usual for its model: than the median entry or,

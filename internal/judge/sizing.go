@@ -44,15 +44,17 @@ func (v View) requestS(level Point) float64 {
 	return divideOrZero(v.averageLoad(), level.loadIn(v.Unit)) * level.RequestS
 }
 
-// loadIn is the level's load in the reader's unit.
+// loadIn is the level's load in the reader's unit, or 0 where it does not tell.
 func (p Point) loadIn(unit string) float64 {
-	switch unit {
-	case "rps":
-		return p.RequestS
-	case "people":
+	switch {
+	case unit == "people":
 		return p.People
+	case unit != "rps":
+		return p.InFlight
+	case p.Even:
+		return 0
 	}
-	return p.InFlight
+	return p.RequestS
 }
 
 // savings gives how many times cheaper a month would be at each end of the range of an entry's capacity.

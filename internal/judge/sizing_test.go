@@ -3,6 +3,8 @@ package judge
 import (
 	"math/rand/v2"
 	"testing"
+
+	"infercard/internal/results"
 )
 
 // holding passes one load and fails another.
@@ -16,6 +18,18 @@ func TestMonthlyCostsTieWhereTheirRangesMeet(t *testing.T) {
 	got := Rank(entries, View{Need: 1000}).Standings
 	if got[0].Label() != "=1" || got[1].Label() != "=1" || got[2].Label() != "3" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOnlyRandomArrivalsSizeARate(t *testing.T) {
+	for arrivals, want := range map[string]float64{results.Poisson: 4, results.Paused: 4, results.Closed: 0} {
+		level := results.Level{Users: new(8), Rate: new(4.0)}
+		level.Arrivals = arrivals
+		level.RequestS = new(4.0)
+		entry := Entry{Levels: []Point{newPoint(&Level{Level: level})}, Price: 1}
+		if got := entry.Standing(View{Need: 10, Unit: "rps"}).Machines; got != want {
+			t.Errorf("%s: got %v machines", arrivals, got)
+		}
 	}
 }
 

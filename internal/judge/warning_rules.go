@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"strings"
 
 	"infercard/internal/results"
@@ -106,15 +107,16 @@ func hasHiddenTokens(l results.Level) bool {
 }
 
 func hasCacheHits(l results.Level) bool {
-	if l.IsMix() && (l.CachedTokensMean != nil || l.LoadKind().UsesCache) {
+	if l.IsMix() && l.CachedTokensMean != nil {
 		return false // its classes tell, each by its own prompts
 	}
 	allowed := float64(results.OrZero(l.TemplateTokens) + sharedTokens(l) + cacheSlackTokens)
 	if l.LoadKind().UsesCache {
 		// What recorded conversations share is only guessed from their size.
-		isKnown := !strings.HasPrefix(l.PromptSource, "replay")
+		isReplay := func(l results.Level) bool { return strings.HasPrefix(l.PromptSource, "replay") }
+		isKnown := !isReplay(l) && !slices.ContainsFunc(l.ByClass(), isReplay)
 		beyondIdeal := results.OrNaN(l.CachedShare) - results.OrNaN(l.IdealShare) - FallenHits
-		return isKnown && beyondIdeal*results.OrNaN(l.InputTokensMean) > allowed-float64(l.SharedPrefix)
+		return isKnown && beyondIdeal*results.OrNaN(l.InputTokensMean) > allowed-float64(sharedTokens(l))
 	}
 	allowed += sharedInReplay(l)
 	if l.CachedTokensMean != nil {

@@ -113,6 +113,15 @@ var warnings = []warning{
 		whyUnranked: "it speculated on random words; measure the profile " + results.Natural,
 	},
 	{
+		code: "missing-replica",
+		text: "the replicas that were named served only part of the load, so the run counts too few of them, " +
+			"and perhaps of their GPUs, and has no rank. Name every replica in metrics.",
+		applies: func(l results.Level) bool { return len(l.ByReplica) > 0 && l.MetricsArePart() },
+		unranks: always,
+
+		whyUnranked: "more replicas served it than it counts",
+	},
+	{
 		code: WritesLessCode,
 		text: "its replies end sooner than those of the model's other setups, so it does less work, and has no rank. " +
 			"Compare their sampling, thinking and chat template, or force the lengths with output.",

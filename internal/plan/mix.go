@@ -96,8 +96,12 @@ func weights(value any) (map[string]float64, error) {
 	for _, name := range names {
 		total += shares[name]
 	}
+	// Rounding makes 4 to 1 and 0.8 to 0.2 one mix. Shares that it gave, as in a card's plan, stay as they are.
+	const digits = 1e6
+	if math.Abs(total-1) < float64(len(names))/digits {
+		total = 1
+	}
 	for _, name := range names {
-		const digits = 1e6 // so that 4 to 1 and 0.8 to 0.2 are one mix
 		shares[name] = math.Round(digits*shares[name]/total) / digits
 		if !results.ClassName.MatchString(name) {
 			const remedy = "give it a [profile] table with a name of letters, digits, - and _"

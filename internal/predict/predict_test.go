@@ -100,12 +100,15 @@ func TestWhatTheModelCannotSpeakForIsRefused(t *testing.T) {
 		}
 	}
 	cases := map[string]func(*results.Stored){
-		"of a hosted API":      func(s *results.Stored) { s.Run.TokenPrice.Input = new(1.0) },
-		"retracted":            func(s *results.Stored) { s.Run.Retracted = "noisy" },
-		"speculative decoding": func(s *results.Stored) { s.Run.Settings = `{"speculative-config":"ngram"}` },
-		"several tokens":       eachLevel(func(_ int, l *results.Level) { l.TokensPerChunk = new(2.5) }),
-		"it has 4":             func(s *results.Stored) { s.Levels = s.Levels[:4] },
-		"it has 0":             eachLevel(func(_ int, l *results.Level) { l.CachedTokensMean = l.InputTokensMean }),
+		"of a hosted API":       func(s *results.Stored) { s.Run.TokenPrice.Input = new(1.0) },
+		"retracted":             func(s *results.Stored) { s.Run.Retracted = "noisy" },
+		"speculative decoding":  func(s *results.Stored) { s.Run.Settings = `{"speculative-config":"ngram"}` },
+		"several tokens":        eachLevel(func(_ int, l *results.Level) { l.TokensPerChunk = new(2.5) }),
+		"several replicas":      func(s *results.Stored) { s.Run.Replicas = new(4) },
+		"one replica by itself": func(s *results.Stored) { s.Run.DP = new(2) },
+		"shared among":          eachLevel(func(_ int, l *results.Level) { l.MetricsCoverage = new(0.25) }),
+		"it has 4":              func(s *results.Stored) { s.Levels = s.Levels[:4] },
+		"it has 0":              eachLevel(func(_ int, l *results.Level) { l.CachedTokensMean = l.InputTokensMean }),
 		"some other way": eachLevel(func(i int, l *results.Level) {
 			l.TPOT.Mean = new(*l.TPOT.Mean * float64(1+i*i%7*3))
 			l.ITL = results.Latency{}

@@ -45,6 +45,10 @@ func whyUnfit(run judge.Judged, samples []sample) error {
 		return errors.New("it is retracted; " + calibrate)
 	case run.Run.TokenPrice.IsSet():
 		return errors.New("it is of a hosted API, whose speed depends on other customers; " + measureItself)
+	case hasSeveralEngines(run):
+		const why = "its requests were shared among several replicas, and the model is of one; " +
+			"calibrate one replica by itself, or "
+		return errors.New(why + measureItself)
 	case speculates(run):
 		const why = "its server sends several tokens at a time, as in speculative decoding, " +
 			"where speed depends on the text; "
@@ -59,25 +63,31 @@ func whyUnfit(run judge.Judged, samples []sample) error {
 	return nil
 }
 
+// hasSeveralEngines also knows a router by its metrics page, which counts only part of the load.
+func hasSeveralEngines(run judge.Judged) bool {
+	isStated := run.Run.ReplicaCount() > 1 || results.OrZero(run.Run.DP) > 1
+	return isStated || shareOfLevels(run, judge.Level.MetricsArePart) > 0.5
+}
+
 // speculates goes by the chunks of most levels, where no setting or counter tells,
 // as a busy server may pack chunks for other reasons.
 func speculates(run judge.Judged) bool {
-	if run.Run.IsSetToSpeculate() {
-		return true
-	}
-	packed, all := 0, 0
+	drafted := func(l judge.Level) bool { return results.OrZero(l.Speculated) > 0 }
+	isPacked := func(l judge.Level) bool { return slo.GapsMislead(l.Figures) }
+	return run.Run.IsSetToSpeculate() || shareOfLevels(run, drafted) > 0 || shareOfLevels(run, isPacked) > 0.5
+}
+
+func shareOfLevels(run judge.Judged, holds func(judge.Level) bool) float64 {
+	var those, all float64
 	for _, p := range run.Profiles {
 		for _, level := range p.Levels {
-			if results.OrZero(level.Speculated) > 0 {
-				return true
-			}
 			all++
-			if slo.GapsMislead(level.Figures) {
-				packed++
+			if holds(level) {
+				those++
 			}
 		}
 	}
-	return 2*packed > all
+	return those / max(1, all)
 }
 
 func slowsUnderLoad(samples []sample) bool {

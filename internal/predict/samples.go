@@ -74,7 +74,7 @@ var budgetSettings = []string{"max-num-batched-tokens", "chunked-prefill-size", 
 // knownOf gives the limits that a run records, and 0 for the others.
 func knownOf(run results.Run) Engine {
 	known := Engine{
-		Slots:    float64(results.OrZero(run.Slots) * max(1, results.OrZero(run.DP))),
+		Slots:    float64(results.OrZero(run.Slots)),
 		KVTokens: float64(results.OrZero(run.KVCacheTokens)),
 		Reserves: slices.Contains([]string{"trtllm", "sglang", "llama.cpp", "ollama"}, run.Engine),
 	}

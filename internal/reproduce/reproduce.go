@@ -11,6 +11,7 @@ import (
 	"infercard/internal/judge"
 	"infercard/internal/redact"
 	"infercard/internal/results"
+	"infercard/internal/slo"
 )
 
 const (
@@ -48,33 +49,49 @@ func Plan(j judge.Judged, builtIn []string) string {
 type plannedProfiles struct {
 	quotedNames  []string
 	seed, tables string
-	// tableNames also has those of the classes of mixes.
-	tableNames []string
+	// classKeys has, by each table's name, the keys that a mix would take from it.
+	classKeys map[string]string
 }
 
-func (p *plannedProfiles) freeName(name string) string {
-	for slices.Contains(p.tableNames, name) {
+func (p *plannedProfiles) freeName(name, classKeys string) string {
+	for p.classKeys[name] != "" {
 		name += "-again"
 	}
-	p.tableNames = append(p.tableNames, name)
+	p.classKeys[name] = classKeys
 	return name
 }
 
-// addClasses writes a table for each class of a mix, and returns their weights as the key mix takes them.
+func classKeys(p results.Protocol, limits slo.SLO) string {
+	var table tomlTable
+	planRequests(p, &table)
+	table.set("slo", quoted(limits.String()))
+	return table.String()
+}
+
+// addClasses returns a mix's weights as the key mix takes them. A class's name is part of the workload,
+// so a table that is there already is used again.
 func (p *plannedProfiles) addClasses(mix judge.Profile) (weights []string) {
 	for _, part := range mix.Parts() {
-		name := quoted(p.freeName(part.Name))
-		weights = append(weights, fmt.Sprint(name, " = ", part.Share))
-		var table tomlTable
-		planRequests(part.Protocol, &table)
-		table.set("slo", quoted(mix.Limits.Of(part.Name).String()))
-		p.tables += fmt.Sprintf("\n[profile.%s]\n%s", name, table.String())
+		name := part.Name
+		keys := classKeys(part.Protocol, mix.Limits.Of(name))
+		if p.classKeys[name] != keys {
+			name = p.freeName(name, keys)
+			p.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(name), keys)
+		}
+		weights = append(weights, fmt.Sprint(quoted(name), " = ", part.Share))
 	}
 	return weights
 }
 
-func planProfiles(profiles []judge.Profile) (planned plannedProfiles) {
-	for _, p := range profiles {
+func planProfiles(profiles []judge.Profile) plannedProfiles {
+	planned := plannedProfiles{classKeys: map[string]string{}}
+	names := make([]string, len(profiles))
+	for i, p := range profiles {
+		if !p.IsCalibration() {
+			names[i] = planned.freeName(p.Name, classKeys(p.Protocol, p.Limits))
+		}
+	}
+	for i, p := range profiles {
 		planned.seed = ""
 		if seed := p.Levels[0].Seed; seed != 0 {
 			planned.seed = fmt.Sprint(seed)
@@ -86,9 +103,8 @@ func planProfiles(profiles []judge.Profile) (planned plannedProfiles) {
 			continue
 		}
 		weights := planned.addClasses(p)
-		name := planned.freeName(p.Name)
-		planned.quotedNames = append(planned.quotedNames, quoted(name))
-		planned.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(name), planTable(p, weights))
+		planned.quotedNames = append(planned.quotedNames, quoted(names[i]))
+		planned.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(names[i]), planTable(p, weights))
 	}
 	return planned
 }

@@ -100,6 +100,11 @@ func LoadKindOf(arrivals string) LoadKind {
 // LoadKind is what the protocol's loads count.
 func (p Protocol) LoadKind() LoadKind { return LoadKindOf(p.Arrivals) }
 
+// ArrivesAtRandom reports whether requests bunch by chance, as a service's do.
+func (p Protocol) ArrivesAtRandom() bool {
+	return p.Arrivals == Poisson || p.Arrivals == Paused || p.Arrivals == Timed
+}
+
 // A Load is what tells a profile's levels apart.
 type Load struct {
 	Kind   LoadKind

@@ -3,6 +3,7 @@ package summary
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"infercard/internal/results"
 )
@@ -17,9 +18,16 @@ func measureSpeculation(f *results.Figures, m results.Measurement, w window) {
 		f.Speculation = page
 	case replies.Speculated != nil:
 		f.Speculation = replies
-	case drafted || !f.MetricsMislead():
+	case drafted, page.Speculated == nil && slices.ContainsFunc(m.Telemetry, hasEverDrafted):
+		f.Speculated = new(1)
+	case !f.MetricsMislead():
 		f.Speculated = page.Speculated
 	}
+}
+
+// hasEverDrafted tells where counters have no known growth, as behind a router that shows each replica's in turn.
+func hasEverDrafted(row results.Telemetry) bool {
+	return results.OrZero(row.DraftTokens) > 0 || results.OrZero(row.AcceptedLength) > 0
 }
 
 func speculationByMetrics(rows []results.Telemetry, w window) (s results.Speculation) {

@@ -77,6 +77,8 @@ func sizing(b tab) {
 
 	b.set("api.input", "$1/1M")
 	b.set("api.output", "$0.01 per 1K tokens")
+	b.shows("#no-rate", "cannot size a rate")
+	b.set("need", "80 users")
 	b.shows("#break-evens", "$4,380 a month for 3 machines, against $84,516 by the token")
 	b.await(element("#break-evens") + ".getBoundingClientRect().bottom < innerHeight")
 }

@@ -159,9 +159,10 @@
     view.part("stand-ins").textContent = terms.standInNote ?? "";
     const isFiltered = standings.length < board.rows.length;
     const kept = `The filters keep ${standings.length} of ${board.rows.length} setups.`;
-    const lacksPeople = terms.need && terms.unit === "people" && !board.rows.some((row) => row.levels[0]?.people);
-    const unsized = "Nobody pauses in this workload, so it cannot size a load in people.";
-    view.part("count").textContent = [isFiltered && kept, lacksPeople && unsized].filter(Boolean).join(" ");
+    view.part("count").textContent = isFiltered ? kept : "";
+    const levels = board.rows.flatMap((row) => row.levels);
+    view.part("no-people").hidden = !terms.need || terms.unit !== "people" || levels.some((level) => level.people);
+    view.part("no-rate").hidden = !terms.need || terms.unit !== "rps" || levels.some((level) => !level.even);
     table.classList.toggle("batch", batch);
     table.classList.toggle("sized", Boolean(terms.need));
     table.classList.toggle("priced", standings.some((standing) => standing.price > 0 || standing.cost > 0));

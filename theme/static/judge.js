@@ -18,6 +18,7 @@
  * @property {number[]} [spread] the least and most tokS of its repeats
  * @property {number} [requestS]
  * @property {number} [inFlight]
+ * @property {boolean} [even] its requests never bunched by chance
  * @property {number[]} [tokens] the mean request's input, cached input, output and cache writes
  * @property {number} [people] the load, where users pause
  * @property {number} [cached] a percentage
@@ -134,7 +135,7 @@ const judging = (() => {
 
   /** @type {(level: Level, unit?: string) => number | undefined} */
   function loadIn(level, unit) {
-    if (unit === "rps") return level.requestS;
+    if (unit === "rps") return level.even ? 0 : level.requestS;
     return unit === "people" ? level.people : level.inFlight;
   }
 

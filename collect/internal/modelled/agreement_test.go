@@ -51,7 +51,9 @@ func TestReplicationsAreJudgedAgainstTheTruth(t *testing.T) {
 	counts := replicate(results.Closed, 1, servers, 0.02)
 	equal, slower, half := counts[1], counts[1.2], counts[2]
 	flattered := slower[judge.Agrees] + half[judge.Agrees]
-	if equal[judge.Agrees] < 37 || slower[judge.Disagrees] < 37 || half[judge.Disagrees] < servers || flattered > 0 {
+	wronged := equal[judge.Disagrees]
+	isSharp := equal[judge.Agrees] >= 37 && slower[judge.Disagrees] >= 32 && half[judge.Disagrees] == servers
+	if !isSharp || flattered+wronged > 0 {
 		t.Errorf("of %d: %v", servers, counts)
 	}
 }

@@ -123,7 +123,7 @@ func (c Calibration) crowded(done []results.Level, wanted crowd, reply int) (nex
 
 // suits is false for users who would only lengthen a queue, or would make requests fail.
 func (c Calibration) suits(users, tokens int) bool {
-	slots := results.OrZero(c.Run.Slots) * max(1, results.OrZero(c.Run.DP))
+	slots := results.OrZero(c.Run.Slots)
 	if slots == 0 {
 		return true
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -278,19 +279,21 @@ func (p Profile) WhyEndedEarly() string {
 			wasPassedOver := slo.ErrorsUndecided(figures) || figures.Stopped != "" && !slo.RateLimited(figures)
 			wasPassedOver = wasPassedOver || results.OrZero(level.Undecided)
 			if level.Verdict == judge.Unknown && !wasPassedOver {
-				return whyNoVerdict(level)
+				return whyNoVerdict(level, p.Limits())
 			}
 		}
 	}
 	return ""
 }
 
-func whyNoVerdict(level judge.Level) string {
+func whyNoVerdict(level judge.Level, limits slo.SLO) string {
 	if code, _ := level.VoidedBy(); code != "" {
 		return "at " + level.Name() + ", " + code + ": " + judge.WarningText(code)
 	}
 	if slo.Bunched(level.Figures) {
 		return "replies arrived all at once; turn off the proxy's buffering, or measure the server directly"
 	}
-	return "a level lacks a figure of the SLO; try a longer duration"
+	lacking := slices.DeleteFunc(slices.Clone(limits), func(l slo.Limit) bool { return l.Value(level.Figures) != nil })
+	const lacks = "at %s, no request gave a figure for %s; try a longer duration, or an SLO without that"
+	return fmt.Sprintf(lacks, level.Name(), cmp.Or(lacking.String(), "the SLO"))
 }
