@@ -70,6 +70,8 @@ func TestAgainstNamesChangedAndRemovedRunsFirst(t *testing.T) {
 	h100, l40s := f.twoRows()
 	f.run(exitDone, "edit --price 9 --note hunter2", h100)
 	f.shell(0, "rm -r "+l40s)
+	_, stderr := f.run(exitFailed, "check --against base")
+	contains(t, stderr, "changes or removes 2 existing runs")
 	added := f.importSpeed("t4", "100", "03", "--credit", "Lab")
 	f.write(filepath.Join(added, results.RunFile), "damaged")
 	out, _ := f.run(exitFailed, "check --against base")
@@ -190,7 +192,7 @@ func TestTheCheckWorkflowSumsUpAPullRequest(t *testing.T) {
 	out, _ := f.run(exitDone, "check")
 	contains(t, out, "NOT FULLY VERIFIED")
 	lacks(t, out, ": ok")
-	summary = f.pullRequest("bare").runCheck(exitDone)
+	summary = f.pullRequest("bare").runCheck(exitFailed)
 	inOrder(t, summary, "1 existing run changed", "1 run not fully verified", "sums.parquet\\: removed")
 
 	edit(t, dir, func(s *results.Store) { s.Scores[0].Score = new(1.0) })
