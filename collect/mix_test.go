@@ -246,6 +246,17 @@ func TestAClassThatNeverCameGivesNoPass(t *testing.T) {
 	})
 }
 
+func TestASearchGoesOnPastLoadsTooLightForARareClass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, sim.New(sim.Config{TTFT: 200 * ms, ITL: 300 * ms, Slots: 24}))
+		p := f.collect(`profiles = "day"
+[profile.day]; mix = { a-20-4 = 50, b-20-4 = 1 }; duration = "5s"; slo = { ttft_p99 = "300ms" }`).Profiles[0]
+		if p.Levels[0].Verdict != judge.Unknown || p.MaxUsers == nil || *p.MaxUsers < 20 || *p.MaxUsers > 27 {
+			t.Errorf("%s, %s:\n%s", p.Capacity(), p.Reason, f.output())
+		}
+	})
+}
+
 func TestEachProfileSendsItsOwnModelBodyAndHeaders(t *testing.T) {
 	const key = "sk-Zq81LmNp04XvTbKe77RsYw23"
 	tables := `profiles = ["day", "sql"]; users = 2; duration = "5s"; headers = { X-Tenant = "nobody" }

@@ -41,6 +41,9 @@ func MeasuredOf(levels []results.Level, limits slo.SLO, windowAt func(float64) t
 		if isUndecided { // the card gives it no verdict, and the search goes on past it
 			verdict = Verdict(butForErrors, limits)
 		}
+		if tested := limitsTested(level, limits); verdict == judge.Unknown && len(tested) < len(limits) {
+			verdict = Verdict(level, tested) // likewise, as a heavier load has more requests of a rare class
+		}
 		hasStrayErrors := slo.FewErrorsAreOverShare(level.Figures) && !isUndecided
 		wasStoppedByOtherSLO := level.Stopped != "" && verdict == judge.Unknown && !slo.RateLimited(level.Figures)
 		if wasStoppedByOtherSLO {
@@ -70,6 +73,19 @@ func MeasuredOf(levels []results.Level, limits slo.SLO, windowAt func(float64) t
 		measured = append(measured, m)
 	}
 	return measured
+}
+
+// limitsTested leaves out those of a mix's classes that sent nothing in the window, unless none did.
+func limitsTested(level results.Level, limits slo.SLO) (tested slo.SLO) {
+	for _, class := range level.Classes {
+		if results.OrZero(class.Requests)+results.OrZero(class.Failed) > 0 {
+			tested = append(tested, limits.Of(class.Name).In(class.Name)...)
+		}
+	}
+	if tested == nil {
+		return limits
+	}
+	return tested
 }
 
 // windowsOf counts each level as one, where the window is 0.

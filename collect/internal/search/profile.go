@@ -278,6 +278,7 @@ func (p Profile) WhyEndedEarly() string {
 			figures := level.Figures
 			wasPassedOver := slo.ErrorsUndecided(figures) || figures.Stopped != "" && !slo.RateLimited(figures)
 			wasPassedOver = wasPassedOver || results.OrZero(level.Undecided)
+			wasPassedOver = wasPassedOver || Verdict(level.Level, limitsTested(level.Level, p.Limits())) == judge.Pass
 			if level.Verdict == judge.Unknown && !wasPassedOver {
 				return whyNoVerdict(level, p.Limits())
 			}
