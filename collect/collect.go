@@ -139,7 +139,11 @@ func connectAndMeasure(ctx context.Context, j job, here *host, meter llm.Meter, 
 		return "", err
 	}
 	run := &openRun{store: store, hook: hookOf(j.Pair), redactor: s.redactor, progress: options.Progress}
+	storedRows := run.rows()
 	failure := measurePair(ctx, j, earlier, s, run, options.Progress)
+	if options.PlanPath != "" && earlier.Continued != nil && run.rows() == storedRows {
+		run.keepTermsOf(earlier.Continued.Run, s)
+	}
 	return run.close(ctx, failure)
 }
 

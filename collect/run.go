@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"infercard/collect/internal/resume"
 	"infercard/internal/redact"
 	"infercard/internal/results"
 )
@@ -29,6 +30,36 @@ func (r *openRun) save() error {
 
 func (r *openRun) afterSave() error {
 	return r.hook.run(r.store.Dir, r.store.Run.RunID, r.redactor)
+}
+
+// rows counts what has been measured.
+func (r *openRun) rows() int { return len(r.store.Levels) + len(r.store.Samples) }
+
+// keepTermsOf leaves a finished run that gained nothing as it was, since a post or a pull request may rest on it.
+// The plan's new prices and SLO apply on reading.
+func (r *openRun) keepTermsOf(before results.Run, s *server) {
+	if before.Status != results.Complete {
+		return
+	}
+	run := &r.store.Run
+	run.SLO = before.SLO
+	run.PricePerHour = before.PricePerHour
+	run.TokenPrice = before.TokenPrice
+	run.PriceDate = before.PriceDate
+	run.Spot = before.Spot
+	for _, earlier := range before.Profiles {
+		for i, note := range run.Profiles {
+			if note.Name == earlier.Name && note.Protocol == earlier.Protocol {
+				run.Profiles[i].SLO = earlier.SLO
+			}
+		}
+	}
+	if s.launcher != nil {
+		onAnyPort := s.redactor.Command(launchArgv(s.launcher.pair.Server, resume.AnyPort))
+		if resume.IsCommand(before, onAnyPort) {
+			run.LaunchCommand = before.LaunchCommand
+		}
+	}
 }
 
 // close records how the run ended. A run with nothing in it leaves no folder.

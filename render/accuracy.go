@@ -17,6 +17,8 @@ type cited struct {
 	Note  string  `json:"note"`
 	// Whole is false for a score that may not be sorted or plotted with the others.
 	Whole bool `json:"whole"`
+	// isOwn is set where it has the credit of the row that cites it.
+	isOwn bool
 }
 
 // cite finds a run's score on a task. Its note says if the score is partial, in doubt, asked differently,
@@ -41,7 +43,8 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 		}
 		notes = append(notes, "from "+lender)
 	}
-	if row.Run.Credit != run.Run.Credit {
+	isOwn := row.Run.Credit == run.Run.Credit
+	if !isOwn {
 		notes = append(notes, otherCredit(row.Run))
 	}
 	notes = append(notes, row.Replications.Marks()...)
@@ -55,7 +58,8 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	}
 	share := row.Score.Score.Score
 	isLikeOthers := row.Score.Whole() && row.Unlike == ""
-	return cited{Score: *share, Text: percent(share), Note: figure.Join(", ", notes...), Whole: isLikeOthers}, true
+	note := figure.Join(", ", notes...)
+	return cited{Score: *share, Text: percent(share), Note: note, Whole: isLikeOthers, isOwn: isOwn}, true
 }
 
 // otherCredit is short, to fit under a figure. The accuracy page has the whole credit.

@@ -27,7 +27,10 @@ type badgeChoice struct {
 	*board.Digest
 	// hasFigure is true of a finished result with something to show.
 	hasFigure bool
-	badge     func() picture.Badge
+	// fullness counts the rows of its own credit on its leaderboard, so that nobody else's runs move the badge.
+	fullness int
+	boardID  string
+	badge    func() picture.Badge
 }
 
 // writeBadges takes all runs, retracted ones too, so that no badge loses its address.
@@ -50,13 +53,20 @@ func (s *site) writeBadges() error {
 	return nil
 }
 
-// badgeChoices are by setup: its rows in the leaderboards' order, and then in the tasks'.
+// badgeChoices are by setup: its rows of leaderboards, and then of tasks, in their order.
 func badgeChoices(boards []placedBoard, tasks []board.Task) map[string][]badgeChoice {
 	choices := map[string][]badgeChoice{}
 	for _, b := range boards {
+		rowsOf := map[string]int{}
+		for _, row := range b.Rows {
+			rowsOf[row.Run.Credit]++
+		}
+		id := b.ID()
 		for _, row := range b.Rows {
 			badge := func() picture.Badge { return badgeOfRow(b, row) }
 			choice := badgeChoice{Digest: row.Digest, hasFigure: row.Complete && row.Standing.Known, badge: badge}
+			choice.fullness = rowsOf[row.Run.Credit]
+			choice.boardID = id
 			choices[row.Setup] = append(choices[row.Setup], choice)
 		}
 	}
@@ -79,7 +89,8 @@ func bestForBadge(choices []badgeChoice) badgeChoice {
 		choices = slices.DeleteFunc(choices, func(c badgeChoice) bool { return !isReal(c) })
 	}
 	return slices.MinFunc(board.OfFirstCredit(choices), func(a, b badgeChoice) int {
-		return judge.TrueFirst(a.hasFigure, b.hasFigure)
+		finishedFirst := judge.TrueFirst(a.hasFigure, b.hasFigure)
+		return cmp.Or(finishedFirst, b.fullness-a.fullness, cmp.Compare(a.boardID, b.boardID))
 	})
 }
 

@@ -85,13 +85,13 @@ func (s *site) placePages() {
 
 // copyFiles publishes each file that a page or the footer links to, and the pictures that belong to no draft.
 func (s *site) copyFiles(names []string, drafts []*userPage) error {
-	linked, ofDrafts := linksOf(s.userPages), linksOf(drafts)
+	linked := linksOf(s.userPages)
 	maps.Copy(linked, s.footerLinks())
 
 	var errs []error
 	for _, name := range names {
 		ref, isLinked := linked[name]
-		_, isOfDraft := ofDrafts[name]
+		isOfDraft := slices.ContainsFunc(drafts, func(draft *userPage) bool { return draft.mentions(name) })
 		switch {
 		case isOfDraft && !isLinked:
 		case slices.Contains(copiedExtensions, strings.ToLower(path.Ext(name))):
@@ -105,6 +105,12 @@ func (s *site) copyFiles(names []string, drafts []*userPage) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// mentions goes by a file's name alone, as a draft may give it in a link, in HTML or in its front matter.
+func (draft *userPage) mentions(file string) bool {
+	name := path.Base(file)
+	return strings.Contains(draft.draftText, name) || strings.Contains(draft.draftText, escapePath(name))
 }
 
 func linksOf(pages []*userPage) map[string]reference {

@@ -165,3 +165,28 @@ func TestARowCitesItsOwnersScoreBeforeAContributors(t *testing.T) {
 	addCredited(t, o, "scored", "", "01-02", 600, on("large", true))
 	holds(t, rowOf(build(t, o)["boards/index.html"], "unscored"), "|60.0|from large|")
 }
+
+func TestAContributorTakesNoColumnBadgeOrAddressOfTheOwners(t *testing.T) {
+	o := project(t)
+	onLong := func(s *results.Stored) {
+		for i := range s.Levels {
+			s.Levels[i].Profile, s.Levels[i].Input = "long", "4096"
+		}
+	}
+	addCredited(t, o, "own", "", "02-01", 600)
+	addCredited(t, o, "own-long", "", "02-02", 600, onLong)
+	badge := badgeText(t, o, results.Setup{Model: "m"})
+	for _, hardware := range []string{"a", "b"} {
+		addCredited(t, o, hardware, "Ann", "", 100, onLong, func(s *results.Stored) {
+			s.Run.Hardware = hardware
+			s.Scores[0].Task = "hers"
+		})
+	}
+	addCredited(t, o, "alike", "Ann", "", 100, onLong, func(s *results.Stored) { s.Run.Model, s.Scores = "M", nil })
+	site := build(t, o)
+	holds(t, rowOf(site["boards/index.html"], "own-long"), "|60.0|")
+	holds(t, site["models/m.html"], "runs/own/")
+	if got := badgeText(t, o, results.Setup{Model: "m"}); got != badge {
+		t.Errorf("the badge went from %s to %s", badge, got)
+	}
+}

@@ -53,7 +53,7 @@ var (
 func tidyFences(file, markdown string) (tidied string, hasFrontMatter bool, err error) {
 	opening := openingFence.FindStringSubmatch(markdown)
 	if opening == nil {
-		return markdown, false, nil
+		return markdown, false, checkNoDraft(file, markdown)
 	}
 	blankLines, fence, rest := opening[1], opening[2], markdown[len(opening[0]):]
 	closing := closingFence.FindStringIndex(rest)
@@ -61,6 +61,19 @@ func tidyFences(file, markdown string) (tidied string, hasFrontMatter bool, err 
 		return "", false, place{file, 1}.errorf("the front matter does not end; add a line of %s after it", fence)
 	}
 	return fence + "\n" + blankLines + rest[:closing[0]] + fence + rest[closing[1]:], true, nil
+}
+
+var draftMark = regexp.MustCompile(`(?im)^[\s{]*"?(draft"?\s*[:=]\s*true|published"?\s*[:=]\s*false)\b`)
+
+// checkNoDraft takes a page with no front matter. A draft whose own was not recognised must not be published.
+func checkNoDraft(file, markdown string) error {
+	beforeCode, _, _ := strings.Cut(strings.ReplaceAll(markdown, "~~~", "```"), "```")
+	at := draftMark.FindStringIndex(beforeCode)
+	if at == nil {
+		return nil
+	}
+	line := place{file, 1}.below(strings.Count(beforeCode[:at[1]], "\n"))
+	return line.errorf("this marks a draft, but is in no front matter; put it between lines of --- at the very top")
 }
 
 var frontMatterExtension = &frontmatter.Extender{Formats: []frontmatter.Format{
@@ -129,6 +142,12 @@ func readFrontMatter(file string, data *frontmatter.Data) (frontMatter, error) {
 	for _, key := range []string{"title", "summary", "description", "date", "draft", "published"} {
 		if node, isGiven := found[key]; isGiven && node.Kind != yaml.ScalarNode {
 			return frontMatter{}, fence.below(node.Line).errorf("%s takes one value; put quotes around it", key)
+		}
+	}
+	for _, key := range []string{"title", "summary", "description"} {
+		if node := found[key]; len(node.LineComment) > 1 && node.LineComment[1] != ' ' {
+			const cutShort = "%s ends at %q, which starts a comment; put quotes around it"
+			return frontMatter{}, fence.below(node.Line).errorf(cutShort, key, node.LineComment)
 		}
 	}
 

@@ -24,16 +24,17 @@ type spelling struct{ written, name, path string }
 
 // placeHardware gives a name the path of its oldest spelling, and a new one where only a driver told it apart.
 func (x *index) placeHardware(taken takenPaths) {
-	for _, stored := range slices.Backward(x.runs) {
-		written := hardwareSpelling(stored.Run)
+	runs := x.byClaim()
+	for _, run := range runs {
+		written := hardwareSpelling(run)
 		if !slices.ContainsFunc(x.spellings, func(s spelling) bool { return s.written == written }) {
-			s := spelling{written: written, name: hardwareName(stored.Run), path: taken.claim("hardware/", written)}
+			s := spelling{written: written, name: hardwareName(run), path: taken.claim("hardware/", written)}
 			x.spellings = append(x.spellings, s)
 			x.hardwarePages[s.name] = cmp.Or(x.hardwarePages[s.name], s.path)
 		}
 	}
-	for _, stored := range slices.Backward(x.runs) {
-		if name := hardwareName(stored.Run); x.hardwarePages[name] == "" {
+	for _, run := range runs {
+		if name := hardwareName(run); x.hardwarePages[name] == "" {
 			x.hardwarePages[name] = taken.claim("hardware/", name)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"infercard/internal/badinput"
 	"infercard/internal/card"
+	"infercard/internal/judge"
 	"infercard/internal/results"
 	"infercard/internal/task"
 )
@@ -102,21 +103,36 @@ func newIndex(runs []results.Stored) index {
 		hardwarePages: map[string]string{},
 		builtInTasks:  task.BuiltIn(),
 	}
-	taken := takenPaths{"models/index.html": true, "hardware/index.html": true}
 	for _, stored := range slices.Backward(runs) {
 		run := stored.Run
 		setup := run.Key()
 		x.history[setup] = append(x.history[setup], run)
 
 		model := modelName(run)
-		if x.modelPages[model] == "" {
-			x.modelPages[model] = taken.claim("models/", model)
+		if _, hasColour := x.colour[model]; !hasColour {
 			x.colour[model] = len(x.colour) % colours
+		}
+	}
+	taken := takenPaths{"models/index.html": true, "hardware/index.html": true}
+	for _, run := range x.byClaim() {
+		if model := modelName(run); x.modelPages[model] == "" {
+			x.modelPages[model] = taken.claim("models/", model)
 		}
 	}
 	x.placeHardware(taken)
 	x.distinctions = distinctionsOf(x.history)
 	return x
+}
+
+// byClaim puts the owner's runs first, and then each in the order of joining, so that none takes another's address.
+func (x *index) byClaim() (runs []results.Run) {
+	for _, stored := range slices.Backward(x.runs) {
+		runs = append(runs, stored.Run)
+	}
+	slices.SortStableFunc(runs, func(a, b results.Run) int {
+		return cmp.Or(judge.TrueFirst(a.Credit == "", b.Credit == ""), cmp.Compare(a.JoinedAt(), b.JoinedAt()))
+	})
+	return runs
 }
 
 // isTopicPage reports whether the path is that of a model's or a hardware's page.

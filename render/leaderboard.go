@@ -182,9 +182,7 @@ func (s *site) newBoardPage(b placedBoard) boardPage {
 			p.Priced = true
 		}
 	}
-	for _, task := range s.tasks {
-		p.addTask(task)
-	}
+	p.addTasks(s.tasks)
 	p.addFilters()
 	p.addLimitFields()
 	p.addPriceFields()
@@ -205,19 +203,28 @@ func loadWords(p results.Protocol) string {
 	return ""
 }
 
-// addTask gives each row its score on the task, and offers the task if some row has one.
-func (p *boardPage) addTask(task board.Task) {
-	id := taskID(task)
-	hasScore := false
-	for i, row := range p.Board.Rows {
-		if score, found := cite(task, row.Digest); found {
-			p.Script.Rows[i].Scores[id] = score
-			hasScore = true
+// addTasks gives each row its scores, and offers the tasks on which some row has one.
+// Those that only others measured come last, so that none takes the board's column.
+func (p *boardPage) addTasks(tasks []board.Task) {
+	var ofOthers []link
+	for _, task := range tasks {
+		id := taskID(task)
+		hasScore, hasOwnScore := false, false
+		for i, row := range p.Board.Rows {
+			if score, found := cite(task, row.Digest); found {
+				p.Script.Rows[i].Scores[id] = score
+				hasScore = true
+				hasOwnScore = hasOwnScore || score.isOwn && !row.Entry.Guest
+			}
+		}
+		offered := link{Text: task.Label(), Path: id}
+		if hasOwnScore {
+			p.Tasks = append(p.Tasks, offered)
+		} else if hasScore {
+			ofOthers = append(ofOthers, offered)
 		}
 	}
-	if hasScore {
-		p.Tasks = append(p.Tasks, link{Text: task.Label(), Path: id})
-	}
+	p.Tasks = append(p.Tasks, ofOthers...)
 }
 
 func (p *boardPage) addCells() {

@@ -31,6 +31,8 @@ type document struct {
 	// html holds an embedMark for each of the embeds, until they are filled in.
 	html   template.HTML
 	embeds []embed
+	// draftText is a draft as it was typed.
+	draftText string
 }
 
 var toUnixNewlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -82,7 +84,7 @@ func convertInTime(ctx context.Context, file, markdown string) (document, error)
 	}
 }
 
-// convertMarkdown leaves the embeds of a draft as code, since they may be unfinished.
+// convertMarkdown reads only the front matter of a draft, since the rest may be unfinished.
 func convertMarkdown(file, markdown string) (document, error) {
 	doc := document{source: file}
 	markdown, hasFrontMatter, err := tidyFences(file, markdown)
@@ -103,7 +105,11 @@ func convertMarkdown(file, markdown string) (document, error) {
 	if hasFrontMatter {
 		doc.frontMatter, err = readFrontMatter(file, frontmatter.Get(parsed))
 	}
-	if err == nil && !doc.isDraft {
+	if doc.isDraft {
+		doc.draftText = markdown
+		return doc, err
+	}
+	if err == nil {
 		doc.embeds, err = takeEmbeds(file, tree, source)
 	}
 	if err != nil {

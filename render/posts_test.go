@@ -68,6 +68,9 @@ func TestMistakesInFrontMatterNameTheirLine(t *testing.T) {
 		"---\ndate: 2026-02-30\n---\n":              "a.md:2: the date",
 		"---\ntitle: A\ndraft: maybe\n---\n":        `a.md:3: draft is "maybe"`,
 		"---\ntitle: [A]\n---\n":                    "a.md:2: title takes one value",
+		"---\ntitle: We are #1\n---\n":              "a.md:2: title ends at",
+		"<!-- a -->\n---\ndraft: true\n---\n":       "a.md:3: this marks a draft",
+		"{\n  \"draft\": true\n}\n":                 "a.md:2: this marks a draft",
 		"---\ndraft:true\n---\n":                    "a.md:2: cannot be read",
 		"---\ntitle: A\ntitle: B\n---\n":            "a.md:3: cannot be read",
 		"+++\ntitle = 'A'\ndate = 'soon'\n+++\n":    "a.md:3: the date",
@@ -173,10 +176,11 @@ func TestTheSamplePostAgreesWithItsRuns(t *testing.T) {
 func TestADraftsPicturesStayOff(t *testing.T) {
 	o := project(t)
 	const links = "![a](<new chart.png>) [b](../paper.pdf#page=2) ![c][c]\n\n[c]: shared.png\n"
-	save(t, o.Content+"/posts/draft.md", "---\ndraft: true\n---\n"+links)
+	save(t, o.Content+"/posts/draft.md", "---\ndraft: true\ncover: /top.png\n---\n<img src='raw%20one.png'>\n\n"+links)
 	save(t, o.Content+"/about.md", "![c](posts/shared.png)")
 	published := map[string]bool{
 		"posts/new chart.png": false, "paper.pdf": false, "posts/shared.png": true, "posts/unlinked.png": true,
+		"top.png": false, "posts/raw one.png": false,
 	}
 	for name := range published {
 		save(t, o.Content+"/"+name, name)

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"infercard/internal/badinput"
-	"infercard/internal/figure"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/review"
@@ -46,11 +44,7 @@ func (a app) checkAgainst(ctx context.Context, f checkFlags, p *plan.Plan, chang
 	if err := printInFormat(a, f.formatFlags, r, text, markdown); err != nil {
 		return err
 	}
-	if len(r.Existing) > 0 { // no check can show that their owner meant it
-		const altered = "this changes or removes %s; undo that or, if you own them and meant it, merge all the same"
-		err = fmt.Errorf(altered, figure.Plural(len(r.Existing), "existing run"))
-	}
-	return cmp.Or(checkOutcome(r.Checks), err)
+	return cmp.Or(checkOutcome(r.Checks), r.Objection())
 }
 
 func sideOf(p *plan.Plan, dirs []string) review.Side {

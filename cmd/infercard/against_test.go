@@ -86,6 +86,15 @@ func TestAgainstNamesChangedAndRemovedRunsFirst(t *testing.T) {
 	}
 }
 
+func TestAnOlderRunThatJoinsLaterDisplacesNoContributor(t *testing.T) {
+	f := newFolder(t)
+	f.importSpeed("h100", "9000", "01", "--credit", "Bob", "--results", "late")
+	f.importSpeed("h100", "3000", "02", "--credit", "Ann")
+	f.shell(0, "mkdir base; cp -r content base; cp -r late/* content/results")
+	_, stderr := f.run(exitFailed, "check --against base")
+	contains(t, stderr, "gives 1 row to another contributor")
+}
+
 func TestAgainstNamedRunsRemoveNothing(t *testing.T) {
 	f := newFolder(t)
 	h100, _ := f.twoRows()
@@ -236,4 +245,18 @@ func TestGitTakesNoPrivateReply(t *testing.T) {
 
 	f.shell(0, "rm -r private content/results/*")
 	f.run(exitDone, "check") // a clone has the plan, and not the questions
+}
+
+func TestACollectWithNothingToDoChangesNoRun(t *testing.T) {
+	f := newFolder(t)
+	const settings = "profiles = ['p-20-4']\nusers = 1\nduration = '1s'\nslo.ttft_p99 = '%ds'\n" +
+		"attach.a = { url = '%s', price = %[1]d }"
+	url := serve(t, quick)
+	f.write("infercard.toml", fmt.Sprintf(settings, 5, url))
+	f.run(exitDone, "collect")
+	f.shell(0, "cp -r content/results before")
+	f.write("infercard.toml", fmt.Sprintf(settings, 6, url))
+	card, _ := f.run(exitDone, "collect")
+	contains(t, card, "$6.00", "6.00 s")
+	f.shell(0, "diff -r content/results before")
 }

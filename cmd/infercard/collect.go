@@ -14,8 +14,6 @@ import (
 	"infercard/collect"
 	"infercard/internal/badinput"
 	"infercard/internal/card"
-	"infercard/internal/engine"
-	"infercard/internal/judge"
 	"infercard/internal/plan"
 	"infercard/internal/results"
 	"infercard/internal/terminal"
@@ -94,6 +92,9 @@ func (a app) collect(ctx context.Context, f collectFlags) error {
 	var outcomes []collect.Outcome
 	isOneOfSeveral := len(pairs) > 1 || len(pairs[0].Tunings) > 0
 	printer := cardPrinter{app: a, project: f.project, asJSON: f.asJSON, cards: []card.Card{}}
+	if p.Path != "" {
+		printer.asked = p
+	}
 	err = collect.Run(ctx, pairs, options, func(outcome collect.Outcome) {
 		if attempt, isBegun := attempts[outcome.Pair.Name]; isBegun && outcome.Err == nil {
 			outcome.Err = attempt.Succeed(outcome.Dir)
@@ -186,6 +187,8 @@ type cardPrinter struct {
 	project project
 	asJSON  bool
 	cards   []card.Card
+	// asked is the plan with its flags, or nil without a file. A run that gained nothing keeps its earlier terms.
+	asked *plan.Plan
 }
 
 func (p *cardPrinter) printRun(dir string) error {
@@ -196,7 +199,7 @@ func (p *cardPrinter) printRun(dir string) error {
 	if err != nil {
 		return err
 	}
-	c := card.Of(stored, judge.Terms{}, engine.About(stored.Run)).WithMachine()
+	c := cardUnder(cmp.Or(p.asked, &plan.Plan{}), stored).WithMachine()
 	p.cards = append(p.cards, c)
 	p.progress.Clear()
 	if !p.asJSON {

@@ -178,11 +178,16 @@ func (b Board) judgeReplications(row Row) {
 // rowToShow takes one credit's results for a setup, newest first.
 func rowToShow(history []Row) Row {
 	row := preferred(fullestFirst(history))
-	newer := slices.IndexFunc(history, func(r Row) bool { return r.Digest == row.Digest })
-	row.Older = len(history) - 1 - newer
+	isOlder := false
 	for _, other := range history {
-		if other.Digest != row.Digest {
+		switch {
+		case other.Digest == row.Digest:
+			isOlder = true
+		case !slices.Contains(row.Others, other.Digest): // a run may have the workload under two names
 			row.Others = append(row.Others, other.Digest)
+			if isOlder {
+				row.Older++
+			}
 		}
 	}
 	return row

@@ -242,6 +242,33 @@ func TestTermsForAStoredRun(t *testing.T) {
 	}
 }
 
+func TestAPriceGoesWithItsHardware(t *testing.T) {
+	p := mustRead(t, `hardware.H100.price = 6
+		attach.small = { url = "http://localhost:1", hardware = "laptop", price = 0.1 }
+		attach.bare = { url = "http://localhost:2", price = 3 }`, nil)
+	for _, c := range []struct {
+		pair, hardware, credit string
+		gpus                   int
+		want                   float64
+	}{
+		{"small", "laptop", "Ann", 1, 0.1},
+		{"small", "big-server", "Ann", 1, 0},
+		{"small", "big-server", "", 1, 0},
+		{"small", "h100", "Ann", 1, 6},
+		{"", "NVIDIA H100-80GB", "", 1, 6},
+		{"", "h100", "", 8, 0},
+		{"", "H100 PCIe", "", 1, 0},
+		{"bare", "NVIDIA L4", "", 1, 3},
+		{"bare", "NVIDIA L4", "Ann", 1, 0},
+	} {
+		run := results.Run{Pair: c.pair, Credit: c.credit}
+		run.Hardware, run.GPUCount = c.hardware, &c.gpus
+		if got := results.OrZero(p.TermsFor(run).Hardware.Price); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
 func TestASweepAddsARunForEachValue(t *testing.T) {
 	p := mustRead(t, `
 [model.m]

@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"maps"
+	"slices"
+
 	"infercard/internal/results"
 	"infercard/internal/slo"
 )
@@ -14,14 +17,47 @@ type Terms struct {
 	Hidden     bool
 }
 
-// TermsFor finds the run's pair or, for a run that the plan does not list, its hardware.
+// TermsFor finds the run's pair. Its price is that pair's only on the pair's hardware, and otherwise that of its own.
 func (p *Plan) TermsFor(run results.Run) Terms {
-	for _, pair := range p.Pairs {
-		if pair.Name == run.Pair {
-			return termsOf(pair).pricedFor(run)
-		}
+	terms := Terms{SLO: p.slo}
+	i := slices.IndexFunc(p.Pairs, func(pair Pair) bool { return pair.Name == run.Pair })
+	if i >= 0 {
+		terms = termsOf(p.Pairs[i])
 	}
-	return Terms{Hardware: p.hardware[run.Hardware], SLO: p.slo}.pricedFor(run)
+	if i < 0 || !p.Pairs[i].isOnHardwareOf(run) {
+		terms.Hardware = p.hardwareNamed(run.Hardware)
+		terms.TokenPrice = results.TokenPrice{}
+	}
+	return terms.pricedFor(run)
+}
+
+// isOnHardwareOf takes hardware with no name for the same only where one person measured both.
+func (p Pair) isOnHardwareOf(run results.Run) bool {
+	if p.Hardware.Name == "" || run.Hardware == "" {
+		return p.Hardware.Name == run.Hardware || p.Credit == run.Credit
+	}
+	return namesOneHardware(p.Hardware.Name, run.Hardware)
+}
+
+func namesOneHardware(a, b string) bool {
+	ofA, aIsGPU := results.NameOfGPU(a, "")
+	ofB, bIsGPU := results.NameOfGPU(b, "")
+	return a == b || aIsGPU && bIsGPU && ofA == ofB
+}
+
+// hardwareNamed takes another spelling of a GPU's name only where the plan has just one.
+func (p *Plan) hardwareNamed(name string) Hardware {
+	if exact, isListed := p.hardware[name]; isListed {
+		return exact
+	}
+	alike := slices.DeleteFunc(slices.Collect(maps.Values(p.hardware)), func(h Hardware) bool {
+		return !namesOneHardware(h.Name, name)
+	})
+	if len(alike) != 1 {
+		return Hardware{}
+	}
+	alike[0].GPUs = max(1, alike[0].GPUs) // its name is that of one GPU
+	return alike[0]
 }
 
 // Credit is empty for the plan of a site's owner.

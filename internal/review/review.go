@@ -3,11 +3,13 @@ package review
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 
 	"infercard/internal/check"
+	"infercard/internal/figure"
 	"infercard/internal/judge"
 	"infercard/internal/results"
 )
@@ -40,6 +42,19 @@ type Review struct {
 	Replications []Replication  `json:"replications"`
 	// Unverified is what could not be told of the change as a whole. Each check lists that of its run.
 	Unverified []string `json:"unverified"`
+}
+
+// Objection is nil unless the change takes from others what no check can show that they agreed to.
+func (r Review) Objection() error {
+	const remedy = "undo that or, if you own the site and agree, merge all the same"
+	if len(r.Existing) > 0 {
+		return fmt.Errorf("this changes or removes %s; %s", figure.Plural(len(r.Existing), "existing run"), remedy)
+	}
+	if taken := count(r.Rows, Row.goesToAnotherContributor); taken > 0 {
+		const earlier = "this gives %s to another contributor, whose run is older; measure or import it again"
+		return fmt.Errorf(earlier, figure.Plural(taken, "row"))
+	}
+	return nil
 }
 
 // MarshalJSON writes every key.

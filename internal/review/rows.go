@@ -36,6 +36,10 @@ type Row struct {
 	To   *Standing `json:"to"`
 }
 
+func (r Row) goesToAnotherContributor() bool {
+	return r.Change == replaced && r.To.Credit != "" && r.To.Credit != r.From.Credit
+}
+
 // A Standing is what a row shows.
 type Standing struct {
 	judge.Place
