@@ -118,20 +118,20 @@ func (s *server) timeSlowest(ctx context.Context, classes []class) (slowest time
 }
 
 // firstRepeated is the index from which a replay's prompts may be in the server's cache, and so get a mark.
-func (c class) firstRepeated(retries map[judge.Retry]int, stored []results.Level, siblings []class) int {
-	source := c.Note().Protocol.PromptSource
-	isOfSource := func(l results.Level) bool { return l.PromptSource == source }
-	sentThem := func(l results.Level) bool { return isOfSource(l) || slices.ContainsFunc(l.ByClass(), isOfSource) }
-	sendsThem := func(other class) bool { return other.Note().Protocol.PromptSource == source }
+func (p *profileRunner) firstRepeated(c class, retries map[judge.Retry]int) int {
 	switch {
 	case retries[judge.FreshPrompts] > 0:
 		return 0
-	case c.Replay == nil || c.dialect.TakesSalt: // a salt keeps them apart
+	case c.Replay == nil || c.dialect.SendsSalt(c.Endpoint): // a salt keeps them apart
 		return math.MaxInt
-	case slices.ContainsFunc(stored, sentThem), slices.ContainsFunc(siblings, sendsThem):
-		return 0
 	}
-	return c.Replay.Len()
+	source := c.Note().Protocol.PromptSource
+	isOfSource := func(l results.Level) bool { return l.PromptSource == source }
+	sentThem := func(l results.Level) bool { return isOfSource(l) || slices.ContainsFunc(l.ByClass(), isOfSource) }
+	if p.server.host.sendsFirst(p.server.client.Base, source) && !slices.ContainsFunc(p.run.store.Levels, sentThem) {
+		return c.Replay.Len()
+	}
+	return 0
 }
 
 func (c class) write(prompt llm.Prompt) load.Step {

@@ -15,6 +15,7 @@ import (
 	"infercard/internal/llm"
 	"infercard/internal/plan"
 	"infercard/internal/redact"
+	"infercard/internal/results"
 )
 
 // DefaultKeyEnv holds the server's key unless another variable is named. It is
@@ -32,6 +33,8 @@ type host struct {
 	dial     llm.DialFunc
 	lookup   telemetry.LookupFunc
 	progress Progress
+	// isFresh is set by --fresh, which suggests that a server has been measured before.
+	isFresh bool
 	// planKeys knows the keys of the whole plan, and not only of the pairs that are run.
 	planKeys redact.Redactor
 }
@@ -44,6 +47,7 @@ func openHost(options Options) *host {
 		dial:     options.Dial,
 		lookup:   options.Lookup,
 		progress: options.Progress,
+		isFresh:  options.Fresh,
 		planKeys: RedactorOfFile(options.PlanPath, options.Getenv),
 	}
 	h.gpus, h.whyNoGPUs = gpu.Open(options.Getenv)
@@ -58,6 +62,14 @@ func (h *host) stopOrphans() error {
 		h.progress.Line("Stopped %d server(s) that a killed collect left behind", stopped)
 	}
 	return err
+}
+
+// sendsFirst is true once for a server and a replay: no level or run from this machine can have cached its prompts.
+func (h *host) sendsFirst(address, source string) bool {
+	folder := filepath.Join(h.stateDir, "replayed")
+	_ = os.MkdirAll(folder, 0o755) // without it, the answer is the safe one
+	isFirst := os.Mkdir(filepath.Join(folder, results.Checksum([]byte(address+" "+source))), 0o755) == nil
+	return isFirst && !h.isFresh
 }
 
 func keyVariable(pair plan.Pair) string { return cmp.Or(pair.KeyEnv, DefaultKeyEnv) }

@@ -126,8 +126,8 @@ func (p *profileRunner) script(
 	}
 	dealer := workload.NewDealer(p.profile.Shares(), p.seed+t.Repeat, randomArrivals)
 	var firstRepeated []int
-	for i, c := range classes {
-		firstRepeated = append(firstRepeated, c.firstRepeated(retries, p.run.store.Levels, classes[:i]))
+	for _, c := range classes {
+		firstRepeated = append(firstRepeated, p.firstRepeated(c, retries))
 	}
 	return func() load.Step {
 		dealt, index := dealer.Next()

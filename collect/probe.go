@@ -100,7 +100,7 @@ func (p prober) timeOneRequest(ctx context.Context, prompts workload.Prompts) (t
 	index := 0
 	result, err := p.send(ctx, shape.Endpoint, func() llm.Prompt {
 		asked, unreadable = prompts.Salted().At(index)
-		if !p.dialect.TakesSalt { // or a level would find it in the cache
+		if !p.dialect.SendsSalt(shape.Endpoint) { // or a level would find it in the cache
 			asked = asked.Marked()
 		}
 		index++

@@ -61,6 +61,22 @@ func TestALogsSharedPrefixesAreCachedAndItsRepeatsAreNot(t *testing.T) {
 	}
 }
 
+func TestAServerThatGetsNoSaltFindsNoPromptOfAnEarlierRun(t *testing.T) {
+	for hidden, settings := range map[string]string{sim.OwnedBy: "", "^$": `body = { remove = ["cache_salt"] }`} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, replacing(hidden, "other")))
+			writeLog(f)
+			for range 2 {
+				f.options.Results = t.TempDir()
+				level := f.firstLevel(`profiles = "mine"; users = 1; duration = "3s"`, settings, logProfile)
+				if *level.CachedShare > 0.76 || level.Retry != nil || strings.Contains(level.Replayed, "cache_salt") {
+					t.Errorf("%v cached, %v: %s", *level.CachedShare, level.Retry, level.Replayed)
+				}
+			}
+		})
+	}
+}
+
 func TestALogOfManyTenantsIsMarkedWhenItBeginsAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}))

@@ -54,6 +54,12 @@ func (d Dialect) LoadFields(endpoint string, prompt Prompt) Fields {
 	return d.streamFields(endpoint, fields)
 }
 
+// SendsSalt is false where the server takes none, has refused it, or is sent the plan's own.
+func (d Dialect) SendsSalt(endpoint string) bool {
+	const salt = "a new one"
+	return d.LoadFields(endpoint, Prompt{CacheSalt: salt})[CacheSalt] == salt
+}
+
 // TaskFields are the fields of a task's request with this sampling.
 func (d Dialect) TaskFields(sampling Fields) Fields { return d.streamFields(Chat, sampling) }
 

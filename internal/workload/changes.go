@@ -91,7 +91,7 @@ func (s Shape) added(d llm.Dialect) string {
 	switch {
 	case r.Conversations:
 		added = append(added, "the server's own replies as history", "a short mark that starts each conversation")
-	case !d.TakesSalt:
+	case !d.SendsSalt(s.Endpoint):
 		added = append(added, repeatMark)
 	case slices.ContainsFunc(r.records, func(rec record) bool { return rec.own.preamble > 0 }):
 		added = append(added, "a cache_salt", repeatMark)

@@ -11,33 +11,51 @@ import (
 	"infercard/internal/redact"
 )
 
-// schemaFields hold a JSON schema, in which a name such as password is only a property's.
-var schemaFields = []string{"parameters", "response_format", "guided_json", "structured_outputs", "json_schema"}
+// schemaFields hold a JSON schema, as a function does, in which a name such as password is only a property's.
+var schemaFields = []string{"response_format", "guided_json", "structured_outputs", "json_schema"}
 
-// dropCredentials deletes the members, at any depth, that go by the name of a credential, and returns their names.
-func dropCredentials(value any) (dropped []string) {
+// dropCredentials deletes the members, at any depth, that are credentials by name or by form, and returns their names.
+// parent is the name of the member that holds the value.
+func dropCredentials(parent string, value any) (dropped []string) {
 	list, _ := value.([]any)
 	for _, item := range list {
-		dropped = append(dropped, dropCredentials(item)...)
+		dropped = append(dropped, dropCredentials(parent, item)...)
 	}
 	object, _ := value.(map[string]any)
 	for name, member := range object {
+		isSchema := parent == "function" || parent == "functions" || slices.Contains(schemaFields, name)
 		switch {
-		case slices.Contains(schemaFields, name) || routingName.MatchString(name):
-		case (redact.Redactor{}).NamesCredential(name):
+		case isSchema || harmlessName.MatchString(name) || routingName.MatchString(name):
+		case namesCredential(name) || holdsCredential(member):
 			delete(object, name)
 			dropped = append(dropped, name)
 		default:
-			dropped = append(dropped, dropCredentials(member)...)
+			dropped = append(dropped, dropCredentials(name, member)...)
 		}
 	}
 	return dropped
+}
+
+func namesCredential(name string) bool {
+	return redact.Redactor{}.NamesCredential(camelHump.ReplaceAllString(name, "${1}_$2"))
+}
+
+// holdsCredential looks at a text, or at a list of them. An object's members are judged one by one.
+func holdsCredential(value any) bool {
+	if list, isList := value.([]any); isList {
+		return slices.ContainsFunc(list, holdsCredential)
+	}
+	text, _ := value.(string)
+	return keyValue.MatchString(text) || redact.Redactor{}.HoldsKey(text)
 }
 
 var (
 	// routingName is that of an id by which a router or an API picks a cache.
 	routingName = regexp.MustCompile(
 		`(?i)^(prompt_cache_key|x-[\w-]*(routing-key|(session|conversation|tenant|user|fairness)-id))$`)
+	// harmlessName is that of a field which says how to write, whatever it looks like.
+	harmlessName = regexp.MustCompile(`^(cache_salt|stop|guided_\w+|(bos|eos|pad|unk)_token)$`)
+	camelHump    = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	// ownHeader is one that a deployment has added to HTTP's. The others are the client's to set.
 	ownHeader = regexp.MustCompile(`(?i)^x-`)
 	// transitHeader describes the logged request's own journey.
@@ -73,7 +91,7 @@ func isFitToSend(name, value string) bool {
 	isValid := httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value)
 	mayBeCredential := mayLetIn.MatchString(name) || redact.IsOpaque(value)
 	isHarmless := ownHeader.MatchString(name) && !transitHeader.MatchString(name) && !mayBeCredential
-	return isValid && !keyValue.MatchString(value) && (isHarmless || routingName.MatchString(name))
+	return isValid && !holdsCredential(value) && (isHarmless || routingName.MatchString(name))
 }
 
 func headerLabel(name string) string { return "header " + http.CanonicalHeaderKey(name) }

@@ -114,8 +114,17 @@ var errNoPrompt = errors.New("has no prompt; give each record prompt, instructio
 
 var errListedPrompt = errors.New("its body has a list as its prompt or input; give the body messages, or one text")
 
+// responsesFields tell a request of that API from one for embeddings.
+var responsesFields = []string{"instructions", "text", "max_output_tokens", "reasoning", "previous_response_id"}
+
+var errResponsesAPI = errors.New("its body is for the Responses API, which is not replayed; give the body messages")
+
 // readPrompt reads a record that is no conversation.
 func readPrompt(source *fields) ([]turn, error) {
+	isGiven := func(name string) bool { return source.peek(name) != nil }
+	if source.isBody && isGiven("input") && slices.ContainsFunc(responsesFields, isGiven) {
+		return nil, errResponsesAPI
+	}
 	instruction, hasInstruction := source.take("instruction")
 	order := strings.TrimSpace(dataset.AsText(instruction))
 	if order != "" && !strings.Contains(dataset.AsText(source.peek("prompt")), order) {

@@ -11,7 +11,7 @@ import (
 // A preamble is a beginning that many of a replay's conversations have, such as a system prompt and tools.
 // A server in production holds it in its cache for good, so it must stay there when the replay begins again.
 const (
-	// A beginning is a preamble if twice this share of the conversations have it, and never if under this share do.
+	// A beginning is common if twice this share of the conversations have it, and never if under this share do.
 	rarestPreamble = 0.05
 	// fewestWithPreamble keeps two questions about one document from making it one, unless they are the whole file.
 	fewestWithPreamble = 5
@@ -19,63 +19,83 @@ const (
 	shortestPreamble = 200
 )
 
-// openingTurns end with the user's first. They are the same in each request of one conversation.
-func (rec record) openingTurns() []string {
-	turns := rec.flatTurns()
-	if first := slices.IndexFunc(rec.before, func(t llm.Turn) bool { return t.Role == "user" }); first >= 0 {
-		return turns[:first+1]
-	}
-	return turns
-}
-
-func (rec record) opening() string { return rec.flatTools() + strings.Join(rec.openingTurns(), "") }
-
-// findPreambles compares evenly spaced openings in sorted order, as all those between two share what these do.
-func findPreambles(records []record) (preambles []string) {
-	var openings []string
-	for _, rec := range records {
-		openings = append(openings, rec.opening())
-	}
-	slices.Sort(openings)
-	openings = slices.Compact(openings)
-	step := max(fewestWithPreamble-1, int(rarestPreamble*float64(len(openings))))
-	step = min(step, len(openings)-1)
-	for i := step; step > 0 && i < len(openings); i += max(1, step/2) {
-		common := commonPrefix(openings[i-step], openings[i])
-		preambles = append(preambles, strings.Clone(openings[i][:common]))
-	}
-	slices.Sort(preambles)
-	return slices.Compact(preambles)
-}
-
 // An ownStart is where a record's own text begins, after any preamble.
 type ownStart struct {
-	turn, offset int
+	// place has no text.
+	place llm.Mark
 	// preamble is the bytes before it.
 	preamble int
 }
 
-// ownStart is a place that can take a mark: between two words, or before a list of parts. Tools and pictures
-// can take none, so a record with pictures, or with tools of its own, has no preamble.
-func (rec record) ownStart(preambles []string) ownStart {
-	shared := sharedWithAny(rec.opening(), preambles)
-	start := ownStart{preamble: len(rec.flatTools())}
-	if shared < start.preamble || len(rec.images) > 0 {
-		return ownStart{}
+func (r *Replay) findOwnStarts() {
+	examples := turnsThatAllShare(r.records)
+	openings := make([]string, len(r.records))
+	for i, rec := range r.records {
+		openings[i] = rec.beforeTurns() + strings.Join(rec.openingTurns(examples), "")
 	}
-	turns := rec.openingTurns()
-	for start.turn < len(turns)-1 && start.preamble+len(turns[start.turn]) <= shared {
-		start.preamble += len(turns[start.turn])
-		start.turn++
+	preambles := commonBeginnings(openings)
+	if r.isLog {
+		preambles = slices.DeleteFunc(preambles, func(beginning string) bool { return !lasts(beginning, openings) })
 	}
-	if text, isText := rec.textOf(start.turn); isText {
-		start.offset = lastWordBreak(text[:min(len(text), shared-start.preamble)])
-		start.preamble += start.offset
+	for i, rec := range r.records {
+		r.records[i].own = rec.ownStart(rec.openingTurns(examples), sharedWithAny(openings[i], preambles))
 	}
-	if start.preamble < shortestPreamble {
-		return ownStart{}
+}
+
+// turnsThatAllShare counts those that every record has before its last, such as worked examples.
+func turnsThatAllShare(records []record) (count int) {
+	if len(records) == 0 {
+		return 0
 	}
-	return start
+	first := records[0].before
+	count = len(first)
+	for _, rec := range records {
+		count = min(count, len(rec.before))
+		for !slices.Equal(rec.before[:count], first[:count]) {
+			count--
+		}
+	}
+	return count
+}
+
+func (rec record) beforeTurns() string { return rec.tenant() + rec.flatTools() }
+
+// openingTurns end with the user's first after the shared ones. They are the same in each request of a conversation.
+func (rec record) openingTurns(shared int) []string {
+	turns := rec.flatTurns()
+	if first := slices.IndexFunc(rec.before[shared:], func(t llm.Turn) bool { return t.Role == "user" }); first >= 0 {
+		return turns[:shared+first+1]
+	}
+	return turns
+}
+
+// commonBeginnings compares openings that lie a step apart in sorted order, as all between them share what they do.
+// It returns them sorted.
+func commonBeginnings(openings []string) (common []string) {
+	sorted := slices.Compact(slices.Sorted(slices.Values(openings)))
+	step := max(fewestWithPreamble-1, int(rarestPreamble*float64(len(sorted))))
+	step = min(step, len(sorted)-1)
+	if step <= 0 {
+		return nil
+	}
+	for end := len(sorted) - 1; end > 0; end -= max(1, step/2) {
+		last := max(end, step)
+		size := commonPrefix(sorted[last-step], sorted[last])
+		common = append(common, sorted[last][:size])
+	}
+	slices.Sort(common)
+	return slices.Compact(common)
+}
+
+// lasts tells a preamble from a document that is asked about for a while, and then never again.
+func lasts(beginning string, openings []string) bool {
+	first, last := len(openings), -1
+	for i, opening := range openings {
+		if strings.HasPrefix(opening, beginning) {
+			first, last = min(first, i), i
+		}
+	}
+	return 2*(last-first) >= len(openings)
 }
 
 // sharedWithAny needs only the text's neighbours among the sorted ones.
@@ -85,6 +105,32 @@ func sharedWithAny(text string, sorted []string) (size int) {
 		size = max(size, commonPrefix(text, neighbour))
 	}
 	return size
+}
+
+// ownStart takes the opening turns, and the bytes that are shared. It finds a place between two words or two parts.
+// Tools and image files can take no mark, so a record with such files, or with tools of its own, has no preamble.
+func (rec record) ownStart(turns []string, shared int) ownStart {
+	size := len(rec.beforeTurns())
+	if shared < size || len(rec.images) > 0 {
+		return ownStart{}
+	}
+	var place llm.Mark
+	for place.Turn < len(turns)-1 && size+len(turns[place.Turn]) <= shared {
+		size += len(turns[place.Turn])
+		place.Turn++
+	}
+	parts := rec.flatParts(place.Turn)
+	for place.Part < len(parts)-1 && size+len(parts[place.Part].text) <= shared {
+		size += len(parts[place.Part].text)
+		place.Part++
+	}
+	if part := parts[place.Part]; !part.isPicture {
+		place.Offset = lastWordBreak(part.text[:min(len(part.text), shared-size)])
+	}
+	if size+place.Offset < shortestPreamble {
+		return ownStart{}
+	}
+	return ownStart{place: place, preamble: size + place.Offset}
 }
 
 // lastWordBreak takes a text that may have been cut inside a character.

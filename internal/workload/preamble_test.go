@@ -52,6 +52,21 @@ var traffic = map[string]func(n int) map[string]any{
 		part := func(text string) []any { return []any{map[string]any{"type": "text", "text": text}} }
 		return logged(said("system", part(prose())), said("user", part(prose(n))))
 	},
+	"a shared part": func(n int) map[string]any {
+		text := func(text string) any { return map[string]any{"type": "text", "text": text} }
+		return logged(said("user", []any{text(prose()), text(prose("more") + prose(n))}))
+	},
+	"worked examples": func(n int) map[string]any {
+		return logged(said("user", prose()), said("assistant", prose("reply")), said("user", prose(n)))
+	},
+	"a while on each document": func(n int) map[string]any {
+		return logged(said("system", prose()), said("user", prose(n/12)+prose("question", n)))
+	},
+	"a salt for each": func(n int) map[string]any {
+		request := logged(said("system", prose()), said("user", prose(n)))
+		request[llm.CacheSalt] = fmt.Sprint(seeded(n).Uint32())
+		return request
+	},
 	"shared tools": func(n int) map[string]any { return withTool(prose(), logged(said("user", prose(n)))) },
 	"its own tools": func(n int) map[string]any {
 		return withTool(prose(n), logged(said("system", prose()), said("user", prose(n))))

@@ -74,10 +74,7 @@ func (r *Replay) Load() (remark string, err error) {
 	if remark := r.modelsRemark(); remark != "" {
 		note("%s: %s", r.File, remark)
 	}
-	preambles := findPreambles(r.records)
-	for i, rec := range r.records {
-		r.records[i].own = rec.ownStart(preambles)
-	}
+	r.findOwnStarts()
 	r.digest = r.digestOfAll()
 	return strings.Join(remarks, "\n"), nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"infercard/internal/dataset"
 	"infercard/internal/llm"
 )
 
@@ -73,7 +72,8 @@ func (p Prompts) apartFromOtherPasses(prompt llm.Prompt, index int) llm.Prompt {
 	rec := p.record(index)
 	pass := index / len(p.order)
 	mark := fmt.Sprintf("[%08x] ", seeded(p.salt(rec, pass)).Uint32())
-	prompt.Mark = llm.Mark{Text: mark, Turn: rec.own.turn, Offset: rec.own.offset}
+	prompt.Mark = rec.own.place
+	prompt.Mark.Text = mark
 	prompt.SharedPart = new(max(rec.preambleShare(), p.sharedParts[index%len(p.order)]))
 	if pass > 0 && rec.own.preamble > 0 {
 		prompt.CacheSalt = p.salt(rec, 0)
@@ -83,13 +83,8 @@ func (p Prompts) apartFromOtherPasses(prompt llm.Prompt, index int) llm.Prompt {
 	return prompt
 }
 
-// salt keeps tenants apart as a logged one did.
 func (p Prompts) salt(rec record, pass int) string {
-	salt := fmt.Sprint(p.Salt, "-", pass)
-	if logged := rec.fields[llm.CacheSalt]; logged != nil {
-		salt += fmt.Sprint("-", seeded(dataset.AsText(logged)).Uint32())
-	}
-	return salt
+	return fmt.Sprint(p.Salt, "-", pass, "-", rec.tenant())
 }
 
 // ColdAfter is the requests after which a replay reads anew much that its prompts share, and is no preamble. It may be 0.

@@ -45,7 +45,7 @@ var withheldFields = []string{
 	"n", "best_of", "n_cmpl", "use_beam_search", "echo", "n_predict", "max_new_tokens", "max_output_tokens",
 	llm.MaxTokens, llm.MaxCompletionTokens, "service_tier", "web_search_options", "prediction", "modalities", "audio",
 	// These hold for one sending only.
-	"request_id", "rid", "kv_transfer_params", "bootstrap_host", "bootstrap_port", "bootstrap_room",
+	"store", "request_id", "rid", "kv_transfer_params", "bootstrap_host", "bootstrap_port", "bootstrap_room",
 }
 
 // openRecord finds the request in a row: its body, where it has one, as a batch file or a gateway's log does.
@@ -82,7 +82,7 @@ func readRequest(source, outer *fields) (r request, unsent []string, err error) 
 	} else if r.fields, err = takeKnown(source, r.model != "" || r.limit > 0); err != nil {
 		return r, nil, err
 	}
-	unsent = dropCredentials(r.fields)
+	unsent = dropCredentials("", r.fields)
 	keepOrder(r.fields, source.row)
 	var unsentHeaders []string
 	r.header, unsentHeaders = takeHeaders(outer)

@@ -1,8 +1,11 @@
 package workload
 
 import (
+	"errors"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -92,8 +95,14 @@ func TestLoggedCredentialsGoNowhere(t *testing.T) {
 	const schema = `{"type":"json_schema","json_schema":{"schema":{"properties":{"z":{},"password":{},"a":{}}}}}`
 	const line = `{"headers": {"Authorization": "Bearer SECRET", "cookie": "SECRET", "X-Api-Key": "SECRET",
 		"X-Gate": "sk-SECRET", "X-Odd": "SECRETq8Zr2Lk9Xv3Bn7Qw", "Host": "SECRET", "X-Request-Id": "1",
+		"X-Upstream": "https://bob:SECRET@example.com",
 		"x-session-id": ["9f8e7d6c5b4a39281706f5e4d3c2b1a0"], "X-Tenant": "blue"},
-		"api_key": "SECRET", "body": {"prompt": "Hi", "api_key": "SECRET", "metadata": {"access_token": "SECRET"},
+		"api_key": "SECRET", "body": {"prompt": "Hi", "api_key": "SECRET", "auth": "Bearer SECRET",
+		"api_base": "https://bob:SECRET@example.com", "parameters": {"api_key": "SECRET"}, "store": "SECRET",
+		"metadata": {"access_token": "SECRET", "sessionToken": "SECRET", "raw": "{\"api_key\":\"SECRET\"}",
+			"pairs": [["authorization", "Bearer SECRET"]]},
+		"chat_template_kwargs": {"bos_token": "<s>"}, "stop": ["Basic "],
+		"tools": [{"function": {"description": "Pass key=value", "parameters": {"properties": {"token": {}}}}}],
 		"prompt_cache_key": "k", "stop_token_ids": [2], "response_format": ` + schema + "}}"
 	replay, remark := loadReplay(t, "a.jsonl", line)
 	shape := Shape{Endpoint: llm.Chat, Replay: replay}
@@ -105,7 +114,9 @@ func TestLoggedCredentialsGoNowhere(t *testing.T) {
 	if !reflect.DeepEqual(request.Header, want) || !strings.Contains(remark, `"api_key" (1)`) {
 		t.Errorf("got %v and %s", request.Header, remark)
 	}
-	expectFields(t, request, `"prompt_cache_key": "k", "stop_token_ids": [2]`)
+	expectFields(t, request, `"prompt_cache_key": "k", "stop_token_ids": [2], "stop": ["Basic "],
+		"chat_template_kwargs": {"bos_token": "<s>"},
+		"tools": [{"function": {"description": "Pass key=value", "parameters": {"properties": {"token": {}}}}}]`)
 	if !strings.Contains(string(request.Body), schema) {
 		t.Errorf("the schema has changed in %s", request.Body)
 	}
@@ -126,6 +137,17 @@ func TestEachPassAndEachLoggedTenantHasItsOwnSalt(t *testing.T) {
 	others := []string{saltOf(level, 2), saltOf(level, 3), saltOf(level.Salted(), 0)}
 	if saltOf(level, 1) != first || slices.Contains(others, first) {
 		t.Error("the salts are wrong")
+	}
+}
+
+func TestARequestOfTheResponsesAPIIsRefused(t *testing.T) {
+	replay := Replay{File: filepath.Join(t.TempDir(), "a.jsonl")}
+	const line = `{"body": {"input": "Hi", "text": {"format": {"type": "text"}}}}`
+	if err := os.WriteFile(replay.File, []byte(line), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := replay.Load(); !errors.Is(err, errResponsesAPI) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -24,8 +24,10 @@ func sharedParts(count int, at func(index int) record) []float64 {
 	turns := make([]string, count)
 	tools := make([]string, count)
 	for i := range count {
-		turns[i] = strings.Join(at(i).flatTurns(), "")
-		tools[i] = at(i).flatTools()
+		turns[i] = at(i).tenant() + strings.Join(at(i).flatTurns(), "")
+		if at(i).hasTools() {
+			tools[i] = at(i).tenant() + at(i).flatTools()
+		}
 	}
 	ofTurns := sharedWithEarlier(turns)
 	ofTools := sharedWithEarlier(tools)
@@ -77,6 +79,15 @@ func commonPrefix(a, b string) (size int) {
 	return size
 }
 
+// tenant stands for a logged salt, as no cache is shared between two.
+func (rec record) tenant() string {
+	logged := rec.fields[llm.CacheSalt]
+	if logged == nil {
+		return ""
+	}
+	return fmt.Sprintf("%08x", seeded(dataset.AsText(logged)).Uint32())
+}
+
 func (rec record) flatTools() string {
 	if !rec.hasTools() {
 		return ""
@@ -93,40 +104,42 @@ func (rec record) flatTurns() []string {
 		turns[last] += flatPicture(path)
 	}
 	for i := range turns {
-		text, _ := rec.textOf(i)
-		turns[i] += text
+		for _, part := range rec.flatParts(i) {
+			turns[i] += part.text
+		}
 		if rec.turns != nil {
-			turns[i] += rec.turns[i].flatBeyondText()
+			turns[i] += dataset.AsText(rec.turns[i].fields["tool_calls"])
 		}
 		turns[i] += endOfTurn
 	}
 	return turns
 }
 
-// textOf gives a turn's content, unless that is a list of parts.
-func (rec record) textOf(turn int) (text string, isText bool) {
-	if rec.turns != nil {
-		if _, hasParts := rec.turns[turn].content.([]any); hasParts {
-			return "", false
-		}
-	}
-	if turn < len(rec.before) {
-		return rec.before[turn].Content, true
-	}
-	return rec.text, true
+// A flatPart is a turn's text, or one of its parts.
+type flatPart struct {
+	text      string
+	isPicture bool
 }
 
-func (t turn) flatBeyondText() string {
-	parts, _ := t.content.([]any)
-	var flat strings.Builder
+func (rec record) flatParts(index int) (flat []flatPart) {
+	var parts []any
+	if rec.turns != nil {
+		parts, _ = rec.turns[index].content.([]any)
+	}
 	for _, part := range parts {
 		if isNotText(part) {
-			flat.WriteString(flatPicture(dataset.AsText(part)))
+			flat = append(flat, flatPart{text: flatPicture(dataset.AsText(part)), isPicture: true})
 		} else {
-			flat.WriteString(turn{content: []any{part}}.text())
+			flat = append(flat, flatPart{text: turn{content: []any{part}}.text()})
 		}
 	}
-	return flat.String() + dataset.AsText(t.fields["tool_calls"])
+	switch {
+	case flat != nil:
+		return flat
+	case index < len(rec.before):
+		return []flatPart{{text: rec.before[index].Content}}
+	}
+	return []flatPart{{text: rec.text}}
 }
 
 func flatPicture(source string) string {
