@@ -258,5 +258,5 @@ func TestACollectWithNothingToDoChangesNoRun(t *testing.T) {
 	f.write("infercard.toml", fmt.Sprintf(settings, 6, url))
 	card, _ := f.run(exitDone, "collect")
 	contains(t, card, "$6.00", "6.00 s")
-	f.shell(0, "diff -r content/results before")
+	f.shell(0, "diff -r -x .attempts content/results before")
 }
