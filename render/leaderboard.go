@@ -214,7 +214,7 @@ func (p *boardPage) addTasks(tasks []board.Task) {
 			if score, found := cite(task, row.Digest); found {
 				p.Script.Rows[i].Scores[id] = score
 				hasScore = true
-				hasOwnScore = hasOwnScore || score.isOwn && !row.Entry.Guest
+				hasOwnScore = hasOwnScore || score.isOwn && !row.Guest
 			}
 		}
 		offered := link{Text: task.Label(), Path: id}

@@ -11,7 +11,6 @@ import (
 	"infercard/internal/judge"
 	"infercard/internal/redact"
 	"infercard/internal/results"
-	"infercard/internal/slo"
 )
 
 const (
@@ -61,10 +60,10 @@ func (p *plannedProfiles) freeName(name, classKeys string) string {
 	return name
 }
 
-func classKeys(p results.Protocol, limits slo.SLO) string {
+func classKeys(p results.Protocol, limits string) string {
 	var table tomlTable
 	planRequests(p, &table)
-	table.set("slo", quoted(limits.String()))
+	table.set("slo", quoted(limits))
 	return table.String()
 }
 
@@ -73,7 +72,7 @@ func classKeys(p results.Protocol, limits slo.SLO) string {
 func (p *plannedProfiles) addClasses(mix judge.Profile) (weights []string) {
 	for _, part := range mix.Parts() {
 		name := part.Name
-		keys := classKeys(part.Protocol, mix.Limits.Of(name))
+		keys := classKeys(part.Protocol, mix.Limits.Of(name).String())
 		if p.classKeys[name] != keys {
 			name = p.freeName(name, keys)
 			p.tables += fmt.Sprintf("\n[profile.%s]\n%s", quoted(name), keys)
@@ -88,7 +87,7 @@ func planProfiles(profiles []judge.Profile) plannedProfiles {
 	names := make([]string, len(profiles))
 	for i, p := range profiles {
 		if !p.IsCalibration() {
-			names[i] = planned.freeName(p.Name, classKeys(p.Protocol, p.Limits))
+			names[i] = planned.freeName(p.Name, classKeys(p.Protocol, p.Limits.String()))
 		}
 	}
 	for i, p := range profiles {

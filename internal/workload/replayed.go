@@ -87,7 +87,7 @@ func (p Prompts) salt(rec record, pass int) string {
 	return fmt.Sprint(p.Salt, "-", pass, "-", rec.tenant())
 }
 
-// ColdAfter is the requests after which a replay reads anew much that its prompts share, and is no preamble. It may be 0.
+// ColdAfter is the requests after which a replay reads anew much shared text that is no preamble. It may be 0.
 func (p Prompts) ColdAfter() int {
 	var rarelyShared, whole float64
 	for i, part := range p.sharedParts {
