@@ -117,6 +117,18 @@ func (s *server) timeSlowest(ctx context.Context, classes []class) (slowest time
 	return slowest, nil
 }
 
+// prime leaves a generated profile that is measured alone to its warm-up. A failure will show in the level.
+func (p *profileRunner) prime(ctx context.Context, classes []class) {
+	for _, c := range classes {
+		if c.Replay == nil && len(classes) == 1 {
+			continue
+		}
+		for _, prompt := range c.prompts.Primers() {
+			_, _ = p.server.prober(c.dialect).sendShort(ctx, c.Endpoint, prompt)
+		}
+	}
+}
+
 // firstRepeated is the index from which a replay's prompts may be in the server's cache, and so get a mark.
 func (p *profileRunner) firstRepeated(c class, retries map[judge.Retry]int) int {
 	switch {
@@ -128,7 +140,11 @@ func (p *profileRunner) firstRepeated(c class, retries map[judge.Retry]int) int 
 	source := c.Note().Protocol.PromptSource
 	isOfSource := func(l results.Level) bool { return l.PromptSource == source }
 	sentThem := func(l results.Level) bool { return isOfSource(l) || slices.ContainsFunc(l.ByClass(), isOfSource) }
-	if p.server.host.sendsFirst(p.server.client.Base, source) && !slices.ContainsFunc(p.run.store.Levels, sentThem) {
+	// Logged salts are kept apart by marks, so a level without those would do other work than the next.
+	if c.Replay.HasTenants() || slices.ContainsFunc(p.run.store.Levels, sentThem) {
+		return 0
+	}
+	if p.server.host.sendsFirst(p.server.client.Base, c.Replay.Fingerprints()) {
 		return c.Replay.Len()
 	}
 	return 0

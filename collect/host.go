@@ -3,9 +3,11 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"infercard/collect/internal/gpu"
@@ -64,12 +66,16 @@ func (h *host) stopOrphans() error {
 	return err
 }
 
-// sendsFirst is true once for a server and a replay: no level or run from this machine can have cached its prompts.
-func (h *host) sendsFirst(address, source string) bool {
-	folder := filepath.Join(h.stateDir, "replayed")
-	_ = os.MkdirAll(folder, 0o755) // without it, the answer is the safe one
-	isFirst := os.Mkdir(filepath.Join(folder, results.Checksum([]byte(address+" "+source))), 0o755) == nil
-	return isFirst && !h.isFresh
+// sendsFirst notes that the prompts go to a server, and reports whether this machine has sent it none of them before.
+func (h *host) sendsFirst(address string, fingerprints []string) bool {
+	path := filepath.Join(h.stateDir, "replayed-"+results.Checksum([]byte(address))[:16])
+	noted, _ := os.ReadFile(path) // most servers have none
+	earlier := strings.Fields(string(noted))
+	own := slices.Compact(slices.Sorted(slices.Values(fingerprints)))
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier, own))))
+	err := errors.Join(os.MkdirAll(h.stateDir, 0o755), os.WriteFile(path, []byte(strings.Join(all, "\n")), 0o644))
+	areAllNew := len(all) == len(earlier)+len(own)
+	return areAllNew && err == nil && !h.isFresh
 }
 
 func keyVariable(pair plan.Pair) string { return cmp.Or(pair.KeyEnv, DefaultKeyEnv) }

@@ -25,6 +25,7 @@ func (p *profileRunner) measureLevel(ctx context.Context, t search.Target) error
 	if err := p.profile.CheckRate(results.OrZero(row.Rate)); err != nil {
 		return err
 	}
+	p.prime(ctx, classes)
 	p.server.awaitIdle(ctx)
 
 	ctx, abandon := context.WithCancelCause(ctx)

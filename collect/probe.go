@@ -61,9 +61,13 @@ func isEmptyReply(failure *llm.Failure) bool {
 	return failure != nil && (failure.Class == llm.NoOutput || failure.LimitSpent())
 }
 
-// sendText asks for the shortest reply.
 func (p prober) sendText(ctx context.Context, endpoint, text string) (llm.Result, error) {
-	prompt := llm.Prompt{Text: text, OutputTokens: 1}
+	return p.sendShort(ctx, endpoint, llm.Prompt{Text: text})
+}
+
+// sendShort asks for the shortest reply.
+func (p prober) sendShort(ctx context.Context, endpoint string, prompt llm.Prompt) (llm.Result, error) {
+	prompt.OutputTokens = 1
 	if p.dialect.Generic {
 		prompt.OutputTokens = genericProbeTokens
 	}

@@ -22,9 +22,11 @@ import (
 func asIs(data []byte) []byte { return data }
 
 // writeLog holds 20 requests whose system prompt is three quarters of their text.
-func writeLog(f *fixture) {
+func writeLog(f *fixture) { writeLogOf(f, 20) }
+
+func writeLogOf(f *fixture, records int) {
 	var log strings.Builder
-	for i := range 20 {
+	for i := range records {
 		const line = `{"body": {"messages": [{"role": "system", "content": %q}, {"role": "user", "content": %q}], ` +
 			`"temperature": 0.7, "stop": ["PRIVATE"], "user": "PRIVATE", "api_key": "PRIVATE"}}` + "\n"
 		fmt.Fprintf(&log, line, strings.Repeat("rule ", 384), strings.Repeat(fmt.Sprintf("%04d ", i*7919%10000), 128))
@@ -65,13 +67,27 @@ func TestAServerThatGetsNoSaltFindsNoPromptOfAnEarlierRun(t *testing.T) {
 	for hidden, settings := range map[string]string{sim.OwnedBy: "", "^$": `body = { remove = ["cache_salt"] }`} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, edited(sim.Config{TTFT: 50 * ms, ITL: 10 * ms}, nil, replacing(hidden, "other")))
-			writeLog(f)
-			for range 2 {
+			for records := 19; records <= 20; records++ { // the log has grown
+				writeLogOf(f, records)
 				f.options.Results = t.TempDir()
 				level := f.firstLevel(`profiles = "mine"; users = 1; duration = "3s"`, settings, logProfile)
 				if *level.CachedShare > 0.76 || level.Retry != nil || strings.Contains(level.Replayed, "cache_salt") {
 					t.Errorf("%v cached, %v: %s", *level.CachedShare, level.Retry, level.Replayed)
 				}
+			}
+		})
+	}
+}
+
+func TestARareClassFindsItsPreambleCached(t *testing.T) {
+	for _, rare := range []string{`replay = "log.jsonl"`, "input = 500; output = 4; shared_prefix = 400"} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t, sim.New(sim.Config{TTFT: 50 * ms, ITL: 10 * ms, Prefill: ms}))
+			writeLog(f)
+			const mix = `[profile.day]; mix = { a-20-4 = 99, rare = 1 }; [profile.rare]`
+			level := f.firstLevel(`profiles = "day"; users = 1; duration = "30s"; warmup = "100ms"`, mix, rare)
+			if ttft := level.OfClass("rare").TTFT; *ttft.P99 > 1.1**ttft.P50 {
+				t.Errorf("%s: TTFT is %v at the median, and %v at p99", rare, *ttft.P50, *ttft.P99)
 			}
 		})
 	}

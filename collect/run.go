@@ -3,8 +3,10 @@ package collect
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"infercard/collect/internal/resume"
+	"infercard/internal/plan"
 	"infercard/internal/redact"
 	"infercard/internal/results"
 )
@@ -36,20 +38,26 @@ func (r *openRun) afterSave() error {
 func (r *openRun) rows() int { return len(r.store.Levels) + len(r.store.Samples) }
 
 // keepTermsOf leaves a finished run that gained nothing as it was, since a post or a pull request may rest on it.
-// The plan's new prices and SLO apply on reading.
+// That holds for the terms that the plan gives, as those apply on reading.
 func (r *openRun) keepTermsOf(before results.Run, s *server) {
 	if before.Status != results.Complete {
 		return
 	}
 	run := &r.store.Run
-	run.SLO = before.SLO
 	run.PricePerHour = before.PricePerHour
 	run.TokenPrice = before.TokenPrice
 	run.PriceDate = before.PriceDate
-	run.Spot = before.Spot
+	if s.pair.Hardware.Spot != nil {
+		run.Spot = before.Spot
+	}
+	if s.pair.SLO != nil {
+		run.SLO = before.SLO
+	}
 	for _, earlier := range before.Profiles {
+		givesSLO := func(p plan.Profile) bool { return p.Name == earlier.Name && p.SLO != nil }
 		for i, note := range run.Profiles {
-			if note.Name == earlier.Name && note.Protocol == earlier.Protocol {
+			isSame := note.Name == earlier.Name && note.Protocol == earlier.Protocol
+			if isSame && slices.ContainsFunc(s.pair.Profiles, givesSLO) {
 				run.Profiles[i].SLO = earlier.SLO
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,13 +86,14 @@ func (s *site) placePages() {
 
 // copyFiles publishes each file that a page or the footer links to, and the pictures that belong to no draft.
 func (s *site) copyFiles(names []string, drafts []*userPage) error {
-	linked := linksOf(s.userPages)
+	linked, ofDrafts := linksOf(s.userPages), linksOf(drafts)
 	maps.Copy(linked, s.footerLinks())
 
 	var errs []error
 	for _, name := range names {
 		ref, isLinked := linked[name]
-		isOfDraft := slices.ContainsFunc(drafts, func(draft *userPage) bool { return draft.mentions(name) })
+		_, isOfDraft := ofDrafts[name]
+		isOfDraft = isOfDraft || slices.ContainsFunc(drafts, func(draft *userPage) bool { return draft.mentions(name) })
 		switch {
 		case isOfDraft && !isLinked:
 		case slices.Contains(copiedExtensions, strings.ToLower(path.Ext(name))):
@@ -107,10 +109,12 @@ func (s *site) copyFiles(names []string, drafts []*userPage) error {
 	return errors.Join(errs...)
 }
 
-// mentions goes by a file's name alone, as a draft may give it in a link, in HTML or in its front matter.
+// mentions goes by a file's name alone, as a draft may give it in HTML or in its front matter.
 func (draft *userPage) mentions(file string) bool {
 	name := path.Base(file)
-	return strings.Contains(draft.draftText, name) || strings.Contains(draft.draftText, escapePath(name))
+	spellings := regexp.QuoteMeta(name) + "|" + regexp.QuoteMeta(escapePath(name))
+	isMentioned, err := regexp.MatchString(`[^\w.-](`+spellings+`)`, draft.draftText)
+	return isMentioned || err != nil
 }
 
 func linksOf(pages []*userPage) map[string]reference {

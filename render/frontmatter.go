@@ -63,7 +63,7 @@ func tidyFences(file, markdown string) (tidied string, hasFrontMatter bool, err 
 	return fence + "\n" + blankLines + rest[:closing[0]] + fence + rest[closing[1]:], true, nil
 }
 
-var draftMark = regexp.MustCompile(`(?im)^[\s{]*"?(draft"?\s*[:=]\s*true|published"?\s*[:=]\s*false)\b`)
+var draftMark = regexp.MustCompile(`(?im)^( {0,3}|[ \t{]*")(draft"?\s*[:=]\s*true|published"?\s*[:=]\s*false)\b`)
 
 // checkNoDraft takes a page with no front matter. A draft whose own was not recognised must not be published.
 func checkNoDraft(file, markdown string) error {
@@ -145,7 +145,8 @@ func readFrontMatter(file string, data *frontmatter.Data) (frontMatter, error) {
 		}
 	}
 	for _, key := range []string{"title", "summary", "description"} {
-		if node := found[key]; len(node.LineComment) > 1 && node.LineComment[1] != ' ' {
+		node := found[key]
+		if isPlain := node.Style == 0; isPlain && len(node.LineComment) > 1 && node.LineComment[1] != ' ' {
 			const cutShort = "%s ends at %q, which starts a comment; put quotes around it"
 			return frontMatter{}, fence.below(node.Line).errorf(cutShort, key, node.LineComment)
 		}

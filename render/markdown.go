@@ -84,7 +84,7 @@ func convertInTime(ctx context.Context, file, markdown string) (document, error)
 	}
 }
 
-// convertMarkdown reads only the front matter of a draft, since the rest may be unfinished.
+// convertMarkdown leaves the embeds of a draft as code, since they may be unfinished.
 func convertMarkdown(file, markdown string) (document, error) {
 	doc := document{source: file}
 	markdown, hasFrontMatter, err := tidyFences(file, markdown)
@@ -107,9 +107,7 @@ func convertMarkdown(file, markdown string) (document, error) {
 	}
 	if doc.isDraft {
 		doc.draftText = markdown
-		return doc, err
-	}
-	if err == nil {
+	} else if err == nil {
 		doc.embeds, err = takeEmbeds(file, tree, source)
 	}
 	if err != nil {

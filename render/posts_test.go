@@ -175,12 +175,13 @@ func TestTheSamplePostAgreesWithItsRuns(t *testing.T) {
 
 func TestADraftsPicturesStayOff(t *testing.T) {
 	o := project(t)
-	const links = "![a](<new chart.png>) [b](../paper.pdf#page=2) ![c][c]\n\n[c]: shared.png\n"
+	const links = "![a](<new chart.png>) [b](../paper.pdf#page=2) ![c][c]\n\n[c]: shared.png\n" +
+		"\n![d](a\\_b.png) ![e](not-unlinked.png)"
 	save(t, o.Content+"/posts/draft.md", "---\ndraft: true\ncover: /top.png\n---\n<img src='raw%20one.png'>\n\n"+links)
 	save(t, o.Content+"/about.md", "![c](posts/shared.png)")
 	published := map[string]bool{
 		"posts/new chart.png": false, "paper.pdf": false, "posts/shared.png": true, "posts/unlinked.png": true,
-		"top.png": false, "posts/raw one.png": false,
+		"top.png": false, "posts/a_b.png": false, "posts/raw one.png": false,
 	}
 	for name := range published {
 		save(t, o.Content+"/"+name, name)

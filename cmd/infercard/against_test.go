@@ -259,4 +259,8 @@ func TestACollectWithNothingToDoChangesNoRun(t *testing.T) {
 	card, _ := f.run(exitDone, "collect")
 	contains(t, card, "$6.00", "6.00 s")
 	f.shell(0, "diff -r -x .attempts content/results before")
+
+	f.write("infercard.toml", strings.Replace(fmt.Sprintf(settings, 6, url), "slo.", "# ", 1))
+	card, _ = f.run(exitDone, "collect")
+	contains(t, card, "p99 TTFT ≤ 2.00 s")
 }

@@ -31,6 +31,13 @@ func lacks(t *testing.T, text string, unwanted ...string) {
 	}
 }
 
+func TestAnEditThatLeavesThePlansPriceSaysSo(t *testing.T) {
+	f := newFolder(t)
+	f.write("infercard.toml", "hardware.h100 = { gpu = 'H100', price = 5 }")
+	_, stderr := f.run(exitDone, "edit --gpus 2", f.importSpeed("h100", "6000", "01", "--price", "1"))
+	contains(t, stderr, "Its price is now $1.00/h")
+}
+
 func TestReplicasKeepTheirOwnGPUs(t *testing.T) {
 	var run results.Run
 	run.Replicas = new(4)
@@ -158,8 +165,8 @@ func TestAFreshJobKeepsToItsOwnRun(t *testing.T) {
 	if len(runs) != 2 || runs[0].Run.RunID != old || runs[1].Run.Status != results.Complete {
 		t.Fatalf("got %d runs, of which the last is %s", len(runs), runs[len(runs)-1].Run.Status)
 	}
-	if len(runs[1].Levels) != 3 || runs[1].Levels[0].StartedAt != begun.Levels[0].StartedAt {
-		t.Errorf("the requeued job did not resume: %+v", runs[1].Levels)
+	if len(firstTries(runs[1])) != 3 || runs[1].Levels[0].StartedAt != begun.Levels[0].StartedAt {
+		t.Errorf("the requeued job did not resume: it has %d levels", len(runs[1].Levels))
 	}
 	f.write("queue", "")
 	out, _ := f.run(exitDone, "submit")

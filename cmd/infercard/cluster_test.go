@@ -77,7 +77,7 @@ func TestTheJobsScriptResumesItsOwnRunAndGatesEachRelease(t *testing.T) {
 	testenv.Program(t, "setsid")
 	f.putOnPath()
 	var serving atomic.Pointer[sim.Server]
-	release := func(itl time.Duration) { serving.Store(sim.New(sim.Config{TTFT: quick.TTFT, ITL: itl})) }
+	release := func(itl time.Duration) { serving.Store(sim.New(sim.Config{TTFT: 2 * itl, ITL: itl})) }
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/server_info" { // so that the releases are one setup, and only the Job tells them apart
 			http.NotFound(w, r)
@@ -107,7 +107,7 @@ func TestTheJobsScriptResumesItsOwnRunAndGatesEachRelease(t *testing.T) {
 
 	f.wait(f.startPod("second"), exitDone)
 	runs := f.runs()
-	if len(runs) != 2 || len(runs[1].Levels) != 3 || runs[1].Levels[0].StartedAt != kept.StartedAt {
+	if len(runs) != 2 || len(firstTries(runs[1])) != 3 || runs[1].Levels[0].StartedAt != kept.StartedAt {
 		t.Fatalf("want one run of three repeats from the Job's three pods, got %d runs in all", len(runs))
 	}
 

@@ -34,7 +34,7 @@ func TestAContributorKeepsToRunsOfTheirOwn(t *testing.T) {
 		t.Fatalf("the runs are of %q", got)
 	}
 	for _, run := range f.runs() {
-		if run.Run.Credit != "Bo" && len(run.Levels) != 1 {
+		if run.Run.Credit != "Bo" && len(firstTries(run)) != 1 {
 			t.Errorf("another's collect grew the run of %q", run.Run.Credit)
 		}
 	}

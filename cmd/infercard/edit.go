@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -113,10 +114,20 @@ func (a app) edit(p project, name string, flags *pflag.FlagSet) error {
 		return err
 	case isChanged:
 		a.progress.Line("Edited %s. Run `infercard render` to update the site.", stored.Dir)
+		a.noteOtherPrice(p, stored)
 	default:
 		a.progress.Line("Nothing changed: %s is so already.", stored.Dir)
 	}
 	return nil
+}
+
+// noteOtherPrice is for an edit that takes a run out of the plan's price, or into it.
+func (a app) noteOtherPrice(p project, unedited results.Stored) {
+	before, beforeErr := p.cardOf(unedited)
+	after, afterErr := p.readCard(unedited.Dir)
+	if beforeErr == nil && afterErr == nil && before.Price() != after.Price() {
+		a.progress.Line("Its price is now %s. --price sets another.", cmp.Or(after.Price(), "not known"))
+	}
 }
 
 // checkGPUs refuses a count on which the run cannot have been measured.

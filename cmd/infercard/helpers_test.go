@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -143,4 +144,9 @@ func contains(t *testing.T, text string, wants ...string) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}
 	}
+}
+
+// firstTries leaves out the levels that were measured again to remove a doubt, as happens on a busy machine.
+func firstTries(run results.Stored) []results.Level {
+	return slices.DeleteFunc(slices.Clone(run.Levels), func(l results.Level) bool { return l.Retry != nil })
 }

@@ -64,6 +64,9 @@ func (a app) list(p project, asJSON bool) error {
 		c := cardUnder(from, stored)
 		run := listedRun{Run: c.Run, Dir: stored.Dir}
 		found := c.Flags()
+		if termsOf(from)(stored.Run).Hides(stored.Run) {
+			found = append(found, "not published")
+		}
 		if c.HasCalibration() {
 			found = append(found, results.Calibration)
 		}

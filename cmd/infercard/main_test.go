@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -165,8 +164,7 @@ func TestResumeAfterASignal(t *testing.T) {
 			if len(after) != 1 {
 				t.Fatalf("%d runs, want 1", len(after))
 			}
-			// On a busy machine, a level may be tried again to remove a doubt.
-			levels := slices.DeleteFunc(after[0].Levels, func(l results.Level) bool { return l.Retry != nil })
+			levels := firstTries(after[0])
 			if len(levels) != 3 {
 				t.Fatalf("%d levels, want 3", len(levels))
 			}

@@ -33,9 +33,13 @@ func (p Profile) ByClass() (t figure.Table) {
 		ofClass = slices.Insert(ofClass, 1, "people")
 	}
 	classColumns := results.ColumnsNamed[judge.Class](ofClass...)
-	figures := results.ColumnsNamed[judge.Level](
-		"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p99_ms", "e2e_p99_ms", "request_s", "output_tok_s", "slo",
-	)
+	latencies := []string{"ttft_p50_ms", "ttft_p99_ms", "itl_p50_ms", "tpot_p99_ms", "e2e_p99_ms"}
+	for _, limit := range p.Limits { // so that each verdict has its figure
+		if _, name := results.SplitClass(limit.Figure); !slices.Contains(latencies, name+"_ms") {
+			latencies = append(latencies, name+"_ms")
+		}
+	}
+	figures := results.ColumnsNamed[judge.Level](append(latencies, "request_s", "output_tok_s", "slo")...)
 	t.Columns = slices.Concat([]results.Column{load}, classColumns, figures)
 	for i := range p.Levels {
 		level := &p.Levels[i]

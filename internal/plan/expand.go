@@ -35,6 +35,16 @@ func (s *source) expand(plan *Plan) {
 		d.Hardware.Name = hardware.name
 		plan.hardware[hardware.name] = d.Hardware
 		s.checkModelNames(hardware.place+".models", d.modelNames)
+		if hardware.has("publish") && !d.Publish {
+			plan.hiddenHardware = append(plan.hiddenHardware, hardware.name)
+		}
+	}
+	for _, model := range s.models {
+		d := top
+		model.applyTo(&d)
+		if model.has("publish") && !d.Publish {
+			plan.hiddenModels = append(plan.hiddenModels, model.name)
+		}
 	}
 	machines := s.hardware
 	if len(machines) == 0 {

@@ -23,6 +23,8 @@ type Plan struct {
 
 	slo      slo.SLO
 	hardware map[string]Hardware
+	// These have publish = false in their own table, which hides even the runs that no pair matches any more.
+	hiddenModels, hiddenHardware []string
 }
 
 // A Pair is one model on one piece of hardware, with all that is to be measured on it.

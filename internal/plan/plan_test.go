@@ -242,6 +242,20 @@ func TestTermsForAStoredRun(t *testing.T) {
 	}
 }
 
+func TestAHiddenModelStaysHiddenWhenItsPairsAreRenamed(t *testing.T) {
+	p := mustRead(t, `engine.name = "simulator"
+		precision = "fp8"
+		model = { secret.publish = false, open = {} }
+		hardware = { box = {}, lab.publish = false }`, nil)
+	for pair, want := range map[string]bool{"secret-bf16-box": true, "open-bf16-lab": true, "open-bf16-box": false} {
+		run := results.Run{Pair: pair}
+		run.Hardware = pair[len(pair)-3:]
+		if p.TermsFor(run).Hidden != want {
+			t.Errorf("%s: want %v", pair, want)
+		}
+	}
+}
+
 func TestAPriceGoesWithItsHardware(t *testing.T) {
 	p := mustRead(t, `hardware.H100.price = 6
 		attach.small = { url = "http://localhost:1", hardware = "laptop", price = 0.1 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -19,7 +20,7 @@ type Terms struct {
 
 // TermsFor finds the run's pair. Its price is that pair's only on the pair's hardware, and otherwise that of its own.
 func (p *Plan) TermsFor(run results.Run) Terms {
-	terms := Terms{SLO: p.slo}
+	terms := Terms{SLO: p.slo, Hidden: p.hidesUnlisted(run)}
 	i := slices.IndexFunc(p.Pairs, func(pair Pair) bool { return pair.Name == run.Pair })
 	if i >= 0 {
 		terms = termsOf(p.Pairs[i])
@@ -29,6 +30,12 @@ func (p *Plan) TermsFor(run results.Run) Terms {
 		terms.TokenPrice = results.TokenPrice{}
 	}
 	return terms.pricedFor(run)
+}
+
+// hidesUnlisted knows a model by its pairs' names, which begin with its own.
+func (p *Plan) hidesUnlisted(run results.Run) bool {
+	namesPair := func(model string) bool { return run.Pair == model || strings.HasPrefix(run.Pair, model+"-") }
+	return slices.ContainsFunc(p.hiddenModels, namesPair) || slices.Contains(p.hiddenHardware, run.Hardware)
 }
 
 // isOnHardwareOf takes hardware with no name for the same only where one person measured both.

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +19,14 @@ type chat struct {
 	// request goes with each turn.
 	request
 	requests []chatRequest
+	own      ownStart
+}
+
+// requestOf sends the turns as they are given.
+func (c chat) requestOf(turns []turn) record {
+	rec := newRecord(exchange{sent: turns})
+	rec.request = c.request
+	return rec
 }
 
 // A chatRequest sends the turns before end. The turn at end, if there is one, is its recorded reply.
@@ -112,34 +119,18 @@ func (p Prompts) writeLogged(c *Conversation, recorded chat, number int) llm.Pro
 			reply.content = strings.Repeat(" so", cmp.Or(c.Turns[i].output, openEndedTokens/2))
 		}
 	}
-	// Users share the file's records. A mark keeps each level apart, and another each conversation.
-	shared := 0
-	own := slices.IndexFunc(turns, func(t turn) bool { return !t.isSystem() })
-	if own > 0 {
-		shared = turns[0].size() / bytesPerToken
-		turns[0] = turns[0].marked(fmt.Sprint(p.Salt))
+	prompt, _ := recorded.requestOf(turns).prompt(p.Shape.Replay.isLog) // only an image can fail, and it has none
+	// Users share the file's records. A mark keeps each conversation apart, and another each level's preambles.
+	prompt.Mark = recorded.own.mark(c.id)
+	prompt = prompt.Marked()
+	if recorded.own.preamble > 0 {
+		prompt.Mark = ownStart{}.mark(fmt.Sprint(p.Salt))
+		prompt = prompt.Marked()
 	}
-	turns[own] = turns[own].marked(c.id)
-
-	rec := newRecord(exchange{sent: turns})
-	rec.request = recorded.request
-	prompt, _ := rec.prompt(p.Shape.Replay.isLog) // only an image can fail, and it has none
 	prompt.OutputTokens, prompt.MayStop = p.lengthOf(recorded, number)
-	prompt.Ideal = &llm.IdealHits{WithReplies: shared}
+	prompt.Ideal = &llm.IdealHits{WithReplies: recorded.own.preamble / bytesPerToken}
 	if number > 0 {
 		prompt.Ideal = c.idealAfter(lastIsSentBack)
 	}
 	return prompt
-}
-
-// marked starts the turn with a few characters that follow from the name.
-func (t turn) marked(name string) turn {
-	digest := sha256.Sum256([]byte(name))
-	mark := fmt.Sprintf("[%x] ", digest[:4])
-	if parts, hasParts := t.content.([]any); hasParts {
-		t.content = slices.Concat([]any{map[string]any{"type": "text", "text": mark}}, parts)
-	} else {
-		t.content = mark + t.text()
-	}
-	return t
 }

@@ -1,13 +1,16 @@
 package workload
 
 import (
+	"encoding/json"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
 	"infercard/internal/dataset"
+	"infercard/internal/llm"
 	"infercard/internal/redact"
 )
 
@@ -23,9 +26,8 @@ func dropCredentials(parent string, value any) (dropped []string) {
 	}
 	object, _ := value.(map[string]any)
 	for name, member := range object {
-		isSchema := parent == "function" || parent == "functions" || slices.Contains(schemaFields, name)
 		switch {
-		case isSchema || harmlessName.MatchString(name) || routingName.MatchString(name):
+		case isSchema(parent, name) || harmlessName.MatchString(name) || routingName.MatchString(name):
 		case namesCredential(name) || holdsCredential(member):
 			delete(object, name)
 			dropped = append(dropped, name)
@@ -34,6 +36,11 @@ func dropCredentials(parent string, value any) (dropped []string) {
 		}
 	}
 	return dropped
+}
+
+func isSchema(parent, name string) bool {
+	isOfFlatTool := parent == llm.Tools && (name == "parameters" || name == "input_schema")
+	return isOfFlatTool || parent == "function" || parent == "functions" || slices.Contains(schemaFields, name)
 }
 
 func namesCredential(name string) bool {
@@ -46,6 +53,9 @@ func holdsCredential(value any) bool {
 		return slices.ContainsFunc(list, holdsCredential)
 	}
 	text, _ := value.(string)
+	if isProse := strings.Count(text, " ") > 1 && !json.Valid([]byte(text)); isProse {
+		return redact.Redactor{}.HoldsRealKey(text)
+	}
 	return keyValue.MatchString(text) || redact.Redactor{}.HoldsKey(text)
 }
 
@@ -54,7 +64,7 @@ var (
 	routingName = regexp.MustCompile(
 		`(?i)^(prompt_cache_key|x-[\w-]*(routing-key|(session|conversation|tenant|user|fairness)-id))$`)
 	// harmlessName is that of a field which says how to write, whatever it looks like.
-	harmlessName = regexp.MustCompile(`^(cache_salt|stop|guided_\w+|(bos|eos|pad|unk)_token)$`)
+	harmlessName = regexp.MustCompile(`^(cache_salt|stop|bad_words|guided_\w+|(bos|eos|pad|unk)_token)$`)
 	camelHump    = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	// ownHeader is one that a deployment has added to HTTP's. The others are the client's to set.
 	ownHeader = regexp.MustCompile(`(?i)^x-`)
@@ -63,7 +73,7 @@ var (
 	// mayLetIn errs on the wide side, as a gateway may have a credential under any name.
 	mayLetIn = regexp.MustCompile(`(?i)auth|key|token|secret|jwt|sign|cred|cookie|pass|assertion|[cx]srf`)
 	// keyValue begins as credentials do.
-	keyValue = regexp.MustCompile(`^(?i:bearer |basic |sk-|hf_)|^eyJ`)
+	keyValue = regexp.MustCompile(`^(?i:bearer |sk-|hf_)|^eyJ|^(?i:basic) \S+[A-Z\d=]`)
 )
 
 // takeHeaders returns the logged headers that may shape a request's treatment, and names the others.

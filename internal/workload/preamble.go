@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,19 +28,54 @@ type ownStart struct {
 	preamble int
 }
 
-func (r *Replay) findOwnStarts() {
-	examples := turnsThatAllShare(r.records)
-	openings := make([]string, len(r.records))
-	for i, rec := range r.records {
-		openings[i] = rec.beforeTurns() + strings.Join(rec.openingTurns(examples), "")
+// mark has a few characters that follow from the name.
+func (s ownStart) mark(name string) llm.Mark {
+	s.place.Text = fmt.Sprintf("[%08x] ", seeded(name).Uint32())
+	return s.place
+}
+
+// findPreambles takes a recorded conversation by its first request.
+func (r *Replay) findPreambles() {
+	var firstRequests []record
+	for _, c := range r.chats {
+		firstRequests = append(firstRequests, c.requestOf(c.turns[:c.requests[0].end]))
+	}
+	setOwnStarts(firstRequests, r.isLog)
+	systemTurns := turnsThatAllShare(firstRequests)
+	for i, first := range firstRequests {
+		r.chats[i].own = first.own
+		// A system prompt that all have is one, however few they are.
+		if first.own.preamble == 0 && first.tenant() == "" {
+			shared := strings.Join(first.flatTurns()[:systemTurns], "")
+			r.chats[i].own = ownStart{place: llm.Mark{Turn: systemTurns}, preamble: len(shared)}
+		}
+	}
+	r.primers = setOwnStarts(r.records, r.isLog)
+}
+
+// setOwnStarts returns a record for each preamble.
+func setOwnStarts(records []record, isLog bool) (examples []record) {
+	sharedTurns := turnsThatAllShare(records)
+	openings := make([]string, len(records))
+	for i, rec := range records {
+		openings[i] = rec.beforeTurns() + strings.Join(rec.openingTurns(sharedTurns), "")
 	}
 	preambles := commonBeginnings(openings)
-	if r.isLog {
+	if isLog {
 		preambles = slices.DeleteFunc(preambles, func(beginning string) bool { return !lasts(beginning, openings) })
 	}
-	for i, rec := range r.records {
-		r.records[i].own = rec.ownStart(rec.openingTurns(examples), sharedWithAny(openings[i], preambles))
+	for i, rec := range records {
+		records[i].own = rec.ownStart(rec.openingTurns(sharedTurns), sharedWithAny(openings[i], preambles))
 	}
+	hasExample := map[string]bool{"": true}
+	for _, preamble := range preambles {
+		i := slices.IndexFunc(openings, func(opening string) bool { return strings.HasPrefix(opening, preamble) })
+		if kept := openings[i][:records[i].own.preamble]; !hasExample[kept] {
+			hasExample[kept] = true
+			examples = append(examples, records[i])
+		}
+	}
+	return examples
 }
 
 // turnsThatAllShare counts those that every record has before its last, such as worked examples.

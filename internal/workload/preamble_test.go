@@ -2,6 +2,9 @@ package workload
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -134,6 +137,35 @@ func TestOnlyRareBeginningsGoColdWhenALogBeginsAgain(t *testing.T) {
 		replay, _ := loadReplay(t, "a.jsonl", log.String())
 		if got := (Prompts{Shape: Shape{Replay: replay}}).Arranged().ColdAfter(); got != want {
 			t.Errorf("%d tenants: got %d", tenants, got)
+		}
+	}
+}
+
+func TestConversationsShareOnlyTheirPreamble(t *testing.T) {
+	for name, want := range map[string]int{
+		"a system prompt": 600, "an instruction": 600, "a document in the system prompt": 600,
+		"a salt for each": 0, "nothing shared": 0,
+	} {
+		var log strings.Builder
+		for n := range 8 {
+			log.WriteString(dataset.AsText(traffic[name](n)) + "\n")
+		}
+		replay := &Replay{File: filepath.Join(t.TempDir(), "a.jsonl"), Conversations: true}
+		if err := os.WriteFile(replay.File, []byte(log.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := replay.Load(); err != nil {
+			t.Fatal(err)
+		}
+		prompts, _ := Prompts{Shape: Shape{Replay: replay}}.Fitted()
+		var texts []string
+		for user := range 40 {
+			request := engineDialect.Request(llm.Chat, prompts.Conversation(user, 0).Prompt(0))
+			texts = append(texts, fmt.Sprint(objectOf(t, string(request.Body))["messages"]))
+		}
+		found := sharedWithEarlier(texts)[1:]
+		if slices.Min(found) < want || slices.Max(found) > want+80 {
+			t.Errorf("%s: first turns find %v bytes", name, found)
 		}
 	}
 }

@@ -34,6 +34,8 @@ type Replay struct {
 
 	records []record
 	chats   []chat
+	// primers has a record for each preamble.
+	primers []record
 	// isLog is set where any record is a request, and no bare prompt.
 	isLog  bool
 	left   leftOut
@@ -74,7 +76,7 @@ func (r *Replay) Load() (remark string, err error) {
 	if remark := r.modelsRemark(); remark != "" {
 		note("%s: %s", r.File, remark)
 	}
-	r.findOwnStarts()
+	r.findPreambles()
 	r.digest = r.digestOfAll()
 	return strings.Join(remarks, "\n"), nil
 }
@@ -155,6 +157,20 @@ func (r *Replay) describe(protocol *results.Protocol) {
 	if r.RecordedLengths {
 		protocol.Output = results.RecordedLengths
 	}
+}
+
+// Fingerprints name each prompt of a loaded replay, whatever file it is in.
+func (r *Replay) Fingerprints() (all []string) {
+	for _, rec := range r.records {
+		digest := sha256.Sum256([]byte(strings.Join(rec.flatTurns(), "")))
+		all = append(all, fmt.Sprintf("%x", digest[:6]))
+	}
+	return all
+}
+
+// HasTenants reports whether any record has a logged salt.
+func (r *Replay) HasTenants() bool {
+	return slices.ContainsFunc(r.records, func(rec record) bool { return rec.tenant() != "" })
 }
 
 // HasImages reports whether a loaded replay sends any.

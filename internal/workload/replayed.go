@@ -71,9 +71,7 @@ func (p Prompts) replayed(index int, lengths *rand.Rand) (llm.Prompt, error) {
 func (p Prompts) apartFromOtherPasses(prompt llm.Prompt, index int) llm.Prompt {
 	rec := p.record(index)
 	pass := index / len(p.order)
-	mark := fmt.Sprintf("[%08x] ", seeded(p.salt(rec, pass)).Uint32())
-	prompt.Mark = rec.own.place
-	prompt.Mark.Text = mark
+	prompt.Mark = rec.own.mark(p.salt(rec, pass))
 	prompt.SharedPart = new(max(rec.preambleShare(), p.sharedParts[index%len(p.order)]))
 	if pass > 0 && rec.own.preamble > 0 {
 		prompt.CacheSalt = p.salt(rec, 0)
@@ -85,6 +83,26 @@ func (p Prompts) apartFromOtherPasses(prompt llm.Prompt, index int) llm.Prompt {
 
 func (p Prompts) salt(rec record, pass int) string {
 	return fmt.Sprint(p.Salt, "-", pass, "-", rec.tenant())
+}
+
+// Primers put a level's preambles into the server's cache, where a warm-up might not reach a rare one.
+func (p Prompts) Primers() (primers []llm.Prompt) {
+	switch {
+	case p.Shape.Endpoint == llm.Embeddings:
+		return nil
+	case p.Shape.Replay == nil && p.Shape.SharedPrefix > 0:
+		prompt, _ := p.At(-1) // only a replay's can fail
+		return []llm.Prompt{prompt}
+	case p.Shape.Replay == nil:
+		return nil
+	}
+	for _, rec := range p.Shape.Replay.primers {
+		prompt, _ := rec.prompt(p.Shape.Replay.isLog) // only an image can fail, and it has none
+		prompt.CacheSalt = p.salt(rec, 0)
+		prompt.Mark = rec.own.mark(fmt.Sprint(p.Salt, " primer"))
+		primers = append(primers, prompt.Marked())
+	}
+	return primers
 }
 
 // ColdAfter is the requests after which a replay reads anew much shared text that is no preamble. It may be 0.

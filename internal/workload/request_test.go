@@ -101,8 +101,9 @@ func TestLoggedCredentialsGoNowhere(t *testing.T) {
 		"api_base": "https://bob:SECRET@example.com", "parameters": {"api_key": "SECRET"}, "store": "SECRET",
 		"metadata": {"access_token": "SECRET", "sessionToken": "SECRET", "raw": "{\"api_key\":\"SECRET\"}",
 			"pairs": [["authorization", "Bearer SECRET"]]},
-		"chat_template_kwargs": {"bos_token": "<s>"}, "stop": ["Basic "],
-		"tools": [{"function": {"description": "Pass key=value", "parameters": {"properties": {"token": {}}}}}],
+		"chat_template_kwargs": {"bos_token": "<s>"}, "stop": ["Basic "], "login": "Basic SECRETYm9iOnB3",
+		"documents": [{"title": "Basic plan", "text": "A bearer of it pays 5."}],
+		"tools": [{"parameters": {"properties": {"token": {}}}}, {"function": {"description": "key=value"}}],
 		"prompt_cache_key": "k", "stop_token_ids": [2], "response_format": ` + schema + "}}"
 	replay, remark := loadReplay(t, "a.jsonl", line)
 	shape := Shape{Endpoint: llm.Chat, Replay: replay}
@@ -116,7 +117,8 @@ func TestLoggedCredentialsGoNowhere(t *testing.T) {
 	}
 	expectFields(t, request, `"prompt_cache_key": "k", "stop_token_ids": [2], "stop": ["Basic "],
 		"chat_template_kwargs": {"bos_token": "<s>"},
-		"tools": [{"function": {"description": "Pass key=value", "parameters": {"properties": {"token": {}}}}}]`)
+		"documents": [{"title": "Basic plan", "text": "A bearer of it pays 5."}],
+		"tools": [{"parameters": {"properties": {"token": {}}}}, {"function": {"description": "key=value"}}]`)
 	if !strings.Contains(string(request.Body), schema) {
 		t.Errorf("the schema has changed in %s", request.Body)
 	}

@@ -164,7 +164,7 @@
     view.part("no-people").hidden = !terms.need || terms.unit !== "people" || levels.some((level) => level.people);
     view.part("no-rate").hidden = !terms.need || terms.unit !== "rps" || levels.some((level) => !level.even);
     table.classList.toggle("batch", batch);
-    table.classList.toggle("sized", Boolean(terms.need));
+    table.classList.toggle("sized", standings.some((standing) => standing.machines > 0 || standing.monthly > 0));
     table.classList.toggle("priced", standings.some((standing) => standing.price > 0 || standing.cost > 0));
   }
 
