@@ -31,7 +31,7 @@ var answerSentences = figure.Sentences{
 	"cost":      "$%s for 1M %s tokens",
 	"perGPU":    "%s tokens a second for each GPU",
 	"tokS":      "%s tokens a second",
-	"bestOther": "%s (the best on other hardware)",
+	"closer":    " Another setup on the same hardware comes closer.",
 	"tied":      "%s is tied with it.",
 	"dearer":    "%s costs %s.",
 	"moreThan":  "That is %s than %s.",
@@ -139,14 +139,15 @@ func (w answerer) lineFor(rivals []contender) answerLine {
 	// A buyer chooses hardware, so the margin over other hardware says more than that over other settings.
 	otherHardware := slices.IndexFunc(ranked, func(c contender) bool { return c.Hardware != best.Hardware })
 	next := ranked[max(1, otherHardware)]
+	margin := w.marginOver(best, next)
 	if otherHardware > 1 {
-		next.Name = say("bestOther", next.Name)
+		margin += say("closer")
 	}
 	claim := "mostWork"
 	if w.isByPrice() {
 		claim = "cheapest"
 	}
-	return best.line(say(claim, text, w.marginOver(best, next)))
+	return best.line(say(claim, text, margin))
 }
 
 func (w answerer) whyUnranked(rivals []contender) string {

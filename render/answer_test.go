@@ -41,7 +41,7 @@ func TestAMarginThatSkipsARowSaysSo(t *testing.T) {
 		s.Run.Precision = "int4"
 	})
 	addRun(t, o, "c", 500, onGPU("small", "A10", 3.6))
-	holds(t, plainText(build(t, o)["boards/index.html"]), "(the best on other hardware) costs 2 times as much.")
+	holds(t, plainText(build(t, o)["boards/index.html"]), "2 times as much. Another setup on the same hardware")
 }
 
 func TestWhenNothingMeetsTheSLOTheBatchViewRanks(t *testing.T) {

@@ -49,12 +49,9 @@ const answering = (() => {
     return loadWords ? `${format.figure(max)} ${loadWords}` : format.countOf(max, "user");
   }
 
-  /** @type {(ranked: Shown[], by: RankedBy) => string} */
-  function marginOfBest(ranked, by) {
-    const [best] = ranked;
-    const otherHardware = ranked.findIndex((shown) => shown.row.hardware !== best.row.hardware);
-    const next = ranked[Math.max(1, otherHardware)];
-    const name = otherHardware > 1 ? say("bestOther", next.row.name) : next.row.name;
+  /** @type {(best: Shown, next: Shown, by: RankedBy) => string} */
+  function marginOver(best, next, by) {
+    const { name } = next.row;
     if (next.standing.rank === best.standing.rank) return say("tied", name);
     if (judging.isByPrice(by)) return say("dearer", name, format.margin(next.standing[by], best.standing[by]));
     const margin = format.margin(best.standing[by], next.standing[by]);
@@ -71,8 +68,10 @@ const answering = (() => {
     const load = ranking.by === "monthly" && !best.row.rates ? "eachHolds" : "withLoad";
     if (!ranking.batch) text += say(load, loadOf(best.standing, wording));
     if (ranked.length === 1) return lineAbout(best, say("onlyOne", text));
+    const otherHardware = ranked.findIndex((shown) => shown.row.hardware !== best.row.hardware);
+    const margin = marginOver(best, ranked[Math.max(1, otherHardware)], ranking.by);
     const claim = judging.isByPrice(ranking.by) ? "cheapest" : "mostWork";
-    return lineAbout(best, say(claim, text, marginOfBest(ranked, ranking.by)));
+    return lineAbout(best, say(claim, text, otherHardware > 1 ? margin + say("closer") : margin));
   }
 
   /** @type {(rivals: Shown[], ranking: Ranking) => string[]} */
