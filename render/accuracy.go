@@ -17,8 +17,6 @@ type cited struct {
 	Note  string  `json:"note"`
 	// Whole is false for a score that may not be sorted or plotted with the others.
 	Whole bool `json:"whole"`
-	// isOwn is set where it has the credit of the row that cites it.
-	isOwn bool
 }
 
 // cite finds a run's score on a task. Its note says if the score is partial, in doubt, asked differently,
@@ -43,8 +41,7 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 		}
 		notes = append(notes, "from "+lender)
 	}
-	isOwn := row.Run.Credit == run.Run.Credit
-	if !isOwn {
+	if row.Run.Credit != run.Run.Credit {
 		notes = append(notes, otherCredit(row.Run))
 	}
 	notes = append(notes, row.Replications.Marks()...)
@@ -58,8 +55,7 @@ func cite(task board.Task, run *board.Digest) (cited, bool) {
 	}
 	share := row.Score.Score.Score
 	isLikeOthers := row.Score.Whole() && row.Unlike == ""
-	note := figure.Join(", ", notes...)
-	return cited{Score: *share, Text: percent(share), Note: note, Whole: isLikeOthers, isOwn: isOwn}, true
+	return cited{Score: *share, Text: percent(share), Note: figure.Join(", ", notes...), Whole: isLikeOthers}, true
 }
 
 // otherCredit is short, to fit under a figure. The accuracy page has the whole credit.
@@ -95,6 +91,24 @@ func (b placedBoard) shows(task board.Task) bool {
 		_, _, found := task.For(row.Digest)
 		return found
 	})
+}
+
+// tasksCited are those that the board shows, and the first is its column.
+// Those that only others measured come last, so that none takes the column.
+func (b placedBoard) tasksCited(tasks []board.Task) []board.Task {
+	var own, ofOthers []board.Task
+	for _, task := range tasks {
+		hasOwnScore := func(row board.Row) bool {
+			score, _, found := task.For(row.Digest)
+			return found && !row.Guest && score.Run.Credit == row.Run.Credit
+		}
+		if slices.ContainsFunc(b.Rows, hasOwnScore) {
+			own = append(own, task)
+		} else if b.shows(task) {
+			ofOthers = append(ofOthers, task)
+		}
+	}
+	return append(own, ofOthers...)
 }
 
 func (s *site) writeAccuracy() error {

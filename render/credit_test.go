@@ -185,6 +185,7 @@ func TestAContributorTakesNoColumnBadgeOrAddressOfTheOwners(t *testing.T) {
 	addCredited(t, o, "alike", "Ann", "", 100, onLong, func(s *results.Stored) { s.Run.Model, s.Scores = "M", nil })
 	site := build(t, o)
 	holds(t, rowOf(site["boards/index.html"], "own-long"), "|60.0|")
+	lacksAll(t, site["data/leaderboard.csv"], "hers")
 	holds(t, site["models/m.html"], "runs/own/")
 	if got := badgeText(t, o, results.Setup{Model: "m"}); got != badge {
 		t.Errorf("the badge went from %s to %s", badge, got)

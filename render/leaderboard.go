@@ -182,7 +182,9 @@ func (s *site) newBoardPage(b placedBoard) boardPage {
 			p.Priced = true
 		}
 	}
-	p.addTasks(s.tasks)
+	for _, task := range b.tasksCited(s.tasks) {
+		p.addTask(task)
+	}
 	p.addFilters()
 	p.addLimitFields()
 	p.addPriceFields()
@@ -203,28 +205,15 @@ func loadWords(p results.Protocol) string {
 	return ""
 }
 
-// addTasks gives each row its scores, and offers the tasks on which some row has one.
-// Those that only others measured come last, so that none takes the board's column.
-func (p *boardPage) addTasks(tasks []board.Task) {
-	var ofOthers []link
-	for _, task := range tasks {
-		id := taskID(task)
-		hasScore, hasOwnScore := false, false
-		for i, row := range p.Board.Rows {
-			if score, found := cite(task, row.Digest); found {
-				p.Script.Rows[i].Scores[id] = score
-				hasScore = true
-				hasOwnScore = hasOwnScore || score.isOwn && !row.Guest
-			}
-		}
-		offered := link{Text: task.Label(), Path: id}
-		if hasOwnScore {
-			p.Tasks = append(p.Tasks, offered)
-		} else if hasScore {
-			ofOthers = append(ofOthers, offered)
+// addTask offers the task, and gives each row its score on it.
+func (p *boardPage) addTask(task board.Task) {
+	id := taskID(task)
+	p.Tasks = append(p.Tasks, link{Text: task.Label(), Path: id})
+	for i, row := range p.Board.Rows {
+		if score, found := cite(task, row.Digest); found {
+			p.Script.Rows[i].Scores[id] = score
 		}
 	}
-	p.Tasks = append(p.Tasks, ofOthers...)
 }
 
 func (p *boardPage) addCells() {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"infercard/internal/board"
@@ -139,7 +138,7 @@ func viewsOf(b placedBoard) []judge.Ranking {
 func (s *site) unrankedRows(b placedBoard) []leaderboardRow {
 	id := b.ID()
 	stated := lengthsOf(b.Protocol)
-	firstTask := slices.IndexFunc(s.tasks, b.shows)
+	tasks := b.tasksCited(s.tasks)
 	var rows []leaderboardRow
 	for _, shown := range b.Rows {
 		row := leaderboardRow{
@@ -150,8 +149,8 @@ func (s *site) unrankedRows(b placedBoard) []leaderboardRow {
 		}
 		row.Ranked.BoardID = id
 		row.Ranked.Board = b.Label
-		if firstTask >= 0 {
-			row.setCited(s.tasks[firstTask], shown.Digest)
+		if len(tasks) > 0 {
+			row.setCited(tasks[0], shown.Digest)
 		}
 		rows = append(rows, row)
 	}
