@@ -92,10 +92,10 @@ func (s *site) copyFiles(names []string, drafts []*userPage) error {
 	var errs []error
 	for _, name := range names {
 		ref, isLinked := linked[name]
-		_, isOfDraft := ofDrafts[name]
-		isOfDraft = isOfDraft || slices.ContainsFunc(drafts, func(draft *userPage) bool { return draft.mentions(name) })
+		_, isLinkedByDraft := ofDrafts[name]
+		mentionsIt := func(draft *userPage) bool { return draft.mentions(name) }
 		switch {
-		case isOfDraft && !isLinked:
+		case !isLinked && (isLinkedByDraft || slices.ContainsFunc(drafts, mentionsIt)):
 		case slices.Contains(copiedExtensions, strings.ToLower(path.Ext(name))):
 			errs = append(errs, s.copyContent(name))
 		case !isLinked || isMarkdown(name):

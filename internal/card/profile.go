@@ -136,7 +136,7 @@ func (p Profile) Workload() string {
 
 func requestsInWords(p results.Protocol) string {
 	var source, input, output, prefix, images string
-	if strings.HasPrefix(p.PromptSource, "replay") || strings.HasPrefix(p.PromptSource, "trace") {
+	if p.IsReplay() || strings.HasPrefix(p.PromptSource, "trace") {
 		source = p.PromptSource
 	}
 	if p.IsNatural() {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"infercard/internal/results"
 	"infercard/internal/workload"
@@ -34,8 +33,6 @@ func lengthOf(mean, sd, least, most node) string {
 	}
 	return length.String()
 }
-
-func isReplay(p results.Protocol) bool { return strings.HasPrefix(p.PromptSource, "replay") }
 
 func hasImage(shape workload.Shape) bool { return shape.Image != workload.Image{} }
 
@@ -99,7 +96,7 @@ func inferLengths(levels []results.Level) {
 	var sweeps [][]*results.Level
 	for i := range levels {
 		l := &levels[i]
-		if l.Input != "" || l.InputTokensMean == nil || isReplay(l.Protocol) {
+		if l.Input != "" || l.InputTokensMean == nil || l.IsReplay() {
 			continue
 		}
 		at := slices.IndexFunc(sweeps, func(sweep []*results.Level) bool { return sameSweep(*sweep[0], *l) })
@@ -161,7 +158,7 @@ func measuredLength(sweep []*results.Level, mean func(*results.Level) *float64) 
 }
 
 func profileName(p results.Protocol) string {
-	if isReplay(p) {
+	if p.IsReplay() {
 		return "replay"
 	}
 	name := cmp.Or(p.Endpoint, "imported")

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"infercard/internal/results"
 )
@@ -59,5 +58,5 @@ func (p Profile) Length(asked string, trustAsked bool, measured func(Level) floa
 
 // PromptsAreAsAsked is false where images or a user's file set the prompts' length.
 func (p Profile) PromptsAreAsAsked() bool {
-	return p.Images == "" && !strings.HasPrefix(p.PromptSource, "replay")
+	return p.Images == "" && !p.IsReplay()
 }

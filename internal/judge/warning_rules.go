@@ -2,7 +2,6 @@ package judge
 
 import (
 	"slices"
-	"strings"
 
 	"infercard/internal/results"
 	"infercard/internal/slo"
@@ -113,8 +112,7 @@ func hasCacheHits(l results.Level) bool {
 	allowed := float64(results.OrZero(l.TemplateTokens) + sharedTokens(l) + cacheSlackTokens)
 	if l.LoadKind().UsesCache {
 		// What recorded conversations share is only guessed from their size.
-		isReplay := func(l results.Level) bool { return strings.HasPrefix(l.PromptSource, "replay") }
-		isKnown := !isReplay(l) && !slices.ContainsFunc(l.ByClass(), isReplay)
+		isKnown := !l.IsReplay() && !slices.ContainsFunc(l.Parts(), results.Part.IsReplay)
 		beyondIdeal := results.OrNaN(l.CachedShare) - results.OrNaN(l.IdealShare) - FallenHits
 		return isKnown && beyondIdeal*results.OrNaN(l.InputTokensMean) > allowed-float64(sharedTokens(l))
 	}

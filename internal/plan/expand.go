@@ -29,11 +29,14 @@ func (s *source) expand(plan *Plan) {
 	s.top.applyTo(&top)
 	plan.slo = top.profile.SLO
 	plan.hardware = map[string]Hardware{}
+	plan.hardwareByKey = map[string][]Hardware{}
 	for _, hardware := range s.hardware {
 		d := top
 		hardware.applyTo(&d)
 		d.Hardware.Name = hardware.name
 		plan.hardware[hardware.name] = d.Hardware
+		key := hardwareKey(hardware.name)
+		plan.hardwareByKey[key] = append(plan.hardwareByKey[key], d.Hardware)
 		s.checkModelNames(hardware.place+".models", d.modelNames)
 		if hardware.has("publish") && !d.Publish {
 			plan.hiddenHardware = append(plan.hiddenHardware, hardware.name)

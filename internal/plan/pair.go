@@ -23,6 +23,8 @@ type Plan struct {
 
 	slo      slo.SLO
 	hardware map[string]Hardware
+	// hardwareByKey spares a site parsing each entry's name for each of its runs.
+	hardwareByKey map[string][]Hardware
 	// These have publish = false in their own table, which hides even the runs that no pair matches any more.
 	hiddenModels, hiddenHardware []string
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -43,13 +42,15 @@ func (p Pair) isOnHardwareOf(run results.Run) bool {
 	if p.Hardware.Name == "" || run.Hardware == "" {
 		return p.Hardware.Name == run.Hardware || p.Credit == run.Credit
 	}
-	return namesOneHardware(p.Hardware.Name, run.Hardware)
+	return p.Hardware.Name == run.Hardware || hardwareKey(p.Hardware.Name) == hardwareKey(run.Hardware)
 }
 
-func namesOneHardware(a, b string) bool {
-	ofA, aIsGPU := results.NameOfGPU(a, "")
-	ofB, bIsGPU := results.NameOfGPU(b, "")
-	return a == b || aIsGPU && bIsGPU && ofA == ofB
+// hardwareKey is equal for the spellings of one GPU. Any other name stands for itself.
+func hardwareKey(name string) string {
+	if gpu, isGPU := results.NameOfGPU(name, ""); isGPU {
+		return gpu
+	}
+	return name
 }
 
 // hardwareNamed takes another spelling of a GPU's name only where the plan has just one.
@@ -57,14 +58,13 @@ func (p *Plan) hardwareNamed(name string) Hardware {
 	if exact, isListed := p.hardware[name]; isListed {
 		return exact
 	}
-	alike := slices.DeleteFunc(slices.Collect(maps.Values(p.hardware)), func(h Hardware) bool {
-		return !namesOneHardware(h.Name, name)
-	})
+	alike := p.hardwareByKey[hardwareKey(name)]
 	if len(alike) != 1 {
 		return Hardware{}
 	}
-	alike[0].GPUs = max(1, alike[0].GPUs) // its name is that of one GPU
-	return alike[0]
+	hardware := alike[0]
+	hardware.GPUs = max(1, hardware.GPUs) // its name is that of one GPU
+	return hardware
 }
 
 // Credit is empty for the plan of a site's owner.

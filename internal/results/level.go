@@ -1,5 +1,7 @@
 package results
 
+import "strings"
+
 // Ways to start a closed-loop level.
 const (
 	Steady = "steady"
@@ -42,6 +44,9 @@ type Protocol struct {
 
 // IsEmbedding reports whether the requests have no output tokens.
 func (p Protocol) IsEmbedding() bool { return p.Endpoint == Embeddings }
+
+// IsReplay reports whether the prompts came from a file or a dataset.
+func (p Protocol) IsReplay() bool { return strings.HasPrefix(p.PromptSource, "replay") }
 
 // RecordedLengths is the output of a replay that forces each reply to its recorded length.
 const RecordedLengths = "recorded"

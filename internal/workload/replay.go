@@ -110,7 +110,7 @@ func (r *Replay) add(row dataset.Row) (err error) {
 	default:
 		template := cmp.Or(r.Template, "{{prompt}}")
 		rec.text = strings.Replace(template, "{{prompt}}", rec.text, 1)
-		rec.size = len(rec.flatTools()) + len(strings.Join(rec.flatTurns(), ""))
+		rec.size = len(rec.flatTools()) + len(rec.flatPrompt())
 		r.records = append(r.records, rec)
 		r.isLog = r.isLog || rec.isLogged()
 		left.add(unsent)
@@ -162,7 +162,7 @@ func (r *Replay) describe(protocol *results.Protocol) {
 // Fingerprints name each prompt of a loaded replay, whatever file it is in.
 func (r *Replay) Fingerprints() (all []string) {
 	for _, rec := range r.records {
-		digest := sha256.Sum256([]byte(strings.Join(rec.flatTurns(), "")))
+		digest := sha256.Sum256([]byte(rec.flatPrompt()))
 		all = append(all, fmt.Sprintf("%x", digest[:6]))
 	}
 	return all

@@ -71,13 +71,13 @@ func (p Prompts) replayed(index int, lengths *rand.Rand) (llm.Prompt, error) {
 func (p Prompts) apartFromOtherPasses(prompt llm.Prompt, index int) llm.Prompt {
 	rec := p.record(index)
 	pass := index / len(p.order)
-	prompt.Mark = rec.own.mark(p.salt(rec, pass))
+	prompt.CacheSalt = p.salt(rec, pass)
+	prompt.Mark = rec.own.mark(prompt.CacheSalt)
 	prompt.SharedPart = new(max(rec.preambleShare(), p.sharedParts[index%len(p.order)]))
 	if pass > 0 && rec.own.preamble > 0 {
 		prompt.CacheSalt = p.salt(rec, 0)
 		return prompt.Marked()
 	}
-	prompt.CacheSalt = p.salt(rec, pass)
 	return prompt
 }
 

@@ -24,7 +24,7 @@ func sharedParts(count int, at func(index int) record) []float64 {
 	turns := make([]string, count)
 	tools := make([]string, count)
 	for i := range count {
-		turns[i] = at(i).tenant() + strings.Join(at(i).flatTurns(), "")
+		turns[i] = at(i).tenant() + at(i).flatPrompt()
 		if at(i).hasTools() {
 			tools[i] = at(i).tenant() + at(i).flatTools()
 		}
@@ -95,6 +95,8 @@ func (rec record) flatTools() string {
 	tools := dataset.AsText(rec.fields[llm.Tools]) + dataset.AsText(rec.fields["functions"])
 	return strings.Repeat(" ", toolsInstructions) + tools
 }
+
+func (rec record) flatPrompt() string { return strings.Join(rec.flatTurns(), "") }
 
 // flatTurns writes each turn of the prompt as a server reads it.
 func (rec record) flatTurns() []string {

@@ -278,8 +278,10 @@ func (p Profile) WhyEndedEarly() string {
 			figures := level.Figures
 			wasPassedOver := slo.ErrorsUndecided(figures) || figures.Stopped != "" && !slo.RateLimited(figures)
 			wasPassedOver = wasPassedOver || results.OrZero(level.Undecided)
-			wasPassedOver = wasPassedOver || Verdict(level.Level, limitsTested(level.Level, p.Limits())) == judge.Pass
-			if level.Verdict == judge.Unknown && !wasPassedOver {
+			if level.Verdict != judge.Unknown || wasPassedOver {
+				continue
+			}
+			if Verdict(level.Level, limitsTested(level.Level, p.Limits())) != judge.Pass {
 				return whyNoVerdict(level, p.Limits())
 			}
 		}
